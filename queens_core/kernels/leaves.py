@@ -1,0 +1,129 @@
+"""From the paths that a tail yields to sorted boards: sort, replay, and keep the least of each class."""
+
+import numpy as np
+
+from queens_core.kernels.compiling import helper
+from queens_core.kernels.tier import WIDTH
+from queens_core.kernels.vectors import (
+    Array,
+    compress,
+    lane_index,
+    least,
+    load,
+    mask_bits,
+    ones,
+    spread,
+    store,
+    where,
+)
+from queens_core.puzzle import MAX_N
+
+# Scratch for one vector of boards: a vector for each row, one for the orbits, then one board's transpose.
+_TRANSPOSE = (MAX_N + 1) * WIDTH
+BOARDS_CELLS = _TRANSPOSE + MAX_N
+_FEW = 24  # fewer paths than this do not repay a radix sort's buckets
+
+
+@helper
+def _radix_pass(source: Array, target: Array, count: int, shift: int, buckets: Array) -> None:
+    buckets[:] = 0
+    for i in range(count):
+        buckets[np.uint8(source[i] >> shift)] += 1
+    before = 0
+    for digit in range(256):
+        buckets[digit], before = before, before + buckets[digit]
+    for i in range(count):
+        bucket = np.uint8(source[i] >> shift)
+        target[buckets[bucket]] = source[i]
+        buckets[bucket] += 1
+
+
+@helper
+def sort_paths(paths: Array, spare: Array, count: int, buckets: Array) -> None:
+    if count >= _FEW:
+        for shift in (0, 16):
+            _radix_pass(paths, spare, count, shift, buckets)
+            _radix_pass(spare, paths, count, shift + 8, buckets)
+        return
+    for i in range(1, count):
+        path, at = paths[i], i
+        while at and paths[at - 1] > path:
+            paths[at] = paths[at - 1]
+            at -= 1
+        paths[at] = path
+
+
+@helper
+def _orbit_if_least(boards: Array, lane: int, n: int) -> int:
+    """Compare one board with its seven other images, numbered as in `symmetry.images`."""
+    for row in range(n):
+        boards[np.uint64(_TRANSPOSE + boards[np.uint64(row * WIDTH + lane)])] = row
+    equal = 1
+    for image in range(1, 8):
+        difference = 0
+        for row in range(n):
+            source = n - 1 - row if image & 1 else row
+            column = np.int64(boards[np.uint64(_TRANSPOSE + source if image & 4 else source * WIDTH + lane)])
+            difference = (n - 1 - column if image & 2 else column) - np.int64(boards[np.uint64(row * WIDTH + lane)])
+            if difference:
+                break
+        if difference < 0:
+            return 0
+        equal += difference == 0
+    return 8 >> ones(equal - 1)
+
+
+@helper
+def _replay(boards: Array, depth: int, n: int, squares: Array, shifts: Array, path: Array) -> None:
+    """Write the columns of a vector of paths into `boards`, from row `depth` on."""
+    columns = left = right = spread(0)
+    for level in range(n - depth):
+        choice = path >> shifts[level]
+        path = path ^ choice << shifts[level]
+        free = ((columns | left | right) ^ -1) & squares[level]
+        for _ in range(min(ones(squares[level]), n - depth - level) - 1):
+            skip = choice != 0
+            free, choice = where(skip, free & (free - 1), free), where(skip, choice - 1, choice)
+        queen = free ^ (free & (free - 1))
+        store(boards, (depth + level) * WIDTH, ones(queen - 1))
+        columns, left, right = columns | queen, (left | queen) << 1, (right | queen) >> 1
+
+
+@helper
+def _settle_orbits(boards: Array, n: int, live: Array) -> None:
+    """Fill in row n of `boards`. Each image begins with a border queen's distance from a corner.
+
+    Where the board's own first entry is smaller than the other seven, it is the least of eight distinct images.
+    """
+    first, edge = load(boards, 0), spread(n - 1)
+    bottom = load(boards, (n - 1) * WIDTH)
+    rival = least(edge - first, least(bottom, edge - bottom))
+    for row in range(n):
+        column = load(boards, row * WIDTH)
+        rival = where((column == 0) | (column == edge), least(rival, spread(min(row, n - 1 - row))), rival)
+    store(boards, n * WIDTH, spread(8))
+    ties = mask_bits((rival < first + 1) & live)
+    while ties:
+        lane = ones((ties & -ties) - 1)
+        ties &= ties - 1
+        boards[n * WIDTH + lane] = _orbit_if_least(boards, lane, n)
+
+
+@helper
+def emit_boards(
+    prefix: Array, squares: Array, shifts: Array, paths: Array, count: int, unique: bool, boards: Array, out: Array, at: int
+) -> int:
+    """Append the boards of the sorted `paths` to the block `out` from position `at`, and return its new end."""
+    n, stride = out.shape[0] - 1, out.shape[1]
+    for row in range(len(prefix)):
+        store(boards, row * WIDTH, spread(prefix[row]))
+    for start in range(0, count, WIDTH):
+        keep = lane_index() < count - start
+        _replay(boards, len(prefix), n, squares, shifts, load(paths, start))
+        if unique:
+            _settle_orbits(boards, n, keep)
+            keep = keep & (load(boards, n * WIDTH) != 0)
+        for row in range(n + 1):
+            store(out, row * stride + at, compress(load(boards, row * WIDTH), keep))
+        at += ones(mask_bits(keep))
+    return at

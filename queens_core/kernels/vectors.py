@@ -1,0 +1,197 @@
+"""SIMD vectors as Numba values, so that kernels read as plain Python.
+
+Lanes are WIDTH unsigned 32-bit numbers; comparing them gives a mask. A chunk is CHUNK bytes.
+An integer on the right of an operator stands for the same value in every lane.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import AbstractTemplate, infer_global, signature
+from numba.extending import intrinsic, lower_builtin, models, register_model
+
+from queens_core.kernels.tier import TIER, WIDTH
+
+Lanes = Any  # in annotations, for values that exist in compiled code only
+Array = Any
+
+CHUNK = 128  # several registers wide, so that one address serves several loads
+PIECE = 16  # bytes of a chunk that `add_piece` moves at once
+_I32 = ir.IntType(32)
+
+
+class Vector(types.Type):
+    def __init__(self, bits: int, width: int) -> None:
+        self.bits, self.width = bits, width
+        super().__init__(f"Vector({bits}, {width})")
+
+
+def _llvm(bits: int, width: int) -> Any:
+    return ir.VectorType(ir.IntType(bits), width)
+
+
+register_model(Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, _llvm(kind.bits, kind.width)))
+_lanes, _mask, _chunk = Vector(32, WIDTH), Vector(1, WIDTH), Vector(8, CHUNK)
+
+
+def _spread(context: Any, builder: Any, value: Any, kind: Any, like: Vector) -> Any:
+    if isinstance(kind, Vector):
+        return value
+    scalar = builder.trunc(context.cast(builder, value, kind, types.uint64), ir.IntType(like.bits))
+    first = builder.insert_element(_llvm(like.bits, like.width)(ir.Undefined), scalar, _I32(0))
+    return builder.shuffle_vector(first, first, _llvm(32, like.width)(None))
+
+
+def _define(operation: Any, emit: Callable[..., Any], result: Vector | None = None) -> None:
+    @infer_global(operation)
+    class Typing(AbstractTemplate):
+        def generic(self, args: Any, _: Any) -> Any:
+            return signature(result or args[0], *args) if isinstance(args[0], Vector) else None
+
+    @lower_builtin(operation, Vector, Vector)
+    @lower_builtin(operation, Vector, types.Integer)
+    def lower(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return emit(builder, args[0], _spread(context, builder, args[1], sig.args[1], sig.args[0]))
+
+
+_define(operator.and_, ir.IRBuilder.and_)
+_define(operator.or_, ir.IRBuilder.or_)
+_define(operator.xor, ir.IRBuilder.xor)
+_define(operator.add, ir.IRBuilder.add)
+_define(operator.sub, ir.IRBuilder.sub)
+_define(operator.lshift, ir.IRBuilder.shl)
+_define(operator.rshift, ir.IRBuilder.lshr)
+_define(operator.ne, lambda builder, a, b: builder.icmp_unsigned("!=", a, b), _mask)
+_define(operator.eq, lambda builder, a, b: builder.icmp_unsigned("==", a, b), _mask)
+_define(operator.lt, lambda builder, a, b: builder.icmp_signed("<", a, b), _mask)  # for small numbers only
+
+
+def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+
+def _address(context: Any, builder: Any, sig: Any, args: Any, vector: Any) -> Any:
+    """The address of flat cell args[1] of the array args[0]."""
+    data = context.make_array(sig.args[0])(context, builder, args[0]).data
+    return builder.bitcast(builder.gep(data, [args[1]]), vector.as_pointer())
+
+
+@intrinsic
+def lane_index(_: Any) -> Any:
+    return _lanes(), lambda *_: _llvm(32, WIDTH)(list(range(WIDTH)))
+
+
+@intrinsic
+def spread(_: Any, value: Any) -> Any:
+    """The same number in every lane."""
+    return _lanes(value), lambda context, builder, sig, args: _spread(context, builder, args[0], value, _lanes)
+
+
+@intrinsic
+def zero_chunk(_: Any) -> Any:
+    return _chunk(), lambda *_: _llvm(8, CHUNK)(None)
+
+
+@intrinsic
+def where(_: Any, mask: Any, yes: Any, no: Any) -> Any:
+    return _lanes(_mask, _lanes, _lanes), lambda context, builder, sig, args: builder.select(*args)
+
+
+@intrinsic
+def least(_: Any, a: Any, b: Any) -> Any:
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return builder.select(builder.icmp_unsigned("<", *args), *args)
+
+    return _lanes(_lanes, _lanes), generate
+
+
+@intrinsic
+def ones(_: Any, value: Any) -> Any:
+    """The number of set bits: of an integer, or in each element of a vector."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        if isinstance(value, Vector):
+            return _call(builder, f"llvm.ctpop.v{value.width}i{value.bits}", args[0].type, args[0])
+        return builder.ctpop(args[0])
+
+    return (value(value) if isinstance(value, Vector) else types.int64(types.int64)), generate
+
+
+@intrinsic
+def mask_bits(_: Any, mask: Any) -> Any:
+    """A mask as an integer, with bit i for lane i."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return builder.zext(builder.bitcast(args[0], ir.IntType(WIDTH)), ir.IntType(64))
+
+    return types.int64(_mask), generate
+
+
+@intrinsic
+def load(_: Any, array: Any, at: Any) -> Any:
+    """Lanes from a uint32 array, or a chunk from a uint8 array, starting at flat cell `at`."""
+    kind = {types.uint32: _lanes, types.uint8: _chunk}[array.dtype]
+    vector = _llvm(kind.bits, kind.width)
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, sig, args, vector), align=1, typ=vector)
+
+    return kind(array, types.intp), generate
+
+
+@intrinsic
+def store(_: Any, array: Any, at: Any, values: Any) -> Any:
+    """Write a whole vector from flat cell `at`, narrowed to the array's type."""
+    vector = _llvm(array.dtype.bitwidth, values.width)
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> None:
+        narrowed = args[2] if values.bits == array.dtype.bitwidth else builder.trunc(args[2], vector)
+        builder.store(narrowed, _address(context, builder, sig, args, vector), align=1)
+
+    return types.none(array, types.intp, values), generate
+
+
+@intrinsic
+def add_piece(_: Any, cells: Any, at: Any, source: Any, start: Any) -> Any:
+    """cells[at : at + PIECE] += source[start : start + PIECE], from uint8 to uint32."""
+    narrow, wide = _llvm(8, PIECE), _llvm(32, PIECE)
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> None:
+        target = _address(context, builder, sig, args, wide)
+        origin = _address(context, builder, signature(types.none, source), args[2:], narrow)
+        piece = builder.zext(builder.load(origin, align=1, typ=narrow), wide)
+        builder.store(builder.add(builder.load(target, align=1, typ=wide), piece), target, align=1)
+
+    return types.none(cells, types.intp, source, types.intp), generate
+
+
+def _compress_avx512(builder: Any, values: Any, keep: Any) -> Any:
+    return _call(builder, "llvm.experimental.vector.compress.v16i32", values.type, values, keep, values)
+
+
+def _compress_avx2(builder: Any, values: Any, keep: Any) -> Any:
+    # AVX2 has no compress instruction and LLVM's stand-in is slow, so permute through a table.
+    table = builder.module.globals.get("kept_lanes_first")
+    if table is None:
+        orders = [sorted(range(8), key=lambda lane: not bits >> lane & 1) for bits in range(256)]
+        table = ir.GlobalVariable(builder.module, ir.ArrayType(values.type, 256), "kept_lanes_first")
+        table.linkage, table.global_constant, table.align = "linkonce_odr", True, 32
+        table.initializer = table.value_type([values.type(order) for order in orders])
+    bits = builder.zext(builder.bitcast(keep, ir.IntType(8)), ir.IntType(64))
+    return _call(builder, "llvm.x86.avx2.permd", values.type, values, builder.load(builder.gep(table, [_I32(0), bits])))
+
+
+def _compress_portable(builder: Any, values: Any, keep: Any) -> Any:
+    return values  # a single lane is first already
+
+
+@intrinsic
+def compress(_: Any, values: Any, keep: Any) -> Any:
+    """The kept lanes moved to the front, in order. The others hold rubbish."""
+    emit = {"avx512": _compress_avx512, "avx2": _compress_avx2, "portable": _compress_portable}[TIER]
+    return _lanes(_lanes, _mask), lambda context, builder, sig, args: emit(builder, *args)

@@ -1,0 +1,96 @@
+"""The question being asked: a board size, with any placed queens and blocked squares."""
+
+import operator
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+MAX_N = 32  # a row is a 32-bit mask
+
+Square = tuple[int, int]  # row and column, from 0 at the top left
+SquareLike = str | Sequence[int]
+Solution = tuple[int, ...]  # the column of each row's queen
+Masks = tuple[int, ...]  # for each row, a bit for each column that its queen may take
+
+
+class InputError(ValueError):
+    """An argument or a file that cannot be used. The message names the cause."""
+
+
+def whole_number(name: str, value: Any, least: int, most: int | None = None) -> int:
+    """Return `value` as an int, or refuse it by `name`."""
+    if not isinstance(value, bool) and hasattr(value, "__index__"):
+        number = operator.index(value)
+        if number >= least and (most is None or number <= most):
+            return number
+    bounds = f"from {least} to {most:,}" if most else f"of at least {least}"
+    raise InputError(f"{name} must be a whole number {bounds}, not {value!r}")
+
+
+def attacks(one: Square, other: Square) -> bool:
+    down, across = one[0] - other[0], one[1] - other[1]
+    return down == 0 or across == 0 or abs(down) == abs(across)
+
+
+def parse_square(square: SquareLike, n: int) -> Square:
+    """Read a chess name (a1 is at the bottom left), "ROW,COLUMN", or a pair of numbers."""
+    if not isinstance(square, str):
+        try:
+            row, column = map(operator.index, square)
+        except (TypeError, ValueError):
+            raise InputError(f"{square!r} is not a square: give a name like 'b4' or a (row, column) pair") from None
+    elif name := re.fullmatch(r"\s*([a-z])([0-9]{1,9})\s*", square.lower()):
+        row, column = n - int(name[2]), ord(name[1]) - ord("a")
+    elif pair := re.fullmatch(r"\s*\(?(-?[0-9]{1,9})\s*,\s*(-?[0-9]{1,9})\)?\s*", square):
+        row, column = int(pair[1]), int(pair[2])
+    else:
+        raise InputError(f"{square!r} is not a square: write a chess name like b4, or ROW,COLUMN counting from 0")
+    if not (0 <= row < n and 0 <= column < n):
+        raise InputError(f"square {square} is off the {n} x {n} board")
+    return row, column
+
+
+def square_name(square: Square, n: int) -> str:
+    row, column = square
+    return f"{chr(ord('a') + column)}{n - row} ({row},{column})" if column < 26 else f"({row},{column})"
+
+
+@dataclass(frozen=True)
+class Puzzle:
+    """Squares are sorted and distinct, so equal questions compare equal. Build one with `make_puzzle`."""
+
+    n: int
+    queens: tuple[Square, ...] = ()
+    blocks: tuple[Square, ...] = ()
+
+    @property
+    def constrained(self) -> bool:
+        return bool(self.queens or self.blocks)
+
+    def masks(self) -> Masks:
+        """Open squares by row. A placed queen closes all that it attacks, in the rows above it too."""
+        blocked = set(self.blocks)
+
+        def is_open(square: Square) -> bool:
+            return square not in blocked and not any(queen != square and attacks(queen, square) for queen in self.queens)
+
+        return tuple(sum(1 << column for column in range(self.n) if is_open((row, column))) for row in range(self.n))
+
+
+def make_puzzle(n: Any, queens: Iterable[SquareLike] = (), blocks: Iterable[SquareLike] = ()) -> Puzzle:
+    """Check and normalise a question."""
+    n = whole_number("n", n, 1, MAX_N)
+
+    def squares(given: Iterable[SquareLike]) -> tuple[Square, ...]:
+        return tuple(sorted({parse_square(square, n) for square in ([given] if isinstance(given, str) else given)}))
+
+    puzzle = Puzzle(n, squares(queens), squares(blocks))
+    for one, other in combinations(puzzle.queens, 2):
+        if attacks(one, other):
+            raise InputError(f"the queens on {square_name(one, n)} and {square_name(other, n)} attack each other")
+    for queen in puzzle.queens:
+        if queen in puzzle.blocks:
+            raise InputError(f"the queen on {square_name(queen, n)} stands on a blocked square")
+    return puzzle

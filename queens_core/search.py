@@ -1,0 +1,33 @@
+"""Solutions one at a time, from any engine. Nothing here loads NumPy unless the engine does."""
+
+from collections.abc import Iterable, Iterator
+
+from queens_core.engines import choose_engine, solver
+from queens_core.puzzle import Masks, Solution, SquareLike, make_puzzle
+from queens_core.regions import search_regions
+from queens_core.symmetry import canonical
+
+
+def solutions(
+    n: int,
+    unique: bool = False,
+    *,
+    queens: Iterable[SquareLike] = (),
+    blocks: Iterable[SquareLike] = (),
+    engine: str | None = None,
+) -> Iterator[Solution]:
+    """Lazily yield the solutions in lexicographic order, each as the column of every row's queen.
+
+    With `unique`, only the least of each symmetry class. `queens` and `blocks` are squares that must hold a
+    queen or stay empty, as chess names or (row, column) pairs. `engine` is "board", "flags" or "lanes".
+    """
+    puzzle = make_puzzle(n, queens, blocks)
+    return search(puzzle.n, search_regions(puzzle, unique), unique, choose_engine(engine, puzzle.n))
+
+
+def search(n: int, regions: Iterable[Masks], unique: bool, engine: str) -> Iterator[Solution]:
+    solve = solver(engine)
+    for region in regions:
+        for board in solve(n, region):
+            if not unique or board == canonical(board):
+                yield board

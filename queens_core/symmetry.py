@@ -1,0 +1,67 @@
+"""The eight symmetries of the board, and the bounds that they put on a search."""
+
+from collections.abc import Iterable, Iterator
+from itertools import combinations
+
+from queens_core.puzzle import InputError, Masks, Solution, Square, attacks
+
+
+def attacking_pair(board: Iterable[int]) -> tuple[Square, Square] | None:
+    """The first two queens that attack each other, if any do."""
+    return next((pair for pair in combinations(enumerate(board), 2) if attacks(*pair)), None)
+
+
+def is_solution(board: Iterable[int]) -> bool:
+    """Whether these columns, one for each row and counted from 0, solve the board of their length."""
+    columns = tuple(board)
+    return bool(columns) and _is_permutation(columns) and attacking_pair(map(int, columns)) is None
+
+
+def _is_permutation(columns: Solution) -> bool:
+    return set(columns) == set(range(len(columns)))
+
+
+def images(board: Iterable[int]) -> list[Solution]:
+    """All eight images, repeats included. Bit 0 of the index flips rows, bit 1 columns; bit 2 transposes first."""
+    columns = tuple(board)
+    if not _is_permutation(columns):
+        raise InputError(f"{columns} does not hold each column from 0 to {len(columns) - 1} once")
+    columns = tuple(map(int, columns))
+    last = len(columns) - 1
+    transposed = tuple(sorted(range(last + 1), key=columns.__getitem__))
+    found = []
+    for source in (columns, transposed):
+        mirrored = tuple(last - column for column in source)
+        found += [source, source[::-1], mirrored, mirrored[::-1]]
+    return found
+
+
+def orbit(board: Iterable[int]) -> tuple[Solution, ...]:
+    """The board's class: its distinct images, in lexicographic order. The stored `orbit` column is its length."""
+    return tuple(sorted(set(images(board))))
+
+
+def canonical(board: Iterable[int]) -> Solution:
+    """The lexicographically least image: the one that stands for the class in a run."""
+    return min(images(board))
+
+
+def orbit_size_if_least(board: Solution) -> int:
+    """The size of the board's class if the board is its least member, else 0."""
+    members = orbit(board)
+    return len(members) if members[0] == board else 0
+
+
+def border_bounds(n: int) -> Iterator[Masks]:
+    """Disjoint regions, in lexicographic order, that hold the least image of every solution (after Takaken)."""
+    full = (1 << n) - 1
+    if n == 1:
+        yield (full,)
+    # With a queen in the corner only the transpose competes, so column 1 is filled further out than row 1.
+    for second in range(2, n - 1):
+        yield (1, 1 << second, *(full & ~2 if row <= second else full for row in range(2, n)))
+    # Otherwise no border queen stands nearer to a corner than the first row's does.
+    inner = full & ~(1 | 1 << n - 1)
+    for first in range(1, n // 2):
+        middle = (full if first <= row <= n - 1 - first else inner for row in range(1, n - 1))
+        yield (1 << first, *middle, full >> first & full << first)
