@@ -6,6 +6,7 @@ from queens_core.kernels.compiling import helper
 from queens_core.kernels.tier import WIDTH
 from queens_core.kernels.vectors import (
     Array,
+    Lanes,
     compress,
     lane_index,
     least,
@@ -74,7 +75,7 @@ def _orbit_if_least(boards: Array, lane: int, n: int) -> int:
 
 
 @helper
-def _replay(boards: Array, depth: int, n: int, squares: Array, shifts: Array, path: Array) -> None:
+def _replay(boards: Array, depth: int, n: int, squares: Array, shifts: Array, path: Lanes) -> None:
     """Write the columns of a vector of paths into `boards`, from row `depth` on."""
     columns = left = right = spread(0)
     for level in range(n - depth):
@@ -90,19 +91,27 @@ def _replay(boards: Array, depth: int, n: int, squares: Array, shifts: Array, pa
 
 
 @helper
-def _settle_orbits(boards: Array, n: int, live: Array) -> None:
-    """Fill in row n of `boards`. Each image begins with a border queen's distance from a corner.
+def _least_opening(first: Lanes, second: Lanes, n: int) -> Lanes:
+    """The first two entries of an image, or of its left-right mirror if those are less, as one number."""
+    opening = first << 8 | second
+    return least(opening, spread((n - 1) * 0x101) - opening)
 
-    Where the board's own first entry is smaller than the other seven, it is the least of eight distinct images.
-    """
-    first, edge = load(boards, 0), spread(n - 1)
-    bottom = load(boards, (n - 1) * WIDTH)
-    rival = least(edge - first, least(bottom, edge - bottom))
+
+@helper
+def _settle_orbits(boards: Array, n: int, live: Lanes) -> None:
+    """Fill in row n of `boards`. The first two entries of the eight images decide all but a few boards."""
+    last, second = n - 1, min(1, n - 1)
+    left = next_to_left = right = next_to_right = spread(0)  # the row of the queen in each of these columns
     for row in range(n):
-        column = load(boards, row * WIDTH)
-        rival = where((column == 0) | (column == edge), least(rival, spread(min(row, n - 1 - row))), rival)
-    store(boards, n * WIDTH, spread(8))
-    ties = mask_bits((rival < first + 1) & live)
+        column, here = load(boards, row * WIDTH), spread(row)
+        left, next_to_left = where(column == 0, here, left), where(column == second, here, next_to_left)
+        right, next_to_right = where(column == last, here, right), where(column == last - second, here, next_to_right)
+    own = load(boards, 0) << 8 | load(boards, second * WIDTH)
+    rival = _least_opening(load(boards, last * WIDTH), load(boards, (last - second) * WIDTH), n)
+    rival = least(rival, spread(last * 0x101) - own)
+    rival = least(rival, least(_least_opening(left, next_to_left, n), _least_opening(right, next_to_right, n)))
+    store(boards, n * WIDTH, where(own < rival, spread(8), spread(0)))
+    ties = mask_bits((own == rival) & live)
     while ties:
         lane = ones((ties & -ties) - 1)
         ties &= ties - 1

@@ -12,7 +12,7 @@ from queens_core.kernels.tier import WIDTH
 from queens_core.kernels.vectors import Array, Lanes, compress, load, mask_bits, ones, store
 from queens_core.puzzle import MAX_N
 
-BATCH = 256
+BATCH = 512
 # A stack only receives boards while it holds under BATCH, at most BATCH at once; a store spills up to a vector.
 CAPACITY = 2 * BATCH + 3 * 16
 COLUMNS, LEFT, RIGHT, FREE, PATH = (word * CAPACITY for word in range(5))  # where each word of a board lies
