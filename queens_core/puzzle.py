@@ -74,7 +74,9 @@ class Puzzle:
         blocked = set(self.blocks)
 
         def is_open(square: Square) -> bool:
-            return square not in blocked and not any(queen != square and attacks(queen, square) for queen in self.queens)
+            return square not in blocked and not any(
+                queen != square and attacks(queen, square) for queen in self.queens
+            )
 
         return tuple(sum(1 << column for column in range(self.n) if is_open((row, column))) for row in range(self.n))
 

@@ -8,6 +8,7 @@ measured exactly. The choices are seeded and in integers, so they are the same o
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +36,8 @@ def sample_levels(n: int, regions: Sequence[Masks], population: int) -> Iterator
     draw = random.Random(_SEED)
     allowed = np.array(regions, np.uint32).reshape(-1, n)
     region = np.arange(len(regions), dtype=np.int16)
-    columns = left = right = np.zeros(len(regions), np.uint32)
+    columns: NDArray[Any] = np.zeros(len(regions), np.uint32)
+    left = right = columns
     prefixes = np.zeros((len(regions), 0), np.int8)
     weight = 1.0
     for row in range(n):

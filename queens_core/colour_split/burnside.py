@@ -6,6 +6,6 @@ def classes_by_size(n: int, total: int, half_turn: int, quarter_turn: int) -> di
     boards = {1: total} if n == 1 else {8: total - half_turn, 4: half_turn - quarter_turn, 2: quarter_turn}
     if any(count < 0 or count % size for size, count in boards.items()):
         raise ArithmeticError(
-            f"{total} solutions, {half_turn} with a half turn and {quarter_turn} with a quarter turn, make no whole classes"
+            f"{total} solutions, {half_turn} half turns and {quarter_turn} quarter turns make no whole classes"
         )
     return {size: count // size for size, count in boards.items() if count}

@@ -48,7 +48,7 @@ def row_set_seconds(n: int, k: int) -> float:
 
 
 def band_height(n: int) -> int:
-    """How many odd halves share the lists of one even half. Past n=24 the lists are large, and cheap beside their use."""
+    """How many odd halves share the lists of one even half. Past n=24 lists are too large to keep."""
     return 1 if n > 24 else 32 if n % 2 else 8
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,15 +11,10 @@ from queens_core.colour_split import model, tables
 from queens_core.colour_split.halves import even_halves, lines, mirror_weight, odd_columns, odd_key, row_weight
 from queens_core.colour_split.tables import BLACK, WHITE
 from queens_core.colour_split.units import Band, band_slices, lowest_key, openings, row_set_units
+from queens_core.counting import Term
 from queens_core.kernels import bit_slices, half_turn, tally
 
 _HALF_TURN_SLICE = 10  # rows that one call of the half-turn kernel searches
-
-
-class Term(NamedTuple):
-    name: str  # "total", "half_turn" or "quarter_turn": the sum that this belongs to
-    piece: int  # white's rows as a bit mask, or the number of the opening
-    value: int
 
 
 def terms(n: int, units: range) -> Iterator[Term | None]:
@@ -55,7 +49,9 @@ def _band_terms(n: int, band: Band, even_rows: tuple[int, ...]) -> Iterator[Term
             if weight := row_weight(n, even, odd):
                 white_at = fill_white(odd, even, white[:odd_kept])
                 black_at = fill_black(even, odd, black[:odd_kept])
-                pairs = tally.join(white, black, white_at, black_at, mirrors, odd_kept, odd_above, even_kept, even_above)
+                pairs = tally.join(
+                    white, black, white_at, black_at, mirrors, odd_kept, odd_above, even_kept, even_above
+                )
                 if pairs < 0:
                     raise OverflowError("the sum of one row set may pass 2^63")
                 yield Term("total", even_mask | odd_mask, weight * pairs)
@@ -94,7 +90,9 @@ def _filler(n: int, band: Band, colour: int) -> Callable[[int, int, NDArray[np.u
         return search
 
     listed = keep_first(lambda half: tables.list_placements(n, first_rows(half), odd_slots, odds.reaching(key)))
-    sliced = keep_second(lambda half: tables.slice_placements(n, colour, second_rows(half), even_slots, evens.reaching(key)))
+    sliced = keep_second(
+        lambda half: tables.slice_placements(n, colour, second_rows(half), even_slots, evens.reaching(key))
+    )
     counts = bit_slices.new_scratch()
 
     def match(first: int, second: int, table: NDArray[np.uint32]) -> NDArray[np.int64]:

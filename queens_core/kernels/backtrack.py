@@ -183,7 +183,9 @@ def advance(
             effort += spent
             if found > 0:
                 sort_paths(paths, spare, found, buckets)
-                written = emit_boards(walk[: row + 1, _QUEEN], squares, shifts, paths, found, unique, boards, out, written)
+                written = emit_boards(
+                    walk[: row + 1, _QUEEN], squares, shifts, paths, found, unique, boards, out, written
+                )
             if found >= 0:
                 continue
         row += 1

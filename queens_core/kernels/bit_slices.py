@@ -42,11 +42,16 @@ def list_placements(
             continue
         queen = untried & -untried
         walk[level, _UNTRIED], columns = untried ^ queen, columns | queen
-        left, right = walk[level, _LEFT] | queen << rows[level, RISING], walk[level, _RIGHT] | queen << rows[level, FALLING]
+        left, right = (
+            walk[level, _LEFT] | queen << rows[level, RISING],
+            walk[level, _RIGHT] | queen << rows[level, FALLING],
+        )
         level += 1
         walk[level, _COLUMNS], walk[level, _LEFT], walk[level, _RIGHT] = columns, left, right
         walk[level, _PATH] = path | first_square + ones(queen - 1)
-        walk[level, _UNTRIED] = rows[level, SQUARES] & ~(columns | left >> rows[level, RISING] | right >> rows[level, FALLING])
+        walk[level, _UNTRIED] = rows[level, SQUARES] & ~(
+            columns | left >> rows[level, RISING] | right >> rows[level, FALLING]
+        )
     if count <= len(found):
         starts[:] = 0
         for i in range(np.uint64(count)):
@@ -108,7 +113,9 @@ def _partners(paths: Array, start: int, stop: int, queens: int, free: Array) -> 
 
 
 @kernel("(u8[::1], i8[::1], i8, u1[:, :, ::1], i8[::1], u4[:, ::1], u1[::1])", PURPOSE)
-def tally(paths: Array, starts: Array, queens: int, bitmaps: Array, targets: Array, table: Array, counts: Array) -> None:
+def tally(
+    paths: Array, starts: Array, queens: int, bitmaps: Array, targets: Array, table: Array, counts: Array
+) -> None:
     """Count the pairs that share no diagonal. A cell cannot overflow: it holds at most 8! x 8! pairs."""
     table[:] = 0
     for chunk in range(len(bitmaps)):

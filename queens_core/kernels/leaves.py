@@ -61,7 +61,7 @@ def _orbit_if_least(boards: Array, lane: int, n: int) -> int:
         boards[np.uint64(_TRANSPOSE + boards[np.uint64(row * WIDTH + lane)])] = row
     equal = 1
     for image in range(1, 8):
-        difference = 0
+        difference = np.int64(0)
         for row in range(n):
             source = n - 1 - row if image & 1 else row
             column = np.int64(boards[np.uint64(_TRANSPOSE + source if image & 4 else source * WIDTH + lane)])
@@ -120,7 +120,15 @@ def _settle_orbits(boards: Array, n: int, live: Lanes) -> None:
 
 @helper
 def emit_boards(
-    prefix: Array, squares: Array, shifts: Array, paths: Array, count: int, unique: bool, boards: Array, out: Array, at: int
+    prefix: Array,
+    squares: Array,
+    shifts: Array,
+    paths: Array,
+    count: int,
+    unique: bool,
+    boards: Array,
+    out: Array,
+    at: int,
 ) -> int:
     """Append the boards of the sorted `paths` to the block `out` from position `at`, and return its new end."""
     n, stride = out.shape[0] - 1, out.shape[1]

@@ -52,7 +52,7 @@ def _step(stacks: Array, sizes: Array, level: int, rows: Array, same_half: bool)
 
 
 @helper
-def _cut(stacks: Array, start: int, end: int, odd_slots: Array, kept: int) -> int:
+def _cut(stacks: Array, start: int, end: int, odd_slots: Array, kept: int) -> np.int64:
     """The odd columns are final: swap them for their slot, and drop the boards whose slot is not wanted."""
     to = np.uint64(start)
     for at in range(np.uint64(start), np.uint64(end)):
@@ -85,7 +85,14 @@ def _last_row(stacks: Array, sizes: Array, level: int, leaves: Array) -> int:
 
 @kernel("(i8[:, ::1], i8, i4[::1], i4[::1], u4[:, ::1], u4[::1], i8[::1], u4[::1])", PURPOSE)
 def tally(
-    rows: Array, odd_rows: int, odd_slots: Array, even_slots: Array, table: Array, stacks: Array, sizes: Array, leaves: Array
+    rows: Array,
+    odd_rows: int,
+    odd_slots: Array,
+    even_slots: Array,
+    table: Array,
+    stacks: Array,
+    sizes: Array,
+    leaves: Array,
 ) -> bool:
     """Count the placements on `rows`, of which the first `odd_rows` take odd columns. False if a cell overflowed."""
     table[:] = 0
@@ -118,7 +125,9 @@ def tally(
 
 
 @helper
-def _dot(white: Array, black: Array, white_at: Array, black_at: Array, start: int, stop: int) -> tuple[int, int]:
+def _dot(
+    white: Array, black: Array, white_at: Array, black_at: Array, start: int, stop: int
+) -> tuple[np.int64, np.int64]:
     """A sum of products, and a word with every bit that any product has."""
     total = bits = np.uint64(0)
     for slot in range(np.uint64(start), np.uint64(stop)):

@@ -1,0 +1,1 @@
+"""Questions about stored solutions, all in bounded memory."""

@@ -1,0 +1,1 @@
+"""Boards as text: writing them, and reading what people write."""

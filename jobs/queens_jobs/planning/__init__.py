@@ -1,0 +1,1 @@
+"""From a job to its tasks, and what they will cost."""

@@ -1,0 +1,1 @@
+"""Getting tasks done on Dask."""

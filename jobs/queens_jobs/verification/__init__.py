@@ -1,0 +1,1 @@
+"""Proving a run right, with none of the code that searched."""

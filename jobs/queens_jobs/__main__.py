@@ -1,0 +1,3 @@
+from queens_jobs.cli.main import main
+
+main()

@@ -1,0 +1,73 @@
+"""Write a run's boards in other formats, as a stream."""
+
+import os
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from queens_core.blocks import Block
+from queens_core.puzzle import InputError
+from queens_jobs.analysis.reader import Reader, boards
+from queens_jobs.formats.fen import write_fen
+from queens_jobs.storage import layout, parts
+from queens_jobs.storage.stores import LocalStore, Store
+
+
+def export(reader: Reader, sink: BinaryIO, form: str, all_solutions: bool, one_based: bool) -> None:
+    n, with_orbit = reader.n, not (all_solutions or reader.job.puzzle.constrained)
+    blocks: Iterable[Block] = reader.classes() if with_orbit else reader.solutions()
+    if form == "fen":
+        sink.writelines(f"{write_fen(board)}\n".encode() for board in boards(blocks, n))
+        return
+    if one_based:
+        shift = np.array([1] * n + [0] * with_orbit, np.int8)[:, None]
+        blocks = (block + shift for block in blocks)
+    names = parts.column_names(n, with_orbit)
+    if form == "parquet":
+        parts.write_boards(sink, n, with_orbit, blocks)
+    elif form == "csv":
+        sink.write(f"{','.join(names)}\n".encode())
+        sink.writelines(_lines(blocks, ["", *[","] * (len(names) - 1)], "\n"))
+    else:
+        sink.writelines(_lines(blocks, [f'{"," if at else "{"}"{name}":' for at, name in enumerate(names)], "}\n"))
+
+
+def _lines(blocks: Iterable[Block], before: list[str], end: str) -> Iterator[bytes]:
+    """Each row's numbers, all under 100, between fixed texts. A zero byte stands in for a missing tens digit."""
+    template = np.frombuffer(("".join(f"{text}\0\0" for text in before) + end).encode(), np.uint8)
+    tens_at = np.flatnonzero(template == 0)[::2]
+    for block in blocks:
+        for start in range(0, block.shape[1], 1 << 14):
+            tens, units = np.divmod(block[:, start : start + (1 << 14)].T, 10)
+            text = np.tile(template, (len(tens), 1))
+            text[:, tens_at], text[:, tens_at + 1] = (tens + ord("0")) * (tens > 0), units + ord("0")
+            yield text.tobytes().replace(b"\0", b"")
+
+
+@contextmanager
+def output_file(name: str, run: Store) -> Iterator[BinaryIO]:
+    """A file that appears only once it is whole, and is never one of the run's own."""
+    path = Path(name).expanduser()
+    special = path.exists() and not path.is_file()  # such as a pipe, which must not be replaced
+    path = path if special else path.resolve()
+    if isinstance(run, LocalStore) and path.is_relative_to(run.root.resolve()):
+        inside = path.relative_to(run.root.resolve()).parts[:1]
+        if set(inside) & {layout.DATA, layout.JOURNAL, layout.PLAN, layout.MANIFEST}:
+            raise InputError(f"{name} would change the run itself; write it somewhere else")
+    draft = path if special else path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}")
+    try:
+        file = draft.open("wb")
+    except OSError as error:
+        raise InputError(f"cannot write {name}: {error.strerror}") from None
+    try:
+        with file:
+            yield file
+        if not special:
+            os.replace(draft, path)
+    finally:
+        if not special:
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,106 @@
+"""A run's stored rows, by position or by value. Only the row groups that hold them are read."""
+
+import os
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import accumulate, groupby
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from queens_core.blocks import Block
+from queens_core.puzzle import InputError, Solution
+from queens_jobs.analysis import images
+from queens_jobs.errors import RunError, cause
+from queens_jobs.storage import parts
+from queens_jobs.storage.layout import part_path, read_plan
+from queens_jobs.storage.ledger import read_ledger
+from queens_jobs.storage.stores import Store, open_store
+
+
+@contextmanager
+def reading(store: Store, task: int) -> Iterator[Any]:
+    try:
+        with parts.open_part(store, task) as part:
+            yield part
+    except (OSError, pa.ArrowException) as error:
+        raise RunError(f"cannot read {store}/{part_path(task)}: {cause(error)}. Try `queens verify`") from None
+
+
+def part_blocks(store: Store, task: int, skip: int = 0) -> Iterator[Block]:
+    with reading(store, task) as part:
+        for group, size in enumerate(parts.group_sizes(part)):
+            if skip < size:
+                yield parts.read_group(part, group)[:, skip:]
+            skip = max(0, skip - size)
+
+
+class Reader:
+    def __init__(self, path: str | os.PathLike[str], partial: bool) -> None:
+        self.store = open_store(path)
+        self.plan = read_plan(self.store)
+        self.job, self.n = self.plan.job, self.plan.job.puzzle.n
+        if not self.job.stores_boards:
+            raise InputError(f"{self.store} holds a count, which stores no boards; `queens enumerate` stores them")
+        self.ledger = read_ledger(self.store, self.plan)
+        if not self.ledger.sealed and not partial:
+            raise InputError(
+                f"the run in {self.store} is unfinished ({self.ledger.share:.1%} done). "
+                "Resume it, or take what is there with --partial (partial=True in Python)"
+            )
+        self.tasks = sorted(self.ledger.parts)
+        self._rows_before = [0, *accumulate(self.ledger.parts[task].rows for task in self.tasks)]
+        self.rows = self._rows_before[-1]
+
+    def require_classes(self) -> None:
+        if self.job.puzzle.constrained:
+            raise InputError(f"the run in {self.store} has placed queens or blocked squares, so it has no classes")
+
+    def stored(self, offset: int = 0) -> Iterator[Block]:
+        first = bisect_right(self._rows_before, offset) - 1
+        for place in range(first, len(self.tasks)):
+            yield from part_blocks(self.store, self.tasks[place], max(0, offset - self._rows_before[place]))
+
+    def classes(self) -> Iterator[Block]:
+        """With a line of orbits."""
+        self.require_classes()
+        return self.stored() if self.job.unique else map(images.classes_of, self.stored())
+
+    def solutions(self) -> Iterator[Block]:
+        """Every solution once; in order only if the run stores them all."""
+        return (images.expand(block[:-1], block[-1]) if self.job.unique else block for block in self.stored())
+
+    def take(self, positions: Iterable[int]) -> dict[int, list[int]]:
+        """The stored rows at these positions."""
+        found: dict[int, list[int]] = {}
+        for place, in_part in groupby(sorted(set(positions)), lambda at: bisect_right(self._rows_before, at) - 1):
+            with reading(self.store, self.tasks[place]) as part:
+                starts = list(accumulate(parts.group_sizes(part), initial=self._rows_before[place]))
+                for group, in_group in groupby(in_part, lambda at, starts=starts: bisect_right(starts, at) - 1):  # type: ignore[misc]
+                    wanted = list(in_group)
+                    rows = parts.read_group(part, group)[:, [at - starts[group] for at in wanted]]
+                    found.update(zip(wanted, rows.T.tolist(), strict=True))
+        return found
+
+    def position(self, board: Solution) -> int | None:
+        """Where exactly this board is stored."""
+        task = bisect_right(self.plan.starts, board) - 1
+        if task not in self.ledger.parts:
+            return None
+        with reading(self.store, task) as part:
+            group = bisect_right(parts.first_rows(part), board) - 1
+            if group < 0:
+                return None
+            matches = np.flatnonzero(
+                (parts.read_group(part, group)[: self.n] == np.array(board, np.int8)[:, None]).all(0)
+            )
+            before = self._rows_before[bisect_right(self.tasks, task) - 1] + sum(parts.group_sizes(part)[:group])
+        return before + int(matches[0]) if len(matches) else None
+
+
+def boards(blocks: Iterable[Block], n: int) -> Iterator[Solution]:
+    for block in blocks:
+        for start in range(0, block.shape[1], 4096):  # a short listing should not pay for a whole block
+            yield from zip(*block[:n, start : start + 4096].tolist(), strict=True)

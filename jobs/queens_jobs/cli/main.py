@@ -1,0 +1,69 @@
+"""The entry point, and the one place where errors become messages and exit codes."""
+
+import logging
+import os
+import signal
+import sys
+from types import FrameType
+from typing import NoReturn
+
+import click
+
+from queens_core.puzzle import InputError
+from queens_jobs.cli import analysing, auditing, listing, solving
+from queens_jobs.errors import RunError, cause
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="queens", prog_name="queens")
+def queens() -> None:
+    """Enumerate, count and analyse the solutions of the N-Queens problem."""
+
+
+for _command in (*solving.COMMANDS, *auditing.COMMANDS, *listing.COMMANDS, *analysing.COMMANDS):
+    queens.add_command(_command)
+
+
+def _interrupt(number: int, frame: FrameType | None) -> NoReturn:
+    raise KeyboardInterrupt
+
+
+def _fail(message: str, code: int) -> NoReturn:
+    click.echo(f"Error: {message}", err=True)
+    sys.exit(code)
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here uses BLAS, and its threads are slow to start
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8")
+    log = logging.getLogger("queens")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _interrupt)
+    try:
+        with queens.make_context("queens", sys.argv[1:]) as context:
+            queens.invoke(context)
+        sys.stdout.flush()
+    except click.exceptions.Exit as end:
+        sys.exit(end.exit_code)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(BAD_INPUT)
+    except click.ClickException as error:
+        _fail(error.format_message(), BAD_INPUT)
+    except InputError as error:
+        _fail(str(error), BAD_INPUT)
+    except BrokenPipeError:  # the reader has seen enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except RunError as error:
+        _fail(str(error), FAILED)
+    except (OSError, OverflowError) as error:
+        _fail(cause(error), FAILED)
+    except KeyboardInterrupt as interrupt:
+        click.echo(" ".join(["Interrupted.", *getattr(interrupt, "__notes__", [])]), err=True)
+        os._exit(INTERRUPTED)  # all is cleaned up, but a thread may still be inside a kernel or the compiler

@@ -1,0 +1,37 @@
+"""Results for people to read."""
+
+from collections.abc import Iterable
+
+from queens_core.puzzle import Puzzle
+from queens_jobs.formats.styles import draw_puzzle
+from queens_jobs.formats.units import duration_text, size_text
+from queens_jobs.summary import Summary, oeis_differences
+
+Row = tuple[str, str]
+
+
+def summary_rows(summary: Summary) -> list[Row]:
+    so_far = "" if summary.complete else " so far"
+    rows = [("Board", f"{summary.n} x {summary.n}"), (f"Solutions{so_far}", f"{summary.total:,}")]
+    if summary.orbits is not None:
+        rows.append((f"Classes{so_far}", f"{summary.unique:,}"))
+    if summary.orbits:
+        rows.append(("By size", ", ".join(f"{classes:,} of size {size}" for size, classes in summary.orbits.items())))
+    rows.append(("Time", duration_text(summary.seconds)))
+    if summary.bytes is not None:
+        rows.append(
+            ("On disk", size_text(summary.bytes) + ("" if summary.rows is None else f" for {summary.rows:,} rows"))
+        )
+    if summary.complete and not summary.queens and not summary.blocks:
+        differences = oeis_differences(summary)
+        verdict = "DISAGREES: " + "; ".join(differences) if differences else "agrees"
+        rows.append(("OEIS", "has no count to compare with" if differences is None else verdict))
+    return rows
+
+
+def table(rows: Iterable[Row], puzzle: Puzzle) -> str:
+    """Aligned rows, under the board as it was understood if it has constraints."""
+    lines = [draw_puzzle(puzzle), ""] if puzzle.constrained else []
+    rows = list(rows)
+    width = max(len(name) for name, _ in rows) + 2
+    return "\n".join(lines + [f"{name:{width}}{text}" for name, text in rows])

@@ -1,0 +1,38 @@
+"""Opening text files as people really save them."""
+
+import codecs
+import io
+import os
+from typing import IO
+
+from queens_core.puzzle import InputError
+from queens_jobs.errors import cause
+
+SMALL_FILE_BYTES = 1_000_000
+
+
+def open_binary(file: str | os.PathLike[str]) -> io.BufferedReader:
+    try:
+        return open(os.path.expanduser(file), "rb")
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror or cause(error)}") from None
+
+
+def decoded(stream: io.BufferedReader) -> IO[str]:
+    """UTF-8, or UTF-16 with a byte order mark, and any line ending. Other bytes become U+FFFD."""
+    utf16 = stream.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    return io.TextIOWrapper(stream, "utf-16" if utf16 else "utf-8-sig", errors="replace")
+
+
+def refuse_binary(file: object, text: str) -> None:
+    if "\0" in text:
+        raise InputError(f"{file} is a binary file; save it as plain text in UTF-8")
+
+
+def read_small_file(file: str | os.PathLike[str]) -> str:
+    with open_binary(file) as stream:
+        text = decoded(stream).read(SMALL_FILE_BYTES + 1)
+    refuse_binary(file, text)
+    if len(text) > SMALL_FILE_BYTES:
+        raise InputError(f"{file} is too large: the limit is {SMALL_FILE_BYTES:,} characters")
+    return text

@@ -1,0 +1,36 @@
+"""Published counts. They are compared with results, and never stand in for one."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+_BY_CLASS_SIZE = {8: "A260320", 4: "A260319", 2: "A260318"}
+
+
+@cache
+def _sequences() -> dict[str, Any]:
+    return json.loads(Path(__file__).with_name("oeis.json").read_text(encoding="utf-8"))
+
+
+def published(sequence: str, n: int) -> int | None:
+    entry = _sequences()[sequence]
+    index = n - entry["first_n"]
+    return int(entry["terms"][index]) if index < len(entry["terms"]) else None
+
+
+def disagreements(n: int, total: int, orbits: Mapping[int, int] | None) -> list[str] | None:
+    """How these counts for the empty board differ from the OEIS, or None if it has no total for n."""
+    if published("A000170", n) is None:
+        return None
+    found = {"A000170": total}
+    if orbits is not None:
+        found["A002562"] = sum(orbits.values())
+        # The OEIS lists the single solution for n=1 among the classes of size 2.
+        found |= {name: orbits.get(1 if n == 1 and size == 2 else size, 0) for size, name in _BY_CLASS_SIZE.items()}
+    return [
+        f"{name} has {known:,}, not {value:,}"
+        for name, value in found.items()
+        if (known := published(name, n)) not in (None, value)
+    ]

@@ -1,0 +1,96 @@
+"""The names in a run directory, and its plan file."""
+
+import json
+import re
+from typing import Any
+
+from queens_core.puzzle import InputError, make_puzzle, whole_number
+from queens_jobs.errors import cause
+from queens_jobs.planning.job import BACKTRACK, COLOUR_SPLIT, Job, Plan
+from queens_jobs.storage.lease import LEASE
+from queens_jobs.storage.stores import TEMPORARY, Store, write
+
+FORMAT = 1
+PLAN, MANIFEST, JOURNAL, DATA = "_plan.json", "_manifest.json", "_journal", "data"
+JOURNAL_FILE = re.compile(r"[0-9]{20}-[0-9a-f]{8}\.jsonl")
+_PART_FILE = re.compile(r"part-([0-9]{7})\.parquet")
+_BOOKKEEPING = re.compile(f"({LEASE}|{TEMPORARY})[0-9a-f]{{32}}")
+
+
+def part_name(task: int) -> str:
+    return f"part-{task:07d}.parquet"
+
+
+def part_path(task: int) -> str:
+    return f"{DATA}/{part_name(task)}"
+
+
+def part_task(name: str) -> int | None:
+    match = _PART_FILE.fullmatch(name)
+    return int(match[1]) if match else None
+
+
+def write_plan(store: Store, plan: Plan) -> None:
+    document = {
+        "format": FORMAT,
+        "job": plan.job.fields(),
+        "side": plan.side,
+        "starts": plan.starts,
+        "costs": plan.costs,
+    }
+    write(store, PLAN, json.dumps(document, separators=(",", ":")) + "\n")
+
+
+def find_plan(store: Store) -> Plan | None:
+    """The plan in this directory, or None if it is free for a new run. Anything else is refused."""
+    try:
+        entries = [name for name in store.sizes() if not _BOOKKEEPING.fullmatch(name)]
+        text = store.read(PLAN) if PLAN in entries else None
+    except OSError as error:
+        raise InputError(f"cannot use {store} as a run directory: {cause(error)}") from None
+    if text is None:
+        if entries:
+            raise InputError(f"{store} holds something other than a run ({min(entries)}); a run needs its own folder")
+        return None
+    try:
+        document = json.loads(text)
+        version = whole_number("format", document["format"], 1)
+        if version <= FORMAT:
+            return _parse_plan(document)
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{store}/{PLAN} is damaged, or is not a plan: {cause(error)}") from None
+    raise InputError(f"{store} has format version {version}, and this release reads up to {FORMAT}; upgrade queens")
+
+
+def read_plan(store: Store) -> Plan:
+    plan = find_plan(store)
+    if plan is None:
+        raise InputError(f"there is no run in {store}")
+    return plan
+
+
+def _parse_plan(document: dict[str, Any]) -> Plan:
+    fields = document["job"]
+    puzzle = make_puzzle(fields["n"], fields["queens"], fields["blocks"])
+    job = Job(fields["command"], puzzle, not fields["all"], fields["method"], fields["depth"], fields["tasks"])
+    starts = tuple(tuple(map(int, start)) for start in document["starts"])
+    plan = Plan(job, document["side"], starts, tuple(whole_number("a cost", cost, 1) for cost in document["costs"]))
+    if job.command not in ("enumerate", "count") or job.method not in (BACKTRACK, COLOUR_SPLIT):
+        raise ValueError(f"it asks to {job.command} by {job.method}")
+    if not starts or len(starts) != len(plan.costs):
+        raise ValueError(f"it has {len(starts)} starts and {len(plan.costs)} costs")
+    return plan
+
+
+def clear_drafts(store: Store) -> None:
+    for name in store.sizes():
+        if name.startswith(TEMPORARY) and _BOOKKEEPING.fullmatch(name):
+            store.delete(name)
+
+
+def clear_results(store: Store) -> None:
+    """Delete what a run wrote but its plan, in an order that leaves a true state after a crash at any point."""
+    store.delete(MANIFEST)
+    for folder, pattern in ((JOURNAL, JOURNAL_FILE), (DATA, _PART_FILE)):
+        for name in filter(pattern.fullmatch, store.sizes(folder)):
+            store.delete(f"{folder}/{name}")

@@ -1,0 +1,122 @@
+"""Where a run lives. A store is plain data, so that it travels to workers; a file in it is whole or absent."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from queens_core.puzzle import InputError
+
+TEMPORARY = "_tmp-"
+
+
+class Store(Protocol):
+    """Names are relative to the run directory, with `/` between folders. Failures are OSError."""
+
+    def read(self, name: str) -> bytes | None: ...
+
+    def open(self, name: str) -> Any:
+        """A pyarrow file for random access."""
+
+    def sizes(self, folder: str = "") -> dict[str, int]:
+        """The entries directly in a folder. A missing folder has none."""
+
+    def draft(self) -> AbstractContextManager[Path]:
+        """A local path to write a file at, which is removed afterwards unless it was published."""
+
+    def publish(self, draft: Path, name: str) -> None: ...
+
+    def move(self, name: str, to: str) -> None: ...
+
+    def delete(self, name: str) -> None: ...
+
+    def free_bytes(self) -> int | None: ...
+
+    def arrow(self) -> tuple[Any, str]:
+        """A pyarrow file system, and the run directory's path in it."""
+
+
+def open_store(location: str | os.PathLike[str]) -> Store:
+    text = os.fspath(location)
+    if not text:
+        raise InputError("the run directory has an empty name")
+    if "://" in text and not text.startswith("file://"):
+        from queens_jobs.storage.object_store import ObjectStore
+
+        return ObjectStore.from_uri(text)
+    # Absolute, because workers have working directories of their own.
+    return LocalStore(Path(os.path.abspath(os.path.expanduser(text.removeprefix("file://")))))
+
+
+def write(store: Store, name: str, text: str) -> None:
+    with store.draft() as draft:
+        draft.write_bytes(text.encode())
+        store.publish(draft, name)
+
+
+@dataclass(frozen=True)
+class LocalStore:
+    root: Path
+
+    def __str__(self) -> str:
+        return str(self.root)
+
+    def read(self, name: str) -> bytes | None:
+        try:
+            return (self.root / name).read_bytes()
+        except FileNotFoundError:
+            return None
+
+    def open(self, name: str) -> Any:
+        import pyarrow as pa
+
+        return pa.OSFile(str(self.root / name))
+
+    def sizes(self, folder: str = "") -> dict[str, int]:
+        found = {}
+        with suppress(FileNotFoundError), os.scandir(self.root / folder) as entries:
+            for entry in entries:
+                with suppress(FileNotFoundError):  # a live run's drafts come and go
+                    found[entry.name] = entry.stat().st_size
+        return found
+
+    @contextmanager
+    def draft(self) -> Iterator[Path]:
+        self.root.mkdir(parents=True, exist_ok=True)
+        path = self.root / f"{TEMPORARY}{uuid.uuid4().hex}"
+        try:
+            yield path
+        finally:
+            path.unlink(missing_ok=True)
+
+    def publish(self, draft: Path, name: str) -> None:
+        target = self.root / name
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        target.parent.mkdir(exist_ok=True)
+        os.replace(draft, target)
+        with suppress(OSError):  # not every system can sync a folder
+            folder = os.open(target.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+
+    def move(self, name: str, to: str) -> None:
+        (self.root / to).parent.mkdir(exist_ok=True)
+        os.replace(self.root / name, self.root / to)
+
+    def delete(self, name: str) -> None:
+        (self.root / name).unlink(missing_ok=True)
+
+    def free_bytes(self) -> int:
+        return shutil.disk_usage(next(path for path in (self.root, *self.root.parents) if path.exists())).free
+
+    def arrow(self) -> tuple[Any, str]:
+        from pyarrow.fs import LocalFileSystem
+
+        return LocalFileSystem(), str(self.root)

@@ -1,0 +1,80 @@
+"""Check stored rows against the definitions. Of the search kernels this uses only the means of compiling."""
+
+import numpy as np
+
+from queens_core.blocks import Block
+from queens_core.kernels.compiling import helper, kernel
+from queens_core.puzzle import Puzzle
+
+_FAULTS = (
+    "has a queen off the board",
+    "is not a solution",
+    "breaks the job's placed queens or blocked squares",
+    "is not the least of its class",
+    "has the wrong orbit",
+    "does not come after the row before it",
+)
+_SOUND = -1
+_OFF_BOARD, _ATTACKED, _FORBIDDEN, _NOT_LEAST, _WRONG_ORBIT, _OUT_OF_ORDER = range(len(_FAULTS))
+
+
+class RowChecker:
+    """Checks the row groups of one part, in order."""
+
+    def __init__(self, puzzle: Puzzle) -> None:
+        self._forbidden = np.zeros((puzzle.n, puzzle.n), np.int8)
+        for row, column in puzzle.queens:
+            self._forbidden[row] = np.arange(puzzle.n) != column
+        for square in puzzle.blocks:
+            self._forbidden[square] = 1
+        self._previous = np.full(puzzle.n, -1, np.int8)
+        self._turns = np.zeros((2, puzzle.n), np.int8)
+
+    def first_fault(self, block: Block) -> tuple[int, str] | None:
+        index, fault = _first_fault(block, self._forbidden, self._previous, self._turns)
+        return None if fault == _SOUND else (index, _FAULTS[fault])
+
+
+@helper
+def _compare(board: Block, other: Block, backwards: bool, mirrored: bool) -> int:
+    """Positive if `other`, read backwards and mirrored as asked, sorts after `board`."""
+    last = len(board) - 1
+    for row in range(last + 1):
+        column = other[np.uint64(last - row if backwards else row)]
+        seen = last - column if mirrored else np.int64(column)
+        if seen != board[row]:
+            return seen - board[row]
+    return 0
+
+
+@kernel("(i1[:, ::1], i1[:, ::1], i1[::1], i1[:, ::1])", "the verifier")
+def _first_fault(block: Block, forbidden: Block, previous: Block, turns: Block) -> tuple[int, int]:
+    n = len(previous)
+    board, transpose = turns[0], turns[1]
+    for index in range(block.shape[1]):
+        columns = rising = falling = repeats = barred = 0
+        for row in range(n):
+            column = block[row, index]
+            if not 0 <= column < n:
+                return index, _OFF_BOARD
+            one, up, down = 1 << column, 1 << row + column, 1 << row - column + n - 1
+            repeats |= columns & one | rising & up | falling & down
+            columns, rising, falling = columns | one, rising | up, falling | down
+            barred |= forbidden[row, np.uint64(column)]
+            board[row], transpose[np.uint64(column)] = column, row
+        if repeats or barred:
+            return index, _ATTACKED if repeats else _FORBIDDEN
+        if len(block) > n:
+            symmetries = 1
+            for image in range(1, 8):
+                order = _compare(board, turns[image >> 2], image & 1, image & 2)
+                if order < 0:
+                    return index, _NOT_LEAST
+                symmetries += order == 0
+            if block[n, index] * symmetries != 8:
+                return index, _WRONG_ORBIT
+        if _compare(board, previous, False, False) >= 0:
+            return index, _OUT_OF_ORDER
+        for row in range(n):
+            previous[row] = board[row]
+    return 0, _SOUND
