@@ -27,6 +27,7 @@ def reverse(half: int, width: int) -> int:
     return sum(1 << width - 1 - line for line in range(width) if half >> line & 1)
 
 
+@cache
 def odd_key(n: int, half: int) -> int:
     """With `even_key`: the smaller key of a set's two halves is the same for all its mirror images."""
     mirrored = reverse(half, n // 2)
@@ -37,6 +38,7 @@ def even_key(n: int, half: int) -> int:
     return NEVER_CUT if n % 2 else min(half, half ^ (1 << n // 2) - 1)
 
 
+@cache
 def mirror_weight(n: int, odd_half: int) -> int:
     """How many odd halves this one stands for under a mirror: 2, 1, or 0 if another stands for it."""
     mirrored = reverse(odd_half, n // 2)

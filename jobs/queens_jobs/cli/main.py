@@ -1,5 +1,7 @@
 """The entry point, and the one place where errors become messages and exit codes."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -36,6 +38,9 @@ def _fail(message: str, code: int) -> NoReturn:
 
 
 def main() -> None:
+    # Importing Dask and Numba makes many objects and no garbage; collecting them costs a fifth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here uses BLAS, and its threads are slow to start
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8")

@@ -67,6 +67,8 @@ def write_boards(sink: Any, n: int, with_orbit: bool, blocks: Iterable[Block]) -
         column_encoding="BYTE_STREAM_SPLIT",
         compression="zstd",
         compression_level=1,
+        write_batch_size=4096,
+        max_rows_per_page=ROW_GROUP // 2,
         write_page_checksum=True,
     ) as writer:
         for group in _row_groups(blocks, len(schema)):

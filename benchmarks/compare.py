@@ -1,0 +1,97 @@
+"""Time queens and its yardsticks in alternation, as whole processes.
+
+    python benchmarks/compare.py 16 17 --ours enumerate count --peer "baseline=./baseline {n}"
+
+A ratio is the median, over the rounds, of a program's time over the first program's time in the same round.
+Every program must print the right total.
+"""
+
+import argparse
+import json
+import re
+import shlex
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from measure import QUEENS, Measured, machine, measure, print_header, print_row
+from queens_jobs.oeis import published
+
+OURS = {
+    "enumerate": "enumerate {n} --workers 1 --out {scratch}",
+    "enumerate-2": "enumerate {n} --workers 2 --out {scratch}",
+    "count": "count {n} --workers 1",
+    "count-2": "count {n} --workers 2",
+    "search": "count {n} --workers 1 --engine lanes",
+}
+
+
+def run(template: str, n: int, env: dict[str, str], self_timed: bool = False) -> Measured:
+    with tempfile.TemporaryDirectory() as scratch:
+        result = measure(*(word.format(n=n, scratch=scratch) for word in shlex.split(template)), env=env)
+    if str(published("A000170", n)) not in re.findall("[0-9]+", result.output.replace(",", "")):
+        raise SystemExit(f"{template} did not print the total for n={n}:\n{result.output}")
+    return Measured(float(result.output.split()[-1]), result.peak_mb, "") if self_timed else result
+
+
+def plot(times: dict[str, dict[str, float]], file: str) -> None:
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+    axes = Figure((7.5, 4.5), layout="constrained").subplots()
+    for name, by_size in times.items():
+        points = sorted((int(n), seconds) for n, seconds in by_size.items())
+        if len(points) > 1:
+            axes.semilogy(*zip(*points, strict=True), "o-" if name.startswith("queens") else "s--", label=name)
+    axes.set(xlabel="n", ylabel="seconds")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axes.grid(alpha=0.3)
+    axes.legend()
+    axes.figure.savefig(file, dpi=110)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("sizes", type=int, nargs="*")
+    parser.add_argument("--ours", nargs="+", default=["enumerate"], help=f"of {', '.join(OURS)}; add @TIER for a tier")
+    parser.add_argument("--peer", action="append", default=[], metavar="NAME=COMMAND", help="{n} stands for the size")
+    parser.add_argument(
+        "--self-timed", action="append", default=[], metavar="NAME=COMMAND", help="prints its time last"
+    )
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--times", type=Path, help="a JSON file that gathers the medians of several invocations")
+    parser.add_argument("--plot", metavar="FILE.png")
+    arguments = parser.parse_args()
+
+    programs = {}
+    for name in arguments.ours:
+        job, _, tier = name.partition("@")
+        template, env = f"{shlex.quote(QUEENS)} {OURS[job]}", {"QUEENS_TIER": tier} if tier else {}
+        if tier == "portable":  # so that LLVM, too, keeps to the instructions that every CPU has
+            env |= {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
+        run(template, 15, env)  # compiles, if this machine has not yet
+        programs[f"queens {name}"] = template, env, False
+    for self_timed, peers in ((False, arguments.peer), (True, arguments.self_timed)):
+        programs |= {name: (command, {}, self_timed) for name, _, command in (peer.partition("=") for peer in peers)}
+
+    times = json.loads(arguments.times.read_text()) if arguments.times and arguments.times.exists() else {}
+    print(f"{machine()}; medians of {arguments.rounds} rounds")
+    print_header("n", "Program", "Seconds", "Range", "Ratio", "Peak MB")
+    for n in arguments.sizes:
+        rounds = [[run(command, n, *how) for command, *how in programs.values()] for _ in range(arguments.rounds)]
+        for place, name in enumerate(programs):
+            seconds = [results[place].seconds for results in rounds]
+            ratio = median(results[place].seconds / results[0].seconds for results in rounds)
+            peak = max(results[place].peak_mb for results in rounds)
+            spread = f"{min(seconds):.1f} to {max(seconds):.1f}"
+            print_row(n, name, f"{median(seconds):.2f}", spread, f"{ratio:.2f}", f"{peak:.0f}")
+            times.setdefault(name, {})[str(n)] = median(seconds)
+    if arguments.times:
+        arguments.times.write_text(json.dumps(times))
+    if arguments.plot:
+        plot(times, arguments.plot)
+
+
+if __name__ == "__main__":
+    main()

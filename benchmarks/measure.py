@@ -1,0 +1,62 @@
+"""What the benchmarks share: timing a whole process, and printing a table."""
+
+import json
+import os
+import platform
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+QUEENS = str(Path(sys.executable).with_name("queens"))
+
+
+@dataclass(frozen=True)
+class Measured:
+    seconds: float
+    peak_mb: float
+    output: str
+
+    @property
+    def json(self) -> dict:
+        return json.loads(self.output)
+
+
+def measure(*command: object, env: dict[str, str] | None = None) -> Measured:
+    """Run a command to its end. A local cluster lives inside the driver, so its peak memory is the whole job's."""
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            list(map(str, command)), stdout=output, stderr=messages, env=os.environ | (env or {})
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds, process.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        messages.seek(0)
+        if process.returncode:
+            sys.exit(f"{command} ended with {process.returncode}:\n{messages.read()}")
+        return Measured(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, output.read())
+
+
+def queens(*arguments: object) -> Measured:
+    return measure(QUEENS, *arguments, "--json")
+
+
+def machine() -> str:
+    tier = measure(sys.executable, "-c", "from queens_core.kernels.tier import *; print(f'{CPU_NAME}, tier {TIER}')")
+    info = Path("/proc/cpuinfo")
+    model = re.search("model name.*: (.*)", info.read_text()) if info.exists() else None
+    return f"{model[1] if model else platform.processor()} ({tier.output.strip()}), {os.cpu_count()} cores"
+
+
+def print_header(*names: str) -> None:
+    print()
+    print_row(*names)
+    print_row(*["---"] * len(names))
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)

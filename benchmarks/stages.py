@@ -1,0 +1,84 @@
+"""Where the time of `queens enumerate N --workers 1` goes, and what starting costs.
+
+    python benchmarks/stages.py 18
+
+The job's tasks run in this process with a clock around each stage. The same job as a whole process, just
+before and after, gives the total.
+"""
+
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from statistics import mean, median
+
+import pyarrow as pa
+
+from measure import QUEENS, machine, measure, print_header, print_row, queens
+from queens_core.blocks import blocks
+from queens_core.puzzle import Puzzle
+from queens_jobs.planning.job import enumeration_job
+from queens_jobs.planning.planner import make_plan
+from queens_jobs.storage import parts
+from queens_jobs.storage.layout import part_path
+from queens_jobs.storage.stores import LocalStore
+
+
+def whole_process(n: int) -> float:
+    with tempfile.TemporaryDirectory() as scratch:
+        return queens("enumerate", n, "--workers", 1, "--out", scratch).seconds
+
+
+def stage_seconds(n: int) -> Counter[str]:
+    plan, spent, mark = make_plan(enumeration_job(Puzzle(n), False, None, None)), Counter[str](), 0.0
+
+    def lap(stage: str) -> None:
+        nonlocal mark
+        spent[stage] += (now := time.perf_counter()) - mark
+        mark = now
+
+    def clocked(found):
+        for block in found:
+            lap("Search, sort, unpack and settle ties")
+            yield block
+            lap("Encode and compress Parquet")
+
+    list(blocks(4, [(15,) * 4], True, "lanes"))
+    with tempfile.TemporaryDirectory() as scratch:
+        store, mark = LocalStore(Path(scratch)), time.perf_counter()
+        for index in range(len(plan)):
+            with store.draft() as draft:
+                with pa.OSFile(str(draft), "wb") as sink:
+                    parts.write_boards(sink, n, True, clocked(blocks(n, plan.task(index).regions(), True, "lanes")))
+                lap("Encode and compress Parquet")
+                with draft.open("rb") as file:
+                    parts.sha256(file)
+                lap("Hash")
+                store.publish(draft, part_path(index))
+                lap("Sync and publish")
+    return spent
+
+
+def main() -> None:
+    n = int(sys.argv[1])
+    print(machine())
+    whole_process(11)
+    before, spent, after = whole_process(n), stage_seconds(n), whole_process(n)
+    spent["Imports, starting Dask, loading the kernel"] = median(whole_process(11) for _ in range(5))
+    print_header("Stage", "Seconds", "Share")
+    for stage, seconds in spent.most_common():
+        print_row(stage, f"{seconds:.1f}", f"{seconds / spent.total():.0%}")
+    print(f"\nThe stages add up to {spent.total():.1f} s; the whole process took {mean((before, after)):.1f} s.")
+
+    print_header("Command", "Seconds")
+    print_row("count 8", f"{median(queens('count', 8).seconds for _ in range(11)):.2f}")
+    for command in (("show", 12, "--limit", 1), ("count", 15)):
+        with tempfile.TemporaryDirectory() as cache:
+            for when in ("first time", "again"):
+                seconds = measure(QUEENS, *command, env={"NUMBA_CACHE_DIR": cache}).seconds
+                print_row(f"{' '.join(map(str, command))}, {when}", f"{seconds:.1f}")
+
+
+if __name__ == "__main__":
+    main()
