@@ -1,0 +1,33 @@
+PYTHON ?= python3
+N ?= 12
+BIN := .venv/bin
+
+.PHONY: demo test test-servers lint
+
+# Enumerate a board, and show the first solutions.
+demo: .venv/has-base
+	$(BIN)/queens enumerate $(N) --out runs/$(N)
+	$(BIN)/queens show runs/$(N) --unique --limit 2
+
+test: .venv/has-test
+	$(BIN)/pytest
+
+# Needs root and Slurm; .ci/run installs that on Debian.
+test-servers: .venv/has-dev
+	$(BIN)/pytest -m servers
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/has-base: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/has-test .venv/has-dev: .venv/has-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".[$*]"
+	touch $@

@@ -1,0 +1,47 @@
+"""Run by test_tiers.py in a process of its own, because a process has one tier."""
+
+import random
+from collections import Counter
+
+from queens_core.blocks import blocks
+from queens_core.colour_split.burnside import classes_by_size
+from queens_core.colour_split.terms import terms
+from queens_core.colour_split.units import all_units
+from queens_core.engines import solver
+from queens_core.kernels.tier import TIER
+from queens_core.regions import under
+from queens_core.sampling import sample_levels
+from queens_core.symmetry import border_bounds
+from queens_jobs.oeis import disagreements
+
+
+def rows(n, regions, unique, engine):
+    return [row for block in blocks(n, regions, unique, engine) for row in block.T.tolist()]
+
+
+for n in range(1, 16):
+    orbits = Counter(size for block in blocks(n, border_bounds(n), True, "lanes") for size in block[n].tolist())
+    assert disagreements(n, sum(size * classes for size, classes in orbits.items()), orbits) == [], n
+
+for n in range(1, 18):
+    sums = Counter()
+    for term in filter(None, terms(n, range(all_units(n)))):
+        sums[term.name] += term.value
+    orbits = classes_by_size(n, sums["total"], sums["half_turn"], sums["quarter_turn"])
+    assert disagreements(n, sums["total"], orbits) == [], n
+
+for n, unique in [(n, unique) for n in (17, 24, 31, 32) for unique in (False, True)]:
+    regions = list(border_bounds(n)) if unique else [((1 << n) - 1,) * n]
+    *_, leaves = sample_levels(n, regions, 3000)
+    deep = [
+        region
+        for board in random.Random(n).sample(leaves.prefixes.tolist(), 4)
+        for region in under(regions, tuple(board[: n - (10 if n == 17 else 13)]))
+    ]
+    expected = rows(n, deep, unique, "flags")
+    assert expected and rows(n, deep, unique, "lanes") == expected, n
+
+# Far more solutions than any buffer holds, in order.
+boards = list(solver("lanes")(13, (8191,) * 13))
+assert boards == sorted(set(boards)) and disagreements(13, len(boards), None) == []
+print(TIER)

@@ -1,0 +1,65 @@
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from queens_core.kernels.tier import CPU_FEATURES
+from support import ROOT, python, queens
+
+CHECKS = Path(__file__).with_name("kernel_checks.py").read_text()
+TIERS = {
+    # Where the CPU lacks AVX-512, LLVM emulates the same sixteen-lane code.
+    "avx512": {"QUEENS_TIER": "avx512"},
+    "avx2": {"QUEENS_TIER": "avx2"},
+    "portable": {"QUEENS_TIER": "", "NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""},
+}
+
+
+@pytest.mark.parametrize("tier", TIERS)
+def test_each_tier_matches_the_oeis_and_the_plain_engine(tier):
+    if tier == "avx2" and "+avx2" not in CPU_FEATURES:
+        pytest.skip("this CPU has no AVX2")
+    assert python(CHECKS, TIERS[tier]).stdout.split() == [tier]
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs LLVM's x86 target")
+def test_an_avx512_cpu_gets_the_compress_instruction():
+    source = """
+import numba
+from queens_core.kernels.vectors import compress, load, store
+@numba.njit("(u4[::1],)")
+def keep_odd(cells):
+    store(cells, 0, compress(load(cells, 0), (load(cells, 0) & 1) != 0))
+print(keep_odd.inspect_asm(keep_odd.signatures[0]))
+"""
+    cpu = {"QUEENS_TIER": "", "NUMBA_CPU_NAME": "skylake-avx512", "NUMBA_CPU_FEATURES": "+avx512f,+avx512bw"}
+    assert any("vpcompressd" in line and "zmm" in line for line in python(source, cpu).stdout.splitlines())
+
+
+def test_a_tail_with_too_many_solutions_is_split(tmp_path):
+    """No tail known to fit a path overflows the real limit, so this lowers it in a copy."""
+    shutil.copytree(ROOT / "queens_core", tmp_path / "queens_core")
+    kernel = tmp_path / "queens_core/kernels/backtrack.py"
+    source = kernel.read_text()
+    assert "MAX_LEAVES = 1 << 14" in source
+    kernel.write_text(source.replace("MAX_LEAVES = 1 << 14", "MAX_LEAVES = 5").replace("= 7 if WIDTH", "= 0 if WIDTH"))
+    check = "from queens_core import solutions as s; print(list(s(10, engine='lanes')) == list(s(10, engine='flags')))"
+    assert python(check, {"NUMBA_CACHE_DIR": str(tmp_path)}, cwd=tmp_path).stdout == "True\n"
+
+
+def test_processes_that_start_together_compile_once_outside_the_package(tmp_path):
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-c", "import queens_jobs.verification.rows"]
+    started = [subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) for _ in range(3)]
+    messages = [process.communicate(timeout=120)[1] for process in started]
+    assert [process.returncode for process in started] == [0, 0, 0]
+    assert sum("Compiling the verifier" in text for text in messages) == 1
+    assert len(list(tmp_path.rglob("*.nbc"))) == 1
+
+
+def test_an_unknown_tier_is_named():
+    assert "QUEENS_TIER must be one of" in queens("show", 12, code=2, env={"QUEENS_TIER": "sse"}).stderr

@@ -1,0 +1,136 @@
+import io
+import json
+
+import numpy as np
+import pandas
+import pytest
+
+from queens_jobs import InputError
+from queens_jobs.analysis.export import export
+from queens_jobs.analysis.judge import judge
+from queens_jobs.analysis.reader import Reader
+from queens_jobs.formats.styles import STYLES, draw
+from support import brute_classes, brute_force, class_of, queens, queens_json
+
+SIX = brute_force(6)
+
+
+def judged(n, content, unique=False, base=None):
+    stream = io.BufferedReader(io.BytesIO(content if isinstance(content, bytes) else content.encode()))
+    return judge(n, stream, "list", unique, base)
+
+
+def lines(boards, between=" ", base=0):
+    return "".join(between.join(str(column + base) for column in board) + "\n" for board in boards)
+
+
+def counts(result):
+    return result.valid, result.invalid, result.duplicates, result.missing
+
+
+def test_the_fourteen_claims_for_five():
+    claims = "02413 03142 13024 13042 14203 20314 20413 24031 24130 30241 31402 31420 41302 42031"
+    for text in (claims, claims.replace(" ", "\n")):
+        found = queens_json("check", 5, "-", input=text, code=1)
+        assert [found[key] for key in ("valid", "invalid", "duplicates", "missing")] == ["10", "4", "0", "0"]
+    assert found["findings"][0] == "line 4: the queens at (2,0) and (4,2) attack each other"
+
+
+def test_missing_and_repeated_boards(tmp_path):
+    (tmp_path / "list").write_text(lines(brute_force(8)[:52]))
+    assert queens_json("check", 8, tmp_path / "list", code=1)["missing"] == "40"
+    (tmp_path / "list").write_text(lines(brute_force(8)))
+    assert "92" in queens("check", 8, tmp_path / "list").stdout
+    result = judged(6, lines([*SIX, SIX[1]]))
+    assert counts(result) == (4, 0, 1, 0) and result.findings == ["line 5: repeats line 2"] and not result.exactly_right
+    assert judged(3, "").exactly_right
+
+
+def test_classes_in_any_orientation():
+    turned = [max(class_of(row[:-1])) for row in brute_classes(8)]
+    assert judged(8, lines(turned), unique=True).exactly_right
+    assert counts(judged(8, lines(brute_force(8)), unique=True)) == (12, 0, 80, 0)
+
+
+FORMS = {
+    **{
+        f"between {between!r} from {base}": lines(SIX, between, base)
+        for between in (" ", ", ", ";", "\t", "")
+        for base in (0, 1)
+    },
+    "windows": "\ufeff" + lines(SIX, ",").replace("\n", "\r\n\r\n"),
+    "utf-16": lines(SIX).encode("utf-16"),
+    "title and count": f"6 queens, found on 2026-01-02\n{lines(SIX)}4\nTotal: 4\nTime: 0.25 s\n",
+    "labels": "".join(f"Solution {number}: {lines([board])}" for number, board in enumerate(SIX, 1)),
+    "numbered": "".join(f"{number}) {lines([board])}" for number, board in enumerate(SIX, 1)),
+    "tuples": "".join(f"#{number}: {board}\n" for number, board in enumerate(SIX, 1)),
+    "json": json.dumps(SIX),
+    "indented json": json.dumps({"n": 6, "solutions": SIX}, indent=2),
+    "numpy": str(np.array(SIX)),
+    "floats": lines(SIX).replace(" ", ".0 "),
+    "pandas": pandas.DataFrame(SIX).to_csv(),
+    "header": "a,b,c,d,e,f\n" + lines(SIX, ","),
+    "header with an id": "id;r1;r2;r3;r4;r5;r6\n" + lines([(7, *board) for board in SIX], ";"),
+    "shuffled header": "note,q5,q4,q3,q2,q1,q0\n" + "".join(f"fine,{lines([board[::-1]], ',')}" for board in SIX),
+    "quoted": "".join(",".join(f'"{column}"' for column in board) + "\n" for board in SIX),
+    "pairs": "".join(f"{list(enumerate(board))}\n" for board in SIX),
+    "chess names": "".join(" ".join(f"{'abcdef'[c]}{6 - r}" for r, c in enumerate(board)) + "\n" for board in SIX),
+    "strings": json.dumps([["." * column + "Q" + "." * (5 - column) for column in board] for board in SIX]),
+    "matrices": json.dumps([np.eye(6, dtype=int)[list(board)].tolist() for board in SIX]),
+    "packed grids": "".join("-" * column + "Q" + "-" * (5 - column) + "\n" for board in SIX for column in board),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_forms_that_people_write(form):
+    assert counts(judged(6, FORMS[form])) == (4, 0, 0, 0)
+
+
+@pytest.mark.parametrize("n", [1, 2, 4, 10])
+def test_everything_that_show_and_export_write(n, finished_run):
+    for style in STYLES:
+        assert judged(n, "".join(draw(enumerate(brute_force(n), 1), style))).exactly_right, style
+    assert judged(n, queens("show", n, "--json").stdout).exactly_right
+    for form in ("csv", "jsonl", "fen", "parquet"):
+        for everything, one_based in ((False, False), (False, True), (True, False), (True, True)):
+            export(Reader(finished_run(n), False), sink := io.BytesIO(), form, everything, one_based)
+            assert judged(n, sink.getvalue(), unique=not everything).exactly_right, form
+
+
+@pytest.mark.parametrize(
+    ("claim", "finding"),
+    [
+        ("1 3 5 0 2", "has 5 queens, not 6"),
+        ("1 3 5 0 2 9", "column 9 is off the board"),
+        ("0 0 0 0 0 0", "(0,0) and (1,0) attack"),
+        ("QQ4/6/6/6/6/6", "row 0 has 2 queens"),
+    ],
+)
+def test_a_malformed_claim_is_invalid(claim, finding):
+    result = judged(6, lines(SIX) + claim)
+    assert (
+        counts(result) == (4, 1, 0, 0) and result.findings[0].startswith("line 5: ") and finding in result.findings[0]
+    )
+
+
+@pytest.mark.parametrize(
+    ("n", "text", "message"),
+    [
+        (6, lines(SIX[:2]) + lines(SIX[2:], base=1), "line 1 counts from 0, but line 3 from 1"),
+        (6, lines([(7, *board) for board in SIX]), "every claim has 7 numbers"),
+        (6, "1 3 5 x 2 4", "line 1: 'x' is not"),
+        (5, "13024\n2413\n", "line 2: 2413 is a digit short"),
+        (10, "0257948136", "ambiguous"),
+        (4, ".Q..\n...Q\nQ...\n", "has 3 rows, not 4"),
+        (6, json.dumps(SIX)[:-5], "cut short"),
+        (6, "hello\n", "no line is a solution"),
+        (6, b"PK\3\4\0\0", "binary"),
+    ],
+)
+def test_what_is_ambiguous_is_refused(n, text, message):
+    with pytest.raises(InputError, match=message):
+        judged(n, text)
+
+
+def test_the_base_can_be_stated():
+    assert counts(judged(6, lines(SIX[:3]) + lines(SIX[3:], base=1), base=0)) == (3, 1, 0, 1)

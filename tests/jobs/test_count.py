@@ -1,0 +1,55 @@
+import duckdb
+import pytest
+from distributed import Client
+
+from queens_jobs import InputError, count
+from queens_jobs.planning.job import COUNT_ENGINES
+from support import brute_classes, dask_scheduler, dask_worker, driver, hashes, queens, queens_json, wait_for_journal
+
+
+@pytest.mark.parametrize("engine", COUNT_ENGINES)
+def test_every_engine_gives_the_same_counts(engine, client):
+    for n in range(1, 10):
+        sizes = [row[-1] for row in brute_classes(n)]
+        for summary in (count(n, engine=engine), count(n, client=client, engine=engine, tasks=3)):
+            assert (summary.total, summary.orbits) == (sum(sizes), {size: sizes.count(size) for size in sizes})
+
+
+def test_the_partial_sums_can_be_audited_with_sql(client, tmp_path):
+    assert count(16, tmp_path, client).agrees_with_oeis
+    sums = duckdb.sql(f"SELECT term, sum(value) FROM '{tmp_path}/data/*.parquet' GROUP BY term").fetchall()
+    assert dict(sums) == {"total": 14772512, "half_turn": 3000, "quarter_turn": 64}
+    assert "stores no boards" in queens("export", tmp_path, code=2).stderr
+
+
+def test_a_killed_count_resumes(client, tmp_path):
+    with driver("count", 18, "--out", tmp_path / "killed", "--tasks", 60, "--workers", 1) as process:
+        wait_for_journal(tmp_path / "killed")
+        process.kill()
+    status = queens_json("status", tmp_path / "killed")
+    assert (status["complete"], status["unique"]) == (False, None)
+    for name in ("killed", "whole"):
+        assert count(18, tmp_path / name, client, tasks=60).agrees_with_oeis
+    assert hashes(tmp_path / "killed/data") == hashes(tmp_path / "whole/data")
+
+
+def test_a_long_count_warns_that_it_cannot_resume():
+    with driver("count", 23) as process:
+        assert "will not be resumable" in process.stderr.readline()
+
+
+def test_a_count_that_cannot_fit_in_a_worker_is_refused(tmp_path):
+    with (
+        dask_scheduler(tmp_path) as (_, address),
+        dask_worker(address, tmp_path, "--memory-limit", "300MB"),
+        Client(address, set_as_default=False) as client,
+    ):
+        client.wait_for_workers(1, timeout=90)
+        with pytest.raises(InputError, match=r"needs .* for each of 1 threads, and worker .* has 300"):
+            count(30, tmp_path / "run", client, tasks=10)
+    assert not (tmp_path / "run").exists()
+
+
+def test_the_colour_split_takes_no_constraints():
+    with pytest.raises(InputError, match="empty boards"):
+        count(16, queens=["a1"], engine="colour-split")

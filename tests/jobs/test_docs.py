@@ -1,0 +1,37 @@
+import re
+
+import pytest
+
+import queens_core
+import queens_jobs
+from support import ROOT, python
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RECIPES = {
+    f"{page.name}:{number}": code
+    for page in PAGES
+    for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL))
+}
+
+
+@pytest.fixture(scope="module")
+def folder(client, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("docs")
+    queens_jobs.enumerate_solutions(12, folder / "runs/12", client)
+    return folder
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_each_recipe_prints_what_its_comments_say(recipe, folder):
+    expected = re.findall(r"print\(.*\)  # (.*)", RECIPES[recipe])
+    assert expected and python(RECIPES[recipe], cwd=folder).stdout.splitlines() == expected
+
+
+def test_links_lead_somewhere():
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())]
+    assert links and [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_public_name_is_documented():
+    page = (ROOT / "docs/python.md").read_text()
+    assert [name for name in queens_core.__all__ + queens_jobs.__all__ if f"`{name}" not in page] == []

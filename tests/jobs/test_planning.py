@@ -1,0 +1,68 @@
+from statistics import mean
+
+import pytest
+
+from queens_core.blocks import blocks
+from queens_core.colour_split.units import all_units
+from queens_core.puzzle import Puzzle
+from queens_jobs import InputError, open_run, plan
+from queens_jobs.oeis import published
+from queens_jobs.planning.job import count_job, enumeration_job
+from queens_jobs.planning.planner import make_plan, wanted_tasks
+from support import queens, queens_json
+
+
+def planned(n, all_solutions=False, depth=None, tasks=None):
+    return make_plan(enumeration_job(Puzzle(n), all_solutions, depth, tasks))
+
+
+def test_a_depth_gives_one_task_for_each_placement():
+    assert planned(12, depth=1).starts == ((), (1,), (2,), (3,), (4,), (5,))
+    assert len(planned(13, depth=1)) == 6
+    assert (len(planned(12, True, depth=1)), len(planned(12, True, depth=2))) == (12, 11 * 10)
+    # Beside the corner, seconds 2 to 6. Beside 1, seconds 3 to 7. Further in, not the border columns either.
+    assert len(planned(8, depth=2)) == 5 + 5 + 3 + 3
+
+
+@pytest.mark.parametrize("tasks", [1, 2, 77, 5000])
+def test_the_number_of_tasks_can_be_set(tasks):
+    starts = planned(14, tasks=tasks).starts
+    assert len(starts) == tasks and list(starts) == sorted(set(starts))
+
+
+def test_default_tasks_are_even_many_and_small_enough():
+    tasks = planned(16)
+    rows = [
+        sum(block.shape[1] for block in blocks(16, tasks.task(i).regions(), True, "lanes")) for i in range(len(tasks))
+    ]
+    assert len(rows) > 15 and max(rows) < 2 * mean(rows)
+    for n in (20, 22, 24):
+        tasks = wanted_tasks(enumeration_job(Puzzle(n), False, None, None))
+        assert tasks > 1000 and published("A002562", n) / tasks < 60e6
+
+
+def test_the_largest_count_is_planned_without_walking_its_row_sets():
+    tasks = make_plan(count_job(Puzzle(32), None, None, 1000))
+    assert len(tasks) == 1000 and tasks.starts[-1][0] < all_units(32)
+
+
+def test_too_many_tasks_are_refused():
+    with pytest.raises(InputError, match="1,000,000"):
+        planned(20, tasks=1_000_001)
+    with pytest.raises(InputError, match="1,000,000"):
+        planned(20, depth=9)
+
+
+def test_the_forecast_is_near_the_truth(finished_run):
+    forecast, truth = plan(16), open_run(finished_run(16)).summary
+    assert forecast.rows == pytest.approx(truth.rows, rel=0.1)
+    assert forecast.bytes == pytest.approx(truth.bytes, rel=0.1)
+    assert int(queens_json("plan", 24)["rows"]) == pytest.approx(published("A002562", 24), rel=0.1)
+    assert (plan(3).rows, plan(8).rows, plan(8, queens=["a8"]).rows) == (0, 12, 4)
+    assert plan(17, count=True).core_hours > 0
+
+
+def test_an_output_too_large_for_the_disk_is_refused(tmp_path):
+    message = queens("enumerate", 26, "--out", tmp_path / "run", code=2).stderr
+    assert all(words in message for words in ("needs about", "PB", "free", "queens count 26", "--force"))
+    assert not any(tmp_path.iterdir())

@@ -1,0 +1,193 @@
+"""Each test damages a real run, and expects the guilty file or task to be named."""
+
+import hashlib
+import json
+import shutil
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from queens_core.counting import Term
+from queens_jobs import count, enumerate_solutions
+from queens_jobs.running.cluster_config import Borrowed
+from queens_jobs.storage import parts
+from queens_jobs.storage.stores import LocalStore
+from queens_jobs.verification.audit import verify
+from support import brute_classes, class_of, hashes, journal_records, python, queens, queens_json
+
+PART = "data/part-0000001.parquet"
+ROWS = [row for row in brute_classes(9) if row[0] == 1]
+
+
+@pytest.fixture
+def run(finished_run, tmp_path):
+    return shutil.copytree(finished_run(9, depth=1), tmp_path / "run")
+
+
+@pytest.fixture
+def faults(client):
+    def found(run, recompute=0, repair=False):
+        verdict = verify(LocalStore(run), Borrowed(client), recompute, 0, repair, False)
+        return "\n".join(fault.message for fault in verdict.faults)
+
+    return found
+
+
+def edit_json(file, change):
+    document = json.loads(file.read_text())
+    change(document)
+    file.write_text(json.dumps(document))
+
+
+def rewrite_journal(run, records):
+    files = sorted(run.glob("_journal/*"))
+    for file in files:
+        file.unlink()
+    files[0].write_text("".join(json.dumps(record) + "\n" for record in records))
+
+
+def cover_up(run, client, resume=None, **fields):
+    """Make the record of task 1, and then the manifest, agree with its changed part."""
+    content = (run / PART).read_bytes()
+    fields |= {"bytes": len(content), "sha256": hashlib.sha256(content).hexdigest()}
+    rewrite_journal(run, [record | fields if record["task"] == 1 else record for record in journal_records(run)])
+    (run / "_manifest.json").unlink()
+    resume() if resume else enumerate_solutions(9, run, client, depth=1)
+
+
+def forge(run, client, rows):
+    with pa.OSFile(str(run / PART), "wb") as sink:
+        parts.write_boards(sink, 9, True, [np.array(rows, np.int8).T])
+    counts = Counter(f"orbit_{row[-1]}" for row in rows) + Counter(total=sum(row[-1] for row in rows))
+    cover_up(run, client, rows=len(rows), counts=counts)
+
+
+@pytest.mark.parametrize(
+    ("n", "options"), [(1, {}), (3, {}), (12, {"depth": 2}), (8, {"all_solutions": True}), (9, {"blocks": ["a1"]})]
+)
+def test_sound_runs_pass(n, options, finished_run, faults):
+    assert faults(finished_run(n, **options), recompute=1000) == ""
+
+
+@pytest.mark.parametrize(
+    ("rows", "fault"),
+    [
+        ([*ROWS[:-1], (1, 8, 7, 6, 5, 4, 3, 2, 0, 8)], "is not a solution"),
+        ([*ROWS[:-1], (1, 99, 7, 6, 5, 4, 3, 2, 0, 8)], "off the board"),
+        ([*ROWS[:-1], (*max(class_of(ROWS[-1][:-1])), 8)], "not the least of its class"),
+        ([(*ROWS[0][:-1], 2), *ROWS[1:]], "wrong orbit"),
+        ([ROWS[1], ROWS[0], *ROWS[2:]], "does not come after"),
+        ([ROWS[0], *ROWS], "does not come after"),
+        ([brute_classes(9)[0], *ROWS], "outside its task's range"),
+        ([*ROWS, brute_classes(9)[-1]], "outside its task's range"),
+    ],
+)
+def test_a_wrong_row_is_found_though_every_hash_matches(rows, fault, run, client, faults):
+    forge(run, client, rows)
+    assert (found := faults(run)).startswith(f"{PART}: row ") and fault in found
+
+
+def test_a_lost_row_is_found_by_the_oeis_and_located_by_recomputing(run, client, faults):
+    forge(run, client, ROWS[1:])
+    assert "A000170 has 352, not " in faults(run)
+    assert (
+        faults(run, recompute=4)
+        == f"{PART}: holds {len(ROWS) - 1} rows that differ from the {len(ROWS)} that a new search finds"
+    )
+
+
+def test_a_row_that_breaks_the_constraints_is_found(finished_run, tmp_path, faults):
+    run = shutil.copytree(finished_run(8, all_solutions=True), tmp_path / "run")
+    edit_json(run / "_plan.json", lambda plan: plan["job"].update(blocks=[[3, 3]]))
+    assert "breaks the job's placed queens or blocked squares" in faults(run)
+
+
+def flip_a_byte(run):
+    content = bytearray((run / PART).read_bytes())
+    content[60] ^= 1
+    (run / PART).write_bytes(content)
+
+
+def miscount(run):
+    rewrite_journal(
+        run, [record | {"counts": {"total": "8"}} if record["task"] == 1 else record for record in journal_records(run)]
+    )
+
+
+DAMAGE = {
+    f"{PART}: is missing": lambda run: (run / PART).unlink(),
+    f"{PART}: has 3 bytes": lambda run: (run / PART).write_text("PAR"),
+    f"{PART}: does not match its recorded hash": flip_a_byte,
+    "but its record says": miscount,
+    "data/copy.parquet: is extra": lambda run: shutil.copy(run / PART, run / "data/copy.parquet"),
+    "data/part-0000099.parquet: is extra": lambda run: shutil.copy(run / PART, run / "data/part-0000099.parquet"),
+    "task 1 (prefixes from [1] up to [2]): has no record": lambda run: rewrite_journal(
+        run, [record for record in journal_records(run) if record["task"] != 1]
+    ),
+    "task 1 (prefixes from [1] up to [2]) was searched over another range": lambda run: rewrite_journal(
+        run, [record | {"stop": [1, 5]} if record["task"] == 1 else record for record in journal_records(run)]
+    ),
+    "has a line that is no record": lambda run: rewrite_journal(run, [*journal_records(run), "junk"]),
+    "_manifest.json: cannot be read": lambda run: (run / "_manifest.json").write_text("{"),
+    "_manifest.json: disagrees with the journal about total": lambda run: edit_json(
+        run / "_manifest.json", lambda manifest: manifest.update(total="353")
+    ),
+    f"_manifest.json: disagrees with the journal about {PART}": lambda run: edit_json(
+        run / "_manifest.json", lambda manifest: manifest["parts"].pop(1)
+    ),
+    "the run is unfinished": lambda run: (run / "_manifest.json").unlink(),
+}
+
+
+@pytest.mark.parametrize("fault", DAMAGE)
+def test_damage_is_named_and_repaired(fault, run, client, faults):
+    expected = hashes(run / "data")
+    DAMAGE[fault](run)
+    assert fault in faults(run, repair=True)
+    enumerate_solutions(9, run, client, depth=1)
+    assert faults(run) == "" and hashes(run / "data") == expected
+    assert ("extra" in fault) == any(run.glob("_strays/*"))
+
+
+def test_a_part_that_is_not_parquet_is_found_though_its_hash_matches(run, client, faults):
+    (run / PART).write_text("not Parquet")
+    cover_up(run, client)
+    assert f"{PART}: cannot be read" in faults(run)
+
+
+@pytest.mark.parametrize(
+    ("starts", "fault"), [([[0, 3], [1], [2], [3]], "no task covers"), ([[], [2], [1], [3]], "overlap")]
+)
+def test_a_plan_that_does_not_cover_the_tree_once(starts, fault, run, faults):
+    edit_json(run / "_plan.json", lambda plan: plan.update(starts=starts))
+    assert fault in faults(run)
+
+
+def test_a_wrong_partial_sum_is_found_by_recomputing(tmp_path, client, faults):
+    def resume():
+        count(12, tmp_path, client, engine="colour-split", tasks=6)
+
+    resume()
+    assert faults(tmp_path, recompute=6) == ""
+    first, second, *rest = (Term(*row.values()) for row in parts.open_part(LocalStore(tmp_path), 1).read().to_pylist())
+    with pa.OSFile(str(tmp_path / PART), "wb") as sink:
+        parts.write_sums(sink, [first._replace(value=first.value + 8), second._replace(value=second.value - 8), *rest])
+    cover_up(tmp_path, client, resume)
+    assert faults(tmp_path, recompute=6) == f"{PART}: holds partial sums that differ from those of a new count"
+
+
+def test_the_command(run):
+    assert queens_json("verify", run, "--recompute", 2)["recomputed"] == 2
+    flip_a_byte(run)
+    result = queens("verify", run, code=1)
+    assert result.stdout.startswith(PART) and "--repair" in result.stderr
+
+
+def test_the_row_checks_load_no_search_kernel():
+    loaded = python("import sys, queens_jobs.verification.rows; print(*sys.modules)").stdout.split()
+    assert {name for name in loaded if name.startswith("queens_core.kernels.")} == {
+        "queens_core.kernels.compiling",
+        "queens_core.kernels.tier",
+    }

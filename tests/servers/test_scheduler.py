@@ -1,0 +1,122 @@
+"""`dask scheduler` and `dask worker` as separate processes, in working directories of their own."""
+
+import shutil
+
+import pytest
+from distributed import Client, Security
+
+from support import (
+    LONG_JOB,
+    ROOT,
+    dask_scheduler,
+    dask_worker,
+    driver,
+    free_port,
+    hashes,
+    queens,
+    queens_json,
+    wait_until,
+)
+
+pytestmark = pytest.mark.servers
+
+
+@pytest.fixture
+def elsewhere(tmp_path_factory):
+    return tmp_path_factory.mktemp("elsewhere")
+
+
+@pytest.fixture
+def without_queens(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bare")
+    for package in ("queens_core", "queens_jobs"):
+        (folder / f"{package}.py").write_text(f"raise ModuleNotFoundError('No module named {package}')")
+    return {"PYTHONPATH": str(folder)}
+
+
+@pytest.fixture
+def address(elsewhere, without_queens):
+    with dask_scheduler(elsewhere, env=without_queens) as (_, found):
+        yield found
+
+
+def test_late_workers_of_different_tiers_and_a_clean_cluster_afterwards(address, elsewhere, tmp_path, undisturbed):
+    with driver(*LONG_JOB, "--out", "run", "--scheduler-file", elsewhere / "scheduler.json", cwd=tmp_path) as process:
+        assert "Waiting for workers" in process.stderr.readline()
+        with dask_worker(address, elsewhere), dask_worker(address, elsewhere, env={"QUEENS_TIER": "avx512"}):
+            assert process.wait(180) == 0
+            assert hashes(tmp_path / "run/data") == undisturbed
+            assert queens_json("verify", "run", "--scheduler", address, cwd=tmp_path)["faults"] == []
+            assert queens_json("stats", "run", "--scheduler", address, cwd=tmp_path)["agrees_with_oeis"]
+            assert queens_json("count", 16, "--scheduler", address)["agrees_with_oeis"]
+            with Client(address, set_as_default=False) as client:
+                wait_until(lambda: client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)) == 0)
+                assert len(client.nthreads()) == 2
+    assert not (elsewhere / "run").exists()
+
+
+@pytest.mark.parametrize("late", [False, True])
+@pytest.mark.parametrize("flaw", ["cannot import queens", "but the driver has", "does not see the driver's"])
+def test_an_unfit_worker_is_named(flaw, late, address, elsewhere, without_queens, tmp_path):
+    env, out = {}, tmp_path / "run"
+    if "import" in flaw:
+        env = without_queens
+    elif "has" in flaw:
+        with (shutil.copytree(ROOT / "queens_core", elsewhere / "old/queens_core") / "search.py").open("a") as source:
+            source.write("# another release\n")
+        env = {"PYTHONPATH": str(elsewhere / "old")}
+    else:
+        out = "/proc/self/cwd/run"  # one path that is a different folder in each process, as unshared disks are
+    arguments = "enumerate", 9, "--out", out, "--scheduler", address
+    if late:
+        with driver(*arguments, cwd=tmp_path) as process:
+            assert "Waiting for workers" in process.stderr.readline()
+            with dask_worker(address, elsewhere, "--name", "odd-one", env=env):
+                assert process.wait(90) == 1
+            message = process.stderr.read()
+    else:
+        with (
+            dask_worker(address, elsewhere, "--name", "odd-one", env=env),
+            Client(address, set_as_default=False) as client,
+        ):
+            client.wait_for_workers(1, timeout=90)
+            message = queens(*arguments, cwd=tmp_path, code=1).stderr
+        assert not (tmp_path / "run").exists()
+    assert "odd-one" in message and flaw in message
+    assert not (elsewhere / "run").exists()
+
+
+def test_an_unreachable_scheduler(tmp_path):
+    address = f"tcp://127.0.0.1:{free_port()}"
+    message = queens("enumerate", 8, "--out", tmp_path / "run", "--scheduler", address, code=1).stderr
+    assert f"cannot reach the scheduler at {address}" in message and message.count("\n") == 1
+    assert not any(tmp_path.iterdir())
+
+
+def write_keys(folder):
+    """A new authority's files, under the names that the example uses."""
+    keys = Security.temporary()
+    (folder / "tls").mkdir()
+    for name, text in (
+        ("ca.pem", keys.tls_ca_file),
+        ("client.pem", keys.tls_client_cert),
+        ("client.key", keys.tls_client_key),
+    ):
+        (folder / "tls" / name).write_text(text)
+    return shutil.copy(ROOT / "configs/scheduler-tls.toml", folder)
+
+
+def test_mutual_tls(elsewhere, tmp_path, without_queens, finished_run):
+    config, stranger = write_keys(elsewhere), write_keys(tmp_path)
+    shutil.copy(elsewhere / "tls/ca.pem", tmp_path / "tls")
+    flags = "--tls-ca-file", "tls/ca.pem", "--tls-cert", "tls/client.pem", "--tls-key", "tls/client.key"
+    with (
+        dask_scheduler(elsewhere, *flags, env=without_queens) as (_, address),
+        dask_worker(address, elsewhere, *flags),
+    ):
+        assert address.startswith("tls://")
+        job = "enumerate", 10, "--out", tmp_path / "run", "--scheduler", address
+        assert "needs a client certificate" in queens(*job, code=2).stderr
+        assert "signed your certificate" in queens(*job, "--cluster", stranger, code=1).stderr
+        queens(*job, "--cluster", config)
+    assert hashes(tmp_path / "run/data") == hashes(finished_run(10) / "data")

@@ -1,0 +1,128 @@
+"""A real Slurm with one node, on loopback. Its daemons need root."""
+
+import os
+import re
+import signal
+import socket
+import stat
+import subprocess
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from support import (
+    BIN,
+    ROOT,
+    background,
+    driver,
+    free_port,
+    journal_records,
+    queens,
+    queens_json,
+    wait_for_journal,
+    wait_until,
+)
+
+pytestmark = pytest.mark.servers
+
+
+def slurm_says(*command, **options):
+    return subprocess.run(list(map(str, command)), capture_output=True, text=True, **options).stdout.strip()
+
+
+def queue_is_empty():
+    return subprocess.check_output(["squeue", "--noheader"]) == b""
+
+
+@pytest.fixture(scope="module", autouse=True)
+def slurm():
+    with ExitStack() as stack:
+        folder, host = Path(stack.enter_context(tempfile.TemporaryDirectory())), socket.gethostname().split(".")[0]
+        for name in ("state", "spool"):
+            (folder / name).mkdir()
+        (folder / "key").touch(0o600)
+        (folder / "key").write_bytes(os.urandom(64))
+        settings = {
+            "ClusterName": "test",
+            "SlurmctldHost": f"{host}(127.0.0.1)",
+            "SlurmctldPort": free_port(),
+            "SlurmdPort": free_port(),
+            "CommunicationParameters": "NoCtldInAddrAny,NoInAddrAny",
+            "SlurmUser": "root",
+            "AuthType": "auth/munge",
+            "AuthInfo": f"socket={folder}/munge.sock",
+            "ProctrackType": "proctrack/linuxproc",
+            "TaskPlugin": "task/none",
+            "MpiDefault": "none",
+            "SelectType": "select/cons_tres",
+            "SelectTypeParameters": "CR_Core",
+            "SchedulerParameters": "batch_sched_delay=0,sched_interval=1",
+            "StateSaveLocation": folder / "state",
+            "SlurmdSpoolDir": folder / "spool",
+            "SlurmctldPidFile": folder / "slurmctld.pid",
+            "SlurmdPidFile": folder / "slurmd.pid",
+            "SlurmdParameters": "config_overrides",
+            "NodeName": f"{host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=8000",
+            "PartitionName": "main Nodes=ALL Default=YES State=UP",
+        }
+        (folder / "slurm.conf").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+        stack.enter_context(pytest.MonkeyPatch.context()).setenv("SLURM_CONF", str(folder / "slurm.conf"))
+        files = (f"--{name}-file={folder}/{name}" for name in ("key", "pid", "log", "seed"))
+        stack.enter_context(background(["munged", "--force", "--foreground", f"--socket={folder}/munge.sock", *files]))
+        wait_until((folder / "munge.sock").exists)
+        for daemon in ("slurmctld", "slurmd"):
+            stack.enter_context(background([daemon, "-D"]))
+        wait_until(lambda: slurm_says("sinfo", "--noheader", "--format=%T") == "idle")
+        yield
+        slurm_says("scancel", "--partition=main")
+        wait_until(queue_is_empty)
+
+
+def config(folder, more=""):
+    """The example, cut down to this node."""
+    text = (ROOT / "configs/slurm.toml").read_text().replace('host = "auto"', 'host = "127.0.0.1"')
+    (folder / "slurm.toml").write_text(re.sub("cores = .*", "cores = 1", text) + f'key_directory = "keys"\n{more}\n')
+    return folder / "slurm.toml"
+
+
+def test_worker_jobs_end_and_are_replaced(tmp_path, undisturbed):
+    """`undisturbed` has compiled the kernel, for which these workers live too briefly."""
+    flags = "--tasks", 1000, "--out", "run", "--cluster", config(tmp_path, "lifetime = 6")
+    assert queens_json("enumerate", 18, *flags, cwd=tmp_path)["agrees_with_oeis"]
+    assert len({record["worker"].split("/")[0] for record in journal_records(tmp_path / "run")}) > 2
+    wait_until(queue_is_empty, 30)
+    assert not any((tmp_path / "keys").iterdir())
+
+
+def test_ctrl_c_leaves_no_job_and_keys_are_private(tmp_path):
+    with driver("count", 22, "--out", "run", "--cluster", config(tmp_path), "--workers", 4, cwd=tmp_path) as process:
+        wait_for_journal(tmp_path / "run")
+        job = slurm_says("squeue", "--noheader", "--format=%i").split()[0]
+        assert "tls://127.0.0.1" in slurm_says("scontrol", "write", "batch_script", job, "-")
+        secrets = list((tmp_path / "keys").rglob("*"))
+        assert len(secrets) > 1 and all(stat.S_IMODE(path.stat().st_mode) & 0o077 == 0 for path in secrets)
+        process.send_signal(signal.SIGINT)
+        _, message = process.communicate(timeout=60)
+    assert process.returncode == 130 and "Traceback" not in message
+    wait_until(queue_is_empty, 30)
+    assert not any((tmp_path / "keys").iterdir())
+
+
+def test_a_refused_job_is_explained(tmp_path):
+    message = queens("count", 20, "--cluster", config(tmp_path, 'queue = "nowhere"'), cwd=tmp_path, code=1).stderr
+    assert "refused a worker job" in message and "partition" in message
+
+
+def test_the_driver_job_can_be_submitted_again(tmp_path):
+    job = "enumerate", 17, "--out", "run", "--cluster", config(tmp_path), "--workers", 1
+    options = {"cwd": tmp_path, "env": os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}}
+    first = slurm_says("sbatch", "--parsable", ROOT / "jobs/driver.sbatch", *job, **options)
+    wait_for_journal(tmp_path / "run")
+    slurm_says("scancel", "--batch", "--signal=TERM", first)
+    wait_until(queue_is_empty)
+    assert not queens_json("status", tmp_path / "run")["complete"]
+    slurm_says("sbatch", "--wait", ROOT / "jobs/driver.sbatch", *job, timeout=180, **options)
+    assert queens_json("status", tmp_path / "run")["agrees_with_oeis"]
+    wait_until(queue_is_empty, 30)

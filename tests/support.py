@@ -1,0 +1,145 @@
+"""Helpers for the tests: an independent brute force, the installed command, and real processes."""
+
+import hashlib
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from functools import cache
+from itertools import permutations
+from pathlib import Path
+
+import psutil
+import pyarrow.parquet as pq
+
+ROOT = Path(__file__).parent.parent
+BIN = Path(sys.executable).parent
+# Long enough to be caught in the middle, on any machine.
+LONG_JOB = ("enumerate", 16, "--tasks", 150)
+
+
+@cache
+def brute_force(n):
+    """Every solution in order, by filtering permutations."""
+    rows = range(n)
+    return [
+        board
+        for board in permutations(rows)
+        if len(set(map(int.__add__, board, rows))) == n and len(set(map(int.__sub__, board, rows))) == n
+    ]
+
+
+def class_of(board):
+    """By turning and mirroring the squares themselves."""
+    last, squares, members = len(board) - 1, list(enumerate(board)), set()
+    for _ in range(4):
+        squares = [(column, last - row) for row, column in squares]
+        members.add(tuple(column for _, column in sorted(squares)))
+        members.add(tuple(last - column for _, column in sorted(squares)))
+    return members
+
+
+@cache
+def brute_classes(n):
+    """Rows as they are stored: the least of each class, then its size."""
+    return [(*board, len(members)) for board in brute_force(n) if board == min(members := class_of(board))]
+
+
+def stored_rows(run):
+    tables = [pq.ParquetFile(part).read() for part in sorted(Path(run, "data").iterdir())]
+    return [row for table in tables for row in zip(*table.to_pydict().values(), strict=True)]
+
+
+def hashes(folder):
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {str(path.relative_to(folder)): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+
+
+def journal_records(run):
+    return [json.loads(line) for file in sorted(Path(run).glob("_journal/*")) for line in file.read_text().splitlines()]
+
+
+def command(*arguments):
+    return [str(BIN / "queens"), *map(str, arguments)]
+
+
+def queens(*arguments, code=0, env=None, **options):
+    result = subprocess.run(
+        command(*arguments), capture_output=True, encoding="utf-8", timeout=240, env=os.environ | (env or {}), **options
+    )
+    assert result.returncode == code, result.stderr + result.stdout
+    assert "Traceback" not in result.stderr, result.stderr
+    return result
+
+
+def queens_json(*arguments, **options):
+    return json.loads(queens(*arguments, "--json", **options).stdout)
+
+
+def python(source, env=None, **options):
+    result = subprocess.run(
+        [sys.executable, "-c", source],
+        capture_output=True,
+        text=True,
+        timeout=240,
+        env=os.environ | (env or {}),
+        **options,
+    )
+    assert result.returncode == 0, result.stderr
+    return result
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.01)
+    return value
+
+
+def wait_for_journal(run):
+    wait_until(lambda: any(Path(run).glob("_journal/*")))
+
+
+@contextmanager
+def background(arguments, env=None, **options):
+    """A process that is ended, with its children, when the block is."""
+    options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL} | options
+    with subprocess.Popen(list(map(str, arguments)), text=True, env=os.environ | (env or {}), **options) as process:
+        try:
+            yield process
+        finally:
+            if process.poll() is None:
+                for member in [*psutil.Process(process.pid).children(recursive=True), process]:
+                    with suppress(psutil.NoSuchProcess):
+                        member.kill()
+
+
+def driver(*arguments, **options):
+    return background(command(*arguments), stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+_LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+
+
+@contextmanager
+def dask_scheduler(folder, *flags, env=None):
+    """Yields the process and its address. Its scheduler file is folder/scheduler.json."""
+    file = folder / "scheduler.json"
+    arguments = [BIN / "dask", "scheduler", "--port", "0", "--scheduler-file", file, *_LOOPBACK, *flags]
+    with background(arguments, env, cwd=folder) as process:
+        wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
+        yield process, json.loads(file.read_text())["address"]
+
+
+def dask_worker(address, folder, *flags, env=None):
+    arguments = [BIN / "dask", "worker", address, "--nthreads", "1", "--no-nanny", *_LOOPBACK, *flags]
+    return background(arguments, env, cwd=folder)
