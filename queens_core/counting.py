@@ -27,9 +27,10 @@ def _class_counts(size: int, classes: int) -> dict[str, int]:
 def block_counts(block: "Block", unique: bool) -> Counter[str]:
     if not unique:
         return Counter(total=block.shape[1])
-    counts: Counter[str] = Counter()
-    for size in (8, 4, 2, 1):
-        counts.update(_class_counts(size, int((block[-1] == size).sum())))
+    symmetric = block[-1][block[-1] != 8].tolist()  # rare, in any block large enough to matter
+    counts = Counter(_class_counts(8, block.shape[1] - len(symmetric)))
+    for size in symmetric:
+        counts.update(_class_counts(size, 1))
     return counts
 
 

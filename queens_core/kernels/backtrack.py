@@ -33,7 +33,7 @@ LEAF_CAPACITY = MAX_LEAVES + 2 * BATCH  # the limit is checked after each batch
 BLOCK_ROWS = 1 << 14
 BLOCK_CAPACITY = BLOCK_ROWS + LEAF_CAPACITY + 64  # one more tail; the 64 keeps columns in different cache sets
 SLICE_EFFORT = 1 << 15  # batches and walk steps before `advance` returns, so that a task can be stopped
-LOOK_AHEAD = 7 if WIDTH > 1 else 0  # with one lane, looking ahead costs more than it prunes
+LOOK_AHEAD = 6 if WIDTH > 1 else 0  # with one lane, looking ahead costs more than it prunes
 
 _COLUMNS, _LEFT, _RIGHT, _UNTRIED, _QUEEN = range(5)  # the fields of each row of a walk
 
@@ -110,10 +110,8 @@ def _search_tail(
             _step(stacks, sizes, level, squares, unit, wanted, 4)
         elif ahead == 5:
             _step(stacks, sizes, level, squares, unit, wanted, 5)
-        elif ahead == 6:
-            _step(stacks, sizes, level, squares, unit, wanted, 6)
         else:
-            _step(stacks, sizes, level, squares, unit, wanted, 7)
+            _step(stacks, sizes, level, squares, unit, wanted, 6)
         effort += 1
         for leaf in range(0, sizes[last], WIDTH):  # a free square in the last row is a solution
             store(paths, found + leaf, load(stacks, last * LEVEL + PATH + leaf))
@@ -182,7 +180,7 @@ def advance(
             found, spent = _search_tail(n - row - 1, wanted, squares, shifts, stacks, sizes, paths)
             effort += spent
             if found > 0:
-                sort_paths(paths, spare, found, buckets)
+                sort_paths(paths, spare, found, bits, buckets)
                 written = emit_boards(
                     walk[: row + 1, _QUEEN], squares, shifts, paths, found, unique, boards, out, written
                 )

@@ -40,12 +40,11 @@ def _radix_pass(source: Array, target: Array, count: int, shift: int, buckets: A
 
 
 @helper
-def sort_paths(paths: Array, spare: Array, count: int, buckets: Array) -> None:
+def sort_paths(paths: Array, spare: Array, count: int, bits: int, buckets: Array) -> None:
+    """The top 16 of a path's `bits` tell nearly all apart: sort by those, and finish by insertion."""
     if count >= _FEW:
-        for shift in (0, 16):
-            _radix_pass(paths, spare, count, shift, buckets)
-            _radix_pass(spare, paths, count, shift + 8, buckets)
-        return
+        _radix_pass(paths, spare, count, max(bits, 16) - 16, buckets)
+        _radix_pass(spare, paths, count, max(bits, 16) - 8, buckets)
     for i in range(1, count):
         path, at = paths[i], i
         while at and paths[at - 1] > path:

@@ -46,7 +46,7 @@ def test_a_tail_with_too_many_solutions_is_split(tmp_path):
     kernel = tmp_path / "queens_core/kernels/backtrack.py"
     source = kernel.read_text()
     assert "MAX_LEAVES = 1 << 14" in source
-    kernel.write_text(source.replace("MAX_LEAVES = 1 << 14", "MAX_LEAVES = 5").replace("= 7 if WIDTH", "= 0 if WIDTH"))
+    kernel.write_text(source.replace("MAX_LEAVES = 1 << 14", "MAX_LEAVES = 5").replace("= 6 if WIDTH", "= 0 if WIDTH"))
     check = "from queens_core import solutions as s; print(list(s(10, engine='lanes')) == list(s(10, engine='flags')))"
     assert python(check, {"NUMBA_CACHE_DIR": str(tmp_path)}, cwd=tmp_path).stdout == "True\n"
 

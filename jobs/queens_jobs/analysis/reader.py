@@ -80,7 +80,7 @@ class Reader:
                 starts = list(accumulate(parts.group_sizes(part), initial=self._rows_before[place]))
                 for group, in_group in groupby(in_part, lambda at, starts=starts: bisect_right(starts, at) - 1):  # type: ignore[misc]
                     wanted = list(in_group)
-                    rows = parts.read_group(part, group)[:, [at - starts[group] for at in wanted]]
+                    rows = parts.read_group(part, group, threads=True)[:, [at - starts[group] for at in wanted]]
                     found.update(zip(wanted, rows.T.tolist(), strict=True))
         return found
 

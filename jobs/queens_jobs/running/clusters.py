@@ -25,6 +25,8 @@ _log = logging.getLogger("queens")
 _LEAN = {
     "distributed.admin.low-level-log-length": 100,
     "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.admin.system-monitor.interval": "2s",
+    "distributed.admin.tick.interval": "500ms",
     "distributed.admin.tick.limit": "1h",
     "distributed.scheduler.dashboard.tasks.task-stream-length": 1000,
     "distributed.worker.profile.enabled": False,

@@ -16,7 +16,7 @@ from queens_core.puzzle import Solution
 from queens_jobs.storage.layout import part_path
 from queens_jobs.storage.stores import Store
 
-ROW_GROUP = 1 << 16
+ROW_GROUP = 1 << 17  # also the page: zstd's blocks are this long, so each byte stream fills one
 SMALL_PART_BYTES = 2000  # roughly what a part costs before its first row
 _FIRST_ROWS = "queens.first_rows"  # footer key: each row group's first board, which statistics cannot give
 SUMS = pa.schema(
@@ -67,8 +67,7 @@ def write_boards(sink: Any, n: int, with_orbit: bool, blocks: Iterable[Block]) -
         column_encoding="BYTE_STREAM_SPLIT",
         compression="zstd",
         compression_level=1,
-        write_batch_size=4096,
-        max_rows_per_page=ROW_GROUP // 2,
+        max_rows_per_page=ROW_GROUP,
         write_page_checksum=True,
     ) as writer:
         for group in _row_groups(blocks, len(schema)):
@@ -104,8 +103,9 @@ def open_part(store: Store, task: int) -> Any:
     return pq.ParquetFile(store.open(part_path(task)), page_checksum_verification=True)
 
 
-def read_group(part: Any, group: int) -> Block:
-    table = part.read_row_group(group, use_threads=False)
+def read_group(part: Any, group: int, threads: bool = False) -> Block:
+    """A task has one core, so only a reader outside Dask should ask for `threads`."""
+    table = part.read_row_group(group, use_threads=threads)
     block = np.empty((table.num_columns, table.num_rows), np.int8)
     for line, column in zip(block, table.columns, strict=True):
         values = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
