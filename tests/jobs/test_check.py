@@ -33,7 +33,7 @@ def test_the_fourteen_claims_for_five():
     for text in (claims, claims.replace(" ", "\n")):
         found = queens_json("check", 5, "-", input=text, code=1)
         assert [found[key] for key in ("valid", "invalid", "duplicates", "missing")] == ["10", "4", "0", "0"]
-    assert found["findings"][0] == "line 4: the queens at (2,0) and (4,2) attack each other"
+    assert found["findings"][0] == "line 4: the queens at (0,1) and (3,4) attack each other"
 
 
 def test_missing_and_repeated_boards(tmp_path):

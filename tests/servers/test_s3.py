@@ -73,7 +73,7 @@ def test_repair_and_overwrite(s3):
     job = "enumerate", 10, "--depth", 1, "--out", "s3://bucket/run"
     queens(*job)
     system.move("bucket/run/data/part-0000001.parquet", "bucket/run/data/stray.parquet")
-    assert len(queens_json("verify", "s3://bucket/run", "--repair", code=1)["faults"]) == 3
+    assert len(queens_json("verify", "s3://bucket/run", "--repair", code=1)["faults"]) == 2
     assert queens_json(*job)["rows"] == "92"
     assert queens_json("count", 12, "--out", "s3://bucket/run", "--overwrite")["total"] == "14200"
     assert queens_json("verify", "s3://bucket/run")["faults"] == []

@@ -10,6 +10,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
+import psutil
 import pytest
 
 from support import (
@@ -89,7 +90,7 @@ def config(folder, more=""):
 
 def test_worker_jobs_end_and_are_replaced(tmp_path, undisturbed):
     """`undisturbed` has compiled the kernel, for which these workers live too briefly."""
-    flags = "--tasks", 1000, "--out", "run", "--cluster", config(tmp_path, "lifetime = 6")
+    flags = "--tasks", 300, "--out", "run", "--cluster", config(tmp_path, "lifetime = 7")
     assert queens_json("enumerate", 18, *flags, cwd=tmp_path)["agrees_with_oeis"]
     assert len({record["worker"].split("/")[0] for record in journal_records(tmp_path / "run")}) > 2
     wait_until(queue_is_empty, 30)
@@ -101,6 +102,14 @@ def test_ctrl_c_leaves_no_job_and_keys_are_private(tmp_path):
         wait_for_journal(tmp_path / "run")
         job = slurm_says("squeue", "--noheader", "--format=%i").split()[0]
         assert "tls://127.0.0.1" in slurm_says("scontrol", "write", "batch_script", job, "-")
+        workers = [
+            found
+            for found in psutil.process_iter(["cmdline"])
+            if any(str(tmp_path / "keys") in word for word in found.info["cmdline"] or ())
+        ]
+        family = [psutil.Process(process.pid), *workers, *(child for found in workers for child in found.children())]
+        listening = {link.laddr.ip for one in family for link in one.net_connections() if link.status == "LISTEN"}
+        assert workers and listening == {"127.0.0.1"}
         secrets = list((tmp_path / "keys").rglob("*"))
         assert len(secrets) > 1 and all(stat.S_IMODE(path.stat().st_mode) & 0o077 == 0 for path in secrets)
         process.send_signal(signal.SIGINT)

@@ -48,6 +48,7 @@ def main() -> None:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     log.propagate = False
+    logging.getLogger("asyncio").setLevel(logging.CRITICAL)  # Dask's harmless races as workers leave
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
     try:

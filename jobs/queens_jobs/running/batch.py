@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+import signal
 import socket
 import tempfile
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ _log = logging.getLogger("queens")
 
 
 def _cluster_class(cluster: Batch) -> Any:
+    on_interrupt = signal.getsignal(signal.SIGINT)
     try:
         import cryptography  # noqa: F401
         import dask_jobqueue
@@ -26,7 +28,12 @@ def _cluster_class(cluster: Batch) -> Any:
         raise InputError(
             f'{cluster.type} needs the jobqueue extra: pip install ".[jobqueue]" in the checkout'
         ) from None
+    signal.signal(signal.SIGINT, on_interrupt)  # importing jobqueue makes Ctrl-C exit with status 0
     return getattr(dask_jobqueue, f"{cluster.type.upper()}Cluster")
+
+
+def _on_loopback(cluster: Batch) -> bool:
+    return cluster.interface is None and cluster.host in ("127.0.0.1", "localhost")
 
 
 def _job_options(cluster: Batch) -> dict[str, Any]:
@@ -52,6 +59,7 @@ def _job_options(cluster: Batch) -> dict[str, Any]:
         "job_extra_directives": list(cluster.directives),
         "worker_extra_args": [
             *("--lifetime", f"{lifetime}s", "--lifetime-stagger", f"{stagger}s"),
+            *("--host", "127.0.0.1") * _on_loopback(cluster),  # by default a worker listens on its outside address
             *("--no-dashboard", "--dashboard-address", "127.0.0.1:0"),
         ],
     }
@@ -76,7 +84,7 @@ def start_batch(cluster: Batch) -> Iterator[Any]:
         raise InputError(f"{submit} is not on the PATH; run this where {cluster.type} jobs can be submitted")
     host = socket.gethostname() if cluster.host == "auto" else cluster.host
     listen = {"interface": cluster.interface} if cluster.interface else {"host": host}
-    if listen == {"host": "127.0.0.1"}:
+    if _on_loopback(cluster):
         _log.info("The scheduler listens on loopback only. For workers on other machines, set host or interface.")
     folder = cluster.key_directory.expanduser()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -95,12 +103,11 @@ def start_batch(cluster: Batch) -> Iterator[Any]:
             _submit(started, cluster.workers)
             yield started
         finally:
-            with suppress(OSError, RuntimeError):
+            with suppress(OSError, RuntimeError, AssertionError):  # Dask asserts that each job had started
                 started.close()
-            for name in [
-                name for name in vars(started) if name.startswith("_job_") and hasattr(getattr(started, name), "close")
-            ]:
-                getattr(started, name).close()  # jobqueue's key files, which must go before their folder does
+            for name in ("_job_ca_file", "_job_cert", "_job_key"):  # jobqueue's key files must go before their folder
+                if key_file := getattr(started, name, None):
+                    key_file.close()
 
 
 def _submit(started: Any, jobs: int) -> None:

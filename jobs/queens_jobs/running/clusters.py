@@ -13,6 +13,7 @@ from typing import Any
 import dask
 from dask.system import CPU_COUNT
 from distributed import Client, LocalCluster, Security
+from distributed.utils import silence_logging_cmgr
 
 from queens_core.puzzle import InputError
 from queens_jobs.errors import RunError, cause
@@ -38,7 +39,7 @@ def connect(cluster: Cluster) -> Iterator[Any]:
     if isinstance(cluster, Borrowed):
         yield cluster.client
     elif isinstance(cluster, Existing):
-        with _closing(_join(cluster)) as client:
+        with silence_logging_cmgr(logging.CRITICAL), _closing(_join(cluster)) as client:
             _announce_dashboard(client)
             yield client
     else:
@@ -65,8 +66,8 @@ def has_dashboard() -> bool:
 
 
 def _announce_dashboard(client: Any) -> None:
-    # Our own scheduler serves a page of health checks even without bokeh.
-    if has_dashboard() if client.cluster else "dashboard" in client.scheduler_info()["services"]:
+    # Every scheduler has a link, but without a bokeh application it leads to health checks only.
+    if client.run_on_scheduler(lambda dask_scheduler: bool(dask_scheduler.http_application.applications)):
         _log.info(f"Dashboard: {client.dashboard_link}")
 
 

@@ -22,7 +22,7 @@ from queens_jobs.storage import journal, layout
 from queens_jobs.storage.journal import Record
 from queens_jobs.storage.lease import hold_lease
 from queens_jobs.storage.ledger import Ledger, read_ledger, write_manifest
-from queens_jobs.storage.stores import Store, open_store
+from queens_jobs.storage.stores import LocalStore, Store, open_store
 from queens_jobs.summary import Summary
 
 _JOURNAL_SECONDS = 0.5  # at most this much finished work is lost with the driver
@@ -50,7 +50,7 @@ def run_stored(job: Job, engine: str, options: RunOptions) -> Summary:
         return ledger.summary()
     if not options.force:
         check_disk(job, store, ledger, options.overwrite)
-    with hold_lease(store) as lease, _as_run_error(store):
+    with _no_empty_folder(store), hold_lease(store) as lease, _as_run_error(store):
         ledger = _earlier_work(store, job, options.overwrite)  # again: a driver may have ended in between
         plan = ledger.plan if ledger else make_plan(job)
         with _fit_cluster(job, options, (store, lease)) as client:
@@ -81,6 +81,18 @@ def _earlier_work(store: Store, job: Job, overwrite: bool) -> Ledger | None:
                 "Choose another folder, or replace that run with --overwrite"
             )
     return read_ledger(store, plan)
+
+
+@contextmanager
+def _no_empty_folder(store: Store) -> Iterator[None]:
+    """The lease makes the folder. If the job is then refused, take it away again."""
+    made = store.root if isinstance(store, LocalStore) and not store.root.exists() else None
+    try:
+        yield
+    finally:
+        if made:
+            with suppress(OSError):  # it is not empty
+                made.rmdir()
 
 
 @contextmanager

@@ -51,10 +51,10 @@ def _sees(store: "Store", name: str) -> bool:
 
 
 def worker_name() -> str:
-    """The worker and its thread."""
+    """The worker's address, and its thread. A name would not do: a job that replaces another inherits it."""
     from distributed import get_worker
 
-    return f"{get_worker().name}/{threading.current_thread().name.rpartition('-')[2]}"
+    return f"{get_worker().address.rpartition('/')[2]}/{threading.current_thread().name.rpartition('-')[2]}"
 
 
 def until_cancelled(items: Iterable[Item]) -> Iterator[Item]:
