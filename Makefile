@@ -24,10 +24,8 @@ lint: .venv/has-dev
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
-.venv/has-base: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable .
-	touch $@
-
-.venv/has-test .venv/has-dev: .venv/has-%: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable ".[$*]"
+.venv/has-test: EXTRAS := [jobqueue,report,test]
+.venv/has-dev: EXTRAS := [jobqueue,report,test,dev]
+.venv/has-base .venv/has-test .venv/has-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".$(EXTRAS)"
 	touch $@
