@@ -22,7 +22,7 @@ from queens_jobs.storage.layout import PLAN
 from queens_jobs.storage.stores import Store
 from queens_jobs.summary import CLASS_SIZES, Summary
 
-EXAMPLES = 8  # boards kept for each class size
+EXAMPLES = 4  # boards kept for each class size
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from typing import IO
 
 from queens_core.puzzle import InputError
 from queens_jobs.formats.fen import fen_rows
+from queens_jobs.formats.headers import Header, read_header
 from queens_jobs.formats.pieces import pieces
 from queens_jobs.formats.text import decoded
 
@@ -19,9 +20,8 @@ _SEPARATORS = re.compile(r"""[\s,;|"'\ufe0e\ufe0f]+""")
 _NUMBER = re.compile(r"[-+]?[0-9]{1,32}(\.0*)?")
 _LABEL = re.compile(r"^[^:]*[:=]|^\s*#?[0-9]+[.)]\s")
 _SQUARE = re.compile(r"([a-z])([0-9]{1,2})")
-_NAMED_COLUMN = re.compile(r'"q([0-9]{1,2})"\s*:\s*(-?[0-9]{1,9})')
+_NAMED_COLUMN = re.compile(r'"q([0-9]{1,2})"\s*:\s*"?(-?[0-9]{1,9})')
 _QUEENS, _EMPTY = "q@♛♕x", ".*-_·0o"
-_NOT_COLUMNS = frozenset(("", "#", "id", "index", "no", "nr", "number", "solution", "orbit"))
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,7 @@ class ClaimReader:
     n: int
     skipped: int = 0  # titles, headers and the like
     first_skipped: list[int] = field(default_factory=list)  # their lines
-    _fields: list[int] | None = None  # the fields that a header marks as queens
-    _width: int = 0  # the header's number of fields
+    _header: Header | None = None
     _numeric: bool = False  # a claim in numbers has been read, so 0s and 1s are not a drawing
     _rows: list[tuple[int, str]] = field(default_factory=list)  # of the board being drawn
     _pairs: list[tuple[int, int, int]] = field(default_factory=list)  # line, row, column
@@ -56,8 +55,9 @@ class ClaimReader:
             yield Claim(line, tuple(column for _, column in sorted((int(row), int(column)) for row, column in named)))
             return
         if bracketed and ":" in text:  # a JSON object about something else
+            self._skip(line)
             return
-        body = text if self._fields else _LABEL.sub("", text, count=1)
+        body = _LABEL.sub("", text, count=1)
         words = [word for word in _SEPARATORS.split(body) if word]
         cells = "".join(words)
         if ranks := fen_rows(" ".join(words)):
@@ -65,22 +65,23 @@ class ClaimReader:
         elif rows := self._as_drawn_rows(cells, words):
             for row in rows:
                 yield from self._add_row(line, row)
-        elif self._is_header(text, words):
+        elif header := read_header(text, self.n):
+            self._header = header
             self._skip(line)
+        elif self._header and (queens := self._header.queens_in(text)):
+            yield self._claim(line, queens)
         elif (
             words
             and (body is text or len(words) > 1 or len(cells) == self.n > 2)
             and all(map(_NUMBER.fullmatch, words))
         ):
             yield from self._numbers(line, words, bracketed)
-        elif self._fields and len(fields := _split_fields(text)) == self._width and any(map(_NUMBER.fullmatch, fields)):
-            yield self._claim(line, [fields[index] for index in self._fields])
         elif len(words) == self.n and len({word[0] for word in words}) > 1 and all(map(_SQUARE.fullmatch, words)):
             yield self._from_squares(
                 line, [(self.n - int(word[1:]), ord(word[0]) - ord("a")) for word in words], 0, True
             )
-        elif sum(bool(_NUMBER.fullmatch(word)) for word in words) > max(1, len(words) / 2):
-            yield self._claim(line, words)
+        elif len(words) >= self.n and sum(bool(_NUMBER.fullmatch(word)) for word in words) > max(1, len(words) / 2):
+            yield self._claim(line, words)  # garbled, and not to be passed over as a title
         elif cells.strip("+-=:"):  # not a rule between rows
             self._skip(line)
 
@@ -89,30 +90,8 @@ class ClaimReader:
         self.skipped += 1
         self.first_skipped += [line] * (len(self.first_skipped) < 3)
 
-    def _is_header(self, text: str, words: list[str]) -> bool:
-        """Recognise names for the columns, and note which of them are queens."""
-        if len(words) < self.n or (_NUMBER.fullmatch(words[-1]) and not text.startswith((",", ";", '""'))):
-            return False
-        names = _split_fields(text)
-        numbered = sorted(
-            (int(name[1:]), index) for index, name in enumerate(names) if re.fullmatch("q[0-9]{1,2}", name)
-        )
-        queens = [index for _, index in numbered] or [
-            index for index, name in enumerate(names) if name not in _NOT_COLUMNS
-        ]
-        # pandas names its columns 0, 1, 2 ..., after an empty name for the index.
-        by_position = [names[index] for index in queens] == list(map(str, range(self.n)))
-        if len(queens) != self.n or (len(names) == self.n and not numbered):
-            return False
-        if not by_position and any(_NUMBER.fullmatch(name) for name in names):
-            return False
-        self._fields, self._width = queens, len(names)
-        return True
-
     def _numbers(self, line: int, words: list[str], bracketed: bool) -> Iterator[Claim]:
-        if self._fields and len(words) == self._width:
-            yield self._claim(line, [words[index] for index in self._fields])
-        elif 1 < self.n < 10 and all(len(word) == self.n and word.isdigit() for word in words):
+        if 1 < self.n < 10 and all(len(word) == self.n and word.isdigit() for word in words):
             yield from (self._claim(line, list(word)) for word in words)
         elif bracketed and len(words) == 2 != self.n:
             self._pairs.append((line, *(int(word.partition(".")[0]) for word in words)))  # type: ignore[arg-type]
@@ -185,11 +164,6 @@ class ClaimReader:
                 raise InputError(
                     f"line {begun[0][0]}: the board that begins here has {len(begun)} {what}, not {self.n}"
                 )
-
-
-def _split_fields(text: str) -> list[str]:
-    delimiter = next((mark for mark in ",;\t|" if mark in text), None)
-    return [name.strip(" \"'") for name in text.strip("|").split(delimiter)]
 
 
 def _parquet_claims(stream: IO[bytes]) -> Iterator[Claim]:

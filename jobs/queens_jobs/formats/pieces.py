@@ -10,7 +10,8 @@ from queens_jobs.formats.text import refuse_binary
 MAX_PIECE = 1 << 20
 _BRACKETS = re.compile(r"([\[\](){}])")
 _SVG_BOARD = re.compile(r'data-columns="([0-9 ]+)"')
-_COMMENT = re.compile(r"\s*(//|%|#(?![0-9]+[.:)]|[,;\t]))")  # but "#3:" labels a claim, and "#," heads a column
+# Not comments: "#3:" labels a claim, "#," heads a column, and "#N/A," is a spreadsheet's broken cell.
+_COMMENT = re.compile(r"\s*(//|%|#(?![0-9]+[.:)]|[,;\t]|[A-Z/0!?]+[,;\t][0-9]))")
 
 
 def pieces(text: IO[str], name: str) -> Iterator[tuple[int, str, bool]]:

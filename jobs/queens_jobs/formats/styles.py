@@ -9,7 +9,7 @@ _MARKS = {"stars": ("@", "*"), "matrix": ("1", "0"), "unicode": ("♛", "·")}
 STYLES = (*_MARKS, "columns", "fen", "svg")
 MAX_SVG_BOARDS = 1000
 _SVG_PER_ROW, _SVG_SQUARE = 4, 24
-_CROWN = "M.2 .8l-.08-.45 .2 .17 .18-.34 .18 .34 .2-.17-.08 .45z"  # in a unit square; needs no font
+_CROWN = "M.14 .9l-.1-.66 .26 .24 .2-.42 .2 .42 .26-.24-.1 .66z"  # in a unit square; needs no font
 
 
 def draw(numbered: Iterable[tuple[int, Solution]], style: str) -> Iterator[str]:
