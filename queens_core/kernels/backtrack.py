@@ -1,7 +1,8 @@
 """The enumerator. A plain walk fixes the leading rows; the rows that remain, the tail, are searched in lanes.
 
 A board in a lane carries one word of history, its path: for each row of the tail, which of the free squares
-it took (first, second, ...). Paths sort as boards do, and replaying one gives the board back.
+it took (first, second, ...), as one digit of a mixed-radix number. Paths sort as boards do, and replaying one
+gives the board back.
 """
 
 import numpy as np
@@ -35,6 +36,7 @@ BLOCK_CAPACITY = BLOCK_ROWS + LEAF_CAPACITY + 64  # one more tail; the 64 keeps 
 SLICE_EFFORT = 1 << 15  # batches and walk steps before `advance` returns, so that a task can be stopped
 LOOK_AHEAD = 6 if WIDTH > 1 else 0  # with one lane, looking ahead costs more than it prunes
 
+_WORD = 1 << 32
 _COLUMNS, _LEFT, _RIGHT, _UNTRIED, _QUEEN = range(5)  # the fields of each row of a walk
 
 
@@ -46,9 +48,9 @@ def new_walk(allowed: NDArray[np.int64]) -> NDArray[np.int64]:
 
 def new_scratch() -> tuple[Array, ...]:
     """The working memory of `advance`."""
-    squares, shifts, buckets = (np.zeros(cells, np.uint32) for cells in (MAX_N + 1, MAX_N + 1, 256))
+    squares, units, buckets = (np.zeros(cells, np.uint32) for cells in (MAX_N + 1, MAX_N + 1, 256))
     paths, spare, boards = (aligned(cells, np.uint32) for cells in (LEAF_CAPACITY, LEAF_CAPACITY, BOARDS_CELLS))
-    return (*new_stacks(), squares, shifts, paths, spare, buckets, boards)
+    return (*new_stacks(), squares, units, paths, spare, buckets, boards)
 
 
 @helper
@@ -86,7 +88,7 @@ def _step(stacks: Array, sizes: Array, level: int, squares: Array, unit: int, wa
 
 @helper
 def _search_tail(
-    rows: int, wanted: int, squares: Array, shifts: Array, stacks: Array, sizes: Array, paths: Array
+    rows: int, wanted: int, squares: Array, units: Array, stacks: Array, sizes: Array, paths: Array
 ) -> tuple[int, int]:
     """Collect the paths of the tail's solutions. Returns their number (-1 if too many) and the effort spent."""
     if rows < 2:
@@ -98,7 +100,7 @@ def _search_tail(
     last = rows - 1
     found = effort = level = top = 0
     while top < last:
-        unit, ahead = 1 << shifts[level], last - level - 1
+        unit, ahead = units[level], last - level - 1
         # A literal distance lets LLVM unroll the look-ahead at the levels that hold most of the boards.
         if ahead > LOOK_AHEAD or ahead < 2:
             _step(stacks, sizes, level, squares, unit, wanted, 0)
@@ -124,23 +126,21 @@ def _search_tail(
 
 
 @helper
-def _survey_tail(allowed: Array, row: int, columns: int, left: int, right: int, squares: Array, shifts: Array) -> int:
-    """Fill in the open squares of the rows from `row` on, and where each row's choice lies in a path.
+def _survey_tail(allowed: Array, row: int, columns: int, left: int, right: int, squares: Array, units: Array) -> int:
+    """Fill in the open squares of the rows from `row` on, and the place value of each row's digit in a path.
 
-    Returns the bits that a path needs, or -1 if some row or column can no longer be filled.
+    Returns how many paths there can be (capped once they outgrow a word), or 0 if a row or column cannot be filled.
     """
     n = len(allowed)
-    bits, covered = 0, columns
+    span, covered = 1, columns
     for level in range(n - row - 1, -1, -1):
         free = allowed[row + level] & ~(columns | left << level | right >> level)
         if free == 0:
-            return -1
-        squares[level], shifts[level] = free, bits
+            return 0
+        squares[level], units[level] = free, span
         covered |= free
-        choices = min(ones(free), n - row - level)
-        while choices > 1:
-            bits, choices = bits + 1, (choices + 1) >> 1
-    return bits if covered == (1 << n) - 1 else -1
+        span = min(span * min(ones(free), n - row - level), _WORD)
+    return span if covered == (1 << n) - 1 else 0
 
 
 @kernel("(i8[::1], i8[:, ::1], i8, b1, i1[:, ::1], u4[::1], i8[::1]" + ", u4[::1]" * 6 + ")", "the search")
@@ -153,7 +153,7 @@ def advance(
     stacks: Array,
     sizes: Array,
     squares: Array,
-    shifts: Array,
+    units: Array,
     paths: Array,
     spare: Array,
     buckets: Array,
@@ -172,17 +172,17 @@ def advance(
         columns, left, right = walk[row, _COLUMNS] | queen, (walk[row, _LEFT] | queen) << 1, walk[row, _RIGHT] | queen
         right >>= 1
         effort += 1
-        bits = _survey_tail(allowed, row + 1, columns, left, right, squares, shifts)
-        if bits < 0:
+        span = _survey_tail(allowed, row + 1, columns, left, right, squares, units)
+        if span == 0:
             continue
-        if bits < 32:
+        if span < _WORD:
             wanted = columns ^ ((1 << n) - 1)
-            found, spent = _search_tail(n - row - 1, wanted, squares, shifts, stacks, sizes, paths)
+            found, spent = _search_tail(n - row - 1, wanted, squares, units, stacks, sizes, paths)
             effort += spent
             if found > 0:
-                sort_paths(paths, spare, found, bits, buckets)
+                sort_paths(paths, spare, found, span, buckets)
                 written = emit_boards(
-                    walk[: row + 1, _QUEEN], squares, shifts, paths, found, unique, boards, out, written
+                    walk[: row + 1, _QUEEN], squares, units, paths, found, unique, boards, out, written
                 )
             if found >= 0:
                 continue

@@ -40,11 +40,14 @@ def _radix_pass(source: Array, target: Array, count: int, shift: int, buckets: A
 
 
 @helper
-def sort_paths(paths: Array, spare: Array, count: int, bits: int, buckets: Array) -> None:
-    """The top 16 of a path's `bits` tell nearly all apart: sort by those, and finish by insertion."""
+def sort_paths(paths: Array, spare: Array, count: int, span: int, buckets: Array) -> None:
+    """Paths lie below `span`, and their top 16 bits tell most apart: sort by those, and finish by insertion."""
     if count >= _FEW:
-        _radix_pass(paths, spare, count, max(bits, 16) - 16, buckets)
-        _radix_pass(spare, paths, count, max(bits, 16) - 8, buckets)
+        shift = 0
+        while span >> shift > 0xFFFF:
+            shift += 1
+        _radix_pass(paths, spare, count, shift, buckets)
+        _radix_pass(spare, paths, count, shift + 8, buckets)
     for i in range(1, count):
         path, at = paths[i], i
         while at and paths[at - 1] > path:
@@ -74,16 +77,14 @@ def _orbit_if_least(boards: Array, lane: int, n: int) -> int:
 
 
 @helper
-def _replay(boards: Array, depth: int, n: int, squares: Array, shifts: Array, path: Lanes) -> None:
+def _replay(boards: Array, depth: int, n: int, squares: Array, units: Array, path: Lanes) -> None:
     """Write the columns of a vector of paths into `boards`, from row `depth` on."""
     columns = left = right = spread(0)
     for level in range(n - depth):
-        choice = path >> shifts[level]
-        path = path ^ choice << shifts[level]
         free = ((columns | left | right) ^ -1) & squares[level]
         for _ in range(min(ones(squares[level]), n - depth - level) - 1):
-            skip = choice != 0
-            free, choice = where(skip, free & (free - 1), free), where(skip, choice - 1, choice)
+            rest = least(path, path - units[level])  # wraps round, and so changes nothing, once the digit is spent
+            free, path = where(rest != path, free & (free - 1), free), rest
         queen = free ^ (free & (free - 1))
         store(boards, (depth + level) * WIDTH, ones(queen - 1))
         columns, left, right = columns | queen, (left | queen) << 1, (right | queen) >> 1
@@ -121,7 +122,7 @@ def _settle_orbits(boards: Array, n: int, live: Lanes) -> None:
 def emit_boards(
     prefix: Array,
     squares: Array,
-    shifts: Array,
+    units: Array,
     paths: Array,
     count: int,
     unique: bool,
@@ -135,7 +136,7 @@ def emit_boards(
         store(boards, row * WIDTH, spread(prefix[row]))
     for start in range(0, count, WIDTH):
         keep = lane_index() < count - start
-        _replay(boards, len(prefix), n, squares, shifts, load(paths, start))
+        _replay(boards, len(prefix), n, squares, units, load(paths, start))
         if unique:
             _settle_orbits(boards, n, keep)
             keep = keep & (load(boards, n * WIDTH) != 0)

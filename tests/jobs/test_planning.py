@@ -35,10 +35,10 @@ def test_default_tasks_are_even_many_and_small_enough():
     rows = [
         sum(block.shape[1] for block in blocks(16, tasks.task(i).regions(), True, "lanes")) for i in range(len(tasks))
     ]
-    assert len(rows) > 15 and max(rows) < 2 * mean(rows)
+    assert len(rows) > 10 and max(rows) < 2 * mean(rows)
     for n in (20, 22, 24):
         tasks = wanted_tasks(enumeration_job(Puzzle(n), False, None, None))
-        assert tasks > 1000 and published("A002562", n) / tasks < 60e6
+        assert tasks > 500 and published("A002562", n) / tasks < 60e6
 
 
 def test_the_largest_count_is_planned_without_walking_its_row_sets():

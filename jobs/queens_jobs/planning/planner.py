@@ -43,7 +43,7 @@ def wanted_tasks(job: Job) -> int:
     if job.depth:
         return max(1, len(_all_prefixes(job, job.depth)))
     for_parts = survey(job)[1].solutions / _PART_ROWS if job.stores_boards else 0
-    return min(MAX_TASKS, max(1, ceil(25 * sqrt(nominal_seconds(job))), ceil(for_parts)))
+    return min(MAX_TASKS, max(1, ceil(18 * sqrt(nominal_seconds(job))), ceil(for_parts)))
 
 
 def _all_prefixes(job: Job, depth: int) -> NDArray[np.bytes_]:
