@@ -6,6 +6,7 @@ python benchmarks/large_counts.py --up-to 21 --check 24 28 --forecast 24 25 26 2
 import argparse
 import random
 import time
+from itertools import pairwise
 from statistics import mean, stdev
 
 import unreduced
@@ -19,9 +20,11 @@ from queens_jobs.running.sums import task_terms
 
 
 def check_task(n: int) -> None:
-    """One random task. Past n=24 it is from the plan with the most tasks, to keep this to minutes."""
+    """One random task. Past n=24 a row set takes seconds, so it is a short task from the plan with the most."""
     plan = make_plan(count_job(Puzzle(n), None, None, MAX_TASKS if n > 24 else None))
-    task = plan.task(random.Random(n).randrange(len(plan) * 9 // 10))  # the last few are the half-turn search
+    starts = [start for (start,) in plan.starts[1:] if start < units.row_set_units(n)]
+    short = [index for index, (start, stop) in enumerate(pairwise(starts), 1) if n <= 24 or stop - start <= 4]
+    task = plan.task(random.Random(n).choice(short))
     started = time.perf_counter()
     found = task_terms(task, COLOUR_SPLIT)
     reduced = time.perf_counter()
