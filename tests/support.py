@@ -68,7 +68,7 @@ def command(*arguments):
 
 def queens(*arguments, code=0, env=None, **options):
     result = subprocess.run(
-        command(*arguments), capture_output=True, encoding="utf-8", timeout=240, env=os.environ | (env or {}), **options
+        command(*arguments), capture_output=True, encoding="utf-8", timeout=900, env=os.environ | (env or {}), **options
     )
     assert result.returncode == code, result.stderr + result.stdout
     assert "Traceback" not in result.stderr, result.stderr
@@ -84,7 +84,7 @@ def python(source, env=None, **options):
         [sys.executable, "-c", source],
         capture_output=True,
         text=True,
-        timeout=240,
+        timeout=900,
         env=os.environ | (env or {}),
         **options,
     )

@@ -88,10 +88,11 @@ def config(folder, more=""):
     return folder / "slurm.toml"
 
 
-def test_worker_jobs_end_and_are_replaced(tmp_path, undisturbed):
-    """`undisturbed` has compiled the kernel, for which these workers live too briefly."""
+def test_worker_jobs_end_and_are_replaced(tmp_path):
+    """The job must outlast two workers on any CPU. Forecasting also compiles, for which they live too briefly."""
+    n = 18 if queens_json("plan", 18)["core_hours"] * 3600 > 18 else 19
     flags = "--tasks", 300, "--out", "run", "--cluster", config(tmp_path, "lifetime = 7")
-    assert queens_json("enumerate", 18, *flags, cwd=tmp_path)["agrees_with_oeis"]
+    assert queens_json("enumerate", n, *flags, cwd=tmp_path)["agrees_with_oeis"]
     assert len({record["worker"].split("/")[0] for record in journal_records(tmp_path / "run")}) > 2
     wait_until(queue_is_empty, 30)
     assert not any((tmp_path / "keys").iterdir())
