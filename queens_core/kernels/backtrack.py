@@ -143,7 +143,7 @@ def _survey_tail(allowed: Array, row: int, columns: int, left: int, right: int, 
     return span if covered == (1 << n) - 1 else 0
 
 
-@kernel("(i8[::1], i8[:, ::1], i8, b1, i1[:, ::1], u4[::1], i8[::1]" + ", u4[::1]" * 6 + ")", "the search")
+@kernel("the search")
 def advance(
     allowed: Array,
     walk: Array,

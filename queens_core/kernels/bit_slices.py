@@ -18,7 +18,7 @@ def new_scratch() -> Array:
     return aligned(CHUNK, np.uint8)
 
 
-@kernel("(i8[:, ::1], i8, i4[::1], i8[:, ::1], u8[::1], i4[::1], u8[::1], i8[::1])", PURPOSE)
+@kernel(PURPOSE)
 def list_placements(
     rows: Array, width: int, slot_of: Array, walk: Array, found: Array, found_slots: Array, paths: Array, starts: Array
 ) -> int:
@@ -65,7 +65,7 @@ def list_placements(
     return count
 
 
-@kernel("(i8[:, ::1], i8[:, ::1], u8[::1], i8[::1], i8[::1], i8[::1], u1[:, :, ::1], u1[:, :, ::1])", PURPOSE)
+@kernel(PURPOSE)
 def slice_placements(
     rows: Array,
     other_rows: Array,
@@ -112,7 +112,7 @@ def _partners(paths: Array, start: int, stop: int, queens: int, free: Array) -> 
     return total
 
 
-@kernel("(u8[::1], i8[::1], i8, u1[:, :, ::1], i8[::1], u4[:, ::1], u1[::1])", PURPOSE)
+@kernel(PURPOSE)
 def tally(
     paths: Array, starts: Array, queens: int, bitmaps: Array, targets: Array, table: Array, counts: Array
 ) -> None:

@@ -1,4 +1,4 @@
-"""Compile each kernel once for a machine, and keep the result outside the installed package."""
+"""Compile each kernel when it is first called, once for a machine, and keep it outside the installed package."""
 
 import hashlib
 import inspect
@@ -7,9 +7,9 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable
-from functools import cache
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 import locket
 import numba
@@ -17,40 +17,62 @@ import numba
 from queens_core.fingerprint import source_fingerprint
 from queens_core.kernels.tier import CPU_FEATURES, CPU_NAME, TIER
 
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_KERNEL_OPTIONS = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy", "_nrt": False}
 _log = logging.getLogger("queens")
 _announced: set[str] = set()
 
 
 def helper(function: Callable[..., Any]) -> Any:
     """A function for kernels to call. It is inlined, and owns no array, so it needs no reference counts."""
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)(function)
+    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+    return numba.njit(_nrt=False, **options)(function)
 
 
-def kernel(signature: str, purpose: str) -> Callable[[Callable[..., Any]], Any]:
-    """A function for Python to call, without the GIL, on arrays that the caller owns. It is ready on import."""
+def kernel(purpose: str) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
+    """A function for Python to call, without the GIL, on arrays that the caller owns.
 
-    def build(function: Callable[..., Any]) -> Any:
-        options = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy", "_nrt": False}
-        folder = _cache_folder(Path(inspect.getfile(function)).parent)
-        if folder is None:
-            _announce(f"Compiling {purpose}; set NUMBA_CACHE_DIR to a writable folder to do this only once.")
-            return numba.njit(signature, **options)(function)
-        compiled = folder / f"{function.__module__}.{function.__name__}.compiled"
-        # Of several workers that start together, one compiles and the others then find its result.
-        with locket.lock_file(folder / "lock"):
-            if not compiled.exists():
-                _announce(f"Compiling {purpose} for this CPU ({TIER}). This takes some seconds, once.")
-            users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-            try:
-                dispatcher = numba.njit(cache=True, **options)(function)
-            finally:
-                numba.config.CACHE_DIR = users_folder
-            dispatcher.compile(signature)
-            dispatcher.disable_compile()
-            compiled.touch()
-        return dispatcher
+    The first call fixes the types of its arguments: any others are a TypeError, not a second compilation.
+    """
 
-    return build
+    def decorate(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+        compiled = None
+
+        @wraps(function)
+        def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+            nonlocal compiled
+            if compiled is None:
+                bound = inspect.signature(function).bind(*arguments, **keywords)
+                compiled = _compile(function, tuple(map(numba.typeof, bound.args)), purpose)
+            return compiled(*arguments, **keywords)
+
+        return call
+
+    return decorate
+
+
+def _compile(function: Callable[..., Any], signature: tuple[Any, ...], purpose: str) -> Any:
+    folder = _cache_folder(Path(inspect.getfile(function)).parent)
+    if folder is None:
+        _announce(f"Compiling {purpose}; set NUMBA_CACHE_DIR to a writable folder to do this only once.")
+        return numba.njit(signature, **_KERNEL_OPTIONS)(function)
+    done = folder / f"{function.__module__}.{function.__name__}.compiled"
+    # Of several workers that start together, one compiles and the others then find its result.
+    with locket.lock_file(folder / "lock"):
+        if not done.exists():
+            _announce(f"Compiling {purpose} for this CPU ({TIER}). This takes some seconds, once.")
+        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            dispatcher = numba.njit(cache=True, **_KERNEL_OPTIONS)(function)
+        finally:
+            numba.config.CACHE_DIR = users_folder
+        dispatcher.compile(signature)
+        dispatcher.disable_compile()
+        folder.mkdir(parents=True, exist_ok=True)
+        done.touch()
+    return dispatcher
 
 
 def _announce(message: str) -> None:
@@ -59,8 +81,8 @@ def _announce(message: str) -> None:
         _log.warning(message)
 
 
-@cache
 def _cache_folder(package: Path) -> Path | None:
+    """Made afresh for each kernel, since the user may delete the cache at any time."""
     # Numba misses edits to a callee in another file, so the folder's name covers all the source involved.
     sources = source_fingerprint(package), source_fingerprint(Path(__file__).parent)
     key = repr((sources, str(package), CPU_NAME, CPU_FEATURES, numba.__version__, sys.version))

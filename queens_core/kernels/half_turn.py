@@ -14,7 +14,7 @@ def new_scratch() -> tuple[Array, Array]:
     return np.zeros((MAX_N // 2 + 1, 4), np.int64), np.zeros(MAX_N, np.int64)
 
 
-@kernel("(i8, i8[::1], i8[:, ::1], i8[::1])", PURPOSE)
+@kernel(PURPOSE)
 def count_symmetric(n: int, prefix: Array, walk: Array, board: Array) -> tuple[int, int]:
     """How many such solutions begin with `prefix`, and how many of them a quarter turn leaves unchanged too."""
     last, half = n - 1, n // 2

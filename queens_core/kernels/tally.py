@@ -83,7 +83,7 @@ def _last_row(stacks: Array, sizes: Array, level: int, leaves: Array) -> int:
     return found
 
 
-@kernel("(i8[:, ::1], i8, i4[::1], i4[::1], u4[:, ::1], u4[::1], i8[::1], u4[::1])", PURPOSE)
+@kernel(PURPOSE)
 def tally(
     rows: Array,
     odd_rows: int,
@@ -136,7 +136,7 @@ def _dot(
     return np.int64(total), np.int64(bits >> np.uint64(1))
 
 
-@kernel("(u4[:, ::1], u4[:, ::1], i8[::1], i8[::1], i8[::1], i8, i8, i8, i8)", PURPOSE)
+@kernel(PURPOSE)
 def join(
     white: Array,
     black: Array,

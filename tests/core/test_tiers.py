@@ -11,6 +11,12 @@ from queens_core.kernels.tier import CPU_FEATURES
 from support import ROOT, python, queens
 
 CHECKS = Path(__file__).with_name("kernel_checks.py").read_text()
+USE_THE_VERIFIER = """
+import numpy
+from queens_core.puzzle import Puzzle
+from queens_jobs.verification.rows import RowChecker
+assert RowChecker(Puzzle(1)).first_fault(numpy.zeros((1, 1), "int8")) is None
+"""
 TIERS = {
     # Where the CPU lacks AVX-512, LLVM emulates the same sixteen-lane code.
     "avx512": {"QUEENS_TIER": "avx512"},
@@ -53,12 +59,24 @@ def test_a_tail_with_too_many_solutions_is_split(tmp_path):
 
 def test_processes_that_start_together_compile_once_outside_the_package(tmp_path):
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    command = [sys.executable, "-c", "import queens_jobs.verification.rows"]
+    command = [sys.executable, "-c", USE_THE_VERIFIER]
     started = [subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) for _ in range(3)]
     messages = [process.communicate(timeout=120)[1] for process in started]
     assert [process.returncode for process in started] == [0, 0, 0]
     assert sum("Compiling the verifier" in text for text in messages) == 1
     assert len(list(tmp_path.rglob("*.nbc"))) == 1
+
+
+def test_a_live_process_outlasts_its_cache(tmp_path):
+    go_on = f"""
+import shutil
+from queens_core.kernels import half_turn, tally
+one, table = numpy.zeros(1, "int64"), numpy.ones((1, 1), "uint32")
+assert tally.join(table, table, one, one, one + 1, 1, 1, 1, 1) == 2
+shutil.rmtree({str(tmp_path / "cache")!r})
+print(half_turn.count_symmetric(4, one + 1, *half_turn.new_scratch()))
+"""
+    assert python(f"import numpy{go_on}", {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}).stdout == "(1, 1)\n"
 
 
 def test_an_unknown_tier_is_named():

@@ -47,7 +47,7 @@ def _compare(board: Block, other: Block, backwards: bool, mirrored: bool) -> int
     return 0
 
 
-@kernel("(i1[:, ::1], i1[:, ::1], i1[::1], i1[:, ::1])", "the verifier")
+@kernel("the verifier")
 def _first_fault(block: Block, forbidden: Block, previous: Block, turns: Block) -> tuple[int, int]:
     n = len(previous)
     board, transpose = turns[0], turns[1]
