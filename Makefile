@@ -2,7 +2,7 @@ PYTHON ?= python3
 N ?= 12
 BIN := .venv/bin
 
-.PHONY: demo test test-servers lint
+.PHONY: demo test test-slow lint
 
 # Enumerate a board, and show the first solutions.
 demo: .venv/has-base
@@ -13,8 +13,8 @@ test: .venv/has-test
 	$(BIN)/pytest
 
 # Needs root and Slurm; .ci/run installs that on Debian.
-test-servers: .venv/has-dev
-	$(BIN)/pytest -m servers
+test-slow: .venv/has-dev
+	$(BIN)/pytest -m slow
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

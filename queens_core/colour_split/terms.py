@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from queens_core.colour_split import model, tables
 from queens_core.colour_split.halves import even_halves, lines, mirror_weight, odd_columns, odd_key, row_weight
 from queens_core.colour_split.tables import BLACK, WHITE
-from queens_core.colour_split.units import Band, band_slices, lowest_key, openings, row_set_units
+from queens_core.colour_split.units import Band, all_units, band_slices, lowest_key, openings, row_set_units
 from queens_core.counting import Term
 from queens_core.kernels import bit_slices, half_turn, tally
 
+_USES_EVERY_KERNEL = 14
 _HALF_TURN_SLICE = 10  # rows that one call of the half-turn kernel searches
 
 
@@ -32,6 +33,12 @@ def terms(n: int, units: range) -> Iterator[Term | None]:
             mirror = 2 if opening else 1
             yield Term("half_turn", index, mirror * found[0])
             yield Term("quarter_turn", index, mirror * found[1])
+
+
+def load_kernels() -> None:
+    """Count a small board that uses every kernel, so that no later timing includes compiling."""
+    for _ in terms(_USES_EVERY_KERNEL, range(all_units(_USES_EVERY_KERNEL))):
+        pass
 
 
 def _band_terms(n: int, band: Band, even_rows: tuple[int, ...]) -> Iterator[Term]:

@@ -1,6 +1,7 @@
 """SIMD vectors as Numba values, so that kernels read as plain Python.
 
-Lanes are WIDTH unsigned 32-bit numbers; comparing them gives a mask. A chunk is CHUNK bytes.
+Lanes are WIDTH unsigned 32-bit numbers. A chunk is CHUNK bytes of a bitmap, and a strip is STRIP values of an
+int8 column. Comparing vectors gives a mask.
 An integer on the right of an operator stands for the same value in every lane.
 """
 
@@ -21,6 +22,7 @@ Array = Any
 
 CHUNK = 128  # several registers wide, so that one address serves several loads
 PIECE = 16  # bytes of a chunk that `add_piece` moves at once
+STRIP = 64  # so that the mask of a strip fits an integer
 _I32 = ir.IntType(32)
 
 
@@ -35,7 +37,7 @@ def _llvm(bits: int, width: int) -> Any:
 
 
 register_model(Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, _llvm(kind.bits, kind.width)))
-_lanes, _mask, _chunk = Vector(32, WIDTH), Vector(1, WIDTH), Vector(8, CHUNK)
+_lanes, _mask, _chunk, _strip = Vector(32, WIDTH), Vector(1, WIDTH), Vector(8, CHUNK), Vector(8, STRIP)
 
 
 def _spread(context: Any, builder: Any, value: Any, kind: Any, like: Vector) -> Any:
@@ -46,11 +48,13 @@ def _spread(context: Any, builder: Any, value: Any, kind: Any, like: Vector) -> 
     return builder.shuffle_vector(first, first, _llvm(32, like.width)(None))
 
 
-def _define(operation: Any, emit: Callable[..., Any], result: Vector | None = None) -> None:
+def _define(operation: Any, emit: Callable[..., Any], compares: bool = False) -> None:
     @infer_global(operation)
     class Typing(AbstractTemplate):
         def generic(self, args: Any, _: Any) -> Any:
-            return signature(result or args[0], *args) if isinstance(args[0], Vector) else None
+            if not isinstance(args[0], Vector):
+                return None
+            return signature(Vector(1, args[0].width) if compares else args[0], *args)
 
     @lower_builtin(operation, Vector, Vector)
     @lower_builtin(operation, Vector, types.Integer)
@@ -63,11 +67,12 @@ _define(operator.or_, ir.IRBuilder.or_)
 _define(operator.xor, ir.IRBuilder.xor)
 _define(operator.add, ir.IRBuilder.add)
 _define(operator.sub, ir.IRBuilder.sub)
+_define(operator.mul, ir.IRBuilder.mul)
 _define(operator.lshift, ir.IRBuilder.shl)
 _define(operator.rshift, ir.IRBuilder.lshr)
-_define(operator.ne, lambda builder, a, b: builder.icmp_unsigned("!=", a, b), _mask)
-_define(operator.eq, lambda builder, a, b: builder.icmp_unsigned("==", a, b), _mask)
-_define(operator.lt, lambda builder, a, b: builder.icmp_signed("<", a, b), _mask)  # for small numbers only
+_define(operator.ne, lambda builder, a, b: builder.icmp_unsigned("!=", a, b), compares=True)
+_define(operator.eq, lambda builder, a, b: builder.icmp_unsigned("==", a, b), compares=True)
+_define(operator.lt, lambda builder, a, b: builder.icmp_signed("<", a, b), compares=True)  # signed
 
 
 def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
@@ -99,7 +104,7 @@ def zero_chunk(_: Any) -> Any:
 
 @intrinsic
 def where(_: Any, mask: Any, yes: Any, no: Any) -> Any:
-    return _lanes(_mask, _lanes, _lanes), lambda context, builder, sig, args: builder.select(*args)
+    return yes(mask, yes, yes), lambda context, builder, sig, args: builder.select(*args)
 
 
 @intrinsic
@@ -107,7 +112,30 @@ def least(_: Any, a: Any, b: Any) -> Any:
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         return builder.select(builder.icmp_unsigned("<", *args), *args)
 
-    return _lanes(_lanes, _lanes), generate
+    return a(a, a), generate
+
+
+@intrinsic
+def bit_index(_: Any, single_bits: Any) -> Any:
+    """The place of each lane's one set bit: the exponent of that number as a float."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        words = args[0].type
+        as_float = builder.bitcast(builder.sitofp(args[0], ir.VectorType(ir.FloatType(), WIDTH)), words)
+        return builder.and_(builder.sub(builder.lshr(as_float, words(23)), words(127)), words(31))
+
+    return _lanes(_lanes), generate
+
+
+@intrinsic
+def nibbles(_: Any, strip: Any) -> Any:
+    """A strip of values under 16 at half its length: two to a byte, the first in the low bits."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        pairs = builder.bitcast(args[0], _llvm(16, STRIP // 2))
+        return builder.trunc(builder.or_(pairs, builder.lshr(pairs, pairs.type(4))), _llvm(8, STRIP // 2))
+
+    return Vector(8, STRIP // 2)(_strip), generate
 
 
 @intrinsic
@@ -127,15 +155,15 @@ def mask_bits(_: Any, mask: Any) -> Any:
     """A mask as an integer, with bit i for lane i."""
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        return builder.zext(builder.bitcast(args[0], ir.IntType(WIDTH)), ir.IntType(64))
+        return builder.zext(builder.bitcast(args[0], ir.IntType(mask.width)), ir.IntType(64))
 
-    return types.int64(_mask), generate
+    return types.int64(mask), generate
 
 
 @intrinsic
 def load(_: Any, array: Any, at: Any) -> Any:
-    """Lanes from a uint32 array, or a chunk from a uint8 array, starting at flat cell `at`."""
-    kind = {types.uint32: _lanes, types.uint8: _chunk}[array.dtype]
+    """Lanes from a uint32 array, a chunk from a uint8 one or a strip from an int8 one, from flat cell `at`."""
+    kind = {types.uint32: _lanes, types.uint8: _chunk, types.int8: _strip}[array.dtype]
     vector = _llvm(kind.bits, kind.width)
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:

@@ -57,6 +57,14 @@ def test_every_view_equals_brute_force(n, everything, finished_run, client):
     assert list(zip(*pq.read_table(io.BytesIO(exported(path, "parquet"))).to_pydict().values(), strict=True)) == classes
 
 
+@pytest.mark.parametrize("everything", [False, True])
+@pytest.mark.parametrize("all_solutions", [False, True])
+def test_an_export_declares_an_order_just_when_it_has_one(everything, all_solutions, finished_run):
+    file = pq.ParquetFile(io.BytesIO(exported(finished_run(8, all_solutions=everything), "parquet", all_solutions)))
+    rows = list(zip(*file.read().to_pydict().values(), strict=True))
+    assert bool(file.metadata.row_group(0).sorting_columns) == (rows == sorted(rows))
+
+
 def test_a_constrained_run_is_taken_as_it_is(finished_run, client):
     path, expected = finished_run(9, blocks=["a1"]), [board for board in brute_force(9) if board[8] != 0]
     run = open_run(path)

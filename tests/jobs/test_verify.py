@@ -13,6 +13,7 @@ from queens_core.counting import Term
 from queens_jobs import count, enumerate_solutions
 from queens_jobs.running.cluster_config import Borrowed
 from queens_jobs.storage import parts
+from queens_jobs.storage.board_writer import write_boards
 from queens_jobs.storage.stores import LocalStore
 from queens_jobs.verification.audit import verify
 from support import brute_classes, class_of, hashes, journal_records, python, queens, queens_json
@@ -59,7 +60,7 @@ def cover_up(run, client, resume=None, **fields):
 
 def forge(run, client, rows):
     with pa.OSFile(str(run / PART), "wb") as sink:
-        parts.write_boards(sink, 9, True, [np.array(rows, np.int8).T])
+        write_boards(sink, 9, True, [np.array(rows, np.int8).T])
     counts = Counter(f"orbit_{row[-1]}" for row in rows) + Counter(total=sum(row[-1] for row in rows))
     cover_up(run, client, rows=len(rows), counts=counts)
 

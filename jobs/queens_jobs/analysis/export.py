@@ -14,6 +14,7 @@ from queens_core.puzzle import InputError
 from queens_jobs.analysis.reader import Reader, boards
 from queens_jobs.formats.fen import write_fen
 from queens_jobs.storage import layout, parts
+from queens_jobs.storage.board_writer import write_boards
 from queens_jobs.storage.stores import LocalStore, Store
 
 
@@ -28,7 +29,7 @@ def export(reader: Reader, sink: BinaryIO, form: str, all_solutions: bool, one_b
         blocks = (block + shift for block in blocks)
     names = parts.column_names(n, with_orbit)
     if form == "parquet":
-        parts.write_boards(sink, n, with_orbit, blocks)
+        write_boards(sink, n, with_orbit, blocks, in_order=with_orbit or not reader.job.unique)
     elif form == "csv":
         sink.write(f"{','.join(names)}\n".encode())
         sink.writelines(_lines(blocks, ["", *[","] * (len(names) - 1)], "\n"))

@@ -16,6 +16,7 @@ from queens_core.sampling import TreeSize, estimate_tree, sample_levels
 from queens_jobs.planning.job import COLOUR_SPLIT, Job
 from queens_jobs.planning.planner import nominal_seconds, survey, wanted_tasks
 from queens_jobs.storage import parts
+from queens_jobs.storage.board_writer import write_boards
 
 _POPULATION = 200_000
 _SAMPLE_NODES = 3e8  # about a second
@@ -48,11 +49,11 @@ def _forecast_search(job: Job) -> Forecast:
     tree = estimate_tree(n, regions, job.unique, _POPULATION)
     sample, scale = _sample_subtrees(n, regions, tree)
     engine = "lanes" if sum(tree.nodes) > 1e5 else "flags"  # a tiny tree is not worth compiling for
-    next(blocks(n, [(1,) * n], job.unique, engine), None)  # load the engine before the clock starts
+    _load_kernels(job, engine)
 
     started, sink = time.thread_time(), pa.BufferOutputStream()
     found = blocks(n, sample, job.unique, engine)
-    sampled = parts.write_boards(sink, n, job.unique, found) if job.stores_boards else sum(0 for _ in found)
+    sampled = write_boards(sink, n, job.unique, found) if job.stores_boards else sum(0 for _ in found)
     hours = (time.thread_time() - started) * scale / 3600
     if not job.stores_boards:
         return Forecast(n, tasks, tasks, tasks * parts.SMALL_PART_BYTES, hours, task_memory(job))
@@ -60,6 +61,13 @@ def _forecast_search(job: Job) -> Forecast:
     row_bytes = sink.tell() / sampled if sampled else 0
     size = round(rows * row_bytes) + max(0, min(tasks, rows) - 1) * parts.SMALL_PART_BYTES if rows else sink.tell()
     return Forecast(n, tasks, rows, size, hours, task_memory(job))
+
+
+def _load_kernels(job: Job, engine: str) -> None:
+    """Before the clock starts."""
+    found = list(blocks(1, [(1,)], job.unique, engine))
+    if job.stores_boards:
+        write_boards(pa.BufferOutputStream(), 1, job.unique, found)
 
 
 def _sample_subtrees(n: int, regions: list[Masks], tree: TreeSize) -> tuple[list[Masks], float]:
@@ -90,10 +98,11 @@ def _forecast_colour_split(job: Job) -> Forecast:
 
 def _time_units(n: int) -> Iterator[tuple[float, float]]:
     """Run units drawn evenly from all, without end. Yields the measured and the modelled seconds of each draw."""
-    from queens_core.colour_split.terms import terms
+    from queens_core.colour_split.terms import load_kernels, terms
 
     bands, draw = units.bands(n), random.Random(0)
     sizes = [len(band.units) for band in bands]
+    load_kernels()
     while True:
         band = draw.choices(bands, sizes)[0]
         # A band's first unit also builds its lists, so take several where units are short.

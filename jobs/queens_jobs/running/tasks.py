@@ -1,5 +1,6 @@
 """What a worker does with a task: compute it, publish its part, and return its record."""
 
+import hashlib
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -33,7 +34,7 @@ _NO_PART: _Written = (0, 0, None)
 def _enumerate(store: Store, engine: str, task: Task) -> tuple[dict[str, int], _Written]:
     from queens_core.blocks import Block, blocks
     from queens_core.counting import block_counts
-    from queens_jobs.storage.parts import write_boards
+    from queens_jobs.storage.board_writer import write_boards
 
     n, unique = task.job.puzzle.n, task.job.unique
     counts = Counter(total=0)
@@ -58,16 +59,12 @@ def _count(store: Store | None, engine: str, task: Task) -> tuple[dict[str, int]
 
 
 def _publish(store: Store, task: Task, write: Callable[[Any], int]) -> _Written:
-    import pyarrow as pa
-
-    from queens_jobs.storage.parts import sha256
-
     with store.draft() as draft:
-        with pa.OSFile(str(draft), "wb") as sink:
+        with draft.open("wb") as sink:
             rows = write(sink)
         if rows == 0 and task.index > 0:  # the first part is always written, so that readers find a schema
             return _NO_PART
         with draft.open("rb") as file:
-            written = rows, draft.stat().st_size, sha256(file)
+            written = rows, draft.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest()
         store.publish(draft, part_path(task.index))
     return written

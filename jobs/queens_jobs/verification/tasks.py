@@ -42,7 +42,7 @@ def inspect(store: Store, inspection: Inspection) -> tuple[int, str | None]:
     try:
         if record.sha256:
             with store.open(part_path(task.index)) as file:
-                if parts.sha256(file) != record.sha256:
+                if hashlib.file_digest(file, "sha256").hexdigest() != record.sha256:
                     raise _Faulty("does not match its recorded hash")
         (_inspect_boards if task.job.stores_boards else _inspect_sums)(store, inspection)
     except _Faulty as fault:

@@ -26,7 +26,7 @@ from support import (
     wait_until,
 )
 
-pytestmark = pytest.mark.servers
+pytestmark = pytest.mark.slow
 
 
 def slurm_says(*command, **options):

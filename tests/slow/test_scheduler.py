@@ -18,7 +18,7 @@ from support import (
     wait_until,
 )
 
-pytestmark = pytest.mark.servers
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from pyarrow import fs
 
 from support import BIN, LONG_JOB, background, driver, free_port, hashes, python, queens, queens_json, wait_until
 
-pytestmark = pytest.mark.servers
+pytestmark = pytest.mark.slow
 SECRET = "dummy-secret-key"
 
 
