@@ -1,12 +1,17 @@
-"""From the paths that a tail yields to sorted boards: sort, replay, and keep the least of each class."""
+"""From the paths that a tail yields to sorted boards: sort, unpack, and keep the least of each class."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from queens_core.kernels.compiling import helper
+from queens_core.kernels.stacks import aligned
+from queens_core.kernels.tails import LEAF_CAPACITY, Tail, choices, rows_ahead
 from queens_core.kernels.tier import WIDTH
 from queens_core.kernels.vectors import (
     Array,
     Lanes,
+    bit_index,
     compress,
     lane_index,
     least,
@@ -19,75 +24,115 @@ from queens_core.kernels.vectors import (
 )
 from queens_core.puzzle import MAX_N
 
-# Scratch for one vector of boards: a vector for each row, one for the orbits, then one board's transpose.
-_TRANSPOSE = (MAX_N + 1) * WIDTH
-BOARDS_CELLS = _TRANSPOSE + MAX_N
+TILE = 8 * WIDTH  # boards unpacked side by side, so that the CPU can overlap their long chains of steps
+_COLUMNS, _LEFT, _RIGHT = (word * TILE for word in range(3))
 _FEW = 24  # fewer paths than this do not repay a radix sort's buckets
+_DIGIT_BITS = 8
+
+
+class Leaves(NamedTuple):
+    """Working memory."""
+
+    paths: Array
+    spare: Array
+    buckets: Array
+    attacks: Array  # the columns and diagonals that a tile's boards hold so far
+    boards: Array  # a tile's columns for each row, and then its orbits
+    transpose: Array  # of one board
+
+
+def new_leaves() -> Leaves:
+    return Leaves(
+        paths=aligned(LEAF_CAPACITY, np.uint32),
+        spare=aligned(LEAF_CAPACITY, np.uint32),
+        buckets=np.empty((2, 1 << _DIGIT_BITS), np.uint32),
+        attacks=aligned(3 * TILE, np.uint32),
+        boards=aligned((MAX_N + 1) * TILE, np.uint32),
+        transpose=np.empty(MAX_N, np.uint32),
+    )
 
 
 @helper
-def _radix_pass(source: Array, target: Array, count: int, shift: int, buckets: Array) -> None:
-    buckets[:] = 0
-    for i in range(count):
-        buckets[np.uint8(source[i] >> shift)] += 1
-    before = 0
-    for digit in range(256):
-        buckets[digit], before = before, before + buckets[digit]
-    for i in range(count):
-        bucket = np.uint8(source[i] >> shift)
-        target[buckets[bucket]] = source[i]
-        buckets[bucket] += 1
+def _digit(path: int, shift: int) -> np.uint64:
+    return np.uint64(path >> shift & (1 << _DIGIT_BITS) - 1)
 
 
 @helper
-def sort_paths(paths: Array, spare: Array, count: int, span: int, buckets: Array) -> None:
-    """Paths lie below `span`, and their top 16 bits tell most apart: sort by those, and finish by insertion."""
+def _distribute(source: Array, target: Array, count: int, shift: int, places: Array) -> None:
+    for i in range(np.uint64(count)):
+        path = source[i]
+        place = places[_digit(path, shift)]
+        target[place], places[_digit(path, shift)] = path, place + 1
+
+
+@helper
+def sort_paths(leaves: Leaves, count: int, span: int) -> None:
+    """Paths lie below `span`, and their top two digits tell most apart: sort by those, and finish by insertion."""
+    paths, low, high = leaves.paths, leaves.buckets[0], leaves.buckets[1]
     if count >= _FEW:
         shift = 0
-        while span >> shift > 0xFFFF:
+        while span >> shift >> 2 * _DIGIT_BITS:
             shift += 1
-        _radix_pass(paths, spare, count, shift, buckets)
-        _radix_pass(spare, paths, count, shift + 8, buckets)
+        low[:] = high[:] = 0
+        for i in range(np.uint64(count)):
+            path = paths[i]
+            low[_digit(path, shift)] += 1
+            high[_digit(path, shift + _DIGIT_BITS)] += 1
+        lows_before = highs_before = 0
+        for digit in range(1 << _DIGIT_BITS):
+            low[digit], lows_before = lows_before, lows_before + low[digit]
+            high[digit], highs_before = highs_before, highs_before + high[digit]
+        _distribute(paths, leaves.spare, count, shift, low)
+        _distribute(leaves.spare, paths, count, shift + _DIGIT_BITS, high)
     for i in range(1, count):
         path, at = paths[i], i
-        while at and paths[at - 1] > path:
-            paths[at] = paths[at - 1]
+        while at and paths[np.uint64(at - 1)] > path:
+            paths[np.uint64(at)] = paths[np.uint64(at - 1)]
             at -= 1
-        paths[at] = path
+        paths[np.uint64(at)] = path
 
 
 @helper
-def _orbit_if_least(boards: Array, lane: int, n: int) -> int:
+def unpack_tile(tail: Tail, leaves: Leaves, first_row: int, start: int, count: int) -> None:
+    """Replay `count` paths from `start`, which uses them up, and write their columns into `leaves.boards`."""
+    attacks, paths = leaves.attacks, leaves.paths
+    attacks[:] = 0
+    for level in range(tail.rows):
+        unit, ahead = tail.units[level], rows_ahead(tail, level)
+        radix = min(ones(tail.squares[level]), tail.rows - level)
+        for at in range(0, count, WIDTH):
+            columns, left, right = load(attacks, _COLUMNS + at), load(attacks, _LEFT + at), load(attacks, _RIGHT + at)
+            free, path = choices(tail, level, ahead, columns, left, right), load(paths, start + at)
+            for _ in range(radix - 1):
+                rest = least(path, path - unit)  # wraps round, and so changes nothing, once the digit is spent
+                free, path = free & (free + where(rest == path, spread(0), spread(-1))), rest
+            queen = free ^ (free & (free - 1))
+            store(leaves.boards, (first_row + level) * TILE + at, bit_index(queen))
+            store(paths, start + at, path)
+            store(attacks, _COLUMNS + at, columns | queen)
+            store(attacks, _LEFT + at, (left | queen) << 1)
+            store(attacks, _RIGHT + at, (right | queen) >> 1)
+
+
+@helper
+def _orbit_if_least(boards: Array, board: int, n: int, transpose: Array) -> int:
     """Compare one board with its seven other images, numbered as in `symmetry.images`."""
     for row in range(n):
-        boards[np.uint64(_TRANSPOSE + boards[np.uint64(row * WIDTH + lane)])] = row
+        transpose[boards[np.uint64(row * TILE + board)]] = row
     equal = 1
     for image in range(1, 8):
         difference = np.int64(0)
         for row in range(n):
             source = n - 1 - row if image & 1 else row
-            column = np.int64(boards[np.uint64(_TRANSPOSE + source if image & 4 else source * WIDTH + lane)])
-            difference = (n - 1 - column if image & 2 else column) - np.int64(boards[np.uint64(row * WIDTH + lane)])
+            column = np.int64(transpose[np.uint64(source)] if image & 4 else boards[np.uint64(source * TILE + board)])
+            difference = (n - 1 - column if image & 2 else column) - np.int64(boards[np.uint64(row * TILE + board)])
             if difference:
                 break
         if difference < 0:
             return 0
-        equal += difference == 0
-    return 8 >> ones(equal - 1)
-
-
-@helper
-def _replay(boards: Array, depth: int, n: int, squares: Array, units: Array, path: Lanes) -> None:
-    """Write the columns of a vector of paths into `boards`, from row `depth` on."""
-    columns = left = right = spread(0)
-    for level in range(n - depth):
-        free = ((columns | left | right) ^ -1) & squares[level]
-        for _ in range(min(ones(squares[level]), n - depth - level) - 1):
-            rest = least(path, path - units[level])  # wraps round, and so changes nothing, once the digit is spent
-            free, path = where(rest != path, free & (free - 1), free), rest
-        queen = free ^ (free & (free - 1))
-        store(boards, (depth + level) * WIDTH, ones(queen - 1))
-        columns, left, right = columns | queen, (left | queen) << 1, (right | queen) >> 1
+        if difference == 0:
+            equal += 1
+    return 8 // equal
 
 
 @helper
@@ -98,49 +143,55 @@ def _least_opening(first: Lanes, second: Lanes, n: int) -> Lanes:
 
 
 @helper
-def _settle_orbits(boards: Array, n: int, live: Lanes) -> None:
-    """Fill in row n of `boards`. The first two entries of the eight images decide all but a few boards."""
-    last, second = n - 1, min(1, n - 1)
-    left = next_to_left = right = next_to_right = spread(0)  # the row of the queen in each of these columns
-    for row in range(n):
-        column, here = load(boards, row * WIDTH), spread(row)
-        left, next_to_left = where(column == 0, here, left), where(column == second, here, next_to_left)
-        right, next_to_right = where(column == last, here, right), where(column == last - second, here, next_to_right)
-    own = load(boards, 0) << 8 | load(boards, second * WIDTH)
-    rival = _least_opening(load(boards, last * WIDTH), load(boards, (last - second) * WIDTH), n)
-    rival = least(rival, spread(last * 0x101) - own)
-    rival = least(rival, least(_least_opening(left, next_to_left, n), _least_opening(right, next_to_right, n)))
-    store(boards, n * WIDTH, where(own < rival, spread(8), spread(0)))
-    ties = mask_bits((own == rival) & live)
-    while ties:
-        lane = ones((ties & -ties) - 1)
-        ties &= ties - 1
-        boards[n * WIDTH + lane] = _orbit_if_least(boards, lane, n)
+def settle_orbits(leaves: Leaves, n: int, count: int) -> None:
+    """Fill in a tile's orbits: 0 for a board that is not the least. Two entries of each image decide all but a few."""
+    boards, last, second = leaves.boards, n - 1, min(1, n - 1)
+    for at in range(0, count, WIDTH):
+        left = next_to_left = right = next_to_right = spread(0)  # the row of the queen in each of these columns
+        for row in range(n):
+            column, here = load(boards, row * TILE + at), spread(row)
+            left = where(column == 0, here, left)
+            next_to_left = where(column == second, here, next_to_left)
+            right = where(column == last, here, right)
+            next_to_right = where(column == last - second, here, next_to_right)
+        own = load(boards, at) << 8 | load(boards, second * TILE + at)
+        rival = _least_opening(load(boards, last * TILE + at), load(boards, (last - second) * TILE + at), n)
+        rival = least(rival, spread(last * 0x101) - own)
+        rival = least(rival, least(_least_opening(left, next_to_left, n), _least_opening(right, next_to_right, n)))
+        store(boards, n * TILE + at, where(own < rival, spread(8), spread(0)))
+        ties = mask_bits((own == rival) & (lane_index() < count - at))
+        while ties:
+            board = at + ones((ties & -ties) - 1)
+            ties &= ties - 1
+            boards[n * TILE + board] = _orbit_if_least(boards, board, n, leaves.transpose)
 
 
 @helper
-def emit_boards(
-    prefix: Array,
-    squares: Array,
-    units: Array,
-    paths: Array,
-    count: int,
-    unique: bool,
-    boards: Array,
-    out: Array,
-    at: int,
-) -> int:
-    """Append the boards of the sorted `paths` to the block `out` from position `at`, and return its new end."""
+def append_tile(boards: Array, first_row: int, count: int, unique: bool, out: Array, end: int) -> int:
+    """Append the wanted boards' rows from `first_row` on to the block `out`, and return its new end."""
     n, stride = out.shape[0] - 1, out.shape[1]
-    for row in range(len(prefix)):
-        store(boards, row * WIDTH, spread(prefix[row]))
-    for start in range(0, count, WIDTH):
-        keep = lane_index() < count - start
-        _replay(boards, len(prefix), n, squares, units, load(paths, start))
+    for at in range(0, count, WIDTH):
+        keep = lane_index() < count - at
         if unique:
-            _settle_orbits(boards, n, keep)
-            keep = keep & (load(boards, n * WIDTH) != 0)
-        for row in range(n + 1):
-            store(out, row * stride + at, compress(load(boards, row * WIDTH), keep))
-        at += ones(mask_bits(keep))
-    return at
+            keep = keep & (load(boards, n * TILE + at) != 0)
+        for row in range(first_row, n + 1):
+            store(out, row * stride + end, compress(load(boards, row * TILE + at), keep))
+        end += ones(mask_bits(keep))
+    return end
+
+
+@helper
+def emit_boards(prefix: Array, tail: Tail, leaves: Leaves, found: int, unique: bool, out: Array, start: int) -> int:
+    """Append the boards of the sorted paths to the block `out` at `start`, and return its new end."""
+    first_row, end = len(prefix), start
+    for row in range(first_row):
+        leaves.boards[row * TILE : (row + 1) * TILE] = prefix[row]
+    for first in range(0, found, TILE):
+        count = min(TILE, found - first)
+        unpack_tile(tail, leaves, first_row, first, count)
+        if unique:
+            settle_orbits(leaves, first_row + tail.rows, count)
+        end = append_tile(leaves.boards, first_row, count, unique, out, end)
+    for row in range(first_row):
+        out[row, start:end] = prefix[row]
+    return end

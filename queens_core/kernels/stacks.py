@@ -4,8 +4,9 @@ A step takes a vector of boards and gives each its lowest free square. The child
 the parent stays if it has more squares to try. No step branches on what it finds.
 """
 
+from typing import NamedTuple
+
 import numpy as np
-from numpy.typing import NDArray
 
 from queens_core.kernels.compiling import helper
 from queens_core.kernels.tier import WIDTH
@@ -26,9 +27,13 @@ def aligned(cells: int, dtype: type[np.generic]) -> Array:
     return raw[-raw.ctypes.data % 64 :][:size].view(dtype)
 
 
-def new_stacks() -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
-    """The stacks, and the number of boards on each."""
-    return aligned((MAX_N + 1) * LEVEL, np.uint32), np.zeros(MAX_N + 1, np.int64)
+class Stacks(NamedTuple):
+    words: Array  # LEVEL of them for each level
+    sizes: Array  # the number of boards at each level
+
+
+def new_stacks() -> Stacks:
+    return Stacks(aligned((MAX_N + 1) * LEVEL, np.uint32), np.zeros(MAX_N + 1, np.int64))
 
 
 @helper

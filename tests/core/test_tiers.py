@@ -49,7 +49,7 @@ print(keep_odd.inspect_asm(keep_odd.signatures[0]))
 def test_a_tail_with_too_many_solutions_is_split(tmp_path):
     """No tail known to fit a path overflows the real limit, so this lowers it in a copy."""
     shutil.copytree(ROOT / "queens_core", tmp_path / "queens_core")
-    kernel = tmp_path / "queens_core/kernels/backtrack.py"
+    kernel = tmp_path / "queens_core/kernels/tails.py"
     source = kernel.read_text()
     assert "MAX_LEAVES = 1 << 14" in source
     kernel.write_text(source.replace("MAX_LEAVES = 1 << 14", "MAX_LEAVES = 5").replace("= 6 if WIDTH", "= 0 if WIDTH"))

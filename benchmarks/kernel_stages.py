@@ -1,0 +1,73 @@
+"""Where the search kernel's time goes, in nanoseconds for each stored row.
+
+    python benchmarks/kernel_stages.py 18
+
+The stages are inlined in one kernel, so no clock fits between them. Instead an even sample of tails is solved up to
+each stage in turn, many times over, and the least times are subtracted.
+"""
+
+import sys
+import time
+from itertools import islice
+
+import numpy as np
+
+from measure import machine, print_header, print_row
+from queens_core.kernels import backtrack, leaves, tails
+from queens_core.kernels.compiling import kernel
+from queens_core.regions import under
+from queens_core.sampling import sample_levels
+from queens_core.symmetry import border_bounds
+
+STAGES = ("Search", "Sort", "Unpack", "Settle ties", "Append to the block")
+TAIL_ROWS, SAMPLE, ROUNDS = 13, 200, 60
+
+
+@kernel("the benchmark")
+def solve_up_to(stage, regions, prefixes, out, scratch):
+    stored = 0
+    for index in range(len(regions)):
+        prefix, columns, left, right = prefixes[index], 0, 0, 0
+        for column in prefix:
+            columns, left, right = columns | 1 << column, (left | 1 << column) << 1, (right | 1 << column) >> 1
+        tail = tails.survey(regions[index], len(prefix), columns, left, right, scratch.row_words)
+        if not 0 < tail.span < tails.PATHS:
+            continue
+        found, _ = tails.search(tail, scratch.stacks, scratch.leaves.paths)
+        if stage >= 1:
+            leaves.sort_paths(scratch.leaves, found, tail.span)
+        if stage == 4:
+            stored += leaves.emit_boards(prefix, tail, scratch.leaves, found, True, out, 0)
+        elif stage >= 2:
+            for row in range(len(prefix)):
+                scratch.leaves.boards[row * leaves.TILE : (row + 1) * leaves.TILE] = prefix[row]
+            for first in range(0, found, leaves.TILE):
+                count = min(leaves.TILE, found - first)
+                leaves.unpack_tile(tail, scratch.leaves, len(prefix), first, count)
+                if stage == 3:
+                    leaves.settle_orbits(scratch.leaves, len(out) - 1, count)
+    return stored
+
+
+def main() -> None:
+    n = int(sys.argv[1])
+    bounds = list(border_bounds(n))
+    prefixes = next(islice(sample_levels(n, bounds, SAMPLE), n - TAIL_ROWS - 1, None)).prefixes.astype(np.int64)
+    regions = np.array([next(under(bounds, tuple(prefix))) for prefix in prefixes.tolist()])
+    out, scratch = np.empty((n + 1, backtrack.BLOCK_CAPACITY), np.int8), backtrack.new_scratch()
+    rows = solve_up_to(len(STAGES) - 1, regions, prefixes, out, scratch)
+
+    least = [float("inf")] * len(STAGES)
+    for _ in range(ROUNDS):
+        for stage in range(len(STAGES)):
+            started = time.perf_counter()
+            solve_up_to(stage, regions, prefixes, out, scratch)
+            least[stage] = min(least[stage], time.perf_counter() - started)
+    print(machine())
+    print_header("Stage", "ns a row")
+    for name, seconds in zip(STAGES, np.diff(least, prepend=0), strict=True):
+        print_row(name, f"{seconds / rows * 1e9:.1f}")
+
+
+if __name__ == "__main__":
+    main()
