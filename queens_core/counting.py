@@ -1,6 +1,5 @@
 """Counting by backtracking, with any engine."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,13 +23,14 @@ def _class_counts(size: int, classes: int) -> dict[str, int]:
     return {"total": size * classes, f"orbit_{size}": classes} if size and classes else {}
 
 
-def block_counts(block: "Block", unique: bool) -> Counter[str]:
+def block_counts(block: "Block", unique: bool) -> dict[str, int]:
     if not unique:
-        return Counter(total=block.shape[1])
-    symmetric = block[-1][block[-1] != 8].tolist()  # rare, in any block large enough to matter
-    counts = Counter(_class_counts(8, block.shape[1] - len(symmetric)))
-    for size in symmetric:
-        counts.update(_class_counts(size, 1))
+        return {"total": block.shape[1]}
+    symmetric = block[-1][(block[-1] != 8).nonzero()].tolist()  # rare, in any block large enough to matter
+    counts = _class_counts(8, block.shape[1] - len(symmetric))
+    for size in set(symmetric):
+        counts[f"orbit_{size}"] = symmetric.count(size)
+    counts["total"] = 8 * (block.shape[1] - len(symmetric)) + sum(symmetric)
     return counts
 
 

@@ -1,6 +1,7 @@
 """Cutting the search tree. A region is a mask for each row; regions always come in lexicographic order."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from queens_core.puzzle import InputError, Masks, Puzzle
 from queens_core.symmetry import border_bounds
@@ -8,17 +9,22 @@ from queens_core.symmetry import border_bounds
 Prefix = tuple[int, ...]  # the columns of the first rows; () is the root, which sorts before everything
 
 
-def search_regions(puzzle: Puzzle, unique: bool) -> list[Masks]:
+@lru_cache(8)  # each task asks again
+def search_regions(puzzle: Puzzle, unique: bool) -> tuple[Masks, ...]:
     """Where the wanted solutions lie: all of them, or the least of each class."""
     if unique and puzzle.constrained:
         raise InputError("placed queens and blocked squares break the symmetry, so there are no classes to list")
-    return list(border_bounds(puzzle.n)) if unique else [puzzle.masks()]
+    return tuple(border_bounds(puzzle.n)) if unique else (puzzle.masks(),)
 
 
 def clip(regions: Iterable[Masks], start: Prefix, stop: Prefix | None) -> Iterator[Masks]:
     """The parts of `regions` whose boards satisfy start <= board < stop, as tuples compare. None is the end."""
+    first_columns = (2 << stop[0]) - 1 if stop else -1
+    if start:
+        first_columns &= -1 << start[0]
     for region in regions:
-        yield from _clip_from_row(region, 0, start, stop)
+        if region[0] & first_columns:  # a short cut past most regions
+            yield from _clip_from_row(region, 0, start, stop)
 
 
 def _clip_from_row(region: Masks, row: int, start: Prefix, stop: Prefix | None) -> Iterator[Masks]:

@@ -74,8 +74,8 @@ def test_duckdb_skips_the_row_groups_that_statistics_rule_out(finished_run, tmp_
     metadata, content = pq.read_metadata(part), bytearray(part.read_bytes())
     openings = pq.ParquetFile(part).read(["q0", "q1"]).to_pandas()
     matching = np.flatnonzero((openings.q0 == 3) & (openings.q1 == 7))
-    wiped = [group for group in range(metadata.num_row_groups) if group < matching[0] // ROW_GROUP - 1]
-    assert len(wiped) >= 3
+    wiped = [group for group in range(metadata.num_row_groups) if group < matching[0] // ROW_GROUP]
+    assert len(wiped) >= 2
     for group in map(metadata.row_group, wiped):
         for chunk in map(group.column, range(group.num_columns)):
             start, size = chunk.dictionary_page_offset, chunk.total_compressed_size

@@ -31,9 +31,9 @@ def test_the_number_of_tasks_can_be_set(tasks):
 
 
 def test_default_tasks_are_even_many_and_small_enough():
-    tasks = planned(16)
+    tasks = planned(17)
     rows = [
-        sum(block.shape[1] for block in blocks(16, tasks.task(i).regions(), True, "lanes")) for i in range(len(tasks))
+        sum(block.shape[1] for block in blocks(17, tasks.task(i).regions(), True, "lanes")) for i in range(len(tasks))
     ]
     assert len(rows) > 10 and max(rows) < 2 * mean(rows)
     for n in (20, 22, 24):

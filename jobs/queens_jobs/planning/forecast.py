@@ -41,7 +41,7 @@ def forecast(job: Job) -> Forecast:
 
 
 def task_memory(job: Job) -> int:
-    return model.memory_bytes(job.puzzle.n) if job.method == COLOUR_SPLIT else 32 << 20
+    return model.memory_bytes(job.puzzle.n) if job.method == COLOUR_SPLIT else 48 << 20
 
 
 def _forecast_search(job: Job) -> Forecast:
@@ -65,7 +65,7 @@ def _forecast_search(job: Job) -> Forecast:
 
 def _load_kernels(job: Job, engine: str) -> None:
     """Before the clock starts."""
-    found = list(blocks(1, [(1,)], job.unique, engine))
+    found = [block.copy() for block in blocks(1, [(1,)], job.unique, engine)]
     if job.stores_boards:
         write_boards(pa.BufferOutputStream(), 1, job.unique, found)
 

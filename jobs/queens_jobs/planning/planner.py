@@ -13,7 +13,7 @@ from queens_core.sampling import Level, TreeSize, cheapest_side, estimate_tree, 
 from queens_jobs.planning.job import COLOUR_SPLIT, MAX_TASKS, Job, Plan
 
 _POPULATION = 10_000
-_NODE_SECONDS = 2e-9  # nominal, for sizing tasks
+_NODE_SECONDS = 0.4e-9  # nominal, for sizing tasks
 _PART_ROWS = 40_000_000  # 200 to 250 MB
 _PREFIXES_PER_TASK = 32  # enough to even out their costs
 

@@ -7,21 +7,29 @@ from typing import BinaryIO
 import numpy as np
 
 from queens_core.blocks import Block
-from queens_jobs.storage.framing import Column, FileWriter
-from queens_jobs.storage.pages import PADDING, Pages, new_pages, pack
+from queens_core.kernels.vectors import Array
+from queens_core.puzzle import MAX_N
+from queens_core.spares import Spares
+from queens_jobs.storage.framing import FileWriter
+from queens_jobs.storage.pages import PADDING, new_pages, pack
 from queens_jobs.storage.parts import FIRST_ROWS, ROW_GROUP, column_names
+
+_groups = Spares(lambda: np.empty((MAX_N + 1, ROW_GROUP + PADDING), np.int8))
+_pages = Spares(lambda: new_pages(MAX_N + 1, ROW_GROUP))
 
 
 def write_boards(sink: BinaryIO, n: int, with_orbit: bool, blocks: Iterable[Block], in_order: bool = True) -> int:
     """Write a whole file, and return its number of rows. With `in_order`, it declares that the boards are sorted."""
     names = column_names(n, with_orbit)
     writer = FileWriter(sink, names, sorted_columns=n if in_order else 0)
-    group, pages = np.empty((len(names), ROW_GROUP + PADDING), np.int8), new_pages(len(names), ROW_GROUP)
     first_rows = []
-    for rows in _refill(group, blocks):
-        first_rows.append(group[:n, 0].tolist())
-        pack(group, rows, pages)
-        writer.add_row_group(rows, _columns(pages))
+    with _groups.borrow() as widest, _pages.borrow() as pages:
+        group = widest[: len(names)]
+        for rows in _refill(group, blocks):
+            first_rows.append(group[:n, 0].tolist())
+            pack(group, rows, pages)
+            dictionaries = list(map(bytes, _filled(pages.dictionaries, pages.dictionary_sizes[: len(names)])))
+            writer.add_row_group(rows, dictionaries, _filled(pages.bodies, pages.body_sizes[: len(names)]))
     writer.finish({FIRST_ROWS: json.dumps(first_rows, separators=(",", ":"))})
     return writer.rows
 
@@ -41,9 +49,8 @@ def _refill(group: Block, blocks: Iterable[Block]) -> Iterator[int]:
         yield filled
 
 
-def _columns(pages: Pages) -> list[Column]:
-    sizes = zip(pages.dictionary_sizes.tolist(), pages.body_sizes.tolist(), strict=True)
-    return [
-        Column(pages.dictionaries[line, :values].tobytes(), pages.bodies[line, :length].data)
-        for line, (values, length) in enumerate(sizes)
-    ]
+def _filled(lines: Array, sizes: Array) -> list[memoryview]:
+    """The bytes of each line's first cells."""
+    content, line_bytes = lines.data.cast("B"), lines.strides[0]
+    lengths = (sizes * lines.itemsize).tolist()
+    return [content[line * line_bytes :][:length] for line, length in enumerate(lengths)]

@@ -15,7 +15,7 @@ from queens_core.puzzle import Solution
 from queens_jobs.storage.layout import part_path
 from queens_jobs.storage.stores import Store
 
-ROW_GROUP = 1 << 18  # large enough that framing, which holds the GIL, costs little; small enough for a lookup
+ROW_GROUP = 1 << 19  # large enough that framing, which holds the GIL, costs little; small enough for a lookup
 SMALL_PART_BYTES = 2000  # roughly what a part costs before its first row
 FIRST_ROWS = "queens.first_rows"  # footer key: each row group's first board, which statistics cannot give
 SUMS = pa.schema(

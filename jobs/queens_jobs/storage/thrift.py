@@ -20,7 +20,7 @@ def _varint(number: int) -> bytes:
     return encoded + _BYTE[number]
 
 
-def _integer(number: int) -> bytes:
+def integer(number: int) -> bytes:
     return _varint(2 * number if number >= 0 else -2 * number - 1)
 
 
@@ -30,33 +30,45 @@ def _binary(content: bytes) -> bytes:
 
 BOOL = Kind(_TRUE, lambda _: b"")  # its value is in the field's header
 I8 = Kind(3, _BYTE.__getitem__)
-I32 = Kind(5, _integer)
-I64 = Kind(6, _integer)
+I32 = Kind(5, integer)
+I64 = Kind(6, integer)
 BINARY = Kind(8, _binary)
 STRING = Kind(8, lambda text: _binary(text.encode()))
-STRUCT = Kind(12, bytes)  # as a `struct` function returned it
+STRUCT = Kind(12, bytes)  # already encoded
 
 
 def list_of(kind: Kind) -> Kind:
     def encode(items: Sequence[Any]) -> bytes:
+        encoded = b"".join(map(kind.encode, items))
         if len(items) < 15:
-            header = _BYTE[len(items) << 4 | kind.code]
-        else:
-            header = _BYTE[0xF0 | kind.code] + _varint(len(items))
-        return header + b"".join(map(kind.encode, items))
+            return _BYTE[len(items) << 4 | kind.code] + encoded
+        return _BYTE[0xF0 | kind.code] + _varint(len(items)) + encoded
 
     return Kind(_LIST, encode)
 
 
-def struct(**fields: tuple[int, Kind]) -> Callable[..., bytes]:
-    """Declare each field's id, under 16, and kind. The result encodes any of the fields, given in the order of ids."""
+class Struct:
+    """Declared with each field's id, under 16, and kind. Call it with any of the fields, in the order of their ids."""
 
-    def encode(**values: Any) -> bytes:
-        encoded, previous = b"", 0
+    def __init__(self, **fields: tuple[int, Kind]) -> None:
+        self._fields = fields
+
+    def __call__(self, **values: Any) -> bytes:
+        return self.template(**values) % ()
+
+    def template(self, **values: Any) -> bytes:
+        """A format for `%`, with a place for the encoded value of each field that is given as `...`.
+
+        Filling one in is several times as quick as a call, and all of this holds the GIL.
+        """
+        template, previous = b"", 0
         for name, value in values.items():
-            number, (code, encode_value) = fields[name]
-            encoded += _BYTE[(number - previous) << 4 | (_FALSE if value is False else code)] + encode_value(value)
+            number, kind = self._fields[name]
+            header = _BYTE[(number - previous) << 4 | (_FALSE if value is False else kind.code)]
+            template += _literal(header) + (b"%b" if value is ... else _literal(kind.encode(value)))
             previous = number
-        return encoded + b"\0"
+        return template + b"\0"
 
-    return encode
+
+def _literal(content: bytes) -> bytes:
+    return content.replace(b"%", b"%%")
