@@ -2,7 +2,7 @@ PYTHON ?= python3
 N ?= 12
 BIN := .venv/bin
 
-.PHONY: demo test test-slow lint
+.PHONY: demo test test-slow test-floors lint
 
 # Enumerate a board, and show the first solutions.
 demo: .venv/has-base
@@ -15,6 +15,13 @@ test: .venv/has-test
 # Needs root and Slurm; .ci/run installs that on Debian.
 test-slow: .venv/has-dev
 	$(BIN)/pytest -m slow
+
+# The default tests again, on the oldest release of each dependency that pyproject.toml allows.
+test-floors:
+	$(PYTHON) -m venv --clear .venv-floors
+	$(PYTHON) .ci/floors.py > .venv-floors/floors.txt
+	.venv-floors/bin/pip install --quiet --constraint .venv-floors/floors.txt --editable ".[jobqueue,report,test]"
+	.venv-floors/bin/pytest
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
