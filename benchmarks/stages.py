@@ -6,6 +6,8 @@ The job's tasks run in this process with a clock around each stage. The same job
 before and after, gives the total.
 """
 
+import hashlib
+import io
 import sys
 import tempfile
 import time
@@ -13,14 +15,12 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean, median
 
-import pyarrow as pa
-
 from measure import QUEENS, machine, measure, print_header, print_row, queens
 from queens_core.blocks import blocks
 from queens_core.puzzle import Puzzle
 from queens_jobs.planning.job import enumeration_job
 from queens_jobs.planning.planner import make_plan
-from queens_jobs.storage import parts
+from queens_jobs.storage.board_writer import write_boards
 from queens_jobs.storage.layout import part_path
 from queens_jobs.storage.stores import LocalStore
 
@@ -42,18 +42,18 @@ def stage_seconds(n: int) -> Counter[str]:
         for block in found:
             lap("Search, sort, unpack and settle ties")
             yield block
-            lap("Encode and compress Parquet")
+            lap("Pack, compress and write Parquet")
 
-    list(blocks(4, [(15,) * 4], True, "lanes"))
+    write_boards(io.BytesIO(), 4, True, blocks(4, [(15,) * 4], True, "lanes"))  # loads the kernels
     with tempfile.TemporaryDirectory() as scratch:
         store, mark = LocalStore(Path(scratch)), time.perf_counter()
         for index in range(len(plan)):
             with store.draft() as draft:
-                with pa.OSFile(str(draft), "wb") as sink:
-                    parts.write_boards(sink, n, True, clocked(blocks(n, plan.task(index).regions(), True, "lanes")))
-                lap("Encode and compress Parquet")
+                with draft.open("wb") as sink:
+                    write_boards(sink, n, True, clocked(blocks(n, plan.task(index).regions(), True, "lanes")))
+                lap("Pack, compress and write Parquet")
                 with draft.open("rb") as file:
-                    parts.sha256(file)
+                    hashlib.file_digest(file, "sha256")
                 lap("Hash")
                 store.publish(draft, part_path(index))
                 lap("Sync and publish")

@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 import tempfile
+import threading
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -23,6 +24,7 @@ Result = TypeVar("Result")
 _KERNEL_OPTIONS = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy", "_nrt": False}
 _log = logging.getLogger("queens")
 _announced: set[str] = set()
+_compiling = threading.Lock()  # the folder of Numba's cache is one setting for the whole process
 
 
 def helper(function: Callable[..., Any]) -> Any:
@@ -45,7 +47,8 @@ def kernel(purpose: str) -> Callable[[Callable[Arguments, Result]], Callable[Arg
             nonlocal compiled
             if compiled is None:
                 bound = inspect.signature(function).bind(*arguments, **keywords)
-                compiled = _compile(function, tuple(map(numba.typeof, bound.args)), purpose)
+                with _compiling:
+                    compiled = compiled or _compile(function, tuple(map(numba.typeof, bound.args)), purpose)
             return compiled(*arguments, **keywords)
 
         return call

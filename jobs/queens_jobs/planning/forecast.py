@@ -41,7 +41,7 @@ def forecast(job: Job) -> Forecast:
 
 
 def task_memory(job: Job) -> int:
-    return model.memory_bytes(job.puzzle.n) if job.method == COLOUR_SPLIT else 48 << 20
+    return model.memory_bytes(job.puzzle.n) if job.method == COLOUR_SPLIT else 5 * (job.puzzle.n + 2) * parts.ROW_GROUP
 
 
 def _forecast_search(job: Job) -> Forecast:

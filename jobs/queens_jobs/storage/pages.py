@@ -13,7 +13,8 @@ from queens_core.kernels.compiling import helper, kernel
 from queens_core.kernels.vectors import STRIP, Array, load, mask_bits, nibbles, ones, store, where
 
 PADDING = 2 * STRIP  # the cells that a column needs past its last row
-_LONG_RUN = 4  # rows; a run takes at most this many bytes, in a row group of under 2^20 rows
+_LONG_RUN = 4  # rows; a run takes at most this many bytes, in a row group of under _MOST_ROWS
+_MOST_ROWS = 1 << 20
 
 
 class Pages(NamedTuple):
@@ -26,6 +27,7 @@ class Pages(NamedTuple):
 
 
 def new_pages(columns: int, rows: int) -> Pages:
+    assert rows < _MOST_ROWS
     return Pages(
         dictionaries=np.empty((columns, 256), "<i4"),
         dictionary_sizes=np.empty(columns, np.int64),
@@ -116,7 +118,10 @@ def _put_packed(body: Array, end: int, indices: Array, rows: int, bit_width: int
 
 @kernel("the Parquet writer")
 def pack(group: Array, rows: int, pages: Pages) -> None:
-    """Fill `pages` from the first `rows` cells, at least one, of each line of `group`. This spoils `group`."""
+    """Fill `pages` from the first `rows` cells, at least one, of each line of `group`.
+
+    This spoils those cells, and the PADDING that must follow them.
+    """
     for line in range(len(group)):
         column, dictionary, body = group[line], pages.dictionaries[line], pages.bodies[line]
         column[rows : rows + PADDING] = column[rows - 1]  # so that a last strip adds no value and no run

@@ -64,7 +64,8 @@ class Struct:
         template, previous = b"", 0
         for name, value in values.items():
             number, kind = self._fields[name]
-            header = _BYTE[(number - previous) << 4 | (_FALSE if value is False else kind.code)]
+            assert 0 < number - previous < 16, f"{name} is out of order"
+            header = _BYTE[(number - previous) << 4 | (_FALSE if kind is BOOL and not value else kind.code)]
             template += _literal(header) + (b"%b" if value is ... else _literal(kind.encode(value)))
             previous = number
         return template + b"\0"

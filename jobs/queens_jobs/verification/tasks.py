@@ -21,6 +21,8 @@ from queens_jobs.storage.journal import Record
 from queens_jobs.storage.layout import part_path
 from queens_jobs.storage.stores import Store
 
+_READ_BYTES = 8 << 20  # each read of an object store is a request
+
 
 @dataclass(frozen=True)
 class Inspection:
@@ -41,7 +43,7 @@ def inspect(store: Store, inspection: Inspection) -> tuple[int, str | None]:
     task, record = inspection.task, inspection.record
     try:
         if record.sha256:
-            with store.open(part_path(task.index)) as file:
+            with pa.input_stream(store.open(part_path(task.index)), buffer_size=_READ_BYTES) as file:
                 if hashlib.file_digest(file, "sha256").hexdigest() != record.sha256:
                     raise _Faulty("does not match its recorded hash")
         (_inspect_boards if task.job.stores_boards else _inspect_sums)(store, inspection)
