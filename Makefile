@@ -1,6 +1,7 @@
 PYTHON ?= python3
 N ?= 12
 BIN := .venv/bin
+IN_PARALLEL := --numprocesses 2 --dist loadfile
 
 .PHONY: demo test test-slow test-floors lint
 
@@ -10,7 +11,7 @@ demo: .venv/has-base
 	$(BIN)/queens show runs/$(N) --unique --limit 2
 
 test: .venv/has-test
-	$(BIN)/pytest
+	$(BIN)/pytest $(IN_PARALLEL)
 
 # Needs root and Slurm; .ci/run installs that on Debian.
 test-slow: .venv/has-dev
@@ -21,12 +22,13 @@ test-floors:
 	$(PYTHON) -m venv --clear .venv-floors
 	$(PYTHON) .ci/floors.py > .venv-floors/floors.txt
 	.venv-floors/bin/pip install --quiet --constraint .venv-floors/floors.txt --editable ".[jobqueue,report,test]"
-	.venv-floors/bin/pytest
+	.venv-floors/bin/pytest $(IN_PARALLEL)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

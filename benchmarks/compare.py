@@ -14,8 +14,11 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
 from measure import QUEENS, Measured, machine, measure, print_header, print_row
-from queens_jobs.oeis import published
+from queens_jobs.model.oeis import published
 
 OURS = {
     "enumerate": "enumerate {n} --workers 1 --out {scratch}",
@@ -35,9 +38,6 @@ def run(template: str, n: int, env: dict[str, str], self_timed: bool = False) ->
 
 
 def plot(times: dict[str, dict[str, float]], file: str) -> None:
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import MaxNLocator, StrMethodFormatter
-
     axes = Figure((7.5, 4.5), layout="constrained").subplots()
     for name, by_size in times.items():
         points = sorted((int(n), seconds) for n, seconds in by_size.items())

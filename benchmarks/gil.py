@@ -23,7 +23,7 @@ def samples_in_tasks(which: str, job: list[str]) -> int:
         return sum(
             int(line.split()[-1])
             for line in stacks.read_text().splitlines()
-            if ";perform (" in line and "_find_and_load" not in line and ";_compile (" not in line
+            if ";perform_and_publish (" in line and "_find_and_load" not in line and ";_compile (" not in line
         )
 
 

@@ -9,7 +9,7 @@ import sys
 import tempfile
 
 from measure import machine, print_header, print_row, queens
-from queens_jobs.oeis import published
+from queens_jobs.model.oeis import published
 
 
 def error(estimate: str, truth: int | str) -> str:

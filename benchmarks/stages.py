@@ -16,10 +16,10 @@ from pathlib import Path
 from statistics import mean, median
 
 from measure import QUEENS, machine, measure, print_header, print_row, queens
-from queens_core.blocks import blocks
+from queens_core.engines.lanes import ENGINE
 from queens_core.puzzle import Puzzle
-from queens_jobs.planning.job import enumeration_job
-from queens_jobs.planning.planner import make_plan
+from queens_jobs.methods import make_job
+from queens_jobs.methods.boards import METHOD
 from queens_jobs.storage.board_writer import write_boards
 from queens_jobs.storage.layout import part_path
 from queens_jobs.storage.stores import LocalStore
@@ -31,7 +31,7 @@ def whole_process(n: int) -> float:
 
 
 def stage_seconds(n: int) -> Counter[str]:
-    plan, spent, mark = make_plan(enumeration_job(Puzzle(n), False, None, None)), Counter[str](), 0.0
+    plan, spent, mark = METHOD.cut(make_job("enumerate", Puzzle(n))), Counter[str](), 0.0
 
     def lap(stage: str) -> None:
         nonlocal mark
@@ -44,13 +44,13 @@ def stage_seconds(n: int) -> Counter[str]:
             yield block
             lap("Pack, compress and write Parquet")
 
-    write_boards(io.BytesIO(), 4, True, blocks(4, [(15,) * 4], True, "lanes"))  # loads the kernels
+    write_boards(io.BytesIO(), 4, True, ENGINE.blocks(4, [(15,) * 4], True))  # loads the kernels
     with tempfile.TemporaryDirectory() as scratch:
         store, mark = LocalStore(Path(scratch)), time.perf_counter()
         for index in range(len(plan)):
             with store.draft() as draft:
                 with draft.open("wb") as sink:
-                    write_boards(sink, n, True, clocked(blocks(n, plan.task(index).regions(), True, "lanes")))
+                    write_boards(sink, n, True, clocked(ENGINE.blocks(n, plan.task(index).regions(), True)))
                 lap("Pack, compress and write Parquet")
                 with draft.open("rb") as file:
                     hashlib.file_digest(file, "sha256")

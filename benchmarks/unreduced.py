@@ -1,15 +1,14 @@
-"""A row set's term with no short cut: both tables whole, by search, and the weights applied afterwards.
+"""A row set's term with no short cut: both tables whole, by plain backtracking, and the weights applied afterwards.
 
-The weights are written out again from their definitions in docs/algorithms.md, so that they check ours.
+It imports nothing of queens. The weights are written out again from their definitions in docs/algorithms.md.
 """
 
 from itertools import combinations
 
+import numba
 import numpy as np
 
-from queens_core.colour_split import tables
-from queens_core.colour_split.halves import Halves
-from queens_core.kernels import tally
+WHITE, BLACK = 0, 1
 
 
 def halves_of(n: int, lines: int) -> tuple[int, int]:
@@ -17,22 +16,45 @@ def halves_of(n: int, lines: int) -> tuple[int, int]:
     return tuple(sum((lines >> line & 1) << line // 2 for line in range(parity, n, 2)) for parity in (0, 1))
 
 
-def pair_counts(n: int, white_rows: int) -> tuple[np.ndarray, list[int], list[int]]:
-    """The solutions with these white rows, by white's odd columns and even columns; and those two axes."""
+@numba.njit("void(i8[::1], i8, i8, i8, i8, i8, i8, i8[:, ::1], u8[:, ::1])")
+def _place(rows, n, colour, placed, rising, falling, halves, places, table):
+    """`halves` holds the columns taken: the even ones in its low 16 bits, and the odd ones above those."""
+    if placed == len(rows):
+        table[places[1, halves >> 16], places[0, halves & 0xFFFF]] += 1
+        return
+    row = rows[placed]
+    for column in range((row + colour) % 2, n, 2):
+        up, down, half = 1 << row + column, 1 << row - column + n - 1, 1 << column // 2 + 16 * (column % 2)
+        if rising & up | falling & down | halves & half == 0:
+            _place(rows, n, colour, placed + 1, rising | up, falling | down, halves | half, places, table)
+
+
+def column_sets(n: int, white_rows: int) -> tuple[list[int], list[int]]:
+    """The odd halves and the even halves that white's columns can have."""
     even_rows, odd_rows = halves_of(n, white_rows)
-    odd, even = (
-        Halves(width, tuple(sum(1 << bit for bit in bits) for bits in combinations(range(width), rows.bit_count())), ())
+    return tuple(
+        [sum(1 << bit for bit in bits) for bits in combinations(range(width), rows.bit_count())]
         for width, rows in ((n // 2, odd_rows), (n - n // 2, even_rows))
     )
-    product = np.uint64(1)
-    for colour, first, second in ((tables.WHITE, odd_rows, even_rows), (tables.BLACK, even_rows, odd_rows)):
-        table, rows = (
-            tables.new_table(odd, even),
-            (tables.rows_of(n, colour, 1, first), tables.rows_of(n, colour, 0, second)),
-        )
-        tables.tally_by_search(*rows, tables.slots(odd, colour), tables.slots(even, colour), table, tally.new_scratch())
-        product = product * table[:, : len(even.members)].astype(np.uint64)
-    return product, list(odd.members), list(even.members)
+
+
+def colour_table(n: int, white_rows: int, colour: int) -> np.ndarray:
+    """One colour's placements, by white's odd columns and even columns in the order of `column_sets`."""
+    odds, evens = column_sets(n, white_rows)
+    places = np.full((2, 1 << 16), -1)
+    for parity, (halves, width) in enumerate(((evens, n - n // 2), (odds, n // 2))):
+        held = halves if colour == WHITE else [half ^ (1 << width) - 1 for half in halves]
+        places[parity, held] = range(len(halves))
+    rows = [row for row in range(n) if (white_rows >> row & 1) == (colour == WHITE)]
+    rows.sort(key=lambda row: abs(2 * row - n))  # only for speed
+    table = np.zeros((len(odds), len(evens)), np.uint64)
+    _place(np.array(rows, np.int64), n, colour, 0, 0, 0, 0, places, table)
+    return table
+
+
+def pair_counts(n: int, white_rows: int) -> tuple[np.ndarray, list[int], list[int]]:
+    """The solutions with these white rows, by white's odd columns and even columns; and those two axes."""
+    return colour_table(n, white_rows, WHITE) * colour_table(n, white_rows, BLACK), *column_sets(n, white_rows)
 
 
 def _reverse(n: int, half: int) -> int:

@@ -1,8 +1,8 @@
 """The mathematics of N-Queens: boards, symmetry and search. No Dask, no Arrow, no run files."""
 
-from queens_core.engines.board import Board
+from queens_core.board import Board, draw
 from queens_core.puzzle import InputError
 from queens_core.search import solutions
 from queens_core.symmetry import canonical, is_solution, orbit
 
-__all__ = ["Board", "InputError", "canonical", "is_solution", "orbit", "solutions"]
+__all__ = ["Board", "InputError", "canonical", "draw", "is_solution", "orbit", "solutions"]

@@ -1,29 +1,26 @@
-"""Solutions in bulk, from any engine, as NumPy arrays."""
+"""Solutions in bulk, as NumPy arrays."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from queens_core.engines import solver
-from queens_core.puzzle import Masks
-from queens_core.symmetry import orbit_size_if_least
+from queens_core.puzzle import Solution
+from queens_core.sums import Counts, counts_of_classes
 
 Block = NDArray[np.int8]  # block[row, i] is the column of solution i; with symmetry, block[n, i] is its orbit
-_PLAIN_BLOCK = 16  # the plain engines are slow, and a caller can only stop between blocks
+_TUPLES_AT_ONCE = 4096  # a short listing should not pay for a whole block
 
 
-def blocks(n: int, regions: Iterable[Masks], unique: bool, engine: str) -> Iterator[Block]:
-    """Yield the solutions in lexicographic order. A block may be empty, and is valid until the next is asked for."""
-    if engine == "lanes":
-        from queens_core.engines import lanes
+def boards(blocks: Iterable[Block], n: int) -> Iterator[Solution]:
+    for block in blocks:
+        for start in range(0, block.shape[1], _TUPLES_AT_ONCE):
+            yield from zip(*block[:n, start : start + _TUPLES_AT_ONCE].tolist(), strict=True)
 
-        yield from lanes.blocks(n, regions, unique)
-        return
-    for region in regions:
-        boards = solver(engine)(n, region)
-        while some := list(islice(boards, _PLAIN_BLOCK)):
-            if unique:
-                some = [(*board, size) for board in some if (size := orbit_size_if_least(board))]
-            yield np.array(some, np.int8).reshape(-1, n + unique).T
+
+def block_counts(block: Block, unique: bool) -> Counts:
+    if not unique:
+        return {"total": block.shape[1]}
+    symmetric = block[-1][(block[-1] != 8).nonzero()].tolist()  # rare, in any block large enough to matter
+    return counts_of_classes({8: block.shape[1] - len(symmetric), **Counter(symmetric)})

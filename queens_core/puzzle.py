@@ -25,7 +25,7 @@ def whole_number(name: str, value: Any, least: int, most: int | None = None) -> 
         number = operator.index(value)
         if number >= least and (most is None or number <= most):
             return number
-    bounds = f"from {least} to {most:,}" if most else f"of at least {least}"
+    bounds = f"from {least} to {most:,}" if most is not None else f"of at least {least}"
     raise InputError(f"{name} must be a whole number {bounds}, not {value!r}")
 
 

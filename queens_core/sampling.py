@@ -5,17 +5,20 @@ spaced ones stand for them all. So each level is an even sample, in lexicographi
 measured exactly. The choices are seeded and in integers, so they are the same on every machine.
 """
 
+from __future__ import annotations
+
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from queens_core.late import np
 from queens_core.puzzle import Masks
 from queens_core.regions import turned
 from queens_core.symmetry import orbit_size_if_least
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 _SEED = 1848
 _TIE_SAMPLE = 2000

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from queens_core.engines import choose_engine, solver
-from queens_core.puzzle import Masks, Solution, SquareLike, make_puzzle
+from queens_core.engines import choose_engine
+from queens_core.puzzle import Solution, SquareLike, make_puzzle
 from queens_core.regions import search_regions
-from queens_core.symmetry import canonical
 
 
 def solutions(
@@ -22,12 +21,5 @@ def solutions(
     queen or stay empty, as chess names or (row, column) pairs. `engine` is "board", "flags" or "lanes".
     """
     puzzle = make_puzzle(n, queens, blocks)
-    return search(puzzle.n, search_regions(puzzle, unique), unique, choose_engine(engine, puzzle.n))
-
-
-def search(n: int, regions: Iterable[Masks], unique: bool, engine: str) -> Iterator[Solution]:
-    solve = solver(engine)
-    for region in regions:
-        for board in solve(n, region):
-            if not unique or board == canonical(board):
-                yield board
+    regions = search_regions(puzzle, unique)
+    return choose_engine(engine, puzzle.n).solutions(puzzle.n, regions, unique)

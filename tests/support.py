@@ -15,6 +15,9 @@ from pathlib import Path
 import psutil
 import pyarrow.parquet as pq
 
+from queens_core.puzzle import Puzzle
+from queens_jobs.methods import make_job, method_of
+
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
 # Long enough to be caught in the middle, on any machine.
@@ -46,6 +49,11 @@ def class_of(board):
 def brute_classes(n):
     """Rows as they are stored: the least of each class, then its size."""
     return [(*board, len(members)) for board in brute_force(n) if board == min(members := class_of(board))]
+
+
+def planned(command, n, **options):
+    job = make_job(command, Puzzle(n), **options)
+    return method_of(job).cut(job)
 
 
 def stored_rows(run):

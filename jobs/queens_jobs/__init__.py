@@ -1,7 +1,9 @@
 """Enumerate and count N-Queens solutions on Dask, and read the results back."""
 
 from queens_core import InputError
-from queens_jobs.api import count, enumerate_solutions, open_run, plan
-from queens_jobs.errors import RunError
+from queens_jobs.api.auditing import check, status, verify
+from queens_jobs.api.reading import open_run
+from queens_jobs.api.solving import count, enumerate_solutions, plan
+from queens_jobs.model.errors import RunError
 
-__all__ = ["InputError", "RunError", "count", "enumerate_solutions", "open_run", "plan"]
+__all__ = ["InputError", "RunError", "check", "count", "enumerate_solutions", "open_run", "plan", "status", "verify"]

@@ -38,13 +38,20 @@ def even_key(n: int, half: int) -> int:
     return NEVER_CUT if n % 2 else min(half, half ^ (1 << n // 2) - 1)
 
 
+def _stands_for(own: int, twin: int) -> int:
+    """Of two that a symmetry swaps, the greater stands for both."""
+    if own == twin:
+        return 1
+    return 2 if own > twin else 0
+
+
 @cache
 def mirror_weight(n: int, odd_half: int) -> int:
     """How many odd halves this one stands for under a mirror: 2, 1, or 0 if another stands for it."""
     mirrored = reverse(odd_half, n // 2)
     if n % 2:
-        return (odd_half <= mirrored) + (odd_half < mirrored)
-    return 2 * (mirrored == odd_key(n, odd_half))
+        return _stands_for(mirrored, odd_half)
+    return 2 if mirrored == odd_key(n, odd_half) else 0
 
 
 def _ordered(width: int, keys: dict[int, int]) -> Halves:
@@ -80,7 +87,7 @@ def row_weight(n: int, even_rows: int, odd_rows: int) -> int:
     if n % 2:
         return mirror_weight(n, odd_rows)
     even, odd = even_key(n, even_rows), odd_key(n, odd_rows)  # the half turn swaps these
-    return mirror_weight(n, odd_rows) * ((even >= odd) + (even > odd))
+    return mirror_weight(n, odd_rows) * _stands_for(even, odd)
 
 
 def lines(half: int, parity: int) -> list[int]:

@@ -48,15 +48,17 @@ def row_set_seconds(n: int, k: int) -> float:
 
 
 def band_height(n: int) -> int:
-    """How many odd halves share the lists of one even half. Past n=24 lists are too large to keep."""
-    return 1 if n > 24 else 32 if n % 2 else 8
+    """How many odd halves share the lists of one even half, in a new plan. A plan records it, so it may be retuned."""
+    if n > 24:
+        return 1  # the lists are too large to keep
+    return 32 if n % 2 else 8
 
 
-def memory_bytes(n: int) -> int:
+def memory_bytes(n: int, height: int) -> int:
     """What one running task needs at most: two tables, and the lists and bitmaps of a band, with room to spare."""
     width, most = n - n // 2, 0.0
     for k in range(n // 2 + 1):
         tables = 2 * 4 * comb(n // 2, k) * (comb(width, k + n % 2) + 16)
         listed = sum(placements(n, width, even) for odd, even in colour_sizes(n, k) if prefers_slicing(n, odd, even))
-        most = max(most, tables + 2 * listed * (40 + (band_height(n) + 2) * (8 + width * width / 8)))
+        most = max(most, tables + 2 * listed * (40 + (height + 2) * (8 + width * width / 8)))
     return int(most) + (16 << 20)

@@ -1,30 +1,39 @@
 """One colour's table: its placements on given rows, counted by their odd columns and their even columns."""
 
-from dataclasses import dataclass
 from functools import cache
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from queens_core.colour_split import model
 from queens_core.colour_split.halves import Halves, lines
-from queens_core.kernels import bit_slices, tally
+from queens_core.kernels import bit_slices
+from queens_core.kernels.bit_slices import Listed, Sliced, Unsorted
 from queens_core.kernels.stacks import aligned
 from queens_core.kernels.vectors import CHUNK, PIECE
 
 WHITE, BLACK = 0, 1
+EVEN, ODD = 0, 1
+CELL = np.uint32
+Half = TypeVar("Half", int, NDArray[np.int64])
+
+
+def _held(colour: int, whites: Half, width: int) -> Half:
+    """The lines of a half that the colour holds. Black holds what white leaves."""
+    return whites if colour == WHITE else whites ^ (1 << width) - 1
 
 
 def slots(halves: Halves, colour: int) -> NDArray[np.int32]:
-    """For each set of columns that the colour may hold, its place in `halves`. Black holds what white leaves."""
+    """For each set of columns that the colour may hold, its place in `halves`."""
     found = np.full(1 << halves.width, len(halves.members), np.int32)
-    found[np.array(halves.members) ^ colour * ((1 << halves.width) - 1)] = np.arange(len(halves.members))
+    found[_held(colour, np.array(halves.members), halves.width)] = np.arange(len(halves.members))
     return found
 
 
 def new_table(odd: Halves, even: Halves) -> NDArray[np.uint32]:
     width = -(-len(even.members) // PIECE) * PIECE
-    return aligned(len(odd.members) * width, np.uint32).reshape(-1, width)
+    return aligned(len(odd.members) * width, CELL).reshape(-1, width)
 
 
 @cache
@@ -46,40 +55,20 @@ def rows_of(n: int, colour: int, column_parity: int, white_rows: int) -> NDArray
     """
     parity = colour ^ column_parity
     geometry = _geometry(n, parity, column_parity)
-    held = lines(white_rows ^ colour * ((1 << len(geometry)) - 1), parity)
+    held = lines(_held(colour, white_rows, len(geometry)), parity)
     return geometry[[row // 2 for row in sorted(held, key=lambda row: abs(2 * row - n + 1))]]
-
-
-@dataclass(frozen=True)
-class Listed:
-    """Placements on some rows, grouped by the slot of their columns. A path has a byte for each queen's square."""
-
-    paths: NDArray[np.uint64]
-    starts: NDArray[np.int64]
 
 
 def list_placements(n: int, rows: NDArray[np.int64], slot_of: NDArray[np.int32], kept: int) -> Listed:
     width, starts, walk = n - n // 2, np.empty(kept + 1, np.int64), np.empty((len(rows) + 1, 5), np.int64)
     room = int(1.5 * model.placements(n, width, len(rows))) + 16
     while True:
-        found, found_slots, paths = np.empty(room, np.uint64), np.empty(room, np.int32), np.empty(room, np.uint64)
-        needed = bit_slices.list_placements(rows, width, slot_of, walk, found, found_slots, paths, starts)
+        unsorted = Unsorted(walk, np.empty(room, np.uint64), np.empty(room, np.int32))
+        paths = np.empty(room, np.uint64)
+        needed = bit_slices.list_placements(rows, width, slot_of, unsorted, Listed(paths, starts))
         if needed <= room:
             return Listed(paths[:needed].copy(), starts)
         room = needed
-
-
-@dataclass(frozen=True)
-class Sliced:
-    """Even-column placements as bitmaps: for each odd-column square, a bit for each one that leaves it free.
-
-    A byte holds up to eight placements with the same columns. Column sets lie side by side, largest first, in
-    layers: a layer has the next byte of each set that needs one.
-    """
-
-    bitmaps: NDArray[np.uint8]  # chunk, square, byte
-    targets: NDArray[np.int64]  # the table column that each piece of a chunk adds to
-    positions: NDArray[np.int64]  # the table column of each slot
 
 
 def slice_placements(n: int, colour: int, rows: NDArray[np.int64], slot_of: NDArray[np.int32], kept: int) -> Sliced:
@@ -92,24 +81,10 @@ def slice_placements(n: int, colour: int, rows: NDArray[np.int64], slot_of: NDAr
     chunks = -(-total * PIECE // CHUNK)
     targets = np.zeros(chunks * CHUNK // PIECE, np.int64)  # the padding adds nothing, to column 0
     targets[:total] = (np.arange(total) - layer_starts.repeat(pieces)) * PIECE
-    bitmaps = aligned(chunks * width * width * CHUNK, np.uint8)
-    bitmaps = bitmaps.reshape(chunks, width * width, CHUNK)
-    diagonals = np.zeros((chunks, 2 * n + 1, CHUNK), np.uint8)
-    bit_slices.slice_placements(
-        rows, _geometry(n, 1 - colour, 1), listed.paths, listed.starts, positions, layer_starts, diagonals, bitmaps
+    bitmaps = aligned(chunks * width * width * CHUNK, np.uint8).reshape(chunks, width * width, CHUNK)
+    sliced, diagonals = (
+        Sliced(bitmaps, targets, positions, layer_starts),
+        np.zeros((chunks, 2 * n + 1, CHUNK), np.uint8),
     )
-    return Sliced(bitmaps, targets, positions)
-
-
-def tally_by_search(
-    odd_rows: NDArray[np.int64],
-    even_rows: NDArray[np.int64],
-    odd_slots: NDArray[np.int32],
-    even_slots: NDArray[np.int32],
-    table: NDArray[np.uint32],
-    scratch: tuple[NDArray[np.generic], ...],
-) -> None:
-    """Fill `table`, whose height says how many slots of odd columns are wanted."""
-    rows = np.concatenate([odd_rows, even_rows])
-    if not tally.tally(rows, len(odd_rows), odd_slots, even_slots, table, *scratch):
-        raise OverflowError("a cell of a colour's table passed 2^32")
+    bit_slices.slice_placements(rows, _geometry(n, 1 - colour, ODD), listed, diagonals, sliced)
+    return sliced

@@ -23,9 +23,43 @@ class Band:
     unit_seconds: float  # by the model
 
 
+@dataclass(frozen=True)
+class Numbering:
+    """All that a unit's number depends on. Stored plans rely on it: a change to the order needs a new field."""
+
+    n: int
+    band_height: int
+
+    @property
+    def bands(self) -> tuple[Band, ...]:
+        return _bands(self.n, self.band_height)
+
+    @property
+    def row_set_units(self) -> range:
+        return range(self.bands[-1].units.stop)
+
+    @property
+    def units(self) -> range:
+        return range(len(self.row_set_units) + len(openings(self.n)))
+
+    def band_slices(self, units: range) -> Iterator[tuple[Band, tuple[int, ...]]]:
+        """The bands that these units touch, each with the even halves that fall in the range."""
+        every = self.bands
+        for index in range(bisect_right(every, units.start, key=lambda band: band.units.stop), len(every)):
+            band = every[index]
+            first, last = max(units.start, band.units.start), min(units.stop, band.units.stop)
+            if first >= last:
+                return
+            yield band, even_halves(self.n, band.k).members[first - band.units.start : last - band.units.start]
+
+
+def new_numbering(n: int) -> Numbering:
+    return Numbering(n, model.band_height(n))
+
+
 @cache
-def bands(n: int) -> tuple[Band, ...]:
-    found, start, height = [], 0, model.band_height(n)
+def _bands(n: int, height: int) -> tuple[Band, ...]:
+    found, start = [], 0
     for k in range(n // 2 + 1):
         evens, odds, columns = even_halves(n, k), odd_halves(n, k, mirrored=True), odd_columns(n, k)
         cell_seconds = model.row_set_seconds(n, k) / (comb(n // 2, k) * len(evens.members))
@@ -40,21 +74,6 @@ def bands(n: int) -> tuple[Band, ...]:
     return tuple(found)
 
 
-def row_set_units(n: int) -> int:
-    return bands(n)[-1].units.stop
-
-
-def band_slices(n: int, units: range) -> Iterator[tuple[Band, tuple[int, ...]]]:
-    """The bands that these units touch, each with the even halves that fall in the range."""
-    every = bands(n)
-    for index in range(bisect_right(every, units.start, key=lambda band: band.units.stop), len(every)):
-        band = every[index]
-        first, last = max(units.start, band.units.start), min(units.stop, band.units.stop)
-        if first >= last:
-            return
-        yield band, even_halves(n, band.k).members[first - band.units.start : last - band.units.start]
-
-
 def lowest_key(n: int, band: Band) -> int:
     return odd_key(n, band.odd_rows[-1])
 
@@ -64,7 +83,3 @@ def openings(n: int) -> list[Prefix]:
     if n < 4:
         return [(first,) for first in range(n // 2)] or [()]
     return [(first, second) for first in range(n // 2) for second in range(n)]
-
-
-def all_units(n: int) -> int:
-    return row_set_units(n) + len(openings(n))

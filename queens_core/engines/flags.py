@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from queens_core.engines.interface import Engine, PlainEngine
 from queens_core.puzzle import Masks, Solution
 
 
@@ -25,3 +26,6 @@ def solve(n: int, allowed: Masks) -> Iterator[Solution]:
                 column_taken[column] = falling_taken[falling] = rising_taken[rising] = False
 
     return fill(())
+
+
+ENGINE: Engine = PlainEngine(solve)

@@ -3,30 +3,35 @@
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
+from queens_core.blocks import Block, block_counts, boards
+from queens_core.engines.interface import Engine
 from queens_core.kernels import backtrack
 from queens_core.puzzle import MAX_N, Masks, Solution
 from queens_core.spares import Spares
+from queens_core.sums import Counts
 
-_TUPLES_AT_ONCE = 4096
 _scratches = Spares(backtrack.new_scratch)
 _blocks = Spares(lambda: np.empty((MAX_N + 1, backtrack.BLOCK_CAPACITY), np.int8))
 
 
-def blocks(n: int, regions: Iterable[Masks], unique: bool) -> Iterator[NDArray[np.int8]]:
-    """See `queens_core.blocks.blocks`. Each block is overwritten by the next."""
-    with _scratches.borrow() as scratch, _blocks.borrow() as largest:
-        out = largest[: n + 1]
-        for region in regions:
-            allowed = np.array(region, np.int64)
-            walk, row = backtrack.new_walk(allowed), 0
-            while row >= 0:
-                row, found = backtrack.advance(allowed, walk, row, bool(unique), out, scratch)
-                yield out[: n + unique, :found]
+class LanesEngine:
+    quick_up_to = 16
+
+    def solutions(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Solution]:
+        return boards(self.blocks(n, regions, unique), n)
+
+    def blocks(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Block]:
+        with _scratches.borrow() as scratch, _blocks.borrow() as largest:
+            out, lines = largest[: n + 1], n + 1 if unique else n
+            for region in regions:
+                walk, row = backtrack.new_walk(region), 0
+                while row >= 0:
+                    row, found = backtrack.advance(walk, row, bool(unique), out, scratch)
+                    yield out[:lines, :found]
+
+    def counts(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Counts]:
+        return (block_counts(block, unique) for block in self.blocks(n, regions, unique))
 
 
-def solve(n: int, allowed: Masks) -> Iterator[Solution]:
-    for block in blocks(n, [allowed], unique=False):
-        for start in range(0, block.shape[1], _TUPLES_AT_ONCE):
-            yield from zip(*block[:, start : start + _TUPLES_AT_ONCE].tolist(), strict=True)
+ENGINE: Engine = LanesEngine()

@@ -1,4 +1,4 @@
-"""Compiled code. Importing a kernel module loads it from the cache, or compiles it for this CPU.
+"""Compiled code. A kernel's first call loads it from the cache, or compiles it for this CPU.
 
 Numba checks no bounds: each buffer's size comes with the reason why it suffices.
 """

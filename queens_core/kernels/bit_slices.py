@@ -1,7 +1,6 @@
-"""Colour split: fill a colour's table by matching its odd-column placements with its even-column ones in bulk.
+"""Colour split: fill a colour's table by matching its odd-column placements with its even-column ones in bulk."""
 
-The layouts are described with `Listed` and `Sliced` in `colour_split.tables`.
-"""
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,15 +13,43 @@ _RUN = 31  # this many bytes' bit counts, of 8 at most, add up within a byte
 _COLUMNS, _LEFT, _RIGHT, _UNTRIED, _PATH = range(5)
 
 
+class Listed(NamedTuple):
+    """Placements on some rows, grouped by the slot of their columns. A path has a byte for each queen's square."""
+
+    paths: Array
+    starts: Array  # of each slot, and then the end
+
+
+class Unsorted(NamedTuple):
+    """The working memory of `list_placements`."""
+
+    walk: Array
+    paths: Array
+    slots: Array
+
+
+class Sliced(NamedTuple):
+    """Even-column placements as bitmaps: for each odd-column square, a bit for each one that leaves it free.
+
+    A byte holds up to eight placements with the same columns. Column sets lie side by side, largest first, in
+    layers: a layer has the next byte of each set that needs one.
+    """
+
+    bitmaps: Array  # chunk, square, byte
+    targets: Array  # the position in a table's line that each piece of a chunk adds to
+    positions: Array  # of each slot, in a layer and in a table's line
+    layer_starts: Array  # in pieces
+
+
 def new_scratch() -> Array:
     return aligned(CHUNK, np.uint8)
 
 
 @kernel(PURPOSE)
-def list_placements(
-    rows: Array, width: int, slot_of: Array, walk: Array, found: Array, found_slots: Array, paths: Array, starts: Array
-) -> int:
+def list_placements(rows: Array, width: int, slot_of: Array, unsorted: Unsorted, listed: Listed) -> int:
     """List the placements on one to eight `rows` whose slot is kept. Returns their number, even if they do not fit."""
+    walk, found, found_slots = unsorted
+    paths, starts = listed
     kept, last = len(starts) - 1, len(rows) - 1
     count = level = 0
     walk[0, :] = 0
@@ -36,7 +63,7 @@ def list_placements(
             slot = slot_of[np.uint64(columns | queen)]
             if count < len(found):
                 found[np.uint64(count)], found_slots[np.uint64(count)] = path | first_square + ones(queen - 1), slot
-            count += slot < kept
+            count += 1 if slot < kept else 0
         if untried == 0:
             level -= 1
             continue
@@ -66,17 +93,10 @@ def list_placements(
 
 
 @kernel(PURPOSE)
-def slice_placements(
-    rows: Array,
-    other_rows: Array,
-    paths: Array,
-    starts: Array,
-    positions: Array,
-    layer_starts: Array,
-    diagonals: Array,
-    bitmaps: Array,
-) -> None:
+def slice_placements(rows: Array, other_rows: Array, listed: Listed, diagonals: Array, sliced: Sliced) -> None:
     """Mark the diagonals that each placement holds, and from those which squares of `other_rows` it leaves free."""
+    paths, starts = listed
+    bitmaps, positions, layer_starts = sliced.bitmaps, sliced.positions, sliced.layer_starts
     n = diagonals.shape[1] // 2  # n rising diagonals, n falling ones, and a bitmap of the bits in use
     width = n - n // 2
     for slot in range(len(positions)):
@@ -113,10 +133,10 @@ def _partners(paths: Array, start: int, stop: int, queens: int, free: Array) -> 
 
 
 @kernel(PURPOSE)
-def tally(
-    paths: Array, starts: Array, queens: int, bitmaps: Array, targets: Array, table: Array, counts: Array
-) -> None:
+def tally(listed: Listed, queens: int, sliced: Sliced, table: Array, counts: Array) -> None:
     """Count the pairs that share no diagonal. A cell cannot overflow: it holds at most 8! x 8! pairs."""
+    paths, starts = listed
+    bitmaps, targets = sliced.bitmaps, sliced.targets
     table[:] = 0
     for chunk in range(len(bitmaps)):
         free = bitmaps[chunk]

@@ -16,7 +16,7 @@ import locket
 import numba
 
 from queens_core.fingerprint import source_fingerprint
-from queens_core.kernels.tier import CPU_FEATURES, CPU_NAME, TIER
+from queens_core.kernels.tiers import CPU_FEATURES, CPU_NAME, TIER_NAME
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -65,7 +65,7 @@ def _compile(function: Callable[..., Any], signature: tuple[Any, ...], purpose: 
     # Of several workers that start together, one compiles and the others then find its result.
     with locket.lock_file(folder / "lock"):
         if not done.exists():
-            _announce(f"Compiling {purpose} for this CPU ({TIER}). This takes some seconds, once.")
+            _announce(f"Compiling {purpose} for this CPU ({TIER_NAME}). This takes some seconds, once.")
         users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
             dispatcher = numba.njit(cache=True, **_KERNEL_OPTIONS)(function)
@@ -89,7 +89,7 @@ def _cache_folder(package: Path) -> Path | None:
     # Numba misses edits to a callee in another file, so the folder's name covers all the source involved.
     sources = source_fingerprint(package), source_fingerprint(Path(__file__).parent)
     key = repr((sources, str(package), CPU_NAME, CPU_FEATURES, numba.__version__, sys.version))
-    name = f"{TIER}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
+    name = f"{TIER_NAME}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
     user = os.getuid() if hasattr(os, "getuid") else 0
     home = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     for root in (Path(home, "queens"), Path(tempfile.gettempdir(), f"queens-{user}")):

@@ -28,7 +28,8 @@ def count_symmetric(n: int, prefix: Array, walk: Array, board: Array) -> tuple[i
             matched = 0
             while matched < half and board[board[matched]] == last - matched:
                 matched += 1
-            quarter_turn += matched == half
+            if matched == half:
+                quarter_turn += 1
             untried = 0
         else:
             squares = 1 << prefix[row] if row < len(prefix) else (1 << n) - 1

@@ -7,7 +7,7 @@ import numpy as np
 from queens_core.kernels.compiling import helper
 from queens_core.kernels.stacks import aligned
 from queens_core.kernels.tails import LEAF_CAPACITY, Tail, choices, rows_ahead
-from queens_core.kernels.tier import WIDTH
+from queens_core.kernels.tiers import WIDTH
 from queens_core.kernels.vectors import (
     Array,
     Lanes,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from queens_core.kernels.compiling import helper
-from queens_core.kernels.tier import WIDTH
+from queens_core.kernels.tiers import WIDTH
 from queens_core.kernels.vectors import Array, Lanes, compress, load, mask_bits, ones, store
 from queens_core.puzzle import MAX_N
 

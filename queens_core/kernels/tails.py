@@ -24,7 +24,7 @@ from queens_core.kernels.stacks import (
     pop,
     push,
 )
-from queens_core.kernels.tier import WIDTH
+from queens_core.kernels.tiers import WIDTH
 from queens_core.kernels.vectors import Array, Lanes, compress, lane_index, least, load, ones, spread, store, where
 from queens_core.puzzle import MAX_N
 

@@ -1,5 +1,7 @@
 """Colour split: fill a colour's table by searching in lanes, and join two tables."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from queens_core.kernels.compiling import helper, kernel
@@ -11,6 +13,7 @@ from queens_core.kernels.stacks import (
     LEFT,
     LEVEL,
     RIGHT,
+    Stacks,
     aligned,
     batch_start,
     new_stacks,
@@ -18,7 +21,7 @@ from queens_core.kernels.stacks import (
     pop,
     push,
 )
-from queens_core.kernels.tier import WIDTH
+from queens_core.kernels.tiers import WIDTH
 from queens_core.kernels.vectors import Array, compress, lane_index, load, mask_bits, ones, store
 
 SQUARES, RISING, FALLING, ROW = range(4)  # the fields of a row; see `colour_split.tables`
@@ -27,8 +30,34 @@ _LOW = (1 << _HALF) - 1
 PURPOSE = "the counter"
 
 
-def new_scratch() -> tuple[Array, ...]:
-    return (*new_stacks(), aligned((_HALF + 1) * (BATCH + WIDTH), np.uint32))  # a row has at most _HALF squares
+class Slots(NamedTuple):
+    """For each set of odd columns, and of even ones, its slot: its place among those that the colour may hold."""
+
+    odd: Array
+    even: Array
+
+
+class Table(NamedTuple):
+    cells: Array  # a line for each slot of odd columns that is wanted
+    positions: Array  # where in a line each slot of even columns lies
+
+
+class Cut(NamedTuple):
+    """How many slots have a key that reaches that of the row set, and how many one above it."""
+
+    odd_kept: int
+    odd_above: int
+    even_kept: int
+    even_above: int
+
+
+class Scratch(NamedTuple):
+    stacks: Stacks
+    leaves: Array
+
+
+def new_scratch() -> Scratch:
+    return Scratch(new_stacks(), aligned((_HALF + 1) * (BATCH + WIDTH), np.uint32))  # a row has at most _HALF squares
 
 
 @helper
@@ -60,7 +89,7 @@ def _cut(stacks: Array, start: int, end: int, odd_slots: Array, kept: int) -> np
         stacks[to] = slot << _HALF
         for word in range(1, 4):
             stacks[to + np.uint64(word * CAPACITY)] = stacks[at + np.uint64(word * CAPACITY)]
-        to += np.uint64(slot < kept)
+        to += np.uint64(1 if slot < kept else 0)
     return np.int64(to)
 
 
@@ -84,17 +113,9 @@ def _last_row(stacks: Array, sizes: Array, level: int, leaves: Array) -> int:
 
 
 @kernel(PURPOSE)
-def tally(
-    rows: Array,
-    odd_rows: int,
-    odd_slots: Array,
-    even_slots: Array,
-    table: Array,
-    stacks: Array,
-    sizes: Array,
-    leaves: Array,
-) -> bool:
+def tally(rows: Array, odd_rows: int, slots: Slots, table: Array, scratch: Scratch) -> bool:
     """Count the placements on `rows`, of which the first `odd_rows` take odd columns. False if a cell overflowed."""
+    stacks, sizes, leaves = scratch.stacks.words, scratch.stacks.sizes, scratch.leaves
     table[:] = 0
     levels = len(rows)
     if len(table) == 0:
@@ -111,52 +132,42 @@ def tally(
     while top < levels:
         if level == levels - 1:
             for leaf in range(np.uint64(_last_row(stacks, sizes, level, leaves))):
-                cell = np.uint64(leaves[leaf] >> _HALF), np.uint64(even_slots[np.uint64(leaves[leaf] & _LOW)])
-                count = np.uint32(table[cell] + np.uint32(1))
-                table[cell] = count
-                wrapped |= count == 0
+                cell = np.uint64(leaves[leaf] >> _HALF), np.uint64(slots.even[np.uint64(leaves[leaf] & _LOW)])
+                table[cell] += 1
+                wrapped |= table[cell] == 0
         else:
             below, before = (level + 1) * LEVEL, sizes[level + 1]
             _step(stacks, sizes, level, rows, level + 1 != odd_rows)
             if level + 1 == odd_rows:
-                sizes[level + 1] = _cut(stacks, below + before, below + sizes[level + 1], odd_slots, len(table)) - below
+                sizes[level + 1] = _cut(stacks, below + before, below + sizes[level + 1], slots.odd, len(table)) - below
         level, top = next_level(sizes, level, top, levels)
     return not wrapped
 
 
 @helper
-def _dot(
-    white: Array, black: Array, white_at: Array, black_at: Array, start: int, stop: int
-) -> tuple[np.int64, np.int64]:
+def _dot(white: Table, black: Table, line: int, start: int, stop: int) -> tuple[np.int64, np.int64]:
     """A sum of products, and a word with every bit that any product has."""
     total = bits = np.uint64(0)
+    whites, blacks = white.cells[line], black.cells[line]
     for slot in range(np.uint64(start), np.uint64(stop)):
-        pairs = np.uint64(white[np.uint64(white_at[slot])]) * np.uint64(black[np.uint64(black_at[slot])])
+        pairs = np.uint64(whites[np.uint64(white.positions[slot])]) * np.uint64(
+            blacks[np.uint64(black.positions[slot])]
+        )
         total, bits = total + pairs, bits | pairs
     return np.int64(total), np.int64(bits >> np.uint64(1))
 
 
 @kernel(PURPOSE)
-def join(
-    white: Array,
-    black: Array,
-    white_at: Array,
-    black_at: Array,
-    mirrors: Array,
-    odd_kept: int,
-    odd_above: int,
-    even_kept: int,
-    even_above: int,
-) -> int:
+def join(white: Table, black: Table, mirrors: Array, cut: Cut) -> int:
     """The sum of white x black over the kept slots, doubled where both keys are above the threshold.
 
     Returns -1 rather than overflow: products under 2^44, 2^14 slots and a weight of 4 keep a row under 2^60.
     """
     total = 0
-    for slot in range(odd_kept):
-        above, bits = _dot(white[slot], black[slot], white_at, black_at, 0, even_above)
-        tied, more_bits = _dot(white[slot], black[slot], white_at, black_at, even_above, even_kept)
-        total += mirrors[slot] * (tied + (2 * above if slot < odd_above else above))
+    for slot in range(cut.odd_kept):
+        above, bits = _dot(white, black, slot, 0, cut.even_above)
+        tied, more_bits = _dot(white, black, slot, cut.even_above, cut.even_kept)
+        total += mirrors[slot] * (tied + (2 * above if slot < cut.odd_above else above))
         if (bits | more_bits) >> 43 or total >> 62:
             return -1
     return total

@@ -11,11 +11,11 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
-from queens_core.kernels.tier import TIER, WIDTH
+from queens_core.kernels.tiers import TIER, WIDTH
+from queens_core.kernels.tiers.interface import call_intrinsic
 
 Lanes = Any  # in annotations, for values that exist in compiled code only
 Array = Any
@@ -73,11 +73,6 @@ _define(operator.rshift, ir.IRBuilder.lshr)
 _define(operator.ne, lambda builder, a, b: builder.icmp_unsigned("!=", a, b), compares=True)
 _define(operator.eq, lambda builder, a, b: builder.icmp_unsigned("==", a, b), compares=True)
 _define(operator.lt, lambda builder, a, b: builder.icmp_signed("<", a, b), compares=True)  # signed
-
-
-def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
-    kind = ir.FunctionType(result, [argument.type for argument in args])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
 
 def _address(context: Any, builder: Any, sig: Any, args: Any, vector: Any) -> Any:
@@ -144,7 +139,7 @@ def ones(_: Any, value: Any) -> Any:
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         if isinstance(value, Vector):
-            return _call(builder, f"llvm.ctpop.v{value.width}i{value.bits}", args[0].type, args[0])
+            return call_intrinsic(builder, f"llvm.ctpop.v{value.width}i{value.bits}", args[0].type, args[0])
         return builder.ctpop(args[0])
 
     return (value(value) if isinstance(value, Vector) else types.int64(types.int64)), generate
@@ -198,28 +193,7 @@ def add_piece(_: Any, cells: Any, at: Any, source: Any, start: Any) -> Any:
     return types.none(cells, types.intp, source, types.intp), generate
 
 
-def _compress_avx512(builder: Any, values: Any, keep: Any) -> Any:
-    return _call(builder, "llvm.experimental.vector.compress.v16i32", values.type, values, keep, values)
-
-
-def _compress_avx2(builder: Any, values: Any, keep: Any) -> Any:
-    # AVX2 has no compress instruction and LLVM's stand-in is slow, so permute through a table.
-    table = builder.module.globals.get("kept_lanes_first")
-    if table is None:
-        orders = [sorted(range(8), key=lambda lane: not bits >> lane & 1) for bits in range(256)]
-        table = ir.GlobalVariable(builder.module, ir.ArrayType(values.type, 256), "kept_lanes_first")
-        table.linkage, table.global_constant, table.align = "linkonce_odr", True, 32
-        table.initializer = table.value_type([values.type(order) for order in orders])
-    bits = builder.zext(builder.bitcast(keep, ir.IntType(8)), ir.IntType(64))
-    return _call(builder, "llvm.x86.avx2.permd", values.type, values, builder.load(builder.gep(table, [_I32(0), bits])))
-
-
-def _compress_portable(builder: Any, values: Any, keep: Any) -> Any:
-    return values  # a single lane is first already
-
-
 @intrinsic
 def compress(_: Any, values: Any, keep: Any) -> Any:
     """The kept lanes moved to the front, in order. The others hold rubbish."""
-    emit = {"avx512": _compress_avx512, "avx2": _compress_avx2, "portable": _compress_portable}[TIER]
-    return _lanes(_lanes, _mask), lambda context, builder, sig, args: emit(builder, *args)
+    return _lanes(_lanes, _mask), lambda context, builder, sig, args: TIER.compress(builder, *args)

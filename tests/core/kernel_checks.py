@@ -3,16 +3,19 @@
 import random
 from collections import Counter
 
-from queens_core.blocks import blocks
 from queens_core.colour_split.burnside import classes_by_size
 from queens_core.colour_split.terms import terms
-from queens_core.colour_split.units import all_units
-from queens_core.engines import solver
-from queens_core.kernels.tier import TIER
+from queens_core.colour_split.units import new_numbering
+from queens_core.engines import choose_engine
+from queens_core.kernels.tiers import TIER_NAME
 from queens_core.regions import under
 from queens_core.sampling import sample_levels
 from queens_core.symmetry import border_bounds
-from queens_jobs.oeis import disagreements
+from queens_jobs.model.oeis import disagreements
+
+
+def blocks(n, regions, unique, engine):
+    return choose_engine(engine, n).blocks(n, regions, unique)
 
 
 def rows(n, regions, unique, engine):
@@ -25,7 +28,7 @@ for n in range(1, 16):
 
 for n in range(1, 18):
     sums = Counter()
-    for term in filter(None, terms(n, range(all_units(n)))):
+    for term in filter(None, terms(new_numbering(n), new_numbering(n).units)):
         sums[term.name] += term.value
     orbits = classes_by_size(n, sums["total"], sums["half_turn"], sums["quarter_turn"])
     assert disagreements(n, sums["total"], orbits) == [], n
@@ -42,6 +45,6 @@ for n, unique in [(n, unique) for n in (17, 24, 31, 32) for unique in (False, Tr
     assert expected and rows(n, deep, unique, "lanes") == expected, n
 
 # Far more solutions than any buffer holds, in order.
-boards = list(solver("lanes")(13, (8191,) * 13))
+boards = list(choose_engine("lanes", 13).solutions(13, [(8191,) * 13], False))
 assert boards == sorted(set(boards)) and disagreements(13, len(boards), None) == []
-print(TIER)
+print(TIER_NAME)

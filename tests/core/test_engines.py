@@ -4,7 +4,8 @@ from itertools import islice, pairwise, product
 import pytest
 
 from queens_core import InputError, is_solution, solutions
-from queens_core.engines import ENGINES, solver
+from queens_core.engines import ENGINES
+from queens_core.engines.flags import solve
 from queens_core.puzzle import attacks
 from queens_core.regions import clip, turned
 from queens_core.sampling import cheapest_side, estimate_tree
@@ -25,7 +26,8 @@ def test_random_constraints_match_filtered_brute_force(engine):
         squares = draw.sample(list(product(range(n), repeat=2)), n * n)
         queens = []
         for square in squares[: draw.randint(0, 3)]:
-            queens += [square] * (not any(attacks(square, queen) for queen in queens))
+            if not any(attacks(square, queen) for queen in queens):
+                queens.append(square)
         blocks = squares[3 : 3 + draw.randint(0, n * n // 4)]
         expected = [
             board
@@ -50,7 +52,7 @@ def test_a_bad_size_is_refused_at_the_call(n):
 
 
 def test_any_rising_bounds_cut_the_tree_into_exact_pieces():
-    draw, solve = random.Random(3), solver("flags")
+    draw = random.Random(3)
     for _ in range(40):
         bounds = sorted(
             {tuple(draw.choices(range(7), k=draw.randint(1, 7))) for _ in range(5)} | {draw.choice(brute_force(7))}
@@ -62,7 +64,7 @@ def test_any_rising_bounds_cut_the_tree_into_exact_pieces():
 
 def test_turning_keeps_the_count_and_puts_the_tight_side_first():
     region = (511,) * 6 + (0b1011, 0b110000, 0b100000100)
-    counts = {len(list(solver("flags")(9, turned(region, side)))) for side in range(4)}
+    counts = {len(list(solve(9, turned(region, side)))) for side in range(4)}
     assert len(counts) == 1 and counts != {0}
     assert cheapest_side(region) == 1
 

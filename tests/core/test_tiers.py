@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from queens_core.kernels.tier import CPU_FEATURES
+from queens_core.kernels.tiers import TIERS, is_native
+from queens_core.late import load
 from support import ROOT, python, queens
 
 CHECKS = Path(__file__).with_name("kernel_checks.py").read_text()
@@ -17,19 +18,21 @@ from queens_core.puzzle import Puzzle
 from queens_jobs.verification.rows import RowChecker
 assert RowChecker(Puzzle(1)).first_fault(numpy.zeros((1, 1), "int8")) is None
 """
-TIERS = {
-    # Where the CPU lacks AVX-512, LLVM emulates the same sixteen-lane code.
-    "avx512": {"QUEENS_TIER": "avx512"},
-    "avx2": {"QUEENS_TIER": "avx2"},
-    "portable": {"QUEENS_TIER": "", "NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""},
-}
+GENERIC_CPU = {"QUEENS_TIER": "", "NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
 
 
-@pytest.mark.parametrize("tier", TIERS)
-def test_each_tier_matches_the_oeis_and_the_plain_engine(tier):
-    if tier == "avx2" and "+avx2" not in CPU_FEATURES:
-        pytest.skip("this CPU has no AVX2")
-    assert python(CHECKS, TIERS[tier]).stdout.split() == [tier]
+@pytest.mark.parametrize("name", TIERS)
+def test_each_tier_matches_the_oeis_and_the_plain_engine(name):
+    tier = load(TIERS[name])
+    if not (is_native(tier) or tier.runs_anywhere):
+        pytest.skip(f"this CPU lacks {tier.feature}")
+    assert python(CHECKS, {"QUEENS_TIER": name} if tier.feature else GENERIC_CPU).stdout.split() == [name]
+
+
+def test_numba_can_be_told_to_do_without_avx():
+    source = "from queens_core.kernels.tiers import TIER_NAME; print(TIER_NAME)"
+    assert python(source, {"NUMBA_ENABLE_AVX": "0", "QUEENS_TIER": ""}).stdout == "portable\n"
+    assert "lacks avx2" in queens("show", 12, code=2, env={"NUMBA_ENABLE_AVX": "0", "QUEENS_TIER": "avx2"}).stderr
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="needs LLVM's x86 target")
@@ -71,8 +74,9 @@ def test_a_live_process_outlasts_its_cache(tmp_path):
     go_on = f"""
 import shutil
 from queens_core.kernels import half_turn, tally
-one, table = numpy.zeros(1, "int64"), numpy.ones((1, 1), "uint32")
-assert tally.join(table, table, one, one, one + 1, 1, 1, 1, 1) == 2
+one = numpy.zeros(1, "int64")
+table = tally.Table(numpy.ones((1, 1), "uint32"), one)
+assert tally.join(table, table, one + 1, tally.Cut(1, 1, 1, 1)) == 2
 shutil.rmtree({str(tmp_path / "cache")!r})
 print(half_turn.count_symmetric(4, one + 1, *half_turn.new_scratch()))
 """

@@ -9,11 +9,9 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
+from queens_core.blocks import boards
 from queens_jobs import InputError, open_run
-from queens_jobs.analysis.export import export
-from queens_jobs.analysis.reader import Reader, boards
-from queens_jobs.analysis.stats import compute_stats
-from queens_jobs.running.cluster_config import Borrowed
+from queens_jobs.analysis.reader import Reader
 from queens_jobs.storage import parts
 from support import brute_classes, brute_force, class_of, hashes, queens, queens_json
 
@@ -25,7 +23,7 @@ def as_rows(batches):
 
 
 def exported(run, form, all_solutions=False, one_based=False):
-    export(Reader(run, False), sink := io.BytesIO(), form, all_solutions, one_based)
+    open_run(run).export(sink := io.BytesIO(), format=form, all_solutions=all_solutions, one_based=one_based)
     return sink.getvalue()
 
 
@@ -46,9 +44,9 @@ def test_every_view_equals_brute_force(n, everything, finished_run, client):
         assert (match.board, match.orbit) == (min(class_of(board)), len(class_of(board)))
         assert stored[match.position][:n] == match.board
 
-    stats = compute_stats(Reader(path, False), Borrowed(client), False)
+    stats = run.stats(client)
     assert stats.squares == [[sum(board[row] == column for board in solved) for column in range(n)] for row in range(n)]
-    assert (stats.summary.total, stats.summary.orbits) == (len(solved), Counter(row[-1] for row in classes))
+    assert (stats.total, stats.orbits) == (len(solved), Counter(row[-1] for row in classes))
 
     header, *rows = csv.reader(exported(path, "csv").decode().splitlines())
     assert header == [*(f"q{row}" for row in range(n)), "orbit"] and [tuple(map(int, row)) for row in rows] == classes
@@ -71,8 +69,8 @@ def test_a_constrained_run_is_taken_as_it_is(finished_run, client):
     assert as_rows(run.batches()) == as_rows(run.batches(expand=True)) == expected
     assert run.lookup(expected[5]) == (expected[5], None, 5)
     assert run.lookup(next(board for board in brute_force(9) if board[8] == 0)) is None
-    stats = compute_stats(Reader(path, False), Borrowed(client), False)
-    assert (stats.squares[8][0], stats.summary.total, stats.summary.unique) == (0, len(expected), None)
+    stats = run.stats(client)
+    assert (stats.squares[8][0], stats.total, stats.unique) == (0, len(expected), None)
     with pytest.raises(InputError, match="no classes"):
         run.sample(1, 0, unique=True)
 

@@ -5,11 +5,10 @@ import numpy as np
 import pandas
 import pytest
 
-from queens_jobs import InputError
-from queens_jobs.analysis.export import export
-from queens_jobs.analysis.judge import judge
-from queens_jobs.analysis.reader import Reader
-from queens_jobs.formats.styles import STYLES, draw
+from queens_core import Board, solutions
+from queens_core.drawing import STYLES
+from queens_jobs import InputError, check, open_run
+from queens_jobs.formats.styles import draw_all
 from support import brute_classes, brute_force, class_of, queens, queens_json
 
 SIX = brute_force(6)
@@ -17,7 +16,7 @@ SIX = brute_force(6)
 
 def judged(n, content, unique=False, base=None):
     stream = io.BufferedReader(io.BytesIO(content if isinstance(content, bytes) else content.encode()))
-    return judge(n, stream, "list", unique, base)
+    return check(n, stream, unique=unique, one_based=base)
 
 
 def lines(boards, between=" ", base=0):
@@ -42,13 +41,13 @@ def test_missing_and_repeated_boards(tmp_path):
     (tmp_path / "list").write_text(lines(brute_force(8)))
     assert "92" in queens("check", 8, tmp_path / "list").stdout
     result = judged(6, lines([*SIX, SIX[1]]))
-    assert counts(result) == (4, 0, 1, 0) and result.findings == ["line 5: repeats line 2"] and not result.exactly_right
-    assert judged(3, "").exactly_right
+    assert counts(result) == (4, 0, 1, 0) and result.findings == ["line 5: repeats line 2"] and not result.correct
+    assert judged(3, "").correct
 
 
 def test_classes_in_any_orientation():
     turned = [max(class_of(row[:-1])) for row in brute_classes(8)]
-    assert judged(8, lines(turned), unique=True).exactly_right
+    assert judged(8, lines(turned), unique=True).correct
     assert counts(judged(8, lines(brute_force(8)), unique=True)) == (12, 0, 80, 0)
 
 
@@ -90,12 +89,14 @@ def test_forms_that_people_write(form):
 @pytest.mark.parametrize("n", [1, 2, 4, 10])
 def test_everything_that_show_and_export_write(n, finished_run):
     for style in STYLES:
-        assert judged(n, "".join(draw(enumerate(brute_force(n), 1), style))).exactly_right, style
-    assert judged(n, queens("show", n, "--json").stdout).exactly_right
+        assert judged(n, "".join(draw_all(enumerate(brute_force(n), 1), style))).correct, style
+    assert judged(n, queens("show", n, "--json").stdout).correct
     for form in ("csv", "jsonl", "fen", "parquet"):
         for everything, one_based in ((False, False), (False, True), (True, False), (True, True)):
-            export(Reader(finished_run(n), False), sink := io.BytesIO(), form, everything, one_based)
-            assert judged(n, sink.getvalue(), unique=not everything).exactly_right, form
+            open_run(finished_run(n)).export(
+                sink := io.BytesIO(), format=form, all_solutions=everything, one_based=one_based
+            )
+            assert judged(n, sink.getvalue(), unique=not everything).correct, form
 
 
 @pytest.mark.parametrize(
@@ -136,3 +137,47 @@ def test_what_is_ambiguous_is_refused(n, text, message):
 
 def test_the_base_can_be_stated():
     assert counts(judged(6, lines(SIX[:3]) + lines(SIX[3:], base=1), base=0)) == (3, 1, 0, 1)
+
+
+def as_grid(board):
+    grid = Board(6)
+    for square in enumerate(board):
+        grid.place(*square)
+    return grid
+
+
+@pytest.mark.parametrize(
+    "boards",
+    [SIX, set(SIX), solutions(6), np.array(SIX, np.int8), np.array(SIX) + 1.0, map(as_grid, SIX), map(iter, SIX)],
+)
+def test_boards_from_a_program(boards):
+    assert counts(check(6, boards)) == (4, 0, 0, 0)
+
+
+def test_wrong_boards_from_a_program_are_found_by_number():
+    result = check(6, [*SIX[:3], SIX[0], (1.9, 3, 5, 0, 2, 4), (None, *SIX[3][1:]), as_grid([0]), range(6)])
+    assert counts(result) == (3, 4, 1, 1)
+    assert result.findings == [
+        "board 5: 1.9 is not the number of a column",
+        "board 6: None is not the number of a column",
+        "board 7: it does not have one queen in each row",
+        "board 8: the queens at (0,0) and (1,1) attack each other",
+        "board 4: repeats board 1",
+        "missing: 4 2 0 5 3 1",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("boards", "message"),
+    [
+        (SIX[0], "board 1 has the type int"),
+        (["135024"], "board 1 has the type str"),
+        ([dict(enumerate(SIX[0]))], "board 1 has the type dict"),
+        ([SIX], "holds a value of type tuple"),
+        (None, "claims must be"),
+        ([SIX[0], [column + 1 for column in SIX[1]]], "board 1 counts from 0, but board 2 from 1"),
+    ],
+)
+def test_what_is_no_list_of_boards_is_refused(boards, message):
+    with pytest.raises(InputError, match=message):
+        check(6, boards)

@@ -3,8 +3,11 @@ from pathlib import Path
 import pytest
 
 from queens_jobs import InputError
-from queens_jobs.running.batch import job_script
-from queens_jobs.running.cluster_config import Batch, Existing, Local, choose_cluster, read_cluster_file
+from queens_jobs.clusters.batch import Batch
+from queens_jobs.clusters.choosing import choose_cluster, read_cluster_file
+from queens_jobs.clusters.local import Local
+from queens_jobs.clusters.scheduler import Scheduler
+from queens_jobs.model.options import ClusterFlags
 from support import ROOT, queens, queens_json
 
 BATCH = 'type = "slurm"\ncores = 2\nmemory = "1GB"\nwalltime = "01:00:00"\n'
@@ -12,7 +15,7 @@ BATCH = 'type = "slurm"\ncores = 2\nmemory = "1GB"\nwalltime = "01:00:00"\n'
 
 def test_every_example_loads():
     loaded = {file.stem: type(read_cluster_file(file)) for file in (ROOT / "configs").iterdir()}
-    assert loaded == {"local": Local, "scheduler-tls": Existing, "slurm": Batch}
+    assert loaded == {"local": Local, "scheduler-tls": Scheduler, "slurm": Batch}
     assert queens_json("count", 9, "--tasks", 3, "--cluster", ROOT / "configs/local.toml")["total"] == "352"
 
 
@@ -21,14 +24,17 @@ def test_a_file_as_windows_saves_it(tmp_path):
         '\ufefftype = "scheduler"\r\nscheduler_file = "~/s.json"\r\ntls_ca_file = "ca.pem"\r\ntls_cert = "/c.pem"\r\n'
     )
     (tmp_path / "c.toml").write_bytes(text.encode())
-    assert read_cluster_file(tmp_path / "c.toml") == Existing(
-        None, Path.home() / "s.json", tmp_path / "ca.pem", Path("/c.pem")
+    assert read_cluster_file(tmp_path / "c.toml") == Scheduler(
+        type="scheduler",
+        scheduler_file=Path.home() / "s.json",
+        tls_ca_file=tmp_path / "ca.pem",
+        tls_cert=Path("/c.pem"),
     )
 
 
 def test_flags_override_the_file():
-    assert choose_cluster(workers=7, file=ROOT / "configs/slurm.toml").workers == 7
-    moved = choose_cluster(scheduler="tls://127.0.0.1:1", file=ROOT / "configs/scheduler-tls.toml")
+    assert choose_cluster(ClusterFlags(file=ROOT / "configs/slurm.toml"), 7).workers == 7
+    moved = choose_cluster(ClusterFlags("tls://127.0.0.1:1", file=ROOT / "configs/scheduler-tls.toml"), None)
     assert (moved.address, moved.tls_cert.name) == ("tls://127.0.0.1:1", "client.pem")
 
 
@@ -38,14 +44,15 @@ def test_flags_override_the_file():
         ('type = "local"\nwrokers = 2', "unknown key wrokers for type local; did you mean workers?"),
         ('type = "slrum"', "did you mean slurm?"),
         ("workers = 2", "the key type is missing"),
-        ('type = "local"\nworkers = "2"', "workers must be a whole number"),
-        ('type = "local"\nworkers = true', "workers must be a whole number"),
-        ('type = "local"\nworkers = 0', "workers must be a whole number from 1"),
+        ('type = "local"\nworkers = "2"', "Expected `int | null`, got `str` - at `workers`"),
+        ('type = "local"\nworkers = true', "got `bool` - at `workers`"),
+        ('type = "local"\nworkers = 0', "Expected `int` >= 1 - at `workers`"),
         ('type = "local', "is not valid TOML"),
-        ('type = "slurm"\ncores = 2', "needs memory, walltime"),
+        ('type = "slurm"\ncores = 2', "missing required field `memory`"),
         (BATCH.replace("01:00:00", "an hour"), "walltime must look like"),
         (BATCH.replace("1GB", "lots"), "memory must look like"),
-        (BATCH + "prologue = [1]", "prologue must be a list of strings"),
+        (BATCH + "prologue = [1]", "Expected `str`, got `int` - at `prologue[0]`"),
+        (BATCH + "python = 3", "Expected `str`, got `int` - at `python`"),
         ('type = "scheduler"\ntls_key = "k"', "TLS needs"),
     ],
 )
@@ -68,4 +75,4 @@ def test_a_dry_run_prints_the_job_script_and_touches_nothing(tmp_path):
     ("system", "directive"), [("pbs", "#PBS -A me"), ("sge", "#$ -P me"), ("lsf", '#BSUB -P "me"')]
 )
 def test_other_batch_systems_get_their_scripts(system, directive):
-    assert directive in job_script(Batch(system, 2, "1GB", "01:00:00", account="me"))
+    assert directive in Batch(type=system, cores=2, memory="1GB", walltime="01:00:00", account="me").job_script()

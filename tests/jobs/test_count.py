@@ -3,11 +3,11 @@ import pytest
 from distributed import Client
 
 from queens_jobs import InputError, count
-from queens_jobs.planning.job import COUNT_ENGINES
+from queens_jobs.methods import engine_choices
 from support import brute_classes, dask_scheduler, dask_worker, driver, hashes, queens, queens_json, wait_for_journal
 
 
-@pytest.mark.parametrize("engine", COUNT_ENGINES)
+@pytest.mark.parametrize("engine", engine_choices("count"))
 def test_every_engine_gives_the_same_counts(engine, client):
     for n in range(1, 10):
         sizes = [row[-1] for row in brute_classes(n)]

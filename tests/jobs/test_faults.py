@@ -8,11 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from distributed import Client
 
-from queens_core.puzzle import Puzzle
 from queens_jobs import RunError, enumerate_solutions
-from queens_jobs.planning.job import enumeration_job
-from queens_jobs.planning.planner import make_plan
-from queens_jobs.running.tasks import perform
+from queens_jobs.running.publishing import perform_and_publish
 from queens_jobs.storage.stores import LocalStore
 from support import (
     LONG_JOB,
@@ -21,6 +18,7 @@ from support import (
     driver,
     hashes,
     journal_records,
+    planned,
     queens,
     queens_json,
     wait_for_journal,
@@ -107,11 +105,11 @@ def test_a_run_outlives_a_killed_worker(tmp_path, undisturbed):
 
 
 def test_a_task_runs_twice_at_once(client, tmp_path, finished_run):
-    task = make_plan(enumeration_job(Puzzle(16), False, None, 1)).task(0)
-    twins = [client.submit(perform, LocalStore(tmp_path), "lanes", task, pure=False) for _ in range(2)]
+    task = planned("enumerate", 16, tasks=1).task(0)
+    twins = [client.submit(perform_and_publish, LocalStore(tmp_path), "lanes", task, pure=False) for _ in range(2)]
     wait_until(lambda: len(list(tmp_path.glob("_tmp-*"))) == 2)
     first, second = client.gather(twins)
-    assert first.sha256 == second.sha256
+    assert first.part == second.part
     assert hashes(tmp_path / "data") == hashes(finished_run(16, tasks=1) / "data")
     assert [path.name for path in tmp_path.iterdir()] == ["data"]
 

@@ -1,12 +1,20 @@
 """Runs written by released versions must open whole in every later one. Never regenerate these."""
 
+import hashlib
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
-from queens_jobs import count, enumerate_solutions, open_run
-from support import brute_force, queens_json
+from queens_core import solutions
+from queens_core.colour_split import model
+from queens_core.colour_split.halves import even_halves
+from queens_core.colour_split.units import Numbering, openings
+from queens_jobs import InputError, count, enumerate_solutions, open_run, status, verify
+from queens_jobs.storage.layout import read_plan
+from queens_jobs.storage.stores import LocalStore
+from support import brute_force, hashes, journal_records, queens_json
 
 RUNS = Path(__file__).with_name("format-1")
 JOBS = {
@@ -30,3 +38,65 @@ def test_an_old_run_is_read_whole():
     run = open_run(RUNS / "classes")
     assert sorted(tuple(board) for batch in run.batches(expand=True) for board in batch.tolist()) == brute_force(8)
     assert all(map(run.lookup, brute_force(8)))
+
+
+CLOSED = [(10, 0), (11, 3), (11, 4), (11, 5), (11, 6)]
+KILLED = {  # by SIGKILL, each just after a part that has no record
+    "killed-enumeration": lambda run, client: enumerate_solutions(11, run, client, tasks=8),
+    "killed-even-count": lambda run, client: count(18, run, client, tasks=12),
+    "killed-odd-count": lambda run, client: count(19, run, client, tasks=12),
+    "killed-constrained-count": lambda run, client: count(12, run, client, blocks=CLOSED, tasks=8),
+}
+
+
+@pytest.fixture
+def retuned(monkeypatch):
+    """The driver would now cut a new count differently."""
+    monkeypatch.setattr(model, "band_height", lambda n: 5)
+
+
+@pytest.mark.parametrize("name", KILLED)
+def test_a_killed_old_run_resumes(name, client, tmp_path, retuned):
+    run = shutil.copytree(RUNS / name, tmp_path / name)
+    before, done = status(run), {f"part-{record['task']:07}.parquet" for record in journal_records(run)}
+    assert 0 < before.tasks_done < before.tasks
+    summary = KILLED[name](run, client)
+    if summary.blocks:
+        assert summary.total == sum(all(board[row] != column for row, column in CLOSED) for board in solutions(12))
+    else:
+        assert summary.agrees_with_oeis
+    assert len(journal_records(run)) == before.tasks
+    assert all(hashes(run / "data")[part] == hashes(RUNS / name / "data")[part] for part in done)
+    assert verify(run, client, recompute=2, seed=0).faults == []
+    assert [json.loads((run / file).read_text())["format"] for file in ("_plan.json", "_manifest.json")] == [1, 1]
+
+
+def test_a_new_plan_states_its_numbering(client, tmp_path, retuned):
+    """The worker is another process, with the usual band height: only the plan can tell it of this one."""
+    assert count(16, tmp_path, client, tasks=7).agrees_with_oeis
+    plan = json.loads((tmp_path / "_plan.json").read_text())
+    assert (plan["format"], plan["numbering"]) == (2, {"band_height": 5})
+    (tmp_path / "_plan.json").write_text(json.dumps(plan | {"numbering": {}}))
+    with pytest.raises(InputError, match="band_height"):
+        verify(tmp_path, client)
+
+
+# Of the order of the units in the first release.
+UNIT_DIGESTS = {
+    12: "9ab02afcc55d0f10",
+    18: "6cae5a1dd02d856d",
+    19: "681c667bfaffeec4",
+    24: "e14e677530fd681c",
+    25: "befda88e4570f50b",
+    28: "d7231b172d5949e1",
+}
+
+
+@pytest.mark.parametrize("n", UNIT_DIGESTS)
+def test_the_units_of_an_old_plan_keep_their_meaning(n, tmp_path, retuned):
+    document = json.loads((RUNS / "colour-split/_plan.json").read_text())
+    document["job"]["n"] = n
+    (tmp_path / "_plan.json").write_text(json.dumps(document))
+    bands = Numbering(n, **read_plan(LocalStore(tmp_path)).frame.numbering).bands
+    order = [(band.k, band.odd_rows, even_halves(n, band.k).members[: len(band.units)]) for band in bands]
+    assert hashlib.sha256(repr((order, openings(n))).encode()).hexdigest()[:16] == UNIT_DIGESTS[n]

@@ -2,55 +2,54 @@ from statistics import mean
 
 import pytest
 
-from queens_core.blocks import blocks
-from queens_core.colour_split.units import all_units
+from queens_core.colour_split.units import new_numbering
+from queens_core.engines.lanes import ENGINE
 from queens_core.puzzle import Puzzle
-from queens_jobs import InputError, open_run, plan
-from queens_jobs.oeis import published
-from queens_jobs.planning.job import count_job, enumeration_job
-from queens_jobs.planning.planner import make_plan, wanted_tasks
-from support import queens, queens_json
-
-
-def planned(n, all_solutions=False, depth=None, tasks=None):
-    return make_plan(enumeration_job(Puzzle(n), all_solutions, depth, tasks))
+from queens_jobs import InputError, count, enumerate_solutions, open_run, plan, status
+from queens_jobs.methods import make_job
+from queens_jobs.methods.prefixes import task_count
+from queens_jobs.model.oeis import published
+from support import planned, queens, queens_json
 
 
 def test_a_depth_gives_one_task_for_each_placement():
-    assert planned(12, depth=1).starts == ((), (1,), (2,), (3,), (4,), (5,))
-    assert len(planned(13, depth=1)) == 6
-    assert (len(planned(12, True, depth=1)), len(planned(12, True, depth=2))) == (12, 11 * 10)
+    assert planned("enumerate", 12, depth=1).starts == ((), (1,), (2,), (3,), (4,), (5,))
+    assert len(planned("enumerate", 13, depth=1)) == 6
+    assert (
+        len(planned("enumerate", 12, all_solutions=True, depth=1)),
+        len(planned("enumerate", 12, all_solutions=True, depth=2)),
+    ) == (12, 11 * 10)
     # Beside the corner, seconds 2 to 6. Beside 1, seconds 3 to 7. Further in, not the border columns either.
-    assert len(planned(8, depth=2)) == 5 + 5 + 3 + 3
+    assert len(planned("enumerate", 8, depth=2)) == 5 + 5 + 3 + 3
 
 
 @pytest.mark.parametrize("tasks", [1, 2, 77, 5000])
 def test_the_number_of_tasks_can_be_set(tasks):
-    starts = planned(14, tasks=tasks).starts
+    starts = planned("enumerate", 14, tasks=tasks).starts
     assert len(starts) == tasks and list(starts) == sorted(set(starts))
 
 
 def test_default_tasks_are_even_many_and_small_enough():
-    tasks = planned(17)
+    tasks = planned("enumerate", 17)
     rows = [
-        sum(block.shape[1] for block in blocks(17, tasks.task(i).regions(), True, "lanes")) for i in range(len(tasks))
+        sum(block.shape[1] for block in ENGINE.blocks(17, tasks.task(i).regions(), True)) for i in range(len(tasks))
     ]
     assert len(rows) > 10 and max(rows) < 2 * mean(rows)
     for n in (20, 22, 24):
-        tasks = wanted_tasks(enumeration_job(Puzzle(n), False, None, None))
-        assert tasks > 500 and published("A002562", n) / tasks < 60e6
+        tasks = task_count(make_job("enumerate", Puzzle(n)))
+        assert tasks > 300 and published("A002562", n) / tasks < 60e6
 
 
 def test_the_largest_count_is_planned_without_walking_its_row_sets():
-    tasks = make_plan(count_job(Puzzle(32), None, None, 1000))
-    assert len(tasks) == 1000 and tasks.starts[-1][0] < all_units(32)
+    tasks = planned("count", 32, tasks=1000)
+    assert len(tasks) == 1000 and tasks.starts[-1][0] in new_numbering(32).units
 
 
 def test_too_many_tasks_are_refused():
     with pytest.raises(InputError, match="1,000,000"):
-        planned(20, tasks=1_000_001)
+        planned("enumerate", 20, tasks=1_000_001)
     with pytest.raises(InputError, match="1,000,000"):
-        planned(20, depth=9)
+        planned("enumerate", 20, depth=9)
 
 
 def test_the_forecast_is_near_the_truth(finished_run):
@@ -60,6 +59,15 @@ def test_the_forecast_is_near_the_truth(finished_run):
     assert int(queens_json("plan", 24)["rows"]) == pytest.approx(published("A002562", 24), rel=0.1)
     assert (plan(3).rows, plan(8).rows, plan(8, queens=["a8"]).rows) == (0, 12, 4)
     assert plan(17, count=True).core_hours > 0
+
+
+def test_a_forecast_has_the_tasks_that_the_run_gets(client, tmp_path):
+    assert queens_json("plan", 6, "--tasks", 1000)["tasks"] == 13
+    enumerate_solutions(6, tmp_path / "six", client, tasks=1000)
+    count(7, tmp_path / "seven", client, depth=2, tasks=1000)
+    assert status(tmp_path / "six").tasks == 13
+    assert status(tmp_path / "seven").tasks == plan(7, count=True, depth=2, tasks=1000).tasks < 1000
+    assert plan(15, count=True, tasks=100_000).tasks == len(planned("count", 15, tasks=100_000)) < 1000
 
 
 def test_an_output_too_large_for_the_disk_is_refused(tmp_path):

@@ -11,6 +11,7 @@ import pytest
 
 from queens_jobs import InputError, enumerate_solutions
 from queens_jobs.storage import journal, lease
+from queens_jobs.storage.layout import read_plan
 from queens_jobs.storage.stores import LocalStore
 from support import LONG_JOB, driver, hashes, journal_records, queens, queens_json, wait_for_journal
 
@@ -81,9 +82,9 @@ def test_a_second_driver_is_refused_while_status_works(tmp_path, undisturbed):
 def test_of_drivers_that_start_together_one_wins(tmp_path):
     source = f"""
 import sys, pathlib
-from queens_jobs.storage import lease, stores
+from queens_jobs.storage import lease, opening
 print("ready", flush=True); sys.stdin.readline()
-with lease.hold_lease(stores.open_store({str(tmp_path)!r})):
+with lease.hold_lease(opening.open_store({str(tmp_path)!r})):
     print("won", flush=True); sys.stdin.readline()
 """
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
@@ -122,7 +123,10 @@ def test_a_driver_on_another_machine_counts_as_alive_while_it_renews(tmp_path, m
 
 def test_sums_are_exact_past_64_bits(run):
     store = LocalStore(run)
-    huge = [replace(record, counts={"total": 2**64 + 8, "orbit_8": 2**61 + 1}) for record in journal.records(store, 5)]
+    huge = [
+        replace(record, counts={"total": 2**64 + 8, "orbit_8": 2**61 + 1})
+        for record in journal.records(store, read_plan(store))
+    ]
     journal.append(store, huge)
     (run / "_manifest.json").unlink()
     status = queens_json("status", run)

@@ -9,13 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from queens_core.counting import Term
-from queens_jobs import count, enumerate_solutions
-from queens_jobs.running.cluster_config import Borrowed
+from queens_core.sums import Term
+from queens_jobs import count, enumerate_solutions, verify
 from queens_jobs.storage import parts
 from queens_jobs.storage.board_writer import write_boards
 from queens_jobs.storage.stores import LocalStore
-from queens_jobs.verification.audit import verify
 from support import brute_classes, class_of, hashes, journal_records, python, queens, queens_json
 
 PART = "data/part-0000001.parquet"
@@ -30,8 +28,7 @@ def run(finished_run, tmp_path):
 @pytest.fixture
 def faults(client):
     def found(run, recompute=0, repair=False):
-        verdict = verify(LocalStore(run), Borrowed(client), recompute, 0, repair, False)
-        return "\n".join(fault.message for fault in verdict.faults)
+        return "\n".join(verify(run, client, recompute=recompute, seed=0, repair=repair).faults)
 
     return found
 
@@ -159,7 +156,8 @@ def test_a_part_that_is_not_parquet_is_found_though_its_hash_matches(run, client
 
 
 @pytest.mark.parametrize(
-    ("starts", "fault"), [([[0, 3], [1], [2], [3]], "no task covers"), ([[], [2], [1], [3]], "overlap")]
+    ("starts", "fault"),
+    [([[0, 3], [1], [2], [3]], "no task covers"), ([[], [2], [1], [3]], "overlap"), ([[], [1], [2], [9]], "outside")],
 )
 def test_a_plan_that_does_not_cover_the_tree_once(starts, fault, run, faults):
     edit_json(run / "_plan.json", lambda plan: plan.update(starts=starts))
@@ -188,7 +186,7 @@ def test_the_command(run):
 
 def test_the_row_checks_load_no_search_kernel():
     loaded = python("import sys, queens_jobs.verification.rows; print(*sys.modules)").stdout.split()
-    assert {name for name in loaded if name.startswith("queens_core.kernels.")} == {
+    assert {".".join(name.split(".")[:3]) for name in loaded if name.startswith("queens_core.kernels.")} == {
         "queens_core.kernels.compiling",
-        "queens_core.kernels.tier",
+        "queens_core.kernels.tiers",
     }

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from queens_core import solutions
-from queens_core.blocks import blocks
+from queens_core.engines.lanes import ENGINE
 from queens_core.puzzle import Puzzle
 from queens_core.regions import search_regions
 from support import ROOT, brute_classes, queens
@@ -60,7 +60,7 @@ def parts_of(run):
 @pytest.mark.parametrize(("n", "options"), [(2, {"all_solutions": True}), (8, {"depth": 2}), (16, {"tasks": 2})])
 def test_every_row_of_a_run(n, options, read, finished_run):
     unique = "all_solutions" not in options
-    found = blocks(n, search_regions(Puzzle(n), unique), unique, "lanes")
+    found = ENGINE.blocks(n, search_regions(Puzzle(n), unique), unique)
     expected = np.hstack([block.copy() for block in found])
     assert np.array_equal(read(*parts_of(finished_run(n, **options))), expected)
 

@@ -9,10 +9,11 @@ from typing import BinaryIO
 
 import numpy as np
 
-from queens_core.blocks import Block
+from queens_core.blocks import Block, boards
+from queens_core.drawing import fen
 from queens_core.puzzle import InputError
-from queens_jobs.analysis.reader import Reader, boards
-from queens_jobs.formats.fen import write_fen
+from queens_jobs.analysis.reader import Reader
+from queens_jobs.model.options import Location
 from queens_jobs.storage import layout, parts
 from queens_jobs.storage.board_writer import write_boards
 from queens_jobs.storage.stores import LocalStore, Store
@@ -22,12 +23,12 @@ def export(reader: Reader, sink: BinaryIO, form: str, all_solutions: bool, one_b
     n, with_orbit = reader.n, not (all_solutions or reader.job.puzzle.constrained)
     blocks: Iterable[Block] = reader.classes() if with_orbit else reader.solutions()
     if form == "fen":
-        sink.writelines(f"{write_fen(board)}\n".encode() for board in boards(blocks, n))
+        sink.writelines(f"{fen(board)}\n".encode() for board in boards(blocks, n))
         return
-    if one_based:
-        shift = np.array([1] * n + [0] * with_orbit, np.int8)[:, None]
-        blocks = (block + shift for block in blocks)
     names = parts.column_names(n, with_orbit)
+    if one_based:
+        shift = np.array([0 if name == "orbit" else 1 for name in names], np.int8)[:, None]
+        blocks = (block + shift for block in blocks)
     if form == "parquet":
         write_boards(sink, n, with_orbit, blocks, in_order=with_orbit or not reader.job.unique)
     elif form == "csv":
@@ -45,12 +46,12 @@ def _lines(blocks: Iterable[Block], before: list[str], end: str) -> Iterator[byt
         for start in range(0, block.shape[1], 1 << 14):
             tens, units = np.divmod(block[:, start : start + (1 << 14)].T, 10)
             text = np.tile(template, (len(tens), 1))
-            text[:, tens_at], text[:, tens_at + 1] = (tens + ord("0")) * (tens > 0), units + ord("0")
+            text[:, tens_at], text[:, tens_at + 1] = np.where(tens > 0, tens + ord("0"), 0), units + ord("0")
             yield text.tobytes().replace(b"\0", b"")
 
 
 @contextmanager
-def output_file(name: str, run: Store) -> Iterator[BinaryIO]:
+def output_file(name: Location, run: Store) -> Iterator[BinaryIO]:
     """A file that appears only once it is whole, and is never one of the run's own."""
     path = Path(name).expanduser()
     special = path.exists() and not path.is_file()  # such as a pipe, which must not be replaced

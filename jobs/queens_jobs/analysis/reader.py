@@ -1,27 +1,28 @@
 """A run's stored rows, by position or by value. Only the row groups that hold them are read."""
 
-import os
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import accumulate, groupby
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from queens_core.blocks import Block
 from queens_core.puzzle import InputError, Solution
 from queens_jobs.analysis import images
-from queens_jobs.errors import RunError, cause
+from queens_jobs.model.errors import RunError, cause
+from queens_jobs.model.options import Location
 from queens_jobs.storage import parts
 from queens_jobs.storage.layout import part_path, read_plan
-from queens_jobs.storage.ledger import read_ledger
-from queens_jobs.storage.stores import Store, open_store
+from queens_jobs.storage.manifest import read_ledger
+from queens_jobs.storage.opening import open_store
+from queens_jobs.storage.stores import Store
 
 
 @contextmanager
-def reading(store: Store, task: int) -> Iterator[Any]:
+def reading(store: Store, task: int) -> Iterator[pq.ParquetFile]:
     try:
         with parts.open_part(store, task) as part:
             yield part
@@ -38,7 +39,7 @@ def part_blocks(store: Store, task: int, skip: int = 0) -> Iterator[Block]:
 
 
 class Reader:
-    def __init__(self, path: str | os.PathLike[str], partial: bool) -> None:
+    def __init__(self, path: Location, partial: bool) -> None:
         self.store = open_store(path)
         self.plan = read_plan(self.store)
         self.job, self.n = self.plan.job, self.plan.job.puzzle.n
@@ -98,9 +99,3 @@ class Reader:
             )
             before = self._rows_before[bisect_right(self.tasks, task) - 1] + sum(parts.group_sizes(part)[:group])
         return before + int(matches[0]) if len(matches) else None
-
-
-def boards(blocks: Iterable[Block], n: int) -> Iterator[Solution]:
-    for block in blocks:
-        for start in range(0, block.shape[1], 4096):  # a short listing should not pay for a whole block
-            yield from zip(*block[:n, start : start + 4096].tolist(), strict=True)

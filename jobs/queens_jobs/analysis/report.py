@@ -3,16 +3,17 @@
 import base64
 import html
 import io
-from collections import Counter
-from importlib.util import find_spec
+from collections import defaultdict
 from pathlib import Path
 from string import Template
-from typing import Any
 
-from queens_core.puzzle import InputError
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from queens_core.drawing import position_of, svg_group
 from queens_jobs.analysis.reader import Reader
-from queens_jobs.analysis.stats import Stats
-from queens_jobs.formats.styles import draw_puzzle, svg_board
+from queens_jobs.analysis.stats import NO_CLASS, Study
+from queens_jobs.formats.styles import draw_puzzle
 from queens_jobs.formats.summaries import summary_rows
 from queens_jobs.formats.units import duration_text
 from queens_jobs.storage import journal
@@ -24,86 +25,79 @@ _KINDS = {
     4: "Unchanged by a half turn",
     8: "Without symmetry",
     1: "The single square",
-    0: "The first solutions",
+    NO_CLASS: "The first solutions",
 }
 
 
-def require_plotting() -> None:
-    if find_spec("matplotlib") is None:
-        raise InputError('the report needs the report extra: pip install ".[report]" in the checkout')
-
-
-def report(reader: Reader, stats: Stats) -> str:
-    seconds, load = [], Counter[str]()
-    for record in journal.records(reader.store, len(reader.plan)):
+def report(reader: Reader, study: Study) -> str:
+    seconds, load = [], defaultdict[str, float](float)
+    for record in journal.records(reader.store, reader.plan):
         seconds.append(record.seconds)
-        load[record.worker] += record.seconds  # type: ignore[assignment]
-    facts = (
-        f"<div><dt>{name}</dt><dd>{html.escape(text)}</dd></div>" for name, text in summary_rows(stats.summary)[1:]
-    )
+        load[record.worker] += record.seconds
+    facts = (f"<div><dt>{name}</dt><dd>{html.escape(text)}</dd></div>" for name, text in summary_rows(study.stats)[1:])
     puzzle = reader.job.puzzle
     return Template(Path(__file__).with_name("report.html").read_text(encoding="utf-8")).substitute(
         n=reader.n,
         facts="".join(facts),
         puzzle=f"<pre>{draw_puzzle(puzzle)}</pre>" if puzzle.constrained else "",
-        heat_map=_heat_map(stats.squares),
-        gallery=_gallery(stats) or "<p>There are no solutions.</p>",
+        heat_map=_heat_map(study.stats.squares),
+        gallery=_gallery(study) or "<p>There are no solutions.</p>",
         work=f"{len(seconds):,} tasks took {duration_text(sum(seconds))} in all, on {len(load):,} worker threads.",
         task_times=_task_times(seconds),
         worker_load=_worker_load(load),
     )
 
 
-def _gallery(stats: Stats) -> str:
+def _gallery(study: Study) -> str:
     sections = []
     for size, title in _KINDS.items():
-        if boards := stats.examples.get(size):
-            n, classes = len(boards[0]), (stats.summary.orbits or {}).get(size)
+        if boards := study.examples.get(size):
+            n, classes = study.stats.n, (study.stats.orbits or {}).get(size)
             pictures = "".join(
-                f'<svg viewBox="0 0 {n} {n}" role="img"><title>{list(board)}</title>{svg_board(board)}</svg>'
+                f'<svg viewBox="0 0 {n} {n}" role="img"><title>{list(board)}</title>'
+                f"{svg_group(position_of(board))}</svg>"
                 for board in boards
             )
             note = f" <small>classes of size {size}: {classes:,}</small>" if classes else ""
-            sections.append(
-                f'<h3>{title}{note}</h3><div class="boards{" symmetric" * (size in (2, 4))}">{pictures}</div>'
-            )
+            style = "boards symmetric" if size in (2, 4) else "boards"
+            sections.append(f'<h3>{title}{note}</h3><div class="{style}">{pictures}</div>')
     return "".join(sections)
 
 
-def _axes(width: float, height: float) -> Any:
-    from matplotlib.figure import Figure
-
-    axes = Figure((width, height), layout="constrained").subplots()
+def _chart(width: float, height: float) -> tuple[Figure, Axes]:
+    figure = Figure((width, height), layout="constrained")
+    axes = figure.add_subplot()
     axes.spines[["top", "right"]].set_visible(False)
-    return axes
+    return figure, axes
 
 
-def _image(axes: Any, description: str) -> str:
+def _image(figure: Figure, description: str) -> str:
     picture = io.BytesIO()
-    axes.figure.savefig(picture, format="svg", metadata={"Date": None})
+    figure.savefig(picture, format="svg", metadata={"Date": None})
     return f'<img alt="{description}" src="data:image/svg+xml;base64,{base64.b64encode(picture.getvalue()).decode()}">'
 
 
 def _heat_map(squares: list[list[int]]) -> str:
-    axes, total, ticks = _axes(5.6, 4.7), sum(squares[0]) or 1, range(0, len(squares), 1 + len(squares) // 12)
+    figure, axes = _chart(5.6, 4.7)
+    total, ticks = sum(squares[0]) or 1, range(0, len(squares), 1 + len(squares) // 12)
     shares = [[100 * count / total for count in row] for row in squares]
-    axes.figure.colorbar(axes.imshow(shares, cmap="YlOrBr", interpolation="none"), label="% of solutions")
+    figure.colorbar(axes.imshow(shares, cmap="YlOrBr", interpolation="none"), label="% of solutions")
     axes.set(xlabel="column", ylabel="row", xticks=ticks, yticks=ticks)
-    return _image(axes, "The share of solutions with a queen on each square")
+    return _image(figure, "The share of solutions with a queen on each square")
 
 
 def _task_times(seconds: list[float]) -> str:
-    axes = _axes(5.6, 2.8)
+    figure, axes = _chart(5.6, 2.8)
     axes.hist(seconds, bins=30, color=_ACCENT)
     axes.set(xlabel="seconds for a task", ylabel="tasks")
-    return _image(axes, "A histogram of task times")
+    return _image(figure, "A histogram of task times")
 
 
-def _worker_load(load: Counter[str]) -> str:
-    shown = load.most_common(_BUSIEST)[::-1]
-    axes = _axes(5.6, max(2.8, 0.2 * len(shown)))
+def _worker_load(load: dict[str, float]) -> str:
+    shown = sorted(load.items(), key=lambda worker: worker[1])[-_BUSIEST:]
+    figure, axes = _chart(5.6, max(2.8, 0.2 * len(shown)))
     axes.barh([name for name, _ in shown], [seconds for _, seconds in shown], color=_ACCENT, height=0.6)
     axes.set(
         xlabel="busy seconds", ylabel=f"the {_BUSIEST} busiest threads" if len(load) > _BUSIEST else "worker/thread"
     )
-    return _image(axes, "The busy time of each worker thread")
+    return _image(figure, "The busy time of each worker thread")

@@ -1,38 +1,43 @@
 """Statistics over all solutions, a Dask task for each part."""
 
 from collections import Counter
-from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from queens_core.blocks import Block
 from queens_core.puzzle import Solution
+from queens_core.sums import CLASS_SIZES
 from queens_jobs.analysis.images import classes_of
 from queens_jobs.analysis.reader import Reader, part_blocks
-from queens_jobs.planning.job import Job
-from queens_jobs.running.cluster_config import Cluster
-from queens_jobs.running.clusters import connect
-from queens_jobs.running.progress import progress_display
-from queens_jobs.running.runner import check_workers, run_calls
-from queens_jobs.running.worker import until_cancelled
+from queens_jobs.clusters.interface import Cluster
+from queens_jobs.methods import summarise
+from queens_jobs.model.job import Job
+from queens_jobs.model.results import Stats
+from queens_jobs.running.executor import connect
+from queens_jobs.running.progress import Progress
+from queens_jobs.running.worker import Marker, until_cancelled
 from queens_jobs.storage.layout import PLAN
 from queens_jobs.storage.stores import Store
-from queens_jobs.summary import CLASS_SIZES, Summary
 
 EXAMPLES = 4  # boards kept for each class size
+NO_CLASS = 0  # in place of a size, in a constrained run
+Examples = dict[int, list[Solution]]  # the first classes of each size
 
 
-@dataclass(frozen=True)
-class Stats:
-    summary: Summary  # counted from the rows themselves
-    squares: list[list[int]]  # how many of all solutions have a queen on each square
-    examples: dict[int, list[Solution]]  # the first classes of each size; under 0, a constrained run's first solutions
+class Study(NamedTuple):
+    stats: Stats
+    examples: Examples
 
 
-_PartStats = tuple[NDArray[np.int64], Counter[int], dict[int, list[Solution]]]
+@dataclass
+class _Tally:
+    squares: NDArray[np.int64]  # each stored row counts by its weight, in the one orientation that is stored
+    sizes: Counter[int] = field(default_factory=Counter)
+    examples: Examples = field(default_factory=dict)
 
 
 def _queens_by_square(boards: Block) -> NDArray[np.int64]:
@@ -48,47 +53,47 @@ def _queens_by_square(boards: Block) -> NDArray[np.int64]:
     )
 
 
-def _part_stats(store: Store, job: Job, task: int) -> _PartStats:
-    """The squares count each stored row by its weight, in the one orientation that is stored."""
+def _tally_part(store: Store, job: Job, task: int) -> _Tally:
     n = job.puzzle.n
-    squares, sizes = np.zeros((n, n), np.int64), Counter[int]()
-    examples: dict[int, list[Solution]] = {}
+    tally = _Tally(np.zeros((n, n), np.int64))
     for block in until_cancelled(part_blocks(store, task)):
         if job.unique:
-            squares += 8 * _queens_by_square(block[:n])
+            tally.squares += 8 * _queens_by_square(block[:n])
             for *board, size in block[:, np.flatnonzero(block[n] != 8)].T.tolist():
-                squares[range(n), board] -= 8 - size
+                tally.squares[range(n), board] -= 8 - size
         else:
-            squares += _queens_by_square(block)
-            block = np.vstack([block, np.zeros_like(block[0])]) if job.puzzle.constrained else classes_of(block)
-        for size in (*CLASS_SIZES, 0):
+            tally.squares += _queens_by_square(block)
+            block = (
+                np.vstack([block, np.full_like(block[0], NO_CLASS)]) if job.puzzle.constrained else classes_of(block)
+            )
+        for size in (*CLASS_SIZES, NO_CLASS):
             if len(members := np.flatnonzero(block[n] == size)):
-                sizes[size] += len(members)
-                kept = examples.setdefault(size, [])
+                tally.sizes[size] += len(members)
+                kept = tally.examples.setdefault(size, [])
                 kept += map(tuple, block[:n, members[: EXAMPLES - len(kept)]].T.tolist())
-    return squares, sizes, examples
+    return tally
 
 
-def compute_stats(reader: Reader, cluster: Cluster, progress: bool) -> Stats:
-    n, marker = reader.n, (reader.store, PLAN)
-    squares, sizes, done = np.zeros((n, n), object), Counter[int](), 0  # objects: Python integers cannot overflow
-    examples: dict[int, list[Solution]] = {}
-    with connect(cluster) as client:
-        check_workers(client, marker)
-        calls = run_calls(client, partial(_part_stats, reader.store, reader.job), reader.tasks, marker)
-        with closing(calls) as arrivals, progress_display(progress) as show:
-            for results in arrivals:
-                for more_squares, more_sizes, more_examples in results:
-                    squares += more_squares.astype(object)
-                    sizes += more_sizes
-                    for size, found in more_examples.items():
-                        examples[size] = sorted(examples.get(size, []) + found)[:EXAMPLES]
-                done += len(results)
-                show(done / len(reader.tasks), None)
+def study(reader: Reader, cluster: Cluster, progress: bool) -> Study:
+    whole, done = _Tally(np.zeros((reader.n, reader.n), object)), 0  # objects: Python integers cannot overflow
+
+    def receive(tallies: list[_Tally]) -> Progress:
+        nonlocal done
+        for tally in tallies:
+            whole.squares += tally.squares.astype(object)
+            whole.sizes += tally.sizes
+            for size, found in tally.examples.items():
+                whole.examples[size] = sorted(whole.examples.get(size, []) + found)[:EXAMPLES]
+        done += len(tallies)
+        return Progress(done / max(1, len(reader.tasks)))
+
+    with connect(cluster, Marker(reader.store, PLAN), progress) as executor:
+        executor.run(partial(_tally_part, reader.store, reader.job), reader.tasks, receive)
+    squares = whole.squares
     if reader.job.unique:  # a row's weight is shared evenly among its eight images
         squares = squares + squares.T
         squares = (squares + squares[::-1] + squares[:, ::-1] + squares[::-1, ::-1]) // 8
-    summary = replace(reader.ledger.summary(), total=int(squares[0].sum()))
+    summary = replace(summarise(reader.ledger), total=int(squares[0].sum()))
     if not reader.job.puzzle.constrained:
-        summary = replace(summary, unique=sizes.total(), orbits=dict(sorted(sizes.items(), reverse=True)))
-    return Stats(summary, squares.tolist(), examples)
+        summary = replace(summary, unique=whole.sizes.total(), orbits=dict(sorted(whole.sizes.items(), reverse=True)))
+    return Study(Stats(**vars(summary), squares=squares.tolist()), whole.examples)

@@ -1,16 +1,16 @@
 """`status`, `verify` and `check`."""
 
 import sys
-from typing import cast
+from typing import Any
 
 import click
 
+from queens_jobs.api import auditing
 from queens_jobs.cli import options
-from queens_jobs.errors import RunError
-from queens_jobs.formats.text import open_binary
 from queens_jobs.formats.units import duration_text
-from queens_jobs.running.cluster_config import Cluster
-from queens_jobs.summary import decimal, summary_json
+from queens_jobs.model.errors import RunError
+from queens_jobs.model.results import MAX_COUNTED
+from queens_jobs.model.summary import decimal, summary_json
 
 _FAULTS_SHOWN = 50
 
@@ -20,24 +20,21 @@ _FAULTS_SHOWN = 50
 @options.json_option
 def status(directory: str, as_json: bool) -> None:
     """Show the share done, the counts so far and the time left. The run may be live."""
-    from queens_jobs.storage.layout import read_plan
-    from queens_jobs.storage.lease import live_driver
-    from queens_jobs.storage.ledger import read_ledger
-    from queens_jobs.storage.stores import open_store
-
-    store = open_store(directory)
-    ledger, driver = read_ledger(store, read_plan(store)), live_driver(store)
-    left = ledger.seconds * (1 - ledger.share) / ledger.share if ledger.share else None
-    state = (
-        "complete" if ledger.sealed else f"running ({driver})" if driver else "stopped; run its command again to resume"
-    )
-    rows = [("State", state), ("Done", f"{ledger.share:.1%}, {ledger.tasks_done:,} of {len(ledger.plan):,} tasks")]
-    if not ledger.sealed:
+    found = auditing.status(directory)
+    if found.complete:
+        state = "complete"
+    elif found.running:
+        state = f"running ({found.driver})"
+    else:
+        state = "stopped; run its command again to resume"
+    rows = [("State", state), ("Done", f"{found.share:.1%}, {found.tasks_done:,} of {found.tasks:,} tasks")]
+    if not found.complete:
+        left = found.seconds_left
         rows.append(
             ("Time left", "not known yet" if left is None else f"about {duration_text(left)}, at the pace so far")
         )
-    progress = {"share": ledger.share, "tasks": len(ledger.plan), "tasks_done": ledger.tasks_done, "seconds_left": left}
-    options.print_summary(ledger.summary(), as_json, rows, progress | {"running": driver is not None})
+    keys = "share", "tasks", "tasks_done", "seconds_left", "running"
+    options.print_summary(found, as_json, rows, {key: getattr(found, key) for key in keys})
 
 
 @click.command(short_help="Prove a run right, or name its faults.")
@@ -47,23 +44,21 @@ def status(directory: str, as_json: bool) -> None:
 @click.option("--repair", is_flag=True, help="Drop the faulty tasks, so that resuming redoes them.")
 @options.with_cluster
 @options.json_option
-def verify(directory: str, recompute: int, seed: int | None, repair: bool, cluster: Cluster, as_json: bool) -> None:
+def verify(directory: str, as_json: bool, **flags: Any) -> None:
     """Check the plan, every part and every row, and the totals. Exit 1 on any fault."""
-    from queens_jobs.storage.stores import open_store
-    from queens_jobs.verification import audit
-
-    verdict = audit.verify(open_store(directory), cluster, recompute, seed, repair, progress=True)
-    faults = [fault.message for fault in verdict.faults]
-    details = {"faults": faults, "parts": verdict.parts, "recomputed": verdict.recomputed, "repaired": verdict.repaired}
-    if not faults:
+    verdict = auditing.verify(directory, progress=True, **flags)
+    details = {key: getattr(verdict, key) for key in ("faults", "parts", "recomputed", "repaired")}
+    if not verdict.faults:
         checked = f"no faults; parts checked: {verdict.parts:,}, tasks recomputed: {verdict.recomputed:,}"
-        options.print_summary(verdict.summary, as_json, [("Verified", checked)], details)
+        options.print_summary(verdict, as_json, [("Verified", checked)], details)
         return
     if as_json:
-        options.print_json(summary_json(verdict.summary) | details)
+        options.print_json(summary_json(verdict) | details)
     else:
-        click.echo("\n".join(faults[:_FAULTS_SHOWN] + ["... --json lists them all"] * (len(faults) > _FAULTS_SHOWN)))
-    raise RunError(f"faults found: {len(faults):,}. {verdict.remedy}")
+        click.echo("\n".join(verdict.faults[:_FAULTS_SHOWN]))
+        if len(verdict.faults) > _FAULTS_SHOWN:
+            click.echo("... --json lists them all")
+    raise RunError(f"faults found: {len(verdict.faults):,}. {verdict.remedy}")
 
 
 @click.command(cls=options.SizedCommand, short_help="Judge another solver's solutions.")
@@ -74,24 +69,19 @@ def verify(directory: str, recompute: int, seed: int | None, repair: bool, clust
 @options.json_option
 def check(size: str, file: str, unique: bool, one_based: bool | None, as_json: bool) -> None:
     """Judge the list of solutions in FILE (- for stdin). Exit 1 unless it is exactly right."""
-    from io import BufferedReader
-
-    from queens_jobs.analysis.judge import MAX_COUNTED, judge
-
-    n, base = options.parse_size(size), None if one_based is None else int(one_based)
-    with cast(BufferedReader, sys.stdin.buffer) if file == "-" else open_binary(file) as stream:
-        result = judge(n, stream, "stdin" if file == "-" else file, unique, base)
+    claims = sys.stdin.buffer if file == "-" else file
+    result = auditing.check(options.parse_size(size), claims, unique=unique, one_based=one_based)
     counts = {name: getattr(result, name) for name in ("valid", "invalid", "duplicates", "missing")}
     if as_json:
         texts = {name: decimal(count) for name, count in counts.items()}
-        options.print_json({"n": n, **texts, "correct": result.exactly_right, "findings": result.findings})
+        options.print_json({"n": result.n, **texts, "correct": result.correct, "findings": result.findings})
     else:
         for name, count in counts.items():
             click.echo(
                 f"{name.capitalize():12}" + (f"not counted past n={MAX_COUNTED}" if count is None else f"{count:,}")
             )
         click.echo("".join(f"{finding}\n" for finding in result.findings), nl=False)
-    if not result.exactly_right:
+    if not result.correct:
         raise click.exceptions.Exit(1)
 
 

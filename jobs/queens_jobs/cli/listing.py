@@ -6,19 +6,19 @@ import os
 import re
 import secrets
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
+from collections.abc import Iterable
 from itertools import islice
 
 import click
 
 from queens_core.puzzle import InputError, Solution
 from queens_core.search import solutions
+from queens_jobs.api.reading import open_run, stored_boards
 from queens_jobs.cli import options
 from queens_jobs.formats.board_files import read_puzzle
-from queens_jobs.formats.styles import MAX_SVG_BOARDS, draw
+from queens_jobs.formats.styles import MAX_SVG_BOARDS, draw_all
+from queens_jobs.model.options import EXPORT_FORMATS
 
-EXPORT_FORMATS = ("csv", "jsonl", "fen", "parquet")
 _POSITION = click.IntRange(0, sys.maxsize)
 _log = logging.getLogger("queens")
 
@@ -26,24 +26,13 @@ _log = logging.getLogger("queens")
 def _print_boards(n: int, boards: Iterable[Solution], first: int, style: str, as_json: bool) -> None:
     if as_json:
         sys.stdout.write(f'{{"n": {n}, "solutions": [')
-        sys.stdout.writelines(", " * bool(place) + json.dumps(board) for place, board in enumerate(boards))
+        sys.stdout.writelines((", " if place else "") + json.dumps(board) for place, board in enumerate(boards))
         sys.stdout.write("]}\n")
         return
     if style == "svg" and len(boards := list(islice(boards, MAX_SVG_BOARDS + 1))) > MAX_SVG_BOARDS:
         raise InputError(f"a picture holds at most {MAX_SVG_BOARDS:,} boards; ask for fewer")
-    for place, text in enumerate(draw(enumerate(boards, first), style)):
+    for place, text in enumerate(draw_all(enumerate(boards, first), style)):
         print(text, end="", flush=place < 1000)  # on a hard board the first few are slow to come, and are awaited
-
-
-def _stored_boards(directory: str, unique: bool, offset: int, partial: bool) -> tuple[int, Iterator[Solution]]:
-    from queens_jobs.analysis.reader import Reader, boards
-
-    reader = Reader(directory, partial)
-    if unique and not reader.job.unique:
-        return reader.n, islice(boards(reader.classes(), reader.n), offset, None)
-    if reader.job.unique and not unique:
-        _log.info("This run stores one solution for each class; `queens export --all` gives them all.")
-    return reader.n, boards(reader.stored(offset), reader.n)
 
 
 @click.command(cls=options.SizedCommand, short_help="Print solutions.")
@@ -79,7 +68,7 @@ def show(
     elif queens or blocks or board or engine:
         raise InputError("--queen, --block, --board and --engine steer a search, so they go with N, not with a run")
     else:
-        n, found = _stored_boards(source, unique, offset, partial)
+        n, found = stored_boards(source, unique, offset, partial)
     _print_boards(n, islice(found, limit), offset + 1, style, as_json)
 
 
@@ -93,8 +82,6 @@ def show(
 @options.json_option
 def sample(directory: str, k: int, seed: int | None, unique: bool, style: str, partial: bool, as_json: bool) -> None:
     """Draw K different solutions, uniformly from all of them."""
-    from queens_jobs.api import open_run
-
     run = open_run(directory, partial=partial)
     if seed is None:
         seed = secrets.randbelow(10**9)
@@ -113,16 +100,10 @@ def export(
     directory: str, all_solutions: bool, form: str | None, to: str | None, one_based: bool, partial: bool
 ) -> None:
     """Write the least solution of each class, with its orbit; or with --all, every solution."""
-    from queens_jobs.analysis import export as exporting
-    from queens_jobs.analysis.reader import Reader
-
-    reader, to = Reader(directory, partial), None if to == "-" else to
-    ending = (to or "").lower().rpartition(".")[2]
-    form = form or (ending if ending in EXPORT_FORMATS else "csv")
-    if form == "parquet" and to is None and sys.stdout.isatty():
+    run, to = open_run(directory, partial=partial), None if to == "-" else to
+    if form == "parquet" and not to and sys.stdout.isatty():
         raise InputError("Parquet is not for a terminal; give --to FILE, or redirect the output")
-    with exporting.output_file(to, reader.store) if to else nullcontext(sys.stdout.buffer) as sink:
-        exporting.export(reader, sink, form, all_solutions, one_based)
+    run.export(to or sys.stdout.buffer, format=form, all_solutions=all_solutions, one_based=one_based)
 
 
 COMMANDS = show, sample, export

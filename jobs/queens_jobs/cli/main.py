@@ -13,7 +13,7 @@ import click
 
 from queens_core.puzzle import InputError
 from queens_jobs.cli import analysing, auditing, listing, solving
-from queens_jobs.errors import RunError, cause
+from queens_jobs.model.errors import RunError, cause
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 

@@ -8,14 +8,14 @@ from typing import Any
 
 import click
 
+from queens_core.drawing import STYLES
 from queens_core.engines import ENGINES
 from queens_core.puzzle import MAX_N, Puzzle, whole_number
-from queens_jobs.errors import RunError
 from queens_jobs.formats.board_files import read_puzzle
-from queens_jobs.formats.styles import STYLES
 from queens_jobs.formats.summaries import Row, summary_rows, table
-from queens_jobs.running.cluster_config import choose_cluster
-from queens_jobs.summary import Summary, summary_json
+from queens_jobs.model.errors import RunError
+from queens_jobs.model.options import ClusterFlags
+from queens_jobs.model.summary import Summary, summary_json
 
 Command = Callable[..., None]
 
@@ -51,7 +51,9 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 partial_option = click.option("--partial", is_flag=True, help="Take what is there of an unfinished run.")
 all_option = click.option("--all", "all_solutions", is_flag=True, help="Every solution, not one for each class.")
 style_option = click.option("--style", type=click.Choice(STYLES), default="stars", help="How to draw each board.")
-engine_option = click.option("--engine", type=click.Choice(ENGINES), help="Default: lanes, or flags for a small N.")
+engine_option = click.option(
+    "--engine", type=click.Choice(list(ENGINES)), help="Default: lanes, or flags for a small N."
+)
 directory_argument = click.argument("directory", metavar="DIR")
 constraint_options = _stack(
     click.option("--queen", "queens", metavar="SQUARE", multiple=True, help="Place a queen, as b4 or ROW,COLUMN."),
@@ -77,17 +79,16 @@ def with_puzzle(command: Command) -> Command:
 
 
 def with_cluster(command: Command) -> Command:
-    """Adds the options that say where to run, and passes them on as `cluster`."""
+    """Adds the options that say where to run, and passes them on as `client` and `workers`."""
 
     @click.option("--workers", type=int, metavar="K", help="Local cores (default: all), or a batch cluster's jobs.")
     @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler.")
     @click.option("--scheduler-file", metavar="FILE", help="Run on the scheduler that wrote this file.")
     @click.option("--cluster", metavar="FILE.toml", help="Run on the cluster that this file describes.")
     @wraps(command)
-    def wrapper(
-        workers: int | None, scheduler: str | None, scheduler_file: str | None, cluster: str | None, **others: Any
-    ) -> None:
-        command(cluster=choose_cluster(workers, scheduler, scheduler_file, cluster), **others)
+    def wrapper(scheduler: str | None, scheduler_file: str | None, cluster: str | None, **others: Any) -> None:
+        given = scheduler or scheduler_file or cluster
+        command(client=ClusterFlags(scheduler, scheduler_file, cluster) if given else None, **others)
 
     return wrapper
 

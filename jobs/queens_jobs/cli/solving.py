@@ -1,39 +1,34 @@
 """`enumerate`, `count` and `plan`."""
 
+from collections.abc import Callable
 from dataclasses import asdict
+from typing import Any
 
 import click
 
-from queens_core.puzzle import InputError, Puzzle
-from queens_jobs import api
+from queens_core.puzzle import Puzzle
+from queens_jobs.api import solving
 from queens_jobs.cli import options
 from queens_jobs.formats.summaries import table
 from queens_jobs.formats.units import duration_text, size_text
-from queens_jobs.planning.job import COUNT_ENGINES, Job, count_job, enumeration_job
-from queens_jobs.running.cluster_config import Batch, Cluster
-from queens_jobs.running.dispatch import RunOptions, run_job
+from queens_jobs.methods import engine_choices
+from queens_jobs.model.summary import Summary
 
 _overwrite = click.option("--overwrite", is_flag=True, help="Delete the run that is in DIR, and start again.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Print a batch cluster's job script, and stop.")
 
 
-def _run(job: Job, how: RunOptions, dry_run: bool, as_json: bool) -> None:
+def _run(function: Callable[..., Summary], puzzle: Puzzle, dry_run: bool, as_json: bool, **flags: Any) -> None:
+    """The other flags are the function's keywords, by the same names."""
     if dry_run:
-        if not isinstance(how.cluster, Batch):
-            raise InputError(
-                "--dry-run prints a job script, so it needs a batch cluster; `queens plan` forecasts a job"
-            )
-        from queens_jobs.running.batch import job_script
-
-        click.echo(job_script(how.cluster))
+        click.echo(solving.job_script(flags["client"], flags["workers"]))
         return
     try:
-        summary = run_job(job, how)
+        summary = function(puzzle.n, queens=puzzle.queens, blocks=puzzle.blocks, progress=True, **flags)
     except KeyboardInterrupt as interrupt:
-        if how.out is not None:
-            interrupt.add_note(
-                f"Finished work is kept. Run the same command again{' without --overwrite' * how.overwrite} to resume."
-            )
+        if flags["out"] is not None:
+            again = "again without --overwrite" if flags["overwrite"] else "again"
+            interrupt.add_note(f"Finished work is kept. Run the same command {again} to resume.")
         raise
     options.print_summary(summary, as_json)
 
@@ -49,47 +44,23 @@ def _run(job: Job, how: RunOptions, dry_run: bool, as_json: bool) -> None:
 @click.option("--force", is_flag=True, help="Start even if the output seems too large for the disk.")
 @_dry_run
 @options.json_option
-def enumerate_command(
-    puzzle: Puzzle,
-    out: str,
-    all_solutions: bool,
-    engine: str | None,
-    depth: int | None,
-    tasks: int | None,
-    cluster: Cluster,
-    overwrite: bool,
-    force: bool,
-    dry_run: bool,
-    as_json: bool,
-) -> None:
+def enumerate_command(**flags: Any) -> None:
     """Store one solution for each symmetry class, as Parquet in DIR/data. Run it again to resume."""
-    how = RunOptions(out, cluster, engine, overwrite, force, progress=True)
-    _run(enumeration_job(puzzle, all_solutions, depth, tasks), how, dry_run, as_json)
+    _run(solving.enumerate_solutions, **flags)
 
 
 @click.command(cls=options.SizedCommand, short_help="Count the solutions.")
 @click.option("--out", metavar="DIR", help="Keep the partial sums here, to resume and to audit.")
 @options.with_puzzle
-@click.option("--engine", type=click.Choice(COUNT_ENGINES), help="Default: the fastest for the board.")
+@click.option("--engine", type=click.Choice(engine_choices("count")), help="Default: the fastest for the board.")
 @options.split_options
 @options.with_cluster
 @_overwrite
 @_dry_run
 @options.json_option
-def count(
-    puzzle: Puzzle,
-    out: str | None,
-    engine: str | None,
-    depth: int | None,
-    tasks: int | None,
-    cluster: Cluster,
-    overwrite: bool,
-    dry_run: bool,
-    as_json: bool,
-) -> None:
+def count(**flags: Any) -> None:
     """Count the solutions and their symmetry classes, without storing boards."""
-    how = RunOptions(out, cluster, engine, overwrite, progress=True)
-    _run(count_job(puzzle, engine, depth, tasks), how, dry_run, as_json)
+    _run(solving.count, **flags)
 
 
 @click.command(cls=options.SizedCommand, short_help="Forecast a job's size and cost.")
@@ -102,7 +73,7 @@ def plan(
     puzzle: Puzzle, all_solutions: bool, counting: bool, depth: int | None, tasks: int | None, as_json: bool
 ) -> None:
     """Forecast tasks, rows, bytes and core-hours, by running samples of the job on this CPU."""
-    forecast = api.plan(
+    forecast = solving.plan(
         puzzle.n,
         queens=puzzle.queens,
         blocks=puzzle.blocks,
@@ -117,11 +88,12 @@ def plan(
         )
         return
     hours = forecast.core_hours
+    kind, condition = (" partial sums", ", with --out") if counting else ("", "")
     rows = [
         ("Board", f"{puzzle.n} x {puzzle.n}"),
         ("Tasks", f"{forecast.tasks:,}"),
-        ("Rows", f"about {forecast.rows:,}" + " partial sums" * counting),
-        ("On disk", f"about {size_text(forecast.bytes)}" + ", with --out" * counting),
+        ("Rows", f"about {forecast.rows:,}{kind}"),
+        ("On disk", f"about {size_text(forecast.bytes)}{condition}"),
         ("Core-hours", f"about {hours:,.0f}" if hours >= 100 else f"about {hours:.2g} ({duration_text(hours * 3600)})"),
         ("Memory", f"{size_text(forecast.memory_bytes)} for each thread, beside the libraries"),
     ]

@@ -50,7 +50,7 @@ def _grid_rows(text: str) -> list[tuple[int, str]]:
                 f"line {number}: {strange!r} is not a square. Draw queens as Q, free squares as . and blocked "
                 "ones as x; begin a comment with #"
             )
-    return rows or [(1, "#")] * (text.strip() == "#")
+    return [(1, "#")] if text.strip() == "#" else rows
 
 
 def _parse_grid(text: str) -> Puzzle:
@@ -69,7 +69,7 @@ def _parse_grid(text: str) -> Puzzle:
     def squares(marks: str) -> list[Square]:
         return [(row, column) for row, (_, cells) in enumerate(rows) for column in range(n) if cells[column] in marks]
 
-    return make_puzzle(n, squares(_QUEEN), squares(_BLOCKED + "*" * has_dots))
+    return make_puzzle(n, squares(_QUEEN), squares(_BLOCKED + "*" if has_dots else _BLOCKED))
 
 
 def _parse_param(text: str) -> Puzzle:

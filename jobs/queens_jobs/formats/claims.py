@@ -10,6 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import IO
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from queens_core.puzzle import InputError
 from queens_jobs.formats.fen import fen_rows
 from queens_jobs.formats.headers import Header, read_header
@@ -88,7 +91,8 @@ class ClaimReader:
     def _skip(self, line: int) -> None:
         self._refuse_unfinished()
         self.skipped += 1
-        self.first_skipped += [line] * (len(self.first_skipped) < 3)
+        if len(self.first_skipped) < 3:
+            self.first_skipped.append(line)
 
     def _numbers(self, line: int, words: list[str], bracketed: bool) -> Iterator[Claim]:
         if 1 < self.n < 10 and all(len(word) == self.n and word.isdigit() for word in words):
@@ -168,9 +172,6 @@ class ClaimReader:
 
 def _parquet_claims(stream: IO[bytes]) -> Iterator[Claim]:
     """Rows are numbered as lines are, from 1."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     try:
         file = pq.ParquetFile(stream)
         names = sorted(

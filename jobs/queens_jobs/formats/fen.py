@@ -2,13 +2,7 @@
 
 import re
 
-from queens_core.puzzle import Solution
-
 _FEN = re.compile(r"((?:[0-9Qq]+/)+[0-9Qq]+)(?:\s+[wb](?:\s+\S+){0,4})?")
-
-
-def write_fen(board: Solution) -> str:
-    return "/".join(f"{column or ''}Q{len(board) - 1 - column or ''}" for column in board)
 
 
 def fen_rows(text: str) -> list[str] | None:

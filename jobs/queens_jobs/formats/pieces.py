@@ -40,7 +40,8 @@ def pieces(text: IO[str], name: str) -> Iterator[tuple[int, str, bool]]:
                 elif inside is not None and len(inside := inside + token) > MAX_PIECE:
                     raise InputError(f"line {opened_at}: a bracket opens here and does not close")
         at_start = chunk.endswith("\n")
-        line += at_start
+        if at_start:
+            line += 1
     if depth:
         raise InputError(
             f"line {opened_at if inside is not None else line}: the text ends inside brackets; is it cut short?"

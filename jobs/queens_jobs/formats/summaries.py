@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from queens_core.puzzle import Puzzle
 from queens_jobs.formats.styles import draw_puzzle
 from queens_jobs.formats.units import duration_text, size_text
-from queens_jobs.summary import Summary, oeis_differences
+from queens_jobs.model.summary import Summary, oeis_differences
 
 Row = tuple[str, str]
 

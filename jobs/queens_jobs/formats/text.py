@@ -6,7 +6,7 @@ import os
 from typing import IO
 
 from queens_core.puzzle import InputError
-from queens_jobs.errors import cause
+from queens_jobs.model.errors import cause
 
 SMALL_FILE_BYTES = 1_000_000
 

@@ -4,42 +4,48 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
+from queens_core.late import Library
 from queens_jobs.formats.units import duration_text
 
-Show = Callable[[float, int | None], None]  # takes the share done, by cost, and any solutions so far
+_console, _bars = Library("rich.console"), Library("rich.progress")
 _LINE_SECONDS = 10, 300  # the pause between lines grows from the first to the second
 
 
+class Progress(NamedTuple):
+    share: float  # by cost
+    solutions: int | None = None
+
+
 @contextmanager
-def progress_display(enabled: bool, first_share: float = 0, first_total: int = 0) -> Iterator[Show]:
+def progress_display(enabled: bool, first: Progress) -> Iterator[Callable[[Progress], None]]:
     started = time.monotonic()
 
-    def describe(share: float, total: int | None) -> str:
+    def describe(now: Progress) -> str:
         elapsed = max(time.monotonic() - started, 1e-3)
-        if share <= first_share:
+        if now.share <= first.share:
             return "starting"
-        left = duration_text(elapsed * (1 - share) / (share - first_share))
-        found = "" if total is None else f"{total:,} solutions, {(total - first_total) / elapsed:,.0f}/s, "
-        return f"{found}{left} left"
+        left = f"{duration_text(elapsed * (1 - now.share) / (now.share - first.share))} left"
+        if now.solutions is None or first.solutions is None:
+            return left
+        return f"{now.solutions:,} solutions, {(now.solutions - first.solutions) / elapsed:,.0f}/s, {left}"
 
     if not enabled:
-        yield lambda share, total: None
+        yield lambda now: None
     elif sys.stderr.isatty():
-        from rich.console import Console
-        from rich.progress import BarColumn, Progress, TaskProgressColumn
-
-        columns = BarColumn(bar_width=20), TaskProgressColumn(), "{task.description}"
-        with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+        columns = _bars.BarColumn(bar_width=20), _bars.TaskProgressColumn(), "{task.description}"
+        console = _console.Console(stderr=True)
+        with _bars.Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
             row = bar.add_task("starting", total=1, completed=0)
-            yield lambda share, total: bar.update(row, completed=share, description=describe(share, total))
+            yield lambda now: bar.update(row, completed=now.share, description=describe(now))
     else:
         due = started + _LINE_SECONDS[0] / 2
 
-        def show(share: float, total: int | None) -> None:
+        def show(now: Progress) -> None:
             nonlocal due
-            if (now := time.monotonic()) >= due:
-                print(f"{share:.1%} done: {describe(share, total)}", file=sys.stderr, flush=True)
-                due = now + min(max((now - started) / 10, _LINE_SECONDS[0]), _LINE_SECONDS[1])
+            if (clock := time.monotonic()) >= due:
+                print(f"{now.share:.1%} done: {describe(now)}", file=sys.stderr, flush=True)
+                due = clock + min(max((clock - started) / 10, _LINE_SECONDS[0]), _LINE_SECONDS[1])
 
         yield show

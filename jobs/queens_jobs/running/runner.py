@@ -1,5 +1,7 @@
 """Run calls on a Dask cluster through a bounded window, with checks on the workers and bounded retries."""
 
+from __future__ import annotations
+
 import logging
 import pickle
 import time
@@ -9,16 +11,19 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from itertools import count, islice
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from queens_jobs.errors import RunError, cause
-from queens_jobs.running.worker import DONE, FAILED, UNFIT, release
-from queens_jobs.storage.stores import Store
+from queens_jobs.model.errors import RunError, cause
+from queens_jobs.running.worker import DONE, FAILED, UNFIT, Marker, release
+
+if TYPE_CHECKING:
+    from distributed import Client, Future, Worker
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Marker = tuple[Store, str]  # a file that every worker must be able to see
+_Reply = tuple[str, Any, str]  # a status, its value and the worker; no class of ours, which a scheduler may lack
 
 ATTEMPTS = 3
 _GIVE_UP_AFTER = 5  # this many tasks out of attempts point to a fault that all would meet, like a full disk
@@ -33,29 +38,27 @@ class _Attempt(Generic[Item]):
     number: int = 1
 
 
-def _entry_point() -> Callable[..., tuple[str, Any, str]]:
+def _entry_point() -> Callable[..., _Reply]:
     """A local function is pickled by value, so the scheduler and a bare worker load it without this package."""
     expected, unfit = release(), UNFIT
 
-    def queens(payload: bytes, dask_worker: Any = None) -> tuple[str, Any, str]:
-        from distributed import get_worker
-
-        here = dask_worker or get_worker()
+    def queens(payload: bytes, dask_worker: Worker | None = None) -> _Reply:
+        here = dask_worker or import_module("distributed").get_worker()
         name = f"worker {here.address}" + ("" if here.name == here.address else f" ({here.name})")
         try:
-            from queens_jobs.running import worker
-
+            worker = import_module("queens_jobs.running.worker")
             found = worker.release()
         except ImportError as error:
             return unfit, f"cannot import queens ({error}). Install the driver's release of it there", name
         if found != expected:
             return unfit, f"has {found}, but the driver has {expected}. Install the same there", name
-        return *worker.execute(payload), name
+        status, value = worker.execute(payload)
+        return status, value, name
 
     return queens
 
 
-def check_workers(client: Any, marker: Marker | None) -> None:
+def check_workers(client: Client, marker: Marker | None) -> None:
     """Refuse unfit workers before any work starts. Every call repeats the check, for those that join later."""
     replies = client.run(_entry_point(), pickle.dumps((marker, None)), on_error="ignore")
     if problems := [f"{name} {problem}" for status, problem, name in replies.values() if status == UNFIT]:
@@ -63,8 +66,8 @@ def check_workers(client: Any, marker: Marker | None) -> None:
 
 
 def run_calls(
-    client: Any, function: Callable[[Item], Result], items: Iterable[Item], marker: Marker | None
-) -> Generator[list[Result], None, None]:
+    client: Client, function: Callable[[Item], Result], items: Iterable[Item], marker: Marker | None
+) -> Generator[list[Result]]:
     """Yield the results that have arrived, in any order and many times a second: so often there are none.
 
     A call that keeps failing does not stop the others; it is reported after them. Close this to cancel the rest.
@@ -72,7 +75,7 @@ def run_calls(
     entry, group, serial = _entry_point(), f"queens-{uuid.uuid4().hex}", count()
     fresh = map(_Attempt, items)
     retries: deque[_Attempt[Item]] = deque()
-    running: dict[Any, _Attempt[Item]] = {}
+    running: dict[Future, _Attempt[Item]] = {}
     failures: list[str] = []
     threads = _thread_census(client)
     try:
@@ -110,10 +113,12 @@ def run_calls(
 
 
 def _first_few(problems: list[str]) -> str:
-    return "\n".join(problems[:3] + [f"and {len(problems) - 3} more"] * (len(problems) > 3))
+    if len(problems) > 3:
+        problems = [*problems[:3], f"and {len(problems) - 3} more"]
+    return "\n".join(problems)
 
 
-def _collect(client: Any, futures: Iterable[Any]) -> list[tuple[Any, tuple[str, Any, str]]]:
+def _collect(client: Client, futures: Iterable[Future]) -> list[tuple[Future, _Reply]]:
     """The outcomes of the futures that have ended."""
     ended = [future for future in futures if future.status in ("finished", "error", "cancelled")]
     finished = [future for future in ended if future.status == "finished"]
@@ -130,7 +135,7 @@ def _collect(client: Any, futures: Iterable[Any]) -> list[tuple[Any, tuple[str, 
     return list(replies.items())
 
 
-def _thread_census(client: Any) -> Iterator[int]:
+def _thread_census(client: Client) -> Iterator[int]:
     """The number of worker threads, asked for now and then. Says so when there are none."""
     threads, asked, reminded = 0, -float("inf"), -float("inf")
     while True:

@@ -1,40 +1,52 @@
 """The worker's side of a call: is this worker fit for the run, and is the call still wanted?"""
 
+from __future__ import annotations
+
 import pickle
 import sys
 import threading
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import queens_core
 from queens_core.fingerprint import source_fingerprint
-from queens_jobs.errors import RunError, cause
+from queens_core.late import Library
+from queens_jobs.model.errors import RunError, cause
 
 if TYPE_CHECKING:
+    from distributed import Worker
+
     from queens_jobs.storage.stores import Store
 
 Item = TypeVar("Item")
 DONE, FAILED, UNFIT = "done", "failed", "unfit"
+_metadata = Library("importlib.metadata")
+
+
+class Marker(NamedTuple):
+    """A file that every worker must be able to see."""
+
+    store: Store
+    name: str
 
 
 @cache
 def release() -> str:
     """What must be the same on the driver and on every worker for their parts to be the same."""
-    from importlib.metadata import version
-
-    sources = (source_fingerprint(Path(file).parent)[:8] for file in (queens_core.__file__, Path(__file__).parent))
-    return f"queens {'-'.join(sources)} with pyarrow {version('pyarrow')}"
+    packages = Path(queens_core.__file__).parent, Path(__file__).parents[1]
+    sources = "-".join(source_fingerprint(package)[:8] for package in packages)
+    return f"queens {sources} with pyarrow {_metadata.version('pyarrow')}"
 
 
 def execute(payload: bytes) -> tuple[str, bytes | str]:
     """Returns a status, and a pickled result or a message: plain data, which any scheduler can pass on."""
     try:
         marker, call = pickle.loads(payload)
-        if marker and not _sees(*marker):
+        if marker and not _sees(marker):
             return UNFIT, (
-                f"does not see the driver's {marker[0]}. Use a folder that is mounted at the same path on "
+                f"does not see the driver's {marker.store}. Use a folder that is mounted at the same path on "
                 "every machine, or an s3:// address"
             )
         return DONE, pickle.dumps(call() if call else None)
@@ -43,30 +55,43 @@ def execute(payload: bytes) -> tuple[str, bytes | str]:
 
 
 @lru_cache(16)
-def _sees(store: "Store", name: str) -> bool:
+def _sees(marker: Marker) -> bool:
     try:
-        return store.read(name) is not None
+        return marker.store.read(marker.name) is not None
     except (NotADirectoryError, PermissionError):
         return False
 
 
+class _DaskTask(NamedTuple):
+    worker: Worker
+    key: object
+
+
+def _dask_task() -> _DaskTask | None:
+    """The one that this thread is running, if any. Asking does not load Dask."""
+    module = sys.modules.get("distributed.worker")
+    if module is None or (key := getattr(module.thread_state, "key", None)) is None:
+        return None
+    return _DaskTask(module.get_worker(), key)
+
+
 def worker_name() -> str:
     """The worker's address, and its thread. A name would not do: a job that replaces another inherits it."""
-    from distributed import get_worker
-
-    return f"{get_worker().address.rpartition('/')[2]}/{threading.current_thread().name.rpartition('-')[2]}"
+    task = _dask_task()
+    if task is None:
+        return "the driver"
+    return f"{task.worker.address.rpartition('/')[2]}/{threading.current_thread().name.rpartition('-')[2]}"
 
 
 def until_cancelled(items: Iterable[Item]) -> Iterator[Item]:
     """Pass `items` on, but stop the task once nobody waits for it. Dask cannot interrupt a thread itself."""
-    module = sys.modules.get("distributed.worker")
-    key = module and getattr(module.thread_state, "key", None)
-    if not (module and key):
-        yield from items
-        return
-    worker = module.get_worker()
+    task = _dask_task()
     for item in items:
-        state = worker.state.tasks.get(key)
-        if state is None or state.state == "cancelled" or worker.status.name in ("closing", "closed"):
+        if task and _is_cancelled(task):
             raise RunError("the task was cancelled")
         yield item
+
+
+def _is_cancelled(task: _DaskTask) -> bool:
+    state = task.worker.state.tasks.get(task.key)
+    return state is None or state.state == "cancelled" or task.worker.status.name in ("closing", "closed")

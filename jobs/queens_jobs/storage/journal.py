@@ -3,35 +3,108 @@
 import json
 import time
 import uuid
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from enum import Enum, auto
+from itertools import groupby
+from typing import NamedTuple
 
-from queens_core.regions import Prefix
+from queens_jobs.model.job import Plan
+from queens_jobs.model.records import Part, Record
 from queens_jobs.storage.layout import JOURNAL, JOURNAL_FILE
 from queens_jobs.storage.stores import Store, write
 
-
-@dataclass(frozen=True)
-class Record:
-    task: int
-    start: Prefix
-    stop: Prefix | None
-    counts: dict[str, int]
-    rows: int
-    bytes: int
-    sha256: str | None  # None when the task wrote no part
-    seconds: float
-    worker: str
-    elapsed: float = 0.0  # the run's wall time when the driver received this
+_FLUSH_SECONDS = 0.5  # at most this much finished work is lost with the driver
 
 
-def append(store: Store, records: Iterable[Record]) -> None:
-    lines = [
-        json.dumps({**vars(record), "counts": {name: str(count) for name, count in record.counts.items()}}) + "\n"
-        for record in records
-    ]
-    if lines:
-        write(store, f"{JOURNAL}/{time.time_ns():020d}-{uuid.uuid4().hex[:8]}.jsonl", "".join(lines))
+class Standing(Enum):
+    HOLDS = auto()
+    SUPERSEDED = auto()  # by a later record of its task
+    MISFIT = auto()  # its task's latest, but for another range than the plan's
+    FOREIGN = auto()  # it cannot be read, or names no task of the plan
+
+
+class Line(NamedTuple):
+    file: str
+    record: Record | None  # None if FOREIGN
+    standing: Standing
+
+
+def lines(store: Store, plan: Plan) -> Iterator[Line]:
+    """Every line and what it is worth, newest file first. All readers of the journal go by this."""
+    seen = bytearray(len(plan))
+    for name in sorted(filter(JOURNAL_FILE.fullmatch, store.sizes(JOURNAL)), reverse=True):
+        file = f"{JOURNAL}/{name}"
+        for record in map(_parse, (store.read(file) or b"").splitlines()):
+            if record is None or not 0 <= record.task < len(plan):
+                yield Line(file, None, Standing.FOREIGN)
+            elif seen[record.task]:
+                yield Line(file, record, Standing.SUPERSEDED)
+            else:
+                seen[record.task], task = 1, plan.task(record.task)
+                fits = (record.start, record.stop) == (task.start, task.stop)
+                yield Line(file, record, Standing.HOLDS if fits else Standing.MISFIT)
+
+
+def records(store: Store, plan: Plan) -> Iterator[Record]:
+    """Those that hold: at most one for each task."""
+    return _holding(lines(store, plan))
+
+
+def _holding(some: Iterable[Line]) -> Iterator[Record]:
+    return (line.record for line in some if line.record and line.standing is Standing.HOLDS)
+
+
+def forget(store: Store, plan: Plan, dropped: Collection[int]) -> None:
+    """Remove the dropped tasks' records, and every line that does not hold."""
+    for file, group in groupby(lines(store, plan), lambda line: line.file):
+        in_file = list(group)
+        kept = [record for record in _holding(in_file) if record.task not in dropped]
+        if len(kept) < len(in_file):
+            append(store, kept)
+            store.delete(file)
+
+
+def append(store: Store, new: Iterable[Record]) -> None:
+    if text := "".join(map(_format, new)):
+        write(store, f"{JOURNAL}/{time.time_ns():020d}-{uuid.uuid4().hex[:8]}.jsonl", text)
+
+
+@contextmanager
+def appending(store: Store) -> Iterator[Callable[[list[Record]], None]]:
+    """Yields a function to call often, with any new records. It writes them now and then, and the rest at the end."""
+    unwritten: list[Record] = []
+    due = time.monotonic()
+
+    def add(new: list[Record]) -> None:
+        nonlocal due
+        unwritten.extend(new)
+        if unwritten and time.monotonic() >= due:
+            append(store, unwritten)
+            unwritten.clear()
+            due = time.monotonic() + _FLUSH_SECONDS
+
+    try:
+        yield add
+    except BaseException:
+        with suppress(OSError):  # the first fault is the one to report
+            append(store, unwritten)
+        raise
+    append(store, unwritten)
+
+
+def _format(record: Record) -> str:
+    fields = {
+        "task": record.task,
+        "start": record.start,
+        "stop": record.stop,
+        "counts": {name: str(count) for name, count in record.counts.items()},
+        **(record.part._asdict() if record.part else {"rows": 0, "bytes": 0, "sha256": None}),
+        "seconds": record.seconds,
+        "worker": record.worker,
+        "elapsed": record.elapsed,
+    }
+    return json.dumps(fields) + "\n"
 
 
 def _parse(line: bytes) -> Record | None:
@@ -42,41 +115,10 @@ def _parse(line: bytes) -> Record | None:
             start=tuple(fields["start"]),
             stop=None if fields["stop"] is None else tuple(fields["stop"]),
             counts={name: int(count) for name, count in fields["counts"].items()},
-            rows=int(fields["rows"]),
-            bytes=int(fields["bytes"]),
-            sha256=fields["sha256"],
+            part=Part(int(fields["rows"]), int(fields["bytes"]), fields["sha256"]) if fields["sha256"] else None,
             seconds=float(fields["seconds"]),
             worker=fields["worker"],
             elapsed=float(fields["elapsed"]),
         )
     except (ValueError, KeyError, TypeError, AttributeError):
         return None
-
-
-def files(store: Store) -> Iterator[tuple[str, list[Record | None]]]:
-    """Each journal file's name and records, newest file first. None stands for a line that cannot be read."""
-    for name in sorted(filter(JOURNAL_FILE.fullmatch, store.sizes(JOURNAL)), reverse=True):
-        yield f"{JOURNAL}/{name}", [_parse(line) for line in (store.read(f"{JOURNAL}/{name}") or b"").splitlines()]
-
-
-def records(store: Store, tasks: int) -> Iterator[Record]:
-    """The latest record of each task that has one."""
-    seen = bytearray(tasks)
-    for _, lines in files(store):
-        for record in lines:
-            if record and 0 <= record.task < tasks and not seen[record.task]:
-                seen[record.task] = 1
-                yield record
-
-
-def forget(store: Store, tasks: int, dropped: Collection[int]) -> None:
-    """Remove the dropped tasks' records, and every line that is not the latest record of a task."""
-    seen = set(dropped)
-    for name, lines in files(store):
-        kept = {
-            record.task: record for record in lines if record and 0 <= record.task < tasks and record.task not in seen
-        }
-        seen.update(kept)
-        if len(kept) < len(lines):
-            append(store, kept.values())
-            store.delete(name)

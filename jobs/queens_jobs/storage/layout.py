@@ -5,12 +5,11 @@ import re
 from typing import Any
 
 from queens_core.puzzle import InputError, make_puzzle, whole_number
-from queens_jobs.errors import cause
-from queens_jobs.planning.job import BACKTRACK, COLOUR_SPLIT, Job, Plan
+from queens_jobs.model.errors import cause
+from queens_jobs.model.job import FORMAT, Frame, Job, Plan
 from queens_jobs.storage.lease import LEASE
 from queens_jobs.storage.stores import TEMPORARY, Store, write
 
-FORMAT = 1
 PLAN, MANIFEST, JOURNAL, DATA = "_plan.json", "_manifest.json", "_journal", "data"
 JOURNAL_FILE = re.compile(r"[0-9]{20}-[0-9a-f]{8}\.jsonl")
 _PART_FILE = re.compile(r"part-([0-9]{7})\.parquet")
@@ -32,9 +31,10 @@ def part_task(name: str) -> int | None:
 
 def write_plan(store: Store, plan: Plan) -> None:
     document = {
-        "format": FORMAT,
+        "format": plan.format,
         "job": plan.job.fields(),
-        "side": plan.side,
+        "side": plan.frame.side,
+        "numbering": plan.frame.numbering,
         "starts": plan.starts,
         "costs": plan.costs,
     }
@@ -56,8 +56,8 @@ def find_plan(store: Store) -> Plan | None:
         document = json.loads(text)
         version = whole_number("format", document["format"], 1)
         if version <= FORMAT:
-            return _parse_plan(document)
-    except (ValueError, KeyError, TypeError) as error:
+            return _parse_plan(document, version)
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{store}/{PLAN} is damaged, or is not a plan: {cause(error)}") from None
     raise InputError(f"{store} has format version {version}, and this release reads up to {FORMAT}; upgrade queens")
 
@@ -69,17 +69,29 @@ def read_plan(store: Store) -> Plan:
     return plan
 
 
-def _parse_plan(document: dict[str, Any]) -> Plan:
+def _parse_plan(document: dict[str, Any], version: int) -> Plan:
     fields = document["job"]
     puzzle = make_puzzle(fields["n"], fields["queens"], fields["blocks"])
     job = Job(fields["command"], puzzle, not fields["all"], fields["method"], fields["depth"], fields["tasks"])
+    numbering = _numbering_of_format_1(job) if version == 1 else document["numbering"]
+    frame = Frame(
+        whole_number("side", document["side"], 0, 3),
+        {name: whole_number(name, value, 1) for name, value in numbering.items()},
+    )
     starts = tuple(tuple(map(int, start)) for start in document["starts"])
-    plan = Plan(job, document["side"], starts, tuple(whole_number("a cost", cost, 1) for cost in document["costs"]))
-    if job.command not in ("enumerate", "count") or job.method not in (BACKTRACK, COLOUR_SPLIT):
-        raise ValueError(f"it asks to {job.command} by {job.method}")
-    if not starts or len(starts) != len(plan.costs):
-        raise ValueError(f"it has {len(starts)} starts and {len(plan.costs)} costs")
-    return plan
+    costs = tuple(whole_number("a cost", cost, 1) for cost in document["costs"])
+    if not starts or len(starts) != len(costs):
+        raise ValueError(f"it has {len(starts)} starts and {len(costs)} costs")
+    return Plan(job, frame, starts, costs, version)
+
+
+def _numbering_of_format_1(job: Job) -> dict[str, int]:
+    """Such a plan does not state its numbering. This is the one that it was cut with, and must never change."""
+    if job.method != "colour-split":
+        return {}
+    if job.puzzle.n > 24:
+        return {"band_height": 1}
+    return {"band_height": 32 if job.puzzle.n % 2 else 8}
 
 
 def clear_drafts(store: Store) -> None:

@@ -18,7 +18,7 @@ from typing import Any
 import psutil
 
 from queens_core.puzzle import InputError
-from queens_jobs.errors import cause
+from queens_jobs.model.errors import cause
 from queens_jobs.storage.stores import Store, write
 
 LEASE = "_lock-"

@@ -7,14 +7,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 from urllib.parse import parse_qsl, urlsplit
 
 import pyarrow as pa
 from pyarrow import fs
 
 from queens_core.puzzle import InputError
-from queens_jobs.errors import cause
+from queens_jobs.model.errors import cause
 
 _S3_OPTIONS = ("endpoint_override", "region", "scheme")
 
@@ -63,10 +63,10 @@ class ObjectStore:
     def __str__(self) -> str:
         return self.uri
 
-    def arrow(self) -> tuple[Any, str]:
+    def arrow(self) -> tuple[fs.FileSystem, str]:
         return _connect(self)
 
-    def _locate(self, name: str) -> tuple[Any, str]:
+    def _locate(self, name: str) -> tuple[fs.FileSystem, str]:
         system, root = self.arrow()
         return system, f"{root}/{name}".rstrip("/")
 
@@ -77,7 +77,7 @@ class ObjectStore:
         except FileNotFoundError:
             return None
 
-    def open(self, name: str) -> Any:
+    def open(self, name: str) -> pa.NativeFile:
         system, path = self._locate(name)
         return system.open_input_file(path)
 
@@ -112,7 +112,7 @@ class ObjectStore:
 
 
 @cache
-def _connect(store: ObjectStore) -> tuple[Any, str]:
+def _connect(store: ObjectStore) -> tuple[fs.FileSystem, str]:
     if not store.uri.startswith("s3:"):
         return fs.FileSystem.from_uri(store.uri)
     root, options = store.uri.removeprefix("s3://"), dict(store.s3_options)

@@ -3,20 +3,19 @@
 import json
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from queens_core.blocks import Block
-from queens_core.counting import Term
 from queens_core.puzzle import Solution
+from queens_core.sums import Term
 from queens_jobs.storage.layout import part_path
 from queens_jobs.storage.stores import Store
 
 ROW_GROUP = 1 << 19  # large enough that framing, which holds the GIL, costs little; small enough for a lookup
-SMALL_PART_BYTES = 2000  # roughly what a part costs before its first row
 FIRST_ROWS = "queens.first_rows"  # footer key: each row group's first board, which statistics cannot give
 SUMS = pa.schema(
     pa.field(name, kind, nullable=False)
@@ -25,19 +24,20 @@ SUMS = pa.schema(
 
 
 def column_names(n: int, with_orbit: bool) -> list[str]:
-    return [f"q{row}" for row in range(n)] + ["orbit"] * with_orbit
+    rows = [f"q{row}" for row in range(n)]
+    return [*rows, "orbit"] if with_orbit else rows
 
 
-def board_schema(n: int, with_orbit: bool) -> Any:
+def board_schema(n: int, with_orbit: bool) -> pa.Schema:
     return pa.schema(pa.field(name, pa.int8(), nullable=False) for name in column_names(n, with_orbit))
 
 
-def write_sums(sink: Any, terms: Sequence[Term]) -> int:
+def write_sums(sink: BinaryIO, terms: Sequence[Term]) -> int:
     """Write a whole file of partial sums, and return its number of rows."""
     columns = [
-        [name for name, _, _ in terms],
-        [piece for _, piece, _ in terms],
-        [Decimal(value) for *_, value in terms],
+        [term.name for term in terms],
+        [term.piece for term in terms],
+        [Decimal(term.value) for term in terms],
     ]
     pq.write_table(
         pa.table(columns, schema=SUMS), sink, compression="zstd", use_dictionary=["term"], write_page_checksum=True
@@ -45,12 +45,12 @@ def write_sums(sink: Any, terms: Sequence[Term]) -> int:
     return len(terms)
 
 
-def open_part(store: Store, task: int) -> Any:
-    """A `ParquetFile` that checks page checksums as it reads."""
+def open_part(store: Store, task: int) -> pq.ParquetFile:
+    """It checks page checksums as it reads."""
     return pq.ParquetFile(store.open(part_path(task)), page_checksum_verification=True)
 
 
-def read_group(part: Any, group: int, threads: bool = False) -> Block:
+def read_group(part: pq.ParquetFile, group: int, threads: bool = False) -> Block:
     """A task has one core, so only a reader outside Dask should ask for `threads`."""
     table = part.read_row_group(group, use_threads=threads)
     block = np.empty((table.num_columns, table.num_rows), np.int8)
@@ -60,9 +60,9 @@ def read_group(part: Any, group: int, threads: bool = False) -> Block:
     return block
 
 
-def group_sizes(part: Any) -> list[int]:
+def group_sizes(part: pq.ParquetFile) -> list[int]:
     return [part.metadata.row_group(group).num_rows for group in range(part.num_row_groups)]
 
 
-def first_rows(part: Any) -> list[Solution]:
+def first_rows(part: pq.ParquetFile) -> list[Solution]:
     return [tuple(board) for board in json.loads((part.metadata.metadata or {}).get(FIRST_ROWS.encode(), b"[]"))]

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
-from queens_core.puzzle import InputError
+import pyarrow as pa
+from pyarrow import fs
 
 TEMPORARY = "_tmp-"
 
@@ -19,8 +20,8 @@ class Store(Protocol):
 
     def read(self, name: str) -> bytes | None: ...
 
-    def open(self, name: str) -> Any:
-        """A pyarrow file for random access."""
+    def open(self, name: str) -> pa.NativeFile:
+        """For random access."""
 
     def sizes(self, folder: str = "") -> dict[str, int]:
         """The entries directly in a folder. A missing folder has none."""
@@ -36,20 +37,8 @@ class Store(Protocol):
 
     def free_bytes(self) -> int | None: ...
 
-    def arrow(self) -> tuple[Any, str]:
+    def arrow(self) -> tuple[fs.FileSystem, str]:
         """A pyarrow file system, and the run directory's path in it."""
-
-
-def open_store(location: str | os.PathLike[str]) -> Store:
-    text = os.fspath(location)
-    if not text:
-        raise InputError("the run directory has an empty name")
-    if "://" in text and not text.startswith("file://"):
-        from queens_jobs.storage.object_store import ObjectStore
-
-        return ObjectStore.from_uri(text)
-    # Absolute, because workers have working directories of their own.
-    return LocalStore(Path(os.path.abspath(os.path.expanduser(text.removeprefix("file://")))))
 
 
 def write(store: Store, name: str, text: str) -> None:
@@ -71,9 +60,7 @@ class LocalStore:
         except FileNotFoundError:
             return None
 
-    def open(self, name: str) -> Any:
-        import pyarrow as pa
-
+    def open(self, name: str) -> pa.NativeFile:
         return pa.OSFile(str(self.root / name))
 
     def sizes(self, folder: str = "") -> dict[str, int]:
@@ -116,7 +103,5 @@ class LocalStore:
     def free_bytes(self) -> int:
         return shutil.disk_usage(next(path for path in (self.root, *self.root.parents) if path.exists())).free
 
-    def arrow(self) -> tuple[Any, str]:
-        from pyarrow.fs import LocalFileSystem
-
-        return LocalFileSystem(), str(self.root)
+    def arrow(self) -> tuple[fs.FileSystem, str]:
+        return fs.LocalFileSystem(), str(self.root)

@@ -4,27 +4,39 @@ import json
 import random
 import time
 from collections.abc import Iterator
-from contextlib import closing, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
-from queens_core.colour_split.units import all_units
-from queens_jobs.errors import RunError
-from queens_jobs.planning.job import COLOUR_SPLIT, Plan
-from queens_jobs.running.cluster_config import Cluster
-from queens_jobs.running.clusters import connect
-from queens_jobs.running.progress import progress_display
-from queens_jobs.running.runner import check_workers, run_calls
+from queens_jobs.clusters.interface import Cluster
+from queens_jobs.methods import method_of, summarise
+from queens_jobs.model.errors import RunError
+from queens_jobs.model.job import Plan
+from queens_jobs.model.records import Ledger
+from queens_jobs.model.results import Verdict
+from queens_jobs.model.summary import oeis_differences, summary_json
+from queens_jobs.running.executor import Executor, connect
+from queens_jobs.running.progress import Progress
+from queens_jobs.running.worker import Marker
 from queens_jobs.storage import journal
+from queens_jobs.storage.journal import Standing
 from queens_jobs.storage.layout import DATA, MANIFEST, PLAN, part_name, part_path, part_task, read_plan
 from queens_jobs.storage.lease import hold_lease
-from queens_jobs.storage.ledger import Ledger, from_manifest
+from queens_jobs.storage.manifest import from_manifest
 from queens_jobs.storage.stores import Store
-from queens_jobs.summary import Summary, oeis_differences
-from queens_jobs.verification.tasks import Inspection, inspect
+from queens_jobs.verification.tasks import Finding, Inspection, inspect
 
 STRAYS = "_strays"
+_RESUME = "Run its command again to resume"
+
+
+@dataclass(frozen=True)
+class Audit:
+    recompute: int  # how many random tasks to do again
+    seed: int | None
+    repair: bool
+    progress: bool
 
 
 @dataclass(frozen=True)
@@ -34,71 +46,73 @@ class Fault:
     stray: str | None = None  # the file in data/ that belongs to no task
 
 
-@dataclass(frozen=True)
-class Verdict:
-    summary: Summary  # of the records that fit the plan
-    faults: list[Fault]
-    parts: int
-    recomputed: int
-    repaired: bool
-    remedy: str  # for the faults
-
-
-def verify(store: Store, cluster: Cluster, recompute: int, seed: int | None, repair: bool, progress: bool) -> Verdict:
+def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
     plan = read_plan(store)
+    ledger = Ledger(plan)
     if faults := list(_plan_faults(plan)):  # no task has a meaning then, so there is nothing to check or to redo
-        return Verdict(Ledger(plan).summary(), faults, 0, 0, False, "Restore the plan, or run again with --overwrite")
-    with hold_lease(store) if repair else nullcontext():
-        manifest, ledger = store.read(MANIFEST), Ledger(plan)
+        return _verdict(ledger, faults, 0, False, "Restore the plan, or run again with --overwrite")
+    with hold_lease(store) if asked.repair else nullcontext():
+        manifest = store.read(MANIFEST)
         faults = list(_journal_faults(store, ledger))
         faults += _file_faults(store, ledger, finished=manifest is not None)
         faulty = {fault.task for fault in faults}
         sound = [task for task in range(len(plan)) if ledger.done[task] and task not in faulty]
-        again = set(random.Random(seed).sample(sound, min(recompute, len(sound))))
-        faults += _part_faults(store, ledger, cluster, set(sound), again, progress)
+        again = set(random.Random(asked.seed).sample(sound, min(asked.recompute, len(sound))))
+        with connect(cluster, Marker(store, PLAN), asked.progress) as executor:
+            faults += _part_faults(store, ledger, executor, set(sound), again)
         if manifest is not None:
             faults += _manifest_faults(ledger, manifest)
-        ledger.sealed = not faults and manifest is not None
+        repairable = bool(faults)
+        if asked.repair and repairable:
+            _repair(store, faults, plan)
+    if repairable and asked.repair:
+        remedy = f"They are dropped. {_RESUME}"
+    elif repairable:
+        remedy = "--repair drops them, so that resuming redoes their tasks"
+    elif manifest is None:
+        remedy = _RESUME
+    else:  # if the totals are wrong now, no task is known to be at fault
+        ledger.sealed, remedy = True, f"--recompute {len(plan)} finds the task at fault"
         faults += _total_faults(ledger)
-        repairable = bool(faults) and not ledger.sealed  # sealed: only the totals are wrong, and no task is to blame
-        if repair and repairable:
-            _repair(store, faults, len(plan))
-    remedy = f"--recompute {len(plan)} finds the task at fault" if ledger.sealed else "Run its command again to resume"
-    if repairable:
-        remedy = f"They are dropped. {remedy}" if repair else "--repair drops them, so that resuming redoes their tasks"
     if manifest is None:
         done = f"{ledger.tasks_done:,} of {len(plan):,} tasks are done"
         faults.append(Fault(f"{MANIFEST}: is missing, so the run is unfinished; {done}"))
+    return _verdict(ledger, faults, len(again), asked.repair and repairable, remedy)
+
+
+def _verdict(ledger: Ledger, faults: list[Fault], recomputed: int, repaired: bool, remedy: str) -> Verdict:
     ledger.sealed = not faults
-    return Verdict(ledger.summary(), faults, len(ledger.parts), len(again), repair and repairable, remedy)
+    return Verdict(
+        **vars(summarise(ledger)),
+        faults=[fault.message for fault in faults],
+        parts=len(ledger.parts),
+        recomputed=recomputed,
+        repaired=repaired,
+        remedy=remedy if faults else None,
+    )
 
 
 def _plan_faults(plan: Plan) -> Iterator[Fault]:
     """Starts that rise from the root cover the tree exactly once."""
-    n = plan.job.puzzle.n
-    rows, limit = (1, all_units(n)) if plan.job.method == COLOUR_SPLIT else (n, n)
+    method = method_of(plan.job)
     if plan.starts[0] != ():
         yield Fault(f"{PLAN}: no task covers what lies before {plan.task(0)}")
     for index, (start, stop) in enumerate(pairwise(plan.starts)):
         if start >= stop:
             yield Fault(f"{PLAN}: {plan.task(index)} does not run forwards, so tasks overlap")
-        elif len(stop) > rows or not 0 <= min(stop) <= max(stop) < limit:
+        elif not method.is_bound(plan, stop):
             yield Fault(f"{PLAN}: {plan.task(index)} stops outside the tree")
 
 
 def _journal_faults(store: Store, ledger: Ledger) -> Iterator[Fault]:
     """Also fills the ledger."""
-    plan, seen = ledger.plan, bytearray(len(ledger.plan))
-    for name, records in journal.files(store):
-        for record in records:
-            if record is None or not 0 <= record.task < len(plan):
-                yield Fault(f"{name}: has a line that is no record of this run")
-            elif not seen[record.task]:
-                seen[record.task], task = 1, plan.task(record.task)
-                if (record.start, record.stop) == (task.start, task.stop):
-                    ledger.add(record)
-                else:
-                    yield Fault(f"{name}: {task} was searched over another range", task.index)
+    for file, record, standing in journal.lines(store, ledger.plan):
+        if record is None:
+            yield Fault(f"{file}: has a line that is no record of this run")
+        elif standing is Standing.MISFIT:
+            yield Fault(f"{file}: {ledger.plan.task(record.task)} was searched over another range", record.task)
+        elif standing is Standing.HOLDS:
+            ledger.add(record)
 
 
 def _file_faults(store: Store, ledger: Ledger, finished: bool) -> Iterator[Fault]:
@@ -117,25 +131,21 @@ def _file_faults(store: Store, ledger: Ledger, finished: bool) -> Iterator[Fault
             yield Fault(f"{DATA}/{name}: is extra; no task wrote it", stray=name)
 
 
-def _part_faults(
-    store: Store, ledger: Ledger, cluster: Cluster, sound: set[int], again: set[int], progress: bool
-) -> list[Fault]:
+def _part_faults(store: Store, ledger: Ledger, executor: Executor, sound: set[int], again: set[int]) -> list[Fault]:
     plan, faults, checked = ledger.plan, [], 0
-    records = (record for record in journal.records(store, len(plan)) if record.task in sound)
+
+    def receive(findings: list[Finding]) -> Progress:
+        nonlocal checked
+        for task, problem in findings:
+            if problem:
+                where = part_path(task) if task in ledger.parts else plan.task(task)
+                faults.append(Fault(f"{where}: {problem}", task))
+        checked += len(findings)
+        return Progress(checked / max(1, len(sound)))
+
+    records = (record for record in journal.records(store, plan) if record.task in sound)
     inspections = (Inspection(plan.task(record.task), record, record.task in again) for record in records)
-    with connect(cluster) as client:
-        check_workers(client, (store, PLAN))
-        with (
-            closing(run_calls(client, partial(inspect, store), inspections, (store, PLAN))) as arrivals,
-            progress_display(progress) as show,
-        ):
-            for results in arrivals:
-                for task, problem in results:
-                    if problem:
-                        where = part_path(task) if task in ledger.parts else plan.task(task)
-                        faults.append(Fault(f"{where}: {problem}", task))
-                checked += len(results)
-                show(checked / len(sound), None)
+    executor.run(partial(inspect, store), inspections, receive)
     return sorted(faults, key=lambda fault: fault.message)
 
 
@@ -150,7 +160,7 @@ def _manifest_faults(ledger: Ledger, text: bytes) -> Iterator[Fault]:
         if stated.parts.get(task) != ledger.parts.get(task):
             yield Fault(f"{MANIFEST}: disagrees with the journal about {part_path(task)}")
     try:
-        stated_fields, derived = json.loads(text), stated.manifest()
+        stated_fields, derived = json.loads(text), summary_json(summarise(stated))
     except RunError as error:
         yield Fault(f"{MANIFEST}: {error}")
         return
@@ -162,15 +172,15 @@ def _manifest_faults(ledger: Ledger, text: bytes) -> Iterator[Fault]:
 
 
 def _total_faults(ledger: Ledger) -> Iterator[Fault]:
-    for difference in oeis_differences(ledger.summary()) or ():
+    for difference in oeis_differences(summarise(ledger)) or ():
         yield Fault(f"{MANIFEST}: disagrees with the OEIS: {difference}")
 
 
-def _repair(store: Store, faults: list[Fault], tasks: int) -> None:
+def _repair(store: Store, faults: list[Fault], plan: Plan) -> None:
     """Leave a run that resuming makes right."""
     dropped = {fault.task for fault in faults if fault.task is not None}
     store.delete(MANIFEST)
-    journal.forget(store, tasks, dropped)
+    journal.forget(store, plan, dropped)
     for task in dropped:
         store.delete(part_path(task))
     for name in filter(None, (fault.stray for fault in faults)):  # not ours to delete

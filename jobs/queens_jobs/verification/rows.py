@@ -70,7 +70,8 @@ def _first_fault(block: Block, forbidden: Block, previous: Block, turns: Block) 
                 order = _compare(board, turns[image >> 2], image & 1, image & 2)
                 if order < 0:
                     return index, _NOT_LEAST
-                symmetries += order == 0
+                if order == 0:
+                    symmetries += 1
             if block[n, index] * symmetries != 8:
                 return index, _WRONG_ORBIT
         if _compare(board, previous, False, False) >= 0:

@@ -4,22 +4,25 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
-from queens_core.blocks import Block, blocks
-from queens_core.counting import Term
-from queens_core.engines import choose_engine
-from queens_jobs.errors import cause
-from queens_jobs.planning.job import Task
-from queens_jobs.running.sums import add_up, task_terms
+from queens_core.blocks import Block
+from queens_core.sums import Term, add_up
+from queens_jobs.methods import method_of
+from queens_jobs.methods.interface import Boards, Sums
+from queens_jobs.model.errors import cause
+from queens_jobs.model.job import Task
+from queens_jobs.model.records import Record
+from queens_jobs.running.tasks import all_terms
 from queens_jobs.running.worker import until_cancelled
 from queens_jobs.storage import parts
-from queens_jobs.storage.journal import Record
 from queens_jobs.storage.layout import part_path
 from queens_jobs.storage.stores import Store
+from queens_jobs.verification.rows import RowChecker
 
 _READ_BYTES = 8 << 20  # each read of an object store is a request
 
@@ -34,25 +37,33 @@ class Inspection:
         return f"checking {self.task}"
 
 
+class Finding(NamedTuple):
+    task: int
+    problem: str | None  # its first fault
+
+
 class _Faulty(Exception):
     pass
 
 
-def inspect(store: Store, inspection: Inspection) -> tuple[int, str | None]:
-    """The task's number, and its first fault if it has one."""
-    task, record = inspection.task, inspection.record
+def inspect(store: Store, inspection: Inspection) -> Finding:
+    task, part = inspection.task, inspection.record.part
     try:
-        if record.sha256:
+        if part:
             with pa.input_stream(store.open(part_path(task.index)), buffer_size=_READ_BYTES) as file:
-                if hashlib.file_digest(file, "sha256").hexdigest() != record.sha256:
+                if hashlib.file_digest(file, "sha256").hexdigest() != part.sha256:
                     raise _Faulty("does not match its recorded hash")
-        (_inspect_boards if task.job.stores_boards else _inspect_sums)(store, inspection)
+        anew = method_of(task.job).compute(task, None)  # lazy: nothing is searched unless it is read
+        if isinstance(anew, Boards):
+            _inspect_boards(store, inspection, anew)
+        else:
+            _inspect_sums(store, inspection, anew)
     except _Faulty as fault:
-        return task.index, str(fault)
-    return task.index, None
+        return Finding(task.index, str(fault))
+    return Finding(task.index, None)
 
 
-def _read(store: Store, task: Task, schema: Any) -> Any:
+def _read(store: Store, task: Task, schema: pa.Schema) -> pq.ParquetFile:
     try:
         part = parts.open_part(store, task.index)
     except (OSError, pa.ArrowException) as error:
@@ -64,36 +75,38 @@ def _read(store: Store, task: Task, schema: Any) -> Any:
 
 def _match_record(record: Record, rows: int, counts: dict[str, int]) -> None:
     found, recorded = ({name: count for name, count in sums.items() if count} for sums in (counts, record.counts))
-    if (rows, found) != (record.rows, recorded):
-        raise _Faulty(f"holds {rows:,} rows with counts {found}, but its record says {record.rows:,} and {recorded}")
+    recorded_rows = record.part.rows if record.part else 0
+    if (rows, found) != (recorded_rows, recorded):
+        raise _Faulty(f"holds {rows:,} rows with counts {found}, but its record says {recorded_rows:,} and {recorded}")
 
 
-def _inspect_boards(store: Store, inspection: Inspection) -> None:
+def _inspect_boards(store: Store, inspection: Inspection, anew: Boards) -> None:
     task, counts = inspection.task, Counter[str]()
-    n, unique = task.job.puzzle.n, task.job.unique
-    groups = _checked_groups(store, task, counts) if inspection.record.sha256 else iter(())
-    rows, digest = _digest(groups, n * inspection.recompute)
-    _match_record(inspection.record, rows, counts)
-    if inspection.recompute:
-        again = _digest(blocks(n, task.regions(), unique, choose_engine(None, n)), n)
-        if again != (rows, digest):
-            raise _Faulty(f"holds {rows:,} rows that differ from the {again[0]:,} that a new search finds")
+    hashed_columns = task.job.puzzle.n if inspection.recompute else 0
+    stored = _digest(_checked_groups(store, task, counts) if inspection.record.part else (), hashed_columns)
+    _match_record(inspection.record, stored.rows, counts)
+    if inspection.recompute and (again := _digest(anew.blocks, hashed_columns)) != stored:
+        raise _Faulty(f"holds {stored.rows:,} rows that differ from the {again.rows:,} that a new search finds")
 
 
-def _digest(found: Iterable[Block], columns: int) -> tuple[int, list[bytes]]:
-    """The number of rows and a hash of the first columns, neither of which depends on how rows are grouped."""
+class _Digest(NamedTuple):
+    """It does not depend on how the rows are grouped."""
+
+    rows: int
+    column_hashes: list[bytes]
+
+
+def _digest(found: Iterable[Block], columns: int) -> _Digest:
     rows, digests = 0, [hashlib.sha256() for _ in range(columns)]
     for block in until_cancelled(found):
         rows += block.shape[1]
         for digest, column in zip(digests, block, strict=False):
             digest.update(column.tobytes())
-    return rows, [digest.digest() for digest in digests]
+    return _Digest(rows, [digest.digest() for digest in digests])
 
 
 def _checked_groups(store: Store, task: Task, counts: Counter[str]) -> Iterator[Block]:
     """Rows rise within a part and stay inside its range, and the ranges rise: so rows rise across parts too."""
-    from queens_jobs.verification.rows import RowChecker
-
     n, unique = task.job.puzzle.n, task.job.unique
     part, checker = _read(store, task, parts.board_schema(n, unique)), RowChecker(task.job.puzzle)
     first_rows, before = [], 0
@@ -121,13 +134,13 @@ def _checked_groups(store: Store, task: Task, counts: Counter[str]) -> Iterator[
         raise _Faulty("has a footer that misstates where its row groups begin")
 
 
-def _inspect_sums(store: Store, inspection: Inspection) -> None:
+def _inspect_sums(store: Store, inspection: Inspection, anew: Sums) -> None:
     task, terms = inspection.task, []
-    if inspection.record.sha256:
+    if inspection.record.part:
         table = _read(store, task, parts.SUMS).read(use_threads=False).to_pydict()
         terms = [Term(name, piece, int(value)) for name, piece, value in zip(*table.values(), strict=True)]
     _match_record(inspection.record, len(terms), add_up(terms))
     if len({term[:2] for term in terms}) < len(terms):
         raise _Faulty("counts a piece twice")
-    if inspection.recompute and task_terms(task, choose_engine(None, task.job.puzzle.n)) != terms:
+    if inspection.recompute and all_terms(anew) != terms:
         raise _Faulty("holds partial sums that differ from those of a new count")

@@ -1,0 +1,105 @@
+"""`enumerate_solutions`, `count` and `plan`."""
+
+from collections.abc import Iterable
+
+from queens_core.engines import ENGINES
+from queens_core.puzzle import InputError, SquareLike
+from queens_jobs.api.where import Where, checked_workers, cluster_for
+from queens_jobs.formats.board_files import read_puzzle
+from queens_jobs.methods import make_job, method_of
+from queens_jobs.model.job import Job
+from queens_jobs.model.options import Location, RunOptions
+from queens_jobs.model.results import Forecast
+from queens_jobs.model.summary import Summary
+from queens_jobs.running.driver import run_unstored
+
+
+def enumerate_solutions(
+    n: int | None = None,
+    out: Location | None = None,
+    client: Where = None,
+    *,
+    all_solutions: bool = False,
+    queens: Iterable[SquareLike] = (),
+    blocks: Iterable[SquareLike] = (),
+    board: Location | None = None,
+    engine: str | None = None,
+    depth: int | None = None,
+    tasks: int | None = None,
+    workers: int | None = None,
+    overwrite: bool = False,
+    force: bool = False,
+    progress: bool = False,
+) -> Summary:
+    """Store one solution for each symmetry class in `out`, or go on with the run that is there.
+
+    The work runs on `client`, which is left open, or else on `workers` local cores. The keywords are the
+    flags of `queens enumerate`.
+    """
+    job = make_job("enumerate", read_puzzle(n, queens, blocks, board), all_solutions, engine, depth, tasks)
+    if out is None:
+        raise InputError("out is required: the folder for the solutions")
+    return _run(job, out, client, workers, RunOptions(_as_engine(engine), overwrite, force, progress))
+
+
+def count(
+    n: int | None = None,
+    out: Location | None = None,
+    client: Where = None,
+    *,
+    queens: Iterable[SquareLike] = (),
+    blocks: Iterable[SquareLike] = (),
+    board: Location | None = None,
+    engine: str | None = None,
+    depth: int | None = None,
+    tasks: int | None = None,
+    workers: int | None = None,
+    overwrite: bool = False,
+    progress: bool = False,
+) -> Summary:
+    """Count solutions without storing them. With `out`, the count can be resumed and audited."""
+    job = make_job("count", read_puzzle(n, queens, blocks, board), False, engine, depth, tasks)
+    return _run(job, out, client, workers, RunOptions(_as_engine(engine), overwrite, progress=progress))
+
+
+def plan(
+    n: int | None = None,
+    *,
+    count: bool = False,
+    all_solutions: bool = False,
+    queens: Iterable[SquareLike] = (),
+    blocks: Iterable[SquareLike] = (),
+    board: Location | None = None,
+    depth: int | None = None,
+    tasks: int | None = None,
+) -> Forecast:
+    """Estimate what `enumerate_solutions`, or with `count=True` what `count`, would take on this CPU."""
+    puzzle = read_puzzle(n, queens, blocks, board)
+    if count and all_solutions:
+        raise InputError("a count stores no solutions, so it cannot store them all")
+    job = make_job("count" if count else "enumerate", puzzle, all_solutions, None, depth, tasks)
+    return method_of(job).forecast(job)
+
+
+def job_script(client: Where, workers: int | None) -> str:
+    """What `--dry-run` prints."""
+    return cluster_for(client, workers).job_script()
+
+
+def _as_engine(choice: str | None) -> str | None:
+    """`--engine` may name a method instead, which the job then holds."""
+    return choice if choice in ENGINES else None
+
+
+def _run(job: Job, out: Location | None, client: Where, workers: int | None, options: RunOptions) -> Summary:
+    workers = checked_workers(workers)
+    if out is not None:
+        from queens_jobs.running.stored import run_stored
+        from queens_jobs.storage.opening import open_store
+
+        cluster = cluster_for(client, workers)
+        return run_stored(job, open_store(out), cluster, options)
+    wants_tasks = client is not None or job.depth or job.tasks
+    if not wants_tasks and method_of(job).is_quick(job, options.engine):
+        return run_unstored(job, None, options)
+    return run_unstored(job, cluster_for(client, workers), options)

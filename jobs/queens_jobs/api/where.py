@@ -1,0 +1,26 @@
+"""From a caller's `client` and `workers` to a cluster."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, TypeAlias
+
+from queens_core.puzzle import whole_number
+from queens_jobs.model.options import MAX_WORKERS, ClusterFlags
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+    from queens_jobs.clusters.interface import Cluster
+
+# The command passes its flags where a program passes a client. None is this machine.
+Where: TypeAlias = "Client | ClusterFlags | None"
+
+
+def checked_workers(workers: int | None) -> int | None:
+    return None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+
+
+def cluster_for(client: Where, workers: int | None) -> Cluster:
+    from queens_jobs.clusters.choosing import choose_cluster
+
+    return choose_cluster(client, checked_workers(workers))

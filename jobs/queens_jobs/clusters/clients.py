@@ -1,0 +1,51 @@
+"""Opening and closing Dask clients, for any kind of cluster."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from importlib.util import find_spec
+from typing import TypeVar
+
+import dask
+from distributed import Client, SpecCluster
+
+Resource = TypeVar("Resource", Client, SpecCluster)
+_log = logging.getLogger("queens")
+
+# For a scheduler inside the driver: its histories would grow with the plan, and its monitors take the GIL.
+_LEAN = {
+    "distributed.admin.low-level-log-length": 100,
+    "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.admin.system-monitor.interval": "2s",
+    "distributed.admin.tick.interval": "500ms",
+    "distributed.admin.tick.limit": "1h",
+    "distributed.scheduler.dashboard.tasks.task-stream-length": 1000,
+    "distributed.worker.profile.enabled": False,
+}
+
+
+@contextmanager
+def own_cluster(start: Callable[[], AbstractContextManager[SpecCluster]]) -> Iterator[Client]:
+    """A client of a cluster whose scheduler runs inside the driver."""
+    with dask.config.set(_LEAN), start() as started, closing(Client(started, set_as_default=False)) as client:
+        announce_dashboard(client)
+        yield client
+
+
+@contextmanager
+def closing(resource: Resource) -> Iterator[Resource]:
+    try:
+        yield resource
+    finally:
+        with suppress(OSError, TimeoutError):  # a dead scheduler or a busy thread must not hold up the exit
+            resource.close(timeout=2)
+
+
+def has_dashboard() -> bool:
+    return find_spec("bokeh") is not None
+
+
+def announce_dashboard(client: Client) -> None:
+    # Every scheduler has a link, but without a bokeh application it leads to health checks only.
+    if client.run_on_scheduler(lambda dask_scheduler: bool(dask_scheduler.http_application.applications)):
+        _log.info(f"Dashboard: {client.dashboard_link}")

@@ -1,0 +1,46 @@
+"""This machine: one worker of many threads. The kernels release the GIL, and threads need no main guard in a script."""
+
+import logging
+from contextlib import AbstractContextManager
+from typing import Self
+
+from dask.system import CPU_COUNT
+from distributed import Client, LocalCluster, SpecCluster
+from distributed.system import MEMORY_LIMIT
+from msgspec.structs import replace
+
+from queens_jobs.clusters.clients import closing, has_dashboard, own_cluster
+from queens_jobs.clusters.interface import Capacity, Cluster, Workers
+from queens_jobs.model.errors import RunError, cause
+
+
+class Local(Cluster, frozen=True, kw_only=True):
+    workers: Workers | None = None  # threads; by default, the cores that this process may use
+    dashboard: str = "127.0.0.1:0"
+
+    def connect(self) -> AbstractContextManager[Client]:
+        return own_cluster(self._start)
+
+    def with_workers(self, workers: int) -> Self:
+        return replace(self, workers=workers)
+
+    def capacities(self, client: Client) -> list[Capacity]:
+        return [Capacity("this machine", self.workers or CPU_COUNT, MEMORY_LIMIT)]
+
+    def _start(self) -> AbstractContextManager[SpecCluster]:
+        try:
+            started = LocalCluster(
+                n_workers=1,
+                threads_per_worker=self.workers or CPU_COUNT,
+                processes=False,
+                memory_limit=0,
+                host="127.0.0.1",
+                protocol="tcp://",
+                dashboard_address=self.dashboard,
+                worker_dashboard_address="127.0.0.1:0",
+                scheduler_kwargs={"dashboard": has_dashboard()},
+                silence_logs=logging.CRITICAL,
+            )
+        except RuntimeError as error:
+            raise RunError(f"cannot start the local cluster: {cause(error.__cause__ or error)}") from None
+        return closing(started)

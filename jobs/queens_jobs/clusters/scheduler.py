@@ -1,0 +1,96 @@
+"""A Dask scheduler that is already running. It is left as it was found."""
+
+import json
+import logging
+import ssl
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from distributed import Client, Security
+from distributed.utils import silence_logging_cmgr
+
+from queens_core.puzzle import InputError
+from queens_jobs.clusters.clients import announce_dashboard, closing
+from queens_jobs.clusters.interface import Cluster
+from queens_jobs.model.errors import RunError, cause
+
+CONNECT_SECONDS = 10
+
+
+class Scheduler(Cluster, frozen=True, kw_only=True):
+    address: str | None = None
+    scheduler_file: Path | None = None
+    tls_ca_file: Path | None = None
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.address and self.scheduler_file:
+            raise InputError("give address or scheduler_file, not both")
+        if bool(self.tls_ca_file) != bool(self.tls_cert) or (self.tls_key and not self.tls_cert):
+            raise InputError("TLS needs tls_ca_file and tls_cert, and tls_key unless the certificate's file holds it")
+
+    @contextmanager
+    def connect(self) -> Iterator[Client]:
+        with silence_logging_cmgr(logging.CRITICAL), closing(_join(self)) as client:
+            announce_dashboard(client)
+            yield client
+
+
+def _join(cluster: Scheduler) -> Client:
+    address = _address_in(cluster.scheduler_file) if cluster.scheduler_file else cluster.address
+    if not address:
+        raise InputError("the cluster file needs address or scheduler_file; or give --scheduler")
+    try:
+        return Client(address, security=_security(cluster, address), timeout=CONNECT_SECONDS, set_as_default=False)
+    except InputError:
+        raise
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise InputError(f"cannot use the scheduler address {address}: {cause(error)}") from None
+    except OSError as error:
+        tls = (
+            "; with TLS, its authority must have signed your certificate"
+            if "tls:" in address or cluster.tls_cert
+            else ""
+        )
+        raise RunError(
+            f"cannot reach the scheduler at {address}: {cause(error.__cause__ or error)}. "
+            f"Check the address, and that it is running{tls}"
+        ) from None
+
+
+def _security(cluster: Scheduler, address: str) -> Security:
+    """The file's certificates, or else those in Dask's own configuration."""
+    security = Security()
+    if cluster.tls_cert:
+        files = {
+            "tls_ca_file": cluster.tls_ca_file,
+            "tls_client_cert": cluster.tls_cert,
+            "tls_client_key": cluster.tls_key,
+        }
+        for path in filter(None, files.values()):
+            if not path.is_file():
+                raise InputError(f"the TLS file {path} does not exist")
+        security = Security(require_encryption=True, **{name: str(path) for name, path in files.items() if path})
+    try:
+        context = security.get_connection_args("client")["ssl_context"]
+    except ssl.SSLError as error:
+        raise InputError(f"cannot load the TLS certificate and key: {cause(error)}") from None
+    if address.startswith("tls:") and context is None:
+        raise InputError(
+            f"{address} needs a client certificate: set tls_ca_file, tls_cert and tls_key in a cluster file"
+        )
+    return security
+
+
+def _address_in(file: Path) -> str:
+    deadline = time.monotonic() + CONNECT_SECONDS  # a scheduler that is just starting has yet to write it
+    while True:
+        try:
+            return json.loads(file.read_bytes())["address"]
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            if time.monotonic() > deadline:
+                raise RunError(f"no scheduler address in {file}: {cause(error)}. Is the scheduler running?") from None
+            time.sleep(0.2)

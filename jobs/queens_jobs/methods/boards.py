@@ -1,0 +1,44 @@
+"""Store boards, found by backtracking."""
+
+import io
+import time
+
+from queens_core.engines import choose_engine
+from queens_jobs.methods.interface import SMALL_PART_BYTES, Boards, Method
+from queens_jobs.methods.prefixes import Backtracking, sample_tree, survey, task_count
+from queens_jobs.model.job import Job, Plan, Task
+from queens_jobs.model.results import Forecast
+from queens_jobs.storage.board_writer import write_boards
+from queens_jobs.storage.parts import ROW_GROUP
+
+
+class StoreBoards(Backtracking):
+    def most_bytes(self, job: Job) -> float:
+        return survey(job).tree.solutions * job.puzzle.n  # a square never takes a whole byte
+
+    def memory(self, plan: Plan) -> int:
+        return _memory(plan.job)
+
+    def forecast(self, job: Job) -> Forecast:
+        n, tasks, sample = job.puzzle.n, task_count(job), sample_tree(job)
+        write_boards(io.BytesIO(), 1, job.unique, sample.engine.blocks(1, [(1,)], job.unique))  # loads its kernel
+
+        started, sink = time.thread_time(), io.BytesIO()
+        sampled = write_boards(sink, n, job.unique, sample.engine.blocks(n, sample.regions, job.unique))
+        hours = (time.thread_time() - started) * sample.scale / 3600
+        rows = round(sample.tree.solutions) if sample.scale > 1 else sampled
+        size = round(sink.tell() * rows / sampled) if sampled else sink.tell()
+        more_parts = max(0, min(tasks, rows) - 1)
+        return Forecast(n, tasks, rows, size + more_parts * SMALL_PART_BYTES, hours, _memory(job))
+
+    def compute(self, task: Task, engine: str | None) -> Boards:
+        n = task.job.puzzle.n
+        return Boards(choose_engine(engine, n).blocks(n, task.regions(), task.job.unique))
+
+
+def _memory(job: Job) -> int:
+    """A block, a row group, its pages, and those compressed and joined; and the search's stacks."""
+    return 5 * (job.puzzle.n + 2) * ROW_GROUP
+
+
+METHOD: Method = StoreBoards()

@@ -1,0 +1,64 @@
+"""What a method answers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import ceil, sqrt
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from queens_core.regions import Prefix
+from queens_core.sums import Counts, Term
+from queens_jobs.model.job import MAX_TASKS, Job, Plan, Task
+from queens_jobs.model.results import Forecast
+
+if TYPE_CHECKING:
+    from queens_core.blocks import Block
+
+SMALL_PART_BYTES = 2000  # roughly what a part costs before its first row
+
+
+class Boards(NamedTuple):
+    blocks: Iterator[Block]
+
+
+class Sums(NamedTuple):
+    terms: Iterator[Term | None]  # a None only gives the caller a chance to stop
+
+
+class Method(Protocol):
+    """Its functions are pure, and know nothing of where they run or where their output goes."""
+
+    def check(self, job: Job) -> None:
+        """Raise InputError if the method cannot do this job."""
+
+    def cut(self, job: Job) -> Plan:
+        """Tasks of even estimated cost. A plan depends on the job alone, not on a machine or a clock."""
+
+    def is_bound(self, plan: Plan, bound: Prefix) -> bool:
+        """Whether a task of this plan could stop there."""
+
+    def seconds(self, job: Job) -> float:
+        """A quick estimate of the work, on one typical core."""
+
+    def is_quick(self, job: Job, engine: str | None) -> bool:
+        """Whether the job ends before a cluster would have started."""
+
+    def most_bytes(self, job: Job) -> float:
+        """A quick and generous estimate of the output; 0 if it is too small to matter."""
+
+    def memory(self, plan: Plan) -> int:
+        """The bytes that one running task needs, beside the libraries."""
+
+    def forecast(self, job: Job) -> Forecast:
+        """From seeded samples of the work that are really run on this CPU."""
+
+    def compute(self, task: Task, engine: str | None) -> Boards | Sums:
+        """Lazy: the work is done as the output is read. Boards if the job stores them, else sums."""
+
+    def classes(self, job: Job, counts: Counts, complete: bool) -> dict[int, int] | None:
+        """Symmetry classes by size, from the sums of the tasks' counts; None if those do not tell."""
+
+
+def default_tasks(seconds: float) -> int:
+    """The number of tasks, and their length, both grow as the square root of the work."""
+    return min(MAX_TASKS, max(1, ceil(18 * sqrt(seconds))))

@@ -1,0 +1,1 @@
+"""Plain data: jobs, plans, tasks, records, results and errors."""

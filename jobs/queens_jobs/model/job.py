@@ -1,0 +1,86 @@
+"""A job is what the user asked for, a plan is that job cut into tasks, and a task is plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from queens_core.puzzle import Masks, Puzzle
+from queens_core.regions import Prefix, clip, search_regions, turned
+
+FORMAT = 2  # of a new run directory
+MAX_TASKS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that decides the output. The engines give the same, so the engine is no part of it."""
+
+    command: str  # "enumerate" or "count"
+    puzzle: Puzzle
+    unique: bool  # whether symmetry is used
+    method: str
+    depth: int | None
+    tasks: int | None
+
+    @property
+    def stores_boards(self) -> bool:
+        return self.command == "enumerate"
+
+    def regions(self, side: int = 0) -> list[Masks]:
+        return [turned(region, side) for region in search_regions(self.puzzle, self.unique)]
+
+    def fields(self) -> dict[str, Any]:
+        """The job as it stands in the plan file."""
+        return {
+            "command": self.command,
+            "n": self.puzzle.n,
+            "queens": [list(square) for square in self.puzzle.queens],
+            "blocks": [list(square) for square in self.puzzle.blocks],
+            "all": not self.unique,
+            "method": self.method,
+            "depth": self.depth,
+            "tasks": self.tasks,
+        }
+
+
+@dataclass(frozen=True)
+class Frame:
+    """All that a plan's bounds need beside the job, to mean the same in every release."""
+
+    side: int = 0  # of the board, from which prefixes count their rows; see `regions.turned`
+    numbering: Mapping[str, int] = field(default_factory=dict)  # where a bound is not a prefix but a unit's number
+
+
+@dataclass(frozen=True)
+class Task:
+    """The work from `start` up to `stop`."""
+
+    job: Job
+    frame: Frame
+    index: int
+    start: Prefix
+    stop: Prefix | None
+
+    def regions(self) -> list[Masks]:
+        return list(clip(self.job.regions(self.frame.side), self.start, self.stop))
+
+    def __str__(self) -> str:
+        what = "units" if self.frame.numbering else "prefixes"
+        start, stop = list(self.start) or "the start", "the end" if self.stop is None else list(self.stop)
+        return f"task {self.index} ({what} from {start} up to {stop})"
+
+
+@dataclass(frozen=True)
+class Plan:
+    job: Job
+    frame: Frame
+    starts: tuple[Prefix, ...] = ((),)  # rising, from the root; each task stops where the next starts
+    costs: tuple[int, ...] = (1,)  # estimated, in arbitrary units
+    format: int = FORMAT
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def task(self, index: int) -> Task:
+        stop = self.starts[index + 1] if index + 1 < len(self) else None
+        return Task(self.job, self.frame, index, self.starts[index], stop)

@@ -1,0 +1,25 @@
+"""How and where to run a job. None of this changes its output."""
+
+import os
+from dataclasses import dataclass
+
+Location = str | os.PathLike[str]
+MAX_WORKERS = 100_000
+EXPORT_FORMATS = ("csv", "jsonl", "fen", "parquet")
+
+
+@dataclass(frozen=True)
+class ClusterFlags:
+    """What the command says about a cluster, beside the number of workers."""
+
+    scheduler: str | None = None
+    scheduler_file: str | None = None
+    file: Location | None = None
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    engine: str | None = None
+    overwrite: bool = False
+    force: bool = False
+    progress: bool = False

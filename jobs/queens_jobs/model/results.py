@@ -1,0 +1,62 @@
+"""What the commands find out. Each JSON key of a command is an attribute of its result."""
+
+from dataclasses import dataclass
+
+from queens_jobs.model.summary import Summary
+
+MAX_COUNTED = 20  # past this n the true count takes minutes, and no file could hold the list
+
+
+@dataclass(frozen=True)
+class Forecast:
+    n: int
+    tasks: int
+    rows: int  # solutions to store; for a count, partial sums
+    bytes: int
+    core_hours: float
+    memory_bytes: int  # for each running task, beside the libraries
+
+
+@dataclass(frozen=True)
+class Status(Summary):
+    share: float  # of the work that is done, by estimated cost
+    tasks: int
+    tasks_done: int
+    seconds_left: float | None  # at the pace so far
+    driver: str | None  # the process at work on the run, in words
+
+    @property
+    def running(self) -> bool:
+        return self.driver is not None
+
+
+@dataclass(frozen=True)
+class Verdict(Summary):
+    """Its counts are those of the records that fit the plan."""
+
+    faults: list[str]
+    parts: int
+    recomputed: int
+    repaired: bool
+    remedy: str | None  # for the faults
+
+
+@dataclass(frozen=True)
+class Stats(Summary):
+    """Its counts are taken from the rows themselves."""
+
+    squares: list[list[int]]  # how many of all solutions have a queen on each square
+
+
+@dataclass(frozen=True)
+class Judgement:
+    n: int
+    valid: int  # different solutions, or different classes
+    invalid: int
+    duplicates: int
+    missing: int | None  # None past MAX_COUNTED
+    findings: list[str]  # the first few of each kind
+
+    @property
+    def correct(self) -> bool:
+        return self.invalid == self.duplicates == 0 and self.missing == 0

@@ -1,1 +1,0 @@
-"""From a job to its tasks, and what they will cost."""

@@ -1,0 +1,68 @@
+"""Connect, check the workers, run calls and show progress: the one path that every command's work takes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar
+
+from queens_core.puzzle import InputError
+from queens_jobs.formats.units import size_text
+from queens_jobs.running.progress import Progress, progress_display
+from queens_jobs.running.runner import check_workers, run_calls
+from queens_jobs.running.worker import Marker
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+    from queens_jobs.clusters.interface import Capacity, Cluster
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_SLIGHT_MEMORY = 64 << 20  # less than the libraries take, which no estimate includes
+
+
+@dataclass(frozen=True)
+class Executor:
+    client: Client | None  # None: calls run one after another in this process
+    marker: Marker | None
+    shows_progress: bool
+
+    def run(
+        self, function: Callable[[Item], Result], items: Iterable[Item], receive: Callable[[list[Result]], Progress]
+    ) -> None:
+        """Call `function` on each item. `receive` gets the results in any order, and is often called with none."""
+        with (
+            closing(self._arrivals(function, items)) as arrivals,
+            progress_display(self.shows_progress, receive([])) as show,
+        ):
+            for results in arrivals:
+                show(receive(results))
+
+    def _arrivals(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Generator[list[Result]]:
+        if self.client is None:
+            return ([function(item)] for item in items)
+        return run_calls(self.client, function, items, self.marker)
+
+
+@contextmanager
+def connect(cluster: Cluster | None, marker: Marker | None, progress: bool, memory: int = 0) -> Iterator[Executor]:
+    """An executor whose workers have this release, see the marker, and have `memory` bytes for each thread."""
+    if cluster is None:
+        yield Executor(None, marker, shows_progress=False)
+        return
+    with cluster.connect() as client:
+        check_workers(client, marker)
+        if memory > _SLIGHT_MEMORY:
+            _check_memory(memory, cluster.capacities(client))
+        yield Executor(client, marker, progress)
+
+
+def _check_memory(needed: int, capacities: list[Capacity]) -> None:
+    for name, threads, limit in capacities:
+        if limit and threads * needed > limit:
+            raise InputError(
+                f"the job needs {size_text(needed)} for each of {threads} threads, and {name} "
+                f"has {size_text(limit)}. Use fewer threads, or more memory"
+            )

@@ -1,0 +1,19 @@
+"""From what the user typed to a store."""
+
+import os
+from pathlib import Path
+
+from queens_core.puzzle import InputError
+from queens_jobs.model.options import Location
+from queens_jobs.storage.object_store import ObjectStore
+from queens_jobs.storage.stores import LocalStore, Store
+
+
+def open_store(location: Location) -> Store:
+    text = os.fspath(location)
+    if not text:
+        raise InputError("the run directory has an empty name")
+    if "://" in text and not text.startswith("file://"):
+        return ObjectStore.from_uri(text)
+    # Absolute, because workers have working directories of their own.
+    return LocalStore(Path(os.path.abspath(os.path.expanduser(text.removeprefix("file://")))))
