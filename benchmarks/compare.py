@@ -14,10 +14,8 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
-
 from measure import QUEENS, Measured, machine, measure, print_header, print_row
+from queens_core.late import Library
 from queens_jobs.model.oeis import published
 
 OURS = {
@@ -38,14 +36,16 @@ def run(template: str, n: int, env: dict[str, str], self_timed: bool = False) ->
 
 
 def plot(times: dict[str, dict[str, float]], file: str) -> None:
-    axes = Figure((7.5, 4.5), layout="constrained").subplots()
+    # Loaded only now: a child process starts with this one's peak memory.
+    figures, ticker = Library("matplotlib.figure"), Library("matplotlib.ticker")
+    axes = figures.Figure((7.5, 4.5), layout="constrained").subplots()
     for name, by_size in times.items():
         points = sorted((int(n), seconds) for n, seconds in by_size.items())
         if len(points) > 1:
             axes.semilogy(*zip(*points, strict=True), "o-" if name.startswith("queens") else "s--", label=name)
     axes.set(xlabel="n", ylabel="seconds")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
+    axes.yaxis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
     axes.grid(alpha=0.3)
     axes.legend()
     axes.figure.savefig(file, dpi=110)

@@ -12,6 +12,7 @@ from statistics import mean, stdev
 import unreduced
 from measure import machine, print_header, print_row, queens
 from queens_core.colour_split import model
+from queens_core.colour_split.split import empty_board
 from queens_core.colour_split.terms import terms
 from queens_core.colour_split.units import new_numbering
 from queens_core.puzzle import Puzzle
@@ -24,7 +25,7 @@ from queens_jobs.running.tasks import all_terms
 def check_task(n: int) -> None:
     """One random task. Past n=24 a row set takes seconds, so it is a short task from the plan with the most."""
     plan = METHOD.cut(make_job("count", Puzzle(n), tasks=MAX_TASKS if n > 24 else None))
-    starts = [start for (start,) in plan.starts[1:] if start in new_numbering(n).row_set_units]
+    starts = [start for (start,) in plan.starts[1:] if start in new_numbering(empty_board(n)).row_set_units]
     short = [index for index, (start, stop) in enumerate(pairwise(starts), 1) if n <= 24 or stop - start <= 4]
     task = plan.task(random.Random(n).choice(short))
     started = time.perf_counter()
@@ -38,16 +39,16 @@ def check_task(n: int) -> None:
 
 def forecast(n: int, budget: float) -> None:
     """Units are drawn in proportion to their modelled cost, so each gives an estimate of the whole."""
-    numbering, draw, estimates = new_numbering(n), random.Random(n), []
-    costs = [band.unit_seconds * len(band.units) for band in numbering.bands]
+    numbering, draw, estimates = new_numbering(empty_board(n)), random.Random(n), []
+    costs = numbering.band_seconds(squares=False)
     deadline = time.perf_counter() + budget
     while len(estimates) < 5 or time.perf_counter() < deadline:
-        band = draw.choices(numbering.bands, costs)[0]
+        band, cost = draw.choices(list(zip(numbering.bands, costs, strict=True)), costs)[0]
         unit, started = draw.choice(band.units), time.perf_counter()
         list(terms(numbering, range(unit, unit + 1)))
-        estimates.append((time.perf_counter() - started) / band.unit_seconds * sum(costs) / 3600)
+        estimates.append((time.perf_counter() - started) * len(band.units) / cost * sum(costs) / 3600)
     error = stdev(estimates) / len(estimates) ** 0.5 / mean(estimates)
-    memory = model.memory_bytes(n, numbering.band_height)
+    memory = model.memory_bytes(numbering.split, numbering.band_height, squares=False)
     print_row(n, f"{mean(estimates):,.0f}", f"{error:.0%}", len(estimates), f"{memory / 1e6:.0f}")
 
 

@@ -2,14 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any
 
 from queens_core.puzzle import Solution
 from queens_core.sums import Counts, counts_of_classes
 
-Block = NDArray[np.int8]  # block[row, i] is the column of solution i; with symmetry, block[n, i] is its orbit
+# block[row, i] is the column of solution i; with symmetry, block[n, i] is its orbit.
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Block = NDArray[np.int8]
+else:
+    Block = Any  # so that naming a block does not load NumPy
 _TUPLES_AT_ONCE = 4096  # a short listing should not pay for a whole block
 
 

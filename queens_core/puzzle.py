@@ -4,7 +4,7 @@ import operator
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 MAX_N = 32  # a row is a 32-bit mask
@@ -71,14 +71,13 @@ class Puzzle:
 
     def masks(self) -> Masks:
         """Open squares by row. A placed queen closes all that it attacks, in the rows above it too."""
-        blocked = set(self.blocks)
-
-        def is_open(square: Square) -> bool:
-            return square not in blocked and not any(
-                queen != square and attacks(queen, square) for queen in self.queens
-            )
-
-        return tuple(sum(1 << column for column in range(self.n) if is_open((row, column))) for row in range(self.n))
+        rows = [(1 << self.n) - 1] * self.n
+        for row, column in self.blocks:
+            rows[row] &= ~(1 << column)
+        for (own_row, column), row in product(self.queens, range(self.n)):
+            queen, distance = 1 << column, abs(row - own_row)
+            rows[row] &= ~(queen | queen << distance | queen >> distance) if distance else queen
+        return tuple(rows)
 
 
 def make_puzzle(n: Any, queens: Iterable[SquareLike] = (), blocks: Iterable[SquareLike] = ()) -> Puzzle:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from queens_core.puzzle import InputError, Masks, Puzzle
-from queens_core.symmetry import border_bounds
+from queens_core.symmetry import FLIP_COLUMNS, FLIP_ROWS, TRANSPOSE, border_bounds
 
 Prefix = tuple[int, ...]  # the columns of the first rows; () is the root, which sorts before everything
 
@@ -60,3 +60,6 @@ def turned(region: Masks, side: int) -> Masks:
         lines = range(len(region))
         region = tuple(sum((region[row] >> column & 1) << row for row in lines) for column in lines)
     return region[::-1] if side % 2 else region
+
+
+TURNED_BACK = (0, FLIP_ROWS, TRANSPOSE, TRANSPOSE | FLIP_COLUMNS)  # by side: the image that undoes `turned`

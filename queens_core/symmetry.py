@@ -1,9 +1,12 @@
 """The eight symmetries of the board, and the bounds that they put on a search."""
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 from queens_core.puzzle import InputError, Masks, Solution, Square, attacks
+
+# Images by number; see `images`.
+FLIP_ROWS, FLIP_COLUMNS, HALF_TURN, TRANSPOSE, ANTI_TRANSPOSE = 1, 2, 3, 4, 7
 
 
 def attacking_pair(board: Iterable[int]) -> tuple[Square, Square] | None:
@@ -34,6 +37,18 @@ def images(board: Iterable[int]) -> list[Solution]:
         mirrored = tuple(last - column for column in source)
         found += [source, source[::-1], mirrored, mirrored[::-1]]
     return found
+
+
+def square_image(square: Square, n: int, image: int) -> Square:
+    row, column = square[::-1] if image & TRANSPOSE else square
+    return n - 1 - row if image & FLIP_ROWS else row, n - 1 - column if image & FLIP_COLUMNS else column
+
+
+def kept_symmetries(masks: Masks) -> list[int]:
+    """The images that have the same open squares as the board itself."""
+    n = len(masks)
+    closed = {(row, column) for row, column in product(range(n), repeat=2) if not masks[row] >> column & 1}
+    return [image for image in range(8) if all(square_image(square, n, image) in closed for square in closed)]
 
 
 def orbit(board: Iterable[int]) -> tuple[Solution, ...]:

@@ -3,19 +3,20 @@
 import hashlib
 import json
 import os
+import random
 import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
 from functools import cache
-from itertools import permutations
+from itertools import permutations, product
 from pathlib import Path
 
 import psutil
 import pyarrow.parquet as pq
 
-from queens_core.puzzle import Puzzle
+from queens_core.puzzle import InputError, Puzzle, make_puzzle
 from queens_jobs.methods import make_job, method_of
 
 ROOT = Path(__file__).parent.parent
@@ -49,6 +50,38 @@ def class_of(board):
 def brute_classes(n):
     """Rows as they are stored: the least of each class, then its size."""
     return [(*board, len(members)) for board in brute_force(n) if board == min(members := class_of(board))]
+
+
+def table_of(n, boards):
+    return [[sum(board[row] == column for board in boards) for column in range(n)] for row in range(n)]
+
+
+_MOVES = {
+    "flip": lambda row, column, last: (last - row, column),
+    "mirror": lambda row, column, last: (row, last - column),
+    "half turn": lambda row, column, last: (last - row, last - column),
+    "quarter turn": lambda row, column, last: (column, last - row),
+    "transpose": lambda row, column, last: (column, row),
+    "anti-transpose": lambda row, column, last: (last - column, last - row),
+}
+# What generates each of the square's ten groups of symmetries.
+_GROUPS = [[], *([move] for move in _MOVES), ["flip", "mirror"], ["transpose", "half turn"], ["flip", "transpose"]]
+
+
+def random_puzzles(seed, sizes, number):
+    """With placed queens and blocked squares, and each group of symmetries in turn."""
+    draw = random.Random(seed)
+    for index in range(number):
+        n, moves = draw.choices(sizes, sizes)[0], _GROUPS[index % len(_GROUPS)]
+        squares = list(product(range(n), repeat=2))
+        queens = set(draw.sample(squares, min(n, draw.choice((0, 0, 1, 2)))))
+        blocks = set(draw.sample(squares, draw.randint(1, 1 + n * n // (5 + 10 * len(moves)))))
+        for chosen, move in product((queens, blocks), moves * 3):
+            chosen |= {_MOVES[move](*square, n - 1) for square in chosen}
+        try:
+            yield make_puzzle(n, queens, blocks)
+        except InputError:
+            yield make_puzzle(n, (), blocks)
 
 
 def planned(command, n, **options):

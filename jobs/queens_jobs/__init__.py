@@ -1,9 +1,23 @@
-"""Enumerate and count N-Queens solutions on Dask, and read the results back."""
+"""Enumerate, count and sample N-Queens solutions on Dask, and read the results back."""
 
 from queens_core import InputError
 from queens_jobs.api.auditing import check, status, verify
 from queens_jobs.api.reading import open_run
-from queens_jobs.api.solving import count, enumerate_solutions, plan
+from queens_jobs.api.sampling import estimate, sample
+from queens_jobs.api.solving import count, enumerate_solutions, plan, stats
 from queens_jobs.model.errors import RunError
 
-__all__ = ["InputError", "RunError", "check", "count", "enumerate_solutions", "open_run", "plan", "status", "verify"]
+__all__ = [
+    "InputError",
+    "RunError",
+    "check",
+    "count",
+    "enumerate_solutions",
+    "estimate",
+    "open_run",
+    "plan",
+    "sample",
+    "stats",
+    "status",
+    "verify",
+]

@@ -1,64 +1,92 @@
 """A rough model of each way to tally a colour. It picks the cheaper and sizes tasks; no result rests on it."""
 
-from functools import cache
-from math import comb, prod
+from functools import lru_cache
+from math import prod
+from typing import NamedTuple
+
+from queens_core.colour_split.halves import column_halves, white_lines
+from queens_core.colour_split.split import BLACK, EVEN, ODD, WHITE, Split
 
 # Measured nanoseconds. Only their ratios steer choices.
-_NODE, _LEAF, _BITMAP_WORD, _CELL = 1.1, 1.5, 0.062, 1.0
+_NODE, _LEAF, _BITMAP_WORD, _CELL, _ROW_SET = 0.45, 0.6, 0.028, 0.6, 1000
+_FOR_SQUARES = 4  # how many times longer it all takes when each square's share is found too
 _SLICE_AT_MOST = 2_000_000  # placements in one list
-_QUEENS_IN_A_PATH = 8
+_QUEENS_IN_A_PATH = 8  # see `bit_slices.Listed`
 
 
-def placements(n: int, width: int, queens: int, others: int = 0) -> float:
-    """Ways to put `queens` in given rows and `width` columns, among `others` of their colour in the other columns.
+class Quarter(NamedTuple):
+    """One colour's squares in the columns of one parity."""
 
-    A queen takes one diagonal of each family, and a family acts as if it had 0.735 n of equal length.
-    """
-    return prod((width - placed) * max(0.05, 1 - (placed + others) / (0.735 * n)) ** 2 for placed in range(queens))
+    n: int
+    queens: int
+    placed: int  # of those queens, the ones that have no choice
+    width: int  # the columns that are open to the others
+    density: float  # the share of open squares in those columns and in the rows that are open
 
+    def placements(self, queens: int | None = None, others: int = 0) -> float:
+        """Of its first `queens`, in given rows, among `others` of the colour in the other columns.
 
-def colour_sizes(n: int, k: int) -> tuple[tuple[int, int], tuple[int, int]]:
-    """The queens in odd columns and in even columns, for white and for black."""
-    return (k, k + n % 2), (n // 2 - k, n // 2 - k)
-
-
-def _search_cost(n: int, odd: int, even: int) -> float:
-    levels = [placements(n, n - n // 2, queens, odd) for queens in range(even + 1)]
-    return _NODE * (8 + sum(levels)) + _LEAF * levels[-1]
-
-
-def _slicing_cost(n: int, odd: int, even: int) -> float:
-    bits = placements(n, n - n // 2, even) + 4 * comb(n - n // 2, even) + 512  # groups and chunks are padded
-    return _BITMAP_WORD * (odd + 8) * bits / 128
+        A queen takes one diagonal of each family, and a family acts as if it had 0.735 n of equal length.
+        """
+        return prod(
+            max(0, self.width - before) * self.density * max(0.05, 1 - (before + others) / (0.735 * self.n)) ** 2
+            for before in range((self.queens if queens is None else queens) - self.placed)
+        )
 
 
-@cache
-def prefers_slicing(n: int, odd: int, even: int) -> bool:
-    fits = odd >= 1 and even <= _QUEENS_IN_A_PATH and placements(n, n - n // 2, even) <= _SLICE_AT_MOST
-    return fits and _slicing_cost(n, odd, even) < _search_cost(n, odd, even)
+@lru_cache(512)
+def quarter(split: Split, k: int, colour: int, column_parity: int) -> Quarter:
+    n, rows = split.n, range(colour ^ column_parity, split.n, 2)
+    whites = white_lines(n, k, column_parity)
+    queens = whites if colour == WHITE else split.width(column_parity) - whites
+    open_rows = [row for row in rows if split.squares(row, column_parity)]
+    choices = [split.squares(row, column_parity) for row in open_rows if split.masks[row].bit_count() > 1]
+    width = sum(any(squares >> column & 1 for squares in choices) for column in range(split.width(column_parity)))
+    density = sum(map(int.bit_count, choices)) / (width * len(choices)) if choices else 1
+    return Quarter(n, queens, len(open_rows) - len(choices), width, density)
 
 
-def row_set_seconds(n: int, k: int) -> float:
-    """The cost of one row set with every column set kept."""
-    nanoseconds = _CELL * comb(n // 2, k) * comb(n - n // 2, k + n % 2)
-    for odd, even in colour_sizes(n, k):
-        each = (_slicing_cost if prefers_slicing(n, odd, even) else _search_cost)(n, odd, even)
-        nanoseconds += each * placements(n, n // 2, odd)
-    return nanoseconds * 1e-9
+class Way(NamedTuple):
+    by_slices: bool
+    nanoseconds: float  # for one row set, with every column set kept
 
 
-def band_height(n: int) -> int:
+@lru_cache(512)
+def cheapest_way(split: Split, k: int, colour: int) -> Way:
+    odd, even = quarter(split, k, colour, ODD), quarter(split, k, colour, EVEN)
+    levels = [even.placements(queens, odd.queens - odd.placed) for queens in range(even.queens + 1)]
+    search = odd.placements() * (_NODE * (8 + sum(levels)) + _LEAF * levels[-1])
+    bits = even.placements() + 4 * len(column_halves(split, k, EVEN).members) + 512  # groups and chunks are padded
+    slices = odd.placements() * _BITMAP_WORD * (odd.queens + 8) * bits / 128
+    fits = (
+        odd.queens >= 1
+        and even.queens <= _QUEENS_IN_A_PATH
+        and max(odd.placements(), even.placements()) <= _SLICE_AT_MOST
+    )
+    return Way(True, slices) if fits and slices < search else Way(False, search)
+
+
+def cell_seconds(split: Split, k: int, squares: bool) -> float:
+    """The cost of one row set, for each cell of its tables that is kept."""
+    odds, evens = column_halves(split, k, ODD), column_halves(split, k, EVEN)
+    cells = sum(map(split.odd_columns_weight, odds.members)) * len(evens.members)
+    tallies = sum(cheapest_way(split, k, colour).nanoseconds for colour in (WHITE, BLACK))
+    return (_CELL + (_ROW_SET + tallies) / cells) * (_FOR_SQUARES if squares else 1) * 1e-9
+
+
+def band_height(split: Split) -> int:
     """How many odd halves share the lists of one even half, in a new plan. A plan records it, so it may be retuned."""
-    if n > 24:
+    if split.n > 24:
         return 1  # the lists are too large to keep
-    return 32 if n % 2 else 8
+    return 8 if split.swaps_halves else 32
 
 
-def memory_bytes(n: int, height: int) -> int:
-    """What one running task needs at most: two tables, and the lists and bitmaps of a band, with room to spare."""
-    width, most = n - n // 2, 0.0
-    for k in range(n // 2 + 1):
-        tables = 2 * 4 * comb(n // 2, k) * (comb(width, k + n % 2) + 16)
-        listed = sum(placements(n, width, even) for odd, even in colour_sizes(n, k) if prefers_slicing(n, odd, even))
-        most = max(most, tables + 2 * listed * (40 + (height + 2) * (8 + width * width / 8)))
+def memory_bytes(split: Split, height: int, squares: bool) -> int:
+    """What one running task needs at most: the tables, and the lists and bitmaps of a band, with room to spare."""
+    width, most = split.width(EVEN), 0.0
+    for k in range(split.n // 2 + 1):
+        cells = len(column_halves(split, k, ODD).members) * (len(column_halves(split, k, EVEN).members) + 16)
+        sliced = [colour for colour in (WHITE, BLACK) if cheapest_way(split, k, colour).by_slices]
+        listed = sum(max(quarter(split, k, colour, parity).placements() for parity in (EVEN, ODD)) for colour in sliced)
+        most = max(most, (3 if squares else 2) * 4 * cells + 2 * listed * (40 + (height + 2) * (8 + width * width / 8)))
     return int(most) + (16 << 20)

@@ -1,38 +1,49 @@
-"""The terms of a count: one for each row set, and two for each opening of the half-turn search."""
+"""The terms of a count: one for each row set, two for each opening of the half-turn search, and any squares'."""
 
 from collections.abc import Iterator
-from functools import cache
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
-from queens_core.colour_split.fillers import RowSet, new_filler
-from queens_core.colour_split.halves import even_halves, lines, mirror_weight, odd_columns, odd_key, row_weight
-from queens_core.colour_split.tables import BLACK, EVEN, ODD, WHITE
-from queens_core.colour_split.units import Band, Numbering, new_numbering, openings
-from queens_core.kernels import half_turn, tally
+from queens_core.colour_split import model
+from queens_core.colour_split.halves import row_halves
+from queens_core.colour_split.split import EVEN, ODD, Split, empty_board, lines_of
+from queens_core.colour_split.units import Band, Numbering, new_numbering
+from queens_core.colour_split.workbench import new_bench, new_shares
+from queens_core.kernels import half_turn, row_sets
+from queens_core.kernels.row_sets import Units
 from queens_core.regions import Prefix
+from queens_core.squares import SquareTable
 from queens_core.sums import Term
 
-_USES_EVERY_KERNEL = 14
+_USES_EVERY_KERNEL = 6
+_CALL_SECONDS = 0.05  # by the model. Python runs between calls, and holds the GIL.
 _HALF_TURN_SLICE = 10  # rows that one call of the half-turn kernel searches
+_OVERFLOWS = {
+    row_sets.CELL_OVERFLOW: "a cell of a colour's table passed 2^32",
+    row_sets.SUM_OVERFLOW: "the sum of one row set may pass 2^63",
+}
 
 
-def terms(numbering: Numbering, units: range) -> Iterator[Term | None]:
-    """Yield the terms of these units. A None in between only gives the caller a chance to stop."""
-    for band, even_rows in numbering.band_slices(units):
-        yield from _band_terms(numbering.n, band, even_rows)
+def terms(numbering: Numbering, units: range, squares: SquareTable | None = None) -> Iterator[Term | None]:
+    """Yield the terms of these units. A None in between only gives the caller a chance to stop.
+
+    Each solution also adds its weight in the count to its queens' cells in `squares`.
+    """
+    for band, places in numbering.band_slices(units):
+        yield from _band_terms(numbering.split, band, places, squares)
     first = len(numbering.row_set_units)
-    for index, opening in enumerate(openings(numbering.n)):
+    for index, opening in enumerate(numbering.openings):
         if first + index in units:
-            yield from _opening_terms(numbering.n, index, opening)
+            yield from _opening_terms(numbering.split.n, index, opening)
 
 
-def load_kernels() -> None:
+def load_kernels(squares: bool) -> None:
     """Count a small board that uses every kernel, so that no later timing includes compiling."""
-    numbering = new_numbering(_USES_EVERY_KERNEL)
-    for _ in terms(numbering, numbering.units):
+    n = _USES_EVERY_KERNEL
+    numbering = new_numbering(empty_board(n))
+    for _ in terms(numbering, numbering.units, SquareTable(n) if squares else None):
         pass
 
 
@@ -47,29 +58,58 @@ def _opening_terms(n: int, index: int, opening: Prefix) -> Iterator[Term | None]
     yield Term("quarter_turn", index, mirror * quarter_turns)
 
 
-def _band_terms(n: int, band: Band, even_rows: tuple[int, ...]) -> Iterator[Term]:
-    mirrors, cuts = _column_mirrors(n, band.k), {odd: _cut(n, band.k, odd) for odd in band.odd_rows}
-    white, black = new_filler(n, band, WHITE), new_filler(n, band, BLACK)
-    for even in even_rows:
-        for odd, cut in cuts.items():
-            if weight := row_weight(n, even, odd):
-                rows = RowSet(even, odd)
-                pairs = tally.join(white.fill(rows, cut.odd_kept), black.fill(rows, cut.odd_kept), mirrors, cut)
-                if pairs < 0:
-                    raise OverflowError("the sum of one row set may pass 2^63")
-                yield Term("total", _spaced(even, EVEN) | _spaced(odd, ODD), weight * pairs)
+def _band_terms(split: Split, band: Band, places: range, squares: SquareTable | None) -> Iterator[Term]:
+    evens, weights = row_halves(split, band.k, EVEN).members, row_weights(split, band)
+    odd_lines = [lines_of(odd, ODD) for odd in band.odd_rows]
+    unit_seconds = model.cell_seconds(split, band.k, squares is not None) * band.cells / len(band.units)
+    step, worker = max(1, int(_CALL_SECONDS / unit_seconds)), _BandWorker(split, band, squares)
+    for start in range(places.start, places.stop, step):
+        some = slice(start, min(start + step, places.stop))
+        sums = worker.sums(np.array(evens[some], np.int64), weights[some])
+        for even, unit_weights, unit_sums in zip(evens[some], weights[some].tolist(), sums.tolist(), strict=True):
+            even_lines = lines_of(even, EVEN)
+            for lines, weight, pairs in zip(odd_lines, unit_weights, unit_sums, strict=True):
+                if weight:
+                    yield Term("total", even_lines | lines, weight * pairs)
 
 
-def _cut(n: int, k: int, odd_rows: int) -> tally.Cut:
-    evens, odds, key = even_halves(n, k), odd_columns(n, k), odd_key(n, odd_rows)
-    return tally.Cut(odds.reaching(key), odds.above(key), evens.reaching(key), evens.above(key))
+def row_weights(split: Split, band: Band) -> NDArray[np.int64]:
+    """How many row sets each of the band's stands for under the mirrors, by unit and odd half."""
+    weights = np.tile([split.odd_rows_weight(odd) for odd in band.odd_rows], (len(band.units), 1))
+    if split.swaps_halves:
+        even_keys = row_halves(split, band.k, EVEN).keys[: len(band.units)]
+        weights *= 1 + np.sign(np.subtract.outer(even_keys, [split.row_key(ODD, odd) for odd in band.odd_rows]))
+    return weights
 
 
-@cache
-def _spaced(half: int, parity: int) -> int:
-    return sum(1 << line for line in lines(half, parity))
+class _BandWorker:
+    """Calls the kernels for one band, and gives them more room when they ask for it."""
 
+    def __init__(self, split: Split, band: Band, squares: SquareTable | None) -> None:
+        self._split, self._band, self._squares = split, band, squares
+        self._equip(growth=1)
 
-@cache
-def _column_mirrors(n: int, k: int) -> NDArray[np.int64]:
-    return np.array([mirror_weight(n, half) if n % 2 else 1 for half in odd_columns(n, k).members], np.int64)
+    def _equip(self, growth: int) -> None:
+        self._growth, self._is_new = growth, True
+        self._bench = new_bench(self._split, self._band, growth)
+        self._shares = None if self._squares is None else new_shares(self._split.n, self._bench)
+
+    def sums(self, even_rows: NDArray[np.int64], weights: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Of each row set of these units, before its weight."""
+        units = Units(even_rows, weights, np.zeros_like(weights))
+        while (outcome := self._call(units)) == row_sets.NO_ROOM:
+            self._equip(2 * self._growth)
+        if outcome != row_sets.DONE:
+            raise OverflowError(_OVERFLOWS[outcome])
+        self._is_new = False
+        if self._squares is not None and self._shares is not None:
+            total = sum(map(int.__mul__, weights.ravel().tolist(), units.sums.ravel().tolist()))
+            if any(sum(row) != total for row in self._shares.squares.tolist()):  # wrapping would lose some
+                raise OverflowError("a square's share of one row set passed 2^63, or a weight 2^32")
+            self._squares.add(self._shares.squares)
+        return units.sums
+
+    def _call(self, units: Units) -> int:
+        if self._shares is None:
+            return row_sets.count(self._bench, self._is_new, units)
+        return row_sets.count_by_square(self._bench, self._is_new, units, self._shares)

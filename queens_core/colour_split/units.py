@@ -1,17 +1,17 @@
 """Numbering the work of a count, so that a task is a range of numbers.
 
 A band is a few odd halves of white's rows. A unit joins one even half to each odd half of its band.
-The units of the half-turn search follow those of the last band.
+On an empty board, the units of the half-turn search follow those of the last band.
 """
 
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from math import comb
+from functools import lru_cache
 
 from queens_core.colour_split import model
-from queens_core.colour_split.halves import even_halves, odd_columns, odd_halves, odd_key
+from queens_core.colour_split.halves import column_halves, row_halves
+from queens_core.colour_split.split import EVEN, ODD, Split, empty_board
 from queens_core.regions import Prefix
 
 
@@ -19,67 +19,74 @@ from queens_core.regions import Prefix
 class Band:
     k: int
     odd_rows: tuple[int, ...]  # by falling key
-    units: range  # unit units[i] has the even half even_halves(n, k).members[i]
-    unit_seconds: float  # by the model
+    units: range  # unit units[i] has the even half row_halves(split, k, EVEN).members[i]
+    cells: int  # that are kept, over all its row sets
 
 
 @dataclass(frozen=True)
 class Numbering:
     """All that a unit's number depends on. Stored plans rely on it: a change to the order needs a new field."""
 
-    n: int
+    split: Split
     band_height: int
 
     @property
     def bands(self) -> tuple[Band, ...]:
-        return _bands(self.n, self.band_height)
+        return _bands(self.split, self.band_height)
 
     @property
     def row_set_units(self) -> range:
-        return range(self.bands[-1].units.stop)
+        return range(self.bands[-1].units.stop if self.bands else 0)
+
+    @property
+    def openings(self) -> list[Prefix]:
+        """The units of the half-turn search: the first two rows, with the first queen in the left half."""
+        n = self.split.n
+        if self.split != empty_board(n):
+            return []
+        if n < 4:
+            return [(first,) for first in range(n // 2)] or [()]
+        return [(first, second) for first in range(n // 2) for second in range(n)]
 
     @property
     def units(self) -> range:
-        return range(len(self.row_set_units) + len(openings(self.n)))
+        return range(len(self.row_set_units) + len(self.openings))
 
-    def band_slices(self, units: range) -> Iterator[tuple[Band, tuple[int, ...]]]:
-        """The bands that these units touch, each with the even halves that fall in the range."""
+    def band_seconds(self, squares: bool) -> list[float]:
+        """The cost of each band, by the model."""
+        per_cell = {k: model.cell_seconds(self.split, k, squares) for k in {band.k for band in self.bands}}
+        return [per_cell[band.k] * band.cells for band in self.bands]
+
+    def band_slices(self, units: range) -> Iterator[tuple[Band, range]]:
+        """The bands that these units touch, each with the places of the even halves that fall in the range."""
         every = self.bands
         for index in range(bisect_right(every, units.start, key=lambda band: band.units.stop), len(every)):
             band = every[index]
             first, last = max(units.start, band.units.start), min(units.stop, band.units.stop)
             if first >= last:
                 return
-            yield band, even_halves(self.n, band.k).members[first - band.units.start : last - band.units.start]
+            yield band, range(first - band.units.start, last - band.units.start)
 
 
-def new_numbering(n: int) -> Numbering:
-    return Numbering(n, model.band_height(n))
+def new_numbering(split: Split) -> Numbering:
+    return Numbering(split, model.band_height(split))
 
 
-@cache
-def _bands(n: int, height: int) -> tuple[Band, ...]:
+@lru_cache(8)
+def _bands(split: Split, height: int) -> tuple[Band, ...]:
     found, start = [], 0
-    for k in range(n // 2 + 1):
-        evens, odds, columns = even_halves(n, k), odd_halves(n, k, mirrored=True), odd_columns(n, k)
-        cell_seconds = model.row_set_seconds(n, k) / (comb(n // 2, k) * len(evens.members))
-        for first in range(0, len(odds.members), height):
-            keys = odds.keys[first : first + height]
-            # A threshold keeps the same even halves as rows and as columns, hence the square.
-            seconds = sum(cell_seconds * columns.reaching(key) * evens.reaching(key) ** 2 for key in keys)
-            size = evens.reaching(keys[-1])
-            if size:
-                found.append(Band(k, odds.members[first : first + height], range(start, start + size), seconds / size))
-            start += size
+    for k in range(split.n // 2 + 1):
+        even_rows, odd_rows = row_halves(split, k, EVEN), row_halves(split, k, ODD)
+        even_columns, odd_columns = column_halves(split, k, EVEN), column_halves(split, k, ODD)
+        if not (even_columns.members and odd_columns.members):
+            continue
+        for first in range(0, len(odd_rows.members), height):
+            halves, keys = odd_rows.members[first : first + height], odd_rows.keys[first : first + height]
+            cells = sum(
+                even_rows.reaching(key) * odd_columns.reaching(threshold) * even_columns.reaching(threshold)
+                for key, threshold in zip(keys, map(split.threshold, halves), strict=True)
+            )
+            if size := even_rows.reaching(keys[-1]):
+                found.append(Band(k, halves, range(start, start + size), max(1, cells)))
+                start += size
     return tuple(found)
-
-
-def lowest_key(n: int, band: Band) -> int:
-    return odd_key(n, band.odd_rows[-1])
-
-
-def openings(n: int) -> list[Prefix]:
-    """The units of the half-turn search: the first two rows, with the first queen in the left half."""
-    if n < 4:
-        return [(first,) for first in range(n // 2)] or [()]
-    return [(first, second) for first in range(n // 2) for second in range(n)]

@@ -1,19 +1,15 @@
 """What an engine answers, and the whole engine for a search that finds one board at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
+from queens_core.blocks import Block
 from queens_core.late import np
 from queens_core.puzzle import Masks, Solution
 from queens_core.sums import Counts, counts_of_classes
 from queens_core.symmetry import orbit_size_if_least
-
-if TYPE_CHECKING:
-    from queens_core.blocks import Block
 
 _PLAIN_BLOCK = 16  # plain Python is slow, and a caller can only stop between blocks
 

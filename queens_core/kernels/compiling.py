@@ -22,6 +22,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _KERNEL_OPTIONS = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy", "_nrt": False}
+_HELPER_OPTIONS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy", "_nrt": False}
 _log = logging.getLogger("queens")
 _announced: set[str] = set()
 _compiling = threading.Lock()  # the folder of Numba's cache is one setting for the whole process
@@ -29,8 +30,12 @@ _compiling = threading.Lock()  # the folder of Numba's cache is one setting for 
 
 def helper(function: Callable[..., Any]) -> Any:
     """A function for kernels to call. It is inlined, and owns no array, so it needs no reference counts."""
-    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-    return numba.njit(_nrt=False, **options)(function)
+    return numba.njit(forceinline=True, **_HELPER_OPTIONS)(function)
+
+
+def subroutine(function: Callable[..., Any]) -> Any:
+    """A helper too large to copy into each caller."""
+    return numba.njit(**_HELPER_OPTIONS)(function)
 
 
 def kernel(purpose: str) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:

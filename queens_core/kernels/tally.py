@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from queens_core.kernels.compiling import helper, kernel
+from queens_core.kernels.compiling import helper
 from queens_core.kernels.stacks import (
     BATCH,
     CAPACITY,
@@ -22,12 +22,20 @@ from queens_core.kernels.stacks import (
     push,
 )
 from queens_core.kernels.tiers import WIDTH
-from queens_core.kernels.vectors import Array, compress, lane_index, load, mask_bits, ones, store
+from queens_core.kernels.vectors import Array, bit_index, compress, lane_index, load, mask_bits, ones, store
 
-SQUARES, RISING, FALLING, ROW = range(4)  # the fields of a row; see `colour_split.tables`
-_HALF = 16  # bits for the columns of one half; the slot of the finished odd half lies above them
-_LOW = (1 << _HALF) - 1
+# A row: its open squares, how far the first lies along each family of diagonals, and its number in its half.
+SQUARES, RISING, FALLING, ROW, FIELDS = range(5)
+HALF = 16  # bits for the columns of one half; the slot of the finished odd half lies above them
+LOW = (1 << HALF) - 1
 PURPOSE = "the counter"
+
+
+class Rows(NamedTuple):
+    """Those where a colour has its queens in odd columns, and those where it has them in even ones."""
+
+    odd: Array
+    even: Array
 
 
 class Slots(NamedTuple):
@@ -54,43 +62,80 @@ class Cut(NamedTuple):
 class Scratch(NamedTuple):
     stacks: Stacks
     leaves: Array
+    rows: Array
 
 
 def new_scratch() -> Scratch:
-    return Scratch(new_stacks(), aligned((_HALF + 1) * (BATCH + WIDTH), np.uint32))  # a row has at most _HALF squares
+    leaves = aligned((HALF + 1) * (BATCH + WIDTH), np.uint32)  # a row has at most HALF squares
+    return Scratch(new_stacks(), leaves, np.empty((2 * HALF + 1, FIELDS), np.int64))
 
 
 @helper
-def _step(stacks: Array, sizes: Array, level: int, rows: Array, same_half: bool) -> None:
+def begin(both: Rows, scratch: Scratch) -> int:
+    """Put the rows in order, odd columns first, and the empty board on the stacks. Returns the number of levels."""
+    stacks, sizes, rows = scratch.stacks.words, scratch.stacks.sizes, scratch.rows
+    odd_rows, levels = len(both.odd), len(both.odd) + len(both.even)
+    for level in range(levels):
+        for field in range(FIELDS):
+            rows[level, field] = both.odd[level, field] if level < odd_rows else both.even[level - odd_rows, field]
+    rows[levels] = 0
+    sizes[:] = 0
+    stacks[COLUMNS] = stacks[LEFT] = stacks[RIGHT] = 0
+    stacks[FREE], sizes[0] = rows[0, SQUARES], 1  # a row set gives a colour no row that is closed to it
+    return levels
+
+
+@helper
+def step(scratch: Scratch, level: int, same_half: bool, paths: Array | None) -> None:
+    """Work one batch. A row with no squares stands for the end of the board: every child goes on to it.
+
+    `paths` lies like the stacks, and has the column of each board's queens: four bits to a level, eight to a word.
+    """
+    stacks, sizes, rows = scratch.stacks.words, scratch.stacks.sizes, scratch.rows
     here, below = level * LEVEL, (level + 1) * LEVEL
     end = here + sizes[level]
     stay, descend = batch_start(level, sizes[level]), below + sizes[level + 1]
     rising, falling = rows[level, RISING], rows[level, FALLING]
     squares, next_rising, next_falling = rows[level + 1, SQUARES], rows[level + 1, RISING], rows[level + 1, FALLING]
-    shared = _LOW if same_half else 0
+    shared = LOW if same_half else 0
     for at in range(stay, end, WIDTH):
         live = lane_index() < end - at
         columns, left, right, free = pop(stacks, at)
         rest = free & (free - 1)
-        stay = push(stacks, stay, (rest != 0) & live, columns, left, right, rest)
-        queen = free ^ rest
+        queen, stays, stayed_at = free ^ rest, (rest != 0) & live, stay
+        stay = push(stacks, stay, stays, columns, left, right, rest)
         columns, left, right = columns | queen, left | queen << rising, right | queen << falling
         free = ((columns & shared | left >> next_rising | right >> next_falling) ^ -1) & squares
-        descend = push(stacks, descend, (free != 0) & live, columns, left, right, free)
+        descends = (free != 0) & live
+        if paths is not None:
+            descends = descends if squares else live
+            word = level // 8 * CAPACITY
+            for earlier in range(0, word, CAPACITY):
+                path = load(paths, at + earlier)
+                store(paths, stayed_at + earlier, compress(path, stays))
+                store(paths, descend + earlier, compress(path, descends))
+            path = load(paths, at + word) & (1 << level % 8 * 4) - 1
+            store(paths, stayed_at + word, compress(path, stays))
+            store(paths, descend + word, compress(path | bit_index(queen) << level % 8 * 4, descends))
+        descend = push(stacks, descend, descends, columns, left, right, free)
     sizes[level], sizes[level + 1] = stay - here, descend - below
 
 
 @helper
-def _cut(stacks: Array, start: int, end: int, odd_slots: Array, kept: int) -> np.int64:
-    """The odd columns are final: swap them for their slot, and drop the boards whose slot is not wanted."""
-    to = np.uint64(start)
-    for at in range(np.uint64(start), np.uint64(end)):
+def cut_early(scratch: Scratch, level: int, first: int, odd_slots: Array, kept: int, paths: Array | None) -> None:
+    """The odd columns of the boards from `first` on are final: swap them for their slot, or drop the board."""
+    stacks, sizes = scratch.stacks.words, scratch.stacks.sizes
+    to = np.uint64(level * LEVEL + first)
+    for at in range(to, np.uint64(level * LEVEL + sizes[level])):
         slot = odd_slots[stacks[at]]
-        stacks[to] = slot << _HALF
+        stacks[to] = slot << HALF
         for word in range(1, 4):
             stacks[to + np.uint64(word * CAPACITY)] = stacks[at + np.uint64(word * CAPACITY)]
+        if paths is not None:
+            for word in range(HALF // 8):
+                paths[to + np.uint64(word * CAPACITY)] = paths[at + np.uint64(word * CAPACITY)]
         to += np.uint64(1 if slot < kept else 0)
-    return np.int64(to)
+    sizes[level] = np.int64(to) - level * LEVEL
 
 
 @helper
@@ -112,34 +157,31 @@ def _last_row(stacks: Array, sizes: Array, level: int, leaves: Array) -> int:
     return found
 
 
-@kernel(PURPOSE)
-def tally(rows: Array, odd_rows: int, slots: Slots, table: Array, scratch: Scratch) -> bool:
-    """Count the placements on `rows`, of which the first `odd_rows` take odd columns. False if a cell overflowed."""
+@helper
+def tally(both: Rows, slots: Slots, table: Array, scratch: Scratch) -> bool:
+    """Count the placements on these rows, odd columns first. False if a cell overflowed."""
     stacks, sizes, leaves = scratch.stacks.words, scratch.stacks.sizes, scratch.leaves
+    odd_rows, levels = len(both.odd), begin(both, scratch)
     table[:] = 0
-    levels = len(rows)
     if len(table) == 0:
         return True
     if levels == 0:
         table[0, 0] = 1
         return True
     # A colour with any queen has one in an even column, and with none in an odd column it has one slot only.
-    sizes[:] = 0
-    stacks[COLUMNS] = stacks[LEFT] = stacks[RIGHT] = 0
-    stacks[FREE], sizes[0] = rows[0, SQUARES], 1
     level = top = 0
     wrapped = False
     while top < levels:
         if level == levels - 1:
             for leaf in range(np.uint64(_last_row(stacks, sizes, level, leaves))):
-                cell = np.uint64(leaves[leaf] >> _HALF), np.uint64(slots.even[np.uint64(leaves[leaf] & _LOW)])
+                cell = np.uint64(leaves[leaf] >> HALF), np.uint64(slots.even[np.uint64(leaves[leaf] & LOW)])
                 table[cell] += 1
                 wrapped |= table[cell] == 0
         else:
-            below, before = (level + 1) * LEVEL, sizes[level + 1]
-            _step(stacks, sizes, level, rows, level + 1 != odd_rows)
+            before = sizes[level + 1]
+            step(scratch, level, level + 1 != odd_rows, None)
             if level + 1 == odd_rows:
-                sizes[level + 1] = _cut(stacks, below + before, below + sizes[level + 1], slots.odd, len(table)) - below
+                cut_early(scratch, odd_rows, before, slots.odd, len(table), None)
         level, top = next_level(sizes, level, top, levels)
     return not wrapped
 
@@ -157,7 +199,7 @@ def _dot(white: Table, black: Table, line: int, start: int, stop: int) -> tuple[
     return np.int64(total), np.int64(bits >> np.uint64(1))
 
 
-@kernel(PURPOSE)
+@helper
 def join(white: Table, black: Table, mirrors: Array, cut: Cut) -> int:
     """The sum of white x black over the kept slots, doubled where both keys are above the threshold.
 

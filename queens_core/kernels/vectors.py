@@ -146,6 +146,12 @@ def ones(_: Any, value: Any) -> Any:
 
 
 @intrinsic
+def lowest_bit(_: Any, value: Any) -> Any:
+    """The place of an integer's lowest set bit; 64 if it has none."""
+    return types.int64(types.int64), lambda context, builder, sig, args: builder.cttz(args[0], ir.IntType(1)(0))
+
+
+@intrinsic
 def mask_bits(_: Any, mask: Any) -> Any:
     """A mask as an integer, with bit i for lane i."""
 
@@ -191,6 +197,21 @@ def add_piece(_: Any, cells: Any, at: Any, source: Any, start: Any) -> Any:
         builder.store(builder.add(builder.load(target, align=1, typ=wide), piece), target, align=1)
 
     return types.none(cells, types.intp, source, types.intp), generate
+
+
+@intrinsic
+def add_by_bits(_: Any, cells: Any, at: Any, byte: Any, value: Any) -> Any:
+    """cells[at + i] += value for each bit i that is set in the byte. The cells are int64."""
+    eight = Vector(64, 8)
+    words = _llvm(eight.bits, eight.width)
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> None:
+        target, chosen = _address(context, builder, sig, args, words), builder.trunc(args[2], ir.IntType(8))
+        before = builder.load(target, align=1, typ=words)
+        after = builder.add(before, _spread(context, builder, args[3], types.int64, eight))
+        builder.store(builder.select(builder.bitcast(chosen, _llvm(1, 8)), after, before), target, align=1)
+
+    return types.none(cells, types.intp, types.int64, types.int64), generate
 
 
 @intrinsic

@@ -1,16 +1,21 @@
 """Run by test_tiers.py in a process of its own, because a process has one tier."""
 
+import hashlib
 import random
 from collections import Counter
 
 from queens_core.colour_split.burnside import classes_by_size
+from queens_core.colour_split.split import empty_board
 from queens_core.colour_split.terms import terms
 from queens_core.colour_split.units import new_numbering
 from queens_core.engines import choose_engine
 from queens_core.kernels.tiers import TIER_NAME
 from queens_core.regions import under
 from queens_core.sampling import sample_levels
+from queens_core.squares import SquareTable, squares_in
+from queens_core.sums import add_up
 from queens_core.symmetry import border_bounds
+from queens_core.thinning import plan_thinning, run_batch
 from queens_jobs.model.oeis import disagreements
 
 
@@ -28,7 +33,8 @@ for n in range(1, 16):
 
 for n in range(1, 18):
     sums = Counter()
-    for term in filter(None, terms(new_numbering(n), new_numbering(n).units)):
+    numbering = new_numbering(empty_board(n))
+    for term in filter(None, terms(numbering, numbering.units)):
         sums[term.name] += term.value
     orbits = classes_by_size(n, sums["total"], sums["half_turn"], sums["quarter_turn"])
     assert disagreements(n, sums["total"], orbits) == [], n
@@ -47,4 +53,13 @@ for n, unique in [(n, unique) for n in (17, 24, 31, 32) for unique in (False, Tr
 # Far more solutions than any buffer holds, in order.
 boards = list(choose_engine("lanes", 13).solutions(13, [(8191,) * 13], False))
 assert boards == sorted(set(boards)) and disagreements(13, len(boards), None) == []
-print(TIER_NAME)
+
+masks, split, searched = ((1 << 14) - 1,) * 14, SquareTable(14), SquareTable(14)
+numbering = new_numbering(empty_board(14))
+list(terms(numbering, numbering.units, split))
+for block in blocks(14, [masks], False, "lanes"):
+    searched.add_block(block, False)
+assert squares_in(add_up(split.terms(masks, 0)), masks) == searched.cells.tolist()
+
+draws = run_batch(plan_thinning(((1 << 32) - 1,) * 32), 1, 0).draws
+print(TIER_NAME, hashlib.sha256(draws.tobytes()).hexdigest())

@@ -4,18 +4,23 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 
 import unreduced
-from queens_core.colour_split import model
+from queens_core.colour_split import model, workbench
 from queens_core.colour_split.burnside import classes_by_size
-from queens_core.colour_split.fillers import BySlices, Colour, RowSet
-from queens_core.colour_split.halves import mirror_weight, row_weight
-from queens_core.colour_split.terms import terms
-from queens_core.colour_split.units import lowest_key, new_numbering
-from queens_core.kernels import tally
-from support import brute_force, python
+from queens_core.colour_split.halves import column_halves, row_halves
+from queens_core.colour_split.split import EVEN, ODD, empty_board, lines_of, split_of
+from queens_core.colour_split.terms import row_weights, terms
+from queens_core.colour_split.units import new_numbering
+from queens_core.kernels import row_sets, tally
+from queens_core.kernels.compiling import kernel
+from queens_core.puzzle import make_puzzle
+from queens_core.squares import SquareTable, squares_in
+from queens_core.sums import add_up
+from support import brute_force, python, random_puzzles, table_of
 
 SIZES = [8, 9, 10, 11]
 
@@ -32,8 +37,20 @@ def unreduced_sum(n):
     return sum(int(pairs.sum()) for pairs, _, _ in all_pair_counts(n).values())
 
 
+def numbering_of(n):
+    return new_numbering(empty_board(n))
+
+
+@pytest.fixture(params=[False, True], ids=["search", "slices"])
+def either_tally(request, monkeypatch):
+    def way(split, k, colour):
+        return model.Way(request.param and model.quarter(split, k, colour, ODD).queens > 0, 1)
+
+    monkeypatch.setattr(model, "cheapest_way", way)
+
+
 def row_set_terms(n):
-    numbering = new_numbering(n)
+    numbering = numbering_of(n)
     return {term.piece: term.value for term in terms(numbering, numbering.row_set_units)}
 
 
@@ -54,17 +71,18 @@ def test_the_unreduced_tables_match_brute_force_cell_for_cell(n):
 
 @pytest.mark.parametrize("n", SIZES)
 def test_the_row_mirrors_keep_the_sum(n):
-    weighted = (
-        row_weight(n, *unreduced.halves_of(n, rows)) * int(pairs.sum())
-        for rows, (pairs, _, _) in all_pair_counts(n).items()
-    )
-    assert sum(weighted) == unreduced_sum(n)
+    split, weighted = empty_board(n), 0
+    for band in numbering_of(n).bands:
+        for (unit, place), weight in np.ndenumerate(row_weights(split, band)):
+            rows = lines_of(row_halves(split, band.k, EVEN).members[unit], EVEN) | lines_of(band.odd_rows[place], ODD)
+            weighted += weight * int(all_pair_counts(n)[rows][0].sum())
+    assert weighted == unreduced_sum(n)
 
 
 @pytest.mark.parametrize("n", [9, 11])
 def test_the_column_mirror_keeps_each_row_set(n):
     for pairs, odds, _ in all_pair_counts(n).values():
-        assert pairs.sum(axis=1) @ [mirror_weight(n, odd) for odd in odds] == pairs.sum()
+        assert pairs.sum(axis=1) @ [empty_board(n).odd_columns_weight(odd) for odd in odds] == pairs.sum()
 
 
 @pytest.mark.parametrize("n", SIZES)
@@ -76,48 +94,88 @@ def test_the_transposition_weights_keep_the_sum(n):
 
 
 @pytest.mark.parametrize("n", SIZES)
-@pytest.mark.parametrize("slicing", [False, True])
-def test_the_early_cut_and_either_tally_keep_each_term(n, slicing, monkeypatch):
-    monkeypatch.setattr(model, "prefers_slicing", lambda n, odd, even: slicing and odd > 0)
+def test_the_early_cut_and_either_tally_keep_each_term(n, either_tally):
     expected = {rows: unreduced.term(n, rows) for rows in all_pair_counts(n) if unreduced.row_weight(n, rows)}
     assert row_set_terms(n) == expected
+
+
+def counted(masks):
+    numbering, table = new_numbering(split_of(masks)), SquareTable(len(masks))
+    total = add_up(terms(numbering, numbering.row_set_units, table)).get("total", 0)
+    return total, squares_in(add_up(table.terms(masks, 0)), masks)
+
+
+def test_either_tally_on_masks_with_every_kind_of_symmetry(either_tally):
+    for puzzle in random_puzzles(7, range(1, 10), 200):
+        masks = puzzle.masks()
+        solved = [board for board in brute_force(puzzle.n) if all(masks[r] >> c & 1 for r, c in enumerate(board))]
+        assert counted(masks) == (len(solved), table_of(puzzle.n, solved)), puzzle
+
+
+def test_the_symmetries_of_the_masks_save_work():
+    def cells(**constraints):
+        return sum(band.cells for band in new_numbering(split_of(make_puzzle(14, **constraints).masks())).bands)
+
+    whole = cells(blocks=[(0, 1)])
+    for mirrored in ((1, 0), (0, 12), (13, 1), (13, 12), (12, 13)):
+        assert cells(blocks=[(0, 1), mirrored]) < 0.55 * whole
+
+
+def test_lists_grow_when_the_model_underestimates_them(monkeypatch):
+    expected = counted(empty_board(15).masks)
+    monkeypatch.setattr(workbench, "_FIRST_ROOM", 0)
+    assert counted(empty_board(15).masks) == expected and expected[0] == 2279184
 
 
 @pytest.mark.parametrize("n", [20, 21, 24])
 def test_sample_row_sets_of_large_boards_equal_the_unreduced_terms(n):
     for k in (n // 4, n // 4 - 1):
-        band = [band for band in new_numbering(n).bands if band.k == k][-1]
-        found = terms(new_numbering(n), band.units[len(band.units) // 2 :][:1])
+        band = [band for band in numbering_of(n).bands if band.k == k][-1]
+        found = terms(numbering_of(n), band.units[len(band.units) // 2 :][:1])
         _, rows, value = next(found)
         assert value == unreduced.term(n, rows) > 0
 
 
+@kernel("the tests")
+def fill_one_colour(bench, colour, even_rows):
+    """For the band's last odd half. The other colour would take far too long."""
+    one, place = bench.colours[colour], len(bench.odd_rows) - 1
+    cut = tally.Cut(bench.cuts[place, 0], 0, 0, 0)
+    return (
+        row_sets.prepare(one, ODD, bench.odd_rows[place], place, bench.slicing)
+        and row_sets.prepare(one, EVEN, even_rows, 0, bench.slicing)
+        and row_sets.fill(one, place, cut, bench.searching, bench.slicing)
+    )
+
+
 @pytest.mark.parametrize(
-    ("n", "k", "colour"), [(25, 3, 0), (26, 4, 0), (28, 10, 1), (31, 2, 0), (32, 3, 0), (32, 13, 1)]
+    ("n", "k", "colour"), [(25, 3, 0), (26, 4, 0), (28, 11, 1), (31, 2, 0), (32, 3, 0), (32, 13, 1)]
 )
 def test_the_sliced_tally_on_boards_too_large_to_count(n, k, colour):
-    band = [band for band in new_numbering(n).bands if band.k == k][-1]
-    one = Colour(n, band, colour)
-    odds, evens = (halves.members[: halves.reaching(lowest_key(n, band))] for halves in (one.odds, one.evens))
-    for even_rows in (evens[0], evens[len(evens) // 2], evens[-1]):
-        row_set = RowSet(even_rows, band.odd_rows[-1])
-        table = BySlices(one).fill(row_set, len(odds))
-        white_rows = sum(1 << row for row in range(n) if row_set[row % 2] >> row // 2 & 1)
+    split, band = empty_board(n), [band for band in numbering_of(n).bands if band.k == k][-1]
+    bench = workbench.new_bench(split, band, growth=4)
+    odd_kept, _, even_kept, _ = bench.cuts[-1]
+    one, even_rows = bench.colours[colour], row_halves(split, k, EVEN).members
+    odds, evens = column_halves(split, k, ODD).members[:odd_kept], column_halves(split, k, EVEN).members[:even_kept]
+    for half in (even_rows[0], even_rows[len(even_rows) // 2], even_rows[-1]):
+        assert one.by_slices and fill_one_colour(bench, colour, half)
+        white_rows = lines_of(half, EVEN) | lines_of(band.odd_rows[-1], ODD)
         all_odds, all_evens = unreduced.column_sets(n, white_rows)
         wanted = np.ix_(list(map(all_odds.index, odds)), list(map(all_evens.index, evens)))
         expected = unreduced.colour_table(n, white_rows, colour)[wanted]
-        assert expected.any() and np.array_equal(table.cells[:, table.positions], expected)
+        assert expected.any() and np.array_equal(one.cells[:, one.sliced.positions[0]], expected)
 
 
 def test_a_cell_that_overflows_stops_the_count(tmp_path):
     """No board up to 32 is known to fill a cell, so this makes them bytes, in a process with a cache of its own."""
     source = """
 import numpy
-from queens_core.colour_split import model, tables
+from queens_core.colour_split import model, workbench
+from queens_core.colour_split.split import empty_board
 from queens_core.colour_split.terms import terms
 from queens_core.colour_split.units import new_numbering
-tables.CELL, model.prefers_slicing = numpy.uint8, lambda n, odd, even: False
-small, large = new_numbering(12), new_numbering(25)
+workbench.CELL, model.cheapest_way = numpy.uint8, lambda *_: model.Way(False, 1e9)
+small, large = new_numbering(empty_board(12)), new_numbering(empty_board(25))
 print(sum(term.value for term in terms(small, small.row_set_units)))
 try:
     next(terms(large, [band.units for band in large.bands if band.k == 6][-1][-1:]))
@@ -134,10 +192,11 @@ def test_the_oracle_shares_no_code_with_the_counter():
 
 
 def test_a_sum_that_might_overflow_is_refused():
+    join = numba.njit(lambda *arguments: tally.join(*arguments))
     one = np.zeros(1, np.int64)
     for cell, expected in ((1 << 21, 1 << 43), ((1 << 32) - 1, -1)):
         table = tally.Table(np.full((1, 1), cell, np.uint32), one)
-        assert tally.join(table, table, one + 1, tally.Cut(1, 1, 1, 1)) == expected
+        assert join(table, table, one + 1, tally.Cut(1, 1, 1, 1)) == expected
 
 
 def test_counts_that_make_no_whole_classes_are_refused():

@@ -1,3 +1,4 @@
+import hashlib
 import os
 import platform
 import shutil
@@ -7,8 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from queens_core.kernels.tiers import TIERS, is_native
+from queens_core.kernels.tiers import TIER_NAME, TIERS, is_native
 from queens_core.late import load
+from queens_core.puzzle import Puzzle
+from queens_core.thinning import plan_thinning, run_batch
 from support import ROOT, python, queens
 
 CHECKS = Path(__file__).with_name("kernel_checks.py").read_text()
@@ -21,12 +24,16 @@ assert RowChecker(Puzzle(1)).first_fault(numpy.zeros((1, 1), "int8")) is None
 GENERIC_CPU = {"QUEENS_TIER": "", "NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
 
 
-@pytest.mark.parametrize("name", TIERS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=() if name == TIER_NAME else pytest.mark.slow) for name in TIERS]
+)
 def test_each_tier_matches_the_oeis_and_the_plain_engine(name):
     tier = load(TIERS[name])
     if not (is_native(tier) or tier.runs_anywhere):
         pytest.skip(f"this CPU lacks {tier.feature}")
-    assert python(CHECKS, {"QUEENS_TIER": name} if tier.feature else GENERIC_CPU).stdout.split() == [name]
+    draws = run_batch(plan_thinning(Puzzle(32).masks()), 1, 0).draws
+    found = python(CHECKS, {"QUEENS_TIER": name} if tier.feature else GENERIC_CPU).stdout.split()
+    assert draws.size and found == [name, hashlib.sha256(draws.tobytes()).hexdigest()]
 
 
 def test_numba_can_be_told_to_do_without_avx():
@@ -73,14 +80,11 @@ def test_processes_that_start_together_compile_once_outside_the_package(tmp_path
 def test_a_live_process_outlasts_its_cache(tmp_path):
     go_on = f"""
 import shutil
-from queens_core.kernels import half_turn, tally
-one = numpy.zeros(1, "int64")
-table = tally.Table(numpy.ones((1, 1), "uint32"), one)
-assert tally.join(table, table, one + 1, tally.Cut(1, 1, 1, 1)) == 2
+from queens_core.kernels import half_turn
 shutil.rmtree({str(tmp_path / "cache")!r})
-print(half_turn.count_symmetric(4, one + 1, *half_turn.new_scratch()))
+print(half_turn.count_symmetric(4, numpy.ones(1, "int64"), *half_turn.new_scratch()))
 """
-    assert python(f"import numpy{go_on}", {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}).stdout == "(1, 1)\n"
+    assert python(USE_THE_VERIFIER + go_on, {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}).stdout == "(1, 1)\n"
 
 
 def test_an_unknown_tier_is_named():

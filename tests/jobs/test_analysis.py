@@ -11,9 +11,9 @@ import pytest
 
 from queens_core.blocks import boards
 from queens_jobs import InputError, open_run
-from queens_jobs.analysis.reader import Reader
+from queens_jobs.analysis.reader import Reader, open_for_analysis
 from queens_jobs.storage import parts
-from support import brute_classes, brute_force, class_of, hashes, queens, queens_json
+from support import brute_classes, brute_force, class_of, hashes, queens, queens_json, table_of
 
 EVERY_RUN = pytest.mark.parametrize(("n", "everything"), [(n, flag) for n in range(1, 11) for flag in (False, True)])
 
@@ -45,7 +45,7 @@ def test_every_view_equals_brute_force(n, everything, finished_run, client):
         assert stored[match.position][:n] == match.board
 
     stats = run.stats(client)
-    assert stats.squares == [[sum(board[row] == column for board in solved) for column in range(n)] for row in range(n)]
+    assert stats.squares == table_of(n, solved)
     assert (stats.total, stats.orbits) == (len(solved), Counter(row[-1] for row in classes))
 
     header, *rows = csv.reader(exported(path, "csv").decode().splitlines())
@@ -81,7 +81,7 @@ def test_far_rows_cost_one_row_group(finished_run, monkeypatch):
     monkeypatch.setattr(parts, "read_group", lambda part, group: groups.append(group) or read_group(part, group))
     for position in (0, parts.ROW_GROUP - 1, parts.ROW_GROUP, len(everything) - 1):
         board = tuple(everything[position].tolist())
-        assert next(boards(Reader(path, False).stored(position), 16)) == board
+        assert next(boards(Reader(open_for_analysis(path, False)).stored(position), 16)) == board
         assert open_run(path).lookup(board[::-1]).position == position
         assert groups == [position // parts.ROW_GROUP] * 2
         groups.clear()

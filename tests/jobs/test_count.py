@@ -50,6 +50,6 @@ def test_a_count_that_cannot_fit_in_a_worker_is_refused(tmp_path):
     assert not (tmp_path / "run").exists()
 
 
-def test_the_colour_split_takes_no_constraints():
-    with pytest.raises(InputError, match="empty boards"):
-        count(16, queens=["a1"], engine="colour-split")
+def test_the_colour_split_takes_no_depth():
+    with pytest.raises(InputError, match="no prefixes"):
+        count(16, depth=2, engine="colour-split")

@@ -9,8 +9,9 @@ import pytest
 
 from queens_core import solutions
 from queens_core.colour_split import model
-from queens_core.colour_split.halves import even_halves
-from queens_core.colour_split.units import Numbering, openings
+from queens_core.colour_split.halves import row_halves
+from queens_core.colour_split.split import EVEN, empty_board
+from queens_core.colour_split.units import Numbering
 from queens_jobs import InputError, count, enumerate_solutions, open_run, status, verify
 from queens_jobs.storage.layout import read_plan
 from queens_jobs.storage.stores import LocalStore
@@ -52,7 +53,7 @@ KILLED = {  # by SIGKILL, each just after a part that has no record
 @pytest.fixture
 def retuned(monkeypatch):
     """The driver would now cut a new count differently."""
-    monkeypatch.setattr(model, "band_height", lambda n: 5)
+    monkeypatch.setattr(model, "band_height", lambda split: 5)
 
 
 @pytest.mark.parametrize("name", KILLED)
@@ -97,6 +98,9 @@ def test_the_units_of_an_old_plan_keep_their_meaning(n, tmp_path, retuned):
     document = json.loads((RUNS / "colour-split/_plan.json").read_text())
     document["job"]["n"] = n
     (tmp_path / "_plan.json").write_text(json.dumps(document))
-    bands = Numbering(n, **read_plan(LocalStore(tmp_path)).frame.numbering).bands
-    order = [(band.k, band.odd_rows, even_halves(n, band.k).members[: len(band.units)]) for band in bands]
-    assert hashlib.sha256(repr((order, openings(n))).encode()).hexdigest()[:16] == UNIT_DIGESTS[n]
+    numbering = Numbering(empty_board(n), **read_plan(LocalStore(tmp_path)).frame.numbering)
+    order = [
+        (band.k, band.odd_rows, row_halves(numbering.split, band.k, EVEN).members[: len(band.units)])
+        for band in numbering.bands
+    ]
+    assert hashlib.sha256(repr((order, numbering.openings)).encode()).hexdigest()[:16] == UNIT_DIGESTS[n]

@@ -2,6 +2,7 @@ from statistics import mean
 
 import pytest
 
+from queens_core.colour_split.split import empty_board
 from queens_core.colour_split.units import new_numbering
 from queens_core.engines.lanes import ENGINE
 from queens_core.puzzle import Puzzle
@@ -42,7 +43,7 @@ def test_default_tasks_are_even_many_and_small_enough():
 
 def test_the_largest_count_is_planned_without_walking_its_row_sets():
     tasks = planned("count", 32, tasks=1000)
-    assert len(tasks) == 1000 and tasks.starts[-1][0] in new_numbering(32).units
+    assert len(tasks) == 1000 and tasks.starts[-1][0] in new_numbering(empty_board(32)).units
 
 
 def test_too_many_tasks_are_refused():

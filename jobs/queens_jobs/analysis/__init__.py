@@ -1,1 +1,1 @@
-"""Questions about stored solutions, all in bounded memory."""
+"""Questions about solutions, all in bounded memory."""

@@ -1,11 +1,12 @@
-"""Write a run's boards in other formats, as a stream."""
+"""Write boards in other formats, as a stream."""
 
+import io
 import os
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -13,15 +14,41 @@ from queens_core.blocks import Block, boards
 from queens_core.drawing import fen
 from queens_core.puzzle import InputError
 from queens_jobs.analysis.reader import Reader
-from queens_jobs.model.options import Location
+from queens_jobs.model.options import EXPORT_FORMATS, Location
 from queens_jobs.storage import layout, parts
 from queens_jobs.storage.board_writer import write_boards
 from queens_jobs.storage.stores import LocalStore, Store
 
 
-def export(reader: Reader, sink: BinaryIO, form: str, all_solutions: bool, one_based: bool) -> None:
-    n, with_orbit = reader.n, not (all_solutions or reader.job.puzzle.constrained)
-    blocks: Iterable[Block] = reader.classes() if with_orbit else reader.solutions()
+class Listing(NamedTuple):
+    n: int
+    blocks: Iterable[Block]
+    with_orbit: bool = False
+    in_order: bool = False
+
+
+def listing_of(reader: Reader, all_solutions: bool) -> Listing:
+    if all_solutions or reader.job.puzzle.constrained:
+        return Listing(reader.n, reader.solutions(), in_order=not reader.job.unique)
+    return Listing(reader.n, reader.classes(), with_orbit=True, in_order=True)
+
+
+def export(listing: Listing, to: Location | BinaryIO, form: str | None, one_based: bool, run: Store | None) -> None:
+    """With no `form`, a path's ending decides, or else it is CSV. `run` is where the boards come from."""
+    if form is not None and form not in EXPORT_FORMATS:
+        raise InputError(f"format must be one of {', '.join(EXPORT_FORMATS)}, not {form!r}")
+    if isinstance(to, str | os.PathLike):
+        ending = os.fspath(to).lower().rpartition(".")[2]
+        with output_file(to, run) as sink:
+            _write(listing, sink, form or (ending if ending in EXPORT_FORMATS else "csv"), one_based)
+    elif hasattr(to, "write") and not isinstance(to, io.TextIOBase):
+        _write(listing, to, form or "csv", one_based)
+    else:
+        raise InputError(f"to must be a path or a file open for bytes, not {to!r}")
+
+
+def _write(listing: Listing, sink: BinaryIO, form: str, one_based: bool) -> None:
+    n, blocks, with_orbit, in_order = listing
     if form == "fen":
         sink.writelines(f"{fen(board)}\n".encode() for board in boards(blocks, n))
         return
@@ -30,7 +57,7 @@ def export(reader: Reader, sink: BinaryIO, form: str, all_solutions: bool, one_b
         shift = np.array([0 if name == "orbit" else 1 for name in names], np.int8)[:, None]
         blocks = (block + shift for block in blocks)
     if form == "parquet":
-        write_boards(sink, n, with_orbit, blocks, in_order=with_orbit or not reader.job.unique)
+        write_boards(sink, n, with_orbit, blocks, in_order)
     elif form == "csv":
         sink.write(f"{','.join(names)}\n".encode())
         sink.writelines(_lines(blocks, ["", *[","] * (len(names) - 1)], "\n"))
@@ -51,7 +78,7 @@ def _lines(blocks: Iterable[Block], before: list[str], end: str) -> Iterator[byt
 
 
 @contextmanager
-def output_file(name: Location, run: Store) -> Iterator[BinaryIO]:
+def output_file(name: Location, run: Store | None) -> Iterator[BinaryIO]:
     """A file that appears only once it is whole, and is never one of the run's own."""
     path = Path(name).expanduser()
     special = path.exists() and not path.is_file()  # such as a pipe, which must not be replaced

@@ -9,7 +9,7 @@ from queens_core.blocks import Block
 DISTINCT_FIRST = (0, 1, 4, 5, 2, 3, 6, 7)
 
 
-def _images(boards: Block) -> list[Block]:
+def all_images(boards: Block) -> list[Block]:
     n, count = boards.shape
     transposed, each = np.empty((n, count), np.int8), np.arange(count)
     for row in range(n):
@@ -23,7 +23,7 @@ def _images(boards: Block) -> list[Block]:
 
 def expand(boards: Block, orbits: NDArray[np.int8]) -> Block:
     """Every member of each class, once."""
-    images, pieces = _images(boards), []
+    images, pieces = all_images(boards), []
     for place, image in enumerate(DISTINCT_FIRST):
         repeats = np.flatnonzero(orbits <= place)
         # Symmetric boards are rare in a large run, and slicing round them is much faster than masking.
@@ -35,7 +35,7 @@ def expand(boards: Block, orbits: NDArray[np.int8]) -> Block:
 def orbits_if_least(boards: Block) -> NDArray[np.int8]:
     """Each board's class size if it is the least of its class, else 0."""
     least, symmetries = np.ones(boards.shape[1], bool), np.ones(boards.shape[1], np.int8)
-    for image in _images(boards)[1:]:
+    for image in all_images(boards)[1:]:
         equal = np.ones(boards.shape[1], bool)
         for own, other in zip(boards, image, strict=True):
             least &= ~(equal & (other < own))

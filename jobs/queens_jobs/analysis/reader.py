@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import accumulate, groupby
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,9 @@ from queens_core.blocks import Block
 from queens_core.puzzle import InputError, Solution
 from queens_jobs.analysis import images
 from queens_jobs.model.errors import RunError, cause
+from queens_jobs.model.job import Job
 from queens_jobs.model.options import Location
+from queens_jobs.model.records import Ledger
 from queens_jobs.storage import parts
 from queens_jobs.storage.layout import part_path, read_plan
 from queens_jobs.storage.manifest import read_ledger
@@ -38,19 +41,36 @@ def part_blocks(store: Store, task: int, skip: int = 0) -> Iterator[Block]:
             skip = max(0, skip - size)
 
 
+class OpenRun(NamedTuple):
+    store: Store
+    ledger: Ledger
+
+
+def open_for_analysis(path: Location, partial: bool) -> OpenRun:
+    """An enumeration, or a count of squares."""
+    store = open_store(path)
+    plan = read_plan(store)
+    if not plan.job.counts_squares:
+        _require_boards(store, plan.job)
+    ledger = read_ledger(store, plan)
+    if not ledger.sealed and not partial:
+        raise InputError(
+            f"the run in {store} is unfinished ({ledger.share:.1%} done). "
+            "Resume it, or take what is there with --partial (partial=True in Python)"
+        )
+    return OpenRun(store, ledger)
+
+
+def _require_boards(store: Store, job: Job) -> None:
+    if not job.stores_boards:
+        raise InputError(f"{store} holds a count, which stores no boards; `queens enumerate` stores them")
+
+
 class Reader:
-    def __init__(self, path: Location, partial: bool) -> None:
-        self.store = open_store(path)
-        self.plan = read_plan(self.store)
+    def __init__(self, run: OpenRun) -> None:
+        self.store, self.ledger, self.plan = run.store, run.ledger, run.ledger.plan
         self.job, self.n = self.plan.job, self.plan.job.puzzle.n
-        if not self.job.stores_boards:
-            raise InputError(f"{self.store} holds a count, which stores no boards; `queens enumerate` stores them")
-        self.ledger = read_ledger(self.store, self.plan)
-        if not self.ledger.sealed and not partial:
-            raise InputError(
-                f"the run in {self.store} is unfinished ({self.ledger.share:.1%} done). "
-                "Resume it, or take what is there with --partial (partial=True in Python)"
-            )
+        _require_boards(self.store, self.job)
         self.tasks = sorted(self.ledger.parts)
         self._rows_before = [0, *accumulate(self.ledger.parts[task].rows for task in self.tasks)]
         self.rows = self._rows_before[-1]

@@ -11,8 +11,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from queens_core.drawing import position_of, svg_group
-from queens_jobs.analysis.reader import Reader
+from queens_jobs.analysis.reader import OpenRun
 from queens_jobs.analysis.stats import NO_CLASS, Study
+from queens_jobs.formats.heat_map import hottest
 from queens_jobs.formats.styles import draw_puzzle
 from queens_jobs.formats.summaries import summary_rows
 from queens_jobs.formats.units import duration_text
@@ -29,19 +30,20 @@ _KINDS = {
 }
 
 
-def report(reader: Reader, study: Study) -> str:
+def report(run: OpenRun, study: Study) -> str:
     seconds, load = [], defaultdict[str, float](float)
-    for record in journal.records(reader.store, reader.plan):
+    for record in journal.records(run.store, run.ledger.plan):
         seconds.append(record.seconds)
         load[record.worker] += record.seconds
     facts = (f"<div><dt>{name}</dt><dd>{html.escape(text)}</dd></div>" for name, text in summary_rows(study.stats)[1:])
-    puzzle = reader.job.puzzle
+    puzzle = run.ledger.plan.job.puzzle
     return Template(Path(__file__).with_name("report.html").read_text(encoding="utf-8")).substitute(
-        n=reader.n,
+        n=puzzle.n,
         facts="".join(facts),
         puzzle=f"<pre>{draw_puzzle(puzzle)}</pre>" if puzzle.constrained else "",
         heat_map=_heat_map(study.stats.squares),
-        gallery=_gallery(study) or "<p>There are no solutions.</p>",
+        gallery=_gallery(study)
+        or ("<p>This run stores no boards.</p>" if study.stats.total else "<p>There are no solutions.</p>"),
         work=f"{len(seconds):,} tasks took {duration_text(sum(seconds))} in all, on {len(load):,} worker threads.",
         task_times=_task_times(seconds),
         worker_load=_worker_load(load),
@@ -81,7 +83,8 @@ def _heat_map(squares: list[list[int]]) -> str:
     figure, axes = _chart(5.6, 4.7)
     total, ticks = sum(squares[0]) or 1, range(0, len(squares), 1 + len(squares) // 12)
     shares = [[100 * count / total for count in row] for row in squares]
-    figure.colorbar(axes.imshow(shares, cmap="YlOrBr", interpolation="none"), label="% of solutions")
+    image = axes.imshow(shares, cmap="YlOrBr", interpolation="none", vmax=100 * hottest(squares) / total or None)
+    figure.colorbar(image, label="% of solutions")
     axes.set(xlabel="column", ylabel="row", xticks=ticks, yticks=ticks)
     return _image(figure, "The share of solutions with a queen on each square")
 

@@ -13,8 +13,8 @@ from queens_core.puzzle import InputError, Solution, whole_number
 from queens_core.symmetry import canonical, images
 from queens_jobs.analysis.images import DISTINCT_FIRST
 from queens_jobs.analysis.reader import Reader
+from queens_jobs.model.options import MAX_SAMPLE
 
-MAX_SAMPLE = 1_000_000
 _ROUND = 200_000  # tickets looked up in one pass over the parts
 
 

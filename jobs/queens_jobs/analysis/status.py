@@ -2,6 +2,7 @@
 
 from queens_jobs.methods import summarise
 from queens_jobs.model.results import Status
+from queens_jobs.model.summary import summary_fields
 from queens_jobs.storage.layout import read_plan
 from queens_jobs.storage.lease import live_driver
 from queens_jobs.storage.manifest import read_ledger
@@ -11,7 +12,7 @@ from queens_jobs.storage.stores import Store
 def read_status(store: Store) -> Status:
     ledger = read_ledger(store, read_plan(store))
     return Status(
-        **vars(summarise(ledger)),
+        **summary_fields(summarise(ledger)),
         share=ledger.share,
         tasks=len(ledger.plan),
         tasks_done=ledger.tasks_done,

@@ -17,7 +17,7 @@ _log = logging.getLogger("queens")
 
 
 def open_run(path: Location, *, partial: bool = False) -> Run:
-    """Open an enumeration for reading. An unfinished one is refused, unless `partial` asks for what is there."""
+    """Open an enumeration, or a run of `stats`. An unfinished one is refused, unless it may be `partial`."""
     from queens_jobs.api.run import Run
 
     return Run(path, partial=partial)
@@ -30,9 +30,9 @@ class Listing(NamedTuple):
 
 def stored_boards(path: Location, unique: bool, offset: int, partial: bool) -> Listing:
     from queens_core.blocks import boards
-    from queens_jobs.analysis.reader import Reader
+    from queens_jobs.analysis.reader import Reader, open_for_analysis
 
-    reader = Reader(path, partial)
+    reader = Reader(open_for_analysis(path, partial))
     if unique and not reader.job.unique:
         return Listing(reader.n, islice(boards(reader.classes(), reader.n), offset, None))
     if reader.job.unique and not unique:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import html
-import io
-import os
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
@@ -17,13 +16,13 @@ from numpy.typing import NDArray
 from queens_core.blocks import boards
 from queens_core.puzzle import InputError, Solution
 from queens_core.symmetry import is_solution, orbit
-from queens_jobs.analysis.reader import Reader, reading
+from queens_jobs.analysis.reader import Reader, open_for_analysis, reading
 from queens_jobs.analysis.sample import sample
 from queens_jobs.api.where import Where, cluster_for
 from queens_jobs.formats.styles import svg_sheet
 from queens_jobs.formats.summaries import summary_rows
 from queens_jobs.methods import summarise
-from queens_jobs.model.options import EXPORT_FORMATS, Location
+from queens_jobs.model.options import Location
 from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import Summary
 from queens_jobs.storage.layout import part_path
@@ -43,15 +42,22 @@ class Match(NamedTuple):
 
 
 class Run:
-    """An enumeration on disk. Get one from `open_run`."""
+    """An enumeration on disk; or a run of `stats`, which has no boards to read. Get one from `open_run`."""
 
     def __init__(self, path: Location, *, partial: bool = False) -> None:
-        self._reader = Reader(path, partial)
-        self._schema = board_schema(self._reader.n, self._reader.job.unique)
+        self._run = open_for_analysis(path, partial)
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader(self._run)
+
+    @property
+    def _schema(self) -> pyarrow.Schema:
+        return board_schema(self._reader.n, self._reader.job.unique)
 
     @property
     def summary(self) -> Summary:
-        return summarise(self._reader.ledger)
+        return summarise(self._run.ledger)
 
     def dataset(self) -> pyarrow.dataset.Dataset:
         """The stored rows as a pyarrow dataset."""
@@ -97,10 +103,10 @@ class Run:
         return sample(self._reader, k, seed, unique)
 
     def stats(self, client: Where = None, *, workers: int | None = None, progress: bool = False) -> Stats:
-        """Totals, classes by size, and how many of all solutions have a queen on each square, from the rows."""
+        """Totals, classes by size, and how many of all solutions have a queen on each square."""
         from queens_jobs.analysis.stats import study
 
-        return study(self._reader, cluster_for(client, workers), progress).stats
+        return study(self._run, cluster_for(client, workers), progress).stats
 
     def export(
         self,
@@ -115,19 +121,9 @@ class Run:
         `to` is a path or a binary file. `format` is "csv", "jsonl", "fen" or "parquet": by default a path's ending
         decides, or else it is "csv".
         """
-        from queens_jobs.analysis.export import export, output_file
+        from queens_jobs.analysis.export import export, listing_of
 
-        if format is not None and format not in EXPORT_FORMATS:
-            raise InputError(f"format must be one of {', '.join(EXPORT_FORMATS)}, not {format!r}")
-        if isinstance(to, str | os.PathLike):
-            ending = os.fspath(to).lower().rpartition(".")[2]
-            form = format or (ending if ending in EXPORT_FORMATS else "csv")
-            with output_file(to, self._reader.store) as sink:
-                export(self._reader, sink, form, all_solutions, one_based)
-        elif hasattr(to, "write") and not isinstance(to, io.TextIOBase):
-            export(self._reader, to, format or "csv", all_solutions, one_based)
-        else:
-            raise InputError(f"to must be a path or a file open for bytes, not {to!r}")
+        export(listing_of(self._reader, all_solutions), to, format, one_based, self._run.store)
 
     def report(
         self, to: Location | None = None, client: Where = None, *, workers: int | None = None, progress: bool = False
@@ -139,23 +135,25 @@ class Run:
         from queens_jobs.analysis.report import report
         from queens_jobs.analysis.stats import study
 
-        to, cluster = to or f"queens-{self._reader.n}.html", cluster_for(client, workers)
-        with output_file(to, self._reader.store) as file:
-            file.write(report(self._reader, study(self._reader, cluster, progress)).encode())
+        to, cluster = to or f"queens-{self.summary.n}.html", cluster_for(client, workers)
+        with output_file(to, self._run.store) as file:
+            file.write(report(self._run, study(self._run, cluster, progress)).encode())
         return Path(to).expanduser()
 
     def __repr__(self) -> str:
         summary = self.summary
         state = "" if summary.complete else ", unfinished"
-        return f"<Run {self._reader.store}: n={summary.n}, {summary.total:,} solutions in {summary.rows:,} rows{state}>"
+        rows = "" if summary.rows is None else f" in {summary.rows:,} rows"
+        return f"<Run {self._run.store}: n={summary.n}, {summary.total:,} solutions{rows}{state}>"
 
     def _repr_html_(self) -> str:
         rows = "".join(
             f"<tr><th>{name}</th><td>{html.escape(text)}</td></tr>" for name, text in summary_rows(self.summary)
         )
-        first = list(enumerate(islice(boards(self._reader.stored(), self._reader.n), 4), 1))
+        stored = boards(self._reader.stored(), self._reader.n) if self.summary.rows else ()
+        first = list(enumerate(islice(stored, 4), 1))
         picture = f'<div style="max-width:36em">{svg_sheet(first).replace("<svg", _FIT, 1)}</div>' if first else ""
-        return f"<strong>{html.escape(str(self._reader.store))}</strong><table>{rows}</table>{picture}"
+        return f"<strong>{html.escape(str(self._run.store))}</strong><table>{rows}</table>{picture}"
 
 
 _FIT = '<svg style="width:100%;height:auto"'

@@ -1,6 +1,7 @@
-"""`enumerate_solutions`, `count` and `plan`."""
+"""`enumerate_solutions`, `count`, `stats` and `plan`."""
 
 from collections.abc import Iterable
+from typing import cast
 
 from queens_core.engines import ENGINES
 from queens_core.puzzle import InputError, SquareLike
@@ -9,7 +10,7 @@ from queens_jobs.formats.board_files import read_puzzle
 from queens_jobs.methods import make_job, method_of
 from queens_jobs.model.job import Job
 from queens_jobs.model.options import Location, RunOptions
-from queens_jobs.model.results import Forecast
+from queens_jobs.model.results import Forecast, Stats
 from queens_jobs.model.summary import Summary
 from queens_jobs.running.driver import run_unstored
 
@@ -39,7 +40,7 @@ def enumerate_solutions(
     job = make_job("enumerate", read_puzzle(n, queens, blocks, board), all_solutions, engine, depth, tasks)
     if out is None:
         raise InputError("out is required: the folder for the solutions")
-    return _run(job, out, client, workers, RunOptions(_as_engine(engine), overwrite, force, progress))
+    return _run(job, out, client, workers, _options(engine, overwrite, force, progress))
 
 
 def count(
@@ -59,7 +60,27 @@ def count(
 ) -> Summary:
     """Count solutions without storing them. With `out`, the count can be resumed and audited."""
     job = make_job("count", read_puzzle(n, queens, blocks, board), False, engine, depth, tasks)
-    return _run(job, out, client, workers, RunOptions(_as_engine(engine), overwrite, progress=progress))
+    return _run(job, out, client, workers, _options(engine, overwrite, False, progress))
+
+
+def stats(
+    n: int | None = None,
+    out: Location | None = None,
+    client: Where = None,
+    *,
+    queens: Iterable[SquareLike] = (),
+    blocks: Iterable[SquareLike] = (),
+    board: Location | None = None,
+    engine: str | None = None,
+    depth: int | None = None,
+    tasks: int | None = None,
+    workers: int | None = None,
+    overwrite: bool = False,
+    progress: bool = False,
+) -> Stats:
+    """As `count`, and also count the solutions that have a queen on each square."""
+    job = make_job("stats", read_puzzle(n, queens, blocks, board), False, engine, depth, tasks)
+    return cast(Stats, _run(job, out, client, workers, _options(engine, overwrite, False, progress)))
 
 
 def plan(
@@ -72,12 +93,14 @@ def plan(
     board: Location | None = None,
     depth: int | None = None,
     tasks: int | None = None,
+    squares: bool = False,
 ) -> Forecast:
-    """Estimate what `enumerate_solutions`, or with `count=True` what `count`, would take on this CPU."""
+    """Estimate what `enumerate_solutions` would take on this CPU; or `count`; or with `squares`, `stats`."""
     puzzle = read_puzzle(n, queens, blocks, board)
-    if count and all_solutions:
+    if (count or squares) and all_solutions:
         raise InputError("a count stores no solutions, so it cannot store them all")
-    job = make_job("count" if count else "enumerate", puzzle, all_solutions, None, depth, tasks)
+    command = "count" if count else "enumerate"
+    job = make_job("stats" if squares else command, puzzle, all_solutions, None, depth, tasks)
     return method_of(job).forecast(job)
 
 
@@ -86,9 +109,9 @@ def job_script(client: Where, workers: int | None) -> str:
     return cluster_for(client, workers).job_script()
 
 
-def _as_engine(choice: str | None) -> str | None:
+def _options(engine: str | None, overwrite: bool, force: bool, progress: bool) -> RunOptions:
     """`--engine` may name a method instead, which the job then holds."""
-    return choice if choice in ENGINES else None
+    return RunOptions(engine if engine in ENGINES else None, overwrite, force, progress, any_method=engine is None)
 
 
 def _run(job: Job, out: Location | None, client: Where, workers: int | None, options: RunOptions) -> Summary:

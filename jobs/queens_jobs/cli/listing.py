@@ -3,21 +3,20 @@
 import json
 import logging
 import os
-import re
-import secrets
 import sys
 from collections.abc import Iterable
+from functools import partial
 from itertools import islice
+from typing import Any, BinaryIO
 
 import click
 
 from queens_core.puzzle import InputError, Solution
 from queens_core.search import solutions
+from queens_jobs.api import sampling
 from queens_jobs.api.reading import open_run, stored_boards
 from queens_jobs.cli import options
-from queens_jobs.formats.board_files import read_puzzle
 from queens_jobs.formats.styles import MAX_SVG_BOARDS, draw_all
-from queens_jobs.model.options import EXPORT_FORMATS
 
 _POSITION = click.IntRange(0, sys.maxsize)
 _log = logging.getLogger("queens")
@@ -36,7 +35,7 @@ def _print_boards(n: int, boards: Iterable[Solution], first: int, style: str, as
 
 
 @click.command(cls=options.SizedCommand, short_help="Print solutions.")
-@click.argument("source", metavar="[N|DIR]", required=False)
+@options.source_argument
 @options.constraint_options
 @click.option("--unique", is_flag=True, help="Only the least solution of each class.")
 @click.option("--limit", type=_POSITION, metavar="K", help="Stop after K boards.")
@@ -59,8 +58,8 @@ def show(
     as_json: bool,
 ) -> None:
     """Print the solutions for N, or the rows stored in DIR, in lexicographic order. Write ./8 for a folder named 8."""
-    if source is None or re.fullmatch("-?[0-9]+", source):
-        puzzle = read_puzzle(None if source is None else options.parse_size(source), queens, blocks, board)
+    if source is None or options.is_size(source):
+        puzzle = options.puzzle_of(source, queens, blocks, board)
         n, found = puzzle.n, solutions(puzzle.n, unique, queens=puzzle.queens, blocks=puzzle.blocks, engine=engine)
         found = islice(found, offset, None)
     elif "://" not in source and not os.path.exists(os.path.expanduser(source)):
@@ -72,38 +71,61 @@ def show(
     _print_boards(n, islice(found, limit), offset + 1, style, as_json)
 
 
-@click.command(short_help="Draw random solutions from a run.")
-@options.directory_argument
+@click.command(cls=options.SizedCommand, short_help="Draw random solutions.")
+@options.source_argument
+@options.constraint_options
 @click.option("-k", "k", type=int, default=1, metavar="K", help="How many; default 1.")
 @click.option("--seed", type=int, metavar="S", help="The same seed draws the same boards.")
 @click.option("--unique", is_flag=True, help="Draw uniformly from the classes.")
 @options.style_option
+@click.option("--to", metavar="FILE", help="Write the boards as `export` does; - is stdout.")
+@options.format_option
+@options.one_based_option
+@options.with_cluster
 @options.partial_option
 @options.json_option
-def sample(directory: str, k: int, seed: int | None, unique: bool, style: str, partial: bool, as_json: bool) -> None:
-    """Draw K different solutions, uniformly from all of them."""
-    run = open_run(directory, partial=partial)
-    if seed is None:
-        seed = secrets.randbelow(10**9)
-        _log.info(f"Drawing with --seed {seed}.")
-    _print_boards(run.summary.n, run.sample(k, seed, unique=unique), 1, style, as_json)
+def sample(source: str | None, k: int, seed: int | None, unique: bool, **flags: Any) -> None:
+    """Draw K different solutions, uniformly from all of them: for N, or from the run in DIR."""
+    writing = options.given_flags(("to", "form", "one_based"))
+    if writing and (printing := options.given_flags(("style", "as_json"))):
+        raise InputError(f"{writing[0]} is for a file as `export` writes it, so it does not go with {printing[0]}")
+    directory = options.run_named(
+        source, ("queens", "blocks", "board", "workers", "scheduler", "scheduler_file", "cluster")
+    )
+    if directory:
+        run = open_run(directory, partial=flags["partial"])
+        n, draw = run.summary.n, partial(run.sample, k, sampling.chosen_seed(seed), unique=unique)
+    else:
+        puzzle = options.puzzle_of(source, flags["queens"], flags["blocks"], flags["board"])
+        how = {"queens": puzzle.queens, "blocks": puzzle.blocks, "workers": flags["workers"], "progress": True}
+        n, draw = puzzle.n, partial(sampling.sample, puzzle.n, k, seed, flags["client"], unique=unique, **how)
+    if writing:
+        sampling.write_sample(n, draw, _sink(flags["to"], flags["form"]), flags["form"], flags["one_based"], directory)
+    else:
+        _print_boards(n, draw(), 1, flags["style"], flags["as_json"])
 
 
 @click.command(short_help="Write a run's boards in another format.")
 @options.directory_argument
 @options.all_option
-@click.option("--format", "form", type=click.Choice(EXPORT_FORMATS), help="Default: by the file's ending, else csv.")
+@options.format_option
 @click.option("--to", metavar="FILE", help="Default: stdout.")
-@click.option("--one-based", is_flag=True, help="Count columns from 1.")
+@options.one_based_option
 @options.partial_option
 def export(
     directory: str, all_solutions: bool, form: str | None, to: str | None, one_based: bool, partial: bool
 ) -> None:
     """Write the least solution of each class, with its orbit; or with --all, every solution."""
-    run, to = open_run(directory, partial=partial), None if to == "-" else to
-    if form == "parquet" and not to and sys.stdout.isatty():
+    run = open_run(directory, partial=partial)
+    run.export(_sink(to, form), format=form, all_solutions=all_solutions, one_based=one_based)
+
+
+def _sink(to: str | None, form: str | None) -> str | BinaryIO:
+    if to and to != "-":
+        return to
+    if form == "parquet" and sys.stdout.isatty():
         raise InputError("Parquet is not for a terminal; give --to FILE, or redirect the output")
-    run.export(to or sys.stdout.buffer, format=form, all_solutions=all_solutions, one_based=one_based)
+    return sys.stdout.buffer
 
 
 COMMANDS = show, sample, export

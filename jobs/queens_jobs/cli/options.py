@@ -1,20 +1,25 @@
 """Options that several commands share, and printing a result either way."""
 
 import json
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import wraps
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from queens_core.drawing import STYLES
 from queens_core.engines import ENGINES
-from queens_core.puzzle import MAX_N, Puzzle, whole_number
+from queens_core.puzzle import MAX_N, InputError, Puzzle, whole_number
 from queens_jobs.formats.board_files import read_puzzle
+from queens_jobs.formats.heat_map import print_heat_map
 from queens_jobs.formats.summaries import Row, summary_rows, table
 from queens_jobs.model.errors import RunError
-from queens_jobs.model.options import ClusterFlags
+from queens_jobs.model.job import PLAN_FILE
+from queens_jobs.model.options import EXPORT_FORMATS, ClusterFlags
+from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import Summary, summary_json
 
 Command = Callable[..., None]
@@ -38,7 +43,38 @@ def parse_size(text: str) -> int:
     return whole_number("N", int(text) if re.fullmatch("-?[0-9]{1,9}", text) else text, 1, MAX_N)
 
 
-def _stack(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def is_size(source: str) -> bool:
+    return bool(re.fullmatch("-?[0-9]+", source))
+
+
+def run_named(source: str | None, for_size: Collection[str]) -> str | None:
+    """The run that an [N|DIR] argument names, if it does. `for_size` are the parameters that only go with N.
+
+    A folder named like N is meant if it holds a run, unless one of those is given.
+    """
+    flags = given_flags(for_size)
+    if source is None or (is_size(source) and (flags or not os.path.exists(os.path.join(source, PLAN_FILE)))):
+        return None
+    if flags:
+        raise InputError(f"{flags[0]} goes with a board size from 1 to {MAX_N}, not with a run such as {source}")
+    return source
+
+
+def given_flags(names: Collection[str]) -> list[str]:
+    """Those of the command's parameters with these names that are on the command line."""
+    context = click.get_current_context()
+    return [
+        parameter.opts[0]
+        for parameter in context.command.params
+        if parameter.name in names and context.get_parameter_source(parameter.name) is ParameterSource.COMMANDLINE
+    ]
+
+
+def puzzle_of(size: str | None, queens: list[str], blocks: list[str], board: str | None) -> Puzzle:
+    return read_puzzle(None if size is None else parse_size(size), queens, blocks, board)
+
+
+def stack(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
     def apply(command: Command) -> Command:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -54,13 +90,18 @@ style_option = click.option("--style", type=click.Choice(STYLES), default="stars
 engine_option = click.option(
     "--engine", type=click.Choice(list(ENGINES)), help="Default: lanes, or flags for a small N."
 )
+format_option = click.option(
+    "--format", "form", type=click.Choice(EXPORT_FORMATS), help="Default: by the file's ending, else csv."
+)
+one_based_option = click.option("--one-based", is_flag=True, help="Count columns from 1.")
+source_argument = click.argument("source", metavar="[N|DIR]", required=False)
 directory_argument = click.argument("directory", metavar="DIR")
-constraint_options = _stack(
+constraint_options = stack(
     click.option("--queen", "queens", metavar="SQUARE", multiple=True, help="Place a queen, as b4 or ROW,COLUMN."),
     click.option("--block", "blocks", metavar="SQUARE", multiple=True, help="Keep a square empty."),
     click.option("--board", metavar="FILE", help="Read the board from a grid, FEN or .param file; N is then optional."),
 )
-split_options = _stack(
+split_options = stack(
     click.option("--depth", type=int, metavar="D", help="One task for each placement of the first D rows."),
     click.option("--tasks", type=int, metavar="T", help="This many tasks, of even estimated cost."),
 )
@@ -73,7 +114,7 @@ def with_puzzle(command: Command) -> Command:
     @constraint_options
     @wraps(command)
     def wrapper(size: str | None, queens: list[str], blocks: list[str], board: str | None, **others: Any) -> None:
-        command(puzzle=read_puzzle(None if size is None else parse_size(size), queens, blocks, board), **others)
+        command(puzzle=puzzle_of(size, queens, blocks, board), **others)
 
     return wrapper
 
@@ -101,9 +142,13 @@ def print_summary(
     summary: Summary, as_json: bool, more_rows: list[Row] | None = None, more_json: dict[str, Any] | None = None
 ) -> None:
     """A result that contradicts the OEIS is printed, and is a failure."""
+    squares = summary.squares if isinstance(summary, Stats) else None
     if as_json:
-        print_json(summary_json(summary) | (more_json or {}))
+        table_json = {"squares": [list(map(str, row)) for row in squares]} if squares else {}
+        print_json(summary_json(summary) | table_json | (more_json or {}))
     else:
         click.echo(table(summary_rows(summary) + (more_rows or []), Puzzle(summary.n, summary.queens, summary.blocks)))
+        if squares:
+            print_heat_map(squares)
     if summary.agrees_with_oeis is False:
         raise RunError("the result disagrees with the OEIS; `queens verify DIR --recompute K` can find the task")

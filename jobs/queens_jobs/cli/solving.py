@@ -1,4 +1,4 @@
-"""`enumerate`, `count` and `plan`."""
+"""`enumerate`, `count`, `stats` and `plan`."""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -6,8 +6,10 @@ from typing import Any
 
 import click
 
-from queens_core.puzzle import Puzzle
-from queens_jobs.api import solving
+from queens_core.puzzle import InputError, Puzzle
+from queens_jobs.api import sampling, solving
+from queens_jobs.api.reading import open_run
+from queens_jobs.api.where import Where
 from queens_jobs.cli import options
 from queens_jobs.formats.summaries import table
 from queens_jobs.formats.units import duration_text, size_text
@@ -16,6 +18,16 @@ from queens_jobs.model.summary import Summary
 
 _overwrite = click.option("--overwrite", is_flag=True, help="Delete the run that is in DIR, and start again.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Print a batch cluster's job script, and stop.")
+_counting_options = options.stack(
+    click.option("--out", metavar="DIR", help="Keep the partial sums here, to resume and to audit."),
+    click.option("--engine", type=click.Choice(engine_choices("count")), help="Default: the fastest for the board."),
+    options.split_options,
+    options.with_cluster,
+    _overwrite,
+    _dry_run,
+    options.json_option,
+)
+_OF_A_JOB = "out", "engine", "depth", "tasks", "overwrite", "dry_run"
 
 
 def _run(function: Callable[..., Summary], puzzle: Puzzle, dry_run: bool, as_json: bool, **flags: Any) -> None:
@@ -50,27 +62,73 @@ def enumerate_command(**flags: Any) -> None:
 
 
 @click.command(cls=options.SizedCommand, short_help="Count the solutions.")
-@click.option("--out", metavar="DIR", help="Keep the partial sums here, to resume and to audit.")
 @options.with_puzzle
-@click.option("--engine", type=click.Choice(engine_choices("count")), help="Default: the fastest for the board.")
-@options.split_options
-@options.with_cluster
-@_overwrite
-@_dry_run
-@options.json_option
-def count(**flags: Any) -> None:
+@_counting_options
+@click.option("--estimate", is_flag=True, help="Do not count: estimate, in seconds, from random trials.")
+@click.option("--seed", type=int, metavar="S", help="With --estimate: the same seed makes the same trials.")
+def count(estimate: bool, seed: int | None, **flags: Any) -> None:
     """Count the solutions and their symmetry classes, without storing boards."""
-    _run(solving.count, **flags)
+    if estimate:
+        _estimate(flags["puzzle"], seed, flags["client"], flags["workers"], flags["as_json"])
+    elif seed is not None:
+        raise InputError("a count is exact, so --seed goes only with --estimate")
+    else:
+        _run(solving.count, **flags)
+
+
+def _estimate(puzzle: Puzzle, seed: int | None, client: Where, workers: int | None, as_json: bool) -> None:
+    if flags := options.given_flags(_OF_A_JOB):
+        raise InputError(f"{flags[0]} goes with a count, not with --estimate")
+    found = sampling.estimate(
+        puzzle.n, seed, client, queens=puzzle.queens, blocks=puzzle.blocks, workers=workers, progress=True
+    )
+    if as_json:
+        options.print_json(asdict(found))
+        return
+    rows = [("Board", f"{puzzle.n} x {puzzle.n}"), ("Estimate", f"about {found.estimate:.5g} solutions")]
+    if found.trials:
+        error = (
+            f"{found.standard_error:.2g} ({found.standard_error / found.estimate:.2%}), from {found.trials:,} trials"
+        )
+    else:
+        error = "0: solutions are too rare for trials, so they were counted"
+    click.echo(table([*rows, ("Standard error", error)], puzzle))
+
+
+@click.command(cls=options.SizedCommand, short_help="Count the solutions with a queen on each square.")
+@options.source_argument
+@options.constraint_options
+@_counting_options
+@options.partial_option
+def stats(
+    source: str | None, queens: list[str], blocks: list[str], board: str | None, partial: bool, **flags: Any
+) -> None:
+    """Count totals, classes by size, and how many of all solutions have a queen on each square.
+
+    For N, that is a job like `count`, which stores no boards. For DIR, they come from the run that is there.
+    """
+    if directory := options.run_named(source, ("queens", "blocks", "board", *_OF_A_JOB)):
+        found = open_run(directory, partial=partial).stats(flags["client"], workers=flags["workers"], progress=True)
+        options.print_summary(found, flags["as_json"])
+    else:
+        _run(solving.stats, options.puzzle_of(source, queens, blocks, board), **flags)
 
 
 @click.command(cls=options.SizedCommand, short_help="Forecast a job's size and cost.")
 @options.with_puzzle
 @options.all_option
 @click.option("--count", "counting", is_flag=True, help="Forecast `count`, not `enumerate`.")
+@click.option("--squares", is_flag=True, help="Forecast `stats`.")
 @options.split_options
 @options.json_option
 def plan(
-    puzzle: Puzzle, all_solutions: bool, counting: bool, depth: int | None, tasks: int | None, as_json: bool
+    puzzle: Puzzle,
+    all_solutions: bool,
+    counting: bool,
+    squares: bool,
+    depth: int | None,
+    tasks: int | None,
+    as_json: bool,
 ) -> None:
     """Forecast tasks, rows, bytes and core-hours, by running samples of the job on this CPU."""
     forecast = solving.plan(
@@ -81,6 +139,7 @@ def plan(
         all_solutions=all_solutions,
         depth=depth,
         tasks=tasks,
+        squares=squares,
     )
     if as_json:
         options.print_json(
@@ -88,7 +147,7 @@ def plan(
         )
         return
     hours = forecast.core_hours
-    kind, condition = (" partial sums", ", with --out") if counting else ("", "")
+    kind, condition = (" partial sums", ", with --out") if counting or squares else ("", "")
     rows = [
         ("Board", f"{puzzle.n} x {puzzle.n}"),
         ("Tasks", f"{forecast.tasks:,}"),
@@ -100,4 +159,4 @@ def plan(
     click.echo(table(rows, puzzle))
 
 
-COMMANDS = enumerate_command, count, plan
+COMMANDS = enumerate_command, count, stats, plan

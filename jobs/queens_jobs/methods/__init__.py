@@ -1,44 +1,52 @@
 """The methods: how a job is cut, what a task computes, and how the results add up. See `interface.Method`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from queens_core.engines import ENGINES
 from queens_core.late import load
 from queens_core.puzzle import MAX_N, InputError, Puzzle, whole_number
+from queens_core.squares import squares_in
 from queens_jobs.methods.interface import Method
 from queens_jobs.model.job import MAX_TASKS, Job
 from queens_jobs.model.records import Ledger
-from queens_jobs.model.summary import Summary
+from queens_jobs.model.results import Stats
+from queens_jobs.model.summary import Summary, summary_fields
 
 BACKTRACK = "backtrack"  # the name of the methods that use an engine
+_CHEAP_SECONDS = 0.5  # not worth looking for a cheaper method
 
 
 class Case(NamedTuple):
-    command: str
+    commands: tuple[str, ...]
     name: str  # in a plan, and for `--engine`
     method: str
-    is_default: Callable[[Puzzle, int | None], bool] = lambda puzzle, depth: True
+    may_be_default: Callable[[Job], bool] = lambda job: True
 
 
-def _large_and_empty(puzzle: Puzzle, depth: int | None) -> bool:
-    return puzzle.n >= 15 and not puzzle.constrained and depth is None
+def _is_large(job: Job) -> bool:
+    return job.puzzle.n >= 15 and job.depth is None
 
 
-METHODS = (  # a command's first default wins
-    Case("enumerate", BACKTRACK, "queens_jobs.methods.boards:METHOD"),
-    Case("count", "colour-split", "queens_jobs.methods.colour_split:METHOD", _large_and_empty),
-    Case("count", BACKTRACK, "queens_jobs.methods.search_count:METHOD"),
+def _is_small_or_constrained(job: Job) -> bool:
+    return job.puzzle.constrained or not _is_large(job)
+
+
+METHODS = (  # of those that may be a job's default, the cheapest is
+    Case(("enumerate",), BACKTRACK, "queens_jobs.methods.boards:METHOD"),
+    Case(("count", "stats"), BACKTRACK, "queens_jobs.methods.search_count:METHOD", _is_small_or_constrained),
+    Case(("count", "stats"), "colour-split", "queens_jobs.methods.colour_split:METHOD", _is_large),
 )
 
 
 def engine_choices(command: str) -> list[str]:
-    return [*ENGINES, *(case.name for case in METHODS if case.command == command and case.name != BACKTRACK)]
+    return [*ENGINES, *(case.name for case in METHODS if command in case.commands and case.name != BACKTRACK)]
 
 
 def method_of(job: Job) -> Method:
     for case in METHODS:
-        if (case.command, case.name) == (job.command, job.method):
+        if job.command in case.commands and job.method == case.name:
             return load(case.method)
     raise InputError(f"the plan asks to {job.command} by {job.method}, which this release cannot do")
 
@@ -52,28 +60,35 @@ def make_job(
     tasks: int | None = None,
 ) -> Job:
     """Check a request, and choose its method."""
-    if engine is None:
-        name = next(case.name for case in METHODS if case.command == command and case.is_default(puzzle, depth))
-    elif engine in engine_choices(command):
-        name = BACKTRACK if engine in ENGINES else engine
-    else:
+    if engine is not None and engine not in engine_choices(command):
         raise InputError(f"engine must be one of {', '.join(engine_choices(command))}, not {engine!r}")
     job = Job(
         command,
         puzzle,
         unique=not (all_solutions or puzzle.constrained),
-        method=name,
+        method=BACKTRACK if engine is None or engine in ENGINES else engine,
         depth=None if depth is None else min(puzzle.n, whole_number("depth", depth, 1, MAX_N)),
         tasks=None if tasks is None else whole_number("tasks", tasks, 1, MAX_TASKS),
     )
+    if engine is None:
+        job = _by_cheapest_method(job)
     method_of(job).check(job)
     return job
 
 
+def _by_cheapest_method(job: Job) -> Job:
+    cases = [case for case in METHODS if job.command in case.commands and case.may_be_default(job)]
+    first, *others = (replace(job, method=case.name) for case in cases)
+    if not others or method_of(first).seconds(first) < _CHEAP_SECONDS:
+        return first
+    return min([first, *others], key=lambda choice: method_of(choice).seconds(choice))
+
+
 def summarise(ledger: Ledger, stored: bool = True) -> Summary:
+    """For a job that counts squares, it is a `Stats`."""
     job, parts = ledger.plan.job, ledger.parts.values()
     orbits = method_of(job).classes(job, ledger.counts, ledger.sealed)
-    return Summary(
+    summary = Summary(
         n=job.puzzle.n,
         total=ledger.counts["total"],
         unique=None if orbits is None else sum(orbits.values()),
@@ -85,3 +100,6 @@ def summarise(ledger: Ledger, stored: bool = True) -> Summary:
         queens=job.puzzle.queens,
         blocks=job.puzzle.blocks,
     )
+    if job.counts_squares:
+        return Stats(**summary_fields(summary), squares=squares_in(ledger.counts, job.puzzle.masks()))
+    return summary

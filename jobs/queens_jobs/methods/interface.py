@@ -1,20 +1,18 @@
 """What a method answers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from math import ceil, sqrt
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
+from queens_core.blocks import Block
 from queens_core.regions import Prefix
+from queens_core.squares import square_classes
 from queens_core.sums import Counts, Term
 from queens_jobs.model.job import MAX_TASKS, Job, Plan, Task
 from queens_jobs.model.results import Forecast
 
-if TYPE_CHECKING:
-    from queens_core.blocks import Block
-
 SMALL_PART_BYTES = 2000  # roughly what a part costs before its first row
+_SUM_BYTES = 10
 
 
 class Boards(NamedTuple):
@@ -62,3 +60,12 @@ class Method(Protocol):
 def default_tasks(seconds: float) -> int:
     """The number of tasks, and their length, both grow as the square root of the work."""
     return min(MAX_TASKS, max(1, ceil(18 * sqrt(seconds))))
+
+
+def square_terms(job: Job) -> int:
+    """How many partial sums each task has for the squares."""
+    return len(square_classes(job.puzzle.masks())) if job.counts_squares else 0
+
+
+def sums_bytes(tasks: int, sums: int) -> int:
+    return tasks * SMALL_PART_BYTES + sums * _SUM_BYTES

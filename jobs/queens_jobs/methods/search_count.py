@@ -4,9 +4,14 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
+from queens_core.blocks import block_counts
 from queens_core.engines import choose_engine
-from queens_core.sums import Term
-from queens_jobs.methods.interface import SMALL_PART_BYTES, Method, Sums
+from queens_core.engines.interface import Engine
+from queens_core.puzzle import Masks
+from queens_core.regions import TURNED_BACK
+from queens_core.squares import SquareTable
+from queens_core.sums import Counts, Term
+from queens_jobs.methods.interface import Method, Sums, square_terms, sums_bytes
 from queens_jobs.methods.prefixes import Backtracking, sample_tree, task_count
 from queens_jobs.model.job import Job, Plan, Task
 from queens_jobs.model.results import Forecast
@@ -22,23 +27,37 @@ class CountBySearch(Backtracking):
         return _MEMORY
 
     def forecast(self, job: Job) -> Forecast:
-        n, tasks, sample = job.puzzle.n, task_count(job), sample_tree(job)
+        tasks, sample = task_count(job), sample_tree(job)
         started = time.thread_time()
-        for _ in sample.engine.counts(n, sample.regions, job.unique):
+        for _ in _counts(job, sample.engine, sample.regions, SquareTable(job.puzzle.n) if job.counts_squares else None):
             pass
         hours = (time.thread_time() - started) * sample.scale / 3600
-        return Forecast(n, tasks, tasks, tasks * SMALL_PART_BYTES, hours, _MEMORY)
+        rows = tasks * (1 + square_terms(job))
+        return Forecast(job.puzzle.n, tasks, rows, sums_bytes(tasks, rows), hours, _MEMORY)
 
     def compute(self, task: Task, engine: str | None) -> Sums:
-        return Sums(_terms(task, engine))
+        return Sums(_terms(task, choose_engine(engine, task.job.puzzle.n)))
 
 
-def _terms(task: Task, engine: str | None) -> Iterator[Term | None]:
-    n, counts = task.job.puzzle.n, Counter(total=0)
-    for more in choose_engine(engine, n).counts(n, task.regions(), task.job.unique):
+def _terms(task: Task, engine: Engine) -> Iterator[Term | None]:
+    job, counts = task.job, Counter(total=0)
+    squares = SquareTable(job.puzzle.n) if job.counts_squares else None
+    for more in _counts(job, engine, task.regions(), squares):
         counts.update(more)
         yield None
     yield from (Term(name, task.index, value) for name, value in sorted(counts.items()))
+    if squares is not None:
+        squares.turn(TURNED_BACK[task.frame.side])
+        yield from squares.terms(job.puzzle.masks(), task.index)
+
+
+def _counts(job: Job, engine: Engine, regions: list[Masks], squares: SquareTable | None) -> Iterator[Counts]:
+    if squares is None:
+        yield from engine.counts(job.puzzle.n, regions, job.unique)
+        return
+    for block in engine.blocks(job.puzzle.n, regions, job.unique):
+        squares.add_block(block, job.unique)
+        yield block_counts(block, job.unique)
 
 
 METHOD: Method = CountBySearch()

@@ -8,6 +8,7 @@ from queens_core.puzzle import Masks, Puzzle
 from queens_core.regions import Prefix, clip, search_regions, turned
 
 FORMAT = 2  # of a new run directory
+PLAN_FILE = "_plan.json"  # what makes a folder a run
 MAX_TASKS = 1_000_000
 
 
@@ -15,7 +16,7 @@ MAX_TASKS = 1_000_000
 class Job:
     """All that decides the output. The engines give the same, so the engine is no part of it."""
 
-    command: str  # "enumerate" or "count"
+    command: str  # "enumerate", "count" or "stats"
     puzzle: Puzzle
     unique: bool  # whether symmetry is used
     method: str
@@ -25,6 +26,10 @@ class Job:
     @property
     def stores_boards(self) -> bool:
         return self.command == "enumerate"
+
+    @property
+    def counts_squares(self) -> bool:
+        return self.command == "stats"
 
     def regions(self, side: int = 0) -> list[Masks]:
         return [turned(region, side) for region in search_regions(self.puzzle, self.unique)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 Location = str | os.PathLike[str]
 MAX_WORKERS = 100_000
+MAX_SAMPLE = 1_000_000
 EXPORT_FORMATS = ("csv", "jsonl", "fen", "parquet")
 
 
@@ -23,3 +24,4 @@ class RunOptions:
     overwrite: bool = False
     force: bool = False
     progress: bool = False
+    any_method: bool = False  # none was asked for, so a run that has begun keeps its own

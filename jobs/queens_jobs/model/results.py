@@ -43,9 +43,20 @@ class Verdict(Summary):
 
 @dataclass(frozen=True)
 class Stats(Summary):
-    """Its counts are taken from the rows themselves."""
+    """From stored boards, its counts are taken from the rows themselves."""
 
     squares: list[list[int]]  # how many of all solutions have a queen on each square
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Of the number of solutions. It is not a count."""
+
+    n: int
+    estimate: float
+    standard_error: float
+    trials: int  # 0 if solutions are so rare that they were counted instead
+    seed: int
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """What a run has found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from queens_core.puzzle import Square
@@ -25,6 +25,11 @@ class Summary:
         """None where there is nothing to compare with."""
         differences = oeis_differences(self)
         return None if differences is None else not differences
+
+
+def summary_fields(summary: Summary) -> dict[str, Any]:
+    """To build another kind of summary with."""
+    return {field.name: getattr(summary, field.name) for field in fields(Summary)}
 
 
 def oeis_differences(summary: Summary) -> list[str] | None:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from functools import partial
+from itertools import starmap
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from queens_core.puzzle import InputError
 from queens_jobs.formats.units import size_text
@@ -40,10 +42,34 @@ class Executor:
             for results in arrivals:
                 show(receive(results))
 
+    def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """All the results, in the order of the items."""
+        results: dict[int, Result] = {}
+
+        def receive(arrived: list[tuple[int, Result]]) -> Progress:
+            results.update(arrived)
+            return Progress(len(results) / max(1, len(items)))
+
+        self.run(partial(_with_place, function), starmap(_Placed, enumerate(items)), receive)
+        return [results[place] for place in range(len(items))]
+
     def _arrivals(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Generator[list[Result]]:
         if self.client is None:
             return ([function(item)] for item in items)
         return run_calls(self.client, function, items, self.marker)
+
+
+@dataclass(frozen=True)
+class _Placed(Generic[Item]):
+    place: int
+    item: Item
+
+    def __str__(self) -> str:
+        return f"task {self.place}"
+
+
+def _with_place(function: Callable[[Item], Result], placed: _Placed[Item]) -> tuple[int, Result]:
+    return placed.place, function(placed.item)
 
 
 @contextmanager

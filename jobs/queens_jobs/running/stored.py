@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 
 from queens_core.puzzle import InputError
@@ -28,17 +29,17 @@ _log = logging.getLogger("queens")
 
 
 def run_stored(job: Job, store: Store, cluster: Cluster, options: RunOptions) -> Summary:
-    started, method = time.monotonic(), method_of(job)
+    started = time.monotonic()
     # Refusals, and a finished run, need no lease: they must leave the folder untouched.
-    ledger = _earlier_work(store, job, options.overwrite)
+    ledger = _earlier_work(store, job, options)
     if ledger and ledger.sealed:
         return summarise(ledger)
     if not options.force:
         _check_disk(job, store, ledger, options.overwrite)
     with _no_empty_folder(store), hold_lease(store) as lease, _as_run_error(store):
-        ledger = _earlier_work(store, job, options.overwrite)  # again: a driver may have ended in between
-        plan = ledger.plan if ledger else method.cut(job)
-        with connect(cluster, Marker(store, lease), options.progress, method.memory(plan)) as executor:
+        ledger = _earlier_work(store, job, options)  # again: a driver may have ended in between
+        plan = ledger.plan if ledger else method_of(job).cut(job)
+        with connect(cluster, Marker(store, lease), options.progress, method_of(plan.job).memory(plan)) as executor:
             layout.clear_drafts(store)
             if ledger is None:
                 ledger = _begin(store, plan)
@@ -54,10 +55,12 @@ def run_stored(job: Job, store: Store, cluster: Cluster, options: RunOptions) ->
             return _seal(store, ledger)
 
 
-def _earlier_work(store: Store, job: Job, overwrite: bool) -> Ledger | None:
+def _earlier_work(store: Store, job: Job, options: RunOptions) -> Ledger | None:
     plan = layout.find_plan(store)
-    if plan is None or overwrite:
+    if plan is None or options.overwrite:
         return None
+    if options.any_method:
+        job = replace(job, method=plan.job.method)
     stored = plan.job.fields()
     for name, asked in job.fields().items():
         if asked != stored[name]:

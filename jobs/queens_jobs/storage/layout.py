@@ -6,11 +6,11 @@ from typing import Any
 
 from queens_core.puzzle import InputError, make_puzzle, whole_number
 from queens_jobs.model.errors import cause
-from queens_jobs.model.job import FORMAT, Frame, Job, Plan
+from queens_jobs.model.job import FORMAT, PLAN_FILE, Frame, Job, Plan
 from queens_jobs.storage.lease import LEASE
 from queens_jobs.storage.stores import TEMPORARY, Store, write
 
-PLAN, MANIFEST, JOURNAL, DATA = "_plan.json", "_manifest.json", "_journal", "data"
+PLAN, MANIFEST, JOURNAL, DATA = PLAN_FILE, "_manifest.json", "_journal", "data"
 JOURNAL_FILE = re.compile(r"[0-9]{20}-[0-9a-f]{8}\.jsonl")
 _PART_FILE = re.compile(r"part-([0-9]{7})\.parquet")
 _BOOKKEEPING = re.compile(f"({LEASE}|{TEMPORARY})[0-9a-f]{{32}}")

@@ -14,8 +14,8 @@ from queens_jobs.methods import method_of, summarise
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import Plan
 from queens_jobs.model.records import Ledger
-from queens_jobs.model.results import Verdict
-from queens_jobs.model.summary import oeis_differences, summary_json
+from queens_jobs.model.results import Stats, Verdict
+from queens_jobs.model.summary import oeis_differences, summary_fields, summary_json
 from queens_jobs.running.executor import Executor, connect
 from queens_jobs.running.progress import Progress
 from queens_jobs.running.worker import Marker
@@ -83,7 +83,7 @@ def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
 def _verdict(ledger: Ledger, faults: list[Fault], recomputed: int, repaired: bool, remedy: str) -> Verdict:
     ledger.sealed = not faults
     return Verdict(
-        **vars(summarise(ledger)),
+        **summary_fields(summarise(ledger)),
         faults=[fault.message for fault in faults],
         parts=len(ledger.parts),
         recomputed=recomputed,
@@ -172,8 +172,13 @@ def _manifest_faults(ledger: Ledger, text: bytes) -> Iterator[Fault]:
 
 
 def _total_faults(ledger: Ledger) -> Iterator[Fault]:
-    for difference in oeis_differences(summarise(ledger)) or ():
+    summary = summarise(ledger)
+    for difference in oeis_differences(summary) or ():
         yield Fault(f"{MANIFEST}: disagrees with the OEIS: {difference}")
+    if isinstance(summary, Stats):
+        lines = [*summary.squares, *zip(*summary.squares, strict=True)]
+        if any(sum(line) != summary.total for line in lines):
+            yield Fault(f"{MANIFEST}: the squares of some row or column do not add up to the total")
 
 
 def _repair(store: Store, faults: list[Fault], plan: Plan) -> None:

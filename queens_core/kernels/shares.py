@@ -1,0 +1,186 @@
+"""Colour split: each square's share of a count. A placement of one colour gives its weight to each of its squares."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from queens_core.kernels import bit_slices, tally
+from queens_core.kernels.bit_slices import RUN, Listed, Sliced, byte_of, partners
+from queens_core.kernels.compiling import helper
+from queens_core.kernels.stacks import CAPACITY, LEVEL, aligned, new_stacks, next_level
+from queens_core.kernels.tally import HALF, LOW, ROW, Cut, Rows, Slots, Table
+from queens_core.kernels.tiers import WIDTH
+from queens_core.kernels.vectors import (
+    CHUNK,
+    PIECE,
+    STRIP,
+    Array,
+    add_by_bits,
+    load,
+    lowest_bit,
+    mask_bits,
+    ones,
+    spread,
+    store,
+    where,
+)
+
+_EVEN, _ODD = 0, 1
+_AT_ONCE = 4  # bytes are listed this many at a time, so that the loop seldom branches
+
+
+class Shares(NamedTuple):
+    squares: Array  # the result, by row and column
+    weights: Array  # in the form of a table: what one placement in each cell is worth
+    quarters: Array  # one colour's shares, by the parity of the columns and the square's byte in a path
+    paths: Array  # see `tally.step`
+    leaves: Array  # the places on the stacks of those that have a weight, and their weights
+    of_bytes: Array  # the share of each value of each byte of those paths
+    of_listed: Array  # the share of each odd-column placement
+    of_sliced: Array  # and of each even-column one, by its bit
+    found: Array  # the partners of a run of placements
+    found_strips: Array  # the same memory
+    hits: Array  # the bytes of `found` that are not zero
+    chunk_weights: Array  # for each byte of a chunk
+    weighted: Array  # a chunk that is 255 where those are not zero
+
+
+def new_shares(n: int, table_shape: tuple[int, int], slicing: bit_slices.Scratch) -> Shares:
+    found = aligned(RUN * CHUNK, np.uint8)
+    return Shares(
+        squares=np.zeros((n, n), np.int64),
+        weights=np.zeros(table_shape, np.uint32),
+        quarters=np.zeros((2, HALF * HALF), np.int64),
+        paths=new_stacks().words,
+        leaves=np.zeros((2, CAPACITY), np.uint32),
+        of_bytes=np.zeros((HALF, 256), np.int64),
+        of_listed=np.zeros(len(slicing.paths), np.int64),
+        of_sliced=aligned(len(slicing.diagonals) * CHUNK * 8, np.int64),
+        found=found,
+        found_strips=found.view(np.int8),
+        hits=np.zeros(len(found) + _AT_ONCE, np.uint16),
+        chunk_weights=aligned(CHUNK, np.uint32),
+        weighted=aligned(CHUNK, np.uint8),
+    )
+
+
+@helper
+def weigh(positions: Array, other: Table, mirrors: Array, cut: Cut, weights: Array) -> None:
+    """A placement is worth its partners of the other colour, weighted as `tally.join` weighs them."""
+    weights[: cut.odd_kept] = 0
+    for odd in range(cut.odd_kept):
+        line, others, mirror = weights[odd], other.cells[odd], mirrors[odd]
+        doubled = cut.even_above if odd < cut.odd_above else 0
+        for even in range(np.uint64(cut.even_kept)):
+            weight = 2 * mirror if np.int64(even) < doubled else mirror
+            line[np.uint64(positions[even])] = weight * others[np.uint64(other.positions[even])]
+
+
+@helper
+def add_quarters(colour: int, row_weight: int, out: Shares) -> None:
+    n = len(out.squares)
+    for row in range(n):
+        for column in range((row + colour) % 2, n, 2):
+            out.squares[row, column] += row_weight * out.quarters[column % 2, row // 2 * (n - n // 2) + column // 2]
+
+
+@helper
+def by_search(rows: Rows, slots: Slots, weights: Array, scratch: tally.Scratch, out: Shares) -> None:
+    """The search of `tally.tally`, with boards that carry their paths."""
+    sizes, odd_rows, levels = scratch.stacks.sizes, len(rows.odd), tally.begin(rows, scratch)
+    level = top = 0
+    out.of_bytes[: (levels + 1) // 2] = 0
+    while top < levels:
+        before = sizes[level + 1]
+        tally.step(scratch, level, level + 1 != odd_rows, out.paths)
+        if level + 1 == odd_rows:
+            tally.cut_early(scratch, odd_rows, before, slots.odd, len(weights), out.paths)
+        _credit_leaves(levels, slots, weights, scratch, out)
+        level, top = next_level(sizes, level, top, levels)
+    width = len(out.squares) - len(out.squares) // 2
+    for level in range(levels):
+        quarter = out.quarters[_ODD if level < odd_rows else _EVEN, scratch.rows[level, ROW] * width :]
+        for column in range(width):
+            for other in range(width):
+                byte = other << 4 | column if level % 2 == 0 else column << 4 | other
+                quarter[column] += out.of_bytes[level // 2, byte]
+
+
+@helper
+def _credit_leaves(levels: int, slots: Slots, weights: Array, scratch: tally.Scratch, out: Shares) -> None:
+    """Take the finished placements off the stacks. About half of them have no partner."""
+    stacks, sizes, first, found = scratch.stacks.words, scratch.stacks.sizes, levels * LEVEL, 0
+    for leaf in range(np.uint64(first), np.uint64(first + sizes[levels])):
+        weight = weights[np.uint64(stacks[leaf] >> HALF), np.uint64(slots.even[np.uint64(stacks[leaf] & LOW)])]
+        out.leaves[0, np.uint64(found)], out.leaves[1, np.uint64(found)] = leaf, weight
+        found += 1 if weight else 0
+    sizes[levels] = 0
+    for word in range((levels + 7) // 8):
+        paths, of_bytes = out.paths[word * CAPACITY :], out.of_bytes[4 * word :]
+        for index in range(np.uint64(found)):
+            path, weight = np.int64(paths[out.leaves[0, index]]), out.leaves[1, index]
+            for byte in range(4):
+                of_bytes[byte, np.uint64(path >> 8 * byte & 255)] += weight
+
+
+@helper
+def by_slices(rows: Rows, lists: tuple[Listed, Listed], sliced: Sliced, weights: Array, out: Shares) -> None:
+    """Few pairs of placements fit together, so visit each that does. `lists` are by the parity of their columns."""
+    even, odd = lists
+    listed = odd.starts[len(weights)]
+    out.of_listed[:listed] = 0
+    out.of_sliced[: sliced.chunks[0] * CHUNK * 8] = 0
+    for chunk in range(sliced.chunks[0]):
+        free, of_chunk = sliced.bitmaps[chunk], out.of_sliced[chunk * CHUNK * 8 :]
+        for slot in range(len(weights)):
+            for piece in range(CHUNK // PIECE):
+                for byte in range(0, PIECE, WIDTH):
+                    some = load(weights[slot], sliced.targets[chunk * (CHUNK // PIECE) + piece] + byte)
+                    store(out.chunk_weights, piece * PIECE + byte, some)
+                    store(out.weighted, piece * PIECE + byte, where(some != 0, spread(255), some))
+            weighted = load(out.weighted, 0)
+            for start in range(odd.starts[slot], odd.starts[slot + 1], RUN):
+                members = min(RUN, odd.starts[slot + 1] - start)
+                for member in range(members):
+                    found = partners(odd.paths[np.uint64(start + member)], len(rows.odd), free)
+                    store(out.found, member * CHUNK, found & weighted)
+                _visit_pairs(_list_hits(members, out), out.of_listed[start:], of_chunk, out)
+    for member in range(np.uint64(listed)):
+        _credit(odd.paths[member], len(rows.odd), out.of_listed[member], out.quarters[_ODD])
+    for slot in range(len(sliced.positions)):
+        for member in range(even.starts[slot + 1] - even.starts[slot]):
+            share = out.of_sliced[byte_of(sliced, slot, member) * np.uint64(8) + np.uint64(member & 7)]
+            _credit(even.paths[np.uint64(even.starts[slot] + member)], len(rows.even), share, out.quarters[_EVEN])
+
+
+@helper
+def _list_hits(members: int, out: Shares) -> int:
+    hits = 0
+    for first in range(0, members * CHUNK, STRIP):
+        bytes_left = mask_bits(load(out.found_strips, first) != 0)
+        at, hits = np.uint64(hits), hits + ones(bytes_left)
+        while True:
+            for ahead in range(_AT_ONCE):
+                out.hits[at + np.uint64(ahead)] = first + lowest_bit(bytes_left)
+                bytes_left &= bytes_left - 1
+            if bytes_left == 0:
+                break
+            at += np.uint64(_AT_ONCE)
+    return hits
+
+
+@helper
+def _visit_pairs(hits: int, of_members: Array, of_chunk: Array, out: Shares) -> None:
+    for index in range(np.uint64(hits)):
+        hit = np.uint64(out.hits[index])
+        bits, byte = np.int64(out.found[hit]), hit % np.uint64(CHUNK)
+        weight = np.int64(out.chunk_weights[byte])
+        of_members[hit // np.uint64(CHUNK)] += weight * ones(bits)
+        add_by_bits(of_chunk, byte * np.uint64(8), bits, weight)
+
+
+@helper
+def _credit(path: np.uint64, queens: int, share: int, quarter: Array) -> None:
+    for _ in range(queens):
+        quarter[path & np.uint64(255)] += share
+        path >>= np.uint64(8)

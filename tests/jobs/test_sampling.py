@@ -1,0 +1,129 @@
+"""`sample N` and `count N --estimate`. tests/core/test_thinning.py tests the trials themselves."""
+
+from collections import Counter
+from statistics import stdev
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+
+from queens_core import canonical, is_solution, solutions
+from queens_core.thinning import Thinning
+from queens_jobs import InputError, RunError, check, count, estimate, sample, stats
+from queens_jobs.analysis import trials
+from queens_jobs.model.oeis import published
+from support import brute_force, queens, queens_json
+
+
+@pytest.mark.parametrize("board", [{}, {"queens": ["q3"], "blocks": [(at, 17) for at in range(3, 18)]}])
+def test_samples_match_the_exact_table(board):
+    n, k = 18, 60_000
+    drawn, exact = sample(n, k, 1, **board), stats(n, **board)
+    assert len(set(drawn)) == k and all(map(is_solution, drawn[:500]))
+    seen = np.array([np.bincount(line, minlength=n) for line in np.array(drawn).T])
+    chance = np.array(exact.squares) / exact.total
+    assert (abs(seen - k * chance) <= 4.5 * np.sqrt(k * chance * (1 - chance))).all()
+
+
+@pytest.mark.parametrize(("unique", "outcomes", "limit"), [(False, 40, 72.1), (True, 6, 20.5)])
+def test_a_full_search_draws_uniformly(unique, outcomes, limit):
+    """The limit is the 99.9th percentile of chi-squared."""
+    drawn = Counter(sample(7, 1, seed, unique=unique)[0] for seed in range(600))
+    expected = 600 / outcomes
+    assert len(drawn) == outcomes and sum((seen - expected) ** 2 / expected for seen in drawn.values()) < limit
+
+
+@pytest.mark.parametrize(("n", "k"), [(12, 50), (26, 20_000)])
+def test_the_seed_alone_decides(n, k, client):
+    here = sample(n, k, 5)
+    assert sample(n, k, 5, client) == here != sample(n, k, 6)
+    assert list(map(list, here[:3])) == queens_json("sample", n, "-k", 3, "--seed", 5, "--workers", 2)["solutions"]
+
+
+def test_classes_are_drawn_as_their_least_boards():
+    drawn = sample(20, 200, 1, unique=True)
+    assert len(set(drawn)) == 200 and all(board == canonical(board) and is_solution(board) for board in drawn)
+    with pytest.raises(InputError, match="no classes"):
+        sample(20, 1, 1, unique=True, queens=["a1"])
+
+
+def test_few_solutions_are_all_found():
+    assert sorted(sample(8, 92, 1)) == brute_force(8) and sample(3, 0, 1) == []
+    known = (*range(1, 28, 2), *range(0, 28, 2))
+    placed = list(enumerate(known))[12:]
+    every = list(solutions(28, queens=placed))
+    assert sorted(sample(28, len(every), 1, queens=placed)) == every
+    with pytest.raises(InputError, match=f"the board has {len(every):,}"):
+        sample(28, len(every) + 1, 1, queens=placed)
+
+
+@pytest.mark.parametrize(
+    "blocks",
+    [
+        [(row, 15) for row in range(32)],
+        [(row, column) for row in (9, 15, 21) for column in range(32) if column not in (4, 25)],
+        [(row, column) for row in range(32) for column in (12, 17) if (row, column) not in ((14, 12), (19, 17))],
+    ],
+    ids=["a closed column", "three rows in two columns", "two forced queens on a diagonal"],
+)
+def test_a_large_board_with_no_solution_is_answered(blocks):
+    with pytest.raises(InputError, match="the board has 0"):
+        sample(32, 1, 1, blocks=blocks)
+    assert estimate(32, 1, blocks=blocks).estimate == 0
+
+
+def test_a_count_shows_that_there_is_none_where_a_search_would_take_long(monkeypatch):
+    """One colour has too few diagonals for 32 queens, which neither the trials nor the search can see."""
+    monkeypatch.setattr(trials, "_PATIENCE", 10)
+    black = [(row, column) for row in range(32) for column in range(32) if (row + column) % 2]
+    with pytest.raises(InputError, match="the board has 0"):
+        sample(32, blocks=black)
+    assert estimate(32, blocks=black).estimate == 0
+
+
+def test_a_hopeless_search_is_not_begun(monkeypatch):
+    monkeypatch.setattr(trials, "_PATIENCE", 10)
+    monkeypatch.setattr(trials, "plan_thinning", lambda masks: Thinning(masks, (1,) * 30, 100, 1, solutions=0))
+    for call in (sample, estimate):
+        with pytest.raises(RunError, match="too rare"):
+            call(30)
+
+
+@pytest.mark.parametrize("name", ["s.csv", "s.jsonl", "s.fen", "s.parquet"])
+def test_samples_are_written_as_export_writes(name, finished_run, tmp_path):
+    for source in (8, finished_run(8)):
+        assert queens("sample", source, "-k", 92, "--seed", 1, "--to", tmp_path / name).stdout == ""
+        assert check(8, tmp_path / name).correct
+    if name.endswith("parquet"):
+        assert not pq.ParquetFile(tmp_path / name).metadata.row_group(0).sorting_columns
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("sample", 8, "-k", 1_000_001), "from 0 to 1,000,000"),
+        (("sample", 8, "--to", "s.csv", "--json"), "does not go with --json"),
+        (("sample", 8, "-k", 93, "--to", "s.csv"), "the board has 92"),
+        (("sample", 33), "from 1 to 32"),
+        (("count", 8, "--seed", 1), "only with --estimate"),
+        (("count", 8, "--estimate", "--out", "run"), "--out goes with a count"),
+    ],
+)
+def test_bad_flags_are_named(arguments, message, tmp_path):
+    assert message in queens(*arguments, code=2, cwd=tmp_path).stderr
+    assert not any(tmp_path.iterdir())
+
+
+def test_an_estimate_is_near_the_truth_and_is_never_shown_as_a_count():
+    found = queens_json("count", 27, "--estimate", "--seed", 1)
+    assert abs(found["estimate"] - published("A000170", 27)) < 3 * found["standard_error"] < 0.015 * found["estimate"]
+    assert "total" not in found
+    text = queens("count", 8, "--estimate").stdout
+    assert "Estimate        about 9" in text and "Solutions" not in text and "OEIS" not in text
+
+
+def test_the_standard_error_is_the_spread_of_the_estimates(monkeypatch):
+    monkeypatch.setattr(trials, "_FOUND_FOR_ESTIMATE", 1)
+    exact, found = count(18, queens=["c5"]).total, [estimate(18, seed, queens=["c5"]) for seed in range(40)]
+    errors = [(one.estimate - exact) / one.standard_error for one in found]
+    assert 0.65 < stdev(errors) < 1.35 and abs(sum(errors)) < 3.5 * len(errors) ** 0.5
