@@ -16,8 +16,8 @@ from measure import machine, print_header, print_row
 from queens_core.kernels import backtrack, leaves, tails
 from queens_core.kernels.compiling import kernel
 from queens_core.regions import under
-from queens_core.sampling import sample_levels
 from queens_core.symmetry import border_bounds
+from queens_core.tree_size import sample_levels
 
 STAGES = ("Search", "Sort", "Unpack", "Settle ties", "Append to the block")
 TAIL_ROWS, SAMPLE, ROUNDS = 13, 200, 60

@@ -8,8 +8,8 @@ import tempfile
 from statistics import median
 
 from measure import QUEENS, machine, measure, print_header, print_row, queens
-from queens_core.puzzle import Puzzle
-from queens_core.thinning import plan_thinning, run_batch
+from queens_core.puzzle import make_puzzle
+from queens_core.thinning import add_finds, plan_thinning, run_batch
 from queens_jobs.model.oeis import published
 
 PAIRS = {  # a command, and what it is measured against
@@ -36,14 +36,16 @@ def main() -> None:
         own, other = (f"{median(column):.1f}" for column in zip(*times, strict=True))
         print_row(f"`{ours}`", own, f"`{yardstick}`", other, f"{median(a / b for a, b in times):.2f}")
 
-    print_header("n", "Seconds for 100,000 samples", "Draws from trials past the bound")
-    for n in (20, 24, 28, 32):
+    print_header("Board", "Seconds for 100,000 samples", "Draws from trials past the bound")
+    corner = [f"{row},{column}" for row in range(12) for column in range(12)]
+    for n, blocks in ((20, []), (24, []), (28, []), (32, []), (32, corner)):
+        board = " ".join([str(n), *(f"--block {square}" for square in blocks)])
         with tempfile.TemporaryDirectory() as scratch:
-            took = median(seconds(f"sample {n} -k 100000 --seed 1 --to {scratch}/sample.parquet") for _ in rounds)
-        thinning = plan_thinning(Puzzle(n).masks())
-        batches = [run_batch(thinning, 1, number) for number in range(200)]
-        past = sum(batch.past_bound for batch in batches) / sum(batch.found for batch in batches)
-        print_row(n, f"{took:.1f}", f"{past:.3%}")
+            took = median(seconds(f"sample {board} -k 100000 --seed 1 --to {scratch}/s.parquet") for _ in rounds)
+        thinning = plan_thinning(make_puzzle(n, (), blocks).masks())
+        finds = add_finds(run_batch(thinning, 1, number).finds for number in range(200))
+        name = f"{n}, with a 12 x 12 corner blocked" if blocks else n
+        print_row(name, f"{took:.1f}", f"{finds.past_bound / finds.solutions:.3%}")
 
     print_header("n", "Estimate", "Standard error", "From the OEIS, in standard errors", "Seconds")
     for n in (24, 27):

@@ -8,6 +8,8 @@ from itertools import combinations, product
 from typing import Any
 
 MAX_N = 32  # a row is a 32-bit mask
+EVEN, ODD = 0, 1  # of a row or a column
+WHITE, BLACK = 0, 1  # of a square: the parity of its row plus its column
 
 Square = tuple[int, int]  # row and column, from 0 at the top left
 SquareLike = str | Sequence[int]
@@ -85,6 +87,8 @@ def make_puzzle(n: Any, queens: Iterable[SquareLike] = (), blocks: Iterable[Squa
     n = whole_number("n", n, 1, MAX_N)
 
     def squares(given: Iterable[SquareLike]) -> tuple[Square, ...]:
+        if not isinstance(given, Iterable):
+            raise InputError(f"queens and blocks are lists of squares, not {given!r}")
         return tuple(sorted({parse_square(square, n) for square in ([given] if isinstance(given, str) else given)}))
 
     puzzle = Puzzle(n, squares(queens), squares(blocks))

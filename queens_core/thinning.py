@@ -5,18 +5,19 @@ reaches every solution with the same chance: their product. Trials come in batch
 """
 
 import random
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
-from math import prod
+from math import prod, sqrt
 from operator import mul
 from typing import NamedTuple
 
 import numpy as np
 
 from queens_core.blocks import Block
-from queens_core.kernels.trials import CERTAIN, NO_ROOM, Course, Found, new_scratch, run_trials
+from queens_core.kernels.thinned import CERTAIN, TOO_MANY, Course, Found, new_scratch, run_trials
 from queens_core.puzzle import Masks
-from queens_core.sampling import estimate_tree
+from queens_core.tree_size import estimate_tree
 
 BOUND = 32  # a trial returns each solution that it finds with a chance of one in this many
 BATCH_SECONDS = 0.015  # nominal
@@ -71,10 +72,28 @@ def _chances(nodes: tuple[float, ...], growth: float) -> tuple[int, ...]:
     return tuple(min(CERTAIN, max(1, round(chance * CERTAIN))) for chance in wanted)
 
 
+class Finds(NamedTuple):
+    trials: int
+    solutions: int
+    squared: int  # the sum, over the trials, of the square of their number of solutions
+    past_bound: int  # the solutions in trials that found more than the bound
+
+    @property
+    def mean(self) -> float:
+        return self.solutions / self.trials
+
+    @property
+    def standard_error(self) -> float:
+        """Of the mean."""
+        return sqrt((self.squared * self.trials - self.solutions**2) / (self.trials - 1)) / self.trials
+
+
+def add_finds(several: Iterable[Finds]) -> Finds:
+    return Finds(*map(sum, zip(*several, strict=True)))
+
+
 class Batch(NamedTuple):
-    found: int  # solutions, over all trials
-    found_squared: int  # the sum over the trials of the square of that number
-    past_bound: int  # those of them in trials that found more than the bound
+    finds: Finds
     draws: Block  # in random order
 
 
@@ -88,7 +107,8 @@ def run_batch(thinning: Thinning, seed: int, number: int, bound: int = BOUND) ->
     ranks = np.arange(len(trials)) - np.repeat(firsts, sizes)
     chosen = by_trial[ranks % bound == np.repeat(starts, sizes)].tolist()
     draw.shuffle(chosen)
-    return Batch(len(trials), int((sizes**2).sum()), int(sizes[sizes > bound].sum()), boards[:, chosen])
+    finds = Finds(thinning.trials_in_batch, len(trials), int((sizes**2).sum()), int(sizes[sizes > bound].sum()))
+    return Batch(finds, boards[:, chosen])
 
 
 def _find(thinning: Thinning, seed: int) -> Found:
@@ -98,6 +118,6 @@ def _find(thinning: Thinning, seed: int) -> Found:
     while True:
         scratch, found = new_scratch(n, room), Found(np.empty((n, solutions), np.int8), np.empty(solutions, np.int64))
         scratch.random[0] = seed
-        if (count := run_trials(course, scratch, found)) != NO_ROOM:
+        if (count := run_trials(course, scratch, found)) != TOO_MANY:
             return Found(found.boards[:, :count], found.trials[:count])
         room, solutions = 2 * room, 2 * solutions

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
 
-from queens_core.colour_split.split import BLACK, EVEN, ODD, WHITE, Split, half_of
-from queens_core.puzzle import Masks
+from queens_core.colour_split.split import Split, half_of
+from queens_core.puzzle import BLACK, EVEN, ODD, WHITE, Masks
 from queens_core.regions import turned
 
 

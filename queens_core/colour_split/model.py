@@ -5,13 +5,14 @@ from math import prod
 from typing import NamedTuple
 
 from queens_core.colour_split.halves import column_halves, white_lines
-from queens_core.colour_split.split import BLACK, EVEN, ODD, WHITE, Split
+from queens_core.colour_split.split import Split
+from queens_core.kernels.bit_slices import MOST_QUEENS
+from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
 
 # Measured nanoseconds. Only their ratios steer choices.
 _NODE, _LEAF, _BITMAP_WORD, _CELL, _ROW_SET = 0.45, 0.6, 0.028, 0.6, 1000
 _FOR_SQUARES = 4  # how many times longer it all takes when each square's share is found too
 _SLICE_AT_MOST = 2_000_000  # placements in one list
-_QUEENS_IN_A_PATH = 8  # see `bit_slices.Listed`
 
 
 class Quarter(NamedTuple):
@@ -58,11 +59,7 @@ def cheapest_way(split: Split, k: int, colour: int) -> Way:
     search = odd.placements() * (_NODE * (8 + sum(levels)) + _LEAF * levels[-1])
     bits = even.placements() + 4 * len(column_halves(split, k, EVEN).members) + 512  # groups and chunks are padded
     slices = odd.placements() * _BITMAP_WORD * (odd.queens + 8) * bits / 128
-    fits = (
-        odd.queens >= 1
-        and even.queens <= _QUEENS_IN_A_PATH
-        and max(odd.placements(), even.placements()) <= _SLICE_AT_MOST
-    )
+    fits = odd.queens >= 1 and even.queens <= MOST_QUEENS and max(odd.placements(), even.placements()) <= _SLICE_AT_MOST
     return Way(True, slices) if fits and slices < search else Way(False, search)
 
 

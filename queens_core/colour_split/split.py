@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from queens_core.puzzle import Masks
+from queens_core.puzzle import EVEN, ODD, Masks
 from queens_core.symmetry import (
     ANTI_TRANSPOSE,
     FLIP_COLUMNS,
@@ -13,8 +13,6 @@ from queens_core.symmetry import (
     kept_symmetries,
 )
 
-WHITE, BLACK = 0, 1
-EVEN, ODD = 0, 1
 NEVER_CUT = 1 << 16  # above every key
 
 

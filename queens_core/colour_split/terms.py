@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 from queens_core.colour_split import model
 from queens_core.colour_split.halves import row_halves
-from queens_core.colour_split.split import EVEN, ODD, Split, empty_board, lines_of
+from queens_core.colour_split.split import Split, empty_board, lines_of
 from queens_core.colour_split.units import Band, Numbering, new_numbering
 from queens_core.colour_split.workbench import new_bench, new_shares
 from queens_core.kernels import half_turn, row_sets
 from queens_core.kernels.row_sets import Units
+from queens_core.puzzle import EVEN, ODD
 from queens_core.regions import Prefix
 from queens_core.squares import SquareTable
 from queens_core.sums import Term

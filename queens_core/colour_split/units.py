@@ -11,7 +11,8 @@ from functools import lru_cache
 
 from queens_core.colour_split import model
 from queens_core.colour_split.halves import column_halves, row_halves
-from queens_core.colour_split.split import EVEN, ODD, Split, empty_board
+from queens_core.colour_split.split import Split, empty_board
+from queens_core.puzzle import EVEN, ODD
 from queens_core.regions import Prefix
 
 

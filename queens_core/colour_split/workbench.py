@@ -7,12 +7,13 @@ from numpy.typing import NDArray
 
 from queens_core.colour_split import model
 from queens_core.colour_split.halves import Halves, column_halves
-from queens_core.colour_split.split import BLACK, EVEN, ODD, WHITE, Split
+from queens_core.colour_split.split import Split
 from queens_core.colour_split.units import Band
 from queens_core.kernels import bit_slices, shares, tally
 from queens_core.kernels.row_sets import Bench, Colour, Side
 from queens_core.kernels.stacks import aligned
 from queens_core.kernels.vectors import CHUNK, PIECE
+from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
 
 CELL = np.uint32
 _FIRST_ROOM = 1.5  # for a list, in times its modelled length
@@ -47,6 +48,7 @@ def _new_colour(split: Split, band: Band, colour: int, widest: tally.Cut, growth
 
     def side(column_parity: int, kept: int) -> Side:
         quarter, row_parity = model.quarter(split, band.k, colour, column_parity), colour ^ column_parity
+        assert not by_slices or 1 <= quarter.queens <= bit_slices.MOST_QUEENS  # the kernels check no bounds
         places = len(band.odd_rows) if row_parity == ODD else 1
         room = growth * int(_FIRST_ROOM * quarter.placements() + 64) if by_slices else 0
         return Side(

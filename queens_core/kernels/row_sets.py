@@ -7,10 +7,9 @@ from queens_core.kernels.bit_slices import Listed, Sliced, listed_at, sliced_at
 from queens_core.kernels.compiling import helper, kernel, subroutine
 from queens_core.kernels.tally import FIELDS, PURPOSE, ROW, Cut, Rows, Slots, Table
 from queens_core.kernels.vectors import Array
+from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
 
 DONE, NO_ROOM, CELL_OVERFLOW, SUM_OVERFLOW = range(4)
-_EVEN, _ODD = 0, 1
-_WHITE, _BLACK = 0, 1
 
 
 class Side(NamedTuple):
@@ -52,7 +51,7 @@ class Units(NamedTuple):
 def prepare(one: Colour, row_parity: int, white_rows: int, place: int, scratch: bit_slices.Scratch) -> bool:
     """Make ready the side whose rows lie in this half. False if it needs more room."""
     column_parity = one.colour ^ row_parity
-    side, held = one.sides[column_parity], white_rows if one.colour == _WHITE else ~white_rows
+    side, held = one.sides[column_parity], white_rows if one.colour == WHITE else ~white_rows
     rows, found = side.rows[place], 0
     for row in range(len(side.geometry)):
         if held >> side.geometry[row, ROW] & 1:
@@ -64,30 +63,30 @@ def prepare(one: Colour, row_parity: int, white_rows: int, place: int, scratch: 
     listed = listed_at(side.listed, place)
     if not bit_slices.list_placements(rows, side.slot_of, listed, scratch):
         return False
-    if column_parity == _ODD:
+    if column_parity == ODD:
         return True
-    return bit_slices.slice_placements(rows, one.sides[_ODD].geometry, listed, sliced_at(one.sliced, place), scratch)
+    return bit_slices.slice_placements(rows, one.sides[ODD].geometry, listed, sliced_at(one.sliced, place), scratch)
 
 
 @helper
 def _place(one: Colour, column_parity: int, odd_half: int) -> int:
-    return odd_half if one.colour ^ column_parity == _ODD else 0
+    return odd_half if one.colour ^ column_parity == ODD else 0
 
 
 @helper
 def _rows(one: Colour, odd_half: int) -> Rows:
     even, odd = one.sides
-    return Rows(odd.rows[_place(one, _ODD, odd_half)], even.rows[_place(one, _EVEN, odd_half)])
+    return Rows(odd.rows[_place(one, ODD, odd_half)], even.rows[_place(one, EVEN, odd_half)])
 
 
 @helper
 def _slots(one: Colour) -> Slots:
-    return Slots(one.sides[_ODD].slot_of, one.sides[_EVEN].slot_of)
+    return Slots(one.sides[ODD].slot_of, one.sides[EVEN].slot_of)
 
 
 @helper
 def table_of(one: Colour, odd_half: int, cut: Cut) -> Table:
-    return Table(one.cells[: cut.odd_kept], one.sliced.positions[_place(one, _EVEN, odd_half)])
+    return Table(one.cells[: cut.odd_kept], one.sliced.positions[_place(one, EVEN, odd_half)])
 
 
 @subroutine
@@ -96,8 +95,8 @@ def fill(one: Colour, odd_half: int, cut: Cut, searching: tally.Scratch, slicing
     rows, cells = _rows(one, odd_half), one.cells[: cut.odd_kept]
     if not one.by_slices:
         return tally.tally(rows, _slots(one), cells, searching)
-    listed = listed_at(one.sides[_ODD].listed, _place(one, _ODD, odd_half))
-    bit_slices.tally(listed, len(rows.odd), sliced_at(one.sliced, _place(one, _EVEN, odd_half)), cells, slicing)
+    listed = listed_at(one.sides[ODD].listed, _place(one, ODD, odd_half))
+    bit_slices.tally(listed, len(rows.odd), sliced_at(one.sliced, _place(one, EVEN, odd_half)), cells, slicing)
     return True
 
 
@@ -107,8 +106,8 @@ def _share_out(one: Colour, odd_half: int, cut: Cut, searching: tally.Scratch, o
     rows, weights = _rows(one, odd_half), out.weights[: cut.odd_kept]
     out.quarters[:] = 0
     if one.by_slices:
-        odd_place, even_place = _place(one, _ODD, odd_half), _place(one, _EVEN, odd_half)
-        lists = listed_at(one.sides[_EVEN].listed, even_place), listed_at(one.sides[_ODD].listed, odd_place)
+        odd_place, even_place = _place(one, ODD, odd_half), _place(one, EVEN, odd_half)
+        lists = listed_at(one.sides[EVEN].listed, even_place), listed_at(one.sides[ODD].listed, odd_place)
         shares.by_slices(rows, lists, sliced_at(one.sliced, even_place), weights, out)
     else:
         shares.by_search(rows, _slots(one), weights, searching, out)
@@ -119,11 +118,11 @@ def _work(bench: Bench, is_new: bool, units: Units, out: shares.Shares | None) -
     if is_new:
         for odd_half in range(len(bench.odd_rows)):
             for one in bench.colours:
-                if not prepare(one, _ODD, bench.odd_rows[odd_half], odd_half, bench.slicing):
+                if not prepare(one, ODD, bench.odd_rows[odd_half], odd_half, bench.slicing):
                     return NO_ROOM
     for unit in range(len(units.even_rows)):
         for one in bench.colours:
-            if not prepare(one, _EVEN, units.even_rows[unit], 0, bench.slicing):
+            if not prepare(one, EVEN, units.even_rows[unit], 0, bench.slicing):
                 return NO_ROOM
         for odd_half in range(len(bench.odd_rows)):
             if units.weights[unit, odd_half] == 0:
@@ -133,8 +132,8 @@ def _work(bench: Bench, is_new: bool, units: Units, out: shares.Shares | None) -
             for one in bench.colours:
                 if not fill(one, odd_half, cut, bench.searching, bench.slicing):
                     return CELL_OVERFLOW
-            tables = table_of(bench.colours[_WHITE], odd_half, cut), table_of(bench.colours[_BLACK], odd_half, cut)
-            units.sums[unit, odd_half] = pairs = tally.join(tables[_WHITE], tables[_BLACK], bench.mirrors, cut)
+            tables = table_of(bench.colours[WHITE], odd_half, cut), table_of(bench.colours[BLACK], odd_half, cut)
+            units.sums[unit, odd_half] = pairs = tally.join(tables[WHITE], tables[BLACK], bench.mirrors, cut)
             if pairs < 0:
                 return SUM_OVERFLOW
             if out is not None and pairs > 0:

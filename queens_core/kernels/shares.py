@@ -24,8 +24,8 @@ from queens_core.kernels.vectors import (
     store,
     where,
 )
+from queens_core.puzzle import EVEN, ODD
 
-_EVEN, _ODD = 0, 1
 _AT_ONCE = 4  # bytes are listed this many at a time, so that the loop seldom branches
 
 
@@ -99,7 +99,7 @@ def by_search(rows: Rows, slots: Slots, weights: Array, scratch: tally.Scratch, 
         level, top = next_level(sizes, level, top, levels)
     width = len(out.squares) - len(out.squares) // 2
     for level in range(levels):
-        quarter = out.quarters[_ODD if level < odd_rows else _EVEN, scratch.rows[level, ROW] * width :]
+        quarter = out.quarters[ODD if level < odd_rows else EVEN, scratch.rows[level, ROW] * width :]
         for column in range(width):
             for other in range(width):
                 byte = other << 4 | column if level % 2 == 0 else column << 4 | other
@@ -146,11 +146,11 @@ def by_slices(rows: Rows, lists: tuple[Listed, Listed], sliced: Sliced, weights:
                     store(out.found, member * CHUNK, found & weighted)
                 _visit_pairs(_list_hits(members, out), out.of_listed[start:], of_chunk, out)
     for member in range(np.uint64(listed)):
-        _credit(odd.paths[member], len(rows.odd), out.of_listed[member], out.quarters[_ODD])
+        _credit(odd.paths[member], len(rows.odd), out.of_listed[member], out.quarters[ODD])
     for slot in range(len(sliced.positions)):
         for member in range(even.starts[slot + 1] - even.starts[slot]):
             share = out.of_sliced[byte_of(sliced, slot, member) * np.uint64(8) + np.uint64(member & 7)]
-            _credit(even.paths[np.uint64(even.starts[slot] + member)], len(rows.even), share, out.quarters[_EVEN])
+            _credit(even.paths[np.uint64(even.starts[slot] + member)], len(rows.even), share, out.quarters[EVEN])
 
 
 @helper

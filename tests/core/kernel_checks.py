@@ -11,11 +11,11 @@ from queens_core.colour_split.units import new_numbering
 from queens_core.engines import choose_engine
 from queens_core.kernels.tiers import TIER_NAME
 from queens_core.regions import under
-from queens_core.sampling import sample_levels
 from queens_core.squares import SquareTable, squares_in
 from queens_core.sums import add_up
 from queens_core.symmetry import border_bounds
 from queens_core.thinning import plan_thinning, run_batch
+from queens_core.tree_size import sample_levels
 from queens_jobs.model.oeis import disagreements
 
 

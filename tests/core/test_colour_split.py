@@ -12,12 +12,12 @@ import unreduced
 from queens_core.colour_split import model, workbench
 from queens_core.colour_split.burnside import classes_by_size
 from queens_core.colour_split.halves import column_halves, row_halves
-from queens_core.colour_split.split import EVEN, ODD, empty_board, lines_of, split_of
+from queens_core.colour_split.split import empty_board, lines_of, split_of
 from queens_core.colour_split.terms import row_weights, terms
 from queens_core.colour_split.units import new_numbering
 from queens_core.kernels import row_sets, tally
 from queens_core.kernels.compiling import kernel
-from queens_core.puzzle import make_puzzle
+from queens_core.puzzle import EVEN, ODD, make_puzzle
 from queens_core.squares import SquareTable, squares_in
 from queens_core.sums import add_up
 from support import brute_force, python, random_puzzles, table_of
@@ -184,6 +184,19 @@ except OverflowError as error:
 """
     found = python(source, {"NUMBA_CACHE_DIR": str(tmp_path)}).stdout.splitlines()
     assert found == ["14200", "a cell of a colour's table passed 2^32"]
+
+
+def test_shares_that_have_wrapped_round_stop_the_count(monkeypatch):
+    count_by_square = row_sets.count_by_square
+
+    def wrapping(bench, is_new, units, shares):
+        outcome = count_by_square(bench, is_new, units, shares)
+        shares.squares[3, 3] -= 1 << 32
+        return outcome
+
+    monkeypatch.setattr(row_sets, "count_by_square", wrapping)
+    with pytest.raises(OverflowError, match="a square's share"):
+        counted(empty_board(8).masks)
 
 
 def test_the_oracle_shares_no_code_with_the_counter():

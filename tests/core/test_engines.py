@@ -8,7 +8,7 @@ from queens_core.engines import ENGINES
 from queens_core.engines.flags import solve
 from queens_core.puzzle import attacks
 from queens_core.regions import clip, turned
-from queens_core.sampling import cheapest_side, estimate_tree
+from queens_core.tree_size import cheapest_side, estimate_tree
 from support import brute_classes, brute_force
 
 

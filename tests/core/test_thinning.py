@@ -6,7 +6,7 @@ import pytest
 
 from queens_core import solutions, thinning
 from queens_core.puzzle import Puzzle, make_puzzle
-from queens_core.thinning import plan_thinning, run_batch
+from queens_core.thinning import add_finds, plan_thinning, run_batch
 from queens_core.tightening import tightened
 from support import brute_force, random_puzzles
 
@@ -35,8 +35,15 @@ def test_draws_are_uniform(puzzle):
 def test_trials_past_the_bound_return_that_much_more(puzzle):
     plan = plan_thinning(puzzle.masks())
     batches = [run_batch(plan, 2, number, bound=2) for number in range(5)]
-    assert sum(batch.past_bound for batch in batches) > 0.05 * sum(batch.found for batch in batches)
+    finds = add_finds(batch.finds for batch in batches)
+    assert finds.past_bound > 0.05 * finds.solutions
     assert is_uniform(draws(batches), puzzle)
+
+
+def test_draws_of_one_trial_do_not_stay_together():
+    """With a bound of 1 a trial returns all that it finds, and those mostly begin alike."""
+    first_rows = run_batch(plan_thinning(Puzzle(24).masks()), 1, 0, bound=1).draws[0]
+    assert (first_rows[1:] == first_rows[:-1]).mean() < 2 / 24
 
 
 def test_a_random_prefix_and_then_a_random_completion_is_not_uniform():

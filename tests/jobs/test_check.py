@@ -15,8 +15,10 @@ SIX = brute_force(6)
 
 
 def judged(n, content, unique=False, base=None):
-    stream = io.BufferedReader(io.BytesIO(content if isinstance(content, bytes) else content.encode()))
-    return check(n, stream, unique=unique, one_based=base)
+    stream = io.BytesIO(content if isinstance(content, bytes) else content.encode())
+    result = check(n, stream, unique=unique, one_based=base)
+    assert not stream.closed
+    return result
 
 
 def lines(boards, between=" ", base=0):
@@ -174,6 +176,7 @@ def test_wrong_boards_from_a_program_are_found_by_number():
         (["135024"], "board 1 has the type str"),
         ([dict(enumerate(SIX[0]))], "board 1 has the type dict"),
         ([SIX], "holds a value of type tuple"),
+        (io.StringIO("1 3 5 0 2 4"), "open it for bytes"),
         (None, "claims must be"),
         ([SIX[0], [column + 1 for column in SIX[1]]], "board 1 counts from 0, but board 2 from 1"),
     ],

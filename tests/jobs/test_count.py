@@ -3,8 +3,18 @@ import pytest
 from distributed import Client
 
 from queens_jobs import InputError, count
-from queens_jobs.methods import engine_choices
-from support import brute_classes, dask_scheduler, dask_worker, driver, hashes, queens, queens_json, wait_for_journal
+from queens_jobs.methods import engine_choices, method_of
+from support import (
+    brute_classes,
+    dask_scheduler,
+    dask_worker,
+    driver,
+    hashes,
+    planned,
+    queens,
+    queens_json,
+    wait_for_journal,
+)
 
 
 @pytest.mark.parametrize("engine", engine_choices("count"))
@@ -39,13 +49,15 @@ def test_a_long_count_warns_that_it_cannot_resume():
 
 
 def test_a_count_that_cannot_fit_in_a_worker_is_refused(tmp_path):
+    tasks = planned("count", 30, tasks=10)
+    limit = method_of(tasks.job).memory(tasks) * 3 // 2  # enough for one of its two threads
     with (
         dask_scheduler(tmp_path) as (_, address),
-        dask_worker(address, tmp_path, "--memory-limit", "300MB"),
+        dask_worker(address, tmp_path, "--memory-limit", limit, "--nthreads", 2),
         Client(address, set_as_default=False) as client,
     ):
         client.wait_for_workers(1, timeout=90)
-        with pytest.raises(InputError, match=r"needs .* for each of 1 threads, and worker .* has 300"):
+        with pytest.raises(InputError, match=r"needs .* for each of 2 threads, and worker .* has "):
             count(30, tmp_path / "run", client, tasks=10)
     assert not (tmp_path / "run").exists()
 

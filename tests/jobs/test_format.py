@@ -10,9 +10,11 @@ import pytest
 from queens_core import solutions
 from queens_core.colour_split import model
 from queens_core.colour_split.halves import row_halves
-from queens_core.colour_split.split import EVEN, empty_board
+from queens_core.colour_split.split import empty_board
 from queens_core.colour_split.units import Numbering
+from queens_core.puzzle import EVEN
 from queens_jobs import InputError, count, enumerate_solutions, open_run, status, verify
+from queens_jobs.running.tasks import perform
 from queens_jobs.storage.layout import read_plan
 from queens_jobs.storage.stores import LocalStore
 from support import brute_force, hashes, journal_records, queens_json
@@ -72,8 +74,13 @@ def test_a_killed_old_run_resumes(name, client, tmp_path, retuned):
     assert [json.loads((run / file).read_text())["format"] for file in ("_plan.json", "_manifest.json")] == [1, 1]
 
 
+def test_a_retuned_worker_does_an_old_task_as_it_was_done(retuned):
+    run = RUNS / "killed-even-count"
+    plan, record = read_plan(LocalStore(run)), journal_records(run)[-1]
+    assert perform(None, plan.task(record["task"])).counts == {"total": int(record["counts"]["total"])}
+
+
 def test_a_new_plan_states_its_numbering(client, tmp_path, retuned):
-    """The worker is another process, with the usual band height: only the plan can tell it of this one."""
     assert count(16, tmp_path, client, tasks=7).agrees_with_oeis
     plan = json.loads((tmp_path / "_plan.json").read_text())
     assert (plan["format"], plan["numbering"]) == (2, {"band_height": 5})

@@ -6,10 +6,11 @@ import sys
 import threading
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
-from queens_jobs import InputError, enumerate_solutions
+from queens_jobs import InputError, RunError, enumerate_solutions
 from queens_jobs.storage import journal, lease
 from queens_jobs.storage.layout import read_plan
 from queens_jobs.storage.stores import LocalStore
@@ -27,13 +28,28 @@ def test_a_finished_run_is_left_alone(run):
     assert (hashes(run), run.stat().st_mtime_ns) == before
 
 
-def test_only_what_is_lacking_is_computed_again(run, client):
+@pytest.mark.parametrize("lose", [Path.unlink, lambda part: part.write_text("cut short")])
+def test_only_what_is_lacking_is_computed_again(lose, run, client):
     expected = hashes(run / "data")
-    (run / "data/part-0000002.parquet").unlink()
+    lose(run / "data/part-0000002.parquet")
     assert not queens_json("status", run)["complete"]
     assert enumerate_solutions(10, run, client, depth=1).total == 724
     assert sorted(record["task"] for record in journal_records(run)) == [0, 1, 2, 2, 3, 4]
     assert hashes(run / "data") == expected
+
+
+def test_a_part_that_goes_during_a_run_leaves_it_without_a_manifest(run, client, monkeypatch):
+    append = journal.append
+    (run / "data/part-0000002.parquet").unlink()
+
+    def append_and_lose_a_part(store, records):
+        append(store, records)
+        (run / "data/part-0000001.parquet").unlink(missing_ok=True)
+
+    monkeypatch.setattr(journal, "append", append_and_lose_a_part)
+    with pytest.raises(RunError, match=r"gone or changed, such as part-0000001"):
+        enumerate_solutions(10, run, client, depth=1)
+    assert not (run / "_manifest.json").exists()
 
 
 @pytest.mark.parametrize(

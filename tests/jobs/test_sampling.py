@@ -84,9 +84,22 @@ def test_a_count_shows_that_there_is_none_where_a_search_would_take_long(monkeyp
 def test_a_hopeless_search_is_not_begun(monkeypatch):
     monkeypatch.setattr(trials, "_PATIENCE", 10)
     monkeypatch.setattr(trials, "plan_thinning", lambda masks: Thinning(masks, (1,) * 30, 100, 1, solutions=0))
-    for call in (sample, estimate):
-        with pytest.raises(RunError, match="too rare"):
-            call(30)
+    with pytest.raises(RunError, match="a full search would take about"):
+        sample(30)
+    with pytest.raises(RunError, match="too few to estimate"):
+        estimate(30)
+
+
+def test_trials_that_would_take_days_are_not_begun(monkeypatch):
+    monkeypatch.setattr(trials, "BATCH_SECONDS", 100)
+    with pytest.raises(RunError, match="Ask for fewer"):
+        sample(32, 1_000_000, 1)
+
+
+def test_rounds_of_trials_add_up_to_the_same_sample(monkeypatch):
+    expected = sample(24, 5000, 1)
+    monkeypatch.setattr(trials, "_PATIENCE", 1)
+    assert sample(24, 5000, 1) == expected
 
 
 @pytest.mark.parametrize("name", ["s.csv", "s.jsonl", "s.fen", "s.parquet"])
@@ -94,6 +107,8 @@ def test_samples_are_written_as_export_writes(name, finished_run, tmp_path):
     for source in (8, finished_run(8)):
         assert queens("sample", source, "-k", 92, "--seed", 1, "--to", tmp_path / name).stdout == ""
         assert check(8, tmp_path / name).correct
+    if name.endswith("csv"):
+        assert queens("sample", 4, "--unique", "--to", "-").stdout == "q0,q1,q2,q3,orbit\n1,3,0,2,2\n"
     if name.endswith("parquet"):
         assert not pq.ParquetFile(tmp_path / name).metadata.row_group(0).sorting_columns
 
@@ -104,6 +119,7 @@ def test_samples_are_written_as_export_writes(name, finished_run, tmp_path):
         (("sample", 8, "-k", 1_000_001), "from 0 to 1,000,000"),
         (("sample", 8, "--to", "s.csv", "--json"), "does not go with --json"),
         (("sample", 8, "-k", 93, "--to", "s.csv"), "the board has 92"),
+        (("sample", 8, "--partial"), "goes with a run"),
         (("sample", 33), "from 1 to 32"),
         (("count", 8, "--seed", 1), "only with --estimate"),
         (("count", 8, "--estimate", "--out", "run"), "--out goes with a count"),
@@ -119,7 +135,7 @@ def test_an_estimate_is_near_the_truth_and_is_never_shown_as_a_count():
     assert abs(found["estimate"] - published("A000170", 27)) < 3 * found["standard_error"] < 0.015 * found["estimate"]
     assert "total" not in found
     text = queens("count", 8, "--estimate").stdout
-    assert "Estimate        about 9" in text and "Solutions" not in text and "OEIS" not in text
+    assert "about 9" in text and "Solutions" not in text and "OEIS" not in text
 
 
 def test_the_standard_error_is_the_spread_of_the_estimates(monkeypatch):

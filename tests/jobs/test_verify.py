@@ -7,6 +7,7 @@ from collections import Counter
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from queens_core.sums import Term
@@ -149,6 +150,13 @@ def test_damage_is_named_and_repaired(fault, run, client, faults):
     assert ("extra" in fault) == any(run.glob("_strays/*"))
 
 
+def test_a_footer_that_would_mislead_a_lookup_is_found(run, client, faults):
+    table = pq.read_table(run / PART, partitioning=None)
+    pq.write_table(table.replace_schema_metadata({parts.FIRST_ROWS: json.dumps([ROWS[1][:-1]])}), run / PART)
+    cover_up(run, client)
+    assert faults(run) == f"{PART}: has a footer that misstates where its row groups begin"
+
+
 def test_a_part_that_is_not_parquet_is_found_though_its_hash_matches(run, client, faults):
     (run / PART).write_text("not Parquet")
     cover_up(run, client)
@@ -175,6 +183,10 @@ def test_a_wrong_partial_sum_is_found_by_recomputing(tmp_path, client, faults):
         parts.write_sums(sink, [first._replace(value=first.value + 8), second._replace(value=second.value - 8), *rest])
     cover_up(tmp_path, client, resume)
     assert faults(tmp_path, recompute=6) == f"{PART}: holds partial sums that differ from those of a new count"
+    with pa.OSFile(str(tmp_path / PART), "wb") as sink:
+        parts.write_sums(sink, [first, second._replace(piece=first.piece), *rest])
+    cover_up(tmp_path, client, resume)
+    assert faults(tmp_path) == f"{PART}: counts a piece twice"
 
 
 def test_the_command(run):

@@ -17,7 +17,6 @@ from queens_jobs.analysis.reader import Reader
 from queens_jobs.model.options import EXPORT_FORMATS, Location
 from queens_jobs.storage import layout, parts
 from queens_jobs.storage.board_writer import write_boards
-from queens_jobs.storage.stores import LocalStore, Store
 
 
 class Listing(NamedTuple):
@@ -33,13 +32,13 @@ def listing_of(reader: Reader, all_solutions: bool) -> Listing:
     return Listing(reader.n, reader.classes(), with_orbit=True, in_order=True)
 
 
-def export(listing: Listing, to: Location | BinaryIO, form: str | None, one_based: bool, run: Store | None) -> None:
-    """With no `form`, a path's ending decides, or else it is CSV. `run` is where the boards come from."""
+def export(listing: Listing, to: Location | BinaryIO, form: str | None, one_based: bool) -> None:
+    """With no `form`, a path's ending decides, or else it is CSV."""
     if form is not None and form not in EXPORT_FORMATS:
         raise InputError(f"format must be one of {', '.join(EXPORT_FORMATS)}, not {form!r}")
     if isinstance(to, str | os.PathLike):
         ending = os.fspath(to).lower().rpartition(".")[2]
-        with output_file(to, run) as sink:
+        with output_file(to) as sink:
             _write(listing, sink, form or (ending if ending in EXPORT_FORMATS else "csv"), one_based)
     elif hasattr(to, "write") and not isinstance(to, io.TextIOBase):
         _write(listing, to, form or "csv", one_based)
@@ -77,16 +76,21 @@ def _lines(blocks: Iterable[Block], before: list[str], end: str) -> Iterator[byt
             yield text.tobytes().replace(b"\0", b"")
 
 
+def _belongs_to_a_run(path: Path) -> bool:
+    own = layout.DATA, layout.JOURNAL, layout.PLAN, layout.MANIFEST
+    return any(part.name in own and os.path.exists(part.parent / layout.PLAN) for part in (path, *path.parents))
+
+
 @contextmanager
-def output_file(name: Location, run: Store | None) -> Iterator[BinaryIO]:
-    """A file that appears only once it is whole, and is never one of the run's own."""
+def output_file(name: Location) -> Iterator[BinaryIO]:
+    """A file that appears only once it is whole, and is never one of a run's own."""
+    if not isinstance(name, str | os.PathLike):
+        raise InputError(f"to must be a path, not {name!r}")
     path = Path(name).expanduser()
     special = path.exists() and not path.is_file()  # such as a pipe, which must not be replaced
     path = path if special else path.resolve()
-    if isinstance(run, LocalStore) and path.is_relative_to(run.root.resolve()):
-        inside = path.relative_to(run.root.resolve()).parts[:1]
-        if set(inside) & {layout.DATA, layout.JOURNAL, layout.PLAN, layout.MANIFEST}:
-            raise InputError(f"{name} would change the run itself; write it somewhere else")
+    if _belongs_to_a_run(path):
+        raise InputError(f"{name} would change the run itself; write it somewhere else")
     draft = path if special else path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}")
     try:
         file = draft.open("wb")

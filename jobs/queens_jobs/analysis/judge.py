@@ -36,7 +36,8 @@ def judge_file(question: Question, stream: io.BufferedReader, name: str) -> Judg
     reader = ClaimReader(question.n)
     with _new_hearing(question, "line") as hearing:
         try:
-            hearing.hear(reader.read(stream, name))
+            with closing(reader.read(stream, name)) as claims:
+                hearing.hear(claims)
             if reader.skipped and not hearing.lengths and question.n > 3:
                 raise InputError(
                     f"no line is a solution in any known form, starting with line {reader.first_skipped[0]}"

@@ -3,9 +3,10 @@
 import io
 import os
 from collections.abc import Iterable
+from typing import BinaryIO
 
 from queens_core.board import Board
-from queens_core.puzzle import MAX_N, whole_number
+from queens_core.puzzle import MAX_N, InputError, whole_number
 from queens_jobs.api.solving import count
 from queens_jobs.api.where import Where, cluster_for
 from queens_jobs.formats.text import open_binary
@@ -43,7 +44,7 @@ def verify(
 
 def check(
     n: int,
-    claims: Location | io.BufferedReader | Iterable[Board | Iterable[int]],
+    claims: Location | BinaryIO | Iterable[Board | Iterable[int]],
     *,
     unique: bool = False,
     one_based: bool | None = None,
@@ -59,6 +60,12 @@ def check(
     if isinstance(claims, str | os.PathLike):
         with open_binary(claims) as stream:
             return judge_file(question, stream, os.fspath(claims))
-    if isinstance(claims, io.BufferedReader):
-        return judge_file(question, claims, str(getattr(claims, "name", "the file")).strip("<>"))
+    if isinstance(claims, io.TextIOBase):
+        raise InputError("give a file's path, or open it for bytes")
+    if isinstance(claims, io.BufferedIOBase):
+        stream = io.BufferedReader(claims)
+        try:
+            return judge_file(question, stream, str(getattr(claims, "name", "the file")).strip("<>"))
+        finally:
+            stream.detach()  # the caller's file stays open
     return judge_boards(question, claims)

@@ -18,6 +18,7 @@ from queens_core.puzzle import InputError, Solution
 from queens_core.symmetry import is_solution, orbit
 from queens_jobs.analysis.reader import Reader, open_for_analysis, reading
 from queens_jobs.analysis.sample import sample
+from queens_jobs.api.sampling import chosen_seed
 from queens_jobs.api.where import Where, cluster_for
 from queens_jobs.formats.styles import svg_sheet
 from queens_jobs.formats.summaries import summary_rows
@@ -98,9 +99,9 @@ class Run:
         position = self._reader.position(stored)
         return None if position is None else Match(stored, len(members) if members else None, position)
 
-    def sample(self, k: int, seed: int, *, unique: bool = False) -> list[Solution]:
+    def sample(self, k: int, seed: int | None = None, *, unique: bool = False) -> list[Solution]:
         """Draw k different solutions uniformly, or with `unique` k different classes."""
-        return sample(self._reader, k, seed, unique)
+        return sample(self._reader, k, chosen_seed(seed), unique)
 
     def stats(self, client: Where = None, *, workers: int | None = None, progress: bool = False) -> Stats:
         """Totals, classes by size, and how many of all solutions have a queen on each square."""
@@ -123,7 +124,7 @@ class Run:
         """
         from queens_jobs.analysis.export import export, listing_of
 
-        export(listing_of(self._reader, all_solutions), to, format, one_based, self._run.store)
+        export(listing_of(self._reader, all_solutions), to, format, one_based)
 
     def report(
         self, to: Location | None = None, client: Where = None, *, workers: int | None = None, progress: bool = False
@@ -136,7 +137,7 @@ class Run:
         from queens_jobs.analysis.stats import study
 
         to, cluster = to or f"queens-{self.summary.n}.html", cluster_for(client, workers)
-        with output_file(to, self._run.store) as file:
+        with output_file(to) as file:
             file.write(report(self._run, study(self._run, cluster, progress)).encode())
         return Path(to).expanduser()
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 import logging
 import secrets
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
 from functools import partial
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from queens_core.blocks import Block, boards
 from queens_core.puzzle import Solution, SquareLike, whole_number
@@ -15,7 +14,9 @@ from queens_jobs.api.where import Where, checked_workers, cluster_for
 from queens_jobs.formats.board_files import read_puzzle
 from queens_jobs.model.options import MAX_SAMPLE, Location
 from queens_jobs.model.results import Estimate
-from queens_jobs.running.executor import Executor, connect
+
+if TYPE_CHECKING:
+    from queens_jobs.clusters.interface import Cluster
 
 _QUICK_SECONDS = 2  # work that ends about as soon in this process as on a cluster that has to start
 _log = logging.getLogger("queens")
@@ -38,10 +39,10 @@ def sample(
 
     The same seed gives the same boards, wherever the work runs.
     """
-    from queens_jobs.analysis.trials import draw_solutions
+    from queens_jobs.analysis.trials import Venue, draw_solutions
 
     puzzle, k = read_puzzle(n, queens, blocks, board), whole_number("k", k, 0, MAX_SAMPLE)
-    seed, where = chosen_seed(seed), partial(_connect, client, checked_workers(workers), progress)
+    seed, where = chosen_seed(seed), Venue(partial(_cluster, client, checked_workers(workers)), progress)
     return list(boards([draw_solutions(puzzle, k, seed, unique, where)], puzzle.n)) if k else []
 
 
@@ -57,10 +58,12 @@ def estimate(
     progress: bool = False,
 ) -> Estimate:
     """An unbiased estimate of the number of solutions, with its standard error, in seconds."""
-    from queens_jobs.analysis.trials import estimate_count
+    from queens_jobs.analysis.trials import Venue, estimate_count
 
     puzzle = read_puzzle(n, queens, blocks, board)
-    return estimate_count(puzzle, chosen_seed(seed), partial(_connect, client, checked_workers(workers), progress))
+    return estimate_count(
+        puzzle, chosen_seed(seed), Venue(partial(_cluster, client, checked_workers(workers)), progress)
+    )
 
 
 def chosen_seed(seed: int | None) -> int:
@@ -71,25 +74,20 @@ def chosen_seed(seed: int | None) -> int:
 
 
 def write_sample(
-    n: int,
-    draw: Callable[[], list[Solution]],
-    to: Location | BinaryIO,
-    form: str | None,
-    one_based: bool,
-    run: Location | None,
+    n: int, draw: Callable[[], list[Solution]], unique: bool, to: Location | BinaryIO, form: str | None, one_based: bool
 ) -> None:
-    """What `sample --to` writes. `run` is where the boards come from; they are drawn once `to` is open."""
+    """What `sample --to` writes. The boards are drawn only once `to` is open, so that a bad name costs no work."""
     import numpy as np
 
     from queens_jobs.analysis.export import Listing, export
-    from queens_jobs.storage.opening import open_store
+    from queens_jobs.analysis.images import classes_of
 
     def blocks() -> Iterator[Block]:
-        yield np.array(draw(), np.int8).reshape(-1, n).T
+        block = np.array(draw(), np.int8).reshape(-1, n).T
+        yield classes_of(block) if unique else block
 
-    export(Listing(n, blocks()), to, form, one_based, None if run is None else open_store(run))
+    export(Listing(n, blocks(), with_orbit=unique), to, form, one_based)
 
 
-def _connect(client: Where, workers: int | None, progress: bool, seconds: float) -> AbstractContextManager[Executor]:
-    quick = client is None and seconds < _QUICK_SECONDS
-    return connect(None if quick else cluster_for(client, workers), None, progress)
+def _cluster(client: Where, workers: int | None, seconds: float) -> Cluster | None:
+    return None if client is None and seconds < _QUICK_SECONDS else cluster_for(client, workers)

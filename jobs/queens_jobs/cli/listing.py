@@ -89,18 +89,16 @@ def sample(source: str | None, k: int, seed: int | None, unique: bool, **flags: 
     writing = options.given_flags(("to", "form", "one_based"))
     if writing and (printing := options.given_flags(("style", "as_json"))):
         raise InputError(f"{writing[0]} is for a file as `export` writes it, so it does not go with {printing[0]}")
-    directory = options.run_named(
-        source, ("queens", "blocks", "board", "workers", "scheduler", "scheduler_file", "cluster")
-    )
+    directory = options.run_named(source, ("queens", "blocks", "board"))
     if directory:
         run = open_run(directory, partial=flags["partial"])
-        n, draw = run.summary.n, partial(run.sample, k, sampling.chosen_seed(seed), unique=unique)
+        n, draw = run.summary.n, partial(run.sample, k, seed, unique=unique)
     else:
         puzzle = options.puzzle_of(source, flags["queens"], flags["blocks"], flags["board"])
         how = {"queens": puzzle.queens, "blocks": puzzle.blocks, "workers": flags["workers"], "progress": True}
         n, draw = puzzle.n, partial(sampling.sample, puzzle.n, k, seed, flags["client"], unique=unique, **how)
     if writing:
-        sampling.write_sample(n, draw, _sink(flags["to"], flags["form"]), flags["form"], flags["one_based"], directory)
+        sampling.write_sample(n, draw, unique, _sink(flags["to"], flags["form"]), flags["form"], flags["one_based"])
     else:
         _print_boards(n, draw(), 1, flags["style"], flags["as_json"])
 

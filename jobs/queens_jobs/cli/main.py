@@ -12,7 +12,7 @@ from typing import NoReturn
 import click
 
 from queens_core.puzzle import InputError
-from queens_jobs.cli import analysing, auditing, listing, solving
+from queens_jobs.cli import auditing, listing, reporting, solving
 from queens_jobs.model.errors import RunError, cause
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -24,7 +24,7 @@ def queens() -> None:
     """Enumerate, count and analyse the solutions of the N-Queens problem."""
 
 
-for _command in (*solving.COMMANDS, *auditing.COMMANDS, *listing.COMMANDS, *analysing.COMMANDS):
+for _command in (*solving.COMMANDS, *auditing.COMMANDS, *listing.COMMANDS, *reporting.COMMANDS):
     queens.add_command(_command)
 
 

@@ -54,6 +54,8 @@ def run_named(source: str | None, for_size: Collection[str]) -> str | None:
     """
     flags = given_flags(for_size)
     if source is None or (is_size(source) and (flags or not os.path.exists(os.path.join(source, PLAN_FILE)))):
+        if given_flags(["partial"]):
+            raise InputError("--partial goes with a run, not with a board size")
         return None
     if flags:
         raise InputError(f"{flags[0]} goes with a board size from 1 to {MAX_N}, not with a run such as {source}")

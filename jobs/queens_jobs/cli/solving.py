@@ -18,16 +18,21 @@ from queens_jobs.model.summary import Summary
 
 _overwrite = click.option("--overwrite", is_flag=True, help="Delete the run that is in DIR, and start again.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Print a batch cluster's job script, and stop.")
-_counting_options = options.stack(
-    click.option("--out", metavar="DIR", help="Keep the partial sums here, to resume and to audit."),
-    click.option("--engine", type=click.Choice(engine_choices("count")), help="Default: the fastest for the board."),
-    options.split_options,
-    options.with_cluster,
-    _overwrite,
-    _dry_run,
-    options.json_option,
-)
 _OF_A_JOB = "out", "engine", "depth", "tasks", "overwrite", "dry_run"
+
+
+def _counting_options(command: str) -> Callable[[options.Command], options.Command]:
+    return options.stack(
+        click.option("--out", metavar="DIR", help="Keep the partial sums here, to resume and to audit."),
+        click.option(
+            "--engine", type=click.Choice(engine_choices(command)), help="Default: the fastest for the board."
+        ),
+        options.split_options,
+        options.with_cluster,
+        _overwrite,
+        _dry_run,
+        options.json_option,
+    )
 
 
 def _run(function: Callable[..., Summary], puzzle: Puzzle, dry_run: bool, as_json: bool, **flags: Any) -> None:
@@ -63,7 +68,7 @@ def enumerate_command(**flags: Any) -> None:
 
 @click.command(cls=options.SizedCommand, short_help="Count the solutions.")
 @options.with_puzzle
-@_counting_options
+@_counting_options("count")
 @click.option("--estimate", is_flag=True, help="Do not count: estimate, in seconds, from random trials.")
 @click.option("--seed", type=int, metavar="S", help="With --estimate: the same seed makes the same trials.")
 def count(estimate: bool, seed: int | None, **flags: Any) -> None:
@@ -85,20 +90,20 @@ def _estimate(puzzle: Puzzle, seed: int | None, client: Where, workers: int | No
     if as_json:
         options.print_json(asdict(found))
         return
-    rows = [("Board", f"{puzzle.n} x {puzzle.n}"), ("Estimate", f"about {found.estimate:.5g} solutions")]
+    rows = [("Board", f"{puzzle.n} x {puzzle.n}"), ("Estimate", f"about {found.estimate:.5g}")]
     if found.trials:
         error = (
             f"{found.standard_error:.2g} ({found.standard_error / found.estimate:.2%}), from {found.trials:,} trials"
         )
     else:
-        error = "0: solutions are too rare for trials, so they were counted"
+        error = "0: the first trials found nothing, so the board was counted"
     click.echo(table([*rows, ("Standard error", error)], puzzle))
 
 
 @click.command(cls=options.SizedCommand, short_help="Count the solutions with a queen on each square.")
 @options.source_argument
 @options.constraint_options
-@_counting_options
+@_counting_options("stats")
 @options.partial_option
 def stats(
     source: str | None, queens: list[str], blocks: list[str], board: str | None, partial: bool, **flags: Any

@@ -6,7 +6,7 @@ board, one queen's coordinates, or a title.
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from typing import IO
 
@@ -45,12 +45,16 @@ class ClaimReader:
     _rows: list[tuple[int, str]] = field(default_factory=list)  # of the board being drawn
     _pairs: list[tuple[int, int, int]] = field(default_factory=list)  # line, row, column
 
-    def read(self, stream: io.BufferedReader, name: str) -> Iterator[Claim]:
+    def read(self, stream: io.BufferedReader, name: str) -> Generator[Claim, None, None]:
         if stream.peek(4)[:4] == b"PAR1":
             yield from _parquet_claims(stream)
             return
-        for line, text, bracketed in pieces(decoded(stream), name):
-            yield from self._piece(line, text.lower().strip(), bracketed)
+        content = decoded(stream)
+        try:
+            for line, text, bracketed in pieces(content, name):
+                yield from self._piece(line, text.lower().strip(), bracketed)
+        finally:
+            content.detach()  # or it would close the stream with itself
         self._refuse_unfinished()
 
     def _piece(self, line: int, text: str, bracketed: bool) -> Iterator[Claim]:

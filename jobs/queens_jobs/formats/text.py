@@ -3,7 +3,6 @@
 import codecs
 import io
 import os
-from typing import IO
 
 from queens_core.puzzle import InputError
 from queens_jobs.model.errors import cause
@@ -18,7 +17,7 @@ def open_binary(file: str | os.PathLike[str]) -> io.BufferedReader:
         raise InputError(f"cannot read {file}: {error.strerror or cause(error)}") from None
 
 
-def decoded(stream: io.BufferedReader) -> IO[str]:
+def decoded(stream: io.BufferedReader) -> io.TextIOWrapper:
     """UTF-8, or UTF-16 with a byte order mark, and any line ending. Other bytes become U+FFFD."""
     utf16 = stream.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
     return io.TextIOWrapper(stream, "utf-16" if utf16 else "utf-8-sig", errors="replace")

@@ -21,8 +21,8 @@ _CHEAP_SECONDS = 0.5  # not worth looking for a cheaper method
 class Case(NamedTuple):
     commands: tuple[str, ...]
     name: str  # in a plan, and for `--engine`
-    method: str
-    may_be_default: Callable[[Job], bool] = lambda job: True
+    source: str  # for `late.load`
+    may_be_default: Callable[[Job], bool]  # only for a job that the method's `check` accepts
 
 
 def _is_large(job: Job) -> bool:
@@ -34,7 +34,7 @@ def _is_small_or_constrained(job: Job) -> bool:
 
 
 METHODS = (  # of those that may be a job's default, the cheapest is
-    Case(("enumerate",), BACKTRACK, "queens_jobs.methods.boards:METHOD"),
+    Case(("enumerate",), BACKTRACK, "queens_jobs.methods.boards:METHOD", lambda job: True),
     Case(("count", "stats"), BACKTRACK, "queens_jobs.methods.search_count:METHOD", _is_small_or_constrained),
     Case(("count", "stats"), "colour-split", "queens_jobs.methods.colour_split:METHOD", _is_large),
 )
@@ -47,7 +47,7 @@ def engine_choices(command: str) -> list[str]:
 def method_of(job: Job) -> Method:
     for case in METHODS:
         if job.command in case.commands and job.method == case.name:
-            return load(case.method)
+            return load(case.source)
     raise InputError(f"the plan asks to {job.command} by {job.method}, which this release cannot do")
 
 

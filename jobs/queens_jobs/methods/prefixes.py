@@ -12,8 +12,8 @@ from queens_core.engines.interface import Engine
 from queens_core.late import np
 from queens_core.puzzle import InputError, Masks
 from queens_core.regions import Prefix, under
-from queens_core.sampling import Level, TreeSize, cheapest_side, estimate_tree, sample_levels
 from queens_core.sums import Counts, classes_in
+from queens_core.tree_size import Level, TreeSize, cheapest_side, estimate_tree, sample_levels
 from queens_jobs.methods.interface import default_tasks
 from queens_jobs.model.job import MAX_TASKS, Frame, Job, Plan
 

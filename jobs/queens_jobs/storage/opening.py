@@ -10,6 +10,8 @@ from queens_jobs.storage.stores import LocalStore, Store
 
 
 def open_store(location: Location) -> Store:
+    if not isinstance(location, str | os.PathLike):
+        raise InputError(f"a run directory is a path, not {location!r}")
     text = os.fspath(location)
     if not text:
         raise InputError("the run directory has an empty name")

@@ -21,7 +21,7 @@ from queens_core.kernels.vectors import (
 
 DIGITS = 6  # a square's chance to be tried is a binary fraction of this length
 CERTAIN = 1 << DIGITS
-NO_ROOM = -1
+TOO_MANY = -1
 _COLUMN_BITS = 5
 _COLUMNS, _LEFT, _RIGHT, _FREE, _PLACE = range(5)  # the words of a board
 
@@ -93,7 +93,7 @@ def _branch(parents: Array, size: int, children: Array, links: Array, next_allow
     born = 0
     while size:
         if born + size > len(links) - WIDTH:
-            return NO_ROOM
+            return TOO_MANY
         stay = 0
         for at in range(0, size, WIDTH):
             columns, left, right = load(parents[_COLUMNS], at), load(parents[_LEFT], at), load(parents[_RIGHT], at)
@@ -116,7 +116,7 @@ def _branch(parents: Array, size: int, children: Array, links: Array, next_allow
 
 @kernel("the sampler")
 def run_trials(course: Course, scratch: Scratch, found: Found) -> int:
-    """Returns the number of solutions in `found`, or NO_ROOM. `scratch.random` holds the seed."""
+    """Returns the number of solutions in `found`, or TOO_MANY. `scratch.random` holds the seed."""
     n, count = len(course.allowed), 0
     parents, children = scratch.parents, scratch.children
     for done in range(course.rounds):
@@ -125,11 +125,11 @@ def run_trials(course: Course, scratch: Scratch, found: Found) -> int:
         for row in range(n):
             _thin(parents, size, course.chances[row], scratch.random)
             size = _branch(parents, size, children, scratch.links[row], course.allowed[row + 1] if row + 1 < n else -1)
-            if size == NO_ROOM:
-                return NO_ROOM
+            if size == TOO_MANY:
+                return TOO_MANY
             parents, children = children, parents
         if count + size > len(found.trials):
-            return NO_ROOM
+            return TOO_MANY
         for solution in range(size):
             place = solution
             for row in range(n - 1, -1, -1):
