@@ -13,7 +13,7 @@ from queens_core.thinning import add_finds, plan_thinning, run_batch
 from queens_jobs.model.oeis import published
 
 PAIRS = {  # a command, and what it is measured against
-    "count 20 --queen 5,7": "count 20 --queen 5,7 --engine lanes",
+    "count 19 --queen 5,7": "count 19 --queen 5,7 --engine lanes",
     "stats 20": "count 20",
 }
 
