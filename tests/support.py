@@ -172,15 +172,15 @@ _LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "12
 
 
 @contextmanager
-def dask_scheduler(folder, *flags, env=None):
+def dask_scheduler(folder, *flags, env=None, dask=BIN / "dask"):
     """Yields the process and its address. Its scheduler file is folder/scheduler.json."""
     file = folder / "scheduler.json"
-    arguments = [BIN / "dask", "scheduler", "--port", "0", "--scheduler-file", file, *_LOOPBACK, *flags]
+    arguments = [dask, "scheduler", "--port", "0", "--scheduler-file", file, *_LOOPBACK, *flags]
     with background(arguments, env, cwd=folder) as process:
         wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
         yield process, json.loads(file.read_text())["address"]
 
 
-def dask_worker(address, folder, *flags, env=None):
-    arguments = [BIN / "dask", "worker", address, "--nthreads", "1", "--no-nanny", *_LOOPBACK, *flags]
+def dask_worker(address, folder, *flags, env=None, dask=BIN / "dask"):
+    arguments = [dask, "worker", address, "--nthreads", "1", "--no-nanny", *_LOOPBACK, *flags]
     return background(arguments, env, cwd=folder)

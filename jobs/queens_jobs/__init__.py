@@ -4,7 +4,7 @@ from queens_core import InputError
 from queens_jobs.api.auditing import check, status, verify
 from queens_jobs.api.reading import open_run
 from queens_jobs.api.sampling import estimate, sample
-from queens_jobs.api.solving import count, enumerate_solutions, plan, stats
+from queens_jobs.api.solving import count, enumerate_solutions, merge, plan, stats
 from queens_jobs.model.errors import RunError
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "count",
     "enumerate_solutions",
     "estimate",
+    "merge",
     "open_run",
     "plan",
     "sample",

@@ -1,14 +1,20 @@
+import pickle
+import pickletools
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from queens_jobs import InputError
+from queens_jobs import InputError, RunError, count
+from queens_jobs.clusters import worker_jobs
 from queens_jobs.clusters.batch import Batch
 from queens_jobs.clusters.choosing import choose_cluster, read_cluster_file
 from queens_jobs.clusters.local import Local
 from queens_jobs.clusters.scheduler import Scheduler
 from queens_jobs.model.options import ClusterFlags
-from support import ROOT, queens, queens_json
+from queens_jobs.running.fitness import enclose
+from queens_jobs.running.tasks import perform
+from support import ROOT, planned, queens, queens_json
 
 BATCH = 'type = "slurm"\ncores = 2\nmemory = "1GB"\nwalltime = "01:00:00"\n'
 
@@ -76,3 +82,30 @@ def test_a_dry_run_prints_the_job_script_and_touches_nothing(tmp_path):
 )
 def test_other_batch_systems_get_their_scripts(system, directive):
     assert directive in Batch(type=system, cores=2, memory="1GB", walltime="01:00:00", account="me").job_script()
+
+
+def test_sge_jobs_ask_for_cores_and_memory_unless_a_directive_does():
+    settings = {"type": "sge", "cores": 4, "memory": "8GiB", "walltime": "01:00:00"}
+    assert "#$ -pe smp 4\n#$ -l mem_free=2048M\n" in Batch(**settings).job_script()
+    script = Batch(**settings, directives=("-pe threads 4", "-l h_vmem=9G")).job_script()
+    assert "smp" not in script and "mem_free" not in script
+
+
+def test_an_lsf_refusal_is_retried_and_then_shown(tmp_path, monkeypatch):
+    (tmp_path / "bsub").write_text('#!/bin/sh\ncat >> "$0.scripts"\necho "No such queue." >&2\nexit 255\n')
+    (tmp_path / "bsub").chmod(0o755)
+    (tmp_path / "c.toml").write_text(BATCH.replace("slurm", "lsf") + 'key_directory = "keys"')
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    monkeypatch.setattr(worker_jobs, "_BACKOFF_SECONDS", (0.01, 1))
+    with pytest.raises(RunError, match="refused a worker job: No such queue"):
+        count(20, tmp_path / "run", ClusterFlags(file=tmp_path / "c.toml"))
+    assert (tmp_path / "bsub.scripts").read_text().count("#BSUB -n 2") == worker_jobs.ATTEMPTS
+    assert not (tmp_path / "run").exists() and not any((tmp_path / "keys").iterdir())
+
+
+def test_no_bytecode_is_sent():
+    envelope = enclose(None, partial(perform, None, planned("count", 6).task(0)))
+    named = {argument for _, argument, _ in pickletools.genops(envelope) if isinstance(argument, str)}
+    assert "eval" in named and not any(name.startswith(("cloudpickle", "queens_", "types")) for name in named)
+    status, record, _ = pickle.loads(envelope)
+    assert (status, pickle.loads(record).counts["total"]) == ("done", 4)

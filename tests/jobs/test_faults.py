@@ -10,6 +10,7 @@ from distributed import Client
 
 from queens_jobs import RunError, enumerate_solutions
 from queens_jobs.running.publishing import perform_and_publish
+from queens_jobs.running.worker import Marker
 from queens_jobs.storage.stores import LocalStore
 from support import (
     LONG_JOB,
@@ -47,7 +48,7 @@ def test_the_driver_is_killed(sign, tmp_path, resume):
     resume(tmp_path)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_the_driver_is_asked_to_stop(number, tmp_path, resume):
     with driver(*LONG_JOB, "--out", tmp_path, "--workers", 1) as process:
         wait_for_journal(tmp_path)
@@ -106,7 +107,11 @@ def test_a_run_outlives_a_killed_worker(tmp_path, undisturbed):
 
 def test_a_task_runs_twice_at_once(client, tmp_path, finished_run):
     task = planned("enumerate", 16, tasks=1).task(0)
-    twins = [client.submit(perform_and_publish, LocalStore(tmp_path), "lanes", task, pure=False) for _ in range(2)]
+    (tmp_path / "data").mkdir()
+    twins = [
+        client.submit(perform_and_publish, Marker(LocalStore(tmp_path), "data"), "lanes", task, pure=False)
+        for _ in range(2)
+    ]
     wait_until(lambda: len(list(tmp_path.glob("_tmp-*"))) == 2)
     first, second = client.gather(twins)
     assert first.part == second.part

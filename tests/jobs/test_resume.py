@@ -1,20 +1,14 @@
-import json
 import shutil
-import signal
-import subprocess
-import sys
-import threading
-import time
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from queens_jobs import InputError, RunError, enumerate_solutions
-from queens_jobs.storage import journal, lease
+from queens_jobs import RunError, enumerate_solutions, verify
+from queens_jobs.storage import journal
 from queens_jobs.storage.layout import read_plan
 from queens_jobs.storage.stores import LocalStore
-from support import LONG_JOB, driver, hashes, journal_records, queens, queens_json, wait_for_journal
+from support import hashes, journal_records, queens, queens_json
 
 
 @pytest.fixture
@@ -59,6 +53,7 @@ def test_a_part_that_goes_during_a_run_leaves_it_without_a_manifest(run, client,
         (("enumerate", 10, "--depth", 2), "depth is 1"),
         (("enumerate", 10, "--depth", 1, "--all"), "all is false"),
         (("enumerate", 10, "--depth", 1, "--queen", "a1"), "queens is not set"),
+        (("enumerate", 10, "--depth", 1, "--shard", "1/2"), "shard is not set there, and 1/2 here"),
         (("count", 10, "--depth", 1), "command is enumerate"),
     ],
 )
@@ -83,58 +78,16 @@ def test_a_newer_format_is_refused_by_name(run):
         assert "format version 99" in queens(*arguments, code=2).stderr
 
 
-def test_a_second_driver_is_refused_while_status_works(tmp_path, undisturbed):
-    with driver(*LONG_JOB, "--out", tmp_path, "--workers", 1) as first:
-        wait_for_journal(tmp_path)
-        first.send_signal(signal.SIGSTOP)
-        assert f"process {first.pid}" in queens(*LONG_JOB, "--out", tmp_path, code=2).stderr
-        status = queens_json("status", tmp_path)
-        first.send_signal(signal.SIGCONT)
-        assert first.wait(120) == 0
-    assert status["running"] and not status["complete"] and 0 < status["share"] < 1 and status["seconds_left"] > 0
-    assert hashes(tmp_path / "data") == undisturbed
-
-
-def test_of_drivers_that_start_together_one_wins(tmp_path):
-    source = f"""
-import sys, pathlib
-from queens_jobs.storage import lease, opening
-print("ready", flush=True); sys.stdin.readline()
-with lease.hold_lease(opening.open_store({str(tmp_path)!r})):
-    print("won", flush=True); sys.stdin.readline()
-"""
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
-    rivals = [subprocess.Popen([sys.executable, "-c", source], **pipes) for _ in range(3)]
-    assert [rival.stdout.readline() for rival in rivals] == ["ready\n"] * 3
-    for rival in rivals:
-        print(file=rival.stdin, flush=True)
-    outcomes = [rival.stdout.readline() for rival in rivals]
-    for rival in rivals:
-        rival.communicate()
-    assert sorted(outcomes) == ["", "", "won\n"]
-
-
-def test_a_driver_on_another_machine_counts_as_alive_while_it_renews(tmp_path, monkeypatch):
-    monkeypatch.setattr(lease, "_SILENCE_SECONDS", 1)
-    monkeypatch.setattr(lease, "_ATTEMPTS", 1)
-    store, stop = LocalStore(tmp_path), threading.Event()
-
-    def renew():
-        (tmp_path / "draft").write_text(json.dumps({"machine": "far", "pid": 1, "born": 0, "renewed": time.time()}))
-        (tmp_path / "draft").replace(tmp_path / f"_lock-{'0' * 32}")
-
-    def keep_renewing():
-        while not stop.wait(0.1):
-            renew()
-
-    renew()
-    threading.Thread(target=keep_renewing, daemon=True).start()
-    with pytest.raises(InputError, match="process 1 on far"), lease.hold_lease(store):
-        pass
-    stop.set()
-    time.sleep(0.3)
-    with lease.hold_lease(store) as name:
-        assert [path.name for path in tmp_path.iterdir()] == [name]
+def test_what_a_desktop_or_a_file_system_adds_is_passed_over(tmp_path, client):
+    (tmp_path / "lost+found").mkdir()
+    (tmp_path / ".DS_Store").write_text("view")
+    assert enumerate_solutions(8, tmp_path, client).total == 92
+    for name in ("data/.DS_Store", "data/._part-0000000.parquet", "_journal/.DS_Store"):
+        (tmp_path / name).write_text("view")
+    assert verify(tmp_path, client, repair=True).faults == []
+    assert (tmp_path / "data/.DS_Store").exists()
+    (tmp_path / "data/.mine.parquet").write_text("a glob would read this")
+    assert "is extra" in verify(tmp_path, client).faults[0]
 
 
 def test_sums_are_exact_past_64_bits(run):

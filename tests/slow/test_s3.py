@@ -1,43 +1,46 @@
-import socket
+import json
+import signal
+import time
+from importlib import import_module
 
 import pytest
 from pyarrow import fs
 
-from support import BIN, LONG_JOB, background, driver, free_port, hashes, python, queens, queens_json, wait_until
+from queens_jobs import RunError, enumerate_solutions
+from queens_jobs.storage import lease, object_store
+from queens_jobs.storage.opening import open_store
+from support import LONG_JOB, driver, hashes, python, queens, queens_json, wait_until
 
 pytestmark = pytest.mark.slow
 SECRET = "dummy-secret-key"
+RUN = "s3://bucket/run"
 
 
 @pytest.fixture
-def s3():
-    """The server's process, an environment that points at it, and a client."""
-    port = free_port()
+def s3(monkeypatch):
+    """The server, and a client. The environment points at it."""
+    server = import_module("s3_server").S3Server()  # moto is not installed for the default tests
+    endpoint = f"http://127.0.0.1:{server.port}"
     env = {
-        "AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}",
-        "AWS_ENDPOINT_URL_S3": f"http://127.0.0.1:{port}",
+        "AWS_ENDPOINT_URL": endpoint,
+        "AWS_ENDPOINT_URL_S3": endpoint,
         "AWS_ACCESS_KEY_ID": "dummy",
         "AWS_SECRET_ACCESS_KEY": SECRET,
         "AWS_REGION": "us-east-1",
         "AWS_EC2_METADATA_DISABLED": "true",
     }
+    for name, value in env.items():
+        monkeypatch.setenv(name, value)
+    server.start()
+    system = fs.S3FileSystem(endpoint_override=endpoint, region="us-east-1", allow_bucket_creation=True)
+    system.create_dir("bucket")
+    yield server, system
+    server.stop()
 
-    def listening():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
 
-    with (
-        pytest.MonkeyPatch.context() as patch,
-        background([BIN / "moto_server", "-H", "127.0.0.1", "-p", port]) as server,
-    ):
-        for name, value in env.items():
-            patch.setenv(name, value)
-        wait_until(listening)
-        system = fs.S3FileSystem(
-            endpoint_override=env["AWS_ENDPOINT_URL"], region="us-east-1", allow_bucket_creation=True
-        )
-        system.create_dir("bucket")
-        yield server, system
+def download(system, folder, to):
+    fs.copy_files(folder, str(to), source_filesystem=system, destination_filesystem=fs.LocalFileSystem())
+    return to
 
 
 def wait_for_journal(system):
@@ -56,8 +59,7 @@ def test_a_run_is_killed_resumed_verified_and_analysed(s3, tmp_path, undisturbed
     assert "Resuming" in resumed.stderr and SECRET not in resumed.stderr + resumed.stdout
     assert queens_json("verify", run, "--recompute", 2)["faults"] == []
 
-    fs.copy_files("bucket/run", str(tmp_path), source_filesystem=system, destination_filesystem=fs.LocalFileSystem())
-    assert hashes(tmp_path / "data") == undisturbed
+    assert hashes(download(system, "bucket/run", tmp_path) / "data") == undisturbed
     assert not any(SECRET.encode() in file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
 
     assert queens_json("stats", run)["agrees_with_oeis"]
@@ -68,8 +70,10 @@ def test_a_run_is_killed_resumed_verified_and_analysed(s3, tmp_path, undisturbed
     assert python(source).stdout == "1846955 14772512\n"
 
 
-def test_repair_and_overwrite(s3):
-    _, system = s3
+@pytest.mark.parametrize("prefix", [None, "run/"])
+def test_repair_and_overwrite(prefix, s3):
+    server, system = s3
+    server.prefix = prefix
     job = "enumerate", 10, "--depth", 1, "--out", "s3://bucket/run"
     queens(*job)
     system.move("bucket/run/data/part-0000001.parquet", "bucket/run/data/stray.parquet")
@@ -85,11 +89,83 @@ def test_a_missing_bucket_and_credentials_in_the_address(s3):
     assert "keep credentials out" in message and SECRET not in message
 
 
-def test_the_store_stops_mid_run(s3):
+def test_wrong_credentials_and_a_wrong_endpoint_are_not_waited_for(s3):
+    server, _ = s3
+    server.prefix = "elsewhere/"
+    assert "ACCESS_DENIED" in queens("enumerate", 8, "--out", RUN, code=2).stderr
+    assert len([request for request in server.requests if "prefix=run" in request[2]]) == 1
+    with server.down():
+        assert "cannot reach" in queens("enumerate", 8, "--out", RUN, code=2).stderr
+
+
+def test_a_store_that_stays_down_stops_the_run(s3, monkeypatch):
+    server, _ = s3
+    monkeypatch.setattr(object_store, "PATIENCE_SECONDS", 3)
+    publish = object_store.ObjectStore.publish
+
+    def publish_and_go_down(store, draft, name):
+        publish(store, draft, name)
+        if name.startswith("_journal"):
+            server.stop()
+
+    monkeypatch.setattr(object_store.ObjectStore, "publish", publish_and_go_down)
+    with pytest.raises(RunError, match=f"(?s)cannot use {RUN}.*NETWORK_CONNECTION.*same command again"):
+        enumerate_solutions(LONG_JOB[1], RUN, tasks=LONG_JOB[3], workers=1)
+
+
+def test_ctrl_c_ends_the_wait_for_a_store(s3):
     server, system = s3
-    with driver(*LONG_JOB, "--out", "s3://bucket/run", "--workers", 1) as process:
+    with driver(*LONG_JOB, "--out", RUN, "--workers", 1) as process:
         wait_for_journal(system)
-        server.kill()
-        _, message = process.communicate(timeout=180)
-    assert process.returncode == 1 and "Traceback" not in message
-    assert "s3://bucket/run" in message and "NETWORK_CONNECTION" in message and "same command again" in message
+        with server.down():
+            time.sleep(6)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == 130
+
+
+def test_a_long_run_rides_out_throttling_and_an_outage(s3):
+    server, _ = s3
+    server.throttle = 0.05
+    with driver("enumerate", 13, "--tasks", 2000, "--out", RUN, "--json") as process:
+        wait_until(lambda: any(key == "run/data/part-0001000.parquet" for _, key, _ in server.requests[-200:]), 300)
+        with server.down():
+            time.sleep(30)
+        output, messages = process.communicate(timeout=600)
+    assert process.returncode == 0 and json.loads(output)["agrees_with_oeis"], messages
+    assert server.throttled > 100  # the most retries that the SDK's standard strategy ever makes
+    assert not any("upload" in query for _, _, query in server.requests)
+    assert queens_json("status", RUN)["tasks_done"] == 2000
+
+
+def test_a_large_part_survives_throttling(s3, tmp_path, finished_run):
+    server, system = s3
+    server.throttle = 0.3
+    queens("enumerate", 17, "--tasks", 1, "--out", RUN)
+    assert queens_json("verify", RUN)["faults"] == []
+    assert any("partNumber=5" in query for _, _, query in server.requests)
+    server.throttle = 0
+    assert hashes(download(system, "bucket/run/data", tmp_path)) == hashes(finished_run(17, tasks=1) / "data")
+
+
+def test_a_lease_that_is_read_during_its_renewals_stays_alive(s3, monkeypatch):
+    monkeypatch.setattr(lease, "_RENEW_SECONDS", 0.001)
+    store = open_store(RUN)
+    with lease.hold_lease(store) as held:
+        assert all(lease.live_driver(store, own="another") for _ in range(200))
+        assert store.has(held.name)
+
+
+def test_shards_merge_into_a_store_and_out_of_it(s3, tmp_path, finished_run):
+    _, system = s3
+    job, shards = ("enumerate", 12, "--tasks", 9), ["s3://bucket/shards/1", tmp_path / "2"]
+    for number, shard in enumerate(shards, 1):
+        queens(*job, "--shard", f"{number}/2", "--out", shard)
+    for out in (RUN, tmp_path / "local"):
+        assert queens_json("merge", *shards, "--out", out)["agrees_with_oeis"]
+        assert queens_json("verify", out)["faults"] == []
+    expected = hashes(finished_run(12, tasks=9) / "data")
+    assert (
+        hashes(download(system, "bucket/run", tmp_path / "copy") / "data")
+        == hashes(tmp_path / "local/data")
+        == expected
+    )

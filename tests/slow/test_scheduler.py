@@ -1,6 +1,10 @@
 """`dask scheduler` and `dask worker` as separate processes, in working directories of their own."""
 
+import os
 import shutil
+import subprocess
+import sys
+from importlib.metadata import version
 
 import pytest
 from distributed import Client, Security
@@ -8,6 +12,7 @@ from distributed import Client, Security
 from support import (
     LONG_JOB,
     ROOT,
+    command,
     dask_scheduler,
     dask_worker,
     driver,
@@ -84,6 +89,55 @@ def test_an_unfit_worker_is_named(flaw, late, address, elsewhere, without_queens
         assert not (tmp_path / "run").exists()
     assert "odd-one" in message and flaw in message
     assert not (elsewhere / "run").exists()
+
+
+@pytest.fixture(scope="module")
+def other_python(tmp_path_factory):
+    """The `dask` command of the same release, on another version of Python."""
+    folder = tmp_path_factory.mktemp("other")
+    for minor in sorted({11, 12, 13, 14} - {sys.version_info.minor}):
+        env = os.environ | {"PYENV_VERSION": f"3.{minor}"}  # in case it is pyenv's stand-in
+        python = shutil.which(f"python3.{minor}")
+        if python and subprocess.run([python, "-m", "venv", folder], env=env).returncode == 0:
+            subprocess.run([folder / "bin/pip", "install", "-q", f"distributed=={version('distributed')}"], check=True)
+            return folder / "bin/dask", f"runs Python 3.{minor}, but the driver runs 3.{sys.version_info.minor}"
+    pytest.skip("needs a second version of Python on the PATH")
+
+
+def test_a_scheduler_on_another_python_is_named_and_survives(other_python, elsewhere):
+    dask, mismatch = other_python
+    with dask_scheduler(elsewhere, dask=dask) as (scheduler, address):
+        for _ in range(2):
+            assert f"scheduler at {address} {mismatch}" in queens("count", 16, "--scheduler", address, code=1).stderr
+        assert scheduler.poll() is None
+
+
+def test_a_worker_on_another_python_is_named_and_survives(other_python, address, elsewhere):
+    dask, mismatch = other_python
+    with driver("count", 16, "--scheduler", address) as process:
+        assert "Waiting for workers" in process.stderr.readline()
+        with dask_worker(address, elsewhere, "--name", "odd-one", dask=dask) as worker:
+            assert process.wait(90) == 1 and f"(odd-one) {mismatch}" in process.stderr.read()
+            assert f"(odd-one) {mismatch}" in queens("count", 16, "--scheduler", address, code=1).stderr
+            assert worker.poll() is None
+
+
+@pytest.mark.parametrize(
+    ("flag", "problem"), [("--nanny", "keep passing their memory limit"), ("--no-nanny", "paused for lack of memory")]
+)
+def test_a_late_worker_with_too_little_memory_stops_the_run(flag, problem, address, elsewhere, tmp_path):
+    job = "enumerate", 17, "--out", tmp_path, "--scheduler", address
+    with driver(*job) as process:
+        assert "Waiting for workers" in process.stderr.readline()
+        with dask_worker(address, elsewhere, flag, "--memory-limit", "170MB"):
+            assert process.wait(120) == 1 and problem in process.stderr.read()
+            assert "memory limit of 170.0 MB" in wait_until(lambda: refusal_of(job))
+
+
+def refusal_of(job):
+    """None if the worker was just being restarted, so that the driver began without it."""
+    ended = subprocess.run(command(*job), capture_output=True, text=True, timeout=120)
+    return ended.stderr if ended.returncode == 2 else None
 
 
 def test_an_unreachable_scheduler(tmp_path):

@@ -1,11 +1,14 @@
 """A real Slurm with one node, on loopback. Its daemons need root."""
 
+import json
 import os
 import re
+import shutil
 import signal
 import socket
 import stat
 import subprocess
+import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
@@ -13,12 +16,16 @@ from pathlib import Path
 import psutil
 import pytest
 
+from queens_jobs import RunError, count
+from queens_jobs.clusters import worker_jobs
+from queens_jobs.model.options import ClusterFlags
 from support import (
     BIN,
     ROOT,
     background,
     driver,
     free_port,
+    hashes,
     journal_records,
     queens,
     queens_json,
@@ -120,9 +127,54 @@ def test_ctrl_c_leaves_no_job_and_keys_are_private(tmp_path):
     assert not any((tmp_path / "keys").iterdir())
 
 
-def test_a_refused_job_is_explained(tmp_path):
-    message = queens("count", 20, "--cluster", config(tmp_path, 'queue = "nowhere"'), cwd=tmp_path, code=1).stderr
-    assert "refused a worker job" in message and "partition" in message
+@pytest.mark.parametrize(
+    ("setting", "reason"),
+    [
+        ('queue = "nowhere"', "refused a worker job: .*partition"),
+        ('python = "nowhere"', "(?s)ended before its worker connected.*slurm-[0-9]+.out.*nowhere: No such file"),
+        ('python = "nowhere"\nlog_directory = "my logs"', "(?s)my logs/queens-worker-.*nowhere: No such file"),
+    ],
+)
+def test_jobs_that_never_start_are_given_up_with_the_reason(setting, reason, tmp_path, monkeypatch):
+    monkeypatch.setattr(worker_jobs, "ATTEMPTS", 2)
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(RunError, match=reason):
+        count(20, client=ClusterFlags(file=config(tmp_path, setting)))
+    wait_until(queue_is_empty, 30)
+
+
+def test_a_refused_job_and_one_that_dies_early_are_replaced(tmp_path):
+    """In a folder with a space in its name, which holds the keys and the Python too."""
+    (home := tmp_path / "my project").mkdir()
+    (home / "venv").symlink_to(sys.prefix)
+    (home / "sbatch").write_text(
+        f'#!/bin/sh\nmkdir refused 2>/dev/null && echo "try later" >&2 && exit 1\nexec {shutil.which("sbatch")} "$@"\n'
+    )
+    (home / "sbatch").chmod(0o755)
+    file = config(home, 'python = "venv/bin/python"\nprologue = ["mkdir died 2>/dev/null && exit 1"]')
+    env = {"PATH": f"{home}:{os.environ['PATH']}"}
+    result = queens("count", 17, "--cluster", file, "--workers", 1, cwd=home, env=env)
+    assert "95,815,104" in result.stdout and "try later" in result.stderr and len(list(home.glob("slurm-*"))) == 2
+    wait_until(queue_is_empty, 30)
+
+
+@pytest.mark.parametrize("job", [("enumerate", 15, "--tasks", 150), ("count", 18, "--tasks", 150)])
+def test_an_array_of_shards_is_killed_resumed_and_merged(job, tmp_path):
+    def submit(elements, *flags, **env):
+        arguments = f"--array={elements}", *flags, ROOT / "jobs/array.sbatch", 3, "shards", *job
+        env |= {"PATH": f"{BIN}:{os.environ['PATH']}"}
+        return slurm_says("sbatch", "--parsable", *arguments, cwd=tmp_path, env=os.environ | env, timeout=300)
+
+    submit("2")
+    wait_for_journal(tmp_path / "shards/shard-2")
+    os.kill(json.loads(next(tmp_path.glob("shards/shard-2/_lock-*")).read_text())["pid"], signal.SIGKILL)
+    wait_until(queue_is_empty)
+    assert not queens_json("status", tmp_path / "shards/shard-2")["finished"]
+    submit("1-2", "--wait")
+    submit("3", "--wait", QUEENS_TIER="portable")
+    assert queens_json("merge", *tmp_path.glob("shards/*"), "--out", tmp_path / "merged")["agrees_with_oeis"]
+    queens(*job, "--out", tmp_path / "plain")
+    assert hashes(tmp_path / "merged/data") == hashes(tmp_path / "plain/data")
 
 
 def test_the_driver_job_can_be_submitted_again(tmp_path):

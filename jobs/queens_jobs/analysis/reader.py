@@ -53,6 +53,11 @@ def open_for_analysis(path: Location, partial: bool) -> OpenRun:
     if not plan.job.counts_squares:
         _require_boards(store, plan.job)
     ledger = read_ledger(store, plan)
+    if plan.shard and not partial:
+        raise InputError(
+            f"{store} holds only shard {plan.shard} of a job. "
+            "`queens merge` makes the whole; or take what is there with --partial (partial=True in Python)"
+        )
     if not ledger.sealed and not partial:
         raise InputError(
             f"the run in {store} is unfinished ({ledger.share:.1%} done). "

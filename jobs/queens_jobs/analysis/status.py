@@ -14,8 +14,9 @@ def read_status(store: Store) -> Status:
     return Status(
         **summary_fields(summarise(ledger)),
         share=ledger.share,
-        tasks=len(ledger.plan),
+        tasks=len(ledger.plan.own_tasks),
         tasks_done=ledger.tasks_done,
         seconds_left=ledger.seconds * (1 - ledger.share) / ledger.share if ledger.share else None,
+        finished=ledger.sealed,
         driver=live_driver(store),
     )

@@ -1,5 +1,6 @@
-"""`enumerate_solutions`, `count`, `stats` and `plan`."""
+"""`enumerate_solutions`, `count`, `stats`, `merge` and `plan`."""
 
+import os
 from collections.abc import Iterable
 from typing import cast
 
@@ -7,10 +8,11 @@ from queens_core.engines import ENGINES
 from queens_core.puzzle import InputError, SquareLike
 from queens_jobs.api.where import Where, checked_workers, cluster_for
 from queens_jobs.formats.board_files import read_puzzle
-from queens_jobs.methods import make_job, method_of
+from queens_jobs.methods import forecast_for, make_job, method_of
 from queens_jobs.model.job import Job
 from queens_jobs.model.options import Location, RunOptions
-from queens_jobs.model.results import Forecast, Stats
+from queens_jobs.model.results import Forecast, Merged, Stats
+from queens_jobs.model.shards import checked_shard
 from queens_jobs.model.summary import Summary
 from queens_jobs.running.driver import run_unstored
 
@@ -31,6 +33,7 @@ def enumerate_solutions(
     overwrite: bool = False,
     force: bool = False,
     progress: bool = False,
+    shard: tuple[int, int] | None = None,
 ) -> Summary:
     """Store one solution for each symmetry class in `out`, or go on with the run that is there.
 
@@ -40,7 +43,7 @@ def enumerate_solutions(
     job = make_job("enumerate", read_puzzle(n, queens, blocks, board), all_solutions, engine, depth, tasks)
     if out is None:
         raise InputError("out is required: the folder for the solutions")
-    return _run(job, out, client, workers, _options(engine, overwrite, force, progress))
+    return _run(job, shard, out, client, workers, _options(engine, overwrite, force, progress))
 
 
 def count(
@@ -57,10 +60,11 @@ def count(
     workers: int | None = None,
     overwrite: bool = False,
     progress: bool = False,
+    shard: tuple[int, int] | None = None,
 ) -> Summary:
     """Count solutions without storing them. With `out`, the count can be resumed and audited."""
     job = make_job("count", read_puzzle(n, queens, blocks, board), False, engine, depth, tasks)
-    return _run(job, out, client, workers, _options(engine, overwrite, False, progress))
+    return _run(job, shard, out, client, workers, _options(engine, overwrite, False, progress))
 
 
 def stats(
@@ -77,10 +81,32 @@ def stats(
     workers: int | None = None,
     overwrite: bool = False,
     progress: bool = False,
+    shard: tuple[int, int] | None = None,
 ) -> Stats:
     """As `count`, and also count the solutions that have a queen on each square."""
     job = make_job("stats", read_puzzle(n, queens, blocks, board), False, engine, depth, tasks)
-    return cast(Stats, _run(job, out, client, workers, _options(engine, overwrite, False, progress)))
+    return cast(Stats, _run(job, shard, out, client, workers, _options(engine, overwrite, False, progress)))
+
+
+def merge(
+    sources: Iterable[Location],
+    out: Location,
+    client: Where = None,
+    *,
+    workers: int | None = None,
+    progress: bool = False,
+) -> Merged:
+    """Gather the finished tasks of runs that share a plan, such as a job's shards, into `out`.
+
+    The sources are left as they are. What is `missing` can be merged later, or computed by resuming `out`.
+    """
+    from queens_jobs.running import merging
+    from queens_jobs.storage.opening import open_store
+
+    if isinstance(sources, str | os.PathLike) or not isinstance(sources, Iterable):
+        raise InputError(f"sources must be a list of run directories, not {sources!r}")
+    cluster = cluster_for(client, workers)
+    return merging.merge([open_store(source) for source in sources], open_store(out), cluster, progress)
 
 
 def plan(
@@ -94,6 +120,7 @@ def plan(
     depth: int | None = None,
     tasks: int | None = None,
     squares: bool = False,
+    shard: tuple[int, int] | None = None,
 ) -> Forecast:
     """Estimate what `enumerate_solutions` would take on this CPU; or `count`; or with `squares`, `stats`."""
     puzzle = read_puzzle(n, queens, blocks, board)
@@ -101,7 +128,7 @@ def plan(
         raise InputError("a count stores no solutions, so it cannot store them all")
     command = "count" if count else "enumerate"
     job = make_job("stats" if squares else command, puzzle, all_solutions, None, depth, tasks)
-    return method_of(job).forecast(job)
+    return forecast_for(job, checked_shard(shard))
 
 
 def job_script(client: Where, workers: int | None) -> str:
@@ -114,14 +141,23 @@ def _options(engine: str | None, overwrite: bool, force: bool, progress: bool) -
     return RunOptions(engine if engine in ENGINES else None, overwrite, force, progress, any_method=engine is None)
 
 
-def _run(job: Job, out: Location | None, client: Where, workers: int | None, options: RunOptions) -> Summary:
-    workers = checked_workers(workers)
+def _run(
+    job: Job,
+    shard: tuple[int, int] | None,
+    out: Location | None,
+    client: Where,
+    workers: int | None,
+    options: RunOptions,
+) -> Summary:
+    workers, shard = checked_workers(workers), checked_shard(shard)
+    if shard and out is None:
+        raise InputError("a shard is of use only once it is merged, so give it a folder with --out")
     if out is not None:
         from queens_jobs.running.stored import run_stored
         from queens_jobs.storage.opening import open_store
 
         cluster = cluster_for(client, workers)
-        return run_stored(job, open_store(out), cluster, options)
+        return run_stored(job, shard, open_store(out), cluster, options)
     wants_tasks = client is not None or job.depth or job.tasks
     if not wants_tasks and method_of(job).is_quick(job, options.engine):
         return run_unstored(job, None, options)

@@ -23,17 +23,19 @@ def status(directory: str, as_json: bool) -> None:
     found = auditing.status(directory)
     if found.complete:
         state = "complete"
+    elif found.finished:
+        state = "this shard is finished"
     elif found.running:
         state = f"running ({found.driver})"
     else:
         state = "stopped; run its command again to resume"
     rows = [("State", state), ("Done", f"{found.share:.1%}, {found.tasks_done:,} of {found.tasks:,} tasks")]
-    if not found.complete:
+    if not found.finished:
         left = found.seconds_left
         rows.append(
             ("Time left", "not known yet" if left is None else f"about {duration_text(left)}, at the pace so far")
         )
-    keys = "share", "tasks", "tasks_done", "seconds_left", "running"
+    keys = "share", "tasks", "tasks_done", "seconds_left", "running", "finished"
     options.print_summary(found, as_json, rows, {key: getattr(found, key) for key in keys})
 
 

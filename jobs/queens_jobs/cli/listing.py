@@ -16,6 +16,7 @@ from queens_core.search import solutions
 from queens_jobs.api import sampling
 from queens_jobs.api.reading import open_run, stored_boards
 from queens_jobs.cli import options
+from queens_jobs.cli.streams import until_unread
 from queens_jobs.formats.styles import MAX_SVG_BOARDS, draw_all
 
 _POSITION = click.IntRange(0, sys.maxsize)
@@ -44,6 +45,7 @@ def _print_boards(n: int, boards: Iterable[Solution], first: int, style: str, as
 @options.engine_option
 @options.partial_option
 @options.json_option
+@until_unread()
 def show(
     source: str | None,
     queens: list[str],
@@ -84,6 +86,7 @@ def show(
 @options.with_cluster
 @options.partial_option
 @options.json_option
+@until_unread()
 def sample(source: str | None, k: int, seed: int | None, unique: bool, **flags: Any) -> None:
     """Draw K different solutions, uniformly from all of them: for N, or from the run in DIR."""
     writing = options.given_flags(("to", "form", "one_based"))
@@ -110,6 +113,7 @@ def sample(source: str | None, k: int, seed: int | None, unique: bool, **flags: 
 @click.option("--to", metavar="FILE", help="Default: stdout.")
 @options.one_based_option
 @options.partial_option
+@until_unread()
 def export(
     directory: str, all_solutions: bool, form: str | None, to: str | None, one_based: bool, partial: bool
 ) -> None:

@@ -12,7 +12,8 @@ from typing import NoReturn
 import click
 
 from queens_core.puzzle import InputError
-from queens_jobs.cli import auditing, listing, reporting, solving
+from queens_jobs.cli import auditing, listing, merging, reporting, solving
+from queens_jobs.cli.streams import prepare_streams
 from queens_jobs.model.errors import RunError, cause
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -24,11 +25,12 @@ def queens() -> None:
     """Enumerate, count and analyse the solutions of the N-Queens problem."""
 
 
-for _command in (*solving.COMMANDS, *auditing.COMMANDS, *listing.COMMANDS, *reporting.COMMANDS):
+for _command in (*solving.COMMANDS, *merging.COMMANDS, *auditing.COMMANDS, *listing.COMMANDS, *reporting.COMMANDS):
     queens.add_command(_command)
 
 
 def _interrupt(number: int, frame: FrameType | None) -> NoReturn:
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # a terminal that closes sends it twice, which would end the clean-up
     raise KeyboardInterrupt
 
 
@@ -42,8 +44,7 @@ def main() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here uses BLAS, and its threads are slow to start
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(encoding="utf-8")
+    prepare_streams()
     log = logging.getLogger("queens")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
@@ -51,6 +52,8 @@ def main() -> None:
     logging.getLogger("asyncio").setLevel(logging.CRITICAL)  # Dask's harmless races as workers leave
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as it is under nohup
+        signal.signal(signal.SIGHUP, _interrupt)
     try:
         with queens.make_context("queens", sys.argv[1:]) as context:
             queens.invoke(context)
@@ -64,8 +67,6 @@ def main() -> None:
         _fail(error.format_message(), BAD_INPUT)
     except InputError as error:
         _fail(str(error), BAD_INPUT)
-    except BrokenPipeError:  # the reader has seen enough, as `head` does
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except RunError as error:
         _fail(str(error), FAILED)
     except (OSError, OverflowError) as error:

@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any
 
@@ -41,6 +42,14 @@ class SizedCommand(click.Command):
 
 def parse_size(text: str) -> int:
     return whole_number("N", int(text) if re.fullmatch("-?[0-9]{1,9}", text) else text, 1, MAX_N)
+
+
+def _parse_shard(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if match := re.fullmatch("([0-9]{1,9})/([0-9]{1,9})", text):
+        return int(match[1]), int(match[2])
+    raise InputError(f"--shard must look like 3/8, for the third of eight, not {text!r}")
 
 
 def is_size(source: str) -> bool:
@@ -106,7 +115,9 @@ constraint_options = stack(
 split_options = stack(
     click.option("--depth", type=int, metavar="D", help="One task for each placement of the first D rows."),
     click.option("--tasks", type=int, metavar="T", help="This many tasks, of even estimated cost."),
+    click.option("--shard", metavar="I/K", callback=_parse_shard, help="Only share I, from 1, of K even shares."),
 )
+out_option = click.option("--out", metavar="DIR", required=True, help="A folder, or an s3:// address.")
 
 
 def with_puzzle(command: Command) -> Command:
@@ -134,6 +145,16 @@ def with_cluster(command: Command) -> Command:
         command(client=ClusterFlags(scheduler, scheduler_file, cluster) if given else None, **others)
 
     return wrapper
+
+
+@contextmanager
+def resumable_after_interrupt(overwrite: bool = False) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        again = "again without --overwrite" if overwrite else "again"
+        interrupt.add_note(f"Finished work is kept. Run the same command {again} to resume.")
+        raise
 
 
 def print_json(document: dict[str, Any]) -> None:

@@ -1,6 +1,7 @@
 """`enumerate`, `count`, `stats` and `plan`."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import asdict
 from typing import Any
 
@@ -18,7 +19,7 @@ from queens_jobs.model.summary import Summary
 
 _overwrite = click.option("--overwrite", is_flag=True, help="Delete the run that is in DIR, and start again.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Print a batch cluster's job script, and stop.")
-_OF_A_JOB = "out", "engine", "depth", "tasks", "overwrite", "dry_run"
+_OF_A_JOB = "out", "engine", "depth", "tasks", "shard", "overwrite", "dry_run"
 
 
 def _counting_options(command: str) -> Callable[[options.Command], options.Command]:
@@ -40,18 +41,13 @@ def _run(function: Callable[..., Summary], puzzle: Puzzle, dry_run: bool, as_jso
     if dry_run:
         click.echo(solving.job_script(flags["client"], flags["workers"]))
         return
-    try:
+    with nullcontext() if flags["out"] is None else options.resumable_after_interrupt(flags["overwrite"]):
         summary = function(puzzle.n, queens=puzzle.queens, blocks=puzzle.blocks, progress=True, **flags)
-    except KeyboardInterrupt as interrupt:
-        if flags["out"] is not None:
-            again = "again without --overwrite" if flags["overwrite"] else "again"
-            interrupt.add_note(f"Finished work is kept. Run the same command {again} to resume.")
-        raise
     options.print_summary(summary, as_json)
 
 
 @click.command("enumerate", cls=options.SizedCommand, short_help="Store the solutions as Parquet.")
-@click.option("--out", metavar="DIR", required=True, help="A folder, or an s3:// address.")
+@options.out_option
 @options.with_puzzle
 @options.all_option
 @options.engine_option
@@ -133,6 +129,7 @@ def plan(
     squares: bool,
     depth: int | None,
     tasks: int | None,
+    shard: tuple[int, int] | None,
     as_json: bool,
 ) -> None:
     """Forecast tasks, rows, bytes and core-hours, by running samples of the job on this CPU."""
@@ -145,6 +142,7 @@ def plan(
         depth=depth,
         tasks=tasks,
         squares=squares,
+        shard=shard,
     )
     if as_json:
         options.print_json(
@@ -155,6 +153,7 @@ def plan(
     kind, condition = (" partial sums", ", with --out") if counting or squares else ("", "")
     rows = [
         ("Board", f"{puzzle.n} x {puzzle.n}"),
+        *([("Shard", "{}/{}".format(*shard))] if shard else []),
         ("Tasks", f"{forecast.tasks:,}"),
         ("Rows", f"about {forecast.rows:,}{kind}"),
         ("On disk", f"about {size_text(forecast.bytes)}{condition}"),

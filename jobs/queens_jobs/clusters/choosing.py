@@ -14,7 +14,7 @@ from distributed import Client
 from queens_core.late import load
 from queens_core.puzzle import InputError
 from queens_jobs.clusters import CLUSTERS
-from queens_jobs.clusters.interface import Cluster
+from queens_jobs.clusters.interface import Cluster, Connection
 from queens_jobs.clusters.local import Local
 from queens_jobs.clusters.scheduler import Scheduler
 from queens_jobs.formats.text import read_small_file
@@ -24,8 +24,8 @@ from queens_jobs.model.options import ClusterFlags, Location
 class Borrowed(Cluster, frozen=True, kw_only=True):
     client: Client  # the caller's own, to be left open
 
-    def connect(self) -> AbstractContextManager[Client]:
-        return nullcontext(self.client)
+    def connect(self) -> AbstractContextManager[Connection]:
+        return nullcontext(Connection(self.client))
 
 
 def choose_cluster(client: Client | ClusterFlags | None, workers: int | None) -> Cluster:

@@ -9,6 +9,8 @@ from typing import TypeVar
 import dask
 from distributed import Client, SpecCluster
 
+from queens_jobs.clusters.interface import Connection
+
 Resource = TypeVar("Resource", Client, SpecCluster)
 _log = logging.getLogger("queens")
 
@@ -25,11 +27,12 @@ _LEAN = {
 
 
 @contextmanager
-def own_cluster(start: Callable[[], AbstractContextManager[SpecCluster]]) -> Iterator[Client]:
+def own_cluster(start: Callable[[], AbstractContextManager[SpecCluster]]) -> Iterator[Connection]:
     """A client of a cluster whose scheduler runs inside the driver."""
     with dask.config.set(_LEAN), start() as started, closing(Client(started, set_as_default=False)) as client:
-        announce_dashboard(client)
-        yield client
+        if has_dashboard():
+            announce_dashboard(client)
+        yield Connection(client)
 
 
 @contextmanager
@@ -46,6 +49,5 @@ def has_dashboard() -> bool:
 
 
 def announce_dashboard(client: Client) -> None:
-    # Every scheduler has a link, but without a bokeh application it leads to health checks only.
-    if client.run_on_scheduler(lambda dask_scheduler: bool(dask_scheduler.http_application.applications)):
-        _log.info(f"Dashboard: {client.dashboard_link}")
+    """Every scheduler has a link, but without bokeh it leads to health checks only."""
+    _log.info(f"Dashboard: {client.dashboard_link}")

@@ -1,5 +1,6 @@
 """What a kind of cluster answers."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Annotated, NamedTuple, Self
 
@@ -19,12 +20,17 @@ class Capacity(NamedTuple):
     memory: int | None
 
 
+class Connection(NamedTuple):
+    client: Client
+    tend: Callable[[], None] = lambda: None  # called often during the work: keeps workers coming, or raises RunError
+
+
 class Cluster(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A subclass's fields are the keys of its type of cluster file. Only `connect` has no default."""
 
     type: str = ""
 
-    def connect(self) -> AbstractContextManager[Client]:
+    def connect(self) -> AbstractContextManager[Connection]:
         """Whatever this starts, it also stops."""
         raise NotImplementedError
 

@@ -10,7 +10,7 @@ from distributed.system import MEMORY_LIMIT
 from msgspec.structs import replace
 
 from queens_jobs.clusters.clients import closing, has_dashboard, own_cluster
-from queens_jobs.clusters.interface import Capacity, Cluster, Workers
+from queens_jobs.clusters.interface import Capacity, Cluster, Connection, Workers
 from queens_jobs.model.errors import RunError, cause
 
 
@@ -18,7 +18,7 @@ class Local(Cluster, frozen=True, kw_only=True):
     workers: Workers | None = None  # threads; by default, the cores that this process may use
     dashboard: str = "127.0.0.1:0"
 
-    def connect(self) -> AbstractContextManager[Client]:
+    def connect(self) -> AbstractContextManager[Connection]:
         return own_cluster(self._start)
 
     def with_workers(self, workers: int) -> Self:

@@ -13,7 +13,7 @@ from distributed.utils import silence_logging_cmgr
 
 from queens_core.puzzle import InputError
 from queens_jobs.clusters.clients import announce_dashboard, closing
-from queens_jobs.clusters.interface import Cluster
+from queens_jobs.clusters.interface import Cluster, Connection
 from queens_jobs.model.errors import RunError, cause
 
 CONNECT_SECONDS = 10
@@ -33,10 +33,11 @@ class Scheduler(Cluster, frozen=True, kw_only=True):
             raise InputError("TLS needs tls_ca_file and tls_cert, and tls_key unless the certificate's file holds it")
 
     @contextmanager
-    def connect(self) -> Iterator[Client]:
+    def connect(self) -> Iterator[Connection]:
         with silence_logging_cmgr(logging.CRITICAL), closing(_join(self)) as client:
-            announce_dashboard(client)
-            yield client
+            if client.sync(client.scheduler.versions, packages=["bokeh"])["packages"]["bokeh"]:
+                announce_dashboard(client)
+            yield Connection(client)
 
 
 def _join(cluster: Scheduler) -> Client:

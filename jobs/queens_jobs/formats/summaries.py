@@ -12,7 +12,11 @@ Row = tuple[str, str]
 
 def summary_rows(summary: Summary) -> list[Row]:
     so_far = "" if summary.complete else " so far"
-    rows = [("Board", f"{summary.n} x {summary.n}"), (f"Solutions{so_far}", f"{summary.total:,}")]
+    rows = [("Board", f"{summary.n} x {summary.n}")]
+    if summary.shard:
+        so_far = " in it"
+        rows.append(("Shard", f"{summary.shard}: a share of the job, for `queens merge`"))
+    rows.append((f"Solutions{so_far}", f"{summary.total:,}"))
     if summary.orbits is not None:
         rows.append((f"Classes{so_far}", f"{summary.unique:,}"))
     if summary.orbits:

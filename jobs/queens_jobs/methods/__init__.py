@@ -1,5 +1,6 @@
 """The methods: how a job is cut, what a task computes, and how the results add up. See `interface.Method`."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,13 +10,15 @@ from queens_core.late import load
 from queens_core.puzzle import MAX_N, InputError, Puzzle, whole_number
 from queens_core.squares import squares_in
 from queens_jobs.methods.interface import Method
-from queens_jobs.model.job import MAX_TASKS, Job
+from queens_jobs.model.job import MAX_TASKS, Job, Plan
 from queens_jobs.model.records import Ledger
-from queens_jobs.model.results import Stats
+from queens_jobs.model.results import Forecast, Stats
+from queens_jobs.model.shards import Shard, deal
 from queens_jobs.model.summary import Summary, summary_fields
 
 BACKTRACK = "backtrack"  # the name of the methods that use an engine
 _CHEAP_SECONDS = 0.5  # not worth looking for a cheaper method
+_log = logging.getLogger("queens")
 
 
 class Case(NamedTuple):
@@ -84,21 +87,43 @@ def _by_cheapest_method(job: Job) -> Job:
     return min([first, *others], key=lambda choice: method_of(choice).seconds(choice))
 
 
+def plan_for(job: Job, shard: Shard | None) -> Plan:
+    """A shard has the plan of the whole job, so that its parts are those of a plain run."""
+    plan = method_of(job).cut(job)
+    if shard is None:
+        return plan
+    if shard.of > len(plan):
+        _log.warning(f"There are more shards than tasks ({len(plan):,}), so some have none; --tasks makes more.")
+    own = tuple(task for task, owner in enumerate(deal(plan.costs, shard.of)) if owner == shard.number)
+    return replace(plan, shard=shard, shard_tasks=own)
+
+
+def forecast_for(job: Job, shard: Shard | None) -> Forecast:
+    whole = method_of(job).forecast(job)
+    if shard is None:
+        return whole
+    plan = plan_for(job, shard)
+    share = plan.share_of_job
+    rows, size = round(whole.rows * share), round(whole.bytes * share)
+    return replace(whole, tasks=len(plan.own_tasks), rows=rows, bytes=size, core_hours=whole.core_hours * share)
+
+
 def summarise(ledger: Ledger, stored: bool = True) -> Summary:
     """For a job that counts squares, it is a `Stats`."""
     job, parts = ledger.plan.job, ledger.parts.values()
-    orbits = method_of(job).classes(job, ledger.counts, ledger.sealed)
+    orbits = method_of(job).classes(job, ledger.counts, ledger.complete)
     summary = Summary(
         n=job.puzzle.n,
         total=ledger.counts["total"],
         unique=None if orbits is None else sum(orbits.values()),
         orbits=orbits,
-        complete=ledger.sealed,
+        complete=ledger.complete,
         seconds=ledger.seconds,
         rows=sum(part.rows for part in parts) if job.stores_boards else None,
         bytes=sum(part.bytes for part in parts) if stored else None,
         queens=job.puzzle.queens,
         blocks=job.puzzle.blocks,
+        shard=ledger.plan.shard,
     )
     if job.counts_squares:
         return Stats(**summary_fields(summary), squares=squares_in(ledger.counts, job.puzzle.masks()))

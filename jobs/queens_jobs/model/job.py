@@ -1,11 +1,13 @@
 """A job is what the user asked for, a plan is that job cut into tasks, and a task is plain data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from queens_core.puzzle import Masks, Puzzle
 from queens_core.regions import Prefix, clip, search_regions, turned
+from queens_jobs.model.shards import Shard
 
 FORMAT = 2  # of a new run directory
 PLAN_FILE = "_plan.json"  # what makes a folder a run
@@ -48,6 +50,21 @@ class Job:
         }
 
 
+class Difference(NamedTuple):
+    name: str
+    first: str
+    second: str
+
+
+def field_difference(first: Mapping[str, object], second: Mapping[str, object]) -> Difference | None:
+    """The first field in which two jobs differ, in words."""
+    for name in first:
+        if first[name] != second[name]:
+            texts = ("not set" if value in (None, []) else str(value).lower() for value in (first[name], second[name]))
+            return Difference(name, *texts)
+    return None
+
+
 @dataclass(frozen=True)
 class Frame:
     """All that a plan's bounds need beside the job, to mean the same in every release."""
@@ -82,9 +99,32 @@ class Plan:
     starts: tuple[Prefix, ...] = ((),)  # rising, from the root; each task stops where the next starts
     costs: tuple[int, ...] = (1,)  # estimated, in arbitrary units
     format: int = FORMAT
+    shard: Shard | None = None
+    shard_tasks: tuple[int, ...] = ()  # stored, so that a later release may deal them in another way
 
     def __len__(self) -> int:
+        """The tasks of the whole job."""
         return len(self.starts)
+
+    @property
+    def own_tasks(self) -> Sequence[int]:
+        """Those that this run is to do."""
+        return self.shard_tasks if self.shard else range(len(self))
+
+    def owns(self, task: int) -> bool:
+        return task in self._shard_task_set if self.shard else 0 <= task < len(self)
+
+    @cached_property
+    def _shard_task_set(self) -> frozenset[int]:
+        return frozenset(self.shard_tasks)
+
+    @cached_property
+    def own_cost(self) -> int:
+        return sum(self.costs[task] for task in self.own_tasks)
+
+    @property
+    def share_of_job(self) -> float:
+        return self.own_cost / sum(self.costs)
 
     def task(self, index: int) -> Task:
         stop = self.starts[index + 1] if index + 1 < len(self) else None

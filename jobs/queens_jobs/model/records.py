@@ -36,8 +36,7 @@ class Ledger:
         self.counts: Counter[str] = Counter()
         self.tasks_done = self.cost_done = 0
         self.seconds = 0.0
-        self.sealed = False  # the run is whole: if it is stored, its manifest is written and every part is there
-        self._cost = sum(plan.costs)
+        self.sealed = False  # its own tasks are done: if it is stored, its manifest is written and every part is there
 
     def add(self, record: Record) -> None:
         self.done[record.task] = 1
@@ -50,4 +49,12 @@ class Ledger:
 
     @property
     def share(self) -> float:
-        return self.cost_done / self._cost
+        return self.cost_done / self.plan.own_cost if self.plan.own_cost else 1.0
+
+    @property
+    def complete(self) -> bool:
+        """Whether its sums are those of the whole job."""
+        return self.sealed and self.plan.shard is None
+
+    def missing(self) -> list[int]:
+        return [task for task in self.plan.own_tasks if not self.done[task]]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from queens_jobs.model.shards import Shard
 from queens_jobs.model.summary import Summary
 
 MAX_COUNTED = 20  # past this n the true count takes minutes, and no file could hold the list
@@ -23,6 +24,7 @@ class Status(Summary):
     tasks: int
     tasks_done: int
     seconds_left: float | None  # at the pace so far
+    finished: bool  # nothing is left to do here; of a shard, that does not make it complete
     driver: str | None  # the process at work on the run, in words
 
     @property
@@ -39,6 +41,15 @@ class Verdict(Summary):
     recomputed: int
     repaired: bool
     remedy: str | None  # for the faults
+
+
+@dataclass(frozen=True)
+class Merged(Summary):
+    tasks: int
+    tasks_done: int
+    missing: list[int]  # tasks
+    missing_shards: list[Shard]  # those that the missing tasks belong to, if all sources agree on the number of shards
+    faults: list[str]  # damaged parts of the sources
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Any
 
 from queens_core.puzzle import Square
 from queens_jobs.model import oeis
+from queens_jobs.model.shards import Shard
 
 
 @dataclass(frozen=True)
@@ -13,12 +14,13 @@ class Summary:
     total: int
     unique: int | None  # symmetry classes; None where symmetry is not used
     orbits: dict[int, int] | None  # classes by size
-    complete: bool
+    complete: bool  # never true of a shard
     seconds: float  # wall time, added up over resumptions
     rows: int | None  # stored solutions; None for a count
     bytes: int | None  # size of the parts; None when nothing is stored
     queens: tuple[Square, ...]
     blocks: tuple[Square, ...]
+    shard: Shard | None
 
     @property
     def agrees_with_oeis(self) -> bool | None:
@@ -54,4 +56,5 @@ def summary_json(summary: Summary) -> dict[str, Any]:
         "rows": decimal(summary.rows),
         "bytes": decimal(summary.bytes),
         "agrees_with_oeis": summary.agrees_with_oeis,
+        "shard": summary.shard,
     }

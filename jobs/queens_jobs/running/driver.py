@@ -56,5 +56,4 @@ def work(
         keep(records)
         return Progress(ledger.share, ledger.counts["total"])
 
-    plan = ledger.plan
-    executor.run(do_task, (plan.task(index) for index in range(len(plan)) if not ledger.done[index]), receive)
+    executor.run(do_task, map(ledger.plan.task, ledger.missing()), receive)

@@ -9,25 +9,21 @@ from functools import partial
 from itertools import starmap
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from queens_core.puzzle import InputError
-from queens_jobs.formats.units import size_text
+from queens_jobs.running.fitness import check_cluster, check_memory
 from queens_jobs.running.progress import Progress, progress_display
-from queens_jobs.running.runner import check_workers, run_calls
+from queens_jobs.running.runner import run_calls
 from queens_jobs.running.worker import Marker
 
 if TYPE_CHECKING:
-    from distributed import Client
-
-    from queens_jobs.clusters.interface import Capacity, Cluster
+    from queens_jobs.clusters.interface import Cluster, Connection
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_SLIGHT_MEMORY = 64 << 20  # less than the libraries take, which no estimate includes
 
 
 @dataclass(frozen=True)
 class Executor:
-    client: Client | None  # None: calls run one after another in this process
+    connection: Connection | None  # None: calls run one after another in this process
     marker: Marker | None
     shows_progress: bool
 
@@ -54,9 +50,9 @@ class Executor:
         return [results[place] for place in range(len(items))]
 
     def _arrivals(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Generator[list[Result]]:
-        if self.client is None:
+        if self.connection is None:
             return ([function(item)] for item in items)
-        return run_calls(self.client, function, items, self.marker)
+        return run_calls(self.connection, function, items, self.marker)
 
 
 @dataclass(frozen=True)
@@ -78,17 +74,7 @@ def connect(cluster: Cluster | None, marker: Marker | None, progress: bool, memo
     if cluster is None:
         yield Executor(None, marker, shows_progress=False)
         return
-    with cluster.connect() as client:
-        check_workers(client, marker)
-        if memory > _SLIGHT_MEMORY:
-            _check_memory(memory, cluster.capacities(client))
-        yield Executor(client, marker, progress)
-
-
-def _check_memory(needed: int, capacities: list[Capacity]) -> None:
-    for name, threads, limit in capacities:
-        if limit and threads * needed > limit:
-            raise InputError(
-                f"the job needs {size_text(needed)} for each of {threads} threads, and {name} "
-                f"has {size_text(limit)}. Use fewer threads, or more memory"
-            )
+    with cluster.connect() as connection:
+        check_memory(memory, cluster.capacities(connection.client))
+        check_cluster(connection.client, marker)
+        yield Executor(connection, marker, progress)

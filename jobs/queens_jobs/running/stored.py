@@ -2,83 +2,77 @@
 
 import logging
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from queens_core.puzzle import InputError
 from queens_jobs.clusters.interface import Cluster
 from queens_jobs.formats.units import size_text
-from queens_jobs.methods import method_of, summarise
-from queens_jobs.model.errors import RunError, cause
-from queens_jobs.model.job import Job, Plan
+from queens_jobs.methods import method_of, plan_for, summarise
+from queens_jobs.model.job import Job, field_difference
 from queens_jobs.model.options import RunOptions
 from queens_jobs.model.records import Ledger
+from queens_jobs.model.shards import Shard
 from queens_jobs.model.summary import Summary
 from queens_jobs.running.driver import work
 from queens_jobs.running.executor import connect
+from queens_jobs.running.folder import begin, resumable, seal, working_in
 from queens_jobs.running.publishing import perform_and_publish
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage import journal, layout
-from queens_jobs.storage.lease import hold_lease
-from queens_jobs.storage.manifest import missing_parts, read_ledger, write_manifest
-from queens_jobs.storage.stores import LocalStore, Store
+from queens_jobs.storage.manifest import read_ledger
+from queens_jobs.storage.stores import Store
 
 _log = logging.getLogger("queens")
 
 
-def run_stored(job: Job, store: Store, cluster: Cluster, options: RunOptions) -> Summary:
+def run_stored(job: Job, shard: Shard | None, store: Store, cluster: Cluster, options: RunOptions) -> Summary:
     started = time.monotonic()
+    new_plan = cache(partial(plan_for, job, shard))  # a large one takes long to cut, so a refusal comes first
     # Refusals, and a finished run, need no lease: they must leave the folder untouched.
-    ledger = _earlier_work(store, job, options)
-    if ledger and ledger.sealed:
-        return summarise(ledger)
+    earlier = _earlier_work(store, job, shard, options)
+    if earlier and earlier.sealed:
+        return summarise(earlier)
     if not options.force:
-        _check_disk(job, store, ledger, options.overwrite)
-    with _no_empty_folder(store), hold_lease(store) as lease, _as_run_error(store):
-        ledger = _earlier_work(store, job, options)  # again: a driver may have ended in between
-        plan = ledger.plan if ledger else method_of(job).cut(job)
-        with connect(cluster, Marker(store, lease), options.progress, method_of(plan.job).memory(plan)) as executor:
-            layout.clear_drafts(store)
-            if ledger is None:
-                ledger = _begin(store, plan)
-            else:
-                _log.info(f"Resuming: {ledger.tasks_done:,} of {len(plan):,} tasks are done.")
-                store.delete(layout.MANIFEST)
-            do_task = partial(perform_and_publish, store, options.engine)
-            try:
-                with journal.appending(store) as keep:
-                    work(executor, ledger, do_task, keep, started - ledger.seconds)
-            except RunError as error:
-                raise RunError(f"{error}\n{_kept(store)}") from None
-            return _seal(store, ledger)
+        if earlier:
+            remaining = earlier.plan.share_of_job * (1 - earlier.share)
+        else:
+            remaining = new_plan().share_of_job if shard else 1
+        _check_disk(job, store, remaining, options.overwrite)
+    with working_in(store) as lease:
+        earlier = _earlier_work(store, job, shard, options)  # again: a driver may have ended in between
+        plan, marker = earlier.plan if earlier else new_plan(), Marker(store, lease.name)
+        with connect(cluster, marker, options.progress, method_of(plan.job).memory(plan)) as executor, resumable(store):
+            ledger = begin(lease, plan, earlier)
+            if earlier:
+                _log.info(f"Resuming: {ledger.tasks_done:,} of {len(plan.own_tasks):,} tasks are done.")
+            with journal.appending(lease) as keep:
+                do_task = partial(perform_and_publish, marker, options.engine)
+                work(executor, ledger, do_task, keep, started - ledger.seconds)
+            return seal(lease, ledger)
 
 
-def _earlier_work(store: Store, job: Job, options: RunOptions) -> Ledger | None:
+def _earlier_work(store: Store, job: Job, shard: Shard | None, options: RunOptions) -> Ledger | None:
     plan = layout.find_plan(store)
     if plan is None or options.overwrite:
         return None
     if options.any_method:
         job = replace(job, method=plan.job.method)
-    stored = plan.job.fields()
-    for name, asked in job.fields().items():
-        if asked != stored[name]:
-            there, here = ("not set" if value in (None, []) else str(value).lower() for value in (stored[name], asked))
-            raise InputError(
-                f"{store} holds a different job: {name} is {there} there, and {here} here. "
-                "Choose another folder, or replace that run with --overwrite"
-            )
+    if differs := field_difference(plan.job.fields() | {"shard": plan.shard}, job.fields() | {"shard": shard}):
+        raise InputError(
+            f"{store} holds a different job: {differs.name} is {differs.first} there, and {differs.second} here. "
+            "Choose another folder, or replace that run with --overwrite"
+        )
     return read_ledger(store, plan)
 
 
-def _check_disk(job: Job, store: Store, earlier: Ledger | None, overwrite: bool) -> None:
+def _check_disk(job: Job, store: Store, remaining: float, overwrite: bool) -> None:
+    """`remaining` is the share of the whole job that is still to be written here."""
     method, free = method_of(job), store.free_bytes()
     if free is None:
         return
     if overwrite:
         free += sum(size for name, size in store.sizes(layout.DATA).items() if layout.part_task(name) is not None)
-    remaining = 1 - earlier.share if earlier else 1
     if method.most_bytes(job) * remaining <= free:
         return
     if (needed := method.forecast(job).bytes * remaining) > free:
@@ -86,43 +80,3 @@ def _check_disk(job: Job, store: Store, earlier: Ledger | None, overwrite: bool)
             f"the output needs about {size_text(needed)}, and the disk of {store} has {size_text(free)} free. "
             f"`queens count {job.puzzle.n}` stores no boards; --force starts anyway"
         )
-
-
-@contextmanager
-def _no_empty_folder(store: Store) -> Iterator[None]:
-    """The lease makes the folder. If the job is then refused, take it away again."""
-    made = store.root if isinstance(store, LocalStore) and not store.root.exists() else None
-    try:
-        yield
-    finally:
-        if made:
-            with suppress(OSError):  # it is not empty
-                made.rmdir()
-
-
-def _begin(store: Store, plan: Plan) -> Ledger:
-    layout.clear_results(store)
-    layout.write_plan(store, plan)
-    return Ledger(plan)
-
-
-def _seal(store: Store, ledger: Ledger) -> Summary:
-    if missing := missing_parts(store, ledger):
-        raise RunError(f"{len(missing):,} finished parts are gone or changed, such as {missing[0]}\n{_kept(store)}")
-    layout.clear_drafts(store)
-    ledger.sealed = True
-    summary = summarise(ledger)
-    write_manifest(store, ledger, summary)
-    return summary
-
-
-def _kept(store: Store) -> str:
-    return f"Finished work is kept in {store}. Once the cause is mended, run the same command again to resume."
-
-
-@contextmanager
-def _as_run_error(store: Store) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise RunError(f"cannot use {store}: {cause(error)}\n{_kept(store)}") from None

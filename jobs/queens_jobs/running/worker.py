@@ -5,8 +5,9 @@ from __future__ import annotations
 import pickle
 import sys
 import threading
+import time
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -14,6 +15,7 @@ import queens_core
 from queens_core.fingerprint import source_fingerprint
 from queens_core.late import Library
 from queens_jobs.model.errors import RunError, cause
+from queens_jobs.running.entry import DONE, FAILED, UNFIT
 
 if TYPE_CHECKING:
     from distributed import Worker
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
     from queens_jobs.storage.stores import Store
 
 Item = TypeVar("Item")
-DONE, FAILED, UNFIT = "done", "failed", "unfit"
+_SIGHT_SECONDS = 1  # a marker that was seen is trusted for this long, which spares short tasks a request
 _metadata = Library("importlib.metadata")
 
 
@@ -30,6 +32,9 @@ class Marker(NamedTuple):
 
     store: Store
     name: str
+
+
+_last_seen: dict[Marker, float] = {}
 
 
 @cache
@@ -41,10 +46,10 @@ def release() -> str:
 
 
 def execute(payload: bytes) -> tuple[str, bytes | str]:
-    """Returns a status, and a pickled result or a message: plain data, which any scheduler can pass on."""
+    """Returns a status, and a pickled result or a message."""
     try:
         marker, call = pickle.loads(payload)
-        if marker and not _sees(marker):
+        if marker and not sees(marker):
             return UNFIT, (
                 f"does not see the driver's {marker.store}. Use a folder that is mounted at the same path on "
                 "every machine, or an s3:// address"
@@ -54,12 +59,17 @@ def execute(payload: bytes) -> tuple[str, bytes | str]:
         return FAILED, cause(error)
 
 
-@lru_cache(16)
-def _sees(marker: Marker) -> bool:
+def sees(marker: Marker) -> bool:
+    if time.monotonic() - _last_seen.get(marker, -float("inf")) < _SIGHT_SECONDS:
+        return True
+    _last_seen.clear()
     try:
-        return marker.store.read(marker.name) is not None
-    except (NotADirectoryError, PermissionError):
+        if not marker.store.has(marker.name):
+            return False
+    except PermissionError:
         return False
+    _last_seen[marker] = time.monotonic()
+    return True
 
 
 class _DaskTask(NamedTuple):

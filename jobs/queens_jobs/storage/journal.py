@@ -12,6 +12,7 @@ from typing import NamedTuple
 from queens_jobs.model.job import Plan
 from queens_jobs.model.records import Part, Record
 from queens_jobs.storage.layout import JOURNAL, JOURNAL_FILE
+from queens_jobs.storage.lease import Lease
 from queens_jobs.storage.stores import Store, write
 
 _FLUSH_SECONDS = 0.5  # at most this much finished work is lost with the driver
@@ -21,7 +22,7 @@ class Standing(Enum):
     HOLDS = auto()
     SUPERSEDED = auto()  # by a later record of its task
     MISFIT = auto()  # its task's latest, but for another range than the plan's
-    FOREIGN = auto()  # it cannot be read, or names no task of the plan
+    FOREIGN = auto()  # it cannot be read, or names no task of this run
 
 
 class Line(NamedTuple):
@@ -36,7 +37,7 @@ def lines(store: Store, plan: Plan) -> Iterator[Line]:
     for name in sorted(filter(JOURNAL_FILE.fullmatch, store.sizes(JOURNAL)), reverse=True):
         file = f"{JOURNAL}/{name}"
         for record in map(_parse, (store.read(file) or b"").splitlines()):
-            if record is None or not 0 <= record.task < len(plan):
+            if record is None or not plan.owns(record.task):
                 yield Line(file, None, Standing.FOREIGN)
             elif seen[record.task]:
                 yield Line(file, record, Standing.SUPERSEDED)
@@ -71,14 +72,15 @@ def append(store: Store, new: Iterable[Record]) -> None:
 
 
 @contextmanager
-def appending(store: Store) -> Iterator[Callable[[list[Record]], None]]:
+def appending(lease: Lease) -> Iterator[Callable[[list[Record]], None]]:
     """Yields a function to call often, with any new records. It writes them now and then, and the rest at the end."""
     unwritten: list[Record] = []
-    due = time.monotonic()
+    due, store = time.monotonic(), lease.store
 
     def add(new: list[Record]) -> None:
         nonlocal due
         unwritten.extend(new)
+        lease.check()
         if unwritten and time.monotonic() >= due:
             append(store, unwritten)
             unwritten.clear()
@@ -88,8 +90,10 @@ def appending(store: Store) -> Iterator[Callable[[list[Record]], None]]:
         yield add
     except BaseException:
         with suppress(OSError):  # the first fault is the one to report
-            append(store, unwritten)
+            if store.hasty().has(lease.name):
+                append(store.hasty(), unwritten)
         raise
+    lease.check()
     append(store, unwritten)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from queens_core.puzzle import InputError, make_puzzle, whole_number
 from queens_jobs.model.errors import cause
 from queens_jobs.model.job import FORMAT, PLAN_FILE, Frame, Job, Plan
+from queens_jobs.model.shards import checked_shard
 from queens_jobs.storage.lease import LEASE
 from queens_jobs.storage.stores import TEMPORARY, Store, write
 
@@ -14,6 +15,16 @@ PLAN, MANIFEST, JOURNAL, DATA = PLAN_FILE, "_manifest.json", "_journal", "data"
 JOURNAL_FILE = re.compile(r"[0-9]{20}-[0-9a-f]{8}\.jsonl")
 _PART_FILE = re.compile(r"part-([0-9]{7})\.parquet")
 _BOOKKEEPING = re.compile(f"({LEASE}|{TEMPORARY})[0-9a-f]{{32}}")
+# What file systems, desktops and notebooks put into folders unasked.
+_LITTER = re.compile(
+    r"lost\+found|Thumbs\.db|desktop\.ini|System Volume Information|\$RECYCLE\.BIN|@eaDir|\._.*|\.nfs[0-9a-f]+"
+    r"|\.(DS_Store|Spotlight-V100|fseventsd|Trash(es|-[0-9]+)|snapshots?|zfs|directory|ipynb_checkpoints|(git)?keep)"
+)
+
+
+def entries(store: Store, folder: str = "") -> dict[str, int]:
+    """The size of everything in a folder that someone put there on purpose."""
+    return {name: size for name, size in store.sizes(folder).items() if not _LITTER.fullmatch(name)}
 
 
 def part_name(task: int) -> str:
@@ -37,6 +48,8 @@ def write_plan(store: Store, plan: Plan) -> None:
         "numbering": plan.frame.numbering,
         "starts": plan.starts,
         "costs": plan.costs,
+        "shard": plan.shard,
+        "shard_tasks": plan.shard_tasks,
     }
     write(store, PLAN, json.dumps(document, separators=(",", ":")) + "\n")
 
@@ -44,13 +57,13 @@ def write_plan(store: Store, plan: Plan) -> None:
 def find_plan(store: Store) -> Plan | None:
     """The plan in this directory, or None if it is free for a new run. Anything else is refused."""
     try:
-        entries = [name for name in store.sizes() if not _BOOKKEEPING.fullmatch(name)]
-        text = store.read(PLAN) if PLAN in entries else None
+        names = [name for name in entries(store) if not _BOOKKEEPING.fullmatch(name)]
+        text = store.read(PLAN) if PLAN in names else None
     except OSError as error:
         raise InputError(f"cannot use {store} as a run directory: {cause(error)}") from None
     if text is None:
-        if entries:
-            raise InputError(f"{store} holds something other than a run ({min(entries)}); a run needs its own folder")
+        if names:
+            raise InputError(f"{store} holds something other than a run ({min(names)}); a run needs its own folder")
         return None
     try:
         document = json.loads(text)
@@ -82,7 +95,8 @@ def _parse_plan(document: dict[str, Any], version: int) -> Plan:
     costs = tuple(whole_number("a cost", cost, 1) for cost in document["costs"])
     if not starts or len(starts) != len(costs):
         raise ValueError(f"it has {len(starts)} starts and {len(costs)} costs")
-    return Plan(job, frame, starts, costs, version)
+    own = {whole_number("a shard's task", task, 0, len(starts) - 1) for task in document.get("shard_tasks", ())}
+    return Plan(job, frame, starts, costs, version, checked_shard(document.get("shard")), tuple(sorted(own)))
 
 
 def _numbering_of_format_1(job: Job) -> dict[str, int]:

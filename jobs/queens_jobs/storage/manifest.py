@@ -4,6 +4,7 @@ import json
 
 from queens_jobs.model.job import Plan
 from queens_jobs.model.records import Ledger, Part
+from queens_jobs.model.shards import checked_shard
 from queens_jobs.model.summary import Summary, summary_json
 from queens_jobs.storage import journal
 from queens_jobs.storage.layout import DATA, MANIFEST, part_name, part_task
@@ -26,20 +27,23 @@ def missing_parts(store: Store, ledger: Ledger) -> list[str]:
 
 
 def from_manifest(plan: Plan, text: bytes) -> Ledger | None:
-    """None if the manifest cannot be read."""
+    """None if the manifest cannot be read, or is that of another shard."""
     ledger = Ledger(plan)
     try:
         manifest = json.loads(text)
+        if checked_shard(manifest.get("shard")) != plan.shard:
+            return None
         ledger.counts.update({name: int(count) for name, count in manifest["counts"].items()})
         ledger.seconds = float(manifest["seconds"])
         for entry in manifest["parts"]:
-            if (task := part_task(entry["name"])) is None or task >= len(plan):
+            if (task := part_task(entry["name"])) is None or not plan.owns(task):
                 return None
             ledger.parts[task] = Part(int(entry["rows"]), int(entry["bytes"]), entry["sha256"])
     except (ValueError, KeyError, TypeError, AttributeError):
         return None
-    ledger.done = bytearray(b"\1") * len(plan)
-    ledger.tasks_done, ledger.cost_done, ledger.sealed = len(plan), sum(plan.costs), True
+    for task in plan.own_tasks:
+        ledger.done[task] = 1
+    ledger.tasks_done, ledger.cost_done, ledger.sealed = len(plan.own_tasks), plan.own_cost, True
     return ledger
 
 

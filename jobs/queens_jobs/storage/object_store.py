@@ -1,28 +1,49 @@
-"""A run in S3, or in another store that pyarrow.fs knows. Each process finds its own credentials."""
+"""A run in S3, or in another store that pyarrow.fs knows. Each process finds its own credentials.
+
+A store that is busy or down is waited for. Small operations are retried here, where Ctrl-C can end the wait. A stream
+cannot be begun again halfway, so its client retries each request by itself.
+"""
 
 import os
+import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
 import pyarrow as pa
+import tenacity
 from pyarrow import fs
 
 from queens_core.puzzle import InputError
 from queens_jobs.model.errors import cause
 
+Result = TypeVar("Result")
+PATIENCE_SECONDS = 90
+READ_BYTES = 8 << 20  # each read of a stream is a request
 _S3_OPTIONS = ("endpoint_override", "region", "scheme")
+_ONE_REQUEST_BYTES = 10 << 20  # from this size Arrow uploads in pieces
+# The SDK's default strategy waits 25 ms * 2^k before retry k: 0.35 s in all for 4 retries, and 102 s for 12. Its
+# standard one would not do: Arrow never refills that one's quota, which is 100 retries for the life of a client.
+_RETRIES, _STREAM_RETRIES = 4, 12
+# Arrow raises OSError for every fault, and gives its kind only in the text.
+_BUSY = (
+    r"AWS Error (SLOW_DOWN|THROTTLING|SERVICE_UNAVAILABLE|INTERNAL_FAILURE|REQUEST_TIMEOUT"
+    r"|UNKNOWN \(HTTP status (429|5..)\))"
+)
+_BUSY_OR_DOWN = f"{_BUSY}|AWS Error NETWORK_CONNECTION"
+_DENIED = "AWS Error ACCESS_DENIED"
 
 
 @dataclass(frozen=True)
 class ObjectStore:
     uri: str
     s3_options: tuple[tuple[str, str], ...]  # settled by the driver, so that all workers reach the same store
+    patient: bool = True
 
     @classmethod
     def from_uri(cls, uri: str) -> Self:
@@ -51,39 +72,85 @@ class ObjectStore:
         return store
 
     def _check_reachable(self) -> None:
+        """An endpoint that has never answered is more likely wrong than down, so it is not waited for."""
         try:
-            system, root = self.arrow()
-            bucket = root.split("/")[0]
-            missing = self.uri.startswith("s3:") and system.get_file_info(bucket).type == fs.FileType.NotFound
+            bucket = self._locate("")[1].split("/")[0]
+            empty = not self._persist(self.hasty().sizes, _BUSY)
+            missing = empty and self.uri.startswith("s3:") and self._persist(lambda: self._lacks(bucket), _BUSY)
         except (OSError, pa.ArrowException) as error:
             raise InputError(f"cannot reach {self}: {cause(error)}. Check the endpoint and the credentials") from None
         if missing:
             raise InputError(f"the bucket {bucket} does not exist; create it, or check the endpoint")
 
+    def _lacks(self, bucket: str) -> bool:
+        try:
+            return self._locate("")[0].get_file_info(bucket).type == fs.FileType.NotFound
+        except OSError as error:
+            if _DENIED in str(error):  # the credentials are for a prefix
+                return False
+            raise
+
     def __str__(self) -> str:
         return self.uri
 
-    def arrow(self) -> tuple[fs.FileSystem, str]:
-        return _connect(self)
+    @property
+    def place(self) -> str:
+        return f"{dict(self.s3_options).get('endpoint_override', '')} {self.uri}"
 
-    def _locate(self, name: str) -> tuple[fs.FileSystem, str]:
-        system, root = self.arrow()
+    def hasty(self) -> Self:
+        return replace(self, patient=False)
+
+    def arrow(self) -> tuple[fs.FileSystem, str]:
+        return _connect(self.uri, self.s3_options, streams=True)
+
+    def _locate(self, name: str, streams: bool = False) -> tuple[fs.FileSystem, str]:
+        system, root = _connect(self.uri, self.s3_options, streams=streams)
         return system, f"{root}/{name}".rstrip("/")
 
-    def read(self, name: str) -> bytes | None:
+    def _persist(self, operation: Callable[[], Result], passing: str = _BUSY_OR_DOWN) -> Result:
+        return tenacity.Retrying(
+            retry=tenacity.retry_if_exception_message(match=f"(?s).*({passing})"),
+            wait=tenacity.wait_random_exponential(multiplier=0.25, max=4),
+            stop=tenacity.stop_after_delay(PATIENCE_SECONDS if self.patient else 0),
+            reraise=True,
+        )(operation)
+
+    def _if_present(self, name: str, operation: Callable[[fs.FileSystem, str], Result]) -> Result | None:
+        """To credentials that may list only a prefix, S3 calls a missing object forbidden."""
         try:
-            with self.open(name) as file:
-                return file.read()
+            return self._persist(lambda: operation(*self._locate(name)))
         except FileNotFoundError:
             return None
+        except OSError as error:
+            folder, _, base = name.rpartition("/")
+            if _DENIED in str(error) and base not in self.sizes(folder):
+                return None
+            raise
+
+    def create(self) -> None:
+        """A prefix needs no making."""
+
+    def has(self, name: str) -> bool:
+        return bool(self._if_present(name, lambda system, path: system.get_file_info(path).is_file))
+
+    def read(self, name: str) -> bytes | None:
+        def read_whole(system: fs.FileSystem, path: str) -> bytes:
+            with system.open_input_file(path) as file:
+                return file.read()
+
+        return self._if_present(name, read_whole)
 
     def open(self, name: str) -> pa.NativeFile:
-        system, path = self._locate(name)
+        system, path = self._locate(name, streams=True)
         return system.open_input_file(path)
+
+    def fetch(self, name: str, to: Path) -> None:
+        with self.open(name) as source, to.open("wb") as sink:
+            shutil.copyfileobj(source, sink, READ_BYTES)
 
     def sizes(self, folder: str = "") -> dict[str, int]:
         system, path = self._locate(folder)
-        entries = system.get_file_info(fs.FileSelector(path, allow_not_found=True))
+        entries = self._persist(lambda: system.get_file_info(fs.FileSelector(path, allow_not_found=True)))
         return {entry.base_name: entry.size or 0 for entry in entries}
 
     @contextmanager
@@ -92,31 +159,42 @@ class ObjectStore:
             yield Path(folder, "draft")
 
     def publish(self, draft: Path, name: str) -> None:
-        # Closing a stream commits whatever it has been given, so it gets the whole file in one call. If a piece
-        # of that fails to upload, closing fails too and no object appears.
-        system, path = self._locate(name)
-        with pa.memory_map(str(draft)) as source, system.open_output_stream(path, compression=None) as sink:
-            sink.write(source.read_buffer())
+        system, path = self._locate(name, streams=draft.stat().st_size >= _ONE_REQUEST_BYTES)
+
+        def upload() -> None:
+            # Closing a stream commits whatever it has been given, so it gets the whole file in one call. If a piece
+            # of that fails to upload, closing fails too and no object appears.
+            with pa.memory_map(str(draft)) as source, system.open_output_stream(path, compression=None) as sink:
+                sink.write(source.read_buffer())
+
+        self._persist(upload)
 
     def move(self, name: str, to: str) -> None:
-        system, path = self._locate(name)
+        system, path = self._locate(name, streams=True)
         system.move(path, self._locate(to)[1])
 
     def delete(self, name: str) -> None:
-        system, path = self._locate(name)
-        with suppress(FileNotFoundError):
-            system.delete_file(path)
+        self._if_present(name, lambda system, path: system.delete_file(path))
 
     def free_bytes(self) -> None:
         return None
 
 
 @cache
-def _connect(store: ObjectStore) -> tuple[fs.FileSystem, str]:
-    if not store.uri.startswith("s3:"):
-        return fs.FileSystem.from_uri(store.uri)
-    root, options = store.uri.removeprefix("s3://"), dict(store.s3_options)
+def _connect(uri: str, s3_options: tuple[tuple[str, str], ...], *, streams: bool) -> tuple[fs.FileSystem, str]:
+    if not uri.startswith("s3:"):
+        return fs.FileSystem.from_uri(uri)
+    root, options = uri.removeprefix("s3://"), dict(s3_options)
     if not options.keys() & {"region", "endpoint_override"}:
         options["region"] = fs.resolve_s3_region(root.split("/")[0])
-    retries = fs.AwsStandardS3RetryStrategy(max_attempts=3)
-    return fs.S3FileSystem(**options, connect_timeout=5, request_timeout=30, retry_strategy=retries), root
+    system = fs.S3FileSystem(
+        **options,
+        connect_timeout=5,
+        request_timeout=30,
+        retry_strategy=fs.AwsDefaultS3RetryStrategy(_STREAM_RETRIES if streams else _RETRIES),
+        # A small file goes in one request. A large one must not have these settings: with either, Arrow would commit
+        # a short object on closing a stream whose write had failed.
+        allow_delayed_open=not streams,
+        background_writes=streams,
+    )
+    return system, root

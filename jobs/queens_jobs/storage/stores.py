@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, Self
 
 import pyarrow as pa
 from pyarrow import fs
@@ -18,10 +18,24 @@ TEMPORARY = "_tmp-"
 class Store(Protocol):
     """Names are relative to the run directory, with `/` between folders. Failures are OSError."""
 
+    @property
+    def place(self) -> str:
+        """The same for every spelling of the directory's path, with `/` between folders."""
+
+    def hasty(self) -> "Store":
+        """The same directory, but a store that is busy or down is not waited for."""
+
+    def create(self) -> None: ...
+
+    def has(self, name: str) -> bool: ...
+
     def read(self, name: str) -> bytes | None: ...
 
     def open(self, name: str) -> pa.NativeFile:
         """For random access."""
+
+    def fetch(self, name: str, to: Path) -> None:
+        """Make a local file of it: a link where that is possible, so it must not be written to."""
 
     def sizes(self, folder: str = "") -> dict[str, int]:
         """The entries directly in a folder. A missing folder has none."""
@@ -54,6 +68,19 @@ class LocalStore:
     def __str__(self) -> str:
         return str(self.root)
 
+    @property
+    def place(self) -> str:
+        return self.root.resolve().as_posix()
+
+    def hasty(self) -> Self:
+        return self
+
+    def create(self) -> None:
+        self.root.mkdir(parents=True, exist_ok=True)
+
+    def has(self, name: str) -> bool:
+        return (self.root / name).exists()
+
     def read(self, name: str) -> bytes | None:
         try:
             return (self.root / name).read_bytes()
@@ -62,6 +89,12 @@ class LocalStore:
 
     def open(self, name: str) -> pa.NativeFile:
         return pa.OSFile(str(self.root / name))
+
+    def fetch(self, name: str, to: Path) -> None:
+        try:
+            os.link((self.root / name).resolve(), to)
+        except OSError:  # it is on another file system, or one without links
+            shutil.copyfile(self.root / name, to)
 
     def sizes(self, folder: str = "") -> dict[str, int]:
         found = {}
@@ -73,7 +106,6 @@ class LocalStore:
 
     @contextmanager
     def draft(self) -> Iterator[Path]:
-        self.root.mkdir(parents=True, exist_ok=True)
         path = self.root / f"{TEMPORARY}{uuid.uuid4().hex}"
         try:
             yield path
@@ -82,7 +114,7 @@ class LocalStore:
 
     def publish(self, draft: Path, name: str) -> None:
         target = self.root / name
-        with draft.open("rb+") as file:
+        with draft.open("rb") as file:
             os.fsync(file.fileno())
         target.parent.mkdir(exist_ok=True)
         os.replace(draft, target)

@@ -21,7 +21,7 @@ from queens_jobs.running.progress import Progress
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage import journal
 from queens_jobs.storage.journal import Standing
-from queens_jobs.storage.layout import DATA, MANIFEST, PLAN, part_name, part_path, part_task, read_plan
+from queens_jobs.storage.layout import DATA, MANIFEST, PLAN, entries, part_name, part_path, part_task, read_plan
 from queens_jobs.storage.lease import hold_lease
 from queens_jobs.storage.manifest import from_manifest
 from queens_jobs.storage.stores import Store
@@ -51,19 +51,20 @@ def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
     ledger = Ledger(plan)
     if faults := list(_plan_faults(plan)):  # no task has a meaning then, so there is nothing to check or to redo
         return _verdict(ledger, faults, 0, False, "Restore the plan, or run again with --overwrite")
-    with hold_lease(store) if asked.repair else nullcontext():
+    with hold_lease(store) if asked.repair else nullcontext() as lease:
         manifest = store.read(MANIFEST)
         faults = list(_journal_faults(store, ledger))
         faults += _file_faults(store, ledger, finished=manifest is not None)
         faulty = {fault.task for fault in faults}
-        sound = [task for task in range(len(plan)) if ledger.done[task] and task not in faulty]
+        sound = [task for task in plan.own_tasks if ledger.done[task] and task not in faulty]
         again = set(random.Random(asked.seed).sample(sound, min(asked.recompute, len(sound))))
         with connect(cluster, Marker(store, PLAN), asked.progress) as executor:
             faults += _part_faults(store, ledger, executor, set(sound), again)
         if manifest is not None:
             faults += _manifest_faults(ledger, manifest)
         repairable = bool(faults)
-        if asked.repair and repairable:
+        if lease and repairable:
+            lease.check()
             _repair(store, faults, plan)
     if repairable and asked.repair:
         remedy = f"They are dropped. {_RESUME}"
@@ -72,10 +73,10 @@ def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
     elif manifest is None:
         remedy = _RESUME
     else:  # if the totals are wrong now, no task is known to be at fault
-        ledger.sealed, remedy = True, f"--recompute {len(plan)} finds the task at fault"
+        ledger.sealed, remedy = True, f"--recompute {len(plan.own_tasks)} finds the task at fault"
         faults += _total_faults(ledger)
     if manifest is None:
-        done = f"{ledger.tasks_done:,} of {len(plan):,} tasks are done"
+        done = f"{ledger.tasks_done:,} of {len(plan.own_tasks):,} tasks are done"
         faults.append(Fault(f"{MANIFEST}: is missing, so the run is unfinished; {done}"))
     return _verdict(ledger, faults, len(again), asked.repair and repairable, remedy)
 
@@ -116,8 +117,8 @@ def _journal_faults(store: Store, ledger: Ledger) -> Iterator[Fault]:
 
 
 def _file_faults(store: Store, ledger: Ledger, finished: bool) -> Iterator[Fault]:
-    plan, sizes = ledger.plan, store.sizes(DATA)
-    for index in range(len(plan)):
+    plan, sizes = ledger.plan, entries(store, DATA)
+    for index in plan.own_tasks:
         size, part = sizes.get(part_name(index)), ledger.parts.get(index)
         if finished and not ledger.done[index]:
             yield Fault(f"{plan.task(index)}: has no record in the journal", index)
@@ -127,7 +128,7 @@ def _file_faults(store: Store, ledger: Ledger, finished: bool) -> Iterator[Fault
     for name in sizes:
         # A part without a record is one whose driver died just then; its task will replace it.
         task = part_task(name)
-        if task is None or task >= len(plan) or (ledger.done[task] and task not in ledger.parts):
+        if task is None or not plan.owns(task) or (ledger.done[task] and task not in ledger.parts):
             yield Fault(f"{DATA}/{name}: is extra; no task wrote it", stray=name)
 
 
@@ -152,9 +153,9 @@ def _part_faults(store: Store, ledger: Ledger, executor: Executor, sound: set[in
 def _manifest_faults(ledger: Ledger, text: bytes) -> Iterator[Fault]:
     stated = from_manifest(ledger.plan, text)
     if stated is None:
-        yield Fault(f"{MANIFEST}: cannot be read")
+        yield Fault(f"{MANIFEST}: cannot be read, or is that of another shard")
         return
-    if ledger.tasks_done < len(ledger.plan):
+    if ledger.tasks_done < len(ledger.plan.own_tasks):
         return  # the missing records are reported, and explain any difference
     for task in sorted(stated.parts.keys() | ledger.parts.keys()):
         if stated.parts.get(task) != ledger.parts.get(task):
@@ -175,7 +176,7 @@ def _total_faults(ledger: Ledger) -> Iterator[Fault]:
     summary = summarise(ledger)
     for difference in oeis_differences(summary) or ():
         yield Fault(f"{MANIFEST}: disagrees with the OEIS: {difference}")
-    if isinstance(summary, Stats):
+    if isinstance(summary, Stats) and summary.complete:
         lines = [*summary.squares, *zip(*summary.squares, strict=True)]
         if any(sum(line) != summary.total for line in lines):
             yield Fault(f"{MANIFEST}: the squares of some row or column do not add up to the total")

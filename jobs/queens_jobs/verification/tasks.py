@@ -21,10 +21,9 @@ from queens_jobs.running.tasks import all_terms
 from queens_jobs.running.worker import until_cancelled
 from queens_jobs.storage import parts
 from queens_jobs.storage.layout import part_path
+from queens_jobs.storage.object_store import READ_BYTES
 from queens_jobs.storage.stores import Store
 from queens_jobs.verification.rows import RowChecker
-
-_READ_BYTES = 8 << 20  # each read of an object store is a request
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ def inspect(store: Store, inspection: Inspection) -> Finding:
     task, part = inspection.task, inspection.record.part
     try:
         if part:
-            with pa.input_stream(store.open(part_path(task.index)), buffer_size=_READ_BYTES) as file:
+            with pa.input_stream(store.open(part_path(task.index)), buffer_size=READ_BYTES) as file:
                 if hashlib.file_digest(file, "sha256").hexdigest() != part.sha256:
                     raise _Faulty("does not match its recorded hash")
         anew = method_of(task.job).compute(task, None)  # lazy: nothing is searched unless it is read

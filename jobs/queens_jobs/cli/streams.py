@@ -1,0 +1,50 @@
+"""Standard streams that may be closed. Nobody reading must neither stop a job nor change its exit code."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, cast
+
+
+class _Forgiving(io.FileIO):
+    forgives: tuple[type[OSError], ...] = ()
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except self.forgives:
+            return len(data)
+        except OSError:
+            self.forgives = (OSError,)  # it is reported once, and not again as Python exits
+            raise
+
+
+def _reopened(descriptor: int, forgives: type[OSError], **options: Any) -> io.TextIOWrapper:
+    raw = _Forgiving(descriptor, "w", closefd=False)
+    raw.forgives = (forgives,)
+    return io.TextIOWrapper(io.BufferedWriter(raw), **options)
+
+
+def prepare_streams() -> None:
+    # A closed descriptor would go to the next file that is opened, and messages with it. The lowest free one is used.
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BufferedReader(io.FileIO(0, closefd=False)))
+    # A result that meets a full disk is lost, which is a failure. A message is not worth one.
+    sys.stdout = _reopened(1, BrokenPipeError, encoding="utf-8", errors="surrogateescape", line_buffering=os.isatty(1))
+    sys.stderr = _reopened(2, OSError, errors="backslashreplace", line_buffering=True)
+
+
+@contextmanager
+def until_unread() -> Iterator[None]:
+    """For a command whose output is all its work: it ends well once the reader has seen enough, as `head` does."""
+    raw = cast(Any, sys.stdout.buffer).raw
+    raw.forgives = ()
+    try:
+        with suppress(BrokenPipeError):
+            yield
+    finally:
+        raw.forgives = (BrokenPipeError,)

@@ -1,0 +1,126 @@
+"""The keys of a batch cluster's file, and the script that a worker job runs. dask-jobqueue writes that."""
+
+import re
+import shlex
+import signal
+import sys
+from importlib.util import find_spec
+from math import ceil
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dask.utils import parse_bytes
+
+from queens_core.late import Library
+from queens_core.puzzle import InputError
+from queens_jobs.clusters.interface import Cluster, Positive, Workers
+
+JOB_NAME = "queens-worker"
+_dask_jobqueue = Library("dask_jobqueue")  # an optional extra
+
+
+class BatchSettings(Cluster, frozen=True, kw_only=True):
+    cores: Positive
+    memory: str
+    walltime: str
+    workers: Workers = 1  # jobs, each with one worker process
+    queue: str | None = None
+    account: str | None = None
+    lifetime: Positive | None = None  # seconds until a worker retires; by default a little short of the walltime
+    host: str = "127.0.0.1"  # where the scheduler listens; "auto" is this machine's name
+    interface: str | None = None  # instead of `host`, for the workers too
+    dashboard: str = "127.0.0.1:0"
+    tls: bool = True
+    key_directory: Path = Path("~/.cache/queens")
+    log_directory: Path | None = None
+    python: Path | None = None
+    prologue: tuple[str, ...] = ()
+    directives: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[0-9]+(\.[0-9]+)? ?[kKMGT]i?B?", self.memory):
+            raise InputError(f'memory must look like "8GB", not "{self.memory}"')
+        if (self.lifetime or 0) >= self.walltime_seconds:
+            raise InputError("the walltime must be longer than the lifetime, and than zero")
+
+    @property
+    def walltime_seconds(self) -> int:
+        match = re.fullmatch(r"(?:([0-9]+)-)?([0-9]+):([0-5][0-9]):([0-5][0-9])", self.walltime)
+        if not match:
+            raise InputError(f'walltime must look like "02:00:00" or "1-12:00:00", not "{self.walltime}"')
+        return sum(int(part or 0) * unit for part, unit in zip(match.groups(), (86400, 3600, 60, 1), strict=True))
+
+    @property
+    def on_loopback(self) -> bool:
+        return self.interface is None and self.host in ("127.0.0.1", "localhost")
+
+    @property
+    def protocol(self) -> str:
+        return "tls://" if self.tls else "tcp://"
+
+
+class KeyFiles(NamedTuple):
+    ca_file: str
+    cert: str
+    key: str
+
+
+def job_class(system: str) -> Any:
+    if not (find_spec("cryptography") and find_spec("dask_jobqueue")):
+        raise InputError(f'{system} needs the jobqueue extra: pip install ".[jobqueue]" in the checkout')
+    on_interrupt = signal.getsignal(signal.SIGINT)
+    found = getattr(_dask_jobqueue, f"{system.upper()}Cluster").job_cls
+    signal.signal(signal.SIGINT, on_interrupt)  # importing jobqueue makes Ctrl-C exit with status 0
+    return found
+
+
+def job_script(settings: BatchSettings, scheduler: str, name: str, keys: KeyFiles | None) -> str:
+    """jobqueue quotes nothing, so each path is quoted here. It makes the log directory."""
+    hours, minutes = divmod(settings.walltime_seconds // 60, 60)
+    seconds = "" if settings.type == "lsf" else f":{settings.walltime_seconds % 60:02}"
+    logs = settings.log_directory and str(settings.log_directory)
+    job = job_class(settings.type)(
+        scheduler,
+        name=name,
+        job_name=JOB_NAME,
+        cores=settings.cores,
+        processes=1,
+        memory=settings.memory,
+        walltime=f"{hours:02}:{minutes:02}{seconds}",
+        queue=settings.queue,
+        interface=settings.interface,
+        protocol=settings.protocol,
+        python=shlex.quote(str(settings.python or sys.executable)),
+        log_directory=logs,
+        job_script_prologue=list(settings.prologue),
+        job_extra_directives=[*_sge_requests(settings), *settings.directives],
+        worker_extra_args=[shlex.quote(word) for word in _worker_flags(settings, keys)],
+        **{"account" if settings.type in ("slurm", "pbs") else "project": settings.account},
+    )
+    if logs and " " in logs:
+        job.job_header = re.sub(f"(?<= ){re.escape(logs)}/.*", r'"\g<0>"', job.job_header)
+    return job.job_script()
+
+
+def _worker_flags(settings: BatchSettings, keys: KeyFiles | None) -> list[str]:
+    # A worker that retires by itself hands its tasks back, where one that is killed counts against them.
+    margin = max(1, min(settings.walltime_seconds // 8, 120))
+    lifetime = settings.lifetime or settings.walltime_seconds - 2 * margin
+    flags = ["--lifetime", f"{lifetime}s", "--lifetime-stagger", f"{min(margin, lifetime // 10)}s"]
+    if settings.on_loopback:  # by default, it listens on its outside address
+        flags += ["--host", "127.0.0.1"]
+    if keys:
+        flags += ["--tls-ca-file", keys.ca_file, "--tls-cert", keys.cert, "--tls-key", keys.key]
+    return [*flags, "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+def _sge_requests(settings: BatchSettings) -> list[str]:
+    """jobqueue asks SGE for neither cores nor memory, since sites name them differently. These are the usual names."""
+    if settings.type != "sge":
+        return []
+    requests, own = [], " ".join(settings.directives)
+    if settings.cores > 1 and "-pe " not in own:
+        requests.append(f"-pe smp {settings.cores}")
+    if not re.search(r"(mem\w*|rss)=", own):
+        requests.append(f"-l mem_free={ceil(parse_bytes(settings.memory) / settings.cores / 2**20)}M")  # for each slot
+    return requests

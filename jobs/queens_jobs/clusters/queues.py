@@ -1,0 +1,84 @@
+"""Talking to a batch system: submit, list and cancel jobs, and find their logs."""
+
+import getpass
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from queens_core.puzzle import InputError
+from queens_jobs.clusters.job_scripts import JOB_NAME, job_class
+from queens_jobs.model.errors import RunError, cause
+
+_LISTINGS = {  # each prints a line for every unfinished job of the user, with its number first
+    "slurm": "squeue --all --noheader --format=%i --user",
+    "pbs": "qstat -u",
+    "sge": "qstat -u",
+    "lsf": "bjobs -u",
+}
+_COMMAND_SECONDS = 120
+_LOG_LINES, _LOG_BYTES = 8, 4000
+
+
+class Queue:
+    def __init__(self, system: str, log_directory: Path | None) -> None:
+        self._system, self._logs, jobs = system, log_directory or Path.cwd(), job_class(system)
+        self._submit, self._cancel = shlex.split(jobs.submit_command), shlex.split(jobs.cancel_command)
+        if not shutil.which(self._submit[0]):
+            raise InputError(f"{self._submit[0]} is not on the PATH; run this where {system} jobs can be submitted")
+
+    def submit(self, script: str) -> str:
+        """The job's number. A refusal is a RunError."""
+        with tempfile.NamedTemporaryFile("w", prefix="queens-", suffix=".sh") as file:
+            file.write(script)
+            file.flush()
+            # LSF reads a script's directives only from its standard input.
+            said = _run(self._submit, script) if self._system == "lsf" else _run([*self._submit, file.name])
+        if number := re.search("[0-9]+", said):
+            return number[0]
+        raise RunError(f"{self._submit[0]} gave no job number: {' '.join(said.split())}")
+
+    def unfinished(self) -> set[str] | None:
+        """The numbers of the user's jobs, or None if the system does not say."""
+        try:
+            said = _run([*_LISTINGS[self._system].split(), getpass.getuser()])
+        except RunError as error:
+            return set() if "No unfinished job" in str(error) else None  # to LSF, that is an error
+        return set(re.findall(r"^ *([0-9]+)", said, re.MULTILINE))
+
+    def cancel(self, numbers: Collection[str]) -> None:
+        if numbers:
+            with suppress(RunError):  # some have ended by themselves
+                _run([*self._cancel, *numbers])
+
+    def log_tail(self, number: str) -> str:
+        """A sentence, and the last lines that the job wrote."""
+        named = re.compile(rf"((slurm|{JOB_NAME}.*)[-.][oe]?)?{number}(\.(out|err|.*\.OU|.*\.ER))?")
+        with suppress(OSError):
+            logs = [file for file in self._logs.iterdir() if named.fullmatch(file.name) and file.is_file()]
+            # Errors go to a file of their own, if there are two.
+            for log in sorted(logs, key=lambda file: not re.search(r"\.(err|ER|e[0-9]+)$", file.name)):
+                with log.open("rb") as file:
+                    file.seek(max(0, log.stat().st_size - _LOG_BYTES))
+                    lines = file.read().decode(errors="replace").strip().splitlines()[-_LOG_LINES:]
+                if lines:
+                    return "\n  ".join([f"Its log, {log}, ends:", *lines])
+        return f"It left no log in {self._logs}; can the nodes write there?"
+
+
+def _run(command: list[str], given: str = "") -> str:
+    try:
+        ended = subprocess.run(
+            command, input=given, capture_output=True, errors="replace", timeout=_COMMAND_SECONDS, check=False
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise RunError(cause(error)) from None
+    if ended.returncode:
+        raise RunError(
+            " ".join((ended.stderr or ended.stdout).split()) or f"{command[0]} ended with {ended.returncode}"
+        )
+    return ended.stdout

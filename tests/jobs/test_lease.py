@@ -1,0 +1,129 @@
+"""One driver to a folder; and a driver that no longer has its folder."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from queens_jobs import InputError, RunError, enumerate_solutions
+from queens_jobs.running import worker
+from queens_jobs.running.publishing import perform_and_publish
+from queens_jobs.storage import lease
+from queens_jobs.storage.stores import LocalStore
+from support import LONG_JOB, driver, hashes, planned, queens, queens_json, wait_for_journal, wait_until
+
+ENDLESS_JOB = "enumerate", 26, "--tasks", 1, "--force"
+
+
+def test_a_second_driver_is_refused_while_status_works(tmp_path, undisturbed):
+    with driver(*LONG_JOB, "--out", tmp_path, "--workers", 1) as first:
+        wait_for_journal(tmp_path)
+        first.send_signal(signal.SIGSTOP)
+        assert f"process {first.pid}" in queens(*LONG_JOB, "--out", tmp_path, code=2).stderr
+        status = queens_json("status", tmp_path)
+        first.send_signal(signal.SIGCONT)
+        assert first.wait(120) == 0
+    assert status["running"] and not status["complete"] and 0 < status["share"] < 1 and status["seconds_left"] > 0
+    assert hashes(tmp_path / "data") == undisturbed
+
+
+@pytest.mark.parametrize("machine", ["'one'", "str(os.getpid())"])
+def test_of_drivers_that_start_together_one_wins(machine, tmp_path):
+    source = f"""
+import os, sys
+from queens_jobs.storage import lease, opening
+lease._machine, lease._RENEW_SECONDS, lease._ATTEMPTS = lambda: {machine}, 0.1, 8
+print("ready", flush=True); sys.stdin.readline()
+with lease.hold_lease(opening.open_store({str(tmp_path)!r})):
+    print("won", flush=True); sys.stdin.readline()
+"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+    rivals = [subprocess.Popen([sys.executable, "-c", source], **pipes) for _ in range(3)]
+    assert [rival.stdout.readline() for rival in rivals] == ["ready\n"] * 3
+    for rival in rivals:
+        print(file=rival.stdin, flush=True)
+    outcomes = [rival.stdout.readline() for rival in rivals]
+    for rival in rivals:
+        rival.communicate()
+    assert sorted(outcomes) == ["", "", "won\n"]
+
+
+def test_a_driver_on_another_machine_counts_as_alive_while_it_renews(tmp_path, monkeypatch):
+    monkeypatch.setattr(lease, "_SILENCE_SECONDS", 1)
+    monkeypatch.setattr(lease, "_ATTEMPTS", 1)
+    store, stop = LocalStore(tmp_path), threading.Event()
+
+    def renew():
+        (tmp_path / "draft").write_text(json.dumps({"machine": "far", "pid": 1, "born": 0, "renewed": time.time()}))
+        (tmp_path / "draft").replace(tmp_path / f"_lock-{'0' * 32}")
+
+    def keep_renewing():
+        while not stop.wait(0.1):
+            renew()
+
+    renew()
+    threading.Thread(target=keep_renewing, daemon=True).start()
+    with pytest.raises(InputError, match="process 1 on far"), lease.hold_lease(store):
+        pass
+    stop.set()
+    time.sleep(0.3)
+    with lease.hold_lease(store) as held:
+        assert [path.name for path in tmp_path.iterdir()] == [held.name]
+
+
+def test_a_lease_that_cannot_be_understood_is_watched_before_it_is_deleted(tmp_path, monkeypatch):
+    monkeypatch.setattr(lease, "_SILENCE_SECONDS", 1)
+    (torn := tmp_path / "_lock-torn").write_text('{"machine": "far", "pid": 1, "bo')
+    threading.Timer(0.2, torn.write_text, ["{"]).start()
+    assert lease.live_driver(LocalStore(tmp_path), own="mine") and torn.exists()
+    assert lease.live_driver(LocalStore(tmp_path), own="mine") is None and not torn.exists()
+
+
+def test_a_driver_whose_lease_is_taken_stops(tmp_path):
+    with driver(*ENDLESS_JOB, "--out", tmp_path) as process:
+        wait_until((tmp_path / "_plan.json").exists)
+        next(tmp_path.glob("_lock-*")).rename(rivals := tmp_path / f"_lock-{'0' * 32}")
+        _, message = process.communicate(timeout=60)
+    assert process.returncode == 1 and "lost its lease" in message and "same command" not in message
+    assert list(tmp_path.glob("_lock-*")) == [rivals]
+
+
+def test_a_renewal_that_brings_back_a_deleted_lease_yields(tmp_path, monkeypatch):
+    with pytest.raises(RunError, match="another has taken over"), lease.hold_lease(LocalStore(tmp_path)) as held:
+        (tmp_path / "_lock-rival").touch()
+        held.check()  # one that is only trying is no reason to stop
+        monkeypatch.setattr(lease, "_SILENCE_SECONDS", 0)
+        held.check()
+
+
+def test_a_moved_folder_is_not_made_again_and_resumes_where_it_is(tmp_path, client, undisturbed):
+    old, new = tmp_path / "old", tmp_path / "new"
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(enumerate_solutions, LONG_JOB[1], old, client, tasks=LONG_JOB[3])
+        wait_for_journal(old)
+        os.rename(old, new)
+        with pytest.raises(RunError, match="was moved or deleted") as failure:
+            running.result(60)
+    assert "same command" not in str(failure.value)
+    wait_until(lambda: not any(client.processing().values()))
+    assert not old.exists()
+    assert enumerate_solutions(LONG_JOB[1], new, client, tasks=LONG_JOB[3]).complete
+    assert hashes(new / "data") == undisturbed and not any(new.glob("_lock-*"))
+
+
+def test_a_worker_remembers_neither_a_marker_nor_its_absence(tmp_path, monkeypatch):
+    marker = worker.Marker(LocalStore(tmp_path), "lease")
+    assert not worker.sees(marker)
+    (tmp_path / "lease").touch()
+    assert worker.sees(marker)
+    (tmp_path / "lease").unlink()
+    monkeypatch.setattr(worker, "_SIGHT_SECONDS", 0)
+    with pytest.raises(RunError, match="lease is gone"):
+        perform_and_publish(marker, None, planned("enumerate", 6).task(0))
+    assert not any(tmp_path.iterdir())
