@@ -24,11 +24,15 @@ class LanesEngine:
     def blocks(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Block]:
         with _scratches.borrow() as scratch, _blocks.borrow() as largest:
             out, lines = largest[: n + 1], n + 1 if unique else n
+            found = 0  # regions share a block, since each block costs time under the GIL
             for region in regions:
                 walk, row = backtrack.new_walk(region), 0
                 while row >= 0:
-                    row, found = backtrack.advance(walk, row, bool(unique), out, scratch)
-                    yield out[:lines, :found]
+                    row, found = backtrack.advance(walk, row, bool(unique), out, found, scratch)
+                    if row >= 0:
+                        yield out[:lines, :found]
+                        found = 0
+            yield out[:lines, :found]
 
     def counts(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Counts]:
         return (block_counts(block, unique) for block in self.blocks(n, regions, unique))

@@ -42,10 +42,13 @@ def new_walk(region: Masks) -> Walk:
 
 
 @kernel("the search")
-def advance(walk: Walk, row: int, unique: bool, out: Array, scratch: Scratch) -> tuple[int, int]:
-    """Continue the walk at `row` for one slice. Returns the row to go on from (-1: done) and the solutions in `out`."""
+def advance(walk: Walk, row: int, unique: bool, out: Array, written: int, scratch: Scratch) -> tuple[int, int]:
+    """Continue the walk at `row` for one slice, after the `written` solutions in `out`.
+
+    Returns the row to go on from (-1: done), and the solutions in `out` now.
+    """
     rows = walk.rows
-    written = effort = 0
+    effort = 0
     while row >= 0 and written < BLOCK_ROWS and effort < SLICE_EFFORT:
         untried = rows[row, _UNTRIED]
         if untried == 0:
