@@ -21,7 +21,7 @@ test-slow: .venv/has-dev
 test-floors:
 	$(PYTHON) -m venv --clear .venv-floors
 	$(PYTHON) .ci/floors.py > .venv-floors/floors.txt
-	.venv-floors/bin/pip install --quiet --constraint .venv-floors/floors.txt --editable ".[jobqueue,report,test]"
+	.venv-floors/bin/pip install --quiet --constraint .venv-floors/floors.txt --editable ".[jobqueue,sql,test]"
 	.venv-floors/bin/pytest $(IN_PARALLEL)
 
 lint: .venv/has-dev
@@ -33,8 +33,8 @@ lint: .venv/has-dev
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
-.venv/has-test: EXTRAS := [jobqueue,report,test]
-.venv/has-dev: EXTRAS := [jobqueue,report,test,dev]
+.venv/has-test: EXTRAS := [jobqueue,sql,test]
+.venv/has-dev: EXTRAS := [jobqueue,sql,test,dev]
 .venv/has-base .venv/has-test .venv/has-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable ".$(EXTRAS)"
 	touch $@

@@ -43,6 +43,9 @@ def main() -> None:
     for command, *flags in (
         ("stats", "--workers", 2),
         ("sample", "-k", 1000, "--seed", 1),
+        ("sample", "-k", 1_000_000, "--seed", 1),
+        ("stats", "--queen", "11,3", "--workers", 2),
+        ("sql", "SELECT count(*) FROM solutions WHERE q11 = 3"),
         ("show", "--offset", near_the_end),
     ):
         result = queens(command, path, *flags)

@@ -133,7 +133,17 @@ def test_the_commands(finished_run, tmp_path):
 def test_the_report_is_one_file(n, expected, finished_run, tmp_path):
     page = (tmp_path / queens("report", finished_run(n, depth=2), cwd=tmp_path).stdout.strip()).read_text()
     assert all(text in page for text in expected)
-    assert re.findall(r'(?:src|href)="(.{5})', page) == ["data:"] * 3
+    assert not re.search(r"src=|href=|url\(|\b1 (worker thread|task|solution)s", page)
+
+
+def test_the_report_shows_a_class_and_each_squares_number(finished_run, tmp_path, client):
+    page = open_run(finished_run(8)).report(tmp_path / "page.html", client).read_text()
+    shown = re.findall(r'data-columns="([0-9 ]+)"', page)[:8]
+    assert {tuple(map(int, board.split())) for board in shown} == class_of(brute_force(8)[0])
+    turned_right = tuple(map(int, re.search(r"Turned right<code>([0-9 ]+)", page)[1].split()))
+    assert set(enumerate(turned_right)) == {(column, 7 - row) for row, column in enumerate(brute_force(8)[0])}
+    for row, counts in enumerate(table_of(8, brute_force(8))):
+        assert all(f"Row {row}, column {column}: {count} solutions" in page for column, count in enumerate(counts))
 
 
 def test_a_run_displays_itself(finished_run):

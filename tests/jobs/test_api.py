@@ -10,6 +10,7 @@ import queens_jobs
 from queens_jobs import InputError, open_run
 from queens_jobs.running.publishing import perform_and_publish
 from queens_jobs.running.tasks import perform
+from queens_jobs.running.worker import Marker
 from queens_jobs.storage.stores import LocalStore
 from support import brute_classes, hashes, planned, queens, queens_json
 
@@ -80,5 +81,5 @@ def test_a_task_runs_outside_dask(finished_run, tmp_path):
     assert sum(perform(None, counting.task(index)).counts.get("total", 0) for index in range(4)) == 2279184
     storing = planned("enumerate", 9, depth=1)
     for index in range(len(storing)):
-        perform_and_publish(LocalStore(tmp_path), None, storing.task(index))
+        perform_and_publish(Marker(LocalStore(tmp_path), "."), None, storing.task(index))
     assert hashes(tmp_path / "data") == hashes(finished_run(9, depth=1) / "data")

@@ -1,10 +1,11 @@
 import re
+import shlex
 
 import pytest
 
 import queens_core
 import queens_jobs
-from support import ROOT, python
+from support import ROOT, python, queens
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 RECIPES = {
@@ -25,6 +26,22 @@ def folder(client, tmp_path_factory):
 def test_each_recipe_prints_what_its_comments_say(recipe, folder):
     expected = re.findall(r"print\(.*\)  # (.*)", RECIPES[recipe])
     assert expected and python(RECIPES[recipe], cwd=folder).stdout.splitlines() == expected
+
+
+QUESTIONS = re.findall(
+    r'```console\n\$ queens ((?:"[^"]*"|[^"\n])*)\n(.*?)```', (ROOT / "docs/analysis.md").read_text(), re.DOTALL
+)
+
+
+@pytest.mark.parametrize("number", range(3))
+def test_each_question_gets_the_answer_shown(number, folder):
+    arguments, answer = QUESTIONS[number]
+    assert queens(*shlex.split(arguments), cwd=folder).stdout == answer
+
+
+def test_the_query_for_superqueens_gives_the_published_sequence(finished_run):
+    query = shlex.split(QUESTIONS[2][0])[-1]
+    assert [queens_jobs.open_run(finished_run(n)).sql(query).rows[0][0] for n in range(9, 14)] == [0, 4, 44, 156, 1876]
 
 
 def test_links_lead_somewhere():

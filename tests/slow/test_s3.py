@@ -65,6 +65,7 @@ def test_a_run_is_killed_resumed_verified_and_analysed(s3, tmp_path, undisturbed
     assert queens_json("stats", run)["agrees_with_oeis"]
     for command, *flags in (("sample", "-k", 5, "--seed", 1), ("show", "--offset", 10**6, "--limit", 2)):
         assert queens_json(command, run, *flags) == queens_json(command, local, *flags)
+    assert queens_json("sql", run, "SELECT count(*) FROM solutions WHERE q11 = 3")["rows"] == [["925816"]]
     source = f"import queens_jobs; run = queens_jobs.open_run({run!r})\n"
     source += "print(run.dataset().count_rows(), run.dataframe().orbit.sum().compute())"
     assert python(source).stdout == "1846955 14772512\n"

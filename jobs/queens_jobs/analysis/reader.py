@@ -1,14 +1,15 @@
 """A run's stored rows, by position or by value. Only the row groups that hold them are read."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import accumulate, groupby
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from queens_core.blocks import Block
 from queens_core.puzzle import InputError, Solution
@@ -39,6 +40,22 @@ def part_blocks(store: Store, task: int, skip: int = 0) -> Iterator[Block]:
             if skip < size:
                 yield parts.read_group(part, group)[:, skip:]
             skip = max(0, skip - size)
+
+
+class Stretch(NamedTuple):
+    """A row group's worth of a part. The ledger tells these without opening the part."""
+
+    task: int
+    first_row: int
+
+
+def stretch_block(store: Store, stretch: Stretch) -> Block:
+    blocks, rows = [], 0
+    for block in part_blocks(store, *stretch):  # several, in format 1
+        blocks.append(block[:, : parts.ROW_GROUP - rows])
+        if (rows := rows + block.shape[1]) >= parts.ROW_GROUP:
+            break
+    return blocks[0] if len(blocks) == 1 else np.hstack(blocks)
 
 
 class OpenRun(NamedTuple):
@@ -89,6 +106,10 @@ class Reader:
         for place in range(first, len(self.tasks)):
             yield from part_blocks(self.store, self.tasks[place], max(0, offset - self._rows_before[place]))
 
+    def stretches(self) -> list[Stretch]:
+        sizes = ((task, self.ledger.parts[task].rows) for task in self.tasks)
+        return [Stretch(task, first) for task, rows in sizes for first in range(0, rows, parts.ROW_GROUP)]
+
     def classes(self) -> Iterator[Block]:
         """With a line of orbits."""
         self.require_classes()
@@ -98,17 +119,19 @@ class Reader:
         """Every solution once; in order only if the run stores them all."""
         return (images.expand(block[:-1], block[-1]) if self.job.unique else block for block in self.stored())
 
-    def take(self, positions: Iterable[int]) -> dict[int, list[int]]:
-        """The stored rows at these positions."""
-        found: dict[int, list[int]] = {}
-        for place, in_part in groupby(sorted(set(positions)), lambda at: bisect_right(self._rows_before, at) - 1):
+    def take(self, positions: NDArray[np.int64]) -> Block:
+        """The stored rows at these positions, in their order."""
+        taken = np.empty((len(parts.column_names(self.n, self.job.unique)), len(positions)), np.int8)
+        order = np.argsort(positions)
+        rising = positions[order]
+        for place in np.unique(np.searchsorted(self._rows_before, rising, side="right") - 1):
             with reading(self.store, self.tasks[place]) as part:
                 starts = list(accumulate(parts.group_sizes(part), initial=self._rows_before[place]))
-                for group, in_group in groupby(in_part, lambda at, starts=starts: bisect_right(starts, at) - 1):  # type: ignore[misc]
-                    wanted = list(in_group)
-                    rows = parts.read_group(part, group, threads=True)[:, [at - starts[group] for at in wanted]]
-                    found.update(zip(wanted, rows.T.tolist(), strict=True))
-        return found
+                for group, (first, last) in enumerate(pairwise(np.searchsorted(rising, starts))):
+                    if first < last:
+                        block = parts.read_group(part, group, threads=True)
+                        taken[:, order[first:last]] = block[:, rising[first:last] - starts[group]]
+        return taken
 
     def position(self, board: Solution) -> int | None:
         """Where exactly this board is stored."""

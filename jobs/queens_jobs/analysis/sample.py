@@ -9,13 +9,17 @@ import random
 from collections.abc import Iterator
 from itertools import islice
 
-from queens_core.puzzle import InputError, Solution, whole_number
-from queens_core.symmetry import canonical, images
-from queens_jobs.analysis.images import DISTINCT_FIRST
-from queens_jobs.analysis.reader import Reader
-from queens_jobs.model.options import MAX_SAMPLE
+import numpy as np
+from numpy.typing import NDArray
 
-_ROUND = 200_000  # tickets looked up in one pass over the parts
+from queens_core.blocks import Block
+from queens_core.lottery import draw_lots
+from queens_core.puzzle import InputError, Puzzle
+from queens_jobs.analysis.images import DISTINCT_FIRST, image_of, orbits_if_least
+from queens_jobs.analysis.matching import matches
+from queens_jobs.analysis.reader import Reader
+
+_ROUND = 1_100_000  # tickets looked up in one pass over the parts
 
 
 def _shuffled(count: int, draw: random.Random) -> Iterator[int]:
@@ -27,30 +31,43 @@ def _shuffled(count: int, draw: random.Random) -> Iterator[int]:
         moved[other] = moved.pop(place, place)
 
 
-def sample(reader: Reader, k: int, seed: int, unique: bool) -> list[Solution]:
-    k, seed = whole_number("k", k, 0, MAX_SAMPLE), whole_number("seed", seed, 0)
+def sample(reader: Reader, k: int, seed: int, unique: bool) -> Block:
     if unique:
         reader.require_classes()
     expanding, filtering = reader.job.unique and not unique, unique and not reader.job.unique
     available = reader.ledger.counts["total"] if expanding else reader.rows
     per_row = 8 if expanding else 1
     tickets = _shuffled(reader.rows * per_row, random.Random(seed))
-    chosen: list[Solution] = []
-    while len(chosen) < k <= available:
-        drawn = [
-            divmod(ticket, per_row)
-            for ticket in islice(tickets, min(_ROUND, (k - len(chosen) + 2) * (9 if filtering else 1)))
-        ]
-        if not drawn:
-            available = len(chosen)
-        rows = reader.take(position for position, _ in drawn)
-        for position, place in drawn:
-            board = tuple(rows[position][: reader.n])
-            if expanding and place < rows[position][-1]:
-                chosen.append(images(board)[DISTINCT_FIRST[place]])
-            elif not expanding and (not filtering or board == canonical(board)):
-                chosen.append(board)
+    chosen = np.empty((reader.n, 0), np.int8)
+    while chosen.shape[1] < k <= available:
+        wanted = (k - chosen.shape[1]) * (9 if filtering else 1)
+        drawn = np.fromiter(islice(tickets, min(_ROUND, wanted + wanted // 16 + 16)), np.int64)
+        if len(drawn) == 0:
+            available = chosen.shape[1]
+        positions, places = np.divmod(drawn, per_row)
+        rows = reader.take(positions)
+        if expanding:
+            rows = _members(rows, places)
+        elif filtering:
+            rows = rows[:, orbits_if_least(rows) > 0]
+        chosen = np.hstack([chosen, rows[: reader.n]])
     if k > available:
         what = "classes" if unique else "solutions"
         raise InputError(f"cannot draw {k:,} different {what}: the run holds at most {available:,}")
-    return chosen[:k]
+    return chosen[:, :k]
+
+
+def _members(classes: Block, places: NDArray[np.int64]) -> Block:
+    """The member at each place of its class, where the class is that large."""
+    boards = classes[:-1].copy()
+    for place, image in enumerate(DISTINCT_FIRST):
+        boards[:, places == place] = image_of(boards[:, places == place], image)
+    return boards[:, places < classes[-1]]
+
+
+def sample_matches(reader: Reader, wanted: Puzzle, k: int, seed: int) -> Block:
+    """Their number is not known beforehand, so they draw lots, in one pass."""
+    drawn = draw_lots(reader.n, matches(reader, wanted) if k else (), k, seed).boards
+    if drawn.shape[1] < k:
+        raise InputError(f"cannot draw {k:,} different solutions: the run holds {drawn.shape[1]:,} of that board")
+    return drawn

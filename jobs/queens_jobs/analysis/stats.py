@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from queens_core.puzzle import Solution
+from queens_core.puzzle import Puzzle, Solution
 from queens_core.squares import SquareTable, squares_in
 from queens_core.sums import CLASS_SIZES, add_up
 from queens_jobs.analysis.images import classes_of
+from queens_jobs.analysis.matching import part_matches
 from queens_jobs.analysis.reader import OpenRun, Reader, part_blocks
 from queens_jobs.clusters.interface import Cluster
 from queens_jobs.methods import summarise
@@ -40,10 +41,17 @@ class _Tally:
     examples: Examples = field(default_factory=dict)
 
 
-def _tally_part(store: Store, job: Job, task: int) -> _Tally:
+def _as_seen(job: Job, wanted: Puzzle | None) -> Job:
+    """The rows that keep further constraints are like those of a run that was made with them."""
+    return replace(job, puzzle=wanted, unique=False) if wanted else job
+
+
+def _tally_part(store: Store, job: Job, wanted: Puzzle | None, task: int) -> _Tally:
+    blocks = part_matches(store, job, wanted, task) if wanted else part_blocks(store, task)
+    job = _as_seen(job, wanted)
     n = job.puzzle.n
     tally = _Tally(SquareTable(n))
-    for block in until_cancelled(part_blocks(store, task)):
+    for block in until_cancelled(blocks):
         tally.squares.add_block(block, job.unique)
         if job.puzzle.constrained:
             block = np.vstack([block, np.full_like(block[0], NO_CLASS)])
@@ -57,8 +65,9 @@ def _tally_part(store: Store, job: Job, task: int) -> _Tally:
     return tally
 
 
-def study(run: OpenRun, cluster: Cluster, progress: bool) -> Study:
-    if isinstance(counted := summarise(run.ledger), Stats):
+def study(run: OpenRun, cluster: Cluster, progress: bool, wanted: Puzzle | None = None) -> Study:
+    counted = summarise(run.ledger)
+    if isinstance(counted, Stats) and wanted is None:
         return Study(counted, {})
     reader = Reader(run)
     whole, done = _Tally(SquareTable(reader.n)), 0
@@ -74,12 +83,14 @@ def study(run: OpenRun, cluster: Cluster, progress: bool) -> Study:
         return Progress(done / max(1, len(reader.tasks)))
 
     with connect(cluster, Marker(reader.store, PLAN), progress) as executor:
-        executor.run(partial(_tally_part, reader.store, reader.job), reader.tasks, receive)
-    squares = whole.squares.cells.tolist()
-    if reader.job.unique:  # a row's weight is shared evenly among its eight images
-        masks = reader.job.puzzle.masks()
+        executor.run(partial(_tally_part, reader.store, reader.job, wanted), reader.tasks, receive)
+    job, squares = _as_seen(reader.job, wanted), whole.squares.cells.tolist()
+    if job.unique:  # a row's weight is shared evenly among its eight images
+        masks = job.puzzle.masks()
         squares = squares_in(add_up(whole.squares.terms(masks, 0)), masks)
-    summary = replace(counted, total=sum(squares[0]))
-    if not reader.job.puzzle.constrained:
+    summary = replace(counted, total=sum(squares[0]), queens=job.puzzle.queens, blocks=job.puzzle.blocks)
+    if job.puzzle.constrained:
+        summary = replace(summary, unique=None, orbits=None)
+    else:
         summary = replace(summary, unique=whole.sizes.total(), orbits=dict(sorted(whole.sizes.items(), reverse=True)))
     return Study(Stats(**summary_fields(summary), squares=squares), whole.examples)

@@ -1,13 +1,13 @@
-"""`open_run`, and what `show` lists of a run."""
+"""`open_run`, and what `show` and `sql` print of a run."""
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Generator, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from queens_core.puzzle import Solution
+from queens_core.puzzle import Solution, SquareLike
+from queens_jobs.formats.units import counted
 from queens_jobs.model.options import Location
 
 if TYPE_CHECKING:
@@ -28,13 +28,51 @@ class Listing(NamedTuple):
     boards: Iterator[Solution]
 
 
-def stored_boards(path: Location, unique: bool, offset: int, partial: bool) -> Listing:
+def stored_boards(
+    path: Location,
+    unique: bool,
+    offset: int,
+    partial: bool,
+    queens: Iterable[SquareLike],
+    blocks: Iterable[SquareLike],
+    board: Location | None,
+) -> Listing:
     from queens_core.blocks import boards
+    from queens_jobs.analysis.matching import matches_in_order, wanted_puzzle
     from queens_jobs.analysis.reader import Reader, open_for_analysis
 
     reader = Reader(open_for_analysis(path, partial))
+    if wanted := wanted_puzzle(reader.job, queens, blocks, board, unique):
+        return Listing(reader.n, past(offset, boards(matches_in_order(reader, wanted), reader.n)))
     if unique and not reader.job.unique:
-        return Listing(reader.n, islice(boards(reader.classes(), reader.n), offset, None))
+        return Listing(reader.n, past(offset, boards(reader.classes(), reader.n)))
     if reader.job.unique and not unique:
         _log.info("This run stores one solution for each class; `queens export --all` gives them all.")
+    if offset >= reader.rows:
+        _say_too_few(reader.rows, offset)
     return Listing(reader.n, boards(reader.stored(offset), reader.n))
+
+
+def past(offset: int, boards: Iterable[Solution]) -> Iterator[Solution]:
+    """The boards after the first few. If there are none, it says why."""
+    seen = 0
+    for seen, board in enumerate(boards, 1):
+        if seen > offset:
+            yield board
+    if seen <= offset:
+        _say_too_few(seen, offset)
+
+
+def _say_too_few(boards: int, offset: int) -> None:
+    if boards:
+        _log.warning(f"Nothing to show: --offset {offset} is past the end of the {counted(boards, 'board')}.")
+    else:
+        _log.warning("Nothing to show: there are no solutions.")
+
+
+def answer_text(path: Location, query: str, partial: bool, as_json: bool) -> Generator[str]:
+    """What `sql` prints, as it is found."""
+    from queens_jobs.formats.answers import json_pieces, table_lines
+
+    with open_run(path, partial=partial)._answer(query) as answer:
+        yield from json_pieces(answer) if as_json else table_lines(answer)

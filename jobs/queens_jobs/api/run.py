@@ -4,35 +4,39 @@ from __future__ import annotations
 
 import html
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from functools import cached_property
 from importlib.util import find_spec
-from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, overload
 
 import numpy as np
+import pyarrow
 from numpy.typing import NDArray
 
 from queens_core.blocks import boards
-from queens_core.puzzle import InputError, Solution
+from queens_core.puzzle import InputError, Solution, SquareLike, whole_number
 from queens_core.symmetry import is_solution, orbit
-from queens_jobs.analysis.reader import Reader, open_for_analysis, reading
-from queens_jobs.analysis.sample import sample
+from queens_jobs.analysis.export import export, listing_of
+from queens_jobs.analysis.matching import wanted_puzzle
+from queens_jobs.analysis.output import destination, output_file
+from queens_jobs.analysis.reader import Reader, open_for_analysis
+from queens_jobs.analysis.sample import sample, sample_matches
+from queens_jobs.analysis.tables import solutions_table, stored_table
 from queens_jobs.api.sampling import chosen_seed
 from queens_jobs.api.where import Where, cluster_for
+from queens_jobs.formats.answers import Answer, AnswerStream, write_answer
 from queens_jobs.formats.styles import svg_sheet
 from queens_jobs.formats.summaries import summary_rows
+from queens_jobs.formats.units import counted
 from queens_jobs.methods import summarise
-from queens_jobs.model.options import Location
+from queens_jobs.model.options import MAX_SAMPLE, Location
 from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import Summary
 from queens_jobs.storage.layout import part_path
-from queens_jobs.storage.parts import board_schema
-from queens_jobs.storage.stores import Store
 
 if TYPE_CHECKING:
     import dask.dataframe
-    import pandas
     import pyarrow.dataset
 
 
@@ -53,10 +57,6 @@ class Run:
         return Reader(self._run)
 
     @property
-    def _schema(self) -> pyarrow.Schema:
-        return board_schema(self._reader.n, self._reader.job.unique)
-
-    @property
     def summary(self) -> Summary:
         return summarise(self._run.ledger)
 
@@ -66,32 +66,63 @@ class Run:
 
         system, root = self._reader.store.arrow()
         files = [f"{root}/{part_path(task)}" for task in self._reader.tasks]
-        return pyarrow.dataset.dataset(files, self._schema, format="parquet", filesystem=system)
+        return pyarrow.dataset.dataset(files, stored_table(self._reader).schema, format="parquet", filesystem=system)
 
-    def dataframe(self) -> dask.dataframe.DataFrame:
-        """The stored rows as a Dask DataFrame."""
-        import dask.dataframe
+    def reader(self, *, expand: bool = False) -> pyarrow.RecordBatchReader:
+        """An Arrow stream of the stored rows, or with `expand` of every solution once. It can be read once."""
+        return (solutions_table if expand else stored_table)(self._reader).stream()
 
-        reader, empty = self._reader, self._schema.empty_table().to_pandas()
-        if not reader.rows:
-            return dask.dataframe.from_pandas(empty, npartitions=1)
-        return dask.dataframe.from_map(_read_partition, reader.tasks, store=reader.store, meta=empty)
+    def dataframe(self, *, expand: bool = False) -> dask.dataframe.DataFrame:
+        """A Dask DataFrame of the stored rows, or with `expand` of every solution once."""
+        from queens_jobs.analysis.frames import dask_frame
 
-    def batches(self, *, expand: bool = False) -> Iterator[NDArray[np.int8]]:
+        return dask_frame(self._reader, expand)
+
+    def batches(
+        self,
+        *,
+        expand: bool = False,
+        queens: Iterable[SquareLike] = (),
+        blocks: Iterable[SquareLike] = (),
+        board: Location | None = None,
+    ) -> Iterator[NDArray[np.int8]]:
         """Arrays with a board to a row: the least of each class in order, or with `expand` every solution once.
 
-        A constrained run has no classes, and gives every solution either way.
+        With constraints, the run's own or these, there are no classes: it gives every solution that keeps them.
         """
         reader = self._reader
-        for block in reader.solutions() if expand or reader.job.puzzle.constrained else reader.classes():
-            if block.shape[1]:
-                yield block[: reader.n].T
+        listing = listing_of(reader, expand, wanted_puzzle(reader.job, queens, blocks, board))
+        return (block[: reader.n].T for block in listing.blocks if block.shape[1])
+
+    @overload
+    def sql(self, query: str) -> Answer: ...
+
+    @overload
+    def sql(self, query: str, *, to: Location | BinaryIO, format: str | None = None) -> None: ...
+
+    def sql(self, query: str, *, to: Location | BinaryIO | None = None, format: str | None = None) -> Answer | None:
+        """Answer a DuckDB query on the tables `solutions` and `classes`; or stream the answer `to` a file."""
+        if to is None:
+            with self._answer(query) as answer:
+                return Answer(pyarrow.Table.from_batches(answer.batches, answer.schema))
+        with destination(to, format) as (sink, form), self._answer(query) as answer:
+            write_answer(answer, sink, form)
+        return None
+
+    def _answer(self, query: str) -> AbstractContextManager[AnswerStream]:
+        if find_spec("duckdb") is None:
+            raise InputError('queries need the sql extra: pip install ".[sql]" in the checkout')
+        from queens_jobs.analysis.sql import answer
+
+        return answer(self._reader, query)
 
     def lookup(self, board: Iterable[int]) -> Match | None:
         """Find a board's class, given in any orientation. None if the run does not hold it."""
         columns = tuple(board)
         if len(columns) != self._reader.n:
             raise InputError(f"the board has {len(columns)} rows, and this run's have {self._reader.n}")
+        if outside := [column for column in columns if column not in range(len(columns))]:
+            raise InputError(f"columns count from 0 to {len(columns) - 1}, and this board has {outside[0]!r}")
         if not is_solution(columns):
             return None
         members = None if self._reader.job.puzzle.constrained else orbit(columns)
@@ -99,15 +130,37 @@ class Run:
         position = self._reader.position(stored)
         return None if position is None else Match(stored, len(members) if members else None, position)
 
-    def sample(self, k: int, seed: int | None = None, *, unique: bool = False) -> list[Solution]:
+    def sample(
+        self,
+        k: int,
+        seed: int | None = None,
+        *,
+        unique: bool = False,
+        queens: Iterable[SquareLike] = (),
+        blocks: Iterable[SquareLike] = (),
+        board: Location | None = None,
+    ) -> list[Solution]:
         """Draw k different solutions uniformly, or with `unique` k different classes."""
-        return sample(self._reader, k, chosen_seed(seed), unique)
+        reader, k = self._reader, whole_number("k", k, 0, MAX_SAMPLE)
+        wanted, seed = wanted_puzzle(reader.job, queens, blocks, board, unique), chosen_seed(seed)
+        drawn = sample_matches(reader, wanted, k, seed) if wanted else sample(reader, k, seed, unique)
+        return list(boards([drawn], reader.n))
 
-    def stats(self, client: Where = None, *, workers: int | None = None, progress: bool = False) -> Stats:
+    def stats(
+        self,
+        client: Where = None,
+        *,
+        workers: int | None = None,
+        progress: bool = False,
+        queens: Iterable[SquareLike] = (),
+        blocks: Iterable[SquareLike] = (),
+        board: Location | None = None,
+    ) -> Stats:
         """Totals, classes by size, and how many of all solutions have a queen on each square."""
         from queens_jobs.analysis.stats import study
 
-        return study(self._run, cluster_for(client, workers), progress).stats
+        wanted = wanted_puzzle(self._run.ledger.plan.job, queens, blocks, board)
+        return study(self._run, cluster_for(client, workers), progress, wanted).stats
 
     def export(
         self,
@@ -116,23 +169,22 @@ class Run:
         format: str | None = None,
         all_solutions: bool = False,
         one_based: bool = False,
+        queens: Iterable[SquareLike] = (),
+        blocks: Iterable[SquareLike] = (),
+        board: Location | None = None,
     ) -> None:
-        """Write the least solution of each class, with its orbit; or with `all_solutions`, every solution.
+        """Write the least solution of each class, with its orbit; or with `all_solutions` or constraints, every one.
 
-        `to` is a path or a binary file. `format` is "csv", "jsonl", "fen" or "parquet": by default a path's ending
-        decides, or else it is "csv".
+        `to` is a path or a binary file. `format` is "csv", "json", "jsonl", "fen" or "parquet": by default a path's
+        ending decides, or else it is "csv".
         """
-        from queens_jobs.analysis.export import export, listing_of
-
-        export(listing_of(self._reader, all_solutions), to, format, one_based)
+        wanted = wanted_puzzle(self._reader.job, queens, blocks, board)
+        export(listing_of(self._reader, all_solutions, wanted), to, format, one_based)
 
     def report(
         self, to: Location | None = None, client: Where = None, *, workers: int | None = None, progress: bool = False
     ) -> Path:
         """Write one self-contained HTML page, by default queens-N.html, and return its path."""
-        if find_spec("matplotlib") is None:
-            raise InputError('the report needs the report extra: pip install ".[report]" in the checkout')
-        from queens_jobs.analysis.export import output_file
         from queens_jobs.analysis.report import report
         from queens_jobs.analysis.stats import study
 
@@ -141,25 +193,47 @@ class Run:
             file.write(report(self._run, study(self._run, cluster, progress)).encode())
         return Path(to).expanduser()
 
+    def __len__(self) -> int:
+        return self._reader.rows
+
+    def __bool__(self) -> bool:
+        """Even with no rows, it is a run."""
+        return True
+
+    def __iter__(self) -> Iterator[Solution]:
+        return boards(self._reader.stored(), self._reader.n)
+
+    @overload
+    def __getitem__(self, position: int) -> Solution: ...
+
+    @overload
+    def __getitem__(self, position: slice) -> list[Solution]: ...
+
+    def __getitem__(self, position: int | slice) -> Solution | list[Solution]:
+        """The boards of the stored rows. Only their row groups are read."""
+        try:
+            chosen = range(len(self))[position]
+        except IndexError:
+            raise IndexError(f"the run has {counted(len(self), 'row')}, so none at {position}") from None
+        positions = (
+            np.arange(chosen.start, chosen.stop, chosen.step) if isinstance(chosen, range) else np.array([chosen])
+        )
+        found = list(boards([self._reader.take(positions)], self._reader.n))
+        return found if isinstance(chosen, range) else found[0]
+
     def __repr__(self) -> str:
         summary = self.summary
         state = "" if summary.complete else ", unfinished"
-        rows = "" if summary.rows is None else f" in {summary.rows:,} rows"
-        return f"<Run {self._run.store}: n={summary.n}, {summary.total:,} solutions{rows}{state}>"
+        rows = "" if summary.rows is None else f" in {counted(summary.rows, 'row')}"
+        return f"<Run {self._run.store}: n={summary.n}, {counted(summary.total, 'solution')}{rows}{state}>"
 
     def _repr_html_(self) -> str:
         rows = "".join(
             f"<tr><th>{name}</th><td>{html.escape(text)}</td></tr>" for name, text in summary_rows(self.summary)
         )
-        stored = boards(self._reader.stored(), self._reader.n) if self.summary.rows else ()
-        first = list(enumerate(islice(stored, 4), 1))
+        first = list(enumerate(self[:4], 1)) if self.summary.rows else []
         picture = f'<div style="max-width:36em">{svg_sheet(first).replace("<svg", _FIT, 1)}</div>' if first else ""
         return f"<strong>{html.escape(str(self._run.store))}</strong><table>{rows}</table>{picture}"
 
 
 _FIT = '<svg style="width:100%;height:auto"'
-
-
-def _read_partition(task: int, store: Store, columns: list[str] | None = None) -> pandas.DataFrame:
-    with reading(store, task) as part:
-        return part.read(columns, use_threads=False).to_pandas()

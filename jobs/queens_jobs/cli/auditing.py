@@ -7,7 +7,7 @@ import click
 
 from queens_jobs.api import auditing
 from queens_jobs.cli import options
-from queens_jobs.formats.units import duration_text
+from queens_jobs.formats.units import counted, duration_text
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.results import MAX_COUNTED
 from queens_jobs.model.summary import decimal, summary_json
@@ -29,7 +29,7 @@ def status(directory: str, as_json: bool) -> None:
         state = f"running ({found.driver})"
     else:
         state = "stopped; run its command again to resume"
-    rows = [("State", state), ("Done", f"{found.share:.1%}, {found.tasks_done:,} of {found.tasks:,} tasks")]
+    rows = [("State", state), ("Done", f"{found.share:.1%}, {found.tasks_done:,} of {counted(found.tasks, 'task')}")]
     if not found.finished:
         left = found.seconds_left
         rows.append(

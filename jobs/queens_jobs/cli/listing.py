@@ -1,10 +1,11 @@
-"""`show`, `sample` and `export`: the commands that print boards."""
+"""`show`, `sample`, `export` and `sql`: the commands that print rows."""
 
 import json
 import logging
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import closing
 from functools import partial
 from itertools import islice
 from typing import Any, BinaryIO
@@ -14,7 +15,7 @@ import click
 from queens_core.puzzle import InputError, Solution
 from queens_core.search import solutions
 from queens_jobs.api import sampling
-from queens_jobs.api.reading import open_run, stored_boards
+from queens_jobs.api.reading import answer_text, open_run, past, stored_boards
 from queens_jobs.cli import options
 from queens_jobs.cli.streams import until_unread
 from queens_jobs.formats.styles import MAX_SVG_BOARDS, draw_all
@@ -59,17 +60,20 @@ def show(
     partial: bool,
     as_json: bool,
 ) -> None:
-    """Print the solutions for N, or the rows stored in DIR, in lexicographic order. Write ./8 for a folder named 8."""
+    """Print the solutions for N, or the rows stored in DIR, in lexicographic order. Write ./8 for a folder named 8.
+
+    With constraints, it prints all of a run's solutions that keep them, in whichever orientation they are stored.
+    """
     if source is None or options.is_size(source):
         puzzle = options.puzzle_of(source, queens, blocks, board)
         n, found = puzzle.n, solutions(puzzle.n, unique, queens=puzzle.queens, blocks=puzzle.blocks, engine=engine)
-        found = islice(found, offset, None)
+        found = past(offset, found)
     elif "://" not in source and not os.path.exists(os.path.expanduser(source)):
         raise InputError(f"{source} is neither a board size from 1 to 32 nor a run directory")
-    elif queens or blocks or board or engine:
-        raise InputError("--queen, --block, --board and --engine steer a search, so they go with N, not with a run")
+    elif engine:
+        raise InputError("--engine steers a search, so it goes with N, not with a run")
     else:
-        n, found = stored_boards(source, unique, offset, partial)
+        n, found = stored_boards(source, unique, offset, partial, queens, blocks, board)
     _print_boards(n, islice(found, limit), offset + 1, style, as_json)
 
 
@@ -92,10 +96,10 @@ def sample(source: str | None, k: int, seed: int | None, unique: bool, **flags: 
     writing = options.given_flags(("to", "form", "one_based"))
     if writing and (printing := options.given_flags(("style", "as_json"))):
         raise InputError(f"{writing[0]} is for a file as `export` writes it, so it does not go with {printing[0]}")
-    directory = options.run_named(source, ("queens", "blocks", "board"))
-    if directory:
+    if directory := options.run_named(source, ()):
         run = open_run(directory, partial=flags["partial"])
-        n, draw = run.summary.n, partial(run.sample, k, seed, unique=unique)
+        constraints = {name: flags[name] for name in ("queens", "blocks", "board")}
+        n, draw = run.summary.n, partial(run.sample, k, seed, unique=unique, **constraints)
     else:
         puzzle = options.puzzle_of(source, flags["queens"], flags["blocks"], flags["board"])
         how = {"queens": puzzle.queens, "blocks": puzzle.blocks, "workers": flags["workers"], "progress": True}
@@ -108,18 +112,38 @@ def sample(source: str | None, k: int, seed: int | None, unique: bool, **flags: 
 
 @click.command(short_help="Write a run's boards in another format.")
 @options.directory_argument
+@options.constraint_options
 @options.all_option
 @options.format_option
 @click.option("--to", metavar="FILE", help="Default: stdout.")
 @options.one_based_option
 @options.partial_option
 @until_unread()
-def export(
-    directory: str, all_solutions: bool, form: str | None, to: str | None, one_based: bool, partial: bool
-) -> None:
-    """Write the least solution of each class, with its orbit; or with --all, every solution."""
-    run = open_run(directory, partial=partial)
-    run.export(_sink(to, form), format=form, all_solutions=all_solutions, one_based=one_based)
+def export(directory: str, form: str | None, to: str | None, partial: bool, **flags: Any) -> None:
+    """Write the least solution of each class, with its orbit; or with --all or constraints, every solution."""
+    open_run(directory, partial=partial).export(_sink(to, form), format=form, **flags)
+
+
+@click.command(short_help="Query a run with SQL.")
+@options.directory_argument
+@click.argument("query")
+@click.option("--to", metavar="FILE", help="Write the answer as a file; - is stdout.")
+@options.format_option
+@options.partial_option
+@options.json_option
+@until_unread()
+def sql(directory: str, query: str, to: str | None, form: str | None, partial: bool, as_json: bool) -> None:
+    """Answer a DuckDB query on two tables, whose columns q0, q1 ... hold the column of each row's queen.
+
+    `solutions` has every solution once. `classes` has the least of each class, with its size as `orbit`.
+    """
+    if to is None and form is None:
+        with closing(answer_text(directory, query, partial, as_json)) as text:
+            sys.stdout.writelines(text)
+    elif as_json:
+        raise InputError("--to and --format are for a file, so they do not go with --json")
+    else:
+        open_run(directory, partial=partial).sql(query, to=_sink(to, form), format=form)
 
 
 def _sink(to: str | None, form: str | None) -> str | BinaryIO:
@@ -130,4 +154,4 @@ def _sink(to: str | None, form: str | None) -> str | BinaryIO:
     return sys.stdout.buffer
 
 
-COMMANDS = show, sample, export
+COMMANDS = show, sample, export, sql

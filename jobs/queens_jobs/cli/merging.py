@@ -7,6 +7,7 @@ import click
 
 from queens_jobs.api import solving
 from queens_jobs.cli import options
+from queens_jobs.formats.units import counted
 from queens_jobs.model.errors import RunError, first_few
 
 _SHOWN = 20
@@ -29,7 +30,7 @@ def merge(as_json: bool, **flags: Any) -> None:
     """
     with options.resumable_after_interrupt():
         merged = solving.merge(progress=True, **flags)
-    rows = [("Merged", f"{merged.tasks_done:,} of {merged.tasks:,} tasks")]
+    rows = [("Merged", f"{merged.tasks_done:,} of {counted(merged.tasks, 'task')}")]
     if merged.missing_shards:
         rows.append(("Missing shards", _listed(merged.missing_shards)))
     if merged.missing:

@@ -13,7 +13,7 @@ from queens_jobs.api.reading import open_run
 from queens_jobs.api.where import Where
 from queens_jobs.cli import options
 from queens_jobs.formats.summaries import table
-from queens_jobs.formats.units import duration_text, size_text
+from queens_jobs.formats.units import counted, hours_text, size_text
 from queens_jobs.methods import engine_choices
 from queens_jobs.model.summary import Summary
 
@@ -108,8 +108,10 @@ def stats(
 
     For N, that is a job like `count`, which stores no boards. For DIR, they come from the run that is there.
     """
-    if directory := options.run_named(source, ("queens", "blocks", "board", *_OF_A_JOB)):
-        found = open_run(directory, partial=partial).stats(flags["client"], workers=flags["workers"], progress=True)
+    if directory := options.run_named(source, _OF_A_JOB):
+        found = open_run(directory, partial=partial).stats(
+            flags["client"], workers=flags["workers"], progress=True, queens=queens, blocks=blocks, board=board
+        )
         options.print_summary(found, flags["as_json"])
     else:
         _run(solving.stats, options.puzzle_of(source, queens, blocks, board), **flags)
@@ -149,15 +151,16 @@ def plan(
             asdict(forecast) | {name: str(getattr(forecast, name)) for name in ("rows", "bytes", "memory_bytes")}
         )
         return
-    hours = forecast.core_hours
-    kind, condition = (" partial sums", ", with --out") if counting or squares else ("", "")
+    stored, condition = f"{forecast.rows:,}", ""
+    if counting or squares:
+        stored, condition = counted(forecast.rows, "partial sum"), ", with --out"
     rows = [
         ("Board", f"{puzzle.n} x {puzzle.n}"),
         *([("Shard", "{}/{}".format(*shard))] if shard else []),
         ("Tasks", f"{forecast.tasks:,}"),
-        ("Rows", f"about {forecast.rows:,}{kind}"),
+        ("Rows", f"about {stored}"),
         ("On disk", f"about {size_text(forecast.bytes)}{condition}"),
-        ("Core-hours", f"about {hours:,.0f}" if hours >= 100 else f"about {hours:.2g} ({duration_text(hours * 3600)})"),
+        ("Core-hours", hours_text(forecast.core_hours)),
         ("Memory", f"{size_text(forecast.memory_bytes)} for each thread, beside the libraries"),
     ]
     click.echo(table(rows, puzzle))

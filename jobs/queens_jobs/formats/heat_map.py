@@ -1,4 +1,6 @@
-"""A heat map of the board, on the terminal."""
+"""The colours of a heat map of the board, and that map on the terminal."""
+
+from typing import NamedTuple
 
 from queens_core.late import Library
 
@@ -7,26 +9,36 @@ _SHADES = " ░▒▓█"
 _COLD, _HOT = (255, 250, 225), (150, 55, 5)
 
 
-def hottest(squares: list[list[int]]) -> int:
-    """The top of a scale. A queen that every solution has would dwarf the other squares, so it is left out."""
+class Scale(NamedTuple):
+    low: int
+    high: int
+
+    def heat(self, count: int) -> float:
+        return min(1, (count - self.low) / (self.high - self.low)) if self.high > self.low else float(count > 0)
+
+
+def scale_of(squares: list[list[int]]) -> Scale:
+    """A queen that every solution has would dwarf the other squares, so it is left out."""
     total = sum(squares[0])
-    return max((count for row in squares for count in row if 0 < count < total), default=total)
+    high = max((count for row in squares for count in row if 0 < count < total), default=total)
+    return Scale(min(map(min, squares)), high)
+
+
+def colour(heat: float) -> str:
+    return "#" + bytes(round(cold + heat * (hot - cold)) for cold, hot in zip(_COLD, _HOT, strict=True)).hex()
 
 
 def print_heat_map(squares: list[list[int]]) -> None:
     """In colour on a terminal that has it, else in shades."""
     console = _console.Console(soft_wrap=True, highlight=False)
     coloured = console.color_system in ("256", "truecolor") and not console.no_color
-    low, high = min(map(min, squares)), hottest(squares)
+    low, high = scale = scale_of(squares)
 
     def cell(count: int) -> str:
-        heat = min(1, (count - low) / (high - low)) if high > low else float(count > 0)
-        if not coloured:
-            return 2 * _SHADES[round(heat * (len(_SHADES) - 1))]
-        red, green, blue = (round(cold + heat * (hot - cold)) for cold, hot in zip(_COLD, _HOT, strict=True))
-        return f"[on rgb({red},{green},{blue})]  [/]"
+        heat = scale.heat(count)
+        return f"[on {colour(heat)}]  [/]" if coloured else 2 * _SHADES[round(heat * (len(_SHADES) - 1))]
 
-    scale = "".join(cell(low + (high - low) * step // 4) for step in range(5))
-    console.print(f"\nSolutions with a queen on each square: {low:,} {scale} {high:,}")
+    legend = "".join(cell(low + (high - low) * step // 4) for step in range(5))
+    console.print(f"\nSolutions with a queen on each square: {low:,} {legend} {high:,}")
     for row in squares:
         console.print("".join(map(cell, row)))

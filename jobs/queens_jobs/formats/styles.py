@@ -1,6 +1,7 @@
 """Draw lists of boards, and puzzles."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from queens_core.drawing import GRID_MARKS, SVG_SQUARE, as_text, fen, position_of, svg_group
 from queens_core.puzzle import Puzzle, Solution
@@ -16,11 +17,17 @@ def draw_all(numbered: Iterable[tuple[int, Solution]], style: str) -> Iterator[s
         return
     for number, board in numbered:
         if style in GRID_MARKS:
-            yield f"Solution {number}\n{as_text(position_of(board), style)}\n\n"
+            yield f"Solution {number}\n{''.join(map(_grid_lines(len(board), style).__getitem__, board))}\n"
         elif style == "fen":
             yield fen(board) + "\n"
         else:
             yield " ".join(map(str, board)) + "\n"
+
+
+@cache
+def _grid_lines(n: int, style: str) -> list[str]:
+    """A row of the grid, by the column of its queen."""
+    return f"{as_text(position_of(tuple(range(n))), style)}\n".splitlines(keepends=True)
 
 
 def draw_puzzle(puzzle: Puzzle) -> str:

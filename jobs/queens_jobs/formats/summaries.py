@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from queens_core.puzzle import Puzzle
 from queens_jobs.formats.styles import draw_puzzle
-from queens_jobs.formats.units import duration_text, size_text
+from queens_jobs.formats.units import counted, duration_text, size_text
 from queens_jobs.model.summary import Summary, oeis_differences
 
 Row = tuple[str, str]
@@ -24,7 +24,10 @@ def summary_rows(summary: Summary) -> list[Row]:
     rows.append(("Time", duration_text(summary.seconds)))
     if summary.bytes is not None:
         rows.append(
-            ("On disk", size_text(summary.bytes) + ("" if summary.rows is None else f" for {summary.rows:,} rows"))
+            (
+                "On disk",
+                size_text(summary.bytes) + ("" if summary.rows is None else f" for {counted(summary.rows, 'row')}"),
+            )
         )
     if summary.complete and not summary.queens and not summary.blocks:
         differences = oeis_differences(summary)

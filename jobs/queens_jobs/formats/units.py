@@ -1,4 +1,4 @@
-"""Sizes and durations for people to read."""
+"""Sizes, durations and counts for people to read."""
 
 
 def size_text(size: float) -> str:
@@ -14,3 +14,14 @@ def duration_text(seconds: float) -> str:
         if seconds >= 2 * length:
             return f"{seconds / length:,.1f} {unit}"
     return f"{seconds:.2f} s" if seconds < 10 else f"{seconds:.0f} s"
+
+
+def hours_text(hours: float) -> str:
+    if hours >= 10:
+        return f"about {hours:,.0f}"
+    amount = f"about {hours:.2g}" if hours >= 0.01 else "under 0.01"
+    return f"{amount} ({duration_text(hours * 3600)})"
+
+
+def counted(count: int, one: str, several: str | None = None) -> str:
+    return f"{count:,} {one if count == 1 else several or one + 's'}"

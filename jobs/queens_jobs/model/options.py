@@ -6,7 +6,7 @@ from dataclasses import dataclass
 Location = str | os.PathLike[str]
 MAX_WORKERS = 100_000
 MAX_SAMPLE = 1_000_000
-EXPORT_FORMATS = ("csv", "jsonl", "fen", "parquet")
+EXPORT_FORMATS = ("csv", "json", "jsonl", "fen", "parquet")
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from queens_core.puzzle import InputError
-from queens_jobs.formats.units import size_text
+from queens_jobs.formats.units import counted, size_text
 from queens_jobs.model.errors import RunError, first_few
 from queens_jobs.running import entry
 from queens_jobs.running.worker import Marker, release
@@ -72,8 +72,9 @@ def check_memory(each_thread: int, capacities: list[Capacity]) -> None:
     for name, threads, limit in capacities:
         if limit and each_thread > _SLIGHT_BYTES and _LIBRARY_BYTES + threads * each_thread > limit:
             raise InputError(
-                f"the job needs {size_text(each_thread)} for each of {threads} threads and {size_text(_LIBRARY_BYTES)} "
-                f"for the libraries, and {name} has {size_text(limit)}. Use fewer threads, or more memory"
+                f"the job needs {size_text(each_thread)} for each thread and {size_text(_LIBRARY_BYTES)} "
+                f"for the libraries, and {name} has {size_text(limit)} for {counted(threads, 'thread')}. "
+                "Use fewer threads, or more memory"
             )
         if limit and limit < _LIBRARY_BYTES:
             raise InputError(

@@ -64,5 +64,12 @@ def group_sizes(part: pq.ParquetFile) -> list[int]:
     return [part.metadata.row_group(group).num_rows for group in range(part.num_row_groups)]
 
 
+def column_spans(part: pq.ParquetFile, group: int) -> list[int]:
+    """For each column, a mask of the values from its least to its greatest in this row group."""
+    metadata = part.metadata.row_group(group)
+    statistics = (metadata.column(column).statistics for column in range(metadata.num_columns))
+    return [(2 << found.max) - (1 << found.min) if found and found.has_min_max else -1 for found in statistics]
+
+
 def first_rows(part: pq.ParquetFile) -> list[Solution]:
     return [tuple(board) for board in json.loads((part.metadata.metadata or {}).get(FIRST_ROWS.encode(), b"[]"))]

@@ -1,0 +1,123 @@
+"""The answer to a query: as Python values, a table to read, JSON, or a file."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any, BinaryIO, NamedTuple
+
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet as pq
+
+from queens_core.puzzle import InputError
+
+_MEASURED_ROWS = 1000  # a table's columns are as wide as these need, since the rest has yet to come
+
+
+class AnswerStream(NamedTuple):
+    schema: pa.Schema
+    batches: Iterable[pa.RecordBatch]
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        for batch in self.batches:
+            yield from zip(*map(_values, batch.columns), strict=True)
+
+
+@dataclass(frozen=True)
+class Answer:
+    table: pa.Table
+
+    @property
+    def columns(self) -> list[str]:
+        return self.table.column_names
+
+    @cached_property
+    def rows(self) -> list[tuple[Any, ...]]:
+        return list(AnswerStream(self.table.schema, self.table.to_batches()).rows())
+
+    def __repr__(self) -> str:
+        first = AnswerStream(self.table.schema, self.table.slice(0, 20).to_batches())
+        return "".join(table_lines(first)) + (f"... {len(self.table):,} rows in all" if len(self.table) > 20 else "")
+
+
+def _is_huge_integer(kind: pa.DataType) -> bool:
+    """As DuckDB's sums are."""
+    return pa.types.is_decimal(kind) and kind.scale == 0
+
+
+def _values(column: pa.Array) -> list[Any]:
+    if _is_huge_integer(column.type):
+        return [None if value is None else int(value) for value in column.to_pylist()]
+    return column.to_pylist()
+
+
+def table_lines(answer: AnswerStream) -> Iterator[str]:
+    if not answer.schema.names:
+        return
+    texts = (["NULL" if value is None else str(value) for value in row] for row in answer.rows())
+    first = [answer.schema.names, *islice(texts, _MEASURED_ROWS)]
+    sides = ("<" if pa.types.is_string(kind) else ">" for kind in answer.schema.types)
+    widths = (max(map(len, column)) for column in zip(*first, strict=True))
+    template = "  ".join(f"{{:{side}{width}}}" for side, width in zip(sides, widths, strict=True))
+    for row in chain(first, texts):
+        yield template.format(*row).rstrip() + "\n"
+
+
+def json_pieces(answer: AnswerStream) -> Iterator[str]:
+    """Integers of 64 bits or more, which is what counts and sums are, become decimal strings."""
+    wide = [_is_huge_integer(kind) or kind in (pa.int64(), pa.uint64()) for kind in answer.schema.types]
+    opening = f'{{"columns": {json.dumps(answer.schema.names)}, "rows": ['
+    before = opening  # it waits for the first row, so that a query that fails at once prints nothing
+    for row in answer.rows():
+        values = [
+            str(value) if as_text and value is not None else value for value, as_text in zip(row, wide, strict=True)
+        ]
+        yield before + _json(values)
+        before = ", "
+    yield (opening if before is opening else "") + "]}\n"
+
+
+def _json(value: Any) -> str:
+    try:
+        return json.dumps(value, default=str, allow_nan=False)
+    except ValueError:
+        return json.dumps(_finite(value), default=str)
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN and no infinity."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_finite, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def write_answer(answer: AnswerStream, sink: BinaryIO, form: str) -> None:
+    names = answer.schema.names
+    if form == "fen":
+        raise InputError("an answer need not hold boards, so it cannot be written as FEN")
+    if form != "csv" and len(set(names)) < len(names):
+        raise InputError(f"{form} needs a different name for each column; give them with AS")
+    if form in ("json", "jsonl"):
+        lines = (f"{_json(dict(zip(names, row, strict=True)))}\n".encode() for row in answer.rows())
+        sink.writelines(as_json_array(lines) if form == "json" else lines)
+        return
+    if form == "csv" and (nested := [field.name for field in answer.schema if pa.types.is_nested(field.type)]):
+        raise InputError(f"CSV has no form for the column {nested[0]}; cast it to VARCHAR, or write jsonl or parquet")
+    with (pyarrow.csv.CSVWriter if form == "csv" else pq.ParquetWriter)(sink, answer.schema) as writer:
+        for batch in answer.batches:
+            writer.write_batch(batch)
+
+
+def as_json_array(json_lines: Iterable[bytes]) -> Iterator[bytes]:
+    """Each piece is one or more whole lines."""
+    yield b"["
+    for place, piece in enumerate(json_lines):
+        yield (b",\n" if place else b"\n") + piece.rstrip(b"\n").replace(b"\n", b",\n")
+    yield b"\n]\n"
