@@ -10,6 +10,7 @@ from queens_jobs.clusters import worker_jobs
 from queens_jobs.clusters.batch import Batch
 from queens_jobs.clusters.choosing import choose_cluster, read_cluster_file
 from queens_jobs.clusters.local import Local
+from queens_jobs.clusters.queues import Queue
 from queens_jobs.clusters.scheduler import Scheduler
 from queens_jobs.model.options import ClusterFlags
 from queens_jobs.running.fitness import enclose
@@ -109,3 +110,23 @@ def test_no_bytecode_is_sent():
     assert "eval" in named and not any(name.startswith(("cloudpickle", "queens_", "types")) for name in named)
     status, record, _ = pickle.loads(envelope)
     assert (status, pickle.loads(record).counts["total"]) == ("done", 4)
+
+
+@pytest.mark.parametrize(
+    ("system", "submit", "accepted", "listing", "listed"),
+    [
+        ("slurm", "sbatch", "Project p42 has 900 hours\nSubmitted batch job 7", "squeue", "7|None\n8|launch failed"),
+        ("pbs", "qsub", "7.server1", "qstat", "Job ID\n7.server1 me batch Q --\n8.server1 me batch C 00:00:01"),
+        ("sge", "qsub", 'Your job 7 ("w") has been submitted', "qstat", "  7 0.5 w me qw 1\n  8 0.5 w me Eqw 1"),
+        ("lsf", "bsub", "Job <7> is submitted to queue <q2>.", "bjobs", "JOBID USER STAT\n7 me PEND"),
+    ],
+)
+def test_job_numbers_are_read_from_what_each_system_says(
+    system, submit, accepted, listing, listed, tmp_path, monkeypatch
+):
+    for name, text in ((submit, accepted), (listing, listed)):
+        (tmp_path / name).write_text(f"#!/bin/sh\ncat <<'END'\n{text}\nEND\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    queue = Queue(system, None)
+    assert (queue.submit("true"), queue.unfinished()) == ("7", {"7"})

@@ -120,15 +120,28 @@ def test_damaged_parts_are_left_out_and_a_sound_copy_is_taken(shards, plain, fin
     assert f"{flipped}: does not match" in result.stderr and f"{lost}: is missing" in result.stderr
     assert json.loads(result.stdout)["missing"] == [int(part.stem[5:]) for part in (flipped, lost)]
     assert hashes(out / "data").items() < plain.items()
-    assert merge([*shards, finished_run(10, tasks=9)], out, client).complete and hashes(out / "data") == plain
+    mended = merge([*shards, finished_run(10, tasks=9)], out, client)
+    assert mended.complete and mended.faults == [] and hashes(out / "data") == plain
 
 
 def test_sources_that_disagree_are_refused(shards, finished_run, tmp_path, client):
     journal = next(shards[0].glob("_journal/*"))
     journal.write_text(journal.read_text().replace('"total": "', '"total": "1'))
+    with pytest.raises(RunError, match="shard-1 disagrees with its manifest"):
+        merge(shards, tmp_path / "all", client)
+    (shards[0] / "_manifest.json").unlink()
     with pytest.raises(RunError, match="disagree about task"):
         merge([*shards, finished_run(10, tasks=9)], tmp_path / "all", client)
     assert not (tmp_path / "all").exists()
+    merge([finished_run(10, tasks=9)], tmp_path / "all", client)
+    with pytest.raises(RunError, match="disagree about task"):
+        merge(shards, tmp_path / "all", client)
+
+
+def test_a_shard_that_never_began_is_missing(shards, tmp_path, client):
+    shutil.rmtree(shards[0])
+    shards[0].mkdir()
+    assert merge(shards, tmp_path / "all", client).missing_shards == [(1, 3)]
 
 
 def test_what_does_not_belong_together_is_refused_by_name(shards, finished_run, tmp_path, client):
@@ -183,8 +196,10 @@ def test_a_bad_shard_is_a_short_error(flags, message, tmp_path):
 
 def test_a_shard_is_forecast_and_checked_against_the_disk_by_itself(client, tmp_path, monkeypatch):
     whole, share = plan(15, tasks=40), plan(15, tasks=40, shard=(7, 20))
-    assert share.tasks == 2 and share.bytes == pytest.approx(whole.bytes / 20, rel=0.1)
+    assert share.tasks == 2 and share.bytes < whole.bytes / 10
     monkeypatch.setattr(LocalStore, "free_bytes", lambda store: whole.bytes // 10)
-    assert enumerate_solutions(15, tmp_path / "fits", client, tasks=40, shard=(7, 20)).rows
+    assert enumerate_solutions(15, tmp_path / "fits", client, tasks=40, shard=(7, 20)).rows == pytest.approx(
+        share.rows, rel=0.15
+    )
     with pytest.raises(InputError, match="the output needs"):
         enumerate_solutions(15, tmp_path / "too large", client, tasks=2, shard=(1, 20))

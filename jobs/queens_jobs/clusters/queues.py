@@ -1,6 +1,7 @@
 """Talking to a batch system: submit, list and cancel jobs, and find their logs."""
 
 import getpass
+import logging
 import re
 import shlex
 import shutil
@@ -15,12 +16,16 @@ from queens_jobs.clusters.job_scripts import JOB_NAME, job_class
 from queens_jobs.model.errors import RunError, cause
 
 _LISTINGS = {  # each prints a line for every unfinished job of the user, with its number first
-    "slurm": "squeue --all --noheader --format=%i --user",
+    "slurm": "squeue --all --noheader --format=%i|%r --user",
     "pbs": "qstat -u",
     "sge": "qstat -u",
     "lsf": "bjobs -u",
 }
+_STUCK = re.compile(r"launch failed| Eqw | C +[-0-9:]+ *$")  # listed, but never to run: in Slurm, SGE and Torque
+# "Submitted batch job 7", "Your job 7", "Job <7>", or PBS's "7.server". A site may print other numbers before it.
+_SUBMITTED = re.compile(r"(?:^|\bjob <?)([0-9]+)", re.IGNORECASE | re.MULTILINE)
 _COMMAND_SECONDS = 120
+_log = logging.getLogger("queens")
 _LOG_LINES, _LOG_BYTES = 8, 4000
 
 
@@ -28,6 +33,7 @@ class Queue:
     def __init__(self, system: str, log_directory: Path | None) -> None:
         self._system, self._logs, jobs = system, log_directory or Path.cwd(), job_class(system)
         self._submit, self._cancel = shlex.split(jobs.submit_command), shlex.split(jobs.cancel_command)
+        self._listing_failed = False
         if not shutil.which(self._submit[0]):
             raise InputError(f"{self._submit[0]} is not on the PATH; run this where {system} jobs can be submitted")
 
@@ -38,8 +44,8 @@ class Queue:
             file.flush()
             # LSF reads a script's directives only from its standard input.
             said = _run(self._submit, script) if self._system == "lsf" else _run([*self._submit, file.name])
-        if number := re.search("[0-9]+", said):
-            return number[0]
+        if numbers := _SUBMITTED.findall(said):
+            return numbers[-1]
         raise RunError(f"{self._submit[0]} gave no job number: {' '.join(said.split())}")
 
     def unfinished(self) -> set[str] | None:
@@ -47,8 +53,14 @@ class Queue:
         try:
             said = _run([*_LISTINGS[self._system].split(), getpass.getuser()])
         except RunError as error:
-            return set() if "No unfinished job" in str(error) else None  # to LSF, that is an error
-        return set(re.findall(r"^ *([0-9]+)", said, re.MULTILINE))
+            if "No unfinished job" in str(error):  # to LSF, that is an error
+                return set()
+            if not self._listing_failed:
+                _log.warning(f"Cannot list the queue, so a job that dies before it connects goes unnoticed: {error}")
+            self._listing_failed = True
+            return None
+        numbers = (re.match(" *([0-9]+)", line) for line in said.splitlines() if not _STUCK.search(line))
+        return {number[1] for number in numbers if number}
 
     def cancel(self, numbers: Collection[str]) -> None:
         if numbers:

@@ -87,8 +87,8 @@ class WorkerJobs:
         listed, self._listed = self._queue.unfinished(), time.monotonic()
         ended = [job for job in absent if listed is not None and job.number not in listed]
         left = [job for job in absent if job.worker in self._roll.joined and now - job.seen > _RETURN_SECONDS]
-        self._queue.cancel([job.number for job in left])
-        gone = {job.worker for job in ended + left}
+        gone = {job.worker: job.number for job in ended + left}
+        self._queue.cancel(gone.values())  # one that is not listed may only be stuck
         self._jobs = [job for job in self._jobs if job.worker not in gone]
         if stillborn := [job.number for job in ended if job.worker not in self._roll.joined]:
             problem = f"worker job {stillborn[0]} ended before its worker connected"

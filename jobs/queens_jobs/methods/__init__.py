@@ -18,6 +18,7 @@ from queens_jobs.model.summary import Summary, summary_fields
 
 BACKTRACK = "backtrack"  # the name of the methods that use an engine
 _CHEAP_SECONDS = 0.5  # not worth looking for a cheaper method
+_PLAN_BYTES = 15  # for each task. Beside a small share of the job, the plan of the whole is not small.
 _log = logging.getLogger("queens")
 
 
@@ -103,8 +104,8 @@ def forecast_for(job: Job, shard: Shard | None) -> Forecast:
     if shard is None:
         return whole
     plan = plan_for(job, shard)
-    share = plan.share_of_job
-    rows, size = round(whole.rows * share), round(whole.bytes * share)
+    share = method_of(job).share(plan)
+    rows, size = round(whole.rows * share), round(whole.bytes * share) + len(plan) * _PLAN_BYTES
     return replace(whole, tasks=len(plan.own_tasks), rows=rows, bytes=size, core_hours=whole.core_hours * share)
 
 

@@ -71,6 +71,9 @@ class CountByColourSplit:
         hours = nominal * _pace(numbering, job.counts_squares) / 3600 if nominal else 0.0
         return Forecast(job.puzzle.n, len(plan), rows, sums_bytes(len(plan), rows), hours, self.memory(plan))
 
+    def share(self, plan: Plan) -> float:
+        return plan.share_of_job
+
     def compute(self, task: Task, engine: str | None) -> Sums:
         return Sums(_terms(task, _numbering(task.job, task.frame)))
 

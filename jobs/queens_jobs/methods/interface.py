@@ -50,6 +50,9 @@ class Method(Protocol):
     def forecast(self, job: Job) -> Forecast:
         """From seeded samples of the work that are really run on this CPU."""
 
+    def share(self, plan: Plan) -> float:
+        """Of the whole job's work and output, what falls to the plan's own tasks."""
+
     def compute(self, task: Task, engine: str | None) -> Boards | Sums:
         """Lazy: the work is done as the output is read. Boards if the job stores them, else sums."""
 

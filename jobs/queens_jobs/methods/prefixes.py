@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _POPULATION, _LARGE_POPULATION = 10_000, 200_000
 _NODE_SECONDS = 0.4e-9  # nominal, for sizing tasks
 _PART_ROWS = 40_000_000  # about 200 MB
+_FEW_TASKS = 200
 _PREFIXES_PER_TASK = 32  # enough to even out their costs
 _SAMPLE_NODES = 3e8  # a few tenths of a second
 _SUBTREE_ROWS = 1000  # in shorter runs of sorted rows, the leading columns compress worse than in a real part
@@ -60,6 +61,15 @@ class Backtracking:
 
     def is_quick(self, job: Job, engine: str | None) -> bool:
         return job.puzzle.n <= choose_engine(engine, job.puzzle.n).quick_up_to
+
+    def share(self, plan: Plan) -> float:
+        """In a plan of very many tasks the cost of each is a rough guess, so a few are surveyed by themselves."""
+        job, whole = plan.job, survey(plan.job).tree
+        if plan.shard is None or not 0 < len(plan.own_tasks) <= _FEW_TASKS or not whole.solutions:
+            return plan.share_of_job
+        regions = [region for task in plan.own_tasks for region in plan.task(task).regions()]
+        own = estimate_tree(job.puzzle.n, regions, job.unique, _LARGE_POPULATION // 4)
+        return own.solutions / whole.solutions if job.stores_boards else sum(own.nodes) / sum(whole.nodes)
 
     def classes(self, job: Job, counts: Counts, complete: bool) -> dict[int, int] | None:
         return classes_in(counts) if job.unique else None

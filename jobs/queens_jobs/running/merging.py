@@ -1,5 +1,6 @@
 """Make one run of several that share a plan. The sources are only read."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from queens_core.puzzle import InputError
 from queens_jobs.clusters.interface import Cluster
 from queens_jobs.methods import summarise
-from queens_jobs.model.errors import RunError
+from queens_jobs.model.errors import RunError, first_few
 from queens_jobs.model.job import Plan, field_difference
 from queens_jobs.model.records import Ledger, Record
 from queens_jobs.model.results import Merged
@@ -21,8 +22,10 @@ from queens_jobs.running.progress import Progress
 from queens_jobs.running.publishing import describe_part, publish_part
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage import journal, layout
-from queens_jobs.storage.manifest import read_ledger
-from queens_jobs.storage.stores import Store
+from queens_jobs.storage.manifest import from_manifest, read_ledger
+from queens_jobs.storage.stores import LocalStore, Store
+
+_log = logging.getLogger("queens")
 
 
 class _Offer(NamedTuple):
@@ -42,8 +45,9 @@ class _Errand:
 
 
 class _Taken(NamedTuple):
+    task: int
     record: Record | None  # None if no source's part is sound
-    faults: list[str]
+    damage: list[str]
 
 
 @dataclass
@@ -52,17 +56,18 @@ class _Sources:
     first: Store
     offers: dict[int, list[_Offer]] = field(default_factory=lambda: defaultdict(list))
     shard_counts: set[int] = field(default_factory=set)
-    lost_parts: dict[int, str] = field(default_factory=dict)
+    damage: dict[int, list[str]] = field(default_factory=lambda: defaultdict(list))  # by task
 
 
 def merge(stores: Sequence[Store], out: Store, cluster: Cluster, progress: bool) -> Merged:
     sources = _read_sources(stores, out)
     ledger = _earlier_work(out, sources)
+    if ledger and out not in stores:  # what was merged before must agree with the sources too
+        _gather_offers(sources, out, ledger.plan)
     if ledger and ledger.sealed:
-        return _result(ledger, sources, [])
+        return _result(ledger, sources)
     with working_in(out) as lease, connect(cluster, Marker(out, lease.name), progress) as executor, resumable(out):
         ledger = begin(lease, sources.plan, _earlier_work(out, sources))
-        faults = [fault for task, fault in sources.lost_parts.items() if not ledger.done[task]]
         errands = [_Errand(task, offers) for task, offers in sorted(sources.offers.items()) if not ledger.done[task]]
         handled = 0
         with journal.appending(lease) as keep:
@@ -73,14 +78,16 @@ def merge(stores: Sequence[Store], out: Store, cluster: Cluster, progress: bool)
                 for record in records:
                     ledger.add(record)
                 keep(records)
-                faults.extend(fault for taken in arrived for fault in taken.faults)
+                for taken in arrived:
+                    if taken.damage:
+                        sources.damage[taken.task] += taken.damage
                 handled += len(arrived)
                 return Progress(handled / max(1, len(errands)))
 
             executor.run(partial(_take, Marker(out, lease.name)), errands, receive)
         if ledger.tasks_done == len(ledger.plan):
             seal(lease, ledger)
-    return _result(ledger, sources, faults)
+    return _result(ledger, sources)
 
 
 def _read_sources(stores: Sequence[Store], out: Store) -> _Sources:
@@ -88,6 +95,9 @@ def _read_sources(stores: Sequence[Store], out: Store) -> _Sources:
     for store in dict.fromkeys(stores):
         if out.place.startswith(f"{store.place}/"):
             raise InputError(f"{out} lies inside {store}, which a merge must leave alone; choose another --out")
+        if _has_not_begun(store):
+            _log.warning(f"Passing over {store}, where no run has begun.")
+            continue
         plan = layout.read_plan(store)
         sources = sources or _Sources(replace(plan, shard=None, shard_tasks=()), store)
         _require_same_plan(sources, store, plan)
@@ -99,6 +109,12 @@ def _read_sources(stores: Sequence[Store], out: Store) -> _Sources:
     if sources is None:
         raise InputError("give at least one run to merge")
     return sources
+
+
+def _has_not_begun(store: Store) -> bool:
+    """As when a shard was killed before it wrote its plan. A name that leads nowhere is more likely a mistake."""
+    exists = store.root.is_dir() if isinstance(store, LocalStore) else bool(store.sizes())
+    return exists and layout.find_plan(store) is None
 
 
 def _require_same_plan(sources: _Sources, store: Store, plan: Plan) -> None:
@@ -116,10 +132,14 @@ def _require_same_plan(sources: _Sources, store: Store, plan: Plan) -> None:
 
 
 def _gather_offers(sources: _Sources, store: Store, plan: Plan) -> None:
-    sizes = store.sizes(layout.DATA)
+    manifest = store.read(layout.MANIFEST)  # first, since a live run writes it after its journal
+    sizes, recorded = store.sizes(layout.DATA), Ledger(plan)
     for record in journal.records(store, plan):
+        recorded.add(record)
         if record.part and sizes.get(layout.part_name(record.task)) != record.part.bytes:
-            sources.lost_parts[record.task] = f"{store}/{layout.part_path(record.task)}: is missing, or of another size"
+            name = layout.part_path(record.task)
+            if not store.has(name) or layout.part_name(record.task) in sizes:  # or else a live run has just added it
+                sources.damage[record.task].append(f"{store}/{name}: is missing, or of another size")
             continue
         offers = sources.offers[record.task]
         if offers and offers[0].record.counts != record.counts:
@@ -128,6 +148,11 @@ def _gather_offers(sources: _Sources, store: Store, plan: Plan) -> None:
                 "`queens verify --recompute` can tell which is right"
             )
         offers.append(_Offer(store, record))
+    stated = from_manifest(plan, manifest) if manifest else None
+    if stated and (+stated.counts, stated.parts) != (+recorded.counts, recorded.parts):
+        raise RunError(
+            f"the journal of {store} disagrees with its manifest, so nothing was merged. Try `queens verify`"
+        )
 
 
 def _earlier_work(out: Store, sources: _Sources) -> Ledger | None:
@@ -142,20 +167,22 @@ def _earlier_work(out: Store, sources: _Sources) -> Ledger | None:
 
 def _take(out: Marker, errand: _Errand) -> _Taken:
     """On a worker. What is hashed is the very file that is published."""
-    name, faults = layout.part_path(errand.task), list[str]()
+    name, damage = layout.part_path(errand.task), list[str]()
     for source, record in errand.offers:
         if record.part is None:
-            return _Taken(record, faults)
+            return _Taken(errand.task, record, damage)
         with out.store.draft() as draft:
             source.fetch(name, draft)
             if describe_part(draft, record.part.rows) == record.part:
                 publish_part(out, draft, errand.task)
-                return _Taken(record, faults)
-        faults.append(f"{source}/{name}: does not match its recorded hash")
-    return _Taken(None, faults)
+                return _Taken(errand.task, record, damage)
+        damage.append(f"{source}/{name}: does not match its recorded hash")
+    return _Taken(errand.task, None, damage)
 
 
-def _result(ledger: Ledger, sources: _Sources, faults: list[str]) -> Merged:
+def _result(ledger: Ledger, sources: _Sources) -> Merged:
+    if replaced := [text for task, texts in sources.damage.items() if ledger.done[task] for text in texts]:
+        _log.warning(f"Sound copies took the place of these:\n{first_few(replaced)}")
     missing, shards = ledger.missing(), []
     if missing and len(sources.shard_counts) == 1:
         (count,) = sources.shard_counts
@@ -167,5 +194,5 @@ def _result(ledger: Ledger, sources: _Sources, faults: list[str]) -> Merged:
         tasks_done=ledger.tasks_done,
         missing=missing,
         missing_shards=shards,
-        faults=sorted(faults),
+        faults=[text for task in missing for text in sources.damage.get(task, ())],
     )

@@ -35,9 +35,9 @@ def run_stored(job: Job, shard: Shard | None, store: Store, cluster: Cluster, op
         return summarise(earlier)
     if not options.force:
         if earlier:
-            remaining = earlier.plan.share_of_job * (1 - earlier.share)
+            remaining = method_of(earlier.plan.job).share(earlier.plan) * (1 - earlier.share)
         else:
-            remaining = new_plan().share_of_job if shard else 1
+            remaining = method_of(job).share(new_plan()) if shard else 1
         _check_disk(job, store, remaining, options.overwrite)
     with working_in(store) as lease:
         earlier = _earlier_work(store, job, shard, options)  # again: a driver may have ended in between
