@@ -82,6 +82,11 @@ class Puzzle:
         return tuple(rows)
 
 
+def require_symmetry(puzzle: Puzzle) -> None:
+    if puzzle.constrained:
+        raise InputError("placed queens and blocked squares break the symmetry, so there are no classes to list")
+
+
 def make_puzzle(n: Any, queens: Iterable[SquareLike] = (), blocks: Iterable[SquareLike] = ()) -> Puzzle:
     """Check and normalise a question."""
     n = whole_number("n", n, 1, MAX_N)

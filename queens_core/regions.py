@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from queens_core.puzzle import InputError, Masks, Puzzle
+from queens_core.puzzle import Masks, Puzzle, require_symmetry
 from queens_core.symmetry import FLIP_COLUMNS, FLIP_ROWS, TRANSPOSE, border_bounds
 
 Prefix = tuple[int, ...]  # the columns of the first rows; () is the root, which sorts before everything
@@ -12,8 +12,8 @@ Prefix = tuple[int, ...]  # the columns of the first rows; () is the root, which
 @lru_cache(8)  # each task asks again
 def search_regions(puzzle: Puzzle, unique: bool) -> tuple[Masks, ...]:
     """Where the wanted solutions lie: all of them, or the least of each class."""
-    if unique and puzzle.constrained:
-        raise InputError("placed queens and blocked squares break the symmetry, so there are no classes to list")
+    if unique:
+        require_symmetry(puzzle)
     return tuple(border_bounds(puzzle.n)) if unique else (puzzle.masks(),)
 
 

@@ -7,8 +7,10 @@ import pytest
 
 from queens_core import Board, solutions
 from queens_core.drawing import STYLES
-from queens_jobs import InputError, check, open_run
+from queens_jobs import InputError, check, count, open_run
 from queens_jobs.formats.styles import draw_all
+from queens_jobs.methods import colour_split
+from queens_jobs.running import driver
 from support import brute_classes, brute_force, class_of, queens, queens_json
 
 SIX = brute_force(6)
@@ -93,7 +95,7 @@ def test_everything_that_show_and_export_write(n, finished_run):
     for style in STYLES:
         assert judged(n, "".join(draw_all(enumerate(brute_force(n), 1), style))).correct, style
     assert judged(n, queens("show", n, "--json").stdout).correct
-    for form in ("csv", "jsonl", "fen", "parquet"):
+    for form in ("csv", "json", "jsonl", "fen", "parquet"):
         for everything, one_based in ((False, False), (False, True), (True, False), (True, True)):
             open_run(finished_run(n)).export(
                 sink := io.BytesIO(), format=form, all_solutions=everything, one_based=one_based
@@ -150,7 +152,17 @@ def as_grid(board):
 
 @pytest.mark.parametrize(
     "boards",
-    [SIX, set(SIX), solutions(6), np.array(SIX, np.int8), np.array(SIX) + 1.0, map(as_grid, SIX), map(iter, SIX)],
+    [
+        SIX,
+        set(SIX),
+        solutions(6),
+        np.array(SIX, np.int8),
+        np.array(SIX) + 1.0,
+        [np.array(SIX[:1]), np.array(SIX[1:])],
+        [dict(enumerate(board)) for board in SIX],
+        map(as_grid, SIX),
+        map(iter, SIX),
+    ],
 )
 def test_boards_from_a_program(boards):
     assert counts(check(6, boards)) == (4, 0, 0, 0)
@@ -174,7 +186,7 @@ def test_wrong_boards_from_a_program_are_found_by_number():
     [
         (SIX[0], "board 1 has the type int"),
         (["135024"], "board 1 has the type str"),
-        ([dict(enumerate(SIX[0]))], "board 1 has the type dict"),
+        ([{"a": 1, "b": 3}], "board 1 has the type dict"),
         ([SIX], "holds a value of type tuple"),
         (io.StringIO("1 3 5 0 2 4"), "open it for bytes"),
         (None, "claims must be"),
@@ -184,3 +196,64 @@ def test_wrong_boards_from_a_program_are_found_by_number():
 def test_what_is_no_list_of_boards_is_refused(boards, message):
     with pytest.raises(InputError, match=message):
         check(6, boards)
+
+
+def test_the_completions_of_a_puzzle(tmp_path):
+    in_corner = [board for board in brute_force(8) if board[0] == 0]
+    assert check(8, in_corner, queens=["a8"]).correct
+    result = check(8, [*in_corner[1:], brute_force(8)[-1]], queens=["a8"], blocks=[(1, in_corner[1][1])])
+    assert counts(result) == (2, 2, 0, 1)
+    assert result.findings[:2] == [
+        "board 1: has a queen on the blocked square f7 (1,5)",
+        "board 4: has no queen on a8 (0,0)",
+    ]
+    (tmp_path / "board").write_text("Q.......\n" + "........\n" * 7)
+    assert queens_json("check", "-", "--board", tmp_path / "board", input=lines(in_corner, base=1))["correct"]
+    assert check(4, io.BytesIO(b"No solution found."), queens=["a1"]).correct
+    with pytest.raises(InputError, match="break the symmetry"):
+        check(8, in_corner, queens=["a8"], unique=True)
+
+
+def staircase(n):
+    """A solution, where n leaves 0 or 4 over when divided by 6."""
+    return [*range(1, n, 2), *range(0, n, 2)]
+
+
+def test_a_large_board_is_counted_only_if_its_constraints_make_that_quick():
+    assert counts(check(28, [staircase(28)])) == (1, 0, 0, None) and not check(28, [staircase(28)]).correct
+    placed = list(enumerate(staircase(28)))[8:]
+    assert check(28, solutions(28, queens=placed), queens=placed).correct
+
+
+def test_valid_only_takes_any_size_up_to_its_limit():
+    assert check(8, brute_force(8)[:3], valid_only=True).correct and not check(8, [], valid_only=True).correct
+    board = staircase(1_000_000)
+    found = queens_json("check", 1_000_000, "-", "--valid-only", input=lines([board]))
+    assert (found["valid"], found["missing"], found["correct"]) == ("1", None, True)
+    board = staircase(100)
+    for text in (lines([board], "\n"), "".join(f"{square}\n" for square in enumerate(board)), f"100\nFound: {board}"):
+        assert counts(check(100, io.BytesIO(text.encode()), valid_only=True)) == (1, 0, 0, None)
+    result = check(100, [board, board[::-1], [*board[:-2], 98, 96], board], valid_only=True, unique=True)
+    assert counts(result) == (1, 1, 2, None) and "attack" in result.findings[0]
+    assert "to 1,000,000, not 1000001" in queens("check", 1_000_001, "-", "--valid-only", code=2).stderr
+    assert "--valid-only" in queens("check", 33, "-", code=2).stderr
+
+
+def test_a_long_list_goes_the_quick_way_with_its_lines_counted(tmp_path):
+    every = list(solutions(13))
+    for header in ("", ",".join(f"q{row}" for row in range(13)) + "\n"):
+        text = header + lines(every[:40_000], ",") + "\n" + lines([*every[40_001:], every[7], range(13)], ",")
+        result, shift = judged(13, text), len(header.splitlines())
+        assert counts(result) == (len(every) - 1, 1, 1, 1)
+        assert result.findings[0].startswith(f"line {len(every) + 2 + shift}: the queens")
+        assert result.findings[1:3] == [
+            f"line {len(every) + 1 + shift}: repeats line {8 + shift}",
+            f"missing: {lines([every[40_000]]).strip()}",
+        ]
+
+
+def test_no_flag_is_advised_that_check_lacks(caplog, monkeypatch):
+    monkeypatch.setattr(driver, "_LONG_SECONDS", 0)
+    monkeypatch.setattr(colour_split, "_QUICK_SECONDS", 0)
+    caplog.set_level("WARNING")
+    assert check(15, []).missing == count(15).total and caplog.text.count("--out") == 1

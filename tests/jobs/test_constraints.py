@@ -1,3 +1,4 @@
+import json
 import random
 from itertools import product
 
@@ -56,6 +57,20 @@ def test_queens_in_the_last_rows_prune_a_large_board():
         "♛···\n··*·\n····\n*···",
         "@,.,.,.\n.,.,x,.\n.,.,.,.\nx,.,.,.",
         GRID.encode("utf-16"),
+        "Q;;;\n;;x;\n;;;\nx;;;\n",
+        "Q\t\t\t\r\n\t\tx\t\r\n\t\t\t\r\nx\t\t\t\r\n",
+        "Q,.,.,.,,\n.,.,x,.,,\n,,,,,\n.,.,.,.,,\nx,.,.,.,,\n",
+        ",a,b,c,d\n4,Q,,,\n3,,,x,\n2,,,,\n1,x,,,\n",
+        "+---+---+---+---+\n".join(
+            ["", "| Q |   |   |   |\n", "|   |   | x |   |\n", "|   |   |   |   |\n", "| x |   |   |   |\n", ""]
+        ),
+        "  0 1 2 3\n0 Q _ _ _\n1 _ _ x _\n2 _ _ _ _\n3 x _ _ _\n",
+        "----------\nQ...\n..x.\n....\nx...\n----------\n",
+        "Q---\n--x-\n----\nx---\n",
+        "4\nQ...\n..*.\n....\n*...\n0\n",
+        '["Q...", "..x.", "....", "x..."]',
+        '[\n  ["Q", ".", ".", "."],\n  [".", ".", "x", "."],\n  [".", ".", ".", "."],\n  ["x", ".", ".", "."]\n]',
+        "n = 4\ninit = [[0, 0]]\nblocks = [[2, 3], [4, 1]]\n",
         "language ESSENCE' 1.0\n$ note\nLETTING n be 4\nletting init = [[0, 0]]\nletting blocks = [[2,3],\n[4,1],\n]\n",
     ],
 )
@@ -67,6 +82,16 @@ def test_forms_of_one_board(content, tmp_path):
 def test_what_show_draws_reads_back(style, tmp_path):
     drawn = queens("show", 10, "--limit", 1, "--style", style).stdout
     assert read(tmp_path, drawn) == Puzzle(10, tuple(enumerate(next(solutions(10)))))
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_matrix(indent, tmp_path):
+    assert read(tmp_path, json.dumps([[0, 0, 0], [0, 0, 1], [0, 0, 0]], indent=indent)) == Puzzle(3, ((1, 2),))
+
+
+def test_excluded_diagonals(tmp_path):
+    puzzle = read(tmp_path, "n = 4\nnumdiags = 2\ndiags = [[1, 1], [5, 0]]\n")
+    assert puzzle.blocks == ((0, 1), (1, 0), (2, 0), (3, 1))
 
 
 def test_a_file_and_flags_combine(tmp_path):
@@ -84,6 +109,10 @@ def test_a_file_and_flags_combine(tmp_path):
         ("letting n = 4\nletting blocks = [[0, 1]]", "line 2: [0, 1] is off the 4 x 4 board; blocks counts from 1"),
         ("letting n = 4\nletting init = [[0, 1], 3]", "line 2: init must be a list"),
         ("letting n = 4\nletting init = [[0, 1]]\nletting blocks = [[1, 2]]", "b4 (0,1) stands on a blocked square"),
+        ("***\n***\n***\n", "'*' may be a free square or a blocked one"),
+        ("n = 5;\nrow = [1, 4];\n", "line 2: 'row =' is not understood. A board file is"),
+        ("n = 4\nnumdiags = 2\ndiags = [[1, 1]]", "numdiags is not the length"),
+        ("n = 4\ndiags = [[7, 1]]", "no diagonal"),
         ("letting n = 40", "from 1 to 32"),
         ("# nothing\n", "no board"),
         (b"\x89PNG\0\0", "binary"),

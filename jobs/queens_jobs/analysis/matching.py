@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from queens_core.blocks import Block
-from queens_core.puzzle import InputError, Masks, Puzzle, SquareLike, make_puzzle
+from queens_core.puzzle import Masks, Puzzle, SquareLike, make_puzzle, require_symmetry
 from queens_core.symmetry import square_image
 from queens_jobs.analysis.images import DISTINCT_FIRST, image_of
 from queens_jobs.analysis.reader import Reader, reading
@@ -40,7 +40,7 @@ def wanted_puzzle(
     if not asked.constrained:
         return None
     if unique:
-        raise InputError("placed queens and blocked squares break the symmetry, so there are no classes to list")
+        require_symmetry(asked)
     return make_puzzle(own.n, own.queens + asked.queens, own.blocks + asked.blocks)
 
 

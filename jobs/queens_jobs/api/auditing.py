@@ -3,15 +3,19 @@
 import io
 import os
 from collections.abc import Iterable
+from functools import partial
 from typing import BinaryIO
 
 from queens_core.board import Board
-from queens_core.puzzle import MAX_N, InputError, whole_number
-from queens_jobs.api.solving import count
+from queens_core.puzzle import MAX_N, InputError, Puzzle, SquareLike, require_symmetry, whole_number
+from queens_jobs.api.solving import run_job
 from queens_jobs.api.where import Where, cluster_for
-from queens_jobs.formats.text import open_binary
-from queens_jobs.model.options import Location
-from queens_jobs.model.results import Judgement, Status, Verdict
+from queens_jobs.formats.board_files import read_puzzle
+from queens_jobs.methods import make_job, method_of
+from queens_jobs.model.options import MAX_CHECKED_N, Location, RunOptions
+from queens_jobs.model.results import MAX_COUNTED, Judgement, Status, Verdict
+
+_COUNTING_SECONDS = 20  # by forecast: a larger board with enough constraints is counted too
 
 
 def status(path: Location) -> Status:
@@ -43,29 +47,61 @@ def verify(
 
 
 def check(
-    n: int,
+    n: int | None,
     claims: Location | BinaryIO | Iterable[Board | Iterable[int]],
     *,
     unique: bool = False,
     one_based: bool | None = None,
+    valid_only: bool = False,
+    queens: Iterable[SquareLike] = (),
+    blocks: Iterable[SquareLike] = (),
+    board: Location | None = None,
+    format: str | None = None,
+    progress: bool = False,
 ) -> Judgement:
     """Judge a list of solutions: a file, or boards that are each a `Board` or the column of every row's queen.
 
-    With `unique`, it should hold each class once. Columns count from 0 or 1, as the claims show or `one_based` says.
+    With `unique`, it should hold each class once; with `valid_only`, it need not be complete. Columns count from 0 or
+    1, as the claims show or `one_based` says.
     """
-    from queens_jobs.analysis.judge import Question, judge_boards, judge_file
+    from queens_jobs.analysis.hearing import Question
+    from queens_jobs.analysis.judge import judge_boards, judge_file
+    from queens_jobs.formats.claims.source import seekable
 
-    n = whole_number("n", n, 1, MAX_N)
-    question = Question(n, unique, None if one_based is None else int(bool(one_based)), lambda: count(n))
-    if isinstance(claims, str | os.PathLike):
-        with open_binary(claims) as stream:
-            return judge_file(question, stream, os.fspath(claims))
+    puzzle = _checked_puzzle(n, queens, blocks, board, valid_only)
+    if unique:
+        require_symmetry(puzzle)
+    question = Question(puzzle, unique, None if one_based is None else int(bool(one_based)), bool(valid_only))
+    truth = partial(_true_count, puzzle, unique, progress)
     if isinstance(claims, io.TextIOBase):
         raise InputError("give a file's path, or open it for bytes")
-    if isinstance(claims, io.BufferedIOBase):
-        stream = io.BufferedReader(claims)
-        try:
-            return judge_file(question, stream, str(getattr(claims, "name", "the file")).strip("<>"))
-        finally:
-            stream.detach()  # the caller's file stays open
-    return judge_boards(question, claims)
+    if isinstance(claims, str | os.PathLike):
+        name = os.fspath(claims)
+    elif isinstance(claims, io.BufferedIOBase):
+        name = str(getattr(claims, "name", "the file")).strip("<>")
+    elif format is None:
+        return judge_boards(question, truth, claims)
+    else:
+        raise InputError("format is that of a file, and these claims are objects")
+    with seekable(claims) as stream:
+        return judge_file(question, truth, stream, name, format, progress)
+
+
+def _checked_puzzle(
+    n: int | None, queens: Iterable[SquareLike], blocks: Iterable[SquareLike], board: Location | None, valid_only: bool
+) -> Puzzle:
+    if n is None or whole_number("n", n, 1) <= MAX_N:
+        return read_puzzle(n, queens, blocks, board)
+    if n > MAX_CHECKED_N or not valid_only:
+        raise InputError(f"n must be from 1 to {MAX_N}, or with --valid-only to {MAX_CHECKED_N:,}, not {n}")
+    if any(queens) or any(blocks) or board is not None:
+        raise InputError(f"placed queens and blocked squares need an n from 1 to {MAX_N}, not {n}")
+    return Puzzle(int(n))
+
+
+def _true_count(puzzle: Puzzle, unique: bool, progress: bool) -> int | None:
+    job = make_job("count", puzzle)
+    if puzzle.n > MAX_COUNTED and method_of(job).seconds(job) > _COUNTING_SECONDS:
+        return None
+    counted = run_job(job, None, None, None, None, RunOptions(progress=progress, could_be_stored=False))
+    return counted.unique if unique else counted.total

@@ -43,7 +43,7 @@ def enumerate_solutions(
     job = make_job("enumerate", read_puzzle(n, queens, blocks, board), all_solutions, engine, depth, tasks)
     if out is None:
         raise InputError("out is required: the folder for the solutions")
-    return _run(job, shard, out, client, workers, _options(engine, overwrite, force, progress))
+    return run_job(job, shard, out, client, workers, _options(engine, overwrite, force, progress))
 
 
 def count(
@@ -64,7 +64,7 @@ def count(
 ) -> Summary:
     """Count solutions without storing them. With `out`, the count can be resumed and audited."""
     job = make_job("count", read_puzzle(n, queens, blocks, board), False, engine, depth, tasks)
-    return _run(job, shard, out, client, workers, _options(engine, overwrite, False, progress))
+    return run_job(job, shard, out, client, workers, _options(engine, overwrite, False, progress))
 
 
 def stats(
@@ -85,7 +85,7 @@ def stats(
 ) -> Stats:
     """As `count`, and also count the solutions that have a queen on each square."""
     job = make_job("stats", read_puzzle(n, queens, blocks, board), False, engine, depth, tasks)
-    return cast(Stats, _run(job, shard, out, client, workers, _options(engine, overwrite, False, progress)))
+    return cast(Stats, run_job(job, shard, out, client, workers, _options(engine, overwrite, False, progress)))
 
 
 def merge(
@@ -141,7 +141,7 @@ def _options(engine: str | None, overwrite: bool, force: bool, progress: bool) -
     return RunOptions(engine if engine in ENGINES else None, overwrite, force, progress, any_method=engine is None)
 
 
-def _run(
+def run_job(
     job: Job,
     shard: tuple[int, int] | None,
     out: Location | None,

@@ -1,15 +1,17 @@
 """`status`, `verify` and `check`."""
 
+import re
 import sys
 from typing import Any
 
 import click
 
+from queens_core.puzzle import InputError
 from queens_jobs.api import auditing
 from queens_jobs.cli import options
 from queens_jobs.formats.units import counted, duration_text
 from queens_jobs.model.errors import RunError
-from queens_jobs.model.results import MAX_COUNTED
+from queens_jobs.model.options import CLAIM_FORMATS, MAX_CHECKED_N
 from queens_jobs.model.summary import decimal, summary_json
 
 _FAULTS_SHOWN = 50
@@ -64,24 +66,32 @@ def verify(directory: str, as_json: bool, **flags: Any) -> None:
 
 
 @click.command(cls=options.SizedCommand, short_help="Judge another solver's solutions.")
-@click.argument("size", metavar="N")
-@click.argument("file", metavar="FILE")
+@click.argument("arguments", metavar="[N] FILE", nargs=-1, required=True)
+@options.constraint_options
 @click.option("--unique", is_flag=True, help="The list should hold each class once, in any orientation.")
+@click.option("--valid-only", is_flag=True, help=f"The list need not be complete. N may be up to {MAX_CHECKED_N:,}.")
 @click.option("--one-based/--zero-based", default=None, help="What columns count from. Default: as the claims show.")
+@click.option("--format", type=click.Choice(CLAIM_FORMATS), help="Default: as the file shows.")
 @options.json_option
-def check(size: str, file: str, unique: bool, one_based: bool | None, as_json: bool) -> None:
+def check(arguments: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """Judge the list of solutions in FILE (- for stdin). Exit 1 unless it is exactly right."""
-    claims = sys.stdin.buffer if file == "-" else file
-    result = auditing.check(options.parse_size(size), claims, unique=unique, one_based=one_based)
+    *sizes, file = arguments
+    if len(sizes) > 1 or not (sizes or flags["board"]):
+        raise InputError("give N and one FILE; with --board, N may be left out")
+    n = None
+    if sizes:
+        n = int(sizes[0]) if re.fullmatch("[1-9][0-9]{0,17}", sizes[0]) else options.parse_size(sizes[0])
+    result = auditing.check(n, sys.stdin.buffer if file == "-" else file, progress=True, **flags)
     counts = {name: getattr(result, name) for name in ("valid", "invalid", "duplicates", "missing")}
     if as_json:
         texts = {name: decimal(count) for name, count in counts.items()}
-        options.print_json({"n": result.n, **texts, "correct": result.correct, "findings": result.findings})
+        more = {key: getattr(result, key) for key in ("correct", "findings", "form")}
+        options.print_json({"n": result.n, **texts, **more, "left_out": decimal(result.left_out)})
     else:
+        uncounted = "not counted" if result.valid_only else "too many to count; --valid-only judges without that"
+        click.echo(f"{'Read as':12}{result.form}")
         for name, count in counts.items():
-            click.echo(
-                f"{name.capitalize():12}" + (f"not counted past n={MAX_COUNTED}" if count is None else f"{count:,}")
-            )
+            click.echo(f"{name.capitalize():12}{uncounted if count is None else f'{count:,}'}")
         click.echo("".join(f"{finding}\n" for finding in result.findings), nl=False)
     if not result.correct:
         raise click.exceptions.Exit(1)

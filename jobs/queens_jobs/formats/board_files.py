@@ -1,19 +1,21 @@
-"""Read a board with placed queens and blocked squares: a drawn grid, FEN, or a CSPLib .param file."""
+"""Read a board with placed queens and blocked squares: a drawn grid, a matrix, FEN, or a CSPLib .param file."""
 
+import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable
 
-from queens_core.puzzle import MAX_N, InputError, Puzzle, Square, SquareLike, make_puzzle, whole_number
+from queens_core.puzzle import InputError, Puzzle, Square, SquareLike, make_puzzle
+from queens_jobs.formats import grids
 from queens_jobs.formats.fen import fen_rows
+from queens_jobs.formats.grids import BLANK, FREE_MARKS, QUEEN_MARKS, Row
+from queens_jobs.formats.param_files import KNOWN_FORMS, is_param, parse_param
 from queens_jobs.formats.text import read_small_file
 
-_QUEEN, _DOT, _BLOCKED = "q@♛♕1", ".·", "x#"
-_CELLS = frozenset(_QUEEN + _DOT + _BLOCKED + "*0")
-_BETWEEN_CELLS = re.compile(r'[\s,;|"\ufe0e\ufe0f]')
-_COMMENT = re.compile(r"(#|//|%|\$|solution\s+[0-9]+:?$)")
-_STATEMENT = re.compile(r"\s*(\w+)\s*(?:=|be\b)(.*)", re.DOTALL)
-_PAIR = re.compile(r"[\[(]\s*(-?[0-9]{1,9})\s*,\s*(-?[0-9]{1,9})\s*[\])]")
+_BLOCKED_MARKS = "x#"
+_COMMENT = re.compile(r"\s*(#|//|%|\$|solution\s+[0-9]+:?\s*$)")
+_HOW_TO_DRAW = "Draw queens as Q, free squares as . and blocked ones as x"
 
 
 def read_puzzle(
@@ -26,7 +28,7 @@ def read_puzzle(
         return make_puzzle(n, queens, blocks)
     text = read_small_file(file).lower()
     try:
-        drawn = _parse_param(text) if re.search(r"^\s*letting\b", text, re.MULTILINE) else _parse_grid(text)
+        drawn = parse_param(text) if is_param(text) else _parse_grid(text)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     if n is not None and n != drawn.n:
@@ -35,70 +37,83 @@ def read_puzzle(
     return make_puzzle(drawn.n, drawn.queens + more.queens, drawn.blocks + more.blocks)
 
 
-def _grid_rows(text: str) -> list[tuple[int, str]]:
-    rows = []
-    for number, line in enumerate(text.split("\n"), 1):
-        line = line.strip()
-        cells = _BETWEEN_CELLS.sub("", line)
-        if ranks := fen_rows(line):
-            rows += [(number, rank.lower()) for rank in ranks]
-        elif cells and _CELLS.issuperset(cells) and cells != "#":  # so a row may begin with a blocked square
-            rows.append((number, cells))
-        elif cells and not _COMMENT.match(line):
-            strange = next(cell for cell in cells if cell not in _CELLS)
-            raise InputError(
-                f"line {number}: {strange!r} is not a square. Draw queens as Q, free squares as . and blocked "
-                "ones as x; begin a comment with #"
-            )
-    return [(1, "#")] if text.strip() == "#" else rows
+def _matrix_rows(text: str) -> list[Row] | None:
+    """None unless it is a JSON list of rows, each a list or a string. They are numbered as lines are."""
+    try:
+        matrix = json.loads(text, parse_int=str, parse_float=str)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(matrix, list) or not all(isinstance(row, list | str) for row in matrix):
+        return None
+    lines = (",".join(map(str, row)) if isinstance(row, list) else row for row in matrix)
+    return [row for number, line in enumerate(lines, 1) for row in _rows_of_line(number, line)]
+
+
+def _rows_of_line(number: int, line: str) -> list[Row]:
+    if ranks := fen_rows(line):
+        return [Row(number, [rank.lower()], "") for rank in ranks]
+    row = grids.split_row(number, line)
+    strange = grids.strange_mark(row)
+    if not row.words or grids.is_heading(row) or (strange and grids.is_rule(line)):
+        return []
+    # A row may begin with a blocked square, so a line of nothing but squares is no comment.
+    only_squares = grids.MARKS.union(BLANK).issuperset("".join(row.words))
+    if _COMMENT.match(line) and (row.words == ["#"] or not only_squares):
+        return []
+    if strange and not _lone_number(row):
+        raise InputError(
+            f"line {number}: {strange!r} is not a square. {_HOW_TO_DRAW}; begin a comment with #. {KNOWN_FORMS}"
+        )
+    return [row]
+
+
+def _lone_number(row: Row) -> str | None:
+    words = [word for word in row.words if word != BLANK]
+    return words[0] if len(words) == 1 and re.fullmatch("[0-9]{1,2}", words[0]) else None
+
+
+def _without_trimmings(rows: list[Row]) -> list[Row]:
+    """Lines of one repeated mark may be rules or padding, and lone numbers may be a judge's size and its final 0."""
+    every = {mark for row in rows for mark in row.marks}
+    beside_others = {mark for row in rows if len(row.marks) > 1 for mark in row.marks}
+    free = every & set(FREE_MARKS + "0*")
+    for mark in {"-", "_"} - beside_others:
+        if free - {"-", "_"} or beside_others & {"-", "_"}:  # so some other mark is the free square
+            rows = [row for row in rows if row.marks != {mark}]
+    if free - {"-", "_", "*"} or free & beside_others:
+        rows = [row for row in rows if set(row.words) != {BLANK}]
+    if len(rows) > 1 and (size := _lone_number(rows[0])):
+        inside = rows[1:-1] if len(rows) > 2 and _lone_number(rows[-1]) == "0" else rows[1:]
+        if size == str(len(inside)) and (len(inside) > 1 or not _lone_number(inside[0])):
+            return inside
+    return rows
 
 
 def _parse_grid(text: str) -> Puzzle:
-    rows = _grid_rows(text)
+    lines = enumerate(text.split("\n"), 1)
+    rows = _matrix_rows(text) or [row for number, line in lines for row in _rows_of_line(number, line)]
+    rows = [Row(1, ["#"], "")] if text.strip() == "#" else _without_trimmings(rows)
     if not rows:
         raise InputError("there is no board in it")
-    widths = [len(cells) for _, cells in rows]
-    n = len(rows) if len(rows) in widths else max(set(widths), key=widths.count)
-    for number, cells in rows:
-        if len(cells) != n:
-            raise InputError(f"line {number}: the row has {len(cells)} squares, not {n} like the others")
+    squares = grids.squares_of(rows)
+    widths = Counter(map(len, squares))
+    n = len(rows) if len(rows) in widths else widths.most_common(1)[0][0]
+    for row, marks in zip(rows, squares, strict=True):
+        if len(marks) != n:
+            raise InputError(f"line {row.line}: the row has {len(marks)} squares, not {n} like the others")
     if len(rows) != n:
-        raise InputError(f"lines {rows[0][0]} to {rows[-1][0]} draw {len(rows)} rows of {n} squares; a board is square")
-    has_dots = any(dot in cells for _, cells in rows for dot in _DOT)
+        raise InputError(
+            f"lines {rows[0].line} to {rows[-1].line} draw {len(rows)} rows of {n} squares; a board is square"
+        )
+    used = set("".join(squares))
+    if used == {"*"}:
+        raise InputError(f"'*' may be a free square or a blocked one here. {_HOW_TO_DRAW}")
+    for row, marks in zip(rows, squares, strict=True):
+        if unknown := set(marks) - set(QUEEN_MARKS + FREE_MARKS + _BLOCKED_MARKS + BLANK + "0*"):
+            raise InputError(f"line {row.line}: {min(unknown)!r} is not a square. {_HOW_TO_DRAW}")
 
-    def squares(marks: str) -> list[Square]:
-        return [(row, column) for row, (_, cells) in enumerate(rows) for column in range(n) if cells[column] in marks]
+    def marked(marks: str) -> list[Square]:
+        return [(row, column) for row in range(n) for column in range(n) if squares[row][column] in marks]
 
-    return make_puzzle(n, squares(_QUEEN), squares(_BLOCKED + "*" if has_dots else _BLOCKED))
-
-
-def _parse_param(text: str) -> Puzzle:
-    text = re.sub(
-        r"(\$|#|%|//|^\s*language\b).*", lambda comment: "\n" * comment[0].count("\n"), text, flags=re.MULTILINE
-    )
-    lead, *statements = re.split(r"\bletting\b", text)
-    if lead.strip():
-        raise InputError(f"line {1 + lead[: lead.index(lead.strip())].count(chr(10))}: expected a letting statement")
-    values, line = {}, 1 + lead.count("\n")
-    for statement in statements:
-        match = _STATEMENT.match(statement)
-        if not match or match[1] not in ("n", "init", "blocks") or match[1] in values:
-            raise InputError(f"line {line}: expected letting n, init or blocks, each at most once")
-        values[match[1]] = line, match[2].strip()
-        line += statement.count("\n")
-    if "n" not in values:
-        raise InputError("it has no `letting n`")
-    size = values["n"][1]
-    n = whole_number(f"line {values['n'][0]}: n", int(size) if re.fullmatch("[0-9]{1,9}", size) else size, 1, MAX_N)
-
-    def squares(name: str, origin: int) -> list[Square]:
-        line, value = values.get(name, (0, "[]"))
-        if not re.fullmatch(r"[\[{][\s,]*[\]}]", _PAIR.sub("", value)):
-            raise InputError(f"line {line}: {name} must be a list of [row, column] pairs")
-        pairs = [(int(row), int(column)) for row, column in _PAIR.findall(value)]
-        for pair in pairs:
-            if not origin <= min(pair) <= max(pair) < n + origin:
-                raise InputError(f"line {line}: {list(pair)} is off the {n} x {n} board; {name} counts from {origin}")
-        return [(row - origin, column - origin) for row, column in pairs]
-
-    return make_puzzle(n, squares("init", 0), squares("blocks", 1))
+    star_blocks = used & set(FREE_MARKS + BLANK)  # or else the stars are the free squares, as `show` draws them
+    return make_puzzle(n, marked(QUEEN_MARKS), marked(_BLOCKED_MARKS + "*" if star_blocks else _BLOCKED_MARKS))

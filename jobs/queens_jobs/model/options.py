@@ -6,6 +6,8 @@ from dataclasses import dataclass
 Location = str | os.PathLike[str]
 MAX_WORKERS = 100_000
 MAX_SAMPLE = 1_000_000
+MAX_CHECKED_N = 1_000_000
+CLAIM_FORMATS = ("numbers", "grids", "fen", "csv", "json", "jsonl", "parquet", "npy", "svg")
 EXPORT_FORMATS = ("csv", "json", "jsonl", "fen", "parquet")
 
 
@@ -25,3 +27,4 @@ class RunOptions:
     force: bool = False
     progress: bool = False
     any_method: bool = False  # none was asked for, so a run that has begun keeps its own
+    could_be_stored: bool = True  # whether the caller has an --out to be advised of

@@ -76,9 +76,13 @@ class Judgement:
     valid: int  # different solutions, or different classes
     invalid: int
     duplicates: int
-    missing: int | None  # None past MAX_COUNTED
+    missing: int | None  # None with `valid_only`, and where counting would take too long
     findings: list[str]  # the first few of each kind
+    valid_only: bool
+    form: str | None = None  # in which a file was read
+    left_out: int = 0  # its lines, keys and columns that were no claims
 
     @property
     def correct(self) -> bool:
-        return self.invalid == self.duplicates == 0 and self.missing == 0
+        enough = self.valid > 0 if self.valid_only else self.missing == 0
+        return enough and self.invalid == self.duplicates == 0

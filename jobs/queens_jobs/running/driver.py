@@ -30,7 +30,7 @@ def run_unstored(job: Job, cluster: Cluster | None, options: RunOptions) -> Summ
     started, method = time.monotonic(), method_of(job)
     if cluster is None:
         job = replace(job, tasks=1)
-    elif method.seconds(job) > _LONG_SECONDS:
+    elif options.could_be_stored and method.seconds(job) > _LONG_SECONDS:
         _log.warning("This count will not be resumable. To be able to resume it, give it a folder with --out.")
     ledger = Ledger(method.cut(job))
     with connect(cluster, None, options.progress, method.memory(ledger.plan)) as executor:

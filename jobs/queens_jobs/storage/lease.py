@@ -146,7 +146,7 @@ def _how_lost(store: Store) -> str:
         )
     return (
         f"{store} was moved or deleted during the run. "
-        "If it was moved, the finished work went with it: to resume, give its new place as --out"
+        "If it was moved, the finished work went with it: run the command again on its new place"
     )
 
 

@@ -50,7 +50,7 @@ def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
     plan = read_plan(store)
     ledger = Ledger(plan)
     if faults := list(_plan_faults(plan)):  # no task has a meaning then, so there is nothing to check or to redo
-        return _verdict(ledger, faults, 0, False, "Restore the plan, or run again with --overwrite")
+        return _verdict(ledger, faults, 0, False, "Restore the plan, or begin the run anew")
     with hold_lease(store) if asked.repair else nullcontext() as lease:
         manifest = store.read(MANIFEST)
         faults = list(_journal_faults(store, ledger))

@@ -1,0 +1,108 @@
+"""A file of claims, which can be read more than once; and an account of what in it was no claim."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import shutil
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from typing import IO, Any
+
+from queens_core.puzzle import InputError
+from queens_jobs.formats.text import decoded, open_binary, refuse_binary
+from queens_jobs.model.errors import cause
+from queens_jobs.model.options import Location
+
+MAX_LINE = 1 << 26  # a million columns, as NumPy saves them, take 25 million characters
+_CHUNK = 1 << 20
+_PLACES_KEPT = 3
+_DECOMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
+
+
+@contextmanager
+def seekable(file: Location | IO[bytes] | io.BufferedIOBase) -> Iterator[io.BufferedReader]:
+    """A plain file itself. A pipe, a compressed file or a caller's stream is copied to a temporary one."""
+    with ExitStack() as files:
+        if isinstance(file, str | os.PathLike):
+            stream = files.enter_context(open_binary(file))
+            library = _DECOMPRESSORS.get(os.path.splitext(file)[1].lower())
+            if stream.seekable() and library is None:
+                yield stream
+                return
+            content = library.open(stream) if library else stream
+        else:
+            content = file
+        copy: Any = files.enter_context(tempfile.TemporaryFile())
+        try:
+            shutil.copyfileobj(content, copy)
+        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+            raise InputError(f"cannot read {file}: {cause(error)}") from None
+        yield copy
+
+
+@dataclass
+class Account:
+    n: int
+    left_out: int = 0
+    places: list[str] = field(default_factory=list)  # the first few of those
+    empty_list: bool = False  # the file says, in so many brackets, that it has no solutions
+
+    def leave_out(self, place: str) -> None:
+        self.left_out += 1
+        if len(self.places) < _PLACES_KEPT and place not in self.places:
+            self.places.append(place)
+
+
+@dataclass
+class Source:
+    stream: io.BufferedReader
+    name: str
+    chosen: str | None  # the form that the user named
+    account: Account
+    document: Any = None  # once it has been parsed as JSON
+
+    @property
+    def n(self) -> int:
+        return self.account.n
+
+    def begins_with(self, magic: bytes) -> bool:
+        self.stream.seek(0)
+        return self.stream.read(len(magic)) == magic
+
+    @contextmanager
+    def text(self) -> Iterator[IO[str]]:
+        self.stream.seek(0)
+        text = decoded(self.stream)
+        try:
+            yield text
+        finally:
+            if not self.stream.closed:
+                text.detach()  # or it would close the stream with itself
+
+    def chunks(self) -> Iterator[tuple[int, str]]:
+        """Whole lines, many at a time, after the number of the first."""
+        number = 1
+        with self.text() as text:
+            while chunk := text.read(_CHUNK):
+                rest = text.readline(MAX_LINE)
+                chunk += rest
+                refuse_binary("it", chunk)
+                if len(rest) == MAX_LINE:
+                    line = number + chunk.count("\n")
+                    raise InputError(f"line {line} is longer than the limit of {MAX_LINE:,} characters")
+                yield number, chunk
+                number += chunk.count("\n")
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        for first, chunk in self.chunks():
+            yield from lines_of(first, chunk)
+
+
+def lines_of(first: int, chunk: str) -> Iterator[tuple[int, str]]:
+    """Those that are not blank, with their numbers. Tabs may part blank cells, so they count as something."""
+    return ((number, line) for number, line in enumerate(chunk.split("\n"), first) if line.strip(" "))

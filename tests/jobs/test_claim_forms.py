@@ -1,0 +1,175 @@
+"""Whatever form a list has, the verdict is right or the file is refused."""
+
+import gzip
+import io
+import json
+import random
+
+import numpy as np
+import pandas
+import pytest
+
+from printers import PRINTERS, arrays, spoil, tables
+from queens_core import is_solution
+from queens_jobs import InputError, check
+from queens_jobs.formats.board_files import read_puzzle
+from queens_jobs.formats.claims import FORMS
+from queens_jobs.model.options import CLAIM_FORMATS
+from support import brute_force, queens
+
+SIX = [list(board) for board in brute_force(6)]
+
+
+def judged(n, content, **options):
+    return check(n, io.BytesIO(content if isinstance(content, bytes) else content.encode()), **options)
+
+
+def each(write, boards=SIX):
+    return "".join(f"{write(board)}\n" for board in boards)
+
+
+def spaced(board):
+    return " ".join(map(str, board))
+
+
+def drawn(board, queen="Q", free=".", between=" "):
+    return "\n".join(between.join(queen if at == column else free for at in range(len(board))) for column in board)
+
+
+@pytest.mark.parametrize("printer", PRINTERS)
+def test_random_lists_in_random_forms(printer):
+    refused = 0
+    for seed in range(120):
+        draw = random.Random(seed)
+        n = draw.choice((4, 5, 6, 6, 7))
+        right = draw.sample(brute_force(n), len(brute_force(n)))
+        boards = spoil(draw, n, right) if seed % 2 else right
+        try:
+            result = judged(n, printer(draw, n, boards))
+        except InputError:
+            refused += boards is right
+            continue
+        assert result.correct == (boards is right), seed
+        if printer not in (tables, arrays) or max(map(len, boards)) == n:  # or else every row is padded with a null
+            good = [tuple(board) for board in boards if len(board) == n and is_solution(board)]
+            expected = len(set(good)), len(boards) - len(good), len(good) - len(set(good))
+            assert (result.valid, result.invalid, result.duplicates) == expected, seed
+    assert refused <= 3
+
+
+RIGHT = {
+    "stars for queens": ("grids", each(lambda board: drawn(board, "*", ".", "") + "\n")),
+    "float matrices": ("grids", each(lambda board: np.eye(6)[board])),
+    "marks for attacked squares": ("grids", each(lambda board: drawn(board, "Q", "x"))),
+    "a statistic of n digits": ("grids", each(lambda board: drawn(board, "Q", "_")) + "Statistics\n  nodes : 103524\n"),
+    "a heading and counters": (
+        "numbers",
+        "0 1 2 3 4 5\n" + "".join(f"{number} {spaced(board)}\n" for number, board in enumerate(SIX, 11)),
+    ),
+    "a word, then statistics": (
+        "numbers",
+        each(lambda b: f"board\t{str(b)[1:-1]}, ") + "Summary\n\ttime: 0.1 (1.2 ms)\n",
+    ),
+    "wrapped after a word": ("numbers", each(lambda b: f"board\t{str(b[:4])[1:-1]}, \n\t{str(b[4:])[1:-1]}, ")),
+    "atoms": (
+        "numbers",
+        each(lambda b: "Answer: 1 (Time: 0.001s)\n" + " ".join(f"at({r + 1},{c + 1})" for r, c in enumerate(b))),
+    ),
+    "atoms in JSON": (
+        "json",
+        json.dumps({"Call": [{"Value": [f"at({r},{c})" for r, c in enumerate(b)]} for b in SIX]}),
+    ),
+    "numbers and a picture": ("json", json.dumps([{"columns": b, "board": drawn(b).split("\n")} for b in SIX])),
+    "a column of lists": ("csv", pandas.DataFrame({"board": SIX, "seconds": 0.5}).to_csv()),
+    "a column of lists in JSON": ("json", pandas.DataFrame({"id": range(4), "board": SIX}).to_json()),
+    "a column of strings": ("parquet", pandas.DataFrame({"board": list(map(spaced, SIX))}).to_parquet()),
+    "a sheet with a total": (
+        "csv",
+        "Six queens,,,,,,\nid,a,b,c,d,e,f\n" + each(lambda b: f"7,{str(b)[1:-1]}") + "Total,4,,,,,",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", RIGHT)
+def test_right_lists(name):
+    form, content = RIGHT[name]
+    result = judged(6, content)
+    assert (result.correct, result.form) == (True, form)
+
+
+@pytest.mark.parametrize(
+    ("content", "finding"),
+    [
+        (each(lambda b: json.dumps({f"q{r}": c or 0.9 for r, c in enumerate(b)})), "line 1: 0.9 is not"),
+        (json.dumps([*SIX, [1, 3, None, None, None, None]]), "board 5: None is not"),
+        (json.dumps([*SIX, None]), "board 5: None is not a board"),
+        (each(spaced) + "5 4 3 2 1 0 took: 2ms", "line 5: the queens"),
+        (each(spaced) + "1 3 5 0 2 4.5", "line 5: 4.5 is not"),
+        (each(drawn) + "_ _ _ _ _ _\n" * 6, "line 25: row 0 has 0 queens"),
+        ("q0,q1,q2,q3,q4,q5\n" + each(lambda b: str(b)[1:-1]) + "1,3,,0,2,4\n", "line 6: a blank is not"),
+        (pandas.DataFrame([*SIX, [1.5] * 6]).add_prefix("q").to_parquet(), "row 5: 1.5 is not"),
+    ],
+    ids=lambda value: str(value)[-20:],
+)
+def test_nothing_that_could_be_a_claim_is_passed_over(content, finding):
+    result = judged(6, content)
+    assert not result.correct and result.findings[0].startswith(finding)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("\n".join(map(" | ".join, zip(*(drawn(b).split("\n") for b in SIX), strict=True))), "one below another"),
+        (each(spaced) + "1-3-5-0-2-4", "(?s)line 5: expected the columns of 6 queens.*1-3-5-0-2-4"),
+        (each(drawn) + ". K . . . .\n" * 6, r"(?s)line 25: expected a drawn row.*\. K \."),
+        (
+            "".join(drawn(b)[: 12 * rows].rstrip() + "\n\n" for b, rows in zip(SIX, (5, 6, 6, 1), strict=True)),
+            "stand together",
+        ),
+        (each(lambda board: f"{spaced(board)}\n{drawn(board)}"), "--format numbers or --format grids"),
+        (np.array2string(np.array(SIX * 4), threshold=5), "not printed"),
+        (each(lambda board: spaced([0, *(column + 1 for column in board)])), "every claim has 7"),
+        ('{"q0": 1, "q0": 2, "q1": 3, "q2": 5, "q3": 0, "q4": 2, "q5": 4}', "each key"),
+        ("[" * 5000, "nested"),
+        (b"PAR1 and no more", "cannot be read as Parquet"),
+        (b"\x93NUMPY\x01\x00\x02\x00{(", "cannot be read as a NumPy array"),
+    ],
+    ids=lambda value: str(value)[-20:],
+)
+def test_a_refusal_shows_the_line_and_what_was_expected(content, message):
+    with pytest.raises(InputError, match=message):
+        judged(6, content)
+
+
+def test_the_form_can_be_chosen_and_is_reported(tmp_path):
+    assert set(CLAIM_FORMATS) == set(FORMS)
+    both = each(lambda board: f"{spaced(board)}\n{drawn(board)}")
+    assert [judged(6, both, format=form).left_out for form in ("numbers", "grids")] == [24, 4]
+    assert all(judged(6, both, format=form).correct for form in ("numbers", "grids"))
+    numbered_header = pandas.DataFrame(SIX).to_csv(index=False)
+    assert "--format csv" in judged(6, numbered_header).findings[0]
+    assert judged(6, numbered_header, format="csv").correct
+    (tmp_path / "list.csv.gz").write_bytes(gzip.compress(numbered_header.encode()))
+    summary = queens("check", 6, tmp_path / "list.csv.gz").stdout
+    assert "Read as     csv" in summary and "left out, as no claims: line 1\n" in summary
+
+
+def test_damaged_files_are_judged_or_refused(tmp_path):
+    """By both readers. Any other exception fails this."""
+    outcomes = set()
+    for seed in range(1500):
+        draw = random.Random(seed)
+        content = draw.choice(PRINTERS)(draw, 4, brute_force(4)[: 1 + seed % 2])
+        content = bytearray(content if isinstance(content, bytes) else content.encode())
+        for _ in range(draw.randrange(4)):
+            at = draw.randrange(len(content) + 1)
+            content[at : at + draw.randrange(3)] = draw.choice([*'[](){}:,|"\n .-Q1\0²', "", "null", "1e99"]).encode()
+        (tmp_path / "file").write_bytes(content)
+        try:
+            if seed % 2:
+                outcomes.add(check(4, tmp_path / "file", valid_only=True).correct)
+            else:
+                outcomes.add(f"a board of {read_puzzle(None, (), (), tmp_path / 'file').n}")
+        except InputError:
+            outcomes.add("refused")
+    assert outcomes >= {True, False, "a board of 4", "refused"}
