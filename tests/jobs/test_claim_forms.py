@@ -58,6 +58,7 @@ def test_random_lists_in_random_forms(printer):
 
 
 RIGHT = {
+    "wide digits": ("csv", "q0,q1,q2,q3,q4,q5\n" + each(lambda board: str(board)[1:-1]).replace("3", "\uff13")),
     "stars for queens": ("grids", each(lambda board: drawn(board, "*", ".", "") + "\n")),
     "float matrices": ("grids", each(lambda board: np.eye(6)[board])),
     "marks for attacked squares": ("grids", each(lambda board: drawn(board, "Q", "x"))),
@@ -102,6 +103,7 @@ def test_right_lists(name):
     [
         (each(lambda b: json.dumps({f"q{r}": c or 0.9 for r, c in enumerate(b)})), "line 1: 0.9 is not"),
         (json.dumps([*SIX, [1, 3, None, None, None, None]]), "board 5: None is not"),
+        ("q0,q1,q2,q3,q4,q5\n", "missing: "),
         (json.dumps([*SIX, None]), "board 5: None is not a board"),
         (each(spaced) + "5 4 3 2 1 0 took: 2ms", "line 5: the queens"),
         (each(spaced) + "1 3 5 0 2 4.5", "line 5: 4.5 is not"),

@@ -26,7 +26,7 @@ def read_puzzle(
         if n is None:
             raise InputError("give the size of the board, N, or a board file")
         return make_puzzle(n, queens, blocks)
-    text = read_small_file(file).lower()
+    text = re.sub(r"\Asep=.", "", read_small_file(file).lower())  # Excel's note of its separator
     try:
         drawn = parse_param(text) if is_param(text) else _parse_grid(text)
     except InputError as error:

@@ -73,6 +73,6 @@ def squares_of(rows: Sequence[Row]) -> list[str]:
             lines = [words[rest] for words in lines]
     squares = ["".join(words) for words in lines]
     marked = [row.replace(BLANK, "") for row in squares]
-    if set("".join(marked)) & set(FREE_MARKS + "0") or all(len(row) == len(rows) for row in marked):
+    if set("".join(marked)) & set(FREE_MARKS + "0") or all(len(row) == len(rows) > 3 for row in marked):
         return marked
     return squares

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from queens_core.puzzle import InputError
 
 FAR_OFF = 10**9  # no column of any board; what is nearer fits 32 bits
-_NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?")
 _NULLS = frozenset(("null", "none", "nan", "na", "<na>", "nil", "inf", "-inf"))
 
 
@@ -39,7 +39,7 @@ def is_value(item: Any) -> bool:
 
 def whole(item: Any) -> int | None:
     """1.0 is 1, and 1.9 is None."""
-    if type(item) is str and len(item) < 10 and item.isascii() and item.isdigit():
+    if type(item) is str and len(item) < 10 and item.isdecimal():
         return int(item)
     if item is None or not is_value(item) or (isinstance(item, str) and item.lower() in _NULLS):
         return None

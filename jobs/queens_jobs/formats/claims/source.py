@@ -50,7 +50,7 @@ class Account:
     n: int
     left_out: int = 0
     places: list[str] = field(default_factory=list)  # the first few of those
-    empty_list: bool = False  # the file says, in so many brackets, that it has no solutions
+    empty_list: bool = False  # the file has the frame of a list, so with no claims in it, it is an empty one
 
     def leave_out(self, place: str) -> None:
         self.left_out += 1

@@ -152,11 +152,14 @@ def _find_header(source: Source) -> _Header | None:
         names = _fields(line.lower(), delimiter)
         below = (_fields(text.lower(), delimiter) for _, text in head[place + 1 :])
         first_row = next((fields for fields in below if len(fields) >= len(names)), [])  # past any notes
+        queens = _queen_columns(names, n)
+        if len(head) == 1 and queens and all(names[queen][:1] == "q" for queen in queens):  # a table with no rows
+            return _Header(number, delimiter, names, queens)
         if len(first_row) == len(names) + 1 and delimiter == " " and not any(map(is_value, names)):
             names.insert(0, "")  # as pandas prints its index
         if len(first_row) != len(names):
             continue
-        queens = _queen_columns(names, n)
+        queens = _queen_columns(names, n)  # again, since an index shifts them
         borne_out = queens and 2 * sum(is_value(first_row[queen]) for queen in queens) > n
         if queens and borne_out and _are_names(names, queens, first_row, bool(named_csv)):
             return _Header(number, delimiter, names, queens)
@@ -195,6 +198,7 @@ def read_csv(source: Source) -> Iterator[Claim | Batch]:
     if header is None:
         yield from number_rows.read_rows(source)
         return
+    source.account.empty_list = True
     for first, chunk in source.chunks():
         if first <= header.line:  # set the header apart, so that the rest of its chunk can go the quick way
             *above, chunk = f"{chunk}\n".split("\n", header.line - first + 1)
