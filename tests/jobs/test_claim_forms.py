@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import random
+from contextlib import suppress
 
 import numpy as np
 import pandas
@@ -59,6 +60,12 @@ def test_random_lists_in_random_forms(printer):
 
 RIGHT = {
     "wide digits": ("csv", "q0,q1,q2,q3,q4,q5\n" + each(lambda board: str(board)[1:-1]).replace("3", "\uff13")),
+    "a counter after": ("numbers", "".join(f"{spaced(board)} {number}\n" for number, board in enumerate(SIX, 11))),
+    "a remark in brackets": ("numbers", f"{SIX}\n(0.01 secs, 81,232 bytes)\nTotal: 4 (6 x 6)\n"),
+    "indices in brackets": ("numbers", "".join(f"[[{k}]]\n[1] {spaced(b)}\n\n" for k, b in enumerate(SIX, 1))),
+    "n times": ("json", json.dumps({"solutions": SIX, "times": [0.5] * 6})),
+    "boxes": ("grids", each(lambda board: drawn(board, "[Q]", "[ ]", ""))),
+    "stars between boards of stars": ("grids", each(lambda board: drawn(board, "Q", "*", "") + "\n******")),
     "stars for queens": ("grids", each(lambda board: drawn(board, "*", ".", "") + "\n")),
     "float matrices": ("grids", each(lambda board: np.eye(6)[board])),
     "marks for attacked squares": ("grids", each(lambda board: drawn(board, "Q", "x"))),
@@ -141,6 +148,31 @@ def test_nothing_that_could_be_a_claim_is_passed_over(content, finding):
 def test_a_refusal_shows_the_line_and_what_was_expected(content, message):
     with pytest.raises(InputError, match=message):
         judged(6, content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        each(str) + "[undefined, undefined]",
+        "[]\n" + each(str),
+        " ".join(map(str, [*SIX, [1, 3]])),
+        each(spaced) + "32767 21845 0",
+        each(lambda board: f"Solution 1: {spaced(board)}") + "Solution 5: None",
+        each(lambda board: f"Qs = {board}.") + "Qs = [1,_12,_34,_56,_78,_90].",
+        "[1] 0 1 2 3 4 5\n" + "".join(f"[{k}] {spaced(board)}\n" for k, board in enumerate(SIX, 2)),
+        each(lambda b: " ".join(f"{'abcdef'[c]}{6 - r}" for r, c in enumerate(b))) + "a1 a2 a3 a4 a5 a6",
+        each(lambda board: json.dumps({"board": board}), [*SIX, None]),
+        json.dumps({"solutions": SIX, "last": [0, 2, 4, 1]}),
+        "id,q0,q1,q2,q3,q4,q5\n" + each(lambda board: f"1,{str(board)[1:-1]}") + "5,,,,,,\n",
+        each(lambda board: drawn(board, "Q", "-", "")).replace("\n", "\n------\n", 1),
+        each(lambda board: drawn(board, "Q", "-", "")) + "------\n" * 6,
+        each(lambda board: drawn(board, "Q", "", ",")) + ",,,,,\n" * 6,
+    ],
+    ids=lambda value: value[-20:],
+)
+def test_what_is_written_as_the_claims_are_is_one(content):
+    with suppress(InputError):
+        assert not judged(6, content).correct
 
 
 def test_the_form_can_be_chosen_and_is_reported(tmp_path):

@@ -173,6 +173,7 @@ def test_a_query_that_fails_names_the_cause_and_leaves_no_file(finished_run, tmp
         ("SELECT q12 FROM solutions", "q12"),
         ("SELECT (q0 || 'x')::INTEGER FROM solutions", "Could not convert"),
         ("SELECT [q0] AS pair FROM classes", "CSV has no form for the column pair"),
+        ("SELECT INTERVAL 1 DAY", "cast its column"),
         (" ", "give a query"),
     ):
         with pytest.raises(InputError, match=message):

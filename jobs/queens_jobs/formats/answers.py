@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
@@ -25,7 +26,9 @@ class AnswerStream(NamedTuple):
 
     def rows(self) -> Iterator[tuple[Any, ...]]:
         for batch in self.batches:
-            yield from zip(*map(_values, batch.columns), strict=True)
+            with _convertible():
+                columns = list(map(_values, batch.columns))
+            yield from zip(*columns, strict=True)
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,14 @@ class Answer:
     def __repr__(self) -> str:
         first = AnswerStream(self.table.schema, self.table.slice(0, 20).to_batches())
         return "".join(table_lines(first)) + (f"... {len(self.table):,} rows in all" if len(self.table) > 20 else "")
+
+
+@contextmanager
+def _convertible() -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OverflowError) as error:
+        raise InputError(f"a value of the answer has no form here ({error}); cast its column to VARCHAR") from None
 
 
 def _is_huge_integer(kind: pa.DataType) -> bool:
@@ -110,7 +121,7 @@ def write_answer(answer: AnswerStream, sink: BinaryIO, form: str) -> None:
         return
     if form == "csv" and (nested := [field.name for field in answer.schema if pa.types.is_nested(field.type)]):
         raise InputError(f"CSV has no form for the column {nested[0]}; cast it to VARCHAR, or write jsonl or parquet")
-    with (pyarrow.csv.CSVWriter if form == "csv" else pq.ParquetWriter)(sink, answer.schema) as writer:
+    with _convertible(), (pyarrow.csv.CSVWriter if form == "csv" else pq.ParquetWriter)(sink, answer.schema) as writer:
         for batch in answer.batches:
             writer.write_batch(batch)
 

@@ -54,7 +54,7 @@ def _rows_of_line(number: int, line: str) -> list[Row]:
         return [Row(number, [rank.lower()], "") for rank in ranks]
     row = grids.split_row(number, line)
     strange = grids.strange_mark(row)
-    if not row.words or grids.is_heading(row) or (strange and grids.is_rule(line)):
+    if not row.words or grids.is_heading(row) or (grids.is_rule(line) and (strange or "|--" in line)):
         return []
     # A row may begin with a blocked square, so a line of nothing but squares is no comment.
     only_squares = grids.MARKS.union(BLANK).issuperset("".join(row.words))

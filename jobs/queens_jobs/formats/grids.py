@@ -15,6 +15,7 @@ MARKS = frozenset(QUEEN_MARKS + FREE_MARKS + "0o*x#■⬛")
 _PLAIN = str.maketrans(dict.fromkeys("│┃║", "|") | dict.fromkeys("[](){}\"'\ufe0e\ufe0f", ""))
 _RULE = re.compile(r"[\s|+=:\-\u2500-\u257f]*")
 _DECIMAL = re.compile(r"(?<![\w.])([01])\.0*(e\+00)?(?![\w.])")
+_BOX = re.compile(r"\[ ?([^\s\[\]]?) ?\]")  # as in [ ][Q][ ]
 _LABEL = re.compile(r"([0-9]{1,2}|[a-z])[.:]?")
 
 
@@ -29,7 +30,9 @@ class Row(NamedTuple):
 
 
 def split_row(line: int, text: str) -> Row:
-    text = text.translate(_PLAIN)
+    if len(boxes := _BOX.findall(text)) > 2 and not _BOX.sub("", text).strip():
+        return Row(line, [mark or BLANK for mark in boxes], "|")
+    text = text.translate(_PLAIN).replace("true", "1").replace("false", "0")
     if not re.search(r"[^01.e+\s,;|]", text):  # as NumPy prints a matrix of floats
         text = _DECIMAL.sub(r"\1", text)
     delimiter = next((mark for mark in "|\t;," if mark in text), "")

@@ -37,7 +37,7 @@ class _Open:
             return items[0]
         colons = [place for place, item in enumerate(items[1:-1], 1) if item is _COLON]
         value: _List | _Mapping
-        if self.opening == "{" and colons:
+        if colons and (self.opening == "{" or (self.opening == "[" and len(items) == 3 * len(colons) > 3)):
             value = _Mapping((str(items[place - 1])[:100], items[place + 1]) for place in colons)
             if len(value) * 3 != len(items):
                 raise refusal(self.line, self.text, "expected each key of the mapping once, and one value for each")
@@ -60,7 +60,7 @@ class Brackets:
         """The outermost values that end on this line, and the text outside all brackets."""
         if not _OPENING.search(text) and (not self._open or self._is_remark(text)):
             return [], text
-        text = _INDEX.sub(r"_\1", _NUMPY_SCALAR.sub(r"\1", text))
+        text = _INDEX.sub(r"_\1", _NUMPY_SCALAR.sub(r"\1", text.replace("=>", ":")))
         ended, outside, position = list[Any](), [], 0
         while position < len(text):
             found = (_TOKEN if self._open else _OPENING).search(text, position)

@@ -65,20 +65,31 @@ def is_json_lines(source: Source) -> bool:
 
 
 def read_json_lines(source: Source) -> Iterator[Claim]:
+    keys_of_claims = set()
     for number, line in source.lines():
-        try:
-            claims = claims_in(_parse(line), number, source.account)
-        except ValueError as error:
-            if line.lstrip()[:1] in ("{", "[") or phrases.could_be_claim(line.lower(), source.n):
-                raise refusal(
-                    number, line, f"expected one JSON value on each line ({getattr(error, 'msg', error)})"
-                ) from None
-            claims = []
-        if not claims and phrases.could_be_claim(line.lower(), source.n):
+        value = _json_line(number, line, source.n)
+        claims = claims_in(value, number, source.account)
+        keys = frozenset(value) if isinstance(value, dict) else None
+        if claims:
+            keys_of_claims.add(keys)
+        elif keys is not None and keys in keys_of_claims:
+            claims = [Claim(number, problem="it has the keys of the other claims, but no board")]
+        elif phrases.could_be_claim(line.lower(), source.n):
             raise refusal(number, line, f"expected a board of {source.n} queens, such as a list of their columns")
-        if not claims and line.strip():
+        elif line.strip():
             source.account.leave_out(f"line {number}")
         yield from claims
+
+
+def _json_line(number: int, line: str, n: int) -> Any:
+    """None for a title."""
+    try:
+        return _parse(line)
+    except ValueError as error:
+        if line.lstrip()[:1] in ("{", "[") or phrases.could_be_claim(line.lower(), n):
+            problem = getattr(error, "msg", error)
+            raise refusal(number, line, f"expected one JSON value on each line ({problem})") from None
+    return None
 
 
 def is_json(source: Source) -> bool:

@@ -83,10 +83,17 @@ def read_drawings(source: Source) -> Iterator[Claim]:
     head = [row for row in _head(source) if row]
     _refuse_other_size(head, n)
     boxed = bool(head) and all(row.delimiter == "|" for row in head)
+    marks, last_bar = {mark for row in head for mark in "".join(row.words)}, -1
     for number, line in source.lines():
         text = line.lower()
-        if row := _row(number, text, n):
-            if _has_a_piece(row) or _is_empty_row(row, n, boxed, begun=bool(rows)):
+        if bar := _bar(number, text, n, marks, boxed):
+            if not rows and number == last_bar + 1:
+                raise refusal(number, line, "these may be rules, or rows with no queen; expected a queen in each row")
+            last_bar = number
+            if not rows:
+                continue
+        if row := bar or _row(number, text, n):
+            if bar or _has_a_piece(row) or _is_empty_row(row, n, boxed):
                 first_text = first_text if rows else line
                 rows.append(row)
             if len(rows) == n:
@@ -101,12 +108,21 @@ def read_drawings(source: Source) -> Iterator[Claim]:
     _refuse_unfinished(rows, first_text, n)
 
 
-def _is_empty_row(row: Row, n: int, boxed: bool, begun: bool) -> bool:
-    """For a line of one mark, or of blank cells."""
+def _bar(number: int, text: str, n: int, marks: set[str], boxed: bool) -> Row | None:
+    """A line of n free squares that might as well be a rule. It is a row inside a board, and a rule between two."""
+    row = grids.split_row(number, text)
+    squares = "".join(row.words)
+    is_bar = len(squares) == n > 2 and len(set(squares)) == 1 and squares[0] in marks and not boxed
+    return row if is_bar and (squares[0] in ("-", BLANK) or (len(row.words) == 1 and squares[0] in "*_")) else None
+
+
+def _is_empty_row(row: Row, n: int, boxed: bool) -> bool:
+    """For any other line of one mark, or of blank cells."""
     if boxed:
         return row.delimiter == "|"
     width = len("".join(row.words).replace(BLANK, ""))
-    return width == n or (begun and 0 < width <= n + 2 and "_" not in row.marks)
+    is_ornament = len(row.words) == 1 and row.marks <= {"*", "_", "#"}
+    return not is_ornament and (width == n or (len(row.words) > 1 and abs(width - n) == 1))
 
 
 def _claim(rows: list[Row], first_text: str) -> Claim:

@@ -10,10 +10,23 @@ from typing import Any, NamedTuple
 from queens_jobs.formats.claims import phrases
 from queens_jobs.formats.claims.brackets import Brackets
 from queens_jobs.formats.claims.model import is_value, whole
-from queens_jobs.formats.claims.source import Source
+from queens_jobs.formats.claims.source import Account, Source
+from queens_jobs.formats.claims.values import claims_in
 
 _HEAD_LINES = 1000  # enough to go by
+_NO_DIGITS = str.maketrans("", "", "0123456789.")
 _UNITS = frozenset(("s", "ms", "us", "µs", "ns", "sec", "secs", "seconds"))
+
+
+class Look(NamedTuple):
+    """How a line is written, whatever its numbers are."""
+
+    decoration: tuple[str, ...]
+    bracket: str  # the first that opens
+    has_numbers: bool  # outside brackets
+
+
+BARE_ROW = Look((), "", True)
 
 
 class Line(NamedTuple):
@@ -32,7 +45,12 @@ class Line(NamedTuple):
 
     @property
     def decoration(self) -> tuple[str, ...]:
-        return tuple(re.sub("[0-9.]+", "", word) for word in self.words if not is_value(word))
+        return tuple(word.translate(_NO_DIGITS) for word in self.words if not is_value(word))
+
+    @property
+    def look(self) -> Look:
+        bracket = re.search(r"[\[({]", self.text) if self.values else None
+        return Look(self.decoration, bracket[0] if bracket else "", bool(self.runs))
 
 
 @dataclass(frozen=True)
@@ -83,16 +101,11 @@ def _head(source: Source) -> list[Line]:
 
 def _holds_a_board(line: Line, n: int) -> bool:
     """In some other way than as a row of numbers."""
-    bracketed = sum(
-        len(value) for value in line.values if any(not isinstance(item, str) or is_value(item) for item in value)
-    )
-    return (
-        bracketed >= n
-        or any(isinstance(value, dict) for value in line.values)
-        or bool(
-            list(phrases.written_boards(0, phrases.words_of(line.text.lower()), n)) or phrases.assignments(line.outside)
-        )
-    )
+    if len(line.values) >= n or any(
+        claim.columns[2:] for value in line.values for claim in claims_in(value, 0, Account(n))
+    ):
+        return True
+    return bool(phrases.assignments(line.outside)) or any(phrases.written_boards(0, line.words, n))
 
 
 def _commonest(items: Iterable[Any]) -> Any:
@@ -117,6 +130,18 @@ def _extras(full: list[Line], extra: int) -> tuple[int, int]:
         return len(counts) == len(runs) and all(first < second for first, second in pairwise(counts))
 
     has_unit = all(line.words[-1] in _UNITS and line.words[-2] == line.longest[-1] for line in full)
-    after = int(has_unit or is_time(-1))
-    before = extra - after
-    return (before, after) if all(is_counter(place) or is_time(place) for place in range(before)) else (0, 0)
+
+    def fits(after: int) -> bool:
+        ends = (after == 1 and has_unit) or all(map(is_extra, range(-after, 0)))
+        return ends and all(map(is_extra, range(extra - after)))
+
+    def is_extra(place: int) -> bool:
+        return is_counter(place) or is_time(place)
+
+    def boards(after: int) -> int:
+        return sum(_is_permutation(run[extra - after : len(run) - after]) for run in runs)
+
+    ranked = sorted(filter(fits, range(extra + 1)), key=boards, reverse=True)
+    if not ranked or any(boards(other) == boards(ranked[0]) for other in ranked[1:]):
+        return 0, 0
+    return extra - ranked[0], ranked[0]

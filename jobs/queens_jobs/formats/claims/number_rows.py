@@ -7,11 +7,13 @@ from queens_core.symmetry import is_solution
 from queens_jobs.formats.claims import phrases
 from queens_jobs.formats.claims.brackets import Brackets
 from queens_jobs.formats.claims.drawings import EITHER_FORM, is_drawn_row
-from queens_jobs.formats.claims.layout import Layout, Line, learn_layout, scan
+from queens_jobs.formats.claims.layout import BARE_ROW, Layout, Line, Look, learn_layout, scan
 from queens_jobs.formats.claims.model import Batch, Claim, claim_of, claim_of_squares, is_value, refusal, shown, whole
 from queens_jobs.formats.claims.plain import plain_rows
 from queens_jobs.formats.claims.source import Account, Source, lines_of
 from queens_jobs.formats.claims.values import as_square, claims_in, mapped_claim
+
+_LOOKS_KEPT = 10_000
 
 
 def read_rows(source: Source) -> Iterator[Claim | Batch]:
@@ -21,7 +23,7 @@ def read_rows(source: Source) -> Iterator[Claim | Batch]:
         may_be_plain = n > 3 and not (layout.digits or layout.wrapped or brackets.are_open or reader.begun)
         if may_be_plain and (batch := plain_rows(first, chunk, layout.before + n + layout.after)):
             yield Batch(batch.lines, batch.columns[:, layout.before : layout.before + n])
-            reader.has_read = True
+            reader.note_claim(BARE_ROW)
             continue
         for line in scan(lines_of(first, chunk), brackets):
             yield from reader.read(line, inside_brackets=brackets.are_open)
@@ -33,7 +35,8 @@ class _RowReader:
     def __init__(self, account: Account, layout: Layout, chosen: bool) -> None:
         self._account, self._n, self._layout, self._chosen = account, account.n, layout, chosen
         self.begun: Line | None = None  # where a board began that is not whole yet
-        self.has_read = False
+        self._of_claims: set[Look] = set()
+        self._passed_over: dict[Look, Line] = {}
         self._pieces: list[Any] = []  # its numbers, or its pairs
 
     def read(self, line: Line, inside_brackets: bool) -> list[Claim]:
@@ -43,10 +46,19 @@ class _RowReader:
         claims = self._from_brackets(line)
         claims += self._from_text(line, beside_claims=bool(claims) or len(self._pieces) != gathered)
         if claims:
-            self.has_read = True
-        elif len(self._pieces) == gathered and not inside_brackets and (line.words or not line.values):
+            self.note_claim(line.look)
+        elif len(self._pieces) == gathered and not inside_brackets:
             self._pass_over(line)
         return claims
+
+    def note_claim(self, look: Look) -> None:
+        self._of_claims.add(look)
+        self._refuse_lookalike(look)
+
+    def _refuse_lookalike(self, look: Look) -> None:
+        """A line that is written as the claims are is one, whatever it holds."""
+        if look in self._of_claims and (line := self._passed_over.get(look)):
+            raise refusal(line.number, line.text, f"this is written as the claims are, but expected {self._n} columns")
 
     def refuse_unfinished(self) -> None:
         if self.begun:
@@ -63,6 +75,10 @@ class _RowReader:
                     raise refusal(line.number, line.text, f"expected a row of numbers, not a drawing. {EITHER_FORM}")
             elif phrases.could_be_claim(text, self._n) and not self._is_heading(line):
                 raise refusal(line.number, line.text, f"expected the columns of {self._n} queens, or a title")
+            is_count = line.is_bare and len(line.words) <= 1 and not line.values
+            if not (is_count or self._is_heading(line)) and len(self._passed_over) < _LOOKS_KEPT:
+                self._passed_over.setdefault(line.look, line)
+                self._refuse_lookalike(line.look)
         if line.words or text.strip(" \t,;|"):
             self._account.leave_out(f"line {line.number}")
 
@@ -87,23 +103,27 @@ class _RowReader:
                 claims += claims_in(value, line.number, self._account)
         if len(squares) > 2 and len(squares) % self._n and not self.begun and 2 * len(squares) > self._n:
             return [*claims, claim_of_squares(line.number, squares, self._n)]  # a whole answer, of the wrong length
-        if len(squares) > 1 or not (claims or len(line.longest) >= self._n):
+        if len(squares) > 1 or len(line.longest) < self._n:
             for square in squares:
                 claims += self._gather(line, [square])
         return claims
 
     def _is_aside(self, value: Any) -> bool:
-        """As in "Solution (3)" or "(6 x 6)"."""
-        if not isinstance(value, list) or not value or any(isinstance(item, list | dict) for item in value):
+        """As in "Solution (3)", "(6 x 6)", "(0.01 secs, 81 bytes)", or R's "[[1]]"."""
+        n = self._n
+        if not isinstance(value, list) or not value:
             return False
-        if all(map(is_value, value)):
-            return not (phrases.resembles_columns(value, self._n) or len(value[0]) == self._n > 3)
-        return len(value) <= 3 and any(map(is_value, value)) and len(value) != self._n
+        if any(isinstance(item, list | dict) for item in value):
+            return n > 1 and len(value) == 1 and len(value[0]) == 1 and all(map(is_value, value[0]))
+        numbers = [whole(item) for item in value if is_value(item)]
+        if len(numbers) == len(value):
+            return not (phrases.resembles_columns(value, n) or len(value) >= n - 1 > 2 or len(value[0]) == n > 3)
+        return bool(numbers) and sum(number is not None and 0 <= number <= n for number in numbers) < n - 1
 
     def _is_heading(self, line: Line) -> bool:
         """The numbers of the rows, above a table whose lines have a counter."""
         run, n = list(map(whole, line.longest)), self._n
-        return bool(self._layout.before) and not self.has_read and run in (list(range(n)), list(range(1, n + 1)))
+        return bool(self._layout.before) and not self._of_claims and run in (list(range(n)), list(range(1, n + 1)))
 
     def _from_text(self, line: Line, beside_claims: bool) -> list[Claim]:
         n, layout, run = self._n, self._layout, line.longest
@@ -117,7 +137,7 @@ class _RowReader:
             self.refuse_unfinished()
             return self._gather(line, run)
         if n == 1:
-            return [] if not line.is_bare or (self.has_read and run == ["1"]) else [claim_of(line.number, run)]
+            return [] if not line.is_bare or (self._of_claims and run == ["1"]) else [claim_of(line.number, run)]
         if (layout.digits or line.is_bare) and (packed := self._packed(line)):
             return packed
         if len(run) >= n and phrases.resembles_columns(run, n):

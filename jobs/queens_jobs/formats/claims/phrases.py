@@ -15,7 +15,7 @@ _ASSIGNMENT = re.compile(r"(?<!\w)([a-z_]{1,20}[0-9]{1,7}) ?[=:] ?([^\s,;=]+)(?!
 _COLUMN_NAME = re.compile("[qx](0|1|10|11)")
 _SQUARE = re.compile(r"q?([a-z])([0-9]{1,2})")
 # Not comments: "#3:" labels a claim, "#," heads a column, and "#N/A," is a spreadsheet's broken cell.
-COMMENT = re.compile(r"\s*(//|%|#(?![0-9]+[.:)]|[,;\t]|[a-z/0!?]+[,;\t][0-9]))")
+COMMENT = re.compile(r"\s*(//|%|#(?![0-9]+[.:)\s]|[,;\t]|[a-z/0!?]+[,;\t][0-9]))")
 _SMALL_NUMBER = re.compile(r"(?<![\w.])(0|[1-9][0-9]{0,6})(?:\.0*)?(?![\w.])")
 _OTHER_QUEEN_MARKS = "x*o#"  # in this order, on a board with none of the usual ones
 
@@ -58,6 +58,8 @@ def could_be_claim(text: str, n: int) -> bool:
         or any(len(run) >= max(3, n - 1) and resembles_columns(run, n) for run in runs_of(words))
         or (len(words) == 1 and n > 3 and is_digit_word(words[0], n))
         or any(written_boards(0, words, n))
+        or (len(words) > 1 and all(map(_SQUARE.fullmatch, words)) and len({word[0] for word in words}) > 1)
+        or len(_ASSIGNMENT.findall(text)) > 1
     )
 
 
@@ -83,7 +85,8 @@ def written_boards(line: int, words: Sequence[str], n: int) -> Iterator[Claim]:
         elif len(pieces) > 2 and min(map(len, pieces)) > 2:
             yield drawn_claim(line, pieces, n)
     squares = [(n - int(name[2]), ord(name[1]) - ord("a")) for word in words if (name := _SQUARE.fullmatch(word))]
-    if len(squares) >= min(n, max(3, n - 1)) and len({column for _, column in squares}) > 1:
+    letters = {column for _, column in squares}
+    if len(squares) >= min(n, max(3, n - 1)) and (len(letters) > 1 or letters == {0}):  # not q1 q2 ..., a header
         if sorted(row for row, _ in squares) == list(range(n)):
             yield Claim(line, tuple(column for _, column in sorted(squares)), drawn=True)
         else:

@@ -29,13 +29,9 @@ _BATCH_VALUES = 1 << 20
 
 def _queen_columns(names: Sequence[str], n: int) -> list[int] | None:
     """In the order of the board's rows."""
-    family = numbered(names)
-    if (
-        len(family) == n
-        and max(family) - min(family) == n - 1
-        and len(set(names) - {""}) >= len(names) - names.count("")
-    ):
-        return [names.index(name) for name in family.values()]
+    family, places = numbered(names), {name: place for place, name in enumerate(names) if name}
+    if len(family) == n and max(family) - min(family) == n - 1 and len(places) + names.count("") == len(names):
+        return [places[name] for name in family.values()]
     others = [place for place, name in enumerate(names) if not _NOT_QUEENS.fullmatch(name.lower())]
     return others if len(others) == n > 1 and not any(names[place][:1].isdigit() for place in others) else None
 
@@ -152,14 +148,13 @@ def _find_header(source: Source) -> _Header | None:
         names = _fields(line.lower(), delimiter)
         below = (_fields(text.lower(), delimiter) for _, text in head[place + 1 :])
         first_row = next((fields for fields in below if len(fields) >= len(names)), [])  # past any notes
-        queens = _queen_columns(names, n)
-        if len(head) == 1 and queens and all(names[queen][:1] == "q" for queen in queens):  # a table with no rows
-            return _Header(number, delimiter, names, queens)
+        if len(head) == 1 and len(names) >= n and all(names[row] == f"q{row}" for row in range(n)):  # no rows
+            return _Header(number, delimiter, names, list(range(n)))
         if len(first_row) == len(names) + 1 and delimiter == " " and not any(map(is_value, names)):
             names.insert(0, "")  # as pandas prints its index
         if len(first_row) != len(names):
             continue
-        queens = _queen_columns(names, n)  # again, since an index shifts them
+        queens = _queen_columns(names, n)
         borne_out = queens and 2 * sum(is_value(first_row[queen]) for queen in queens) > n
         if queens and borne_out and _are_names(names, queens, first_row, bool(named_csv)):
             return _Header(number, delimiter, names, queens)
@@ -186,7 +181,7 @@ def _are_names(names: list[str], queens: list[int], first_row: list[str], named_
     ]
     if not others:
         return named_csv and numbers[0] == "0" and len(numbers) > 1
-    return all(name != cell and not name[:1].isdigit() for name, cell in others)
+    return all(name != cell and not re.search("(?<!unnamed: )[0-9]", name) for name, cell in others)
 
 
 def has_header(source: Source) -> bool:
@@ -232,14 +227,19 @@ def _clean_table(chunk: str, header: _Header, n: int) -> pa.Table | None:
 
 def _row_claims(number: int, line: str, header: _Header, account: Account) -> list[Claim]:
     n, fields = account.n, _fields(line.lower(), header.delimiter)
+    if grids.is_rule(line):
+        return []
     if len(fields) == len(header.names) and fields != header.names:
         cells = [fields[place] for place in header.queens]
+        has_words = any(field[:1].isalpha() for field in fields)  # as a line of totals has
         if len(cells) < n:
             if claims := claims_in(cells[0], number, account):
                 return claims
+            if not has_words and any(fields):
+                return _cell_claims(number, cells[0], account)
             if re.search("[0-9]", cells[0]) and len(cells[0]) >= n - 1:
                 raise refusal(number, line, f"expected a board of {n} queens under {header.names[header.queens[0]]!r}")
-        elif sum(map(is_value, cells)) > (1 if n > 2 and any(field[:1].isalpha() for field in fields) else 0):
+        elif sum(map(is_value, cells)) >= min(2, n) or (not has_words and any(map(is_value, fields))):
             return [claim_of(number, cells)]
     elif len(fields) == n and all(map(is_value, fields)) and len(header.names) == n + 1 and fields != header.names:
         raise refusal(number, line, f"expected {len(header.names)} fields, as in the header")
@@ -251,6 +251,6 @@ def _row_claims(number: int, line: str, header: _Header, account: Account) -> li
         and (phrases.could_be_claim(line.lower(), n) or fields.count("...") + fields.count("..") > 1)
     ):
         raise refusal(number, line, f"expected a row of the table, with the columns of {n} queens")
-    if any(fields) and not grids.is_rule(line):
+    if any(fields):
         account.leave_out(f"line {number}")
     return []

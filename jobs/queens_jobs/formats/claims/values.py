@@ -134,11 +134,18 @@ def _in_mapping(mapping: dict[Any, Any], line: int, account: Account) -> list[Cl
     found = {key: claims_in(value, line, account) for key, value in mapping.items()}
     if claim := mapped_claim(mapping, line, n):
         return [claim, *(other for claims in found.values() for other in claims if len(other.columns) == n)]
-    # Beside a key with boards, a flat list of another length is something else: a shape, or times.
-    flat = {key: len(value) for key, value in mapping.items() if isinstance(value, list) and all(map(is_value, value))}
-    has_boards = 0 in flat.values() or any(len(claim.columns) == n for claims in found.values() for claim in claims)
-    for key, length in flat.items():
-        if length != n and (has_boards or length < max(flat.values())) and not re.search("[0-9]", str(key)):
+    # Beside a key with boards, a flat list that is nothing like one is something else: a shape, or times.
+    flat = {key: value for key, value in mapping.items() if isinstance(value, list) and all(map(is_value, value))}
+    has_boards = [] in flat.values() or any(len(claim.columns) == n for claims in found.values() for claim in claims)
+    longest = max(map(len, flat.values()), default=0)
+    for key, values in flat.items():
+        numbers = [whole(value) for value in values if value is not None]
+        if len(values) == n:
+            unlike = has_boards and 2 * numbers.count(None) > n
+        else:
+            plausible = len(values) > 2 and phrases.resembles_columns(values[: n - 1], n) and len(values) <= n + 1
+            unlike = not plausible and (has_boards or len(values) < longest)
+        if unlike and not re.search("[0-9]", str(key)):
             found[key] = []
     for key, claims in found.items():
         if not claims:
