@@ -57,7 +57,7 @@ def test_a_count_that_cannot_fit_in_a_worker_is_refused(tmp_path):
         Client(address, set_as_default=False) as client,
     ):
         client.wait_for_workers(1, timeout=90)
-        with pytest.raises(InputError, match=r"needs .* for each of 2 threads, and worker .* has "):
+        with pytest.raises(InputError, match=r"needs .* for each thread .* and worker .* has .* for 2 threads"):
             count(30, tmp_path / "run", client, tasks=10)
     assert not (tmp_path / "run").exists()
 

@@ -4,6 +4,7 @@ import resource
 import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from distributed import Client
@@ -50,7 +51,8 @@ def test_the_driver_is_killed(sign, tmp_path, resume):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_the_driver_is_asked_to_stop(number, tmp_path, resume):
-    with driver(*LONG_JOB, "--out", tmp_path, "--workers", 1) as process:
+    heed = partial(signal.signal, number, signal.SIG_DFL)  # the tests themselves may run under nohup
+    with driver(*LONG_JOB, "--out", tmp_path, "--workers", 1, preexec_fn=heed) as process:
         wait_for_journal(tmp_path)
         process.send_signal(number)
         _, message = process.communicate(timeout=60)

@@ -36,8 +36,8 @@ def test_a_part_that_goes_during_a_run_leaves_it_without_a_manifest(run, client,
     append = journal.append
     (run / "data/part-0000002.parquet").unlink()
 
-    def append_and_lose_a_part(store, records):
-        append(store, records)
+    def append_and_lose_a_part(*arguments):
+        append(*arguments)
         (run / "data/part-0000001.parquet").unlink(missing_ok=True)
 
     monkeypatch.setattr(journal, "append", append_and_lose_a_part)

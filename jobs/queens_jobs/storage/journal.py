@@ -66,9 +66,13 @@ def forget(store: Store, plan: Plan, dropped: Collection[int]) -> None:
             store.delete(file)
 
 
-def append(store: Store, new: Iterable[Record]) -> None:
+def _new_file() -> str:
+    return f"{JOURNAL}/{time.time_ns():020d}-{uuid.uuid4().hex[:8]}.jsonl"
+
+
+def append(store: Store, new: Iterable[Record], file: str | None = None) -> None:
     if text := "".join(map(_format, new)):
-        write(store, f"{JOURNAL}/{time.time_ns():020d}-{uuid.uuid4().hex[:8]}.jsonl", text)
+        write(store, file or _new_file(), text)
 
 
 @contextmanager
@@ -76,25 +80,26 @@ def appending(lease: Lease) -> Iterator[Callable[[list[Record]], None]]:
     """Yields a function to call often, with any new records. It writes them now and then, and the rest at the end."""
     unwritten: list[Record] = []
     due, store = time.monotonic(), lease.store
+    file = _new_file()  # named beforehand, so that a write that is interrupted and repeated leaves one file
 
     def add(new: list[Record]) -> None:
-        nonlocal due
+        nonlocal due, file
         unwritten.extend(new)
         lease.check()
         if unwritten and time.monotonic() >= due:
-            append(store, unwritten)
+            append(store, unwritten, file)
             unwritten.clear()
-            due = time.monotonic() + _FLUSH_SECONDS
+            due, file = time.monotonic() + _FLUSH_SECONDS, _new_file()
 
     try:
         yield add
     except BaseException:
         with suppress(OSError):  # the first fault is the one to report
             if store.hasty().has(lease.name):
-                append(store.hasty(), unwritten)
+                append(store.hasty(), unwritten, file)
         raise
     lease.check()
-    append(store, unwritten)
+    append(store, unwritten, file)
 
 
 def _format(record: Record) -> str:
