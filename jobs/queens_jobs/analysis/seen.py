@@ -70,7 +70,7 @@ class Seen:
             hashes = _hashes(records[:, :-1])
             rising = np.sort(hashes)
             self._sorted_hashes.write(rising.tobytes())
-            suspects = records[np.isin(hashes, rising[1:][rising[1:] == rising[:-1]])]
+            suspects = records[np.isin(hashes, rising[1:][rising[1:] == rising[:-1]], kind="sort")]
             suspects = suspects[np.lexsort(suspects.T[::-1])]
             _, firsts, sizes = np.unique(suspects[:, :-1], axis=0, return_index=True, return_counts=True)
             lines, first_lines = np.delete(suspects[:, -1], firsts), np.repeat(suspects[firsts, -1], sizes - 1)

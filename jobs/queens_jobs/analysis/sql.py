@@ -81,7 +81,7 @@ def _start(database: duckdb.DuckDBPyConnection, query: str) -> pa.RecordBatchRea
     relation = database.sql(query)
     if relation is None:  # a statement such as COPY
         return pa.table({}).to_reader()
-    return pa.RecordBatchReader.from_stream(relation)
+    return relation.arrow(_BATCH_ROWS)  # its `__arrow_c_stream__` gathers the whole answer first, in DuckDB 1.4
 
 
 class _Query(NamedTuple):
@@ -91,8 +91,7 @@ class _Query(NamedTuple):
 
     def batches(self, stream: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
         while (batch := self.wait_for(lambda: next(stream, None))) is not None:
-            for start in range(0, len(batch), _BATCH_ROWS):
-                yield batch.slice(start, _BATCH_ROWS)
+            yield batch
 
     def wait_for(self, step: Callable[[], Any]) -> Any:
         """DuckDB works on another thread, since Ctrl-C would not reach this one inside an Arrow stream."""
