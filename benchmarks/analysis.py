@@ -39,7 +39,7 @@ def main() -> None:
         return
     print(machine())
     print_header("Step", "Result", "Peak MB")
-    near_the_end = open_run(path).summary.rows - 1
+    near_the_end = int(queens("status", path).json["rows"]) - 1  # a child starts with the peak memory of this process
     for command, *flags in (
         ("stats", "--workers", 2),
         ("sample", "-k", 1000, "--seed", 1),
