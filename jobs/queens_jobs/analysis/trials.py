@@ -21,7 +21,7 @@ from queens_core.puzzle import InputError, Puzzle
 from queens_core.regions import TURNED_BACK, turned
 from queens_core.thinning import BATCH_SECONDS, BOUND, Finds, Thinning, add_finds, plan_thinning, run_batch
 from queens_core.tightening import tightened
-from queens_jobs.analysis.images import all_images, orbits_if_least
+from queens_jobs.analysis.images import image_of, orbits_if_least
 from queens_jobs.formats.units import duration_text
 from queens_jobs.methods import make_job, method_of
 from queens_jobs.model.errors import RunError
@@ -89,7 +89,7 @@ def draw_solutions(puzzle: Puzzle, k: int, seed: int, unique: bool, venue: Venue
     drawn = _draw_by_trials(board, k, seed, venue) if board.search_seconds > _SHORT else None
     if drawn is None:
         drawn = _draw_by_search(board, k, seed, venue)
-    return all_images(drawn)[TURNED_BACK[board.side]]
+    return image_of(drawn, TURNED_BACK[board.side])
 
 
 def _draw_by_trials(board: _Board, k: int, seed: int, venue: Venue) -> Block | None:

@@ -95,10 +95,12 @@ def _read_sources(stores: Sequence[Store], out: Store) -> _Sources:
     for store in dict.fromkeys(stores):
         if out.place.startswith(f"{store.place}/"):
             raise InputError(f"{out} lies inside {store}, which a merge must leave alone; choose another --out")
-        if _has_not_begun(store):
+        plan = layout.find_plan(store)
+        if plan is None and _exists(store):  # as when a shard was killed before it wrote its plan
             _log.warning(f"Passing over {store}, where no run has begun.")
             continue
-        plan = layout.read_plan(store)
+        if plan is None:  # a name that leads nowhere is more likely a mistake
+            raise InputError(f"there is no run in {store}")
         sources = sources or _Sources(replace(plan, shard=None, shard_tasks=()), store)
         _require_same_plan(sources, store, plan)
         # Parts of format 1 may have an encoding that a later format rules out.
@@ -111,10 +113,8 @@ def _read_sources(stores: Sequence[Store], out: Store) -> _Sources:
     return sources
 
 
-def _has_not_begun(store: Store) -> bool:
-    """As when a shard was killed before it wrote its plan. A name that leads nowhere is more likely a mistake."""
-    exists = store.root.is_dir() if isinstance(store, LocalStore) else bool(store.sizes())
-    return exists and layout.find_plan(store) is None
+def _exists(store: Store) -> bool:
+    return store.root.is_dir() if isinstance(store, LocalStore) else bool(store.sizes())
 
 
 def _require_same_plan(sources: _Sources, store: Store, plan: Plan) -> None:
