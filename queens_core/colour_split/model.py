@@ -1,18 +1,23 @@
 """A rough model of each way to tally a colour. It picks the cheaper and sizes tasks; no result rests on it."""
 
 from functools import lru_cache
+from itertools import product
 from math import prod
 from typing import NamedTuple
 
 from queens_core.colour_split.halves import column_halves, white_lines
 from queens_core.colour_split.split import Split
 from queens_core.kernels.bit_slices import MOST_QUEENS
+from queens_core.kernels.vectors import CHUNK
 from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
 
 # Measured nanoseconds. Only their ratios steer choices.
-_NODE, _LEAF, _BITMAP_WORD, _CELL, _ROW_SET = 0.45, 0.6, 0.028, 0.6, 1000
+_LISTED, _PLANTED, _NODE, _LEAF = 12, 0.6, 0.4, 0.7  # the second is for each queen
+_BITMAP, _RUN, _CELL, _ROW_SET = 0.7, 12, 0.7, 1000
 _FOR_SQUARES = 4  # how many times longer it all takes when each square's share is found too
 _SLICE_AT_MOST = 2_000_000  # placements in one list
+_KEEP_AT_MOST = 12_000_000  # placements in all the lists that a search keeps for a band
+_LONGEST_LINE = 8  # placements with the same columns, in times their mean number
 
 
 class Quarter(NamedTuple):
@@ -24,15 +29,26 @@ class Quarter(NamedTuple):
     width: int  # the columns that are open to the others
     density: float  # the share of open squares in those columns and in the rows that are open
 
-    def placements(self, queens: int | None = None, others: int = 0) -> float:
-        """Of its first `queens`, in given rows, among `others` of the colour in the other columns.
+    def free_share(self, others: int) -> float:
+        """Of a row's squares, once `others` of the colour stand elsewhere.
 
-        A queen takes one diagonal of each family, and a family acts as if it had 0.735 n of equal length.
+        A queen takes one diagonal of each family, and a family acts as if it had 0.7 n of equal length.
         """
+        return self.density * max(0.05, 1 - others / (0.7 * self.n)) ** 2
+
+    def placements(self) -> float:
         return prod(
-            max(0, self.width - before) * self.density * max(0.05, 1 - (before + others) / (0.735 * self.n)) ** 2
-            for before in range((self.queens if queens is None else queens) - self.placed)
+            max(0, self.width - before) * self.free_share(before) for before in range(self.queens - self.placed)
         )
+
+    def boards(self, others: int) -> list[float]:
+        """That the search makes in each row beside `others`, and keeps since every later row has a free square."""
+        found, ways, rows = [1.0], 1.0, self.queens - self.placed
+        for before in range(rows):
+            columns, free = max(0, self.width - before), self.free_share(before + others)
+            ways *= columns * free
+            found.append(ways * (1 - (1 - free) ** columns) ** (rows - 1 - before))
+        return found
 
 
 @lru_cache(512)
@@ -55,12 +71,32 @@ class Way(NamedTuple):
 @lru_cache(512)
 def cheapest_way(split: Split, k: int, colour: int) -> Way:
     odd, even = quarter(split, k, colour, ODD), quarter(split, k, colour, EVEN)
-    levels = [even.placements(queens, odd.queens - odd.placed) for queens in range(even.queens + 1)]
-    search = odd.placements() * (_NODE * (8 + sum(levels)) + _LEAF * levels[-1])
-    bits = even.placements() + 4 * len(column_halves(split, k, EVEN).members) + 512  # groups and chunks are padded
-    slices = odd.placements() * _BITMAP_WORD * (odd.queens + 8) * bits / 128
+    *boards, leaves = even.boards(odd.queens - odd.placed)
+    search = odd.placements() * (_PLANTED * odd.queens + _NODE * sum(boards) + _LEAF * leaves)
+    bits = even.placements() + 8 * len(column_halves(split, k, EVEN).members)  # groups are padded
+    runs = len(column_halves(split, k, ODD).members)
+    slices = (bits / (8 * CHUNK) + 0.5) * (odd.placements() * _BITMAP * ((odd.queens + 1) // 2) + _RUN * runs)
+    listing = _LISTED * odd.placements() / band_height(split)
     fits = odd.queens >= 1 and even.queens <= MOST_QUEENS and max(odd.placements(), even.placements()) <= _SLICE_AT_MOST
-    return Way(True, slices) if fits and slices < search else Way(False, search)
+    return Way(True, listing + slices) if fits and slices < search else Way(False, listing + search)
+
+
+class Lists(NamedTuple):
+    """Those that one side of a colour needs for a band."""
+
+    are_whole: bool  # if not, there is one, for a line of the table at a time
+    number: int
+    length: float
+
+
+def lists(split: Split, k: int, colour: int, column_parity: int, height: int) -> Lists:
+    number = height if colour ^ column_parity == ODD else 1
+    length = quarter(split, k, colour, column_parity).placements()
+    if cheapest_way(split, k, colour).by_slices or (column_parity == ODD and number * length <= _KEEP_AT_MOST):
+        return Lists(True, number, length)
+    if column_parity == EVEN:
+        return Lists(False, 1, 0)
+    return Lists(False, 1, _LONGEST_LINE * length / max(1, len(column_halves(split, k, ODD).members)))
 
 
 def cell_seconds(split: Split, k: int, squares: bool) -> float:
@@ -83,7 +119,10 @@ def memory_bytes(split: Split, height: int, squares: bool) -> int:
     width, most = split.width(EVEN), 0.0
     for k in range(split.n // 2 + 1):
         cells = len(column_halves(split, k, ODD).members) * (len(column_halves(split, k, EVEN).members) + 16)
-        sliced = [colour for colour in (WHITE, BLACK) if cheapest_way(split, k, colour).by_slices]
-        listed = sum(max(quarter(split, k, colour, parity).placements() for parity in (EVEN, ODD)) for colour in sliced)
-        most = max(most, (3 if squares else 2) * 4 * cells + 2 * listed * (40 + (height + 2) * (8 + width * width / 8)))
+        needed: float = (3 if squares else 2) * 4 * cells
+        for colour, parity in product((WHITE, BLACK), (EVEN, ODD)):
+            _, number, length = lists(split, k, colour, parity, height)
+            is_sliced = parity == EVEN and cheapest_way(split, k, colour).by_slices
+            needed += 1.5 * length * ((26 if squares else 18) + number * (8 + (width * width / 8 if is_sliced else 0)))
+        most = max(most, needed)
     return int(most) + (16 << 20)

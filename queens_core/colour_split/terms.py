@@ -22,7 +22,7 @@ _USES_EVERY_KERNEL = 6
 _CALL_SECONDS = 0.05  # by the model. Python runs between calls, and holds the GIL.
 _HALF_TURN_SLICE = 10  # rows that one call of the half-turn kernel searches
 _OVERFLOWS = {
-    row_sets.CELL_OVERFLOW: "a cell of a colour's table passed 2^32",
+    row_sets.CELL_OVERFLOW: "a cell of a colour's table may pass 2^32",
     row_sets.SUM_OVERFLOW: "the sum of one row set may pass 2^63",
 }
 

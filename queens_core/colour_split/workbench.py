@@ -9,13 +9,12 @@ from queens_core.colour_split import model
 from queens_core.colour_split.halves import Halves, column_halves
 from queens_core.colour_split.split import Split
 from queens_core.colour_split.units import Band
-from queens_core.kernels import bit_slices, shares, tally
-from queens_core.kernels.row_sets import Bench, Colour, Side
+from queens_core.kernels import bit_slices, colour_search, placements, shares, tables
+from queens_core.kernels.row_sets import Bench, Colour, Scratch, Side
 from queens_core.kernels.stacks import aligned
 from queens_core.kernels.vectors import CHUNK, PIECE
 from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
 
-CELL = np.uint32
 _FIRST_ROOM = 1.5  # for a list, in times its modelled length
 
 
@@ -23,57 +22,63 @@ def new_bench(split: Split, band: Band, growth: int = 1) -> Bench:
     """`growth` multiplies the room for lists, whose lengths are only estimated."""
     odds, evens = column_halves(split, band.k, ODD), column_halves(split, band.k, EVEN)
     cuts = [
-        tally.Cut(odds.reaching(key), odds.above(key), evens.reaching(key), evens.above(key))
+        tables.Cut(odds.reaching(key), odds.above(key), evens.reaching(key), evens.above(key))
         for key in map(split.threshold, band.odd_rows)
     ]
     white, black = (_new_colour(split, band, colour, cuts[-1], growth) for colour in (WHITE, BLACK))
-    room = max(side.listed.paths.shape[1] for side in (*white.sides, *black.sides))
+    room = max(side.listed.paths.shape[2] for side in (*white.sides, *black.sides))
     chunks = max(white.sliced.bitmaps.shape[1], black.sliced.bitmaps.shape[1])
     return Bench(
         np.array(band.odd_rows, np.int64),
         np.array(cuts, np.int64),
         np.array([split.odd_columns_weight(half) for half in odds.members], np.int64),
         (white, black),
-        tally.new_scratch(),
-        bit_slices.new_scratch(split.n, room, chunks),
+        Scratch(
+            placements.new_scratch(room), colour_search.new_scratch(split.n), bit_slices.new_scratch(split.n, chunks)
+        ),
     )
 
 
 def new_shares(n: int, bench: Bench) -> shares.Shares:
-    return shares.new_shares(n, bench.colours[WHITE].cells.shape, bench.slicing)
+    room, chunks = len(bench.scratch.listing.paths), len(bench.scratch.slicing.diagonals)
+    return shares.new_shares(n, bench.colours[WHITE].cells.shape, room, chunks)
 
 
-def _new_colour(split: Split, band: Band, colour: int, widest: tally.Cut, growth: int) -> Colour:
+def _new_colour(split: Split, band: Band, colour: int, widest: tables.Cut, growth: int) -> Colour:
     by_slices = model.cheapest_way(split, band.k, colour).by_slices
 
     def side(column_parity: int, kept: int) -> Side:
         quarter, row_parity = model.quarter(split, band.k, colour, column_parity), colour ^ column_parity
         assert not by_slices or 1 <= quarter.queens <= bit_slices.MOST_QUEENS  # the kernels check no bounds
         places = len(band.odd_rows) if row_parity == ODD else 1
-        room = growth * int(_FIRST_ROOM * quarter.placements() + 64) if by_slices else 0
+        columns = _columns(column_halves(split, band.k, column_parity), split.width(column_parity), colour)
+        lists = model.lists(split, band.k, colour, column_parity, len(band.odd_rows))
+        room = growth * int(_FIRST_ROOM * lists.length + 64)
+        slot_of = np.full(1 << split.width(column_parity), len(columns), np.int32)
+        slot_of[columns] = np.arange(len(columns))
         return Side(
             _geometry(split, row_parity, column_parity),
-            _slots(column_halves(split, band.k, column_parity), split.width(column_parity), colour),
-            np.empty((places, quarter.queens, tally.FIELDS), np.int64),
-            bit_slices.Listed(np.empty((places, room), np.uint64), np.empty((places, kept + 1), np.int64)),
+            columns,
+            slot_of,
+            np.empty((places, quarter.queens, tables.FIELDS), np.int64),
+            lists.are_whole,
+            placements.new_listed(lists.number, quarter.queens, room, kept),
         )
 
     even, odd = side(EVEN, widest.even_kept), side(ODD, widest.odd_kept)
-    places, room = even.listed.paths.shape
+    places, room = len(even.rows), even.listed.paths.shape[2]
     chunks = growth + (room // 8 + 2 * widest.even_kept) // CHUNK if by_slices else 0
     # A line has a cell for each slot, and one for the column sets that have none.
     line = (len(column_halves(split, band.k, EVEN).members) // PIECE + 1) * PIECE
-    cells = aligned(widest.odd_kept * line, CELL).reshape(-1, line)
+    cells = aligned(widest.odd_kept * line, np.uint32).reshape(-1, line)
     sliced = bit_slices.new_sliced(split.n, places, chunks, widest.even_kept)
     return Colour(colour, by_slices, (even, odd), sliced, cells)
 
 
-def _slots(halves: Halves, width: int, colour: int) -> NDArray[np.int32]:
-    """For each set of columns that the colour may hold, its place in `halves`. Black holds what white leaves."""
-    whites = np.array(halves.members, np.int64)
-    found = np.full(1 << width, len(whites), np.int32)
-    found[whites if colour == WHITE else whites ^ (1 << width) - 1] = np.arange(len(whites))
-    return found
+def _columns(halves: Halves, width: int, colour: int) -> NDArray[np.uint16]:
+    """The sets of columns that the colour may hold. Black holds what white leaves."""
+    whites = np.array(halves.members, np.uint16)
+    return whites if colour == WHITE else whites ^ np.uint16((1 << width) - 1)
 
 
 @lru_cache(16)
@@ -90,4 +95,4 @@ def _geometry(split: Split, row_parity: int, column_parity: int) -> NDArray[np.i
         (split.squares(row, column_parity), (row + column_parity) // 2, (column_parity - row + n - 1) // 2, row // 2)
         for row in rows
     ]
-    return np.array(fields, np.int64).reshape(-1, tally.FIELDS)
+    return np.array(fields, np.int64).reshape(-1, tables.FIELDS)

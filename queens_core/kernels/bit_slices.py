@@ -6,21 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from queens_core.kernels.compiling import helper
+from queens_core.kernels.placements import IN_WORD, Listed, column_at
 from queens_core.kernels.stacks import aligned
-from queens_core.kernels.tally import FALLING, RISING, ROW, SQUARES
-from queens_core.kernels.vectors import CHUNK, PIECE, Array, Lanes, add_piece, load, lowest_bit, ones, store, zero_chunk
+from queens_core.kernels.tables import FALLING, RISING, ROW
+from queens_core.kernels.vectors import CHUNK, PIECE, Array, Lanes, add_piece, load, ones, store, zero_chunk
 
 RUN = 31  # this many bytes' bit counts, of 8 at most, add up within a byte
-MOST_QUEENS = 8  # in a path
+MOST_QUEENS = IN_WORD
 _MOST_LAYERS = factorial(MOST_QUEENS) // 8
-_COLUMNS, _LEFT, _RIGHT, _UNTRIED, _PATH = range(5)
 
-
-class Listed(NamedTuple):
-    """Placements on some rows, grouped by the slot of their columns. A path has a byte for each queen's square."""
-
-    paths: Array
-    starts: Array  # of each slot, and then the end
+_PAIRS = 256 * CHUNK
 
 
 class Sliced(NamedTuple):
@@ -38,12 +33,10 @@ class Sliced(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    width: int  # a square's byte in a path is its row in the half, times this, plus its column in the half
-    walk: Array
-    paths: Array  # before they are sorted
-    slots: Array
+    width: int  # a square's number is its row in the half, times this, plus its column in the half
     layer_sizes: Array
     diagonals: Array  # for each chunk: n rising diagonals, n falling ones, and a bitmap of the bits in use
+    paired: Array  # see `pair_rows`
     counts: Array
 
 
@@ -59,71 +52,20 @@ def new_sliced(n: int, places: int, chunks: int, slots: int) -> Sliced:
     )
 
 
-def new_scratch(n: int, room: int, chunks: int) -> Scratch:
+def new_scratch(n: int, chunks: int) -> Scratch:
     return Scratch(
         n - n // 2,
-        np.empty((MOST_QUEENS, 5), np.int64),
-        np.empty(room, np.uint64),
-        np.empty(room, np.int32),
         np.empty(_MOST_LAYERS + 2, np.int64),
         np.empty((chunks, 2 * n + 1, CHUNK), np.uint8),
+        aligned(MOST_QUEENS // 2 * _PAIRS, np.uint8),
         aligned(CHUNK, np.uint8),
     )
-
-
-@helper
-def listed_at(several: Listed, place: int) -> Listed:
-    return Listed(several.paths[place], several.starts[place])
 
 
 @helper
 def sliced_at(several: Sliced, place: int) -> Sliced:
     bitmaps, chunks, targets, positions, layer_starts = several
     return Sliced(bitmaps[place], chunks[place], targets[place], positions[place], layer_starts[place])
-
-
-@helper
-def list_placements(rows: Array, slot_of: Array, listed: Listed, scratch: Scratch) -> bool:
-    """List the placements on one to eight `rows` whose slot is kept. False if they do not fit."""
-    walk, found, found_slots = scratch.walk, scratch.paths, scratch.slots
-    paths, starts = listed
-    kept, last = len(starts) - 1, len(rows) - 1
-    count = level = 0
-    walk[0, :] = 0
-    walk[0, _UNTRIED] = rows[0, SQUARES]
-    while level >= 0:
-        columns, untried, path = walk[level, _COLUMNS], walk[level, _UNTRIED], walk[level, _PATH] << 8
-        first_square = rows[level, ROW] * scratch.width
-        if level == last and count + ones(untried) > len(paths):
-            return False
-        while level == last and untried:
-            queen = untried & -untried
-            untried ^= queen
-            slot = slot_of[np.uint64(columns | queen)]
-            found[np.uint64(count)], found_slots[np.uint64(count)] = path | first_square + lowest_bit(queen), slot
-            count += 1 if slot < kept else 0
-        if untried == 0:
-            level -= 1
-            continue
-        queen = untried & -untried
-        walk[level, _UNTRIED], columns = untried ^ queen, columns | queen
-        left = walk[level, _LEFT] | queen << rows[level, RISING]
-        right = walk[level, _RIGHT] | queen << rows[level, FALLING]
-        level += 1
-        walk[level, _COLUMNS], walk[level, _LEFT], walk[level, _RIGHT] = columns, left, right
-        walk[level, _PATH] = path | first_square + lowest_bit(queen)
-        attacked = columns | left >> rows[level, RISING] | right >> rows[level, FALLING]
-        walk[level, _UNTRIED] = rows[level, SQUARES] & ~attacked
-    starts[:] = 0
-    for i in range(np.uint64(count)):
-        starts[np.uint64(found_slots[i])] += 1
-    for slot in range(kept):
-        starts[slot + 1] += starts[slot]
-    for i in range(np.uint64(count)):
-        group = np.uint64(found_slots[i])
-        starts[group] -= 1
-        paths[np.uint64(starts[group])] = found[i]
-    return True
 
 
 @helper
@@ -171,7 +113,7 @@ def slice_placements(rows: Array, other_rows: Array, listed: Listed, sliced: Sli
 
     False if the bitmaps do not fit.
     """
-    paths, starts = listed
+    starts = listed.starts
     if not _lay_out(starts, sliced, scratch.layer_sizes):
         return False
     diagonals, width = scratch.diagonals[: sliced.chunks[0]], scratch.width
@@ -182,9 +124,8 @@ def slice_placements(rows: Array, other_rows: Array, listed: Listed, sliced: Sli
             byte = byte_of(sliced, slot, member)
             marks, at, bit = diagonals[byte // np.uint64(CHUNK)], byte % np.uint64(CHUNK), np.uint8(1 << (member & 7))
             marks[2 * n, at] |= bit
-            path = np.int64(paths[starts[slot] + member])
-            for level in range(len(rows) - 1, -1, -1):
-                column, path = (path & 255) - rows[level, ROW] * width, path >> 8
+            for level in range(len(rows)):
+                column = column_at(listed, starts[slot] + member, level)
                 marks[np.uint64(rows[level, RISING] + column), at] |= bit
                 marks[np.uint64(n + rows[level, FALLING] + column), at] |= bit
     for chunk in range(len(diagonals)):
@@ -199,29 +140,56 @@ def slice_placements(rows: Array, other_rows: Array, listed: Listed, sliced: Sli
 
 
 @helper
-def partners(path: np.uint64, queens: int, free: Array) -> Lanes:
-    """The placements of one chunk that share no diagonal with this one."""
-    squares = np.int64(path)
-    found = load(free, (squares & 255) * CHUNK)
-    for queen in range(1, MOST_QUEENS):  # unrolled, since the bound is a constant
-        if queen == queens:
+def pair_rows(rows: Array, bitmaps: Array, scratch: Scratch) -> None:
+    """For each value of each byte of a path, the placements of this chunk that leave both its queens' squares free."""
+    width = scratch.width
+    for level in range(0, len(rows), 2):
+        paired, lower = scratch.paired[level // 2 * _PAIRS :], rows[level, ROW] * width * CHUNK
+        if level + 1 == len(rows):
+            for column in range(width):
+                store(paired, column * CHUNK, load(bitmaps, lower + column * CHUNK))
             break
-        found = found & load(free, (squares >> 8 * queen & 255) * CHUNK)
+        for upper in range(width):
+            free = load(bitmaps, (rows[level + 1, ROW] * width + upper) * CHUNK)
+            for column in range(width):
+                store(paired, (upper << 4 | column) * CHUNK, free & load(bitmaps, lower + column * CHUNK))
+
+
+@helper
+def partners(path: np.uint32, queens: int, paired: Array) -> Lanes:
+    """The placements of the paired chunk that share no diagonal with this one."""
+    columns = np.int64(path)
+    found = load(paired, (columns & 255) * CHUNK)
+    for byte in range(1, MOST_QUEENS // 2):  # unrolled, since the bound is a constant
+        if 2 * byte >= queens:
+            break
+        found = found & load(paired, byte * _PAIRS + (columns >> 8 * byte & 255) * CHUNK)
     return found
 
 
 @helper
-def tally(listed: Listed, queens: int, sliced: Sliced, table: Array, scratch: Scratch) -> None:
+def tally(listed: Listed, rows: Array, sliced: Sliced, table: Array, scratch: Scratch) -> None:
     """Count the pairs that share no diagonal. A cell cannot overflow: it holds at most 8! x 8! pairs."""
-    paths, starts = listed
     table[:] = 0
     for chunk in range(sliced.chunks[0]):
-        free, targets = sliced.bitmaps[chunk], sliced.targets[chunk * (CHUNK // PIECE) :]
-        for slot in range(len(table)):
-            for start in range(starts[slot], starts[slot + 1], RUN):
-                pairs = zero_chunk()
-                for member in range(np.uint64(start), np.uint64(min(start + RUN, starts[slot + 1]))):
-                    pairs = pairs + ones(partners(paths[member], queens, free))
-                store(scratch.counts, 0, pairs)
-                for piece in range(CHUNK // PIECE):
-                    add_piece(table[slot], targets[piece], scratch.counts, piece * PIECE)
+        pair_rows(rows, sliced.bitmaps[chunk], scratch)
+        targets = sliced.targets[chunk * (CHUNK // PIECE) :]
+        if len(rows) in (3, 4):  # most of the work is of these sizes, and a constant leaves `partners` no branch
+            _add_chunk(listed, 4, targets, table, scratch)
+        elif len(rows) in (5, 6):
+            _add_chunk(listed, 6, targets, table, scratch)
+        else:
+            _add_chunk(listed, len(rows), targets, table, scratch)
+
+
+@helper
+def _add_chunk(listed: Listed, queens: int, targets: Array, table: Array, scratch: Scratch) -> None:
+    paths, starts = listed.paths[0], listed.starts
+    for slot in range(len(table)):
+        for start in range(starts[slot], starts[slot + 1], RUN):
+            pairs = zero_chunk()
+            for member in range(np.uint64(start), np.uint64(min(start + RUN, starts[slot + 1]))):
+                pairs = pairs + ones(partners(paths[member], queens, scratch.paired))
+            store(scratch.counts, 0, pairs)
+            for piece in range(CHUNK // PIECE):
+                add_piece(table[slot], targets[piece], scratch.counts, piece * PIECE)

@@ -14,6 +14,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import locket
 import numba
+from numba.extending import register_jitable
 
 from queens_core.fingerprint import source_fingerprint
 from queens_core.kernels.tiers import CPU_FEATURES, CPU_NAME, TIER_NAME
@@ -29,13 +30,16 @@ _compiling = threading.Lock()  # the folder of Numba's cache is one setting for 
 
 
 def helper(function: Callable[..., Any]) -> Any:
-    """A function for kernels to call. It is inlined, and owns no array, so it needs no reference counts."""
-    return numba.njit(forceinline=True, **_HELPER_OPTIONS)(function)
+    """A function for kernels to call. It is inlined, and owns no array, so it needs no reference counts.
+
+    `njit` would compile it once more for each constant that it is called with.
+    """
+    return register_jitable(forceinline=True, **_HELPER_OPTIONS)(function)
 
 
 def subroutine(function: Callable[..., Any]) -> Any:
     """A helper too large to copy into each caller."""
-    return numba.njit(**_HELPER_OPTIONS)(function)
+    return register_jitable(forceinline=False, **_HELPER_OPTIONS)(function)
 
 
 def kernel(purpose: str) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from queens_core.kernels.compiling import kernel
-from queens_core.kernels.tally import PURPOSE
+from queens_core.kernels.tables import PURPOSE
 from queens_core.kernels.vectors import Array, ones
 from queens_core.puzzle import MAX_N
 

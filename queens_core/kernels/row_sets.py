@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from queens_core.kernels import bit_slices, shares, tally
-from queens_core.kernels.bit_slices import Listed, Sliced, listed_at, sliced_at
+from queens_core.kernels import bit_slices, colour_search, placements, shares
+from queens_core.kernels.bit_slices import Sliced, sliced_at
 from queens_core.kernels.compiling import helper, kernel, subroutine
-from queens_core.kernels.tally import FIELDS, PURPOSE, ROW, Cut, Rows, Slots, Table
+from queens_core.kernels.placements import ANY_COLUMNS, Listed, list_placements, listed_at
+from queens_core.kernels.tables import FIELDS, PURPOSE, ROW, Cut, Rows, Table, join
 from queens_core.kernels.vectors import Array
 from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
 
@@ -19,8 +20,10 @@ class Side(NamedTuple):
     """
 
     geometry: Array  # every row of that half
+    columns: Array  # by slot
     slot_of: Array
     rows: Array
+    keeps_list: bool  # if not, the search lists the odd side a line at a time
     listed: Listed
 
 
@@ -32,13 +35,18 @@ class Colour(NamedTuple):
     cells: Array
 
 
+class Scratch(NamedTuple):
+    listing: placements.Scratch
+    searching: colour_search.Scratch
+    slicing: bit_slices.Scratch
+
+
 class Bench(NamedTuple):
     odd_rows: Array
     cuts: Array  # the fields of a Cut, for each odd half
     mirrors: Array  # the weight of each slot of odd columns
     colours: tuple[Colour, Colour]
-    searching: tally.Scratch
-    slicing: bit_slices.Scratch
+    scratch: Scratch
 
 
 class Units(NamedTuple):
@@ -48,7 +56,7 @@ class Units(NamedTuple):
 
 
 @subroutine
-def prepare(one: Colour, row_parity: int, white_rows: int, place: int, scratch: bit_slices.Scratch) -> bool:
+def prepare(one: Colour, row_parity: int, white_rows: int, place: int, scratch: Scratch) -> bool:
     """Make ready the side whose rows lie in this half. False if it needs more room."""
     column_parity = one.colour ^ row_parity
     side, held = one.sides[column_parity], white_rows if one.colour == WHITE else ~white_rows
@@ -58,14 +66,15 @@ def prepare(one: Colour, row_parity: int, white_rows: int, place: int, scratch: 
             for field in range(FIELDS):
                 rows[found, field] = side.geometry[row, field]
             found += 1
-    if not one.by_slices:
+    if not side.keeps_list:
         return True
     listed = listed_at(side.listed, place)
-    if not bit_slices.list_placements(rows, side.slot_of, listed, scratch):
+    if not list_placements(rows, ANY_COLUMNS, side.slot_of, listed, scratch.listing):
         return False
     if column_parity == ODD:
         return True
-    return bit_slices.slice_placements(rows, one.sides[ODD].geometry, listed, sliced_at(one.sliced, place), scratch)
+    sliced = sliced_at(one.sliced, place)
+    return bit_slices.slice_placements(rows, one.sides[ODD].geometry, listed, sliced, scratch.slicing)
 
 
 @helper
@@ -80,8 +89,10 @@ def _rows(one: Colour, odd_half: int) -> Rows:
 
 
 @helper
-def _slots(one: Colour) -> Slots:
-    return Slots(one.sides[ODD].slot_of, one.sides[EVEN].slot_of)
+def _listed(one: Colour, column_parity: int, odd_half: int) -> Listed:
+    side = one.sides[column_parity]
+    listed: Listed = listed_at(side.listed, _place(one, column_parity, odd_half) if side.keeps_list else 0)
+    return listed
 
 
 @helper
@@ -89,28 +100,53 @@ def table_of(one: Colour, odd_half: int, cut: Cut) -> Table:
     return Table(one.cells[: cut.odd_kept], one.sliced.positions[_place(one, EVEN, odd_half)])
 
 
+@helper
+def _search(one: Colour, odd_half: int, cut: Cut, scratch: Scratch, out: shares.Shares | None) -> int:
+    """Search all the kept lines, a pass at a time: for the colour's table, or else for its shares."""
+    (even, odd), rows, listed = one.sides, _rows(one, odd_half), _listed(one, ODD, odd_half)
+    at_once = colour_search.lines_in_pass(scratch.searching) if odd.keeps_list else 1
+    colour_search.find_attacks(rows.even, scratch.searching)
+    for first in range(0, cut.odd_kept, at_once):
+        if not (odd.keeps_list or list_placements(rows.odd, odd.columns[first], odd.slot_of, listed, scratch.listing)):
+            return NO_ROOM
+        stop = min(first + at_once, cut.odd_kept)
+        starts, columns = listed.starts[first : stop + 1], even.columns[: cut.even_kept]
+        if out is not None:
+            shares.by_search(
+                rows, Listed(listed.paths, starts), columns, out.weights[first:stop], scratch.searching, out
+            )
+        elif not colour_search.tally(rows, listed.paths, starts, columns, one.cells[first:stop], scratch.searching):
+            return CELL_OVERFLOW
+    return DONE
+
+
 @subroutine
-def fill(one: Colour, odd_half: int, cut: Cut, searching: tally.Scratch, slicing: bit_slices.Scratch) -> bool:
-    """Fill the colour's table, once both its sides are prepared. False if a cell overflowed."""
+def fill(one: Colour, odd_half: int, cut: Cut, scratch: Scratch) -> int:
+    """Fill the colour's table, once both its sides are prepared."""
     rows, cells = _rows(one, odd_half), one.cells[: cut.odd_kept]
-    if not one.by_slices:
-        return tally.tally(rows, _slots(one), cells, searching)
-    listed = listed_at(one.sides[ODD].listed, _place(one, ODD, odd_half))
-    bit_slices.tally(listed, len(rows.odd), sliced_at(one.sliced, _place(one, EVEN, odd_half)), cells, slicing)
-    return True
+    if len(rows.even) == 0:  # then it has no queen in an odd column either
+        cells[:] = 1
+    elif one.by_slices:
+        sliced = sliced_at(one.sliced, _place(one, EVEN, odd_half))
+        bit_slices.tally(_listed(one, ODD, odd_half), rows.odd, sliced, cells, scratch.slicing)
+    else:
+        return _search(one, odd_half, cut, scratch, None)
+    return DONE
 
 
 @subroutine
-def _share_out(one: Colour, odd_half: int, cut: Cut, searching: tally.Scratch, out: shares.Shares) -> None:
+def _share_out(one: Colour, odd_half: int, cut: Cut, scratch: Scratch, out: shares.Shares) -> None:
     """Add the weights in `out` to the squares of the colour's placements."""
-    rows, weights = _rows(one, odd_half), out.weights[: cut.odd_kept]
+    rows = _rows(one, odd_half)
     out.quarters[:] = 0
     if one.by_slices:
-        odd_place, even_place = _place(one, ODD, odd_half), _place(one, EVEN, odd_half)
-        lists = listed_at(one.sides[EVEN].listed, even_place), listed_at(one.sides[ODD].listed, odd_place)
-        shares.by_slices(rows, lists, sliced_at(one.sliced, even_place), weights, out)
-    else:
-        shares.by_search(rows, _slots(one), weights, searching, out)
+        lists = _listed(one, EVEN, odd_half), _listed(one, ODD, odd_half)
+        sliced = sliced_at(one.sliced, _place(one, EVEN, odd_half))
+        shares.by_slices(rows, lists, sliced, out.weights[: cut.odd_kept], scratch.slicing, out)
+    elif len(rows.even) > 0:
+        out.of_bytes[: (len(rows.even) + 1) // 2] = 0
+        _search(one, odd_half, cut, scratch, out)  # it has room, since `fill` had
+        shares.credit_bytes(rows.even, out)
 
 
 @helper
@@ -118,11 +154,11 @@ def _work(bench: Bench, is_new: bool, units: Units, out: shares.Shares | None) -
     if is_new:
         for odd_half in range(len(bench.odd_rows)):
             for one in bench.colours:
-                if not prepare(one, ODD, bench.odd_rows[odd_half], odd_half, bench.slicing):
+                if not prepare(one, ODD, bench.odd_rows[odd_half], odd_half, bench.scratch):
                     return NO_ROOM
     for unit in range(len(units.even_rows)):
         for one in bench.colours:
-            if not prepare(one, EVEN, units.even_rows[unit], 0, bench.slicing):
+            if not prepare(one, EVEN, units.even_rows[unit], 0, bench.scratch):
                 return NO_ROOM
         for odd_half in range(len(bench.odd_rows)):
             if units.weights[unit, odd_half] == 0:
@@ -130,16 +166,17 @@ def _work(bench: Bench, is_new: bool, units: Units, out: shares.Shares | None) -
             fields = bench.cuts[odd_half]
             cut = Cut(fields[0], fields[1], fields[2], fields[3])
             for one in bench.colours:
-                if not fill(one, odd_half, cut, bench.searching, bench.slicing):
-                    return CELL_OVERFLOW
+                outcome = fill(one, odd_half, cut, bench.scratch)
+                if outcome != DONE:
+                    return outcome
             tables = table_of(bench.colours[WHITE], odd_half, cut), table_of(bench.colours[BLACK], odd_half, cut)
-            units.sums[unit, odd_half] = pairs = tally.join(tables[WHITE], tables[BLACK], bench.mirrors, cut)
+            units.sums[unit, odd_half] = pairs = join(tables[WHITE], tables[BLACK], bench.mirrors, cut)
             if pairs < 0:
                 return SUM_OVERFLOW
             if out is not None and pairs > 0:
                 for one in bench.colours:
                     shares.weigh(tables[one.colour].positions, tables[1 - one.colour], bench.mirrors, cut, out.weights)
-                    _share_out(one, odd_half, cut, bench.searching, out)
+                    _share_out(one, odd_half, cut, bench.scratch, out)
                     shares.add_quarters(one.colour, units.weights[unit, odd_half], out)
     return DONE
 

@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from queens_core.kernels import bit_slices, tally
-from queens_core.kernels.bit_slices import RUN, Listed, Sliced, byte_of, partners
+from queens_core.kernels import bit_slices, colour_search
+from queens_core.kernels.bit_slices import RUN, Sliced, byte_of, pair_rows, partners
+from queens_core.kernels.colour_search import LEVEL, MEMBER, new_stacks
 from queens_core.kernels.compiling import helper
-from queens_core.kernels.stacks import CAPACITY, LEVEL, aligned, new_stacks, next_level
-from queens_core.kernels.tally import HALF, LOW, ROW, Cut, Rows, Slots, Table
+from queens_core.kernels.placements import IN_WORD, Listed, column_at
+from queens_core.kernels.stacks import CAPACITY, aligned, next_level
+from queens_core.kernels.tables import HALF, ROW, Cut, Rows, Table
 from queens_core.kernels.tiers import WIDTH
 from queens_core.kernels.vectors import (
     CHUNK,
@@ -32,8 +34,8 @@ _AT_ONCE = 4  # bytes are listed this many at a time, so that the loop seldom br
 class Shares(NamedTuple):
     squares: Array  # the result, by row and column
     weights: Array  # in the form of a table: what one placement in each cell is worth
-    quarters: Array  # one colour's shares, by the parity of the columns and the square's byte in a path
-    paths: Array  # see `tally.step`
+    quarters: Array  # one colour's shares, by the parity of the columns and the row and column in the halves
+    trails: Array  # see `colour_search.step`
     leaves: Array  # the places on the stacks of those that have a weight, and their weights
     of_bytes: Array  # the share of each value of each byte of those paths
     of_listed: Array  # the share of each odd-column placement
@@ -45,17 +47,17 @@ class Shares(NamedTuple):
     weighted: Array  # a chunk that is 255 where those are not zero
 
 
-def new_shares(n: int, table_shape: tuple[int, int], slicing: bit_slices.Scratch) -> Shares:
+def new_shares(n: int, table_shape: tuple[int, int], room: int, chunks: int) -> Shares:
     found = aligned(RUN * CHUNK, np.uint8)
     return Shares(
         squares=np.zeros((n, n), np.int64),
         weights=np.zeros(table_shape, np.uint32),
-        quarters=np.zeros((2, HALF * HALF), np.int64),
-        paths=new_stacks().words,
+        quarters=np.zeros((2, HALF, HALF), np.int64),
+        trails=new_stacks(),
         leaves=np.zeros((2, CAPACITY), np.uint32),
         of_bytes=np.zeros((HALF, 256), np.int64),
-        of_listed=np.zeros(len(slicing.paths), np.int64),
-        of_sliced=aligned(len(slicing.diagonals) * CHUNK * 8, np.int64),
+        of_listed=np.zeros(room, np.int64),
+        of_sliced=aligned(chunks * CHUNK * 8, np.int64),
         found=found,
         found_strips=found.view(np.int8),
         hits=np.zeros(len(found) + _AT_ONCE, np.uint16),
@@ -66,7 +68,7 @@ def new_shares(n: int, table_shape: tuple[int, int], slicing: bit_slices.Scratch
 
 @helper
 def weigh(positions: Array, other: Table, mirrors: Array, cut: Cut, weights: Array) -> None:
-    """A placement is worth its partners of the other colour, weighted as `tally.join` weighs them."""
+    """A placement is worth its partners of the other colour, weighted as `tables.join` weighs them."""
     weights[: cut.odd_kept] = 0
     for odd in range(cut.odd_kept):
         line, others, mirror = weights[odd], other.cells[odd], mirrors[odd]
@@ -81,42 +83,47 @@ def add_quarters(colour: int, row_weight: int, out: Shares) -> None:
     n = len(out.squares)
     for row in range(n):
         for column in range((row + colour) % 2, n, 2):
-            out.squares[row, column] += row_weight * out.quarters[column % 2, row // 2 * (n - n // 2) + column // 2]
+            out.squares[row, column] += row_weight * out.quarters[column % 2, row // 2, column // 2]
 
 
 @helper
-def by_search(rows: Rows, slots: Slots, weights: Array, scratch: tally.Scratch, out: Shares) -> None:
-    """The search of `tally.tally`, with boards that carry their paths."""
-    sizes, odd_rows, levels = scratch.stacks.sizes, len(rows.odd), tally.begin(rows, scratch)
-    level = top = 0
-    out.of_bytes[: (levels + 1) // 2] = 0
-    while top < levels:
-        before = sizes[level + 1]
-        tally.step(scratch, level, level + 1 != odd_rows, out.paths)
-        if level + 1 == odd_rows:
-            tally.cut_early(scratch, odd_rows, before, slots.odd, len(weights), out.paths)
-        _credit_leaves(levels, slots, weights, scratch, out)
-        level, top = next_level(sizes, level, top, levels)
-    width = len(out.squares) - len(out.squares) // 2
-    for level in range(levels):
-        quarter = out.quarters[ODD if level < odd_rows else EVEN, scratch.rows[level, ROW] * width :]
-        for column in range(width):
-            for other in range(width):
-                byte = other << 4 | column if level % 2 == 0 else column << 4 | other
-                quarter[column] += out.of_bytes[level // 2, byte]
+def by_search(
+    rows: Rows, listed: Listed, even_columns: Array, weights: Array, scratch: colour_search.Scratch, out: Shares
+) -> None:
+    """A pass as in `colour_search.tally`, with weights in its cells. The even side's shares go to `of_bytes`."""
+    paths, starts = listed
+    colour_search.begin(starts, scratch)
+    for line in range(len(weights)):
+        cells, of_line = scratch.cells[line << scratch.width :], weights[line]
+        for slot in range(np.uint64(len(even_columns))):
+            cells[even_columns[slot]] = of_line[slot]
+    out.of_listed[starts[0] : starts[-1]] = 0
+    level, top, last = 0, 0, len(rows.even)
+    while top <= last:
+        if level == 0:
+            colour_search.plant(rows, paths, starts, scratch, out.trails)
+        else:
+            colour_search.step(scratch, level, last - level, out.trails)
+            _credit_leaves(last, scratch, out)
+        level, top = next_level(scratch.sizes, level, top, last + 1)
+    for member in range(starts[0], starts[-1]):
+        _credit(rows.odd, listed, member, out.of_listed[member], out.quarters[ODD])
 
 
 @helper
-def _credit_leaves(levels: int, slots: Slots, weights: Array, scratch: tally.Scratch, out: Shares) -> None:
+def _credit_leaves(queens: int, scratch: colour_search.Scratch, out: Shares) -> None:
     """Take the finished placements off the stacks. About half of them have no partner."""
-    stacks, sizes, first, found = scratch.stacks.words, scratch.stacks.sizes, levels * LEVEL, 0
-    for leaf in range(np.uint64(first), np.uint64(first + sizes[levels])):
-        weight = weights[np.uint64(stacks[leaf] >> HALF), np.uint64(slots.even[np.uint64(stacks[leaf] & LOW)])]
+    first, found = (queens + 1) * LEVEL, 0
+    for leaf in range(np.uint64(first), np.uint64(first + scratch.sizes[queens + 1])):
+        weight = scratch.cells[np.uint64(scratch.stacks[leaf] >> HALF)]
         out.leaves[0, np.uint64(found)], out.leaves[1, np.uint64(found)] = leaf, weight
         found += 1 if weight else 0
-    sizes[levels] = 0
-    for word in range((levels + 7) // 8):
-        paths, of_bytes = out.paths[word * CAPACITY :], out.of_bytes[4 * word :]
+    scratch.sizes[queens + 1] = 0
+    members = out.trails[MEMBER:]
+    for index in range(np.uint64(found)):
+        out.of_listed[members[out.leaves[0, index]]] += out.leaves[1, index]
+    for word in range((queens + IN_WORD - 1) // IN_WORD):
+        paths, of_bytes = out.trails[word * CAPACITY :], out.of_bytes[4 * word :]
         for index in range(np.uint64(found)):
             path, weight = np.int64(paths[out.leaves[0, index]]), out.leaves[1, index]
             for byte in range(4):
@@ -124,14 +131,29 @@ def _credit_leaves(levels: int, slots: Slots, weights: Array, scratch: tally.Scr
 
 
 @helper
-def by_slices(rows: Rows, lists: tuple[Listed, Listed], sliced: Sliced, weights: Array, out: Shares) -> None:
+def credit_bytes(even_rows: Array, out: Shares) -> None:
+    """Once all passes are done, move the shares in `of_bytes` to their squares."""
+    width = len(out.squares) - len(out.squares) // 2
+    for level in range(len(even_rows)):
+        shares = out.quarters[EVEN, even_rows[level, ROW]]
+        for column in range(width):
+            for other in range(width):
+                byte = other << 4 | column if level % 2 == 0 else column << 4 | other
+                shares[column] += out.of_bytes[level // 2, byte]
+
+
+@helper
+def by_slices(
+    rows: Rows, lists: tuple[Listed, Listed], sliced: Sliced, weights: Array, scratch: bit_slices.Scratch, out: Shares
+) -> None:
     """Few pairs of placements fit together, so visit each that does. `lists` are by the parity of their columns."""
     even, odd = lists
     listed = odd.starts[len(weights)]
     out.of_listed[:listed] = 0
     out.of_sliced[: sliced.chunks[0] * CHUNK * 8] = 0
     for chunk in range(sliced.chunks[0]):
-        free, of_chunk = sliced.bitmaps[chunk], out.of_sliced[chunk * CHUNK * 8 :]
+        pair_rows(rows.odd, sliced.bitmaps[chunk], scratch)
+        of_chunk = out.of_sliced[chunk * CHUNK * 8 :]
         for slot in range(len(weights)):
             for piece in range(CHUNK // PIECE):
                 for byte in range(0, PIECE, WIDTH):
@@ -142,15 +164,15 @@ def by_slices(rows: Rows, lists: tuple[Listed, Listed], sliced: Sliced, weights:
             for start in range(odd.starts[slot], odd.starts[slot + 1], RUN):
                 members = min(RUN, odd.starts[slot + 1] - start)
                 for member in range(members):
-                    found = partners(odd.paths[np.uint64(start + member)], len(rows.odd), free)
+                    found = partners(odd.paths[0, np.uint64(start + member)], len(rows.odd), scratch.paired)
                     store(out.found, member * CHUNK, found & weighted)
                 _visit_pairs(_list_hits(members, out), out.of_listed[start:], of_chunk, out)
-    for member in range(np.uint64(listed)):
-        _credit(odd.paths[member], len(rows.odd), out.of_listed[member], out.quarters[ODD])
+    for member in range(listed):
+        _credit(rows.odd, odd, member, out.of_listed[member], out.quarters[ODD])
     for slot in range(len(sliced.positions)):
         for member in range(even.starts[slot + 1] - even.starts[slot]):
             share = out.of_sliced[byte_of(sliced, slot, member) * np.uint64(8) + np.uint64(member & 7)]
-            _credit(even.paths[np.uint64(even.starts[slot] + member)], len(rows.even), share, out.quarters[EVEN])
+            _credit(rows.even, even, even.starts[slot] + member, share, out.quarters[EVEN])
 
 
 @helper
@@ -180,7 +202,6 @@ def _visit_pairs(hits: int, of_members: Array, of_chunk: Array, out: Shares) -> 
 
 
 @helper
-def _credit(path: np.uint64, queens: int, share: int, quarter: Array) -> None:
-    for _ in range(queens):
-        quarter[path & np.uint64(255)] += share
-        path >>= np.uint64(8)
+def _credit(rows: Array, listed: Listed, member: int, share: int, quarter: Array) -> None:
+    for level in range(len(rows)):
+        quarter[np.uint64(rows[level, ROW]), np.uint64(column_at(listed, member, level))] += share

@@ -111,6 +111,17 @@ def least(_: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def least_halves(_: Any, a: Any, b: Any) -> Any:
+    """As `least`, for each 16-bit half of a lane by itself."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        halves = [builder.bitcast(lanes, _llvm(16, 2 * WIDTH)) for lanes in args]
+        return builder.bitcast(builder.select(builder.icmp_unsigned("<", *halves), *halves), args[0].type)
+
+    return _lanes(_lanes, _lanes), generate
+
+
+@intrinsic
 def bit_index(_: Any, single_bits: Any) -> Any:
     """The place of each lane's one set bit: the exponent of that number as a float."""
 

@@ -15,7 +15,7 @@ from queens_core.colour_split.halves import column_halves, row_halves
 from queens_core.colour_split.split import empty_board, lines_of, split_of
 from queens_core.colour_split.terms import row_weights, terms
 from queens_core.colour_split.units import new_numbering
-from queens_core.kernels import row_sets, tally
+from queens_core.kernels import colour_search, row_sets, tables
 from queens_core.kernels.compiling import kernel
 from queens_core.puzzle import EVEN, ODD, make_puzzle
 from queens_core.squares import SquareTable, squares_in
@@ -41,12 +41,14 @@ def numbering_of(n):
     return new_numbering(empty_board(n))
 
 
-@pytest.fixture(params=[False, True], ids=["search", "slices"])
+@pytest.fixture(params=["search", "search by lines", "slices"])
 def either_tally(request, monkeypatch):
     def way(split, k, colour):
-        return model.Way(request.param and model.quarter(split, k, colour, ODD).queens > 0, 1)
+        return model.Way(request.param == "slices" and 0 < model.quarter(split, k, colour, ODD).queens < 8, 1)
 
     monkeypatch.setattr(model, "cheapest_way", way)
+    if request.param == "search by lines":
+        monkeypatch.setattr(model, "_KEEP_AT_MOST", 0)
 
 
 def row_set_terms(n):
@@ -121,7 +123,7 @@ def test_the_symmetries_of_the_masks_save_work():
         assert cells(blocks=[(0, 1), mirrored]) < 0.55 * whole
 
 
-def test_lists_grow_when_the_model_underestimates_them(monkeypatch):
+def test_lists_grow_when_the_model_underestimates_them(monkeypatch, either_tally):
     expected = counted(empty_board(15).masks)
     monkeypatch.setattr(workbench, "_FIRST_ROOM", 0)
     assert counted(empty_board(15).masks) == expected and expected[0] == 2279184
@@ -140,25 +142,25 @@ def test_sample_row_sets_of_large_boards_equal_the_unreduced_terms(n):
 def fill_one_colour(bench, colour, even_rows):
     """For the band's last odd half. The other colour would take far too long."""
     one, place = bench.colours[colour], len(bench.odd_rows) - 1
-    cut = tally.Cut(bench.cuts[place, 0], 0, 0, 0)
+    cut = tables.Cut(bench.cuts[place, 0], 0, bench.cuts[place, 2], 0)
     return (
-        row_sets.prepare(one, ODD, bench.odd_rows[place], place, bench.slicing)
-        and row_sets.prepare(one, EVEN, even_rows, 0, bench.slicing)
-        and row_sets.fill(one, place, cut, bench.searching, bench.slicing)
+        row_sets.prepare(one, ODD, bench.odd_rows[place], place, bench.scratch)
+        and row_sets.prepare(one, EVEN, even_rows, 0, bench.scratch)
+        and row_sets.fill(one, place, cut, bench.scratch) == row_sets.DONE
     )
 
 
 @pytest.mark.parametrize(
     ("n", "k", "colour"), [(25, 3, 0), (26, 4, 0), (28, 11, 1), (31, 2, 0), (32, 3, 0), (32, 13, 1)]
 )
-def test_the_sliced_tally_on_boards_too_large_to_count(n, k, colour):
+def test_either_tally_on_boards_too_large_to_count(n, k, colour, either_tally):
     split, band = empty_board(n), [band for band in numbering_of(n).bands if band.k == k][-1]
     bench = workbench.new_bench(split, band, growth=4)
     odd_kept, _, even_kept, _ = bench.cuts[-1]
     one, even_rows = bench.colours[colour], row_halves(split, k, EVEN).members
     odds, evens = column_halves(split, k, ODD).members[:odd_kept], column_halves(split, k, EVEN).members[:even_kept]
     for half in (even_rows[0], even_rows[len(even_rows) // 2], even_rows[-1]):
-        assert one.by_slices and fill_one_colour(bench, colour, half)
+        assert fill_one_colour(bench, colour, half)
         white_rows = lines_of(half, EVEN) | lines_of(band.odd_rows[-1], ODD)
         all_odds, all_evens = unreduced.column_sets(n, white_rows)
         wanted = np.ix_(list(map(all_odds.index, odds)), list(map(all_evens.index, evens)))
@@ -166,24 +168,13 @@ def test_the_sliced_tally_on_boards_too_large_to_count(n, k, colour):
         assert expected.any() and np.array_equal(one.cells[:, one.sliced.positions[0]], expected)
 
 
-def test_a_cell_that_overflows_stops_the_count(tmp_path):
-    """No board up to 32 is known to fill a cell, so this makes them bytes, in a process with a cache of its own."""
-    source = """
-import numpy
-from queens_core.colour_split import model, workbench
-from queens_core.colour_split.split import empty_board
-from queens_core.colour_split.terms import terms
-from queens_core.colour_split.units import new_numbering
-workbench.CELL, model.cheapest_way = numpy.uint8, lambda *_: model.Way(False, 1e9)
-small, large = new_numbering(empty_board(12)), new_numbering(empty_board(25))
-print(sum(term.value for term in terms(small, small.row_set_units)))
-try:
-    next(terms(large, [band.units for band in large.bands if band.k == 6][-1][-1:]))
-except OverflowError as error:
-    print(error)
-"""
-    found = python(source, {"NUMBA_CACHE_DIR": str(tmp_path)}).stdout.splitlines()
-    assert found == ["14200", "a cell of a colour's table passed 2^32"]
+def test_a_cell_that_may_overflow_stops_the_count(monkeypatch):
+    """No board up to 32 is known to come near, so this lowers the bound."""
+    monkeypatch.setattr(model, "cheapest_way", lambda *_: model.Way(False, 1e9))
+    monkeypatch.setattr(colour_search, "CELL_BITS", 12)
+    assert sum(row_set_terms(10).values()) == 724
+    with pytest.raises(OverflowError, match="a cell of a colour's table may"):
+        row_set_terms(18)
 
 
 def test_shares_that_have_wrapped_round_stop_the_count(monkeypatch):
@@ -205,11 +196,11 @@ def test_the_oracle_shares_no_code_with_the_counter():
 
 
 def test_a_sum_that_might_overflow_is_refused():
-    join = numba.njit(lambda *arguments: tally.join(*arguments))
+    join = numba.njit(lambda *arguments: tables.join(*arguments))
     one = np.zeros(1, np.int64)
     for cell, expected in ((1 << 21, 1 << 43), ((1 << 32) - 1, -1)):
-        table = tally.Table(np.full((1, 1), cell, np.uint32), one)
-        assert join(table, table, one + 1, tally.Cut(1, 1, 1, 1)) == expected
+        table = tables.Table(np.full((1, 1), cell, np.uint32), one)
+        assert join(table, table, one + 1, tables.Cut(1, 1, 1, 1)) == expected
 
 
 def test_counts_that_make_no_whole_classes_are_refused():
