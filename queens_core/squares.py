@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
@@ -40,10 +39,12 @@ class SquareTable:
         for square in product(range(n), range(n)):
             self.cells[square_image(square, n, image)] = before[square]
 
-    def terms(self, masks: Masks, piece: int) -> Iterator[Term]:
+    def terms(self, masks: Masks, piece: int) -> list[Term]:
         """A sum for each set of squares that the board's symmetries move among each other."""
-        for squares in square_classes(masks):
-            yield Term(_name(squares), piece, sum(self.cells[square] for square in squares))
+        return [
+            Term(_name(squares), piece, sum(self.cells[square] for square in squares))
+            for squares in square_classes(masks)
+        ]
 
 
 def squares_in(counts: Counts, masks: Masks) -> list[list[int]]:

@@ -99,12 +99,16 @@ def lists(split: Split, k: int, colour: int, column_parity: int, height: int) ->
     return Lists(False, 1, _LONGEST_LINE * length / max(1, len(column_halves(split, k, ODD).members)))
 
 
+@lru_cache(128)
+def _weighted_cells(split: Split, k: int) -> int:
+    odds, evens = column_halves(split, k, ODD), column_halves(split, k, EVEN)
+    return sum(map(split.odd_columns_weight, odds.members)) * len(evens.members)
+
+
 def cell_seconds(split: Split, k: int, squares: bool) -> float:
     """The cost of one row set, for each cell of its tables that is kept."""
-    odds, evens = column_halves(split, k, ODD), column_halves(split, k, EVEN)
-    cells = sum(map(split.odd_columns_weight, odds.members)) * len(evens.members)
     tallies = sum(cheapest_way(split, k, colour).nanoseconds for colour in (WHITE, BLACK))
-    return (_CELL + (_ROW_SET + tallies) / cells) * (_FOR_SQUARES if squares else 1) * 1e-9
+    return (_CELL + (_ROW_SET + tallies) / _weighted_cells(split, k)) * (_FOR_SQUARES if squares else 1) * 1e-9
 
 
 def band_height(split: Split) -> int:

@@ -1,7 +1,8 @@
 """The terms of a count: one for each row set, two for each opening of the half-turn search, and any squares'."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import product, repeat
+from operator import mul
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ from queens_core.squares import SquareTable
 from queens_core.sums import Term
 
 _USES_EVERY_KERNEL = 6
-_CALL_SECONDS = 0.05  # by the model. Python runs between calls, and holds the GIL.
+_CALL_SECONDS = 0.1  # by the model. Python runs between calls, and holds the GIL.
 _HALF_TURN_SLICE = 10  # rows that one call of the half-turn kernel searches
 _OVERFLOWS = {
     row_sets.CELL_OVERFLOW: "a cell of a colour's table may pass 2^32",
@@ -27,8 +28,8 @@ _OVERFLOWS = {
 }
 
 
-def terms(numbering: Numbering, units: range, squares: SquareTable | None = None) -> Iterator[Term | None]:
-    """Yield the terms of these units. A None in between only gives the caller a chance to stop.
+def terms(numbering: Numbering, units: range, squares: SquareTable | None = None) -> Iterator[list[Term]]:
+    """Yield the terms of these units, in a list for each call of a kernel. A list may be empty.
 
     Each solution also adds its weight in the count to its queens' cells in `squares`.
     """
@@ -48,37 +49,34 @@ def load_kernels(squares: bool) -> None:
         pass
 
 
-def _opening_terms(n: int, index: int, opening: Prefix) -> Iterator[Term | None]:
+def _opening_terms(n: int, index: int, opening: Prefix) -> Iterator[list[Term]]:
     half_turns = quarter_turns = 0
     for more in product(range(n), repeat=max(0, n // 2 - len(opening) - _HALF_TURN_SLICE)):
         halves, quarters = half_turn.count_symmetric(n, np.array((*opening, *more), np.int64), *half_turn.new_scratch())
         half_turns, quarter_turns = half_turns + halves, quarter_turns + quarters
-        yield None
+        yield []
     mirror = 2 if opening else 1
-    yield Term("half_turn", index, mirror * half_turns)
-    yield Term("quarter_turn", index, mirror * quarter_turns)
+    yield [Term("half_turn", index, mirror * half_turns), Term("quarter_turn", index, mirror * quarter_turns)]
 
 
-def _band_terms(split: Split, band: Band, places: range, squares: SquareTable | None) -> Iterator[Term]:
-    evens, weights = row_halves(split, band.k, EVEN).members, row_weights(split, band)
+def _band_terms(split: Split, band: Band, places: range, squares: SquareTable | None) -> Iterator[list[Term]]:
     odd_lines = [lines_of(odd, ODD) for odd in band.odd_rows]
     unit_seconds = model.cell_seconds(split, band.k, squares is not None) * band.cells / len(band.units)
     step, worker = max(1, int(_CALL_SECONDS / unit_seconds)), _BandWorker(split, band, squares)
     for start in range(places.start, places.stop, step):
         some = slice(start, min(start + step, places.stop))
-        sums = worker.sums(np.array(evens[some], np.int64), weights[some])
-        for even, unit_weights, unit_sums in zip(evens[some], weights[some].tolist(), sums.tolist(), strict=True):
-            even_lines = lines_of(even, EVEN)
-            for lines, weight, pairs in zip(odd_lines, unit_weights, unit_sums, strict=True):
-                if weight:
-                    yield Term("total", even_lines | lines, weight * pairs)
+        evens, weights = row_halves(split, band.k, EVEN).members[some], row_weights(split, band, some)
+        sums, kept = worker.sums(np.array(evens, np.int64), weights), weights != 0
+        pieces = np.add.outer([lines_of(even, EVEN) for even in evens], odd_lines)
+        values = map(mul, weights[kept].tolist(), sums[kept].tolist())  # a product may pass 64 bits
+        yield list(map(Term, repeat("total"), pieces[kept].tolist(), values))
 
 
-def row_weights(split: Split, band: Band) -> NDArray[np.int64]:
-    """How many row sets each of the band's stands for under the mirrors, by unit and odd half."""
-    weights = np.tile([split.odd_rows_weight(odd) for odd in band.odd_rows], (len(band.units), 1))
+def row_weights(split: Split, band: Band, places: slice) -> NDArray[np.int64]:
+    """How many row sets each of these units' stands for under the mirrors, by unit and odd half."""
+    even_keys = row_halves(split, band.k, EVEN).keys[places]
+    weights = np.tile([split.odd_rows_weight(odd) for odd in band.odd_rows], (len(even_keys), 1))
     if split.swaps_halves:
-        even_keys = row_halves(split, band.k, EVEN).keys[: len(band.units)]
         weights *= 1 + np.sign(np.subtract.outer(even_keys, [split.row_key(ODD, odd) for odd in band.odd_rows]))
     return weights
 
@@ -104,7 +102,7 @@ class _BandWorker:
             raise OverflowError(_OVERFLOWS[outcome])
         self._is_new = False
         if self._squares is not None and self._shares is not None:
-            total = sum(map(int.__mul__, weights.ravel().tolist(), units.sums.ravel().tolist()))
+            total = sum(map(mul, weights.ravel().tolist(), units.sums.ravel().tolist()))
             if any(sum(row) != total for row in self._shares.squares.tolist()):  # wrapping would lose some
                 raise OverflowError("a square's share of one row set passed 2^63, or a weight 2^32")
             self._squares.add(self._shares.squares)

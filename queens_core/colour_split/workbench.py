@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from queens_core.colour_split import model
-from queens_core.colour_split.halves import Halves, column_halves
+from queens_core.colour_split.halves import column_halves
 from queens_core.colour_split.split import Split
 from queens_core.colour_split.units import Band
 from queens_core.kernels import bit_slices, colour_search, placements, shares, tables
@@ -31,7 +31,7 @@ def new_bench(split: Split, band: Band, growth: int = 1) -> Bench:
     return Bench(
         np.array(band.odd_rows, np.int64),
         np.array(cuts, np.int64),
-        np.array([split.odd_columns_weight(half) for half in odds.members], np.int64),
+        _mirrors(split, band.k),
         (white, black),
         Scratch(
             placements.new_scratch(room), colour_search.new_scratch(split.n), bit_slices.new_scratch(split.n, chunks)
@@ -51,15 +51,11 @@ def _new_colour(split: Split, band: Band, colour: int, widest: tables.Cut, growt
         quarter, row_parity = model.quarter(split, band.k, colour, column_parity), colour ^ column_parity
         assert not by_slices or 1 <= quarter.queens <= bit_slices.MOST_QUEENS  # the kernels check no bounds
         places = len(band.odd_rows) if row_parity == ODD else 1
-        columns = _columns(column_halves(split, band.k, column_parity), split.width(column_parity), colour)
         lists = model.lists(split, band.k, colour, column_parity, len(band.odd_rows))
         room = growth * int(_FIRST_ROOM * lists.length + 64)
-        slot_of = np.full(1 << split.width(column_parity), len(columns), np.int32)
-        slot_of[columns] = np.arange(len(columns))
         return Side(
             _geometry(split, row_parity, column_parity),
-            columns,
-            slot_of,
+            *_slots(split, band.k, colour, column_parity),
             np.empty((places, quarter.queens, tables.FIELDS), np.int64),
             lists.are_whole,
             placements.new_listed(lists.number, quarter.queens, room, kept),
@@ -75,10 +71,19 @@ def _new_colour(split: Split, band: Band, colour: int, widest: tables.Cut, growt
     return Colour(colour, by_slices, (even, odd), sliced, cells)
 
 
-def _columns(halves: Halves, width: int, colour: int) -> NDArray[np.uint16]:
-    """The sets of columns that the colour may hold. Black holds what white leaves."""
-    whites = np.array(halves.members, np.uint16)
-    return whites if colour == WHITE else whites ^ np.uint16((1 << width) - 1)
+@lru_cache(16)
+def _mirrors(split: Split, k: int) -> NDArray[np.int64]:
+    return np.array([split.odd_columns_weight(half) for half in column_halves(split, k, ODD).members], np.int64)
+
+
+@lru_cache(16)
+def _slots(split: Split, k: int, colour: int, parity: int) -> tuple[NDArray[np.uint16], NDArray[np.int32]]:
+    """The sets of columns that the colour may hold, and the slot of every set. Black holds what white leaves."""
+    whites, sets = np.array(column_halves(split, k, parity).members, np.uint16), 1 << split.width(parity)
+    columns = whites if colour == WHITE else whites ^ np.uint16(sets - 1)
+    slot_of = np.full(sets, len(columns), np.int32)
+    slot_of[columns] = np.arange(len(columns))
+    return columns, slot_of
 
 
 @lru_cache(16)

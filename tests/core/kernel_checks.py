@@ -3,6 +3,7 @@
 import hashlib
 import random
 from collections import Counter
+from itertools import chain
 
 from queens_core.colour_split.burnside import classes_by_size
 from queens_core.colour_split.split import empty_board
@@ -32,10 +33,8 @@ for n in range(1, 16):
     assert disagreements(n, sum(size * classes for size, classes in orbits.items()), orbits) == [], n
 
 for n in range(1, 18):
-    sums = Counter()
     numbering = new_numbering(empty_board(n))
-    for term in filter(None, terms(numbering, numbering.units)):
-        sums[term.name] += term.value
+    sums = add_up(chain(*terms(numbering, numbering.units)))
     orbits = classes_by_size(n, sums["total"], sums["half_turn"], sums["quarter_turn"])
     assert disagreements(n, sums["total"], orbits) == [], n
 

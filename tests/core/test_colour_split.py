@@ -1,7 +1,9 @@
 """Each reduction against the unreduced sum. test_tiers.py compares whole counts with the OEIS."""
 
+import random
 from collections import Counter
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numba
@@ -15,11 +17,13 @@ from queens_core.colour_split.halves import column_halves, row_halves
 from queens_core.colour_split.split import empty_board, lines_of, split_of
 from queens_core.colour_split.terms import row_weights, terms
 from queens_core.colour_split.units import new_numbering
-from queens_core.kernels import colour_search, row_sets, tables
+from queens_core.engines import choose_engine
+from queens_core.kernels import colour_search, placements, row_sets, tables
 from queens_core.kernels.compiling import kernel
-from queens_core.puzzle import EVEN, ODD, make_puzzle
+from queens_core.puzzle import EVEN, ODD, Puzzle, make_puzzle
 from queens_core.squares import SquareTable, squares_in
 from queens_core.sums import add_up
+from queens_core.thinning import plan_thinning, run_batch
 from support import brute_force, python, random_puzzles, table_of
 
 SIZES = [8, 9, 10, 11]
@@ -53,7 +57,7 @@ def either_tally(request, monkeypatch):
 
 def row_set_terms(n):
     numbering = numbering_of(n)
-    return {term.piece: term.value for term in terms(numbering, numbering.row_set_units)}
+    return {term.piece: term.value for term in chain(*terms(numbering, numbering.row_set_units))}
 
 
 @pytest.mark.parametrize("n", [1, 4, 7, 8, 9])
@@ -75,7 +79,7 @@ def test_the_unreduced_tables_match_brute_force_cell_for_cell(n):
 def test_the_row_mirrors_keep_the_sum(n):
     split, weighted = empty_board(n), 0
     for band in numbering_of(n).bands:
-        for (unit, place), weight in np.ndenumerate(row_weights(split, band)):
+        for (unit, place), weight in np.ndenumerate(row_weights(split, band, slice(len(band.units)))):
             rows = lines_of(row_halves(split, band.k, EVEN).members[unit], EVEN) | lines_of(band.odd_rows[place], ODD)
             weighted += weight * int(all_pair_counts(n)[rows][0].sum())
     assert weighted == unreduced_sum(n)
@@ -103,7 +107,7 @@ def test_the_early_cut_and_either_tally_keep_each_term(n, either_tally):
 
 def counted(masks):
     numbering, table = new_numbering(split_of(masks)), SquareTable(len(masks))
-    total = add_up(terms(numbering, numbering.row_set_units, table)).get("total", 0)
+    total = add_up(chain(*terms(numbering, numbering.row_set_units, table))).get("total", 0)
     return total, squares_in(add_up(table.terms(masks, 0)), masks)
 
 
@@ -134,8 +138,20 @@ def test_sample_row_sets_of_large_boards_equal_the_unreduced_terms(n):
     for k in (n // 4, n // 4 - 1):
         band = [band for band in numbering_of(n).bands if band.k == k][-1]
         found = terms(numbering_of(n), band.units[len(band.units) // 2 :][:1])
-        _, rows, value = next(found)
+        _, rows, value = next(found)[0]
         assert value == unreduced.term(n, rows) > 0
+
+
+@pytest.mark.parametrize("n", [28, 31, 32])
+def test_a_colour_with_more_queens_than_one_word_of_a_path_holds(n):
+    def crowd(board):
+        return max(Counter((row % 2, column % 2) for row, column in enumerate(board)).values())
+
+    board = max(run_batch(plan_thinning(Puzzle(n).masks()), 1, 0).draws.T.tolist(), key=crowd)
+    masks = make_puzzle(n, random.Random(n).sample(list(enumerate(board)), n - 13)).masks()
+    solved = list(choose_engine("lanes", n).solutions(n, [masks], False))
+    assert crowd(board) > placements.IN_WORD and len(solved) > 1
+    assert counted(masks) == (len(solved), table_of(n, solved))
 
 
 @kernel("the tests")

@@ -98,12 +98,12 @@ def _numbering(job: Job, frame: Frame) -> Numbering:
     return Numbering(split_of(job.puzzle.masks()), frame.numbering["band_height"])
 
 
-def _terms(task: Task, numbering: Numbering) -> Iterator[Term | None]:
+def _terms(task: Task, numbering: Numbering) -> Iterator[list[Term]]:
     units = range(task.start[0] if task.start else 0, task.stop[0] if task.stop else len(numbering.units))
     squares = SquareTable(task.job.puzzle.n) if task.job.counts_squares else None
     yield from terms(numbering, units, squares)
     if squares is not None:
-        yield from squares.terms(numbering.split.masks, task.index)
+        yield squares.terms(numbering.split.masks, task.index)
 
 
 def _pace(numbering: Numbering, squares: bool) -> float:

@@ -20,7 +20,7 @@ class Boards(NamedTuple):
 
 
 class Sums(NamedTuple):
-    terms: Iterator[Term | None]  # a None only gives the caller a chance to stop
+    terms: Iterator[list[Term]]  # the caller may stop after any list, so a long silence is broken by empty ones
 
 
 class Method(Protocol):

@@ -39,16 +39,16 @@ class CountBySearch(Backtracking):
         return Sums(_terms(task, choose_engine(engine, task.job.puzzle.n)))
 
 
-def _terms(task: Task, engine: Engine) -> Iterator[Term | None]:
+def _terms(task: Task, engine: Engine) -> Iterator[list[Term]]:
     job, counts = task.job, Counter(total=0)
     squares = SquareTable(job.puzzle.n) if job.counts_squares else None
     for more in _counts(job, engine, task.regions(), squares):
         counts.update(more)
-        yield None
-    yield from (Term(name, task.index, value) for name, value in sorted(counts.items()))
+        yield []
+    yield [Term(name, task.index, value) for name, value in sorted(counts.items())]
     if squares is not None:
         squares.turn(TURNED_BACK[task.frame.side])
-        yield from squares.terms(job.puzzle.masks(), task.index)
+        yield squares.terms(job.puzzle.masks(), task.index)
 
 
 def _counts(job: Job, engine: Engine, regions: list[Masks], squares: SquareTable | None) -> Iterator[Counts]:

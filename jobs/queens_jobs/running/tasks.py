@@ -1,6 +1,7 @@
 """Do a task and keep only its record. This works outside Dask too, and for a small board loads nothing heavy."""
 
 import time
+from itertools import chain
 
 from queens_core.sums import Term, add_up
 from queens_jobs.methods import method_of
@@ -17,7 +18,7 @@ def perform(engine: str | None, task: Task) -> Record:
 
 
 def all_terms(sums: Sums) -> list[Term]:
-    return [term for term in until_cancelled(sums.terms) if term is not None]
+    return list(chain.from_iterable(until_cancelled(sums.terms)))
 
 
 def record_of(task: Task, counts: dict[str, int], part: Part | None, started: float) -> Record:
