@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import duckdb
 import pytest
 from distributed import Client
 
 from queens_jobs import InputError, count
+from queens_jobs.formats.summaries import summary_rows
 from queens_jobs.methods import engine_choices, method_of
 from support import (
     brute_classes,
@@ -23,6 +26,22 @@ def test_every_engine_gives_the_same_counts(engine, client):
         sizes = [row[-1] for row in brute_classes(n)]
         for summary in (count(n, engine=engine), count(n, client=client, engine=engine, tasks=3)):
             assert (summary.total, summary.orbits) == (sum(sizes), {size: sizes.count(size) for size in sizes})
+
+
+@pytest.mark.parametrize(
+    ("n", "total", "verdict"),
+    [
+        (27, 234_907_967_154_122_528, ("OEIS", "agrees")),
+        (28, 2_564_269_152_506_723_832, ("ColorSplit and pnqueens", "agrees")),
+        (29, 28_898_919_943_828_158_328, ("pnqueens", "agrees")),
+        (29, 8, ("pnqueens", "DISAGREES: that total is 28,898,919,943,828,158,328, not 8")),
+        (30, 8, ("OEIS", "has no count to compare with")),
+    ],
+)
+def test_a_total_is_compared_with_the_published_one_and_credits_it(n, total, verdict):
+    summary = replace(count(4), n=n, total=total, orbits=None)
+    assert summary_rows(summary)[-1] == verdict
+    assert summary.agrees_with_oeis == (None if n == 30 else total > 8)
 
 
 def test_the_partial_sums_can_be_audited_with_sql(client, tmp_path):

@@ -19,6 +19,7 @@ from queens_jobs.formats.heat_map import print_heat_map
 from queens_jobs.formats.summaries import Row, summary_rows, table
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import PLAN_FILE
+from queens_jobs.model.oeis import publisher
 from queens_jobs.model.options import EXPORT_FORMATS, ClusterFlags
 from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import Summary, summary_json
@@ -164,7 +165,7 @@ def print_json(document: dict[str, Any]) -> None:
 def print_summary(
     summary: Summary, as_json: bool, more_rows: list[Row] | None = None, more_json: dict[str, Any] | None = None
 ) -> None:
-    """A result that contradicts the OEIS is printed, and is a failure."""
+    """A result that contradicts a published count is printed, and is a failure."""
     squares = summary.squares if isinstance(summary, Stats) else None
     if as_json:
         table_json = {"squares": [list(map(str, row)) for row in squares]} if squares else {}
@@ -174,4 +175,7 @@ def print_summary(
         if squares:
             print_heat_map(squares)
     if summary.agrees_with_oeis is False:
-        raise RunError("the result disagrees with the OEIS; `queens verify DIR --recompute K` can find the task")
+        raise RunError(
+            f"the result disagrees with the published count ({publisher(summary.n)}); "
+            "`queens verify DIR --recompute K` can find the task"
+        )

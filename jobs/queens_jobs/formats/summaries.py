@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from queens_core.puzzle import Puzzle
 from queens_jobs.formats.styles import draw_puzzle
 from queens_jobs.formats.units import counted, duration_text, size_text
+from queens_jobs.model.oeis import publisher
 from queens_jobs.model.summary import Summary, oeis_differences
 
 Row = tuple[str, str]
@@ -32,7 +33,7 @@ def summary_rows(summary: Summary) -> list[Row]:
     if summary.complete and not summary.queens and not summary.blocks:
         differences = oeis_differences(summary)
         verdict = "DISAGREES: " + "; ".join(differences) if differences else "agrees"
-        rows.append(("OEIS", "has no count to compare with" if differences is None else verdict))
+        rows.append((publisher(summary.n), "has no count to compare with" if differences is None else verdict))
     return rows
 
 

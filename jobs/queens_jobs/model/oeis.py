@@ -1,4 +1,4 @@
-"""Published counts. They are compared with results, and never stand in for one."""
+"""Published counts: those of the OEIS, and later totals. They are compared with results, and never stand in for one."""
 
 import json
 from collections.abc import Mapping
@@ -14,6 +14,16 @@ def _sequences() -> dict[str, Any]:
     return json.loads(Path(__file__).with_name("oeis.json").read_text(encoding="utf-8"))
 
 
+def _later_total(n: int) -> dict[str, Any] | None:
+    return _sequences()["later totals"].get(str(n))
+
+
+def publisher(n: int) -> str:
+    """Whose counts those for this n are compared with."""
+    later = _later_total(n)
+    return " and ".join(later["sources"]) if later else "OEIS"
+
+
 def published(sequence: str, n: int) -> int | None:
     entry = _sequences()[sequence]
     index = n - entry["first_n"]
@@ -21,7 +31,9 @@ def published(sequence: str, n: int) -> int | None:
 
 
 def disagreements(n: int, total: int, orbits: Mapping[int, int] | None) -> list[str] | None:
-    """How these counts for the empty board differ from the OEIS, or None if it has no total for n."""
+    """How these counts for the empty board differ from the published ones, or None if n has no total."""
+    if later := _later_total(n):
+        return [] if total == int(later["total"]) else [f"that total is {int(later['total']):,}, not {total:,}"]
     if published("A000170", n) is None:
         return None
     found = {"A000170": total}

@@ -13,6 +13,7 @@ from queens_jobs.clusters.interface import Cluster
 from queens_jobs.methods import method_of, summarise
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import Plan
+from queens_jobs.model.oeis import publisher
 from queens_jobs.model.records import Ledger
 from queens_jobs.model.results import Stats, Verdict
 from queens_jobs.model.summary import oeis_differences, summary_fields, summary_json
@@ -175,7 +176,7 @@ def _manifest_faults(ledger: Ledger, text: bytes) -> Iterator[Fault]:
 def _total_faults(ledger: Ledger) -> Iterator[Fault]:
     summary = summarise(ledger)
     for difference in oeis_differences(summary) or ():
-        yield Fault(f"{MANIFEST}: disagrees with the OEIS: {difference}")
+        yield Fault(f"{MANIFEST}: disagrees with the published count ({publisher(summary.n)}): {difference}")
     if isinstance(summary, Stats) and summary.complete:
         lines = [*summary.squares, *zip(*summary.squares, strict=True)]
         if any(sum(line) != summary.total for line in lines):
