@@ -1,19 +1,17 @@
-"""Counts against the OEIS, sample tasks against the unreduced computation, and a forecast of core-hours.
+"""Counts against the OEIS, and sample tasks against the unreduced computation.
 
-python benchmarks/large_counts.py --up-to 21 --check 24 28 --forecast 24 25 26 27 28
+python benchmarks/large_counts.py --up-to 21 --check 24 28
 """
 
 import argparse
 import random
 import time
 from itertools import pairwise
-from statistics import mean, stdev
 
 import unreduced
 from measure import machine, print_header, print_row, queens
-from queens_core.colour_split import model
 from queens_core.colour_split.split import empty_board
-from queens_core.colour_split.terms import terms
+from queens_core.colour_split.terms import load_kernels
 from queens_core.colour_split.units import new_numbering
 from queens_core.puzzle import Puzzle
 from queens_jobs.methods import make_job
@@ -28,6 +26,7 @@ def check_task(n: int) -> None:
     starts = [start for (start,) in plan.starts[1:] if start in new_numbering(empty_board(n)).row_set_units]
     short = [index for index, (start, stop) in enumerate(pairwise(starts), 1) if n <= 24 or stop - start <= 4]
     task = plan.task(random.Random(n).choice(short))
+    load_kernels(squares=False)
     started = time.perf_counter()
     found = all_terms(METHOD.compute(task, None))
     reduced = time.perf_counter()
@@ -37,27 +36,10 @@ def check_task(n: int) -> None:
     print_row(n, f"{task.index:,} of {len(plan):,}", len(found), f"{sum(term.value for term in found):,}", *times)
 
 
-def forecast(n: int, budget: float) -> None:
-    """Units are drawn in proportion to their modelled cost, so each gives an estimate of the whole."""
-    numbering, draw, estimates = new_numbering(empty_board(n)), random.Random(n), []
-    costs = numbering.band_seconds(squares=False)
-    deadline = time.perf_counter() + budget
-    while len(estimates) < 5 or time.perf_counter() < deadline:
-        band, cost = draw.choices(list(zip(numbering.bands, costs, strict=True)), costs)[0]
-        unit, started = draw.choice(band.units), time.perf_counter()
-        list(terms(numbering, range(unit, unit + 1)))
-        estimates.append((time.perf_counter() - started) * len(band.units) / cost * sum(costs) / 3600)
-    error = stdev(estimates) / len(estimates) ** 0.5 / mean(estimates)
-    memory = model.memory_bytes(numbering.split, numbering.band_height, squares=False)
-    print_row(n, f"{mean(estimates):,.0f}", f"{error:.0%}", len(estimates), f"{memory / 1e6:.0f}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--up-to", type=int, default=0)
     parser.add_argument("--check", type=int, nargs="*", default=[])
-    parser.add_argument("--forecast", type=int, nargs="*", default=[])
-    parser.add_argument("--seconds", type=float, default=30, help="of sampling for each forecast")
     arguments = parser.parse_args()
     print(machine())
     print_header("n", "Total", "Classes", "By size", "Agrees with the OEIS")
@@ -67,9 +49,6 @@ def main() -> None:
     print_header("n", "Task", "Row sets", "Sum, equal both ways", "Seconds", "Unreduced")
     for n in arguments.check:
         check_task(n)
-    print_header("n", "Core-hours, forecast", "Standard error", "Samples", "MB a thread")
-    for n in arguments.forecast:
-        forecast(n, arguments.seconds)
 
 
 if __name__ == "__main__":
