@@ -8,12 +8,14 @@ from typing import NamedTuple
 from queens_core.colour_split.halves import column_halves, white_lines
 from queens_core.colour_split.split import Split
 from queens_core.kernels.bit_slices import MOST_QUEENS
+from queens_core.kernels.tiers import WIDTH
 from queens_core.kernels.vectors import CHUNK
 from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
 
 # Measured nanoseconds. Only their ratios steer choices.
-_LISTED, _PLANTED, _NODE, _LEAF = 12, 0.6, 0.4, 0.7  # the second is for each queen
+_LISTED, _PLANTED, _NODE, _LEAF = 12, 0.9, 0.6, 1.0  # the second is for each queen
 _BITMAP, _RUN, _CELL, _ROW_SET = 0.7, 12, 0.7, 1000
+_SLOWER_SEARCH = 2.5 if WIDTH == 1 else 1  # with one lane, the bit slices still have vectors
 _FOR_SQUARES = 4  # how many times longer it all takes when each square's share is found too
 _SLICE_AT_MOST = 2_000_000  # placements in one list
 _KEEP_AT_MOST = 12_000_000  # placements in all the lists that a search keeps for a band
@@ -64,8 +66,8 @@ def quarter(split: Split, k: int, colour: int, column_parity: int) -> Quarter:
 
 
 class Way(NamedTuple):
-    by_slices: bool
-    nanoseconds: float  # for one row set, with every column set kept
+    by_slices: bool  # on this tier
+    nanoseconds: float  # for one row set, with every column set kept. Plans rest on it, so no tier changes it.
 
 
 @lru_cache(512)
@@ -78,7 +80,9 @@ def cheapest_way(split: Split, k: int, colour: int) -> Way:
     slices = (bits / (8 * CHUNK) + 0.5) * (odd.placements() * _BITMAP * ((odd.queens + 1) // 2) + _RUN * runs)
     listing = _LISTED * odd.placements() / band_height(split)
     fits = odd.queens >= 1 and even.queens <= MOST_QUEENS and max(odd.placements(), even.placements()) <= _SLICE_AT_MOST
-    return Way(True, listing + slices) if fits and slices < search else Way(False, listing + search)
+    if not fits:
+        return Way(False, listing + search)
+    return Way(slices < _SLOWER_SEARCH * search, listing + min(slices, search))
 
 
 class Lists(NamedTuple):
