@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from queens_core.kernels.compiling import helper
-from queens_core.kernels.placements import IN_WORD, Listed, column_at
+from queens_core.kernels.placements import IN_WORD, Listed, path_at
 from queens_core.kernels.stacks import aligned
 from queens_core.kernels.tables import FALLING, RISING, ROW
 from queens_core.kernels.vectors import CHUNK, PIECE, Array, Lanes, add_piece, load, ones, store, zero_chunk
@@ -124,8 +124,9 @@ def slice_placements(rows: Array, other_rows: Array, listed: Listed, sliced: Sli
             byte = byte_of(sliced, slot, member)
             marks, at, bit = diagonals[byte // np.uint64(CHUNK)], byte % np.uint64(CHUNK), np.uint8(1 << (member & 7))
             marks[2 * n, at] |= bit
+            path = path_at(listed, starts[slot] + member)
             for level in range(len(rows)):
-                column = column_at(listed, starts[slot] + member, level)
+                column, path = path & 15, path >> 4
                 marks[np.uint64(rows[level, RISING] + column), at] |= bit
                 marks[np.uint64(n + rows[level, FALLING] + column), at] |= bit
     for chunk in range(len(diagonals)):

@@ -43,8 +43,10 @@ def listed_at(several: Listed, place: int) -> Listed:
 
 
 @helper
-def column_at(listed: Listed, member: int, level: int) -> int:
-    return int(np.int64(listed.paths[level // IN_WORD, np.uint64(member)]) >> level % IN_WORD * 4 & 15)
+def path_at(listed: Listed, member: int) -> np.int64:
+    """Both its words. Bits past those of its queens mean nothing."""
+    paths, at = listed.paths, np.uint64(member)
+    return np.int64(paths[0, at]) | np.int64(paths[len(paths) - 1, at]) << 4 * IN_WORD
 
 
 @subroutine

@@ -8,7 +8,7 @@ from queens_core.kernels import bit_slices, colour_search
 from queens_core.kernels.bit_slices import RUN, Sliced, byte_of, pair_rows, partners
 from queens_core.kernels.colour_search import LEVEL, MEMBER, new_stacks
 from queens_core.kernels.compiling import helper
-from queens_core.kernels.placements import IN_WORD, Listed, column_at
+from queens_core.kernels.placements import IN_WORD, Listed, path_at
 from queens_core.kernels.stacks import CAPACITY, aligned, next_level
 from queens_core.kernels.tables import HALF, ROW, Cut, Rows, Table
 from queens_core.kernels.tiers import WIDTH
@@ -203,5 +203,7 @@ def _visit_pairs(hits: int, of_members: Array, of_chunk: Array, out: Shares) -> 
 
 @helper
 def _credit(rows: Array, listed: Listed, member: int, share: int, quarter: Array) -> None:
+    path = path_at(listed, member)
     for level in range(len(rows)):
-        quarter[np.uint64(rows[level, ROW]), np.uint64(column_at(listed, member, level))] += share
+        quarter[np.uint64(rows[level, ROW]), np.uint64(path & 15)] += share
+        path >>= 4
