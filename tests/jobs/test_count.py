@@ -4,9 +4,11 @@ import duckdb
 import pytest
 from distributed import Client
 
+from queens_core.sums import Term
 from queens_jobs import InputError, count
 from queens_jobs.formats.summaries import summary_rows
 from queens_jobs.methods import engine_choices, method_of
+from queens_jobs.storage.parts import write_sums
 from support import (
     brute_classes,
     dask_scheduler,
@@ -49,6 +51,13 @@ def test_the_partial_sums_can_be_audited_with_sql(client, tmp_path):
     sums = duckdb.sql(f"SELECT term, sum(value) FROM '{tmp_path}/data/*.parquet' GROUP BY term").fetchall()
     assert dict(sums) == {"total": 14772512, "half_turn": 3000, "quarter_turn": 64}
     assert "stores no boards" in queens("export", tmp_path, code=2).stderr
+
+
+def test_partial_sums_past_64_bits_are_stored_exactly(tmp_path):
+    values = [0, 1, 2**63, 2**64 + 1, 10**38 - 1]
+    with open(tmp_path / "sums.parquet", "wb") as sink:
+        write_sums(sink, [Term("total", piece, value) for piece, value in enumerate(values)])
+    assert [value for (value,) in duckdb.sql(f"SELECT value FROM '{tmp_path}/sums.parquet'").fetchall()] == values
 
 
 def test_a_killed_count_resumes(client, tmp_path):

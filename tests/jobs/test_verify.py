@@ -178,7 +178,8 @@ def test_a_wrong_partial_sum_is_found_by_recomputing(tmp_path, client, faults):
 
     resume()
     assert faults(tmp_path, recompute=6) == ""
-    first, second, *rest = (Term(*row.values()) for row in parts.open_part(LocalStore(tmp_path), 1).read().to_pylist())
+    stored = parts.open_part(LocalStore(tmp_path), 1).read().to_pylist()
+    first, second, *rest = (Term(row["term"], row["piece"], int(row["value"])) for row in stored)
     with pa.OSFile(str(tmp_path / PART), "wb") as sink:
         parts.write_sums(sink, [first._replace(value=first.value + 8), second._replace(value=second.value - 8), *rest])
     cover_up(tmp_path, client, resume)

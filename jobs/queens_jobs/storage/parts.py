@@ -1,8 +1,8 @@
 """The Parquet parts of a run: their schemas, and reading them. `board_writer` writes those that hold boards."""
 
 import json
+import sys
 from collections.abc import Sequence
-from decimal import Decimal
 from typing import BinaryIO
 
 import numpy as np
@@ -34,10 +34,12 @@ def board_schema(n: int, with_orbit: bool) -> pa.Schema:
 
 def write_sums(sink: BinaryIO, terms: Sequence[Term]) -> int:
     """Write a whole file of partial sums, and return its number of rows."""
+    # A decimal with no fraction is an integer of 16 bytes. Making each a `Decimal` would hold the GIL far longer.
+    values = b"".join([term.value.to_bytes(16, sys.byteorder, signed=True) for term in terms])
     columns = [
         [term.name for term in terms],
         [term.piece for term in terms],
-        [Decimal(term.value) for term in terms],
+        pa.Array.from_buffers(SUMS.field("value").type, len(terms), [None, pa.py_buffer(values)]),
     ]
     pq.write_table(
         pa.table(columns, schema=SUMS), sink, compression="zstd", use_dictionary=["term"], write_page_checksum=True
