@@ -38,6 +38,15 @@ def column_halves(split: Split, k: int, parity: int) -> Halves:
     return _ordered({h: split.column_key(parity, h) for h in halves if parity == EVEN or split.odd_columns_weight(h)})
 
 
+def possible_k(split: Split) -> list[int]:
+    """Those for which white has some rows and some columns."""
+    return [
+        k
+        for k in range(split.n // 2 + 1)
+        if all(halves(split, k, parity).members for halves in (row_halves, column_halves) for parity in (EVEN, ODD))
+    ]
+
+
 def white_lines(n: int, k: int, parity: int) -> int:
     """How many rows of this parity are white, and how many columns: the parity law."""
     return k if parity == ODD else k + n % 2

@@ -5,7 +5,7 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
-from queens_core.colour_split.halves import column_halves, white_lines
+from queens_core.colour_split.halves import column_halves, possible_k, white_lines
 from queens_core.colour_split.split import Split
 from queens_core.kernels.bit_slices import MOST_QUEENS
 from queens_core.kernels.tiers import WIDTH
@@ -125,7 +125,7 @@ def band_height(split: Split) -> int:
 def memory_bytes(split: Split, height: int, squares: bool) -> int:
     """What one running task needs at most: the tables, and the lists and bitmaps of a band, with room to spare."""
     width, most = split.width(EVEN), 0.0
-    for k in range(split.n // 2 + 1):
+    for k in possible_k(split):
         cells = len(column_halves(split, k, ODD).members) * (len(column_halves(split, k, EVEN).members) + 16)
         needed: float = (3 if squares else 2) * 4 * cells
         for colour, parity in product((WHITE, BLACK), (EVEN, ODD)):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from queens_core.colour_split import model
-from queens_core.colour_split.halves import column_halves, row_halves
+from queens_core.colour_split.halves import column_halves, possible_k, row_halves
 from queens_core.colour_split.split import Split, empty_board
 from queens_core.puzzle import EVEN, ODD
 from queens_core.regions import Prefix
@@ -76,11 +76,9 @@ def new_numbering(split: Split) -> Numbering:
 @lru_cache(8)
 def _bands(split: Split, height: int) -> tuple[Band, ...]:
     found, start = [], 0
-    for k in range(split.n // 2 + 1):
+    for k in possible_k(split):
         even_rows, odd_rows = row_halves(split, k, EVEN), row_halves(split, k, ODD)
         even_columns, odd_columns = column_halves(split, k, EVEN), column_halves(split, k, ODD)
-        if not (even_columns.members and odd_columns.members):
-            continue
         for first in range(0, len(odd_rows.members), height):
             halves, keys = odd_rows.members[first : first + height], odd_rows.keys[first : first + height]
             cells = sum(

@@ -127,6 +127,11 @@ def test_the_symmetries_of_the_masks_save_work():
         assert cells(blocks=[(0, 1), mirrored]) < 0.55 * whole
 
 
+def test_no_memory_is_asked_for_row_sets_that_the_masks_rule_out():
+    black = [(row, column) for row in range(28) for column in range(28) if (row + column) % 2]
+    assert model.memory_bytes(split_of(make_puzzle(28, (), black).masks()), 1, squares=False) < 50e6
+
+
 def test_lists_grow_when_the_model_underestimates_them(monkeypatch, either_tally):
     expected = counted(empty_board(15).masks)
     monkeypatch.setattr(workbench, "_FIRST_ROOM", 0)

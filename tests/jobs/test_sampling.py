@@ -73,12 +73,13 @@ def test_a_large_board_with_no_solution_is_answered(blocks):
 
 
 def test_a_count_shows_that_there_is_none_where_a_search_would_take_long(monkeypatch):
-    """One colour has too few diagonals for 32 queens, which neither the trials nor the search can see."""
+    """One colour has too few diagonals for 30 queens, which neither the trials nor the search can see."""
+    monkeypatch.setattr(trials, "_lots_of_task", None)  # the search
     monkeypatch.setattr(trials, "_PATIENCE", 10)
-    black = [(row, column) for row in range(32) for column in range(32) if (row + column) % 2]
+    black = [(row, column) for row in range(30) for column in range(30) if (row + column) % 2]
     with pytest.raises(InputError, match="the board has 0"):
-        sample(32, blocks=black)
-    assert estimate(32, blocks=black).estimate == 0
+        sample(30, blocks=black)
+    assert estimate(30, blocks=black).estimate == 0
 
 
 def test_a_hopeless_search_is_not_begun(monkeypatch):
