@@ -8,6 +8,7 @@ from queens_core.sums import Term
 from queens_jobs import InputError, count
 from queens_jobs.formats.summaries import summary_rows
 from queens_jobs.methods import engine_choices, method_of
+from queens_jobs.model.oeis import disagreements
 from queens_jobs.storage.parts import write_sums
 from support import (
     brute_classes,
@@ -44,6 +45,11 @@ def test_a_total_is_compared_with_the_published_one_and_credits_it(n, total, ver
     summary = replace(count(4), n=n, total=total, orbits=None)
     assert summary_rows(summary)[-1] == verdict
     assert summary.agrees_with_oeis == (None if n == 30 else total > 8)
+
+
+def test_classes_are_compared_beside_a_later_total():
+    assert disagreements(28, 2_564_269_152_506_723_832, {2: 16_448}) == []
+    assert disagreements(28, 2_564_269_152_506_723_832, {2: 16_440}) == ["A260318 has 16,448, not 16,440"]
 
 
 def test_the_partial_sums_can_be_audited_with_sql(client, tmp_path):

@@ -19,7 +19,7 @@ def _later_total(n: int) -> dict[str, Any] | None:
 
 
 def publisher(n: int) -> str:
-    """Whose counts those for this n are compared with."""
+    """Who published the total for this n."""
     later = _later_total(n)
     return " and ".join(later["sources"]) if later else "OEIS"
 
@@ -32,17 +32,19 @@ def published(sequence: str, n: int) -> int | None:
 
 def disagreements(n: int, total: int, orbits: Mapping[int, int] | None) -> list[str] | None:
     """How these counts for the empty board differ from the published ones, or None if n has no total."""
-    if later := _later_total(n):
-        return [] if total == int(later["total"]) else [f"that total is {int(later['total']):,}, not {total:,}"]
-    if published("A000170", n) is None:
+    later = _later_total(n)
+    if later is None and published("A000170", n) is None:
         return None
     found = {"A000170": total}
     if orbits is not None:
         found["A002562"] = sum(orbits.values())
         # The OEIS lists the single solution for n=1 among the classes of size 2.
         found |= {name: orbits.get(1 if n == 1 and size == 2 else size, 0) for size, name in _BY_CLASS_SIZE.items()}
-    return [
+    differences = [
         f"{name} has {known:,}, not {value:,}"
         for name, value in found.items()
         if (known := published(name, n)) not in (None, value)
     ]
+    if later and total != int(later["total"]):
+        differences.append(f"that total is {int(later['total']):,}, not {total:,}")
+    return differences
