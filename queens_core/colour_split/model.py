@@ -88,7 +88,7 @@ def cheapest_way(split: Split, k: int, colour: int) -> Way:
 class Lists(NamedTuple):
     """Those that one side of a colour needs for a band."""
 
-    are_whole: bool  # if not, there is one, for a line of the table at a time
+    are_whole: bool  # if not, the search lists the odd side a line at a time, and the even side never
     number: int
     length: float
 

@@ -1,6 +1,7 @@
 """The arrays that the kernels need for one band."""
 
 from functools import lru_cache
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,8 +65,7 @@ def _new_colour(split: Split, band: Band, colour: int, widest: tables.Cut, growt
     even, odd = side(EVEN, widest.even_kept), side(ODD, widest.odd_kept)
     places, room = len(even.rows), even.listed.paths.shape[2]
     chunks = growth + (room // 8 + 2 * widest.even_kept) // CHUNK if by_slices else 0
-    # A line has a cell for each slot, and one for the column sets that have none.
-    line = (len(column_halves(split, band.k, EVEN).members) // PIECE + 1) * PIECE
+    line = ceil(len(column_halves(split, band.k, EVEN).members) / PIECE) * PIECE  # the slices add whole pieces
     cells = aligned(widest.odd_kept * line, np.uint32).reshape(-1, line)
     sliced = bit_slices.new_sliced(split.n, places, chunks, widest.even_kept)
     return Colour(colour, by_slices, (even, odd), sliced, cells)

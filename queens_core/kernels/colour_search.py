@@ -34,7 +34,7 @@ from queens_core.kernels.vectors import (
 
 LEVEL = (1 + HALF // 2) * CAPACITY
 MEMBER = HALF // IN_WORD * CAPACITY  # in a trail, after the words of the path
-CELL_BITS = 32
+CELL_BITS = 32  # a pass fits the cache as it is, so narrower cells with a carry measure slower
 _LOW = (1 << HALF) - 1
 _HIGH = _LOW << HALF
 

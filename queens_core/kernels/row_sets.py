@@ -17,13 +17,14 @@ class Side(NamedTuple):
     """One colour's queens in the columns of one parity. Their rows lie in one half of the row set.
 
     `rows` and `listed` have a place for each odd half of the band, or one place for the even half of a unit.
+    A side that keeps no list has a single place in `listed`.
     """
 
     geometry: Array  # every row of that half
     columns: Array  # by slot
     slot_of: Array
     rows: Array
-    keeps_list: bool  # if not, the search lists the odd side a line at a time
+    keeps_list: bool  # if not, the search lists the odd side a line at a time, and the even side never
     listed: Listed
 
 

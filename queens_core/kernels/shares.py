@@ -36,8 +36,8 @@ class Shares(NamedTuple):
     weights: Array  # in the form of a table: what one placement in each cell is worth
     quarters: Array  # one colour's shares, by the parity of the columns and the row and column in the halves
     trails: Array  # see `colour_search.step`
-    leaves: Array  # the places on the stacks of those that have a weight, and their weights
-    of_bytes: Array  # the share of each value of each byte of those paths
+    leaves: Array  # where the finished placements that have a weight lie on the stacks, and their weights
+    of_bytes: Array  # the share of each value of each byte of an even-column path
     of_listed: Array  # the share of each odd-column placement
     of_sliced: Array  # and of each even-column one, by its bit
     found: Array  # the partners of a run of placements
@@ -55,7 +55,7 @@ def new_shares(n: int, table_shape: tuple[int, int], room: int, chunks: int) -> 
         quarters=np.zeros((2, HALF, HALF), np.int64),
         trails=new_stacks(),
         leaves=np.zeros((2, CAPACITY), np.uint32),
-        of_bytes=np.zeros((HALF, 256), np.int64),
+        of_bytes=np.zeros((HALF // 2, 256), np.int64),
         of_listed=np.zeros(room, np.int64),
         of_sliced=aligned(chunks * CHUNK * 8, np.int64),
         found=found,

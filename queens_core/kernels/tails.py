@@ -3,6 +3,9 @@
 A board in a lane carries one word of history, its path: for each row of the tail, which of the row's `choices` it
 took (first, second, ...), as one digit of a mixed-radix number. Paths sort as boards do, and replaying one gives
 the board back.
+
+A step is bound by its ten unaligned vector stores. These measure no faster: another order of rows, looking further
+ahead, pipelining the step, compressing each half of a vector by itself, and recomputing the free squares.
 """
 
 from typing import NamedTuple

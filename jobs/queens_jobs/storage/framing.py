@@ -81,7 +81,8 @@ FileMetaData = Struct(
 
 _CREATED_BY = "queens version 1"  # of this writer, so that a part's bytes do not change with each release
 _VALUE_BYTES = 4
-_ZSTD = pa.Codec("zstd", compression_level=1)  # it keeps no state between calls, so threads can share it
+# LZ4 and Snappy make files twice as large. A codec keeps no state between calls, so threads can share it.
+_ZSTD = pa.Codec("zstd", compression_level=1)
 _COLUMN_CHUNK = ColumnChunk.template(file_offset=0, meta_data=...)
 _PAGE_HEADER_FOR_DATA = PageHeader.template(
     type=DATA_PAGE, uncompressed_page_size=..., compressed_page_size=..., crc=..., data_page_header=...
