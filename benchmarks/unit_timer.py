@@ -7,12 +7,12 @@ import sys
 import time
 from itertools import chain
 
-from queens_core.colour_split import split, terms, units
+from queens_core.colour_split import terms, units
 
 
 def total(n: int, some: range) -> int:
     if hasattr(units, "new_numbering"):
-        found = chain(*terms.terms(units.new_numbering(split.empty_board(n)), some))
+        found = chain(*terms.terms(units.new_numbering(units.empty_board(n)), some))
     else:
         found = filter(None, terms.terms(n, some))
     return sum(term.value for term in found)
