@@ -1,39 +1,32 @@
-"""Counts against the OEIS, and sample tasks against the unreduced computation.
+"""Counts against the OEIS, and sample row sets against the unreduced computation.
 
-python benchmarks/large_counts.py --up-to 21 --check 24 28
+python benchmarks/large_counts.py --up-to 21 --check 24 25 26
 """
 
 import argparse
 import random
 import time
-from itertools import pairwise
+from itertools import chain
 
 import unreduced
 from measure import machine, print_header, print_row, queens
 from queens_core.colour_split.split import empty_board
-from queens_core.colour_split.terms import load_kernels
+from queens_core.colour_split.terms import load_kernels, terms
 from queens_core.colour_split.units import new_numbering
-from queens_core.puzzle import Puzzle
-from queens_jobs.methods import make_job
-from queens_jobs.methods.colour_split import METHOD
-from queens_jobs.model.job import MAX_TASKS
-from queens_jobs.running.tasks import all_terms
 
 
-def check_task(n: int) -> None:
-    """One random task. Past n=24 a row set takes seconds, so it is a short task from the plan with the most."""
-    plan = METHOD.cut(make_job("count", Puzzle(n), tasks=MAX_TASKS if n > 24 else None))
-    starts = [start for (start,) in plan.starts[1:] if start in new_numbering(empty_board(n)).row_set_units]
-    short = [index for index, (start, stop) in enumerate(pairwise(starts), 1) if n <= 24 or stop - start <= 4]
-    task = plan.task(random.Random(n).choice(short))
+def check_unit(n: int) -> None:
+    """One random unit of work. A whole task would take hours without the reductions."""
+    numbering = new_numbering(empty_board(n))
+    unit = random.Random(n).choice(numbering.row_set_units)
     load_kernels(squares=False)
     started = time.perf_counter()
-    found = all_terms(METHOD.compute(task, None))
+    found = list(chain.from_iterable(terms(numbering, range(unit, unit + 1))))
     reduced = time.perf_counter()
     if any(value != unreduced.term(n, piece) for _, piece, value in found):
-        raise SystemExit(f"n={n}: {task} differs from the unreduced computation")
-    times = f"{reduced - started:.1f}", f"{time.perf_counter() - reduced:.1f}"
-    print_row(n, f"{task.index:,} of {len(plan):,}", len(found), f"{sum(term.value for term in found):,}", *times)
+        raise SystemExit(f"n={n}: unit {unit} differs from the unreduced computation")
+    times = f"{reduced - started:.2f}", f"{time.perf_counter() - reduced:.1f}"
+    print_row(n, f"{unit:,}", len(found), f"{sum(term.value for term in found):,}", *times)
 
 
 def main() -> None:
@@ -46,9 +39,9 @@ def main() -> None:
     for n in range(1, arguments.up_to + 1):
         found = queens("count", n, "--engine", "colour-split").json
         print_row(n, *(found[key] for key in ("total", "unique", "orbits", "agrees_with_oeis")))
-    print_header("n", "Task", "Row sets", "Sum, equal both ways", "Seconds", "Unreduced")
+    print_header("n", "Unit", "Row sets", "Sum, equal both ways", "Seconds", "Unreduced")
     for n in arguments.check:
-        check_task(n)
+        check_unit(n)
 
 
 if __name__ == "__main__":
