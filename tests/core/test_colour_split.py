@@ -138,7 +138,7 @@ def test_lists_grow_when_the_model_underestimates_them(monkeypatch, either_tally
     assert counted(empty_board(15).masks) == expected and expected[0] == 2279184
 
 
-@pytest.mark.parametrize("n", [20, 21, 24])
+@pytest.mark.parametrize("n", [20, 21, pytest.param(24, marks=pytest.mark.slow)])
 def test_sample_row_sets_of_large_boards_equal_the_unreduced_terms(n):
     for k in (n // 4, n // 4 - 1):
         band = [band for band in numbering_of(n).bands if band.k == k][-1]

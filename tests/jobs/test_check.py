@@ -90,7 +90,7 @@ def test_forms_that_people_write(form):
     assert counts(judged(6, FORMS[form])) == (4, 0, 0, 0)
 
 
-@pytest.mark.parametrize("n", [1, 2, 4, 10])
+@pytest.mark.parametrize("n", [1, 2, 4, pytest.param(10, marks=pytest.mark.slow)])
 def test_everything_that_show_and_export_write(n, finished_run):
     for style in STYLES:
         assert judged(n, "".join(draw_all(enumerate(brute_force(n), 1), style))).correct, style

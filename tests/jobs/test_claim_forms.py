@@ -188,6 +188,7 @@ def test_the_form_can_be_chosen_and_is_reported(tmp_path):
     assert "Read as     csv" in summary and "left out, as no claims: line 1\n" in summary
 
 
+@pytest.mark.slow
 def test_damaged_files_are_judged_or_refused(tmp_path):
     """By both readers. Any other exception fails this."""
     outcomes = set()

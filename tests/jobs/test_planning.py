@@ -53,6 +53,7 @@ def test_too_many_tasks_are_refused():
         planned("enumerate", 20, depth=9)
 
 
+@pytest.mark.slow
 def test_the_forecast_is_near_the_truth(finished_run):
     forecast, truth = plan(16), open_run(finished_run(16)).summary
     assert forecast.rows == pytest.approx(truth.rows, rel=0.1)

@@ -72,6 +72,7 @@ def test_a_large_board_with_no_solution_is_answered(blocks):
     assert estimate(32, 1, blocks=blocks).estimate == 0
 
 
+@pytest.mark.slow
 def test_a_count_shows_that_there_is_none_where_a_search_would_take_long(monkeypatch):
     """One colour has too few diagonals for 30 queens, which neither the trials nor the search can see."""
     monkeypatch.setattr(trials, "_lots_of_task", None)  # the search
@@ -139,6 +140,7 @@ def test_an_estimate_is_near_the_truth_and_is_never_shown_as_a_count():
     assert "about 9" in text and "Solutions" not in text and "OEIS" not in text
 
 
+@pytest.mark.slow
 def test_the_standard_error_is_the_spread_of_the_estimates(monkeypatch):
     monkeypatch.setattr(trials, "_FOUND_FOR_ESTIMATE", 1)
     exact, found = count(18, queens=["c5"]).total, [estimate(18, seed, queens=["c5"]) for seed in range(40)]

@@ -63,6 +63,7 @@ def test_shards_merge_into_the_plain_run(name, client, tmp_path):
         assert open_run(tmp_path / "merged").stats().squares == whole.squares
 
 
+@pytest.mark.slow
 def test_the_commands_with_a_killed_shard_and_a_missing_one(tmp_path, undisturbed):
     with driver(*LONG_JOB, "--shard", "1/3", "--out", tmp_path / "1", "--workers", 1) as process:
         wait_for_journal(tmp_path / "1")
