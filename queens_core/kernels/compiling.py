@@ -72,7 +72,7 @@ def _compile(function: Callable[..., Any], signature: tuple[Any, ...], purpose: 
         return numba.njit(signature, **_KERNEL_OPTIONS)(function)
     done = folder / f"{function.__module__}.{function.__name__}.compiled"
     # Of several workers that start together, one compiles and the others then find its result.
-    with locket.lock_file(folder / "lock"):
+    with locket.lock_file(done.with_suffix(".lock")):
         if not done.exists():
             _announce(f"Compiling {purpose} for this CPU ({TIER_NAME}). This takes some seconds, once.")
         users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
