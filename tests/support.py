@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import random
+import signal
 import socket
 import subprocess
 import sys
@@ -161,6 +162,30 @@ def background(arguments, env=None, **options):
 
 def driver(*arguments, **options):
     return background(command(*arguments), stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
+
+
+_DIE_AT_THE_FIRST_RECORDS = """
+import os, signal
+from queens_jobs.cli.main import main
+from queens_jobs.storage import journal
+
+def append_and_die(*arguments, append=journal.append):
+    append(*arguments)
+    os.kill(os.getpid(), signal.SIGKILL)
+
+journal.append = append_and_die
+main()
+"""
+
+
+def kill_midway(*arguments):
+    """The driver kills itself, since a short job can end while the tests' own process pauses to collect garbage.
+
+    At most 16 tasks are under way at a time, so a job of more is left unfinished.
+    """
+    line = [sys.executable, "-c", _DIE_AT_THE_FIRST_RECORDS, *map(str, arguments), "--workers", "1"]
+    result = subprocess.run(line, capture_output=True, text=True, timeout=900)
+    assert result.returncode == -signal.SIGKILL, result.stderr
 
 
 def free_port():

@@ -16,10 +16,10 @@ from support import (
     dask_worker,
     driver,
     hashes,
+    kill_midway,
     planned,
     queens,
     queens_json,
-    wait_for_journal,
 )
 
 
@@ -67,11 +67,9 @@ def test_partial_sums_past_64_bits_are_stored_exactly(tmp_path):
 
 
 def test_a_killed_count_resumes(client, tmp_path):
-    with driver("count", 18, "--out", tmp_path / "killed", "--tasks", 60, "--workers", 1) as process:
-        wait_for_journal(tmp_path / "killed")
-        process.kill()
+    kill_midway("count", 18, "--out", tmp_path / "killed", "--tasks", 60)
     status = queens_json("status", tmp_path / "killed")
-    assert (status["complete"], status["unique"]) == (False, None)
+    assert (status["complete"], status["unique"]) == (False, None) and 0 < status["tasks_done"] < 60
     for name in ("killed", "whole"):
         assert count(18, tmp_path / name, client, tasks=60).agrees_with_oeis
     assert hashes(tmp_path / "killed/data") == hashes(tmp_path / "whole/data")

@@ -11,7 +11,7 @@ from queens_jobs import InputError, RunError, count, enumerate_solutions, merge,
 from queens_jobs.model.shards import deal
 from queens_jobs.running import merging
 from queens_jobs.storage.stores import LocalStore
-from support import LONG_JOB, driver, hashes, journal_records, queens, queens_json, wait_for_journal
+from support import LONG_JOB, hashes, journal_records, kill_midway, queens, queens_json
 
 JOBS = {
     "classes": partial(enumerate_solutions, 11, tasks=10),
@@ -65,9 +65,7 @@ def test_shards_merge_into_the_plain_run(name, client, tmp_path):
 
 @pytest.mark.slow
 def test_the_commands_with_a_killed_shard_and_a_missing_one(tmp_path, undisturbed):
-    with driver(*LONG_JOB, "--shard", "1/3", "--out", tmp_path / "1", "--workers", 1) as process:
-        wait_for_journal(tmp_path / "1")
-        process.kill()
+    kill_midway(*LONG_JOB, "--shard", "1/3", "--out", tmp_path / "1")
     assert not queens_json("status", tmp_path / "1")["finished"]
     resumed = queens(*LONG_JOB, "--shard", "1/3", "--out", tmp_path / "1")
     assert "Resuming" in resumed.stderr and "1/3" in resumed.stdout and "OEIS" not in resumed.stdout
