@@ -11,7 +11,7 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 from functools import cache
-from itertools import permutations, product
+from itertools import product
 from pathlib import Path
 
 import psutil
@@ -28,13 +28,15 @@ LONG_JOB = ("enumerate", 16, "--tasks", 150)
 
 @cache
 def brute_force(n):
-    """Every solution in order, by filtering permutations."""
-    rows = range(n)
-    return [
-        board
-        for board in permutations(rows)
-        if len(set(map(int.__add__, board, rows))) == n and len(set(map(int.__sub__, board, rows))) == n
-    ]
+    """Every solution in order, by trying each column in each row."""
+    boards = [()]
+    for row in range(n):
+        boards = [
+            (*board, column)
+            for board, column in product(boards, range(n))
+            if all(abs(column - other) not in (0, row - above) for above, other in enumerate(board))
+        ]
+    return boards
 
 
 def class_of(board):

@@ -56,6 +56,7 @@ print(keep_odd.inspect_asm(keep_odd.signatures[0]))
     assert any("vpcompressd" in line and "zmm" in line for line in python(source, cpu).stdout.splitlines())
 
 
+@pytest.mark.slow
 def test_a_tail_with_too_many_solutions_is_split(tmp_path):
     """No tail known to fit a path overflows the real limit, so this lowers it in a copy."""
     shutil.copytree(ROOT / "queens_core", tmp_path / "queens_core")

@@ -37,10 +37,11 @@ def drawn(board, queen="Q", free=".", between=" "):
     return "\n".join(between.join(queen if at == column else free for at in range(len(board))) for column in board)
 
 
+@pytest.mark.parametrize("rounds", [40, pytest.param(120, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("printer", PRINTERS)
-def test_random_lists_in_random_forms(printer):
+def test_random_lists_in_random_forms(printer, rounds):
     refused = 0
-    for seed in range(120):
+    for seed in range(rounds):
         draw = random.Random(seed)
         n = draw.choice((4, 5, 6, 6, 7))
         right = draw.sample(brute_force(n), len(brute_force(n)))

@@ -22,6 +22,7 @@ def folder(client, tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_each_recipe_prints_what_its_comments_say(recipe, folder):
     expected = re.findall(r"print\(.*\)  # (.*)", RECIPES[recipe])

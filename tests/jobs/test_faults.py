@@ -72,6 +72,7 @@ def test_a_task_that_would_take_years_ends_with_its_driver(client, tmp_path):
     assert not (tmp_path / "data").exists()
 
 
+@pytest.mark.slow
 def test_a_worker_is_killed_and_then_the_scheduler(tmp_path, resume):
     run = tmp_path / "run"
     with (

@@ -33,7 +33,7 @@ def test_a_second_driver_is_refused_while_status_works(tmp_path, undisturbed):
     assert hashes(tmp_path / "data") == undisturbed
 
 
-@pytest.mark.parametrize("machine", ["'one'", "str(os.getpid())"])
+@pytest.mark.parametrize("machine", ["'one'", pytest.param("str(os.getpid())", marks=pytest.mark.slow)])
 def test_of_drivers_that_start_together_one_wins(machine, tmp_path):
     source = f"""
 import os, sys

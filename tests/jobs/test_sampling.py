@@ -33,7 +33,7 @@ def test_a_full_search_draws_uniformly(unique, outcomes, limit):
     assert len(drawn) == outcomes and sum((seen - expected) ** 2 / expected for seen in drawn.values()) < limit
 
 
-@pytest.mark.parametrize(("n", "k"), [(12, 50), (26, 20_000)])
+@pytest.mark.parametrize(("n", "k"), [(12, 50), pytest.param(26, 20_000, marks=pytest.mark.slow)])
 def test_the_seed_alone_decides(n, k, client):
     here = sample(n, k, 5)
     assert sample(n, k, 5, client) == here != sample(n, k, 6)
