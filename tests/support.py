@@ -123,16 +123,16 @@ def queens_json(*arguments, **options):
     return json.loads(queens(*arguments, "--json", **options).stdout)
 
 
-def python(source, env=None, **options):
+def python(source, env=None, *, arguments=(), code=0, **options):
     result = subprocess.run(
-        [sys.executable, "-c", source],
+        [sys.executable, "-c", source, *map(str, arguments)],
         capture_output=True,
         text=True,
         timeout=900,
         env=os.environ | (env or {}),
         **options,
     )
-    assert result.returncode == 0, result.stderr
+    assert result.returncode == code, result.stderr
     return result
 
 
@@ -185,9 +185,7 @@ def kill_midway(*arguments):
 
     At most 16 tasks are under way at a time, so a job of more is left unfinished.
     """
-    line = [sys.executable, "-c", _DIE_AT_THE_FIRST_RECORDS, *map(str, arguments), "--workers", "1"]
-    result = subprocess.run(line, capture_output=True, text=True, timeout=900)
-    assert result.returncode == -signal.SIGKILL, result.stderr
+    python(_DIE_AT_THE_FIRST_RECORDS, arguments=(*arguments, "--workers", 1), code=-signal.SIGKILL)
 
 
 def free_port():
