@@ -56,7 +56,7 @@ def test_random_lists_in_random_forms(printer, rounds):
             good = [tuple(board) for board in boards if len(board) == n and is_solution(board)]
             expected = len(set(good)), len(boards) - len(good), len(good) - len(set(good))
             assert (result.valid, result.invalid, result.duplicates) == expected, seed
-    assert refused <= 3
+    assert refused <= rounds // 40
 
 
 RIGHT = {

@@ -57,16 +57,16 @@ def test_the_output_is_that_of_a_stored_run(finished_run):
 
 def test_a_killed_run_resumes_verifies_and_is_read(client, tmp_path):
     run = tmp_path / "run"
-    kill_midway("stats", 16, "--out", run, "--tasks", 40)
+    kill_midway("stats", 18, "--out", run, "--tasks", 40)
     assert method_in(run) == "colour-split"
     assert "--partial" in queens("stats", run, code=2).stderr
-    whole = stats(16, run, client, tasks=40)
+    whole = stats(18, run, client, tasks=40)
     assert whole.agrees_with_oeis and len(journal_records(run)) == status(run).tasks
     assert verify(run, client, recompute=3).faults == []
     assert open_run(run).stats().squares == whole.squares
     assert queens_json("stats", run)["squares"][0][0] == str(whole.squares[0][0])
-    assert "14,772,512" in open_run(run).report(tmp_path / "page.html").read_text()
-    assert "14,772,512 solutions" in repr(open_run(run)) and "agrees" in open_run(run)._repr_html_()
+    assert "666,090,624" in open_run(run).report(tmp_path / "page.html").read_text()
+    assert "666,090,624 solutions" in repr(open_run(run)) and "agrees" in open_run(run)._repr_html_()
     for command in ("show", "sample", "export"):
         assert "stores no boards" in queens(command, run, code=2).stderr
 
