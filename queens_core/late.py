@@ -3,11 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from queens_core.setup_time import setting_up
+
 
 def load(case: str) -> Any:
     """One case of a seam's table, which lists it as "module:name"."""
     module, _, name = case.partition(":")
-    return getattr(import_module(module), name)
+    with setting_up():
+        return getattr(import_module(module), name)
 
 
 class Library:

@@ -18,6 +18,7 @@ from numba.extending import register_jitable
 
 from queens_core.fingerprint import source_fingerprint
 from queens_core.kernels.tiers import CPU_FEATURES, CPU_NAME, TIER_NAME
+from queens_core.setup_time import setting_up
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -56,7 +57,7 @@ def kernel(purpose: str) -> Callable[[Callable[Arguments, Result]], Callable[Arg
             nonlocal compiled
             if compiled is None:
                 bound = inspect.signature(function).bind(*arguments, **keywords)
-                with _compiling:
+                with setting_up(), _compiling:
                     compiled = compiled or _compile(function, tuple(map(numba.typeof, bound.args)), purpose)
             return compiled(*arguments, **keywords)
 

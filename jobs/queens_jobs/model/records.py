@@ -21,9 +21,10 @@ class Record:
     stop: Prefix | None
     counts: dict[str, int]
     part: Part | None
-    seconds: float
+    seconds: float  # without loading libraries and kernels
     worker: str
     elapsed: float = 0.0  # the run's wall time when the driver received this
+    merged: bool = False  # it was done in another run, and `elapsed` is by that run's clock
 
 
 class Ledger:

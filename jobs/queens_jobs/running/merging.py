@@ -74,7 +74,7 @@ def merge(stores: Sequence[Store], out: Store, cluster: Cluster, progress: bool)
 
             def receive(arrived: list[_Taken]) -> Progress:
                 nonlocal handled
-                records = [taken.record for taken in arrived if taken.record]
+                records = [replace(taken.record, merged=True) for taken in arrived if taken.record]
                 for record in records:
                     ledger.add(record)
                 keep(records)
@@ -127,7 +127,7 @@ def _require_same_plan(sources: _Sources, store: Store, plan: Plan) -> None:
     if (ours.frame, ours.starts) != (plan.frame, plan.starts):
         raise InputError(
             f"{first} and {store} hold different plans of one job, with {len(ours):,} and {len(plan):,} tasks. "
-            "Begin every shard with the same release of queens"
+            "Begin every shard with the same release of queens; or merge those of one plan, and resume the merged run"
         )
 
 

@@ -1,13 +1,13 @@
 """Do a task of a stored run: compute it, publish its part, and return its record."""
 
 import hashlib
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from queens_core.blocks import Block, block_counts
+from queens_core.setup_time import work_clock
 from queens_core.sums import add_up
 from queens_jobs.methods import method_of
 from queens_jobs.methods.interface import Boards
@@ -23,7 +23,7 @@ from queens_jobs.storage.parts import write_sums
 
 def perform_and_publish(lease: Marker, engine: str | None, task: Task) -> Record:
     """Safe to run twice at once: each run has its own draft, and both publish the same bytes."""
-    started, output = time.perf_counter(), method_of(task.job).compute(task, engine)
+    started, output = work_clock(), method_of(task.job).compute(task, engine)
     if isinstance(output, Boards):
         counts, part = _publish_boards(lease, task, output)
     else:

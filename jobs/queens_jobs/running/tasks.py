@@ -1,8 +1,8 @@
 """Do a task and keep only its record. This works outside Dask too, and for a small board loads nothing heavy."""
 
-import time
 from itertools import chain
 
+from queens_core.setup_time import work_clock
 from queens_core.sums import Term, add_up
 from queens_jobs.methods import method_of
 from queens_jobs.methods.interface import Sums
@@ -12,7 +12,7 @@ from queens_jobs.running.worker import until_cancelled, worker_name
 
 
 def perform(engine: str | None, task: Task) -> Record:
-    started, output = time.perf_counter(), method_of(task.job).compute(task, engine)
+    started, output = work_clock(), method_of(task.job).compute(task, engine)
     assert isinstance(output, Sums), "boards have nowhere to go without a store"
     return record_of(task, add_up(all_terms(output)), None, started)
 
@@ -22,5 +22,5 @@ def all_terms(sums: Sums) -> list[Term]:
 
 
 def record_of(task: Task, counts: dict[str, int], part: Part | None, started: float) -> Record:
-    seconds = round(time.perf_counter() - started, 4)
+    seconds = round(work_clock() - started, 4)
     return Record(task.index, task.start, task.stop, counts, part, seconds, worker_name())

@@ -112,6 +112,7 @@ def _format(record: Record) -> str:
         "seconds": record.seconds,
         "worker": record.worker,
         "elapsed": record.elapsed,
+        "merged": record.merged,
     }
     return json.dumps(fields) + "\n"
 
@@ -128,6 +129,7 @@ def _parse(line: bytes) -> Record | None:
             seconds=float(fields["seconds"]),
             worker=fields["worker"],
             elapsed=float(fields["elapsed"]),
+            merged=bool(fields.get("merged")),
         )
     except (ValueError, KeyError, TypeError, AttributeError):
         return None

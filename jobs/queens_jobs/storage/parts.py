@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from queens_core.blocks import Block
 from queens_core.puzzle import Solution
+from queens_core.setup_time import setting_up
 from queens_core.sums import Term
 from queens_jobs.storage.layout import part_path
 from queens_jobs.storage.stores import Store
@@ -36,6 +37,8 @@ def write_sums(sink: BinaryIO, terms: Sequence[Term]) -> int:
     """Write a whole file of partial sums, and return its number of rows."""
     # A decimal with no fraction is an integer of 16 bytes. Making each a `Decimal` would hold the GIL far longer.
     values = b"".join([term.value.to_bytes(16, sys.byteorder, signed=True) for term in terms])
+    with setting_up():
+        pa.array([])  # the first list that pyarrow is given makes it import pandas
     columns = [
         [term.name for term in terms],
         [term.piece for term in terms],
