@@ -82,6 +82,12 @@ class Puzzle:
         return tuple(rows)
 
 
+def puzzle_of_masks(masks: Masks) -> Puzzle:
+    """The one that blocks each closed square."""
+    squares = product(range(len(masks)), repeat=2)
+    return Puzzle(len(masks), (), tuple((row, column) for row, column in squares if not masks[row] >> column & 1))
+
+
 def require_symmetry(puzzle: Puzzle) -> None:
     if puzzle.constrained:
         raise InputError("placed queens and blocked squares break the symmetry, so there are no classes to list")

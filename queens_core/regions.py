@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from queens_core.puzzle import Masks, Puzzle, require_symmetry
-from queens_core.symmetry import FLIP_COLUMNS, FLIP_ROWS, TRANSPOSE, border_bounds
+from queens_core.symmetry import FLIP_COLUMNS, FLIP_ROWS, TRANSPOSE, border_bounds, transposed
+from queens_core.tightening import tightened
 
 Prefix = tuple[int, ...]  # the columns of the first rows; () is the root, which sorts before everything
 
@@ -14,7 +15,8 @@ def search_regions(puzzle: Puzzle, unique: bool) -> tuple[Masks, ...]:
     """Where the wanted solutions lie: all of them, or the least of each class."""
     if unique:
         require_symmetry(puzzle)
-    return tuple(border_bounds(puzzle.n)) if unique else (puzzle.masks(),)
+        return tuple(border_bounds(puzzle.n))
+    return (tightened(puzzle.masks()),) if puzzle.constrained else (puzzle.masks(),)
 
 
 def clip(regions: Iterable[Masks], start: Prefix, stop: Prefix | None) -> Iterator[Masks]:
@@ -57,8 +59,7 @@ def under(regions: Iterable[Masks], prefix: Prefix) -> Iterator[Masks]:
 def turned(region: Masks, side: int) -> Masks:
     """The same region with side 0, 1, 2 or 3 (top, bottom, left, right) as its first row."""
     if side >= 2:
-        lines = range(len(region))
-        region = tuple(sum((region[row] >> column & 1) << row for row in lines) for column in lines)
+        region = transposed(region)
     return region[::-1] if side % 2 else region
 
 

@@ -21,5 +21,5 @@ def solutions(
     queen or stay empty, as chess names or (row, column) pairs. `engine` is "board", "flags" or "lanes".
     """
     puzzle = make_puzzle(n, queens, blocks)
-    regions = search_regions(puzzle, unique)
+    regions = filter(all, search_regions(puzzle, unique))  # one with a closed row is not worth loading a kernel for
     return choose_engine(engine, puzzle.n).solutions(puzzle.n, regions, unique)

@@ -44,6 +44,12 @@ def square_image(square: Square, n: int, image: int) -> Square:
     return n - 1 - row if image & FLIP_ROWS else row, n - 1 - column if image & FLIP_COLUMNS else column
 
 
+def transposed(masks: Masks) -> Masks:
+    """For each column, a bit for each row in which it is open."""
+    digits = [f"{mask:0{len(masks)}b}" for mask in reversed(masks)]
+    return tuple(int("".join(column), 2) for column in zip(*digits, strict=True))[::-1]
+
+
 def kept_symmetries(masks: Masks) -> list[int]:
     """The images that have the same open squares as the board itself."""
     n = len(masks)

@@ -1,36 +1,48 @@
 """Closing squares that no solution can use. A search from the top would learn that only far down the board."""
 
-from itertools import product
+from functools import lru_cache
+from math import factorial, prod
 
-from queens_core.puzzle import Masks, Puzzle
-from queens_core.regions import turned
+from queens_core.puzzle import Masks
+from queens_core.symmetry import transposed
+
+_MOST_ATTACKED = 3  # of the squares of another row, by one queen
 
 
-def tightened(puzzle: Puzzle) -> Puzzle:
-    """The same solutions, with more blocked squares: all of them, if it is plain that there is no solution."""
-    if not puzzle.constrained:
-        return puzzle
-    masks, before = puzzle.masks(), None
+@lru_cache(8)
+def tightened(masks: Masks) -> Masks:
+    """The same solutions and symmetries on fewer squares: on none, if it is plain that there is no solution."""
+    before = None
     while masks != before:
         before = masks
-        masks = turned(_without_fatal_squares(turned(_without_fatal_squares(masks), 2)), 2)
-    hopeless = not _has_rook_placement(masks)
-    squares = product(range(puzzle.n), repeat=2)
-    return Puzzle(
-        puzzle.n, (), tuple((row, column) for row, column in squares if hopeless or not masks[row] >> column & 1)
-    )
+        masks = transposed(_without_fatal_squares(transposed(_without_fatal_squares(masks))))
+    return masks if _has_rook_placement(masks) else (0,) * len(masks)
+
+
+def is_hopeless(masks: Masks) -> bool:
+    """Whether it is plain, with no search, that there is no solution."""
+    return not any(tightened(masks))
+
+
+def most_rook_placements(masks: Masks) -> float:
+    """Bregman's bound on the ways to give each row a column of its own, and so on the solutions."""
+    sizes = [mask.bit_count() for mask in masks]
+    return prod(factorial(size) ** (1 / size) if size else 0 for size in sizes)
 
 
 def _without_fatal_squares(masks: Masks) -> Masks:
     """A square is fatal if its queen would attack all that is open in another row."""
-    kept = list(masks)
+    n, kept = len(masks), list(masks)
     for other, open_there in enumerate(masks):
-        if open_there.bit_count() > 3:  # a queen attacks at most three squares of a row
+        if open_there.bit_count() > _MOST_ATTACKED:
             continue
-        for row, column in product(range(len(masks)), repeat=2):
-            queen, distance = 1 << column, abs(row - other)
-            if distance and open_there & ~(queen | queen << distance | queen >> distance) == 0:
-                kept[row] &= ~queen
+        targets = [1 << column for column in range(n) if open_there >> column & 1]
+        for row in range(n):
+            if row != other:
+                distance, fatal = abs(row - other), -1
+                for target in targets:
+                    fatal &= target | target << distance | target >> distance
+                kept[row] &= ~fatal
     return tuple(kept)
 
 

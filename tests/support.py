@@ -59,7 +59,7 @@ def table_of(n, boards):
     return [[sum(board[row] == column for board in boards) for column in range(n)] for row in range(n)]
 
 
-_MOVES = {
+MOVES = {
     "flip": lambda row, column, last: (last - row, column),
     "mirror": lambda row, column, last: (row, last - column),
     "half turn": lambda row, column, last: (last - row, last - column),
@@ -68,19 +68,19 @@ _MOVES = {
     "anti-transpose": lambda row, column, last: (last - column, last - row),
 }
 # What generates each of the square's ten groups of symmetries.
-_GROUPS = [[], *([move] for move in _MOVES), ["flip", "mirror"], ["transpose", "half turn"], ["flip", "transpose"]]
+GROUPS = [[], *([move] for move in MOVES), ["flip", "mirror"], ["transpose", "half turn"], ["flip", "transpose"]]
 
 
 def random_puzzles(seed, sizes, number):
     """With placed queens and blocked squares, and each group of symmetries in turn."""
     draw = random.Random(seed)
     for index in range(number):
-        n, moves = draw.choices(sizes, sizes)[0], _GROUPS[index % len(_GROUPS)]
+        n, moves = draw.choices(sizes, sizes)[0], GROUPS[index % len(GROUPS)]
         squares = list(product(range(n), repeat=2))
         queens = set(draw.sample(squares, min(n, draw.choice((0, 0, 1, 2)))))
         blocks = set(draw.sample(squares, draw.randint(1, 1 + n * n // (5 + 10 * len(moves)))))
         for chosen, move in product((queens, blocks), moves * 3):
-            chosen |= {_MOVES[move](*square, n - 1) for square in chosen}
+            chosen |= {MOVES[move](*square, n - 1) for square in chosen}
         try:
             yield make_puzzle(n, queens, blocks)
         except InputError:

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from queens_core.colour_split.split import Split, half_of
 from queens_core.puzzle import BLACK, EVEN, ODD, WHITE, Masks
-from queens_core.regions import turned
+from queens_core.symmetry import transposed
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def white_lines(n: int, k: int, parity: int) -> int:
 
 @lru_cache(8)
 def _by_column(masks: Masks) -> Masks:
-    return turned(masks, 2)
+    return transposed(masks)
 
 
 def _possible(masks: Masks, k: int, parity: int) -> list[int]:

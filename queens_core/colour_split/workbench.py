@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 
 from queens_core.colour_split import model
 from queens_core.colour_split.halves import column_halves
-from queens_core.colour_split.split import Split
+from queens_core.colour_split.split import Split, half_of
 from queens_core.colour_split.units import Band
 from queens_core.kernels import bit_slices, colour_search, placements, shares, tables
 from queens_core.kernels.row_sets import Bench, Colour, Scratch, Side
 from queens_core.kernels.stacks import aligned
 from queens_core.kernels.vectors import CHUNK, PIECE
 from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
+from queens_core.tightening import tightened
 
 _FIRST_ROOM = 1.5  # for a list, in times its modelled length
 
@@ -93,11 +94,8 @@ def _geometry(split: Split, row_parity: int, column_parity: int) -> NDArray[np.i
     One colour has at most n diagonals each way, so they fit 32 bits.
     """
     n = split.n
-    rows = sorted(
-        range(row_parity, n, 2), key=lambda row: (split.squares(row, column_parity).bit_count(), abs(2 * row - n + 1))
-    )
-    fields = [
-        (split.squares(row, column_parity), (row + column_parity) // 2, (column_parity - row + n - 1) // 2, row // 2)
-        for row in rows
-    ]
+    # Only here are the masks tightened, which changes no term. The numbering of units rests on them as they were given.
+    squares = [half_of(mask, column_parity) for mask in tightened(split.masks)]
+    rows = sorted(range(row_parity, n, 2), key=lambda row: (squares[row].bit_count(), abs(2 * row - n + 1)))
+    fields = [(squares[row], (row + column_parity) // 2, (column_parity - row + n - 1) // 2, row // 2) for row in rows]
     return np.array(fields, np.int64).reshape(-1, tables.FIELDS)

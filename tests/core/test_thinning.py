@@ -6,6 +6,7 @@ import pytest
 
 from queens_core import solutions, thinning
 from queens_core.puzzle import Puzzle, make_puzzle
+from queens_core.symmetry import kept_symmetries
 from queens_core.thinning import add_finds, plan_thinning, run_batch
 from queens_core.tightening import tightened
 from support import brute_force, random_puzzles
@@ -65,8 +66,9 @@ def test_a_batch_does_not_depend_on_its_room(monkeypatch):
 def test_tightening_keeps_every_solution():
     closed_more = 0
     for puzzle in random_puzzles(4, range(1, 9), 300):
-        before, after = puzzle.masks(), tightened(puzzle).masks()
+        before, after = puzzle.masks(), tightened(puzzle.masks())
         for board in brute_force(puzzle.n):
             assert len({all(masks[r] >> c & 1 for r, c in enumerate(board)) for masks in (before, after)}) == 1
+        assert set(kept_symmetries(before)) <= set(kept_symmetries(after))
         closed_more += before != after
     assert closed_more > 50

@@ -3,17 +3,19 @@
 import hashlib
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
 
+from oracle import Question, solve
 from queens_core import solutions
 from queens_core.colour_split import model
 from queens_core.colour_split.halves import row_halves
 from queens_core.colour_split.split import empty_board
 from queens_core.colour_split.units import Numbering
 from queens_core.puzzle import EVEN
-from queens_jobs import InputError, count, enumerate_solutions, open_run, status, verify
+from queens_jobs import InputError, count, enumerate_solutions, merge, open_run, stats, status, verify
 from queens_jobs.running.tasks import perform
 from queens_jobs.storage.layout import read_plan
 from queens_jobs.storage.stores import LocalStore
@@ -72,6 +74,46 @@ def test_a_killed_old_run_resumes(name, client, tmp_path, retuned):
     assert all(hashes(run / "data")[part] == hashes(RUNS / name / "data")[part] for part in done)
     assert verify(run, client, recompute=2, seed=0).faults == []
     assert [json.loads((run / file).read_text())["format"] for file in ("_plan.json", "_manifest.json")] == [1, 1]
+
+
+FORMAT_2 = RUNS.with_name("format-2")
+NARROW = [(11, column) for column in range(12) if column not in (3, 5)]  # tightening closes more
+CLASHING = [(row, column) for row in (5, 6) for column in range(10) if column not in (4, 5)]
+JOBS_2 = {
+    "narrow-enumeration": partial(enumerate_solutions, 12, blocks=NARROW, tasks=3),
+    "narrow-stats": partial(stats, 12, blocks=NARROW, tasks=3),
+    "closed-column": partial(count, 10, blocks=[(row, 4) for row in range(10)], tasks=2),
+    "clashing-rows": partial(count, 10, blocks=CLASHING, tasks=2),
+    "killed-count": partial(count, 18, tasks=20),
+}
+SHARDS_2 = {  # the first of two
+    "classes-shard": partial(enumerate_solutions, 9, tasks=4),
+    "count-shard": partial(count, 16, tasks=4, engine="colour-split"),
+    "narrow-count-shard": partial(count, 12, blocks=NARROW, tasks=4, engine="colour-split"),
+}
+
+
+def is_right(summary):
+    return summary.agrees_with_oeis or summary.total == len(solve(Question(summary.n, blocks=summary.blocks)))
+
+
+@pytest.mark.parametrize("name", JOBS_2)
+def test_a_run_of_format_2_recomputes_and_resumes(name, client, tmp_path, retuned):
+    run = shutil.copytree(FORMAT_2 / name, tmp_path / name)
+    if status(run).finished:
+        assert verify(run, client, recompute=3).faults == []
+        (run / "data/part-0000000.parquet").unlink()
+    assert is_right(JOBS_2[name](run, client)) and verify(run, client, recompute=1, seed=0).faults == []
+    assert hashes(run)["_plan.json"] == hashes(FORMAT_2 / name)["_plan.json"]
+
+
+@pytest.mark.parametrize("name", SHARDS_2)
+def test_a_shard_of_format_2_merges_with_a_new_one(name, client, tmp_path):
+    SHARDS_2[name](tmp_path / "new", client, shard=(2, 2))
+    assert is_right(
+        merge([shutil.copytree(FORMAT_2 / name, tmp_path / "old"), tmp_path / "new"], tmp_path / "all", client)
+    )
+    assert verify(tmp_path / "all", client, recompute=4).faults == []
 
 
 def test_a_retuned_worker_does_an_old_task_as_it_was_done(retuned):

@@ -1,6 +1,7 @@
 """`sample N` and `count N --estimate`. tests/core/test_thinning.py tests the trials themselves."""
 
 from collections import Counter
+from functools import partial
 from statistics import stdev
 
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 
 from queens_core import canonical, is_solution, solutions
 from queens_core.thinning import Thinning
-from queens_jobs import InputError, RunError, check, count, estimate, sample, stats
+from queens_jobs import InputError, RunError, check, count, estimate, open_run, sample, stats
 from queens_jobs.analysis import trials
 from queens_jobs.model.oeis import published
 from support import brute_force, queens, queens_json
@@ -146,3 +147,21 @@ def test_the_standard_error_is_the_spread_of_the_estimates(monkeypatch):
     exact, found = count(18, queens=["c5"]).total, [estimate(18, seed, queens=["c5"]) for seed in range(40)]
     errors = [(one.estimate - exact) / one.standard_error for one in found]
     assert 0.65 < stdev(errors) < 1.35 and abs(sum(errors)) < 3.5 * len(errors) ** 0.5
+
+
+@pytest.mark.parametrize(
+    ("boards", "asked", "fault"),
+    [
+        ([(0, 4, 7, 5, 2, 6, 1, 3)], {"queens": ["b4"]}, "breaks the job's placed queens"),
+        ([(0, 4, 7, 5, 2, 6, 1, 3)], {"blocks": ["a8"]}, "breaks the job's placed queens or blocked squares"),
+        ([(0, 4, 7, 5, 2, 6, 3, 1)], {}, "is not a solution"),
+        ([(3, 1, 6, 2, 5, 7, 4, 0)], {"unique": True}, "is not the least of its class"),
+        ([(0, 4, 7, 5, 2, 6, 1, 3), (3, 1, 6, 2, 5, 7, 4, 0), (0, 4, 7, 5, 2, 6, 1, 3)], {}, "was drawn twice"),
+    ],
+)
+def test_a_wrong_sample_is_withheld(boards, asked, fault, finished_run, monkeypatch):
+    for name in ("analysis.trials.draw_solutions", "api.run.sample", "api.run.sample_matches"):
+        monkeypatch.setattr(f"queens_jobs.{name}", lambda *_: np.array(boards, np.int8).T)
+    for draw in (partial(sample, 8), open_run(finished_run(8)).sample):
+        with pytest.raises(RunError, match=fault):
+            draw(len(boards), 1, **asked)

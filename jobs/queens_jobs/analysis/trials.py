@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from math import ceil
 from typing import TYPE_CHECKING, TypeVar
@@ -17,15 +17,16 @@ import numpy as np
 from queens_core.blocks import Block
 from queens_core.engines import choose_engine
 from queens_core.lottery import Lots, draw_lots, lowest, no_lots
-from queens_core.puzzle import InputError, Puzzle
+from queens_core.puzzle import InputError, Puzzle, puzzle_of_masks
 from queens_core.regions import TURNED_BACK, turned
 from queens_core.thinning import BATCH_SECONDS, BOUND, Finds, Thinning, add_finds, plan_thinning, run_batch
 from queens_core.tightening import tightened
+from queens_core.tree_size import cheapest_side
 from queens_jobs.analysis.images import image_of, orbits_if_least
 from queens_jobs.formats.units import duration_text
 from queens_jobs.methods import make_job, method_of
 from queens_jobs.model.errors import RunError
-from queens_jobs.model.job import Plan, Task
+from queens_jobs.model.job import Task
 from queens_jobs.model.options import RunOptions
 from queens_jobs.model.results import Estimate
 from queens_jobs.running.driver import run_unstored
@@ -69,16 +70,17 @@ class _Board:
     """A puzzle with its useless squares closed, and turned so that both trials and search begin at its best side."""
 
     def __init__(self, puzzle: Puzzle, unique: bool) -> None:
-        self.puzzle, self.unique = tightened(puzzle), unique
-        self._search = make_job("count", self.puzzle, all_solutions=not unique, engine="lanes")
-        self.search_seconds = method_of(self._search).seconds(self._search)
-        self.side = self.search_plan(tasks=1).frame.side
-
-    def search_plan(self, tasks: int | None = None) -> Plan:
-        return method_of(self._search).cut(replace(self._search, tasks=tasks))
+        self.side, self.puzzle, self.unique = 0, puzzle, unique
+        if puzzle.constrained:
+            masks = tightened(puzzle.masks())
+            self.side = cheapest_side(masks)
+            self.puzzle = puzzle_of_masks(turned(masks, self.side))
+        # Unlike a count, an enumeration never turns the board again.
+        self.search = make_job("enumerate", self.puzzle, all_solutions=not unique)
+        self.search_seconds = method_of(self.search).seconds(self.search)
 
     def thinning(self) -> Thinning:
-        return plan_thinning(turned(self.puzzle.masks(), self.side))
+        return plan_thinning(self.puzzle.masks())
 
 
 def draw_solutions(puzzle: Puzzle, k: int, seed: int, unique: bool, venue: Venue) -> Block:
@@ -137,7 +139,7 @@ def _draw_by_search(board: _Board, k: int, seed: int, venue: Venue) -> Block:
         )
     if board.search_seconds > _LONG:
         _log.info(f"Searching the board in full: random trials would take longer to find {k:,}.")
-    plan, best, done = board.search_plan(), no_lots(board.puzzle.n), 0
+    plan, best, done = method_of(board.search).cut(board.search), no_lots(board.puzzle.n), 0
 
     def receive(arrived: list[Lots]) -> Progress:
         nonlocal best, done

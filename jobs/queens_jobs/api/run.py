@@ -23,7 +23,7 @@ from queens_jobs.analysis.output import destination, output_file
 from queens_jobs.analysis.reader import Reader, open_for_analysis
 from queens_jobs.analysis.sample import sample, sample_matches
 from queens_jobs.analysis.tables import solutions_table, stored_table
-from queens_jobs.api.sampling import chosen_seed
+from queens_jobs.api.sampling import checked_sample, chosen_seed
 from queens_jobs.api.where import Where, cluster_for
 from queens_jobs.formats.answers import Answer, AnswerStream, write_answer
 from queens_jobs.formats.styles import svg_sheet
@@ -144,7 +144,7 @@ class Run:
         reader, k = self._reader, whole_number("k", k, 0, MAX_SAMPLE)
         wanted, seed = wanted_puzzle(reader.job, queens, blocks, board, unique), chosen_seed(seed)
         drawn = sample_matches(reader, wanted, k, seed) if wanted else sample(reader, k, seed, unique)
-        return list(boards([drawn], reader.n))
+        return checked_sample(wanted or reader.job.puzzle, drawn, unique)
 
     def stats(
         self,

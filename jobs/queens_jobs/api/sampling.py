@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, BinaryIO
 
 from queens_core.blocks import Block, boards
-from queens_core.puzzle import Solution, SquareLike, whole_number
+from queens_core.puzzle import Puzzle, Solution, SquareLike, whole_number
 from queens_jobs.api.where import Where, checked_workers, cluster_for
 from queens_jobs.formats.board_files import read_puzzle
 from queens_jobs.model.options import MAX_SAMPLE, Location
@@ -43,7 +43,7 @@ def sample(
 
     puzzle, k = read_puzzle(n, queens, blocks, board), whole_number("k", k, 0, MAX_SAMPLE)
     seed, where = chosen_seed(seed), Venue(partial(_cluster, client, checked_workers(workers)), progress)
-    return list(boards([draw_solutions(puzzle, k, seed, unique, where)], puzzle.n)) if k else []
+    return checked_sample(puzzle, draw_solutions(puzzle, k, seed, unique, where), unique) if k else []
 
 
 def estimate(
@@ -71,6 +71,17 @@ def chosen_seed(seed: int | None) -> int:
         seed = secrets.randbelow(10**9)
         _log.info(f"Drawing with --seed {seed}.")
     return whole_number("seed", seed, 0)
+
+
+def checked_sample(puzzle: Puzzle, drawn: Block, unique: bool) -> list[Solution]:
+    """Whichever way boards were drawn, the verifier holds them to the question before anyone sees them."""
+    import numpy as np
+
+    from queens_jobs.analysis.images import orbits_if_least
+    from queens_jobs.verification.rows import require_sound_sample
+
+    require_sound_sample(puzzle, np.vstack([drawn, orbits_if_least(drawn)]) if unique else drawn)
+    return list(boards([drawn], puzzle.n))
 
 
 def write_sample(

@@ -13,8 +13,10 @@ from queens_core.colour_split.terms import load_kernels, terms
 from queens_core.colour_split.units import Numbering, new_numbering
 from queens_core.puzzle import InputError
 from queens_core.regions import Prefix
+from queens_core.setup_time import setting_up
 from queens_core.squares import SquareTable
 from queens_core.sums import Counts, Term
+from queens_core.tightening import is_hopeless
 from queens_jobs.methods.interface import Method, Sums, default_tasks, square_terms, sums_bytes
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import Frame, Job, Plan, Task
@@ -33,6 +35,8 @@ class CountByColourSplit:
 
     def cut(self, job: Job) -> Plan:
         numbering, tasks = _new_numbering(job), job.tasks or default_tasks(self.seconds(job))
+        if is_hopeless(job.puzzle.masks()):
+            return Plan(job, Frame())
         frame = Frame(numbering={"band_height": numbering.band_height})
         if not numbering.bands:
             return Plan(job, frame)
@@ -88,18 +92,23 @@ class CountByColourSplit:
 
 
 def _new_numbering(job: Job) -> Numbering:
-    return new_numbering(split_of(job.puzzle.masks()))
+    masks = job.puzzle.masks()
+    return new_numbering(split_of((0,) * len(masks) if is_hopeless(masks) else masks))
 
 
 def _numbering(job: Job, frame: Frame) -> Numbering:
     """The plan's own, which need not be the one that a new plan would get."""
+    if not frame.numbering and is_hopeless(job.puzzle.masks()):  # it has no units
+        return _new_numbering(job)
     if frame.numbering.keys() != {"band_height"}:
         raise InputError(f"the plan is damaged: its numbering should hold band_height alone, not {frame.numbering}")
     return Numbering(split_of(job.puzzle.masks()), frame.numbering["band_height"])
 
 
 def _terms(task: Task, numbering: Numbering) -> Iterator[list[Term]]:
-    units = range(task.start[0] if task.start else 0, task.stop[0] if task.stop else len(numbering.units))
+    with setting_up():  # a process numbers the units once
+        end = len(numbering.units)
+    units = range(task.start[0] if task.start else 0, task.stop[0] if task.stop else end)
     squares = SquareTable(task.job.puzzle.n) if task.job.counts_squares else None
     yield from terms(numbering, units, squares)
     if squares is not None:

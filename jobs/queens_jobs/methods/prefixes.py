@@ -13,6 +13,7 @@ from queens_core.late import np
 from queens_core.puzzle import InputError, Masks
 from queens_core.regions import Prefix, under
 from queens_core.sums import Counts, classes_in
+from queens_core.tightening import most_rook_placements
 from queens_core.tree_size import Level, TreeSize, cheapest_side, estimate_tree, sample_levels
 from queens_jobs.methods.interface import default_tasks
 from queens_jobs.model.job import MAX_TASKS, Frame, Job, Plan
@@ -24,6 +25,7 @@ _POPULATION, _LARGE_POPULATION = 10_000, 200_000
 _NODE_SECONDS = 0.4e-9  # nominal, for sizing tasks
 _PART_ROWS = 40_000_000  # about 200 MB
 _FEW_TASKS = 200
+_CROWDED_PLACEMENTS = 1e9  # of rooks. An empty board of 12 has half as many, and is searched in a millisecond.
 _PREFIXES_PER_TASK = 32  # enough to even out their costs
 _SAMPLE_NODES = 3e8  # a few tenths of a second
 _SUBTREE_ROWS = 1000  # in shorter runs of sorted rows, the leading columns compress worse than in a real part
@@ -36,7 +38,7 @@ class Backtracking:
         """Backtracking can do any job."""
 
     def cut(self, job: Job) -> Plan:
-        if job.tasks == 1 and (job.puzzle.n <= PLAIN_PYTHON_UP_TO or not _may_turn(job)):
+        if job.tasks == 1 and (job.puzzle.n <= PLAIN_PYTHON_UP_TO or not _may_turn(job) or _is_crowded(job)):
             return Plan(job, Frame())  # a survey would take longer than the job, or decide nothing
         frame, tasks = Frame(survey(job).side), _wanted_tasks(job)
         depth, widest = _cut_depth(job), _widest(job)
@@ -57,10 +59,10 @@ class Backtracking:
         return len(bound) <= n and all(0 <= column < n for column in bound)
 
     def seconds(self, job: Job) -> float:
-        return _seconds(job)
+        return 0.0 if _is_crowded(job) else _seconds(job)
 
     def is_quick(self, job: Job, engine: str | None) -> bool:
-        return job.puzzle.n <= choose_engine(engine, job.puzzle.n).quick_up_to
+        return job.puzzle.n <= choose_engine(engine, job.puzzle.n).quick_up_to or _is_crowded(job)
 
     def share(self, plan: Plan) -> float:
         """In a plan of very many tasks the cost of each is a rough guess, so a few are surveyed by themselves."""
@@ -83,8 +85,13 @@ class Survey(NamedTuple):
 @lru_cache(1)
 def survey(job: Job) -> Survey:
     """A quick look at the tree."""
-    side = cheapest_side(job.puzzle.masks()) if _may_turn(job) else 0
+    side = cheapest_side(*job.regions()) if _may_turn(job) else 0
     return Survey(side, estimate_tree(job.puzzle.n, job.regions(side), job.unique, _POPULATION))
+
+
+def _is_crowded(job: Job) -> bool:
+    """Whether the constraints leave so little that the search ends sooner than a survey would."""
+    return job.puzzle.constrained and most_rook_placements(*job.regions()) <= _CROWDED_PLACEMENTS
 
 
 def _may_turn(job: Job) -> bool:

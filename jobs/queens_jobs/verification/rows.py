@@ -5,6 +5,7 @@ import numpy as np
 from queens_core.blocks import Block
 from queens_core.kernels.compiling import helper, kernel
 from queens_core.puzzle import Puzzle
+from queens_jobs.model.errors import RunError
 
 _FAULTS = (
     "has a queen off the board",
@@ -33,6 +34,16 @@ class RowChecker:
     def first_fault(self, block: Block) -> tuple[int, str] | None:
         index, fault = _first_fault(block, self._forbidden, self._previous, self._turns)
         return None if fault == _SOUND else (index, _FAULTS[fault])
+
+
+def require_sound_sample(puzzle: Puzzle, drawn: Block) -> None:
+    """The boards must be different solutions of the puzzle; and with a line of orbits, the least of their classes."""
+    in_order = np.ascontiguousarray(drawn[:, np.lexsort(drawn[::-1])])
+    if fault := RowChecker(puzzle).first_fault(in_order):
+        index, problem = fault
+        if problem == _FAULTS[_OUT_OF_ORDER]:
+            problem = "was drawn twice"
+        raise RunError(f"the sample is at fault, and is withheld: {in_order[: puzzle.n, index].tolist()} {problem}")
 
 
 @helper
