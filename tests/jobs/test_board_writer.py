@@ -63,9 +63,9 @@ def test_a_changed_page_fails_its_checksum():
         pq.ParquetFile(io.BytesIO(content), page_checksum_verification=True).read()
 
 
-def test_parts_declare_their_order(finished_run):
+def test_parts_declare_only_their_first_column_sorted(finished_run):
     part = pq.ParquetFile(finished_run(8, tasks=1) / "data/part-0000000.parquet")
-    assert part.metadata.row_group(0).sorting_columns == tuple(map(pq.SortingColumn, range(8)))
+    assert part.metadata.row_group(0).sorting_columns == (pq.SortingColumn(0),)
 
 
 def test_duckdb_skips_the_row_groups_that_statistics_rule_out(finished_run, tmp_path):

@@ -1,56 +1,117 @@
-"""Readers that many people still have. Each is installed by itself, and hands back all that it reads."""
+"""Readers that many people still have. Each is installed by itself, reads every row, filters and aggregates."""
 
 import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pytest
 
+from oracle import Question, classes_of, solve
 from queens_core import solutions
 from queens_core.engines.lanes import ENGINE
 from queens_core.puzzle import Puzzle
 from queens_core.regions import search_regions
-from support import ROOT, brute_classes, queens
+from support import ROOT, brute_classes, queens, stored_rows
 
 pytestmark = pytest.mark.slow
 
-# What to install, and an expression for the list of columns in `file`.
-READERS = {
-    "duckdb": (
+
+class Library(NamedTuple):
+    """With expressions in `files`, and in `file` for one of them."""
+
+    requirements: list[str]
+    module: str
+    columns: str  # all of one file's
+    aggregates: str  # of the rows with q5 = 3: their number and the sum of q7; of all rows, the least and greatest q5
+
+
+def polars(release):
+    return Library(
+        [f"polars=={release}.*", "numpy"],
+        "polars",
+        "[column.to_numpy() for column in polars.read_parquet(file, hive_partitioning=False)]",
+        """[
+            len(kept := (rows := polars.read_parquet(files, hive_partitioning=False)).filter(polars.col('q5') == 3)),
+            kept['q7'].sum(),
+            rows['q5'].min(),
+            polars.scan_parquet(files, hive_partitioning=False).select(polars.col('q5').max()).collect().item(),
+        ]""",
+    )
+
+
+LIBRARIES = {
+    "duckdb 1.1": Library(
         ["duckdb==1.1.*", "numpy"],
+        "duckdb",
         "list(duckdb.read_parquet(file, hive_partitioning=False).fetchnumpy().values())",
+        """(rows := duckdb.read_parquet(files, hive_partitioning=False)).filter('q5 = 3')
+            .aggregate('count(*), sum(q7)').fetchone() + rows.aggregate('min(q5), max(q5)').fetchone()""",
     ),
-    "fastparquet": (
+    "fastparquet": Library(
         ["fastparquet"],
+        "fastparquet",
         "[column for _, column in fastparquet.ParquetFile(open(file, 'rb')).to_pandas().items()]",
+        """[
+            len(kept := (rows := fastparquet.ParquetFile(files))
+                .to_pandas(filters=[[('q5', '==', 3)]], row_filter=True)),
+            kept.q7.sum(),
+            min(rows.statistics['min']['q5']),
+            max(rows.statistics['max']['q5']),
+        ]""",
     ),
-    "pyarrow.parquet": (
+    "pyarrow 14": Library(
         ["pyarrow==14.*", "numpy<2"],
+        "pyarrow.compute, pyarrow.parquet",
         "[column.to_numpy() for column in pyarrow.parquet.ParquetFile(file).read().columns]",
+        """[
+            len(kept := pyarrow.parquet.read_table(files, filters=[('q5', '==', 3)], partitioning=None)),
+            pyarrow.compute.sum(kept['q7']).as_py(),
+            *pyarrow.compute.min_max(pyarrow.parquet.read_table(files, partitioning=None)['q5']).as_py().values(),
+        ]""",
     ),
+    "polars 1.14": polars("1.14"),
+    "polars 1.30": polars("1.30"),
 }
 
 
-@pytest.fixture(scope="module", params=READERS)
-def read(request, tmp_path_factory):
-    """A function from Parquet files to their columns, end to end, as the reader sees them."""
-    folder = tmp_path_factory.mktemp("reader")
-    requirements, columns = READERS[request.param]
-    subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-    subprocess.run([folder / "bin/pip", "install", "--quiet", "--only-binary", ":all:", *requirements], check=True)
-    source = (
-        f"import sys, numpy, {request.param}\n"
-        f"numpy.save(sys.argv[1], numpy.hstack([numpy.array({columns}) for file in sys.argv[2:]]))"
-    )
+@dataclass(frozen=True)
+class Reader:
+    library: Library
+    folder: Path
 
-    def read_files(*files):
-        subprocess.run([folder / "bin/python", "-I", "-c", source, folder / "read.npy", *files], check=True)
-        found = np.load(folder / "read.npy")
+    def evaluate(self, expression, files):
+        source = (
+            f"import sys, numpy, {self.library.module}\nfiles = sys.argv[2:]\nnumpy.save(sys.argv[1], ({expression}))"
+        )
+        subprocess.run([self.folder / "bin/python", "-I", "-c", source, self.folder / "read.npy", *files], check=True)
+        return np.load(self.folder / "read.npy")
+
+    def columns(self, *files):
+        """End to end."""
+        found = self.evaluate(f"numpy.hstack([numpy.array({self.library.columns}) for file in files])", files)
         assert found.dtype == np.int8
         return found
 
-    return read_files
+    def aggregates(self, *files):
+        return self.evaluate(self.library.aggregates, files).tolist()
+
+
+@pytest.fixture(scope="module", params=LIBRARIES)
+def reader(request, tmp_path_factory):
+    folder, library = tmp_path_factory.mktemp("reader"), LIBRARIES[request.param]
+    subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    subprocess.run(
+        [folder / "bin/pip", "install", "--quiet", "--only-binary", ":all:", *library.requirements], check=True
+    )
+    return Reader(library, folder)
+
+
+def aggregates_of(boards):
+    kept = boards[boards[:, 5] == 3]
+    return [len(kept), kept[:, 7].sum(), boards[:, 5].min(), boards[:, 5].max()]
 
 
 def parts_of(run):
@@ -58,21 +119,33 @@ def parts_of(run):
 
 
 @pytest.mark.parametrize(("n", "options"), [(2, {"all_solutions": True}), (8, {"depth": 2}), (16, {"tasks": 2})])
-def test_every_row_of_a_run(n, options, read, finished_run):
+def test_every_row_of_a_run(n, options, reader, finished_run):
     unique = "all_solutions" not in options
     found = ENGINE.blocks(n, search_regions(Puzzle(n), unique), unique)
     expected = np.hstack([block.copy() for block in found])
-    assert np.array_equal(read(*parts_of(finished_run(n, **options))), expected)
+    assert np.array_equal(reader.columns(*parts_of(finished_run(n, **options))), expected)
 
 
-def test_columns_of_more_than_sixteen_values(read, finished_run):
+def test_columns_of_more_than_sixteen_values(reader, finished_run):
     crowded = [(row, column) for row in range(16) for column in range(20) if (2 * row + column) % 5 > 1]
     run = finished_run(20, blocks=crowded, tasks=1)
     expected = np.array(list(solutions(20, blocks=crowded))).T
     assert len(set(expected[-1])) > 16
-    assert np.array_equal(read(*parts_of(run)), expected)
+    assert np.array_equal(reader.columns(*parts_of(run)), expected)
 
 
-def test_an_exported_run_of_the_first_release(read, tmp_path):
+def test_an_exported_run_of_the_first_release(reader, tmp_path):
     queens("export", ROOT / "tests/jobs/format-1/classes", "--format", "parquet", "--to", tmp_path / "old.parquet")
-    assert list(map(tuple, read(tmp_path / "old.parquet").T.tolist())) == brute_classes(8)
+    assert list(map(tuple, reader.columns(tmp_path / "old.parquet").T.tolist())) == brute_classes(8)
+
+
+@pytest.mark.parametrize("tasks", [1, 5])
+def test_filters_and_aggregates(tasks, reader, finished_run):
+    expected = aggregates_of(classes_of(solve(Question(13)))[0])
+    assert reader.aggregates(*parts_of(finished_run(13, tasks=tasks))) == expected and expected[0] == 675
+
+
+def test_an_export_mends_a_run_that_declared_every_column_sorted(reader, tmp_path):
+    old = ROOT / "tests/jobs/format-2/narrow-enumeration"
+    queens("export", old, "--to", tmp_path / "new.parquet")
+    assert reader.aggregates(tmp_path / "new.parquet") == aggregates_of(np.array(stored_rows(old)))

@@ -19,9 +19,10 @@ _pages = Spares(lambda: new_pages(MAX_N + 1, ROW_GROUP))
 
 
 def write_boards(sink: BinaryIO, n: int, with_orbit: bool, blocks: Iterable[Block], in_order: bool = True) -> int:
-    """Write a whole file, and return its number of rows. With `in_order`, it declares that the boards are sorted."""
+    """Write a whole file, and return its number of rows. With `in_order`, it declares that `q0` is sorted."""
     names = column_names(n, with_orbit)
-    writer = FileWriter(sink, names, sorted_columns=n if in_order else 0)
+    # The whole order could be declared, but Polars 1.10 to 1.30 would take each column to be sorted by itself.
+    writer = FileWriter(sink, names, sorted_columns=1 if in_order else 0)
     first_rows = []
     with _groups.borrow() as widest, _pages.borrow() as pages:
         group = widest[: len(names)]

@@ -79,7 +79,7 @@ FileMetaData = Struct(
     column_orders=(7, list_of(STRUCT)),
 )
 
-_CREATED_BY = "queens version 1"  # of this writer, so that a part's bytes do not change with each release
+_CREATED_BY = "queens version 2"  # of this writer, so that a part's bytes do not change with each release
 _VALUE_BYTES = 4
 # LZ4 and Snappy make files twice as large. A codec keeps no state between calls, so threads can share it.
 _ZSTD = pa.Codec("zstd", compression_level=1)
