@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import hashlib
 import io
 import json
 import lzma
@@ -9,6 +10,7 @@ import random
 import shutil
 import signal
 import stat
+import subprocess
 import time
 from collections import Counter
 from functools import cache
@@ -25,8 +27,9 @@ from queens_jobs import InputError, RunError, check, open_run
 from queens_jobs.analysis import matching
 from queens_jobs.analysis.sql import _Source
 from queens_jobs.analysis.tables import solutions_table
+from queens_jobs.api.reading import answer_text
 from queens_jobs.storage import parts
-from support import brute_classes, brute_force, driver, queens, queens_json, random_puzzles, table_of
+from support import brute_classes, brute_force, command, driver, queens, queens_json, random_puzzles, table_of
 
 OLD_RUN = Path(__file__).with_name("format-1") / "classes"
 
@@ -154,6 +157,48 @@ def test_the_sql_command(finished_run, tmp_path):
     assert queens("sql", run, "SELECT sum(orbit) AS n FROM classes", "--format", "csv").stdout.split()[1] == "92"
     failed = queens("sql", run, "FROM nowhere", "--json", code=2)
     assert "classes and solutions" in failed.stderr and failed.stdout == ""
+
+
+MD5_OF_B = int.from_bytes(hashlib.md5(b"b").digest(), "little")
+
+
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [
+        ("md5_number('b')", MD5_OF_B),
+        ("170141183460469231731687303715884105727::HUGEINT", 2**127 - 1),
+        (f"'{-(10**50)}'::VARINT", -(10**50)),
+        ("'0101'::BIT", "0101"),
+        ("'12:00:00+02'::TIMETZ", "12:00:00+02"),
+    ],
+)
+def test_a_value_that_arrow_cannot_hold_is_still_exact(expression, value, finished_run, tmp_path):
+    run, query = open_run(finished_run(6)), f"SELECT {expression} AS a"
+    assert run.sql(f"{query}, 1 AS a").rows == [(value, 1)] and run.sql(f"{query}, 1 AS a").columns == ["a", "a"]
+    assert "".join(answer_text(finished_run(6), query, False, as_json=False)).split() == ["a", str(value)]
+    assert json.loads("".join(answer_text(finished_run(6), query, False, as_json=True)))["rows"] == [[str(value)]]
+    for name in ("a.csv", "a.jsonl", "a.parquet"):
+        run.sql(query, to=tmp_path / name)
+    assert str(pq.read_table(tmp_path / "a.parquet")[0][0].as_py()) == str(value)
+    assert (tmp_path / "a.csv").read_text().split()[1].strip('"') == str(value)
+    assert str(json.loads((tmp_path / "a.jsonl").read_text())["a"]) == str(value)
+
+
+def test_such_values_are_exact_at_any_depth_and_keep_their_order(finished_run):
+    query = """SELECT q0, {'BIT': [md5_number('b')], 'a BIT,': '01'::BIT}, MAP {md5_number('b'): 1} FROM solutions
+        ORDER BY q0 DESC"""
+    nested = {"BIT": [str(MD5_OF_B)], "a BIT,": "01"}, [(str(MD5_OF_B), 1)]
+    assert open_run(finished_run(6)).sql(query).rows == [(first, *nested) for first in (4, 3, 2, 1)]
+
+
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "link"])
+def test_a_name_for_an_open_file_is_written_into(name, finished_run, tmp_path):
+    (tmp_path / "link").symlink_to("/dev/stdout")
+    with (tmp_path / "all.csv").open("w") as file:
+        print("before", file=file, flush=True)
+        subprocess.run(command("export", finished_run(4), "--to", name), stdout=file, cwd=tmp_path, check=True)
+        print("after", file=file)
+    assert (tmp_path / "all.csv").read_text().split() == ["before", "q0,q1,q2,q3,orbit", "1,3,0,2,2", "after"]
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.json", "a.jsonl", "a.parquet"])

@@ -25,6 +25,7 @@ _COMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
     ".xz": partial(lzma.LZMAFile, mode="wb"),
 }
 _OTHER_COMPRESSIONS = (".zst", ".zip", ".lz4", ".7z")
+_MOST_LINKS = 40  # that Linux follows in one path
 _log = logging.getLogger("queens")
 
 
@@ -76,26 +77,47 @@ def _create_like(draft: Path, replaced: Path) -> BinaryIO:
     return file
 
 
+def _open_descriptor(path: Path) -> BinaryIO | None:
+    """A name such as /dev/stdout stands for a file that is open already. Opening it anew would empty it."""
+    for _ in range(_MOST_LINKS):
+        folder = path.parent.resolve()
+        if folder == Path("/dev/fd").resolve() and path.name.isdecimal() and path.exists():
+            return os.fdopen(os.dup(int(path.name)), "wb")
+        if folder.match("/proc/*/fd") or folder.match("/proc/*/task/*/fd"):
+            return path.open("ab")
+        if not path.is_symlink():
+            break
+        path = folder / path.readlink()
+    return None
+
+
+def _open_stream(path: Path) -> BinaryIO | None:
+    """What must be written into, and not replaced: a descriptor, a pipe or a device."""
+    if file := _open_descriptor(path):
+        return file
+    return path.open("wb") if path.exists() and not path.is_file() else None
+
+
 @contextmanager
 def output_file(name: Location) -> Iterator[BinaryIO]:
     """A file that appears only once it is whole, and is never one of a run's own."""
     if not isinstance(name, str | os.PathLike):
         raise InputError(f"to must be a path, not {name!r}")
-    path = Path(name).expanduser()
-    special = path.exists() and not path.is_file()  # such as a pipe, which must not be replaced
-    path = path if special else path.resolve()
+    given = Path(name).expanduser()
+    path = Path(os.path.realpath(given))
     if _belongs_to_a_run(path):
         raise InputError(f"{name} would change the run itself; write it somewhere else")
-    draft = path if special else path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}")
+    draft = path.parent / f".{path.name}.{uuid.uuid4().hex[:8]}"
     try:
-        file = path.open("wb") if special else _create_like(draft, path)
+        stream = _open_stream(given)
+        file = stream or _create_like(draft, path)
     except OSError as error:
         raise InputError(f"cannot write {name}: {error.strerror}") from None
     try:
         with file:
             yield file
-        if not special:
+        if not stream:
             os.replace(draft, path)
     finally:
-        if not special:
+        if not stream:
             draft.unlink(missing_ok=True)

@@ -16,10 +16,15 @@ import pyarrow.dataset
 from queens_core.puzzle import InputError
 from queens_jobs.analysis.reader import Reader
 from queens_jobs.analysis.tables import Table, classes_table, solutions_table
-from queens_jobs.formats.answers import AnswerStream
+from queens_jobs.formats.answers import INTEGER_AS_TEXT, AnswerStream
 from queens_jobs.model.errors import RunError
 
 _BATCH_ROWS = 1 << 16
+_WIDE_INTEGERS = "UHUGEINT", "BIGNUM"
+# DuckDB hands these to Arrow wrapped round, as raw bytes, or with a part of the value lost.
+_LOSSY_TYPES = *_WIDE_INTEGERS, "BIT", "TIME WITH TIME ZONE", "TIME_NS", "VARIANT"
+# In the text of a type: a quoted name, or else one of those where a type stands and no field's name can.
+_LOSSY_TYPE = re.compile(rf"""("[^"]*"|'[^']*')|\b(?:{"|".join(_LOSSY_TYPES)})(?=$|[,)\[])""")
 
 
 class _Source(pyarrow.dataset.Dataset):
@@ -81,7 +86,20 @@ def _start(database: duckdb.DuckDBPyConnection, query: str) -> pa.RecordBatchRea
     relation = database.sql(query)
     if relation is None:  # a statement such as COPY
         return pa.table({}).to_reader()
-    return relation.arrow(_BATCH_ROWS)  # its `__arrow_c_stream__` gathers the whole answer first, in DuckDB 1.4
+    names, kinds = relation.columns, list(map(str, relation.types))
+    exact = [_LOSSY_TYPE.sub(lambda found: found[1] or "VARCHAR", kind) for kind in kinds]
+    if exact == kinds:
+        return relation.arrow(_BATCH_ROWS)  # its `__arrow_c_stream__` gathers the whole answer first, in DuckDB 1.4
+    columns = (
+        f"#{place}" if new == kind else f"#{place}::{new}"
+        for place, (kind, new) in enumerate(zip(kinds, exact, strict=True), 1)
+    )
+    stream = relation.project(", ".join(columns)).arrow(_BATCH_ROWS)
+    schema = pa.schema(
+        pa.field(name, stored, metadata=INTEGER_AS_TEXT if kind in _WIDE_INTEGERS else None)
+        for name, kind, stored in zip(names, kinds, stream.schema.types, strict=True)
+    )
+    return pa.RecordBatchReader.from_batches(schema, (pa.record_batch(some.columns, schema=schema) for some in stream))
 
 
 class _Query(NamedTuple):

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any, BinaryIO, NamedTuple
@@ -17,6 +18,7 @@ import pyarrow.parquet as pq
 
 from queens_core.puzzle import InputError
 
+INTEGER_AS_TEXT = {b"queens.type": b"integer"}  # marks a field whose integers no type of Arrow is sure to hold
 _MEASURED_ROWS = 1000  # a table's columns are as wide as these need, since the rest has yet to come
 
 
@@ -41,7 +43,9 @@ class Answer:
 
     @cached_property
     def rows(self) -> list[tuple[Any, ...]]:
-        return list(AnswerStream(self.table.schema, self.table.to_batches()).rows())
+        with _convertible():
+            columns = list(map(_python_values, self.table.schema, self.table.columns))
+        return list(zip(*columns, strict=True))
 
     def __repr__(self) -> str:
         first = AnswerStream(self.table.schema, self.table.slice(0, 20).to_batches())
@@ -67,12 +71,18 @@ def _values(column: pa.Array) -> list[Any]:
     return column.to_pylist()
 
 
+def _python_values(field: pa.Field, column: pa.ChunkedArray) -> list[Any]:
+    if field.metadata == INTEGER_AS_TEXT:  # `int` alone refuses a text of thousands of digits
+        return [None if text is None else int(Decimal(text)) for text in column.to_pylist()]
+    return _values(column)
+
+
 def table_lines(answer: AnswerStream) -> Iterator[str]:
     if not answer.schema.names:
         return
     texts = (["NULL" if value is None else str(value) for value in row] for row in answer.rows())
     first = [answer.schema.names, *islice(texts, _MEASURED_ROWS)]
-    sides = ("<" if pa.types.is_string(kind) else ">" for kind in answer.schema.types)
+    sides = ("<" if pa.types.is_string(field.type) and not field.metadata else ">" for field in answer.schema)
     widths = (max(map(len, column)) for column in zip(*first, strict=True))
     template = "  ".join(f"{{:{side}{width}}}" for side, width in zip(sides, widths, strict=True))
     for row in chain(first, texts):
