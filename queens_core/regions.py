@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from math import prod
 
 from queens_core.puzzle import Masks, Puzzle, require_symmetry
 from queens_core.symmetry import FLIP_COLUMNS, FLIP_ROWS, TRANSPOSE, border_bounds, transposed
 from queens_core.tightening import tightened
 
 Prefix = tuple[int, ...]  # the columns of the first rows; () is the root, which sorts before everything
+_FEW_BOARDS = 100_000  # with a queen on an open square of each row. They are searched sooner than tightened.
 
 
 @lru_cache(8)  # each task asks again
@@ -16,7 +18,10 @@ def search_regions(puzzle: Puzzle, unique: bool) -> tuple[Masks, ...]:
     if unique:
         require_symmetry(puzzle)
         return tuple(border_bounds(puzzle.n))
-    return (tightened(puzzle.masks()),) if puzzle.constrained else (puzzle.masks(),)
+    masks = puzzle.masks()
+    if puzzle.constrained and prod(max(1, mask.bit_count()) for mask in masks) > _FEW_BOARDS:
+        masks = tightened(masks)
+    return (masks,)
 
 
 def clip(regions: Iterable[Masks], start: Prefix, stop: Prefix | None) -> Iterator[Masks]:

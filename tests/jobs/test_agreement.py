@@ -15,7 +15,7 @@ import queens_jobs
 from oracle import KINDS, Question, classes_of, in_order, random_question, solve
 from queens_core import solutions
 from queens_core.puzzle import make_puzzle
-from queens_jobs import InputError
+from queens_jobs import InputError, methods
 from queens_jobs.analysis import trials
 from queens_jobs.api.reading import stored_boards
 from queens_jobs.methods import engine_choices, make_job, method_of, prefixes
@@ -232,8 +232,9 @@ def test_an_empty_board(n, ask_every_way):
 
 
 @SLOW
-def test_a_board_that_is_counted_by_colour_and_sampled_by_trials_unasked(ask_every_way):
-    question = Question(18, queens=((0, 0),))
+def test_a_constrained_board_that_is_counted_by_colour_unasked(ask_every_way, monkeypatch):
+    monkeypatch.setattr(methods, "_CHEAP_SECONDS", 0)  # or it would need too many solutions for the oracle
+    question = Question(15, queens=((0, 7),))
     assert make_job("count", make_puzzle(*question)).method == "colour-split"
     ask_every_way(question)
 

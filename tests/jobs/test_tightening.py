@@ -38,7 +38,7 @@ def test_an_impossible_board_is_one_empty_task(name, client, tmp_path):
 
 
 def test_rows_that_blocks_force_cost_what_placed_queens_do():
-    forced = list(enumerate((*range(1, N, 2), *range(0, N, 2))))[10:]
+    forced = list(enumerate((*range(1, N, 2), *range(0, N, 2))))[16:]
     blocks = all_but({row: (column,) for row, column in forced})
     assert (
         make_job("enumerate", make_puzzle(N, (), blocks)).regions()
