@@ -11,7 +11,7 @@ from itertools import chain
 import unreduced
 from measure import machine, print_header, print_row, queens
 from queens_core.colour_split.split import empty_board
-from queens_core.colour_split.terms import load_kernels, terms
+from queens_core.colour_split.terms import terms
 from queens_core.colour_split.units import new_numbering
 
 
@@ -19,7 +19,7 @@ def check_unit(n: int) -> None:
     """One random unit of work. A whole task would take hours without the reductions."""
     numbering = new_numbering(empty_board(n))
     unit = random.Random(n).choice(numbering.row_set_units)
-    load_kernels(squares=False)
+    list(terms(new_numbering(empty_board(6)), range(1)))  # loads the kernel
     started = time.perf_counter()
     found = list(chain.from_iterable(terms(numbering, range(unit, unit + 1))))
     reduced = time.perf_counter()
@@ -37,7 +37,7 @@ def main() -> None:
     print(machine())
     print_header("n", "Total", "Classes", "By size", "Agrees with the OEIS")
     for n in range(1, arguments.up_to + 1):
-        found = queens("count", n, "--engine", "colour-split").json
+        found = queens("count", n, "--engine", "colour-split" if n % 2 else "rings").json
         print_row(n, *(found[key] for key in ("total", "unique", "orbits", "agrees_with_oeis")))
     print_header("n", "Unit", "Row sets", "Sum, equal both ways", "Seconds", "Unreduced")
     for n in arguments.check:

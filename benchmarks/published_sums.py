@@ -19,7 +19,7 @@ from queens_core.colour_split.halves import column_halves
 from queens_core.colour_split.split import Split, empty_board, half_of, reverse
 from queens_core.colour_split.units import Band
 from queens_core.colour_split.workbench import new_bench
-from queens_core.kernels import row_sets
+from queens_core.kernels import row_sets, teams
 from queens_core.puzzle import EVEN, ODD
 
 PUBLISHED = {  # by n and chunk; these are among the lightest
@@ -60,10 +60,10 @@ def row_set_sum(n: int, rows: int, ways: Counter[str]) -> int:
     k = odd.bit_count()
     bench = new_bench(split, Band(k, (odd,), range(1), 1), _ROOM)
     units = row_sets.Units(np.array([even]), np.ones((1, 1), np.int64), np.zeros((1, 1), np.int64))
-    if row_sets.count(bench, True, units) != row_sets.DONE:
+    if row_sets.count(bench, True, units) != teams.DONE:
         raise SystemExit(f"n={n}: the kernel did not finish the row set {rows}")
-    ways.update("slices" if one.by_slices else "search" for one in bench.colours)
-    white, black = (one.cells[:, one.sliced.positions[0]].astype(np.int64) for one in bench.colours)
+    ways.update("slices" if team.by_slices else "search" for team in bench.teams)
+    white, black = (team.table.cells[:, : len(team.sides[EVEN].columns)].astype(np.int64) for team in bench.teams)
     columns = keys(n, *(list(column_halves(split, k, parity).members) for parity in (ODD, EVEN)))
     return int((white * black * (1 + np.sign(columns - keys(n, [odd], [even])))).sum())
 

@@ -1,12 +1,12 @@
 """Time a fixed sample of the row sets of boards too large to count here, and forecast the whole count from it.
 
-    python benchmarks/row_sets.py 24 25 26 27 28 29
-    python benchmarks/row_sets.py 24 26 27 28 --strata 6 --beside OTHER_VENV/bin/python
+    python benchmarks/row_sets.py 24 25 26 27 28 29 30
+    python benchmarks/row_sets.py 24 26 --strata 12 --beside OTHER_VENV/bin/python
 
 The units of a count are cut into equal strata, and a seeded pair of short runs is drawn from each. So every row set
 is as likely as any other, whatever the cost model says, and the spread within the pairs gives the standard error.
 A run also builds its band's lists, which a real task does more rarely, so a forecast errs on the high side.
-Another release takes turns with this one on each run, and must find the same sums.
+Another release takes turns with this one on each run. Where both use one method, they must find the same sums.
 """
 
 import argparse
@@ -16,25 +16,23 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 
 from measure import machine, print_header, print_row
-from queens_core.colour_split.model import memory_bytes
-from queens_core.colour_split.split import empty_board
-from queens_core.colour_split.units import new_numbering
-
-RUN_LENGTHS = {24: 8, 25: 8, 26: 4, 27: 2}  # in units; on a larger board, one
+from queens_core.puzzle import Puzzle
+from queens_jobs.methods import make_job, method_of
 
 
 class Timing(NamedTuple):
+    method: str
     total: int
     seconds: float
+    forecast: float  # the seconds of a whole count at this pace
 
 
-Timer = Callable[[int, range], Timing]
+Timer = Callable[[int, float], Timing]
 
 
 @contextmanager
@@ -43,58 +41,54 @@ def timer(python: str) -> Iterator[Timer]:
     command = [python, Path(__file__).with_name("unit_timer.py")]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
 
-        def time_run(n: int, run: range) -> Timing:
-            print(n, run.start, run.stop, file=process.stdin, flush=True)
-            total, seconds = process.stdout.readline().split()
-            return Timing(int(total), float(seconds))
+        def time_run(n: int, position: float) -> Timing:
+            print(n, position, file=process.stdin, flush=True)
+            method, total, seconds, forecast = process.stdout.readline().split()
+            return Timing(method, int(total), float(seconds), float(forecast))
 
         yield time_run
 
 
-def sample(n: int, units: int, strata: int) -> list[range]:
-    draw, length = random.Random(n), RUN_LENGTHS.get(n, 1)
-    starts = (int((stratum + draw.random()) / strata * (units - length)) for stratum in range(strata) for _ in "ab")
-    return [range(start, start + length) for start in starts]
+def time_in_turn(n: int, position: float, timers: list[Timer]) -> list[Timing]:
+    ours, *others = timings = [time_run(n, position) for time_run in timers]
+    if any(other.method == ours.method and other.total != ours.total for other in others):
+        raise SystemExit(f"n={n}: the releases differ at {position}: {timings}")
+    return timings
 
 
-def time_in_turn(n: int, run: range, timers: list[Timer]) -> list[float]:
-    timings = [time_run(n, run) for time_run in timers]
-    if len({timing.total for timing in timings}) > 1:
-        raise SystemExit(f"n={n}: the releases differ on {run}: {timings}")
-    return [timing.seconds for timing in timings]
+def core_hours(timings: tuple[Timing, ...]) -> tuple[float, float]:
+    """The forecast, and its relative standard error."""
+    hours = np.array([timing.forecast for timing in timings]) / 3600
+    return hours.mean(), np.linalg.norm(hours[0::2] - hours[1::2]) / hours.sum()
+
+
+def hours_text(hours: float) -> str:
+    return f"{hours:,.0f}" if hours >= 100 else f"{hours:.3g}"
 
 
 def report(n: int, strata: int, timers: list[Timer]) -> None:
-    numbering = new_numbering(empty_board(n))
-    units = len(numbering.row_set_units)
-    runs = sample(n, units, strata)
-    ours, *others = np.transpose([time_in_turn(n, run, timers) for run in runs])
-    hours = ours.mean() * units / len(runs[0]) / 3600
-    error = np.linalg.norm(ours[0::2] - ours[1::2]) / ours.sum()
-    memory = memory_bytes(numbering.split, numbering.band_height, squares=False)
-    cells = [
-        n,
-        len(runs),
-        f"{ours.sum():.1f}",
-        f"{hours:,.{1 if hours < 100 else 0}f}",
-        f"{error:.0%}",
-        memory // 10**6,
-    ]
-    for other in others:
-        cells += [f"{other.sum():.1f}", f"{other.sum() / ours.sum():.2f}", f"{median(other / ours):.2f}"]
+    draw, job = random.Random(n), make_job("count", Puzzle(n), tasks=1)
+    positions = [(stratum + draw.random()) / strata for stratum in range(strata) for _ in "ab"]
+    ours, *others = zip(*(time_in_turn(n, position, timers) for position in positions), strict=True)
+    (hours, error), memory = core_hours(ours), method_of(job).memory(method_of(job).cut(job))
+    seconds = sum(timing.seconds for timing in ours)
+    cells = [n, job.method, len(ours), f"{seconds:.0f}", hours_text(hours), f"{error:.0%}", memory // 10**6]
+    for other_hours, other_error in map(core_hours, others):
+        cells += [hours_text(other_hours), f"{other_error:.0%}", f"{other_hours / hours:.2f}"]
     print_row(*cells)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("sizes", type=int, nargs="+")
+    parser.add_argument("sizes", type=int, nargs="+", choices=range(18, 31))
     parser.add_argument("--strata", type=int, default=24)
     parser.add_argument("--beside", metavar="PYTHON", help="one that has another release installed")
     arguments = parser.parse_args()
-    pythons, names = [sys.executable], ["n", "Runs", "Seconds", "Core-hours, forecast", "Standard error", "MB a thread"]
+    pythons = [sys.executable]
+    names = ["n", "Method", "Runs", "Seconds", "Core-hours, forecast", "Standard error", "MB a thread"]
     if arguments.beside:
         pythons.append(arguments.beside)
-        names += ["The other's seconds", "Ratio of the sums", "Median ratio"]
+        names += ["The other's core-hours", "Standard error", "Ratio"]
     print(machine())
     print_header(*names)
     with ExitStack() as stack:

@@ -84,3 +84,26 @@ def transposition_weights(n: int, white_rows: int, odds: list[int], evens: list[
 def term(n: int, white_rows: int) -> int:
     pairs, odds, evens = pair_counts(n, white_rows)
     return row_weight(n, white_rows) * int((pairs * transposition_weights(n, white_rows, odds, evens)).sum())
+
+
+def _ring_images(lines: int, width: int) -> set[frozenset[int]]:
+    """The ring of these lines, and those of their reverse, their complement, and both."""
+    digits = f"{lines:0{width}b}"
+    complement = digits.translate(str.maketrans("01", "10"))
+    images = digits, digits[::-1], complement, complement[::-1]
+    return {frozenset(int(image[turn:] + image[:turn], 2) for turn in range(width)) for image in images}
+
+
+def _ring_key(n: int, half: int) -> int:
+    return min(map(min, _ring_images(half, n // 2)))
+
+
+def ring_weighted(n: int, white_rows: int, pairs: np.ndarray, odds: list[int], evens: list[int]) -> int:
+    """The term of a count by rings, from the solutions in each cell."""
+    keys = np.minimum.outer([_ring_key(n, odd) for odd in odds], [_ring_key(n, even) for even in evens])
+    own_key = min(_ring_key(n, half) for half in halves_of(n, white_rows))
+    return len(_ring_images(white_rows, n)) * int((pairs * (1 + np.sign(keys - own_key)).astype(np.uint64)).sum())
+
+
+def ring_term(n: int, white_rows: int) -> int:
+    return ring_weighted(n, white_rows, *pair_counts(n, white_rows))

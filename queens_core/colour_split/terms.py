@@ -1,30 +1,33 @@
 """The terms of a count: one for each row set, two for each opening of the half-turn search, and any squares'."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product, repeat
 from operator import mul
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from queens_core.colour_split import model
 from queens_core.colour_split.halves import row_halves
-from queens_core.colour_split.split import Split, empty_board, lines_of
-from queens_core.colour_split.units import Band, Numbering, new_numbering
+from queens_core.colour_split.split import Split, lines_of
+from queens_core.colour_split.units import Band, BaseNumbering, Numbering
 from queens_core.colour_split.workbench import new_bench, new_shares
-from queens_core.kernels import half_turn, row_sets
+from queens_core.kernels import half_turn, row_sets, teams
 from queens_core.kernels.row_sets import Units
 from queens_core.puzzle import EVEN, ODD
 from queens_core.regions import Prefix
 from queens_core.squares import SquareTable
 from queens_core.sums import Term
 
-_USES_EVERY_KERNEL = 6
-_CALL_SECONDS = 0.1  # by the model. Python runs between calls, and holds the GIL.
+AnyBench = TypeVar("AnyBench")
+
+CALL_SECONDS = 0.1  # by the model. Python runs between calls, and holds the GIL.
 _HALF_TURN_SLICE = 10  # rows that one call of the half-turn kernel searches
 _OVERFLOWS = {
-    row_sets.CELL_OVERFLOW: "a cell of a colour's table may pass 2^32",
-    row_sets.SUM_OVERFLOW: "the sum of one row set may pass 2^63",
+    teams.CELL_OVERFLOW: "a cell of a colour's table may pass 2^32",
+    teams.SUM_OVERFLOW: "the sum of one row set may pass 2^63",
 }
 
 
@@ -35,18 +38,15 @@ def terms(numbering: Numbering, units: range, squares: SquareTable | None = None
     """
     for band, places in numbering.band_slices(units):
         yield from _band_terms(numbering.split, band, places, squares)
+    yield from opening_terms(numbering, units)
+
+
+def opening_terms(numbering: BaseNumbering[Any], units: range) -> Iterator[list[Term]]:
+    """Those of these units that belong to the half-turn search."""
     first = len(numbering.row_set_units)
     for index, opening in enumerate(numbering.openings):
         if first + index in units:
             yield from _opening_terms(numbering.split.n, index, opening)
-
-
-def load_kernels(squares: bool) -> None:
-    """Count a small board that uses every kernel, so that no later timing includes compiling."""
-    n = _USES_EVERY_KERNEL
-    numbering = new_numbering(empty_board(n))
-    for _ in terms(numbering, numbering.units, SquareTable(n) if squares else None):
-        pass
 
 
 def _opening_terms(n: int, index: int, opening: Prefix) -> Iterator[list[Term]]:
@@ -62,7 +62,7 @@ def _opening_terms(n: int, index: int, opening: Prefix) -> Iterator[list[Term]]:
 def _band_terms(split: Split, band: Band, places: range, squares: SquareTable | None) -> Iterator[list[Term]]:
     odd_lines = [lines_of(odd, ODD) for odd in band.odd_rows]
     unit_seconds = model.cell_seconds(split, band.k, squares is not None) * band.cells / len(band.units)
-    step, worker = max(1, int(_CALL_SECONDS / unit_seconds)), _BandWorker(split, band, squares)
+    step, worker = max(1, int(CALL_SECONDS / unit_seconds)), _BandWorker(split, band, squares)
     for start in range(places.start, places.stop, step):
         some = slice(start, min(start + step, places.stop))
         evens, weights = row_halves(split, band.k, EVEN).members[some], row_weights(split, band, some)
@@ -81,34 +81,49 @@ def row_weights(split: Split, band: Band, places: slice) -> NDArray[np.int64]:
     return weights
 
 
+class GrowingBench(Generic[AnyBench]):
+    """The arrays for one band. They are made anew, with more room, whenever a kernel asks for that."""
+
+    def __init__(self, make: Callable[[int], AnyBench]) -> None:
+        self._make, self._growth = make, 1
+        self._bench = make(self._growth)
+
+    def call(self, kernel: Callable[..., int], *arguments: Any) -> None:
+        while (outcome := kernel(self._bench, *arguments)) == teams.NO_ROOM:
+            del self._bench  # first, so that memory never holds both
+            self._growth *= 2
+            self._bench = self._make(self._growth)
+        if outcome != teams.DONE:
+            raise OverflowError(_OVERFLOWS[outcome])
+
+
+class _BandArrays:
+    def __init__(self, split: Split, band: Band, with_shares: bool, growth: int) -> None:
+        self.bench, self.is_new = new_bench(split, band, growth), True
+        self.shares = new_shares(split.n, self.bench) if with_shares else None
+
+
 class _BandWorker:
-    """Calls the kernels for one band, and gives them more room when they ask for it."""
+    """Calls the kernels for one band."""
 
     def __init__(self, split: Split, band: Band, squares: SquareTable | None) -> None:
-        self._split, self._band, self._squares = split, band, squares
-        self._equip(growth=1)
-
-    def _equip(self, growth: int) -> None:
-        self._growth, self._is_new = growth, True
-        self._bench = new_bench(self._split, self._band, growth)
-        self._shares = None if self._squares is None else new_shares(self._split.n, self._bench)
+        self._squares = squares
+        self._arrays = GrowingBench(partial(_BandArrays, split, band, squares is not None))
 
     def sums(self, even_rows: NDArray[np.int64], weights: NDArray[np.int64]) -> NDArray[np.int64]:
         """Of each row set of these units, before its weight."""
         units = Units(even_rows, weights, np.zeros_like(weights))
-        while (outcome := self._call(units)) == row_sets.NO_ROOM:
-            self._equip(2 * self._growth)
-        if outcome != row_sets.DONE:
-            raise OverflowError(_OVERFLOWS[outcome])
-        self._is_new = False
-        if self._squares is not None and self._shares is not None:
-            total = sum(map(mul, weights.ravel().tolist(), units.sums.ravel().tolist()))
-            if any(sum(row) != total for row in self._shares.squares.tolist()):  # wrapping would lose some
-                raise OverflowError("a square's share of one row set passed 2^63, or a weight 2^32")
-            self._squares.add(self._shares.squares)
+        self._arrays.call(self._count, units)
         return units.sums
 
-    def _call(self, units: Units) -> int:
-        if self._shares is None:
-            return row_sets.count(self._bench, self._is_new, units)
-        return row_sets.count_by_square(self._bench, self._is_new, units, self._shares)
+    def _count(self, arrays: _BandArrays, units: Units) -> int:
+        is_new, arrays.is_new = arrays.is_new, False
+        if self._squares is None or arrays.shares is None:
+            return row_sets.count(arrays.bench, is_new, units)
+        outcome = row_sets.count_by_square(arrays.bench, is_new, units, arrays.shares)
+        if outcome == teams.DONE:
+            total = sum(map(mul, units.weights.ravel().tolist(), units.sums.ravel().tolist()))
+            if any(sum(row) != total for row in arrays.shares.squares.tolist()):  # wrapping would lose some
+                raise OverflowError("a square's share of one row set passed 2^63, or a weight 2^32")
+            self._squares.add(arrays.shares.squares)
+        return outcome

@@ -4,12 +4,14 @@ A band is a few odd halves of white's rows. A unit joins one even half to each o
 On an empty board, the units of the half-turn search follow those of the last band.
 """
 
+from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Generic, Protocol, TypeVar
 
-from queens_core.colour_split import model
+from queens_core.colour_split import model, plan_costs
 from queens_core.colour_split.halves import column_halves, possible_k, row_halves
 from queens_core.colour_split.split import Split, empty_board
 from queens_core.puzzle import EVEN, ODD
@@ -24,16 +26,36 @@ class Band:
     cells: int  # that are kept, over all its row sets
 
 
+class HasUnits(Protocol):
+    @property
+    def units(self) -> range: ...
+
+
+AnyBand = TypeVar("AnyBand", bound=HasUnits)
+
+
 @dataclass(frozen=True)
-class Numbering:
-    """All that a unit's number depends on. Stored plans rely on it: a change to the order needs a new field."""
+class BaseNumbering(ABC, Generic[AnyBand]):
+    """Bands of units, one after another, and then the half-turn search."""
 
     split: Split
-    band_height: int
 
     @property
-    def bands(self) -> tuple[Band, ...]:
-        return _bands(self.split, self.band_height)
+    @abstractmethod
+    def bands(self) -> tuple[AnyBand, ...]: ...
+
+    @property
+    @abstractmethod
+    def row_sets(self) -> int:
+        """About how many have a term."""
+
+    @abstractmethod
+    def band_seconds(self, squares: bool) -> list[float]:
+        """The cost of each band, by the model."""
+
+    def planned_seconds(self, squares: bool) -> list[float]:
+        """The costs by which tasks are cut."""
+        return self.band_seconds(squares)
 
     @property
     def row_set_units(self) -> range:
@@ -53,13 +75,8 @@ class Numbering:
     def units(self) -> range:
         return range(len(self.row_set_units) + len(self.openings))
 
-    def band_seconds(self, squares: bool) -> list[float]:
-        """The cost of each band, by the model."""
-        per_cell = {k: model.cell_seconds(self.split, k, squares) for k in {band.k for band in self.bands}}
-        return [per_cell[band.k] * band.cells for band in self.bands]
-
-    def band_slices(self, units: range) -> Iterator[tuple[Band, range]]:
-        """The bands that these units touch, each with the places of the even halves that fall in the range."""
+    def band_slices(self, units: range) -> Iterator[tuple[AnyBand, range]]:
+        """The bands that these units touch, each with the places of its units that fall in the range."""
         every = self.bands
         for index in range(bisect_right(every, units.start, key=lambda band: band.units.stop), len(every)):
             band = every[index]
@@ -67,6 +84,27 @@ class Numbering:
             if first >= last:
                 return
             yield band, range(first - band.units.start, last - band.units.start)
+
+
+@dataclass(frozen=True)
+class Numbering(BaseNumbering[Band]):
+    """All that a unit's number depends on. Stored plans rely on it: a change to the order needs a new field."""
+
+    band_height: int
+
+    @property
+    def bands(self) -> tuple[Band, ...]:
+        return _bands(self.split, self.band_height)
+
+    @property
+    def row_sets(self) -> int:
+        return sum(len(band.units) * len(band.odd_rows) for band in self.bands)
+
+    def band_seconds(self, squares: bool) -> list[float]:
+        return [model.cell_seconds(self.split, band.k, squares) * band.cells for band in self.bands]
+
+    def planned_seconds(self, squares: bool) -> list[float]:
+        return [plan_costs.cell_seconds(self.split, band.k, squares) * band.cells for band in self.bands]
 
 
 def new_numbering(split: Split) -> Numbering:

@@ -1,23 +1,31 @@
-"""The arrays that the kernels need for one band."""
+"""The arrays that the kernels need for a team, and for one band."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from queens_core.colour_split import model
 from queens_core.colour_split.halves import column_halves
+from queens_core.colour_split.quarters import quarter
 from queens_core.colour_split.split import Split, half_of
 from queens_core.colour_split.units import Band
 from queens_core.kernels import bit_slices, colour_search, placements, shares, tables
-from queens_core.kernels.row_sets import Bench, Colour, Scratch, Side
+from queens_core.kernels.row_sets import Bench
 from queens_core.kernels.stacks import aligned
-from queens_core.kernels.vectors import CHUNK, PIECE
-from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
+from queens_core.kernels.teams import Scratch, Side, Team
+from queens_core.kernels.vectors import PIECE
+from queens_core.puzzle import BLACK, EVEN, ODD, WHITE, Masks
 from queens_core.tightening import tightened
 
-_FIRST_ROOM = 1.5  # for a list, in times its modelled length
+
+class SideShape(NamedTuple):
+    geometry: NDArray[np.int64]
+    columns: Sequence[int] | NDArray[np.int64]  # the halves whose placements are wanted, by slot
+    places: int
 
 
 def new_bench(split: Split, band: Band, growth: int = 1) -> Bench:
@@ -27,49 +35,68 @@ def new_bench(split: Split, band: Band, growth: int = 1) -> Bench:
         tables.Cut(odds.reaching(key), odds.above(key), evens.reaching(key), evens.above(key))
         for key in map(split.threshold, band.odd_rows)
     ]
-    white, black = (_new_colour(split, band, colour, cuts[-1], growth) for colour in (WHITE, BLACK))
-    room = max(side.listed.paths.shape[2] for side in (*white.sides, *black.sides))
-    chunks = max(white.sliced.bitmaps.shape[1], black.sliced.bitmaps.shape[1])
-    return Bench(
-        np.array(band.odd_rows, np.int64),
-        np.array(cuts, np.int64),
-        _mirrors(split, band.k),
-        (white, black),
-        Scratch(
-            placements.new_scratch(room), colour_search.new_scratch(split.n), bit_slices.new_scratch(split.n, chunks)
-        ),
+    widest = cuts[-1]
+    # Only here are the masks tightened, which changes no term. The numbering of units rests on them as they were given.
+    open_rows = tightened(split.masks)
+
+    def team(colour: int) -> Team:
+        places = model.band_places(colour, len(band.odd_rows))
+        even, odd = (
+            SideShape(
+                geometry(open_rows, colour ^ parity, parity),
+                _columns(split, band.k, colour, parity)[:kept],
+                places[parity],
+            )
+            for parity, kept in ((EVEN, widest.even_kept), (ODD, widest.odd_kept))
+        )
+        return new_team(split, band.k, colour, (even, odd), range(widest.odd_kept), growth)
+
+    teams = team(WHITE), team(BLACK)
+    odd_rows, mirrors = np.array(band.odd_rows, np.int64), _mirrors(split, band.k)
+    return Bench(odd_rows, np.array(cuts, np.int64), mirrors, teams, new_scratch(split.n, teams))
+
+
+def new_scratch(n: int, teams: Sequence[Team]) -> Scratch:
+    room = max(side.listed.paths.shape[2] for team in teams for side in team.sides)
+    even_room = max(team.sides[EVEN].listed.paths.shape[2] for team in teams)
+    chunks = max(team.sliced.bitmaps.shape[1] for team in teams)
+    return Scratch(
+        placements.new_scratch(room), colour_search.new_scratch(n), bit_slices.new_scratch(n, chunks, even_room)
     )
 
 
 def new_shares(n: int, bench: Bench) -> shares.Shares:
-    room, chunks = len(bench.scratch.listing.paths), len(bench.scratch.slicing.diagonals)
-    return shares.new_shares(n, bench.colours[WHITE].cells.shape, room, chunks)
+    room, chunks = len(bench.scratch.listing.paths), len(bench.scratch.slicing.marks)
+    return shares.new_shares(n, bench.teams[WHITE].table.cells.shape, room, chunks)
 
 
-def _new_colour(split: Split, band: Band, colour: int, widest: tables.Cut, growth: int) -> Colour:
-    by_slices = model.cheapest_way(split, band.k, colour).by_slices
+def new_team(
+    split: Split, k: int, colour: int, shapes: tuple[SideShape, SideShape], lines: Sequence[int], growth: int
+) -> Team:
+    """`lines` has the line of the table for each slot of odd columns."""
+    way = model.cheapest_way(split, k, colour)
 
-    def side(column_parity: int, kept: int) -> Side:
-        quarter, row_parity = model.quarter(split, band.k, colour, column_parity), colour ^ column_parity
-        assert not by_slices or 1 <= quarter.queens <= bit_slices.MOST_QUEENS  # the kernels check no bounds
-        places = len(band.odd_rows) if row_parity == ODD else 1
-        lists = model.lists(split, band.k, colour, column_parity, len(band.odd_rows))
-        room = growth * int(_FIRST_ROOM * lists.length + 64)
+    def side(parity: int) -> Side:
+        queens, lists = quarter(split, k, colour, parity).queens, model.lists(split, k, colour, parity)
+        assert not way.by_slices or way.shared_queens <= queens <= bit_slices.MOST_QUEENS  # the kernels check no bounds
+        all_rows, columns, places = shapes[parity]
+        slot_of = np.full(1 << split.width(parity), len(columns), np.int32)
+        slot_of[np.array(columns, np.int64)] = np.arange(len(columns))
         return Side(
-            _geometry(split, row_parity, column_parity),
-            *_slots(split, band.k, colour, column_parity),
-            np.empty((places, quarter.queens, tables.FIELDS), np.int64),
+            all_rows,
+            np.array(columns, np.uint16),
+            slot_of,
+            np.empty((places, queens, tables.FIELDS), np.int64),
             lists.are_whole,
-            placements.new_listed(lists.number, quarter.queens, room, kept),
+            placements.new_listed(places if lists.are_whole else 1, queens, growth * lists.room, len(columns)),
         )
 
-    even, odd = side(EVEN, widest.even_kept), side(ODD, widest.odd_kept)
-    places, room = len(even.rows), even.listed.paths.shape[2]
-    chunks = growth + (room // 8 + 2 * widest.even_kept) // CHUNK if by_slices else 0
-    line = ceil(len(column_halves(split, band.k, EVEN).members) / PIECE) * PIECE  # the slices add whole pieces
-    cells = aligned(widest.odd_kept * line, np.uint32).reshape(-1, line)
-    sliced = bit_slices.new_sliced(split.n, places, chunks, widest.even_kept)
-    return Colour(colour, by_slices, (even, odd), sliced, cells)
+    even, odd = side(EVEN), side(ODD)
+    chunks = growth * model.chunk_room(split, k, colour)
+    sliced = bit_slices.new_sliced(len(odd.rows), chunks, len(even.geometry) * split.width(EVEN))
+    line = max(1, ceil(len(even.columns) / PIECE)) * PIECE  # the slices add whole pieces
+    table = tables.Table(aligned(len(lines) * line, np.uint32).reshape(-1, line), np.array(lines, np.int64))
+    return Team(way.by_slices, way.shared_queens, (even, odd), sliced, table)
 
 
 @lru_cache(16)
@@ -78,24 +105,19 @@ def _mirrors(split: Split, k: int) -> NDArray[np.int64]:
 
 
 @lru_cache(16)
-def _slots(split: Split, k: int, colour: int, parity: int) -> tuple[NDArray[np.uint16], NDArray[np.int32]]:
-    """The sets of columns that the colour may hold, and the slot of every set. Black holds what white leaves."""
-    whites, sets = np.array(column_halves(split, k, parity).members, np.uint16), 1 << split.width(parity)
-    columns = whites if colour == WHITE else whites ^ np.uint16(sets - 1)
-    slot_of = np.full(sets, len(columns), np.int32)
-    slot_of[columns] = np.arange(len(columns))
-    return columns, slot_of
+def _columns(split: Split, k: int, colour: int, parity: int) -> NDArray[np.int64]:
+    """The halves that the colour may hold, by slot. Black holds what white leaves."""
+    whites = np.array(column_halves(split, k, parity).members, np.int64)
+    return whites if colour == WHITE else whites ^ (1 << split.width(parity)) - 1
 
 
 @lru_cache(16)
-def _geometry(split: Split, row_parity: int, column_parity: int) -> NDArray[np.int64]:
+def geometry(open_rows: Masks, row_parity: int, column_parity: int) -> NDArray[np.int64]:
     """The rows of a half as kernels take them, in the order of search: the tightest first, and then the central.
 
-    One colour has at most n diagonals each way, so they fit 32 bits.
+    On n columns and up to n + 1 rows, one colour has at most n diagonals each way, so they fit 32 bits.
     """
-    n = split.n
-    # Only here are the masks tightened, which changes no term. The numbering of units rests on them as they were given.
-    squares = [half_of(mask, column_parity) for mask in tightened(split.masks)]
-    rows = sorted(range(row_parity, n, 2), key=lambda row: (squares[row].bit_count(), abs(2 * row - n + 1)))
-    fields = [(squares[row], (row + column_parity) // 2, (column_parity - row + n - 1) // 2, row // 2) for row in rows]
+    last, squares = len(open_rows) - 1, [half_of(mask, column_parity) for mask in open_rows]
+    rows = sorted(range(row_parity, last + 1, 2), key=lambda row: (squares[row].bit_count(), abs(2 * row - last)))
+    fields = [(squares[row], (row + column_parity) // 2, (column_parity - row + last) // 2, row // 2) for row in rows]
     return np.array(fields, np.int64).reshape(-1, tables.FIELDS)

@@ -1,143 +1,221 @@
-"""Colour split: fill a colour's table by matching its odd-column placements with its even-column ones in bulk."""
+"""Colour split: fill a colour's table by matching its even-column placements with its odd-column ones in bulk.
 
-from math import factorial
+The odd-column placements are bits. Those that share their first queens form a batch, and an even-column placement
+that attacks one of those queens is never matched with that batch. Each such queen spares about two thirds of the pairs.
+"""
+
 from typing import NamedTuple
 
 import numpy as np
 
-from queens_core.kernels.compiling import helper
-from queens_core.kernels.placements import IN_WORD, Listed, path_at
+from queens_core.kernels.compiling import helper, subroutine
+from queens_core.kernels.placements import IN_WORD, Listed, held_diagonals
 from queens_core.kernels.stacks import aligned
-from queens_core.kernels.tables import FALLING, RISING, ROW
-from queens_core.kernels.vectors import CHUNK, PIECE, Array, Lanes, add_piece, load, ones, store, zero_chunk
+from queens_core.kernels.tables import FALLING, RISING, ROW, SQUARES
+from queens_core.kernels.tiers import WIDTH
+from queens_core.kernels.vectors import (
+    CHUNK,
+    PIECE,
+    Array,
+    Lanes,
+    add_piece,
+    any_lane,
+    compress,
+    interleave,
+    lane_index,
+    least,
+    load,
+    mask_bits,
+    ones,
+    saturated_sum,
+    store,
+    zero_chunk,
+)
 
 RUN = 31  # this many bytes' bit counts, of 8 at most, add up within a byte
+SLOTS_IN_PASS = 128  # of even columns, so that their cells of every line stay in the L2 cache
 MOST_QUEENS = IN_WORD
-_MOST_LAYERS = factorial(MOST_QUEENS) // 8
+MOST_SHARED = 3
+FIRST_CHUNK, _RISING, _FALLING = range(3)  # of a batch; the diagonals are those of its shared queens
 
-_PAIRS = 256 * CHUNK
+_PAIRS = (256 + 4) * CHUNK  # a table leaves gaps, and the 4 puts those of each in other sets of the cache
+_TILE = PIECE * CHUNK
 
 
 class Sliced(NamedTuple):
-    """Even-column placements as bitmaps: for each odd-column square, a bit for each one that leaves it free.
+    """Odd-column placements as bitmaps: for each even-column square, a bit for each one that leaves it free.
 
-    A byte holds up to eight placements with the same columns. Column sets lie side by side, largest first, in
-    layers: a layer has the next byte of each set that needs one.
+    A byte holds up to eight placements of one batch and one line of the table. A batch has whole chunks.
     """
 
     bitmaps: Array  # by chunk; in that by square, and then byte
-    chunks: Array  # one number: how many are in use
-    targets: Array  # the position in a table's line that each piece of a chunk adds to
-    positions: Array  # of each slot, in a layer and in a table's line
-    layer_starts: Array  # in bytes
+    used: Array  # the bytes of each chunk that hold placements: its first
+    lines: Array  # of each byte
+    members: Array  # the place in the list of each byte's first placement
+    batches: Array  # after the last comes one that only marks its end
+    batch_count: Array  # one number
 
 
 class Scratch(NamedTuple):
     width: int  # a square's number is its row in the half, times this, plus its column in the half
-    layer_sizes: Array
-    diagonals: Array  # for each chunk: n rising diagonals, n falling ones, and a bitmap of the bits in use
+    next_byte: Array  # by the columns of a batch's shared queens
+    marks: Array  # for each chunk: n rising diagonals, n falling ones, and a bitmap of the bits in use
+    diagonals: Array  # the rising ones of each even-column placement, and the falling ones
+    sifted: Array  # see `sift`
+    bounds: Array
     paired: Array  # see `pair_rows`
-    counts: Array
+    tiles: Array  # two, each of a chunk of counts for PIECE slots
 
 
-def new_sliced(n: int, places: int, chunks: int, slots: int) -> Sliced:
-    """Room for several; see `sliced_at`. Until it is filled, each slot's position is its own number."""
-    chunk_bytes = (n - n // 2) ** 2 * CHUNK
+def new_sliced(places: int, chunks: int, squares: int) -> Sliced:
+    """Room for several; see `sliced_at`."""
     return Sliced(
-        aligned(places * chunks * chunk_bytes, np.uint8).reshape(places, chunks, chunk_bytes),
+        aligned(places * chunks * squares * CHUNK, np.uint8).reshape(places, chunks, squares * CHUNK),
+        np.empty((places, chunks), np.int64),
+        np.empty((places, chunks * CHUNK), np.uint32),
+        np.empty((places, chunks * CHUNK), np.uint32),
+        np.empty((places, chunks + 1, 3), np.int64),
         np.zeros((places, 1), np.int64),
-        np.empty((places, chunks * CHUNK // PIECE), np.int64),
-        np.tile(np.arange(slots), (places, 1)),
-        np.empty((places, chunks * CHUNK // PIECE), np.int64),  # a layer has at least a piece
     )
 
 
-def new_scratch(n: int, chunks: int) -> Scratch:
+def new_scratch(n: int, chunks: int, even_room: int) -> Scratch:
+    """`even_room` is that of the longest even-column list, with the spare vector at its end."""
     return Scratch(
         n - n // 2,
-        np.empty(_MOST_LAYERS + 2, np.int64),
+        np.empty(16**MOST_SHARED, np.int64),
         np.empty((chunks, 2 * n + 1, CHUNK), np.uint8),
+        np.empty((2, even_room), np.uint32),
+        np.empty(even_room, np.uint32),
+        np.empty(SLOTS_IN_PASS + 1, np.int64),
         aligned(MOST_QUEENS // 2 * _PAIRS, np.uint8),
-        aligned(CHUNK, np.uint8),
+        aligned(2 * _TILE, np.uint8),
     )
 
 
 @helper
 def sliced_at(several: Sliced, place: int) -> Sliced:
-    bitmaps, chunks, targets, positions, layer_starts = several
-    return Sliced(bitmaps[place], chunks[place], targets[place], positions[place], layer_starts[place])
+    bitmaps, used, lines, members, batches, batch_count = several
+    return Sliced(bitmaps[place], used[place], lines[place], members[place], batches[place], batch_count[place])
 
 
 @helper
-def _depth(starts: Array, slot: int) -> int:
-    return (starts[slot + 1] - starts[slot] + 7) >> 3
+def _byte_end(paths: Array, member: int, stop: int, shared_bits: int) -> int:
+    """Where the byte that begins with this placement ends. A line lists those with the same first queens together."""
+    end = min(stop, member + 8)
+    while (paths[end - 1] ^ paths[member]) & shared_bits:
+        end -= 1
+    return end
 
 
 @helper
-def _lay_out(starts: Array, sliced: Sliced, sizes: Array) -> bool:
-    """Give each slot its position, by a counting sort on its number of layers. False if the layers do not fit."""
-    slots, layers = len(sliced.positions), 0
-    for slot in range(slots):
-        layers = max(layers, _depth(starts, slot))
-    sizes[: layers + 1] = 0
-    for slot in range(slots):
-        if _depth(starts, slot):
-            sizes[_depth(starts, slot) - 1] += 1
-    for layer in range(layers - 1, -1, -1):
-        sizes[layer] += sizes[layer + 1]
-    pieces = 0
-    for layer in range(layers):
-        if pieces + (sizes[layer] + PIECE - 1) // PIECE > len(sliced.targets):
+def _lay_out_batches(rows: Array, sliced: Sliced, next_byte: Array) -> bool:
+    """Turn each batch's number of bytes into its first byte. `rows` are the shared ones. False if they do not fit."""
+    count = chunk = 0
+    for columns in range(1 << 4 * len(rows)):
+        size = next_byte[columns]
+        if size == 0:
+            continue
+        if chunk * CHUNK + size > len(sliced.lines):
             return False
-        sliced.layer_starts[layer] = pieces * PIECE
-        for position in range(0, sizes[layer], PIECE):
-            sliced.targets[pieces] = position
-            pieces += 1
-    sliced.targets[pieces:] = 0  # the padding adds nothing, to position 0
-    sliced.chunks[0] = (pieces * PIECE + CHUNK - 1) // CHUNK
-    for slot in range(slots):  # sizes[depth] is the number of deeper slots, which come before those of this depth
-        sliced.positions[slot] = sizes[_depth(starts, slot)]
-        sizes[_depth(starts, slot)] += 1
+        batch, next_byte[columns] = sliced.batches[count], chunk * CHUNK
+        batch[FIRST_CHUNK], batch[_RISING], batch[_FALLING] = chunk, 0, 0
+        for level in range(len(rows)):
+            queen = 1 << (columns >> 4 * level & 15)
+            batch[_RISING] |= queen << rows[level, RISING]
+            batch[_FALLING] |= queen << rows[level, FALLING]
+        for first in range(0, size, CHUNK):
+            sliced.used[chunk] = min(CHUNK, size - first)
+            chunk += 1
+        count += 1
+    sliced.batches[count, FIRST_CHUNK], sliced.batch_count[0] = chunk, count
     return True
 
 
-@helper
-def byte_of(sliced: Sliced, slot: int, member: int) -> np.uint64:
-    """The byte that has the bit of a slot's placement, counted over all chunks."""
-    return np.uint64(sliced.layer_starts[np.uint64(member >> 3)] + sliced.positions[np.uint64(slot)])
+@subroutine
+def slice_placements(
+    rows: Array, shared: int, even_rows: Array, listed: Listed, sliced: Sliced, scratch: Scratch
+) -> bool:
+    """Mark the diagonals that each placement holds, and from those which squares of `even_rows` it leaves free.
 
-
-@helper
-def slice_placements(rows: Array, other_rows: Array, listed: Listed, sliced: Sliced, scratch: Scratch) -> bool:
-    """Mark the diagonals that each placement holds, and from those which squares of `other_rows` it leaves free.
-
-    False if the bitmaps do not fit.
+    A batch shares the queens of the first `shared` rows that have a choice. False if the bitmaps do not fit.
     """
-    starts = listed.starts
-    if not _lay_out(starts, sliced, scratch.layer_sizes):
+    paths, starts, next_byte = listed.paths[0], listed.starts, scratch.next_byte
+    first = 0
+    while first + shared < len(rows) and ones(rows[first, SQUARES]) == 1:
+        first += 1
+    shared_bits = (1 << 4 * shared) - 1 << 4 * first
+    next_byte[: 1 << 4 * shared] = 0
+    for line in range(len(starts) - 1):
+        member = starts[line]
+        while member < starts[line + 1]:
+            next_byte[(paths[member] & shared_bits) >> 4 * first] += 1
+            member = _byte_end(paths, member, starts[line + 1], shared_bits)
+    if not _lay_out_batches(rows[first : first + shared], sliced, next_byte):
         return False
-    diagonals, width = scratch.diagonals[: sliced.chunks[0]], scratch.width
-    n = diagonals.shape[1] // 2
-    diagonals[:] = 0
-    for slot in range(len(sliced.positions)):
-        for member in range(starts[slot + 1] - starts[slot]):
-            byte = byte_of(sliced, slot, member)
-            marks, at, bit = diagonals[byte // np.uint64(CHUNK)], byte % np.uint64(CHUNK), np.uint8(1 << (member & 7))
-            marks[2 * n, at] |= bit
-            path = path_at(listed, starts[slot] + member)
-            for level in range(len(rows)):
-                column, path = path & 15, path >> 4
-                marks[np.uint64(rows[level, RISING] + column), at] |= bit
-                marks[np.uint64(n + rows[level, FALLING] + column), at] |= bit
-    for chunk in range(len(diagonals)):
-        marks = diagonals[chunk]
-        for row in range(len(other_rows)):
-            for column in range(n // 2):
-                rising, falling = other_rows[row, RISING] + column, n + other_rows[row, FALLING] + column
-                attacked = load(marks, rising * CHUNK) | load(marks, falling * CHUNK)
-                square = other_rows[row, ROW] * width + column
-                store(sliced.bitmaps[chunk], square * CHUNK, load(marks, 2 * n * CHUNK) ^ attacked)
+    marks = scratch.marks[: sliced.batches[sliced.batch_count[0], FIRST_CHUNK]]
+    marks[:] = 0
+    for line in range(len(starts) - 1):
+        member = starts[line]
+        while member < starts[line + 1]:
+            columns, end = (
+                (paths[member] & shared_bits) >> 4 * first,
+                _byte_end(paths, member, starts[line + 1], shared_bits),
+            )
+            byte = np.uint64(next_byte[columns])
+            next_byte[columns] += 1
+            sliced.lines[byte], sliced.members[byte] = line, member
+            _mark(rows, paths[member:end], marks[byte // np.uint64(CHUNK)], byte % np.uint64(CHUNK))
+            member = end
+    for chunk in range(len(marks)):
+        _free_squares(even_rows, marks[chunk], sliced.bitmaps[chunk], scratch.width)
     return True
+
+
+@helper
+def _mark(rows: Array, paths: Array, marks: Array, byte: np.uint64) -> None:
+    n = len(marks) // 2
+    marks[2 * n, byte] = (1 << len(paths)) - 1
+    for level in range(len(rows)):
+        rising, falling = marks[rows[level, RISING] :], marks[n + rows[level, FALLING] :]
+        for bit in range(np.uint64(len(paths))):
+            column = np.uint64(paths[bit] >> 4 * level & 15)
+            rising[column, byte] |= np.uint8(1 << bit)
+            falling[column, byte] |= np.uint8(1 << bit)
+
+
+@helper
+def _free_squares(rows: Array, marks: Array, bitmaps: Array, width: int) -> None:
+    n = len(marks) // 2
+    for row in range(len(rows)):
+        for column in range(width):
+            rising, falling = rows[row, RISING] + column, n + rows[row, FALLING] + column
+            attacked = load(marks, rising * CHUNK) | load(marks, falling * CHUNK)
+            store(bitmaps, (rows[row, ROW] * width + column) * CHUNK, load(marks, 2 * n * CHUNK) ^ attacked)
+
+
+@helper
+def find_diagonals(rows: Array, listed: Listed, scratch: Scratch) -> None:
+    """Those of the even-column placements, for `sift`."""
+    for at in range(0, listed.starts[-1], WIDTH):
+        rising, falling = held_diagonals(rows, listed.paths, at)
+        store(scratch.diagonals[0], at, rising)
+        store(scratch.diagonals[1], at, falling)
+
+
+@helper
+def sift(paths: Array, starts: Array, batch: Array, scratch: Scratch) -> None:
+    """Put in `sifted` the paths of these slots that attack no shared queen, and in `bounds` each slot's start."""
+    rising, falling, kept = scratch.diagonals[0], scratch.diagonals[1], 0
+    taken_rising, taken_falling = batch[_RISING], batch[_FALLING]
+    for slot in range(len(starts) - 1):
+        scratch.bounds[slot], stop = kept, starts[slot + 1]
+        for at in range(starts[slot], stop, WIDTH):
+            clashes = load(rising, at) & taken_rising | load(falling, at) & taken_falling
+            keep = (clashes == 0) & (lane_index() < stop - at)
+            store(scratch.sifted, kept, compress(load(paths, at), keep))
+            kept += ones(mask_bits(keep))
+    scratch.bounds[len(starts) - 1 :] = kept
 
 
 @helper
@@ -168,29 +246,79 @@ def partners(path: np.uint32, queens: int, paired: Array) -> Lanes:
     return found
 
 
-@helper
+@subroutine
 def tally(listed: Listed, rows: Array, sliced: Sliced, table: Array, scratch: Scratch) -> None:
     """Count the pairs that share no diagonal. A cell cannot overflow: it holds at most 8! x 8! pairs."""
     table[:] = 0
-    for chunk in range(sliced.chunks[0]):
-        pair_rows(rows, sliced.bitmaps[chunk], scratch)
-        targets = sliced.targets[chunk * (CHUNK // PIECE) :]
-        if len(rows) in (3, 4):  # most of the work is of these sizes, and a constant leaves `partners` no branch
-            _add_chunk(listed, 4, targets, table, scratch)
-        elif len(rows) in (5, 6):
-            _add_chunk(listed, 6, targets, table, scratch)
-        else:
-            _add_chunk(listed, len(rows), targets, table, scratch)
+    find_diagonals(rows, listed, scratch)
+    for first in range(0, len(listed.starts) - 1, SLOTS_IN_PASS):
+        starts = listed.starts[first : first + SLOTS_IN_PASS + 1]
+        for batch in range(sliced.batch_count[0]):
+            sift(listed.paths[0], starts, sliced.batches[batch], scratch)
+            for chunk in range(sliced.batches[batch, FIRST_CHUNK], sliced.batches[batch + 1, FIRST_CHUNK]):
+                pair_rows(rows, sliced.bitmaps[chunk], scratch)
+                lines = sliced.lines[chunk * CHUNK : chunk * CHUNK + sliced.used[chunk]]
+                for slot in range(0, len(starts) - 1, PIECE):
+                    _add_tile(len(rows), scratch.bounds[slot:], lines, table, first + slot, scratch)
 
 
 @helper
-def _add_chunk(listed: Listed, queens: int, targets: Array, table: Array, scratch: Scratch) -> None:
-    paths, starts = listed.paths[0], listed.starts
-    for slot in range(len(table)):
-        for start in range(starts[slot], starts[slot + 1], RUN):
-            pairs = zero_chunk()
-            for member in range(np.uint64(start), np.uint64(min(start + RUN, starts[slot + 1]))):
-                pairs = pairs + ones(partners(paths[member], queens, scratch.paired))
-            store(scratch.counts, 0, pairs)
-            for piece in range(CHUNK // PIECE):
-                add_piece(table[slot], targets[piece], scratch.counts, piece * PIECE)
+def _add_tile(queens: int, bounds: Array, lines: Array, table: Array, first_slot: int, scratch: Scratch) -> None:
+    """Match a chunk with the sifted placements of PIECE slots: all at once, or a run at a time if a byte overflows."""
+    longest = 0
+    for slot in range(PIECE):
+        longest = max(longest, bounds[slot + 1] - bounds[slot])
+    done, at_once = 0, longest
+    while done < longest:
+        if queens <= 2:  # a constant leaves `partners` no branch
+            fits = _count_pairs(2, bounds, done, at_once, scratch)
+        elif queens <= 4:
+            fits = _count_pairs(4, bounds, done, at_once, scratch)
+        elif queens <= 6:
+            fits = _count_pairs(6, bounds, done, at_once, scratch)
+        else:
+            fits = _count_pairs(8, bounds, done, at_once, scratch)
+        if not fits:
+            at_once = RUN
+            continue
+        _transpose(scratch.tiles)
+        for byte in range(np.uint64(len(lines))):
+            counts = np.int64(byte) % PIECE * CHUNK + np.int64(byte) // PIECE * PIECE
+            add_piece(table, np.int64(lines[byte]) * table.shape[1] + first_slot, scratch.tiles, counts)
+        done += at_once
+
+
+@helper
+def _count_pairs(queens: int, bounds: Array, done: int, at_once: int, scratch: Scratch) -> bool:
+    """Fill a tile. False if a count has reached 255, and so may be too low.
+
+    Two placements at a time go through a carry-save adder, which halves the population counts.
+    """
+    paths, paired, spare = scratch.sifted, scratch.paired, zero_chunk() ^ 255
+    for slot in range(PIECE):
+        member = bounds[slot] + done
+        stop, twos, units = min(member + at_once, bounds[slot + 1]), zero_chunk(), zero_chunk()
+        if member < stop and (stop - member) % 2:
+            units = partners(paths[np.uint64(member)], queens, paired)
+            member += 1
+        for first in range(member, stop, 2):
+            one = partners(paths[np.uint64(first)], queens, paired)
+            other = partners(paths[np.uint64(first + 1)], queens, paired)
+            twos = saturated_sum(twos, ones(units & one | units & other | one & other))
+            units = units ^ one ^ other
+        pairs = saturated_sum(saturated_sum(twos, twos), ones(units))
+        store(scratch.tiles, slot * CHUNK, pairs)
+        spare = least(spare, pairs ^ 255)
+    return not any_lane(spare == 0)
+
+
+@helper
+def _transpose(tiles: Array) -> None:
+    """Afterwards piece p of chunk i holds byte PIECE * p + i of every chunk. Four perfect shuffles do that."""
+    for shuffle in range(4):
+        source, target = shuffle % 2 * _TILE, (1 - shuffle % 2) * _TILE
+        for chunk in range(PIECE // 2):
+            at = source + chunk * CHUNK
+            lower, upper = interleave(load(tiles, at), load(tiles, at + _TILE // 2))
+            store(tiles, target + 2 * chunk * CHUNK, lower)
+            store(tiles, target + (2 * chunk + 1) * CHUNK, upper)

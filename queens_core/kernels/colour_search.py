@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from queens_core.kernels.compiling import helper, subroutine
-from queens_core.kernels.placements import IN_WORD
+from queens_core.kernels.placements import IN_WORD, held_diagonals
 from queens_core.kernels.stacks import BATCH, CAPACITY, aligned, batch_start, next_level
 from queens_core.kernels.tables import FALLING, HALF, RISING, ROW, SQUARES, Rows
 from queens_core.kernels.tiers import WIDTH
@@ -27,7 +27,9 @@ from queens_core.kernels.vectors import (
     least_halves,
     load,
     mask_bits,
+    multiply_halves,
     ones,
+    shift_halves_right,
     spread,
     store,
 )
@@ -59,7 +61,7 @@ def new_scratch(n: int) -> Scratch:
         width=n - n // 2,
         stacks=new_stacks(),
         sizes=np.zeros(HALF + 2, np.int64),
-        attacks=np.zeros((HALF + 1, HALF), np.uint32),
+        attacks=aligned((HALF + 1) * HALF * WIDTH, np.uint32).reshape(HALF + 1, -1),
         root=aligned(HALF // 2 * WIDTH, np.uint32),
         leaves=aligned((HALF + 1) * (BATCH + WIDTH), np.uint32),  # a row has at most HALF squares
         cells=aligned(1 << HALF, np.uint32),
@@ -69,13 +71,21 @@ def new_scratch(n: int) -> Scratch:
 
 @helper
 def find_attacks(rows: Array, scratch: Scratch) -> None:
-    """By level, and by a later row's place in a board: the squares that a queen in column 16 would attack there."""
-    for row in range(len(rows)):
-        attacks = scratch.attacks[row + 1]
-        for later in range(row + 1, len(rows)):
-            distance = rows[row, ROW] - rows[later, ROW]
-            attacks[len(rows) - 1 - later] = 1 << HALF - distance | 1 << HALF | 1 << HALF + distance
-        attacks[len(rows) - 1 - row] = 0  # the current row may still lie in the last word
+    """By level and word, two vectors for `_left_free`: factors, and the distances to the word's two rows.
+
+    The current row may still lie in the last word. With a factor of 0 and the greatest distance, its queen stays free.
+    """
+    last = len(rows) - 1
+    for row in range(last):
+        for word in range((last - row + 1) // 2):
+            factors = distances = 0
+            for half in range(2):
+                distance = abs(rows[row, ROW] - rows[last - 2 * word - half, ROW])
+                if distance:
+                    factors |= (1 | 1 << distance) << HALF * half
+                distances |= (distance if distance else HALF - 1) << HALF * half
+            store(scratch.attacks[row + 1], 2 * word * WIDTH, spread(factors))
+            store(scratch.attacks[row + 1], (2 * word + 1) * WIDTH, spread(distances))
 
 
 @helper
@@ -97,16 +107,6 @@ def _all_open(fewest: Lanes) -> Lanes:
 
 
 @helper
-def _diagonals(rows: Array, paths: Array, at: int) -> tuple[Lanes, Lanes]:
-    left = right = spread(0)
-    for row in range(len(rows)):
-        path = load(paths, row // IN_WORD * paths.shape[1] + at)
-        queen = spread(1) << (path >> row % IN_WORD * 4 & 15)
-        left, right = left | queen << rows[row, RISING], right | queen << rows[row, FALLING]
-    return left, right
-
-
-@helper
 def _free(rows: Array, row: int, left: Lanes, right: Lanes) -> Lanes:
     return ((left >> rows[row, RISING] | right >> rows[row, FALLING]) ^ -1) & rows[row, SQUARES]
 
@@ -120,7 +120,7 @@ def plant(rows: Rows, paths: Array, starts: Array, scratch: Scratch, trails: Arr
     for line in range(len(starts) - 1):
         stop = min(end, starts[line + 1])
         for at in range(max(starts[0] + sizes[0], starts[line]), stop, WIDTH):
-            left, right = _diagonals(rows.odd, paths, at)
+            left, right = held_diagonals(rows.odd, paths, at)
             first, fewest = _free(rows.even, 0, left, right), spread(-1)
             for word in range(words):
                 lower, upper = last - 2 * word, last - 2 * word - 1
@@ -138,10 +138,11 @@ def plant(rows: Rows, paths: Array, starts: Array, scratch: Scratch, trails: Arr
 
 
 @helper
-def _left_free(rows: Lanes, queen: Lanes, attacks: Array, word: int) -> Lanes:
-    """Multiplying by the queen's bit moves her attacks to her column, in the upper half."""
-    attacked = (queen * attacks[2 * word]) >> HALF | (queen * attacks[2 * word + 1]) & _HIGH
-    return rows & (attacked ^ -1)
+def _left_free(rows: Lanes, queens: Lanes, attacks: Array, word: int) -> Lanes:
+    """`queens` has the queen's bit in both halves."""
+    below_and_right = multiply_halves(queens, load(attacks, 2 * word * WIDTH))
+    left = shift_halves_right(queens, load(attacks, (2 * word + 1) * WIDTH))
+    return rows & ((below_and_right | left) ^ -1)
 
 
 @helper
@@ -174,9 +175,10 @@ def step(scratch: Scratch, level: int, later: int, trails: Array | None) -> None
         live, head = lane_index() < end - at, load(stacks, at)
         rest = head & (head - 1)
         queen, stays = head ^ rest, ((rest & _LOW) != 0) & live
+        queens = queen | queen << HALF
         free = fewest = spread(-1)
         for word in range(words):
-            free = _left_free(load(stacks, at + (1 + word) * CAPACITY), queen, attacks, word)
+            free = _left_free(load(stacks, at + (1 + word) * CAPACITY), queens, attacks, word)
             fewest = least_halves(fewest, free)
         descends = _all_open(fewest) & live
         next_row = free & _LOW if later % 2 else free >> HALF
@@ -185,7 +187,7 @@ def step(scratch: Scratch, level: int, later: int, trails: Array | None) -> None
             rows = load(stacks, at + offset)
             store(stacks, stay + offset, compress(rows, stays))
             if word < later // 2:
-                store(stacks, descend + offset, compress(_left_free(rows, queen, attacks, word), descends))
+                store(stacks, descend + offset, compress(_left_free(rows, queens, attacks, word), descends))
         store(stacks, stay, compress(rest, stays))
         store(stacks, descend, compress(head & _HIGH | queen << HALF | next_row, descends))
         if trails is not None:

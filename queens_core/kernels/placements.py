@@ -7,7 +7,7 @@ import numpy as np
 from queens_core.kernels.compiling import helper, subroutine
 from queens_core.kernels.tables import FALLING, HALF, RISING, SQUARES
 from queens_core.kernels.tiers import WIDTH
-from queens_core.kernels.vectors import Array, lowest_bit, ones
+from queens_core.kernels.vectors import Array, Lanes, load, lowest_bit, ones, spread
 
 IN_WORD = 8  # queens in a word of a path
 ANY_COLUMNS = -1
@@ -47,6 +47,17 @@ def path_at(listed: Listed, member: int) -> np.int64:
     """Both its words. Bits past those of its queens mean nothing."""
     paths, at = listed.paths, np.uint64(member)
     return np.int64(paths[0, at]) | np.int64(paths[len(paths) - 1, at]) << 4 * IN_WORD
+
+
+@helper
+def held_diagonals(rows: Array, paths: Array, at: int) -> tuple[Lanes, Lanes]:
+    """The rising and the falling diagonals of a vector of listed placements."""
+    rising = falling = spread(0)
+    for row in range(len(rows)):
+        path = load(paths, row // IN_WORD * paths.shape[1] + at)
+        queen = spread(1) << (path >> row % IN_WORD * 4 & 15)
+        rising, falling = rising | queen << rows[row, RISING], falling | queen << rows[row, FALLING]
+    return rising, falling
 
 
 @subroutine

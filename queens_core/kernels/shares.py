@@ -5,16 +5,23 @@ from typing import NamedTuple
 import numpy as np
 
 from queens_core.kernels import bit_slices, colour_search
-from queens_core.kernels.bit_slices import RUN, Sliced, byte_of, pair_rows, partners
+from queens_core.kernels.bit_slices import (
+    FIRST_CHUNK,
+    RUN,
+    SLOTS_IN_PASS,
+    Sliced,
+    find_diagonals,
+    pair_rows,
+    partners,
+    sift,
+)
 from queens_core.kernels.colour_search import LEVEL, MEMBER, new_stacks
 from queens_core.kernels.compiling import helper
 from queens_core.kernels.placements import IN_WORD, Listed, path_at
 from queens_core.kernels.stacks import CAPACITY, aligned, next_level
 from queens_core.kernels.tables import HALF, ROW, Cut, Rows, Table
-from queens_core.kernels.tiers import WIDTH
 from queens_core.kernels.vectors import (
     CHUNK,
-    PIECE,
     STRIP,
     Array,
     add_by_bits,
@@ -22,9 +29,7 @@ from queens_core.kernels.vectors import (
     lowest_bit,
     mask_bits,
     ones,
-    spread,
     store,
-    where,
 )
 from queens_core.puzzle import EVEN, ODD
 
@@ -38,13 +43,11 @@ class Shares(NamedTuple):
     trails: Array  # see `colour_search.step`
     leaves: Array  # where the finished placements that have a weight lie on the stacks, and their weights
     of_bytes: Array  # the share of each value of each byte of an even-column path
-    of_listed: Array  # the share of each odd-column placement
-    of_sliced: Array  # and of each even-column one, by its bit
+    of_listed: Array  # the share of each odd-column placement in a search, and of each sifted one in the bit slices
+    of_sliced: Array  # the share of each bit
     found: Array  # the partners of a run of placements
     found_strips: Array  # the same memory
     hits: Array  # the bytes of `found` that are not zero
-    chunk_weights: Array  # for each byte of a chunk
-    weighted: Array  # a chunk that is 255 where those are not zero
 
 
 def new_shares(n: int, table_shape: tuple[int, int], room: int, chunks: int) -> Shares:
@@ -61,21 +64,19 @@ def new_shares(n: int, table_shape: tuple[int, int], room: int, chunks: int) -> 
         found=found,
         found_strips=found.view(np.int8),
         hits=np.zeros(len(found) + _AT_ONCE, np.uint16),
-        chunk_weights=aligned(CHUNK, np.uint32),
-        weighted=aligned(CHUNK, np.uint8),
     )
 
 
 @helper
-def weigh(positions: Array, other: Table, mirrors: Array, cut: Cut, weights: Array) -> None:
+def weigh(other: Table, mirrors: Array, cut: Cut, weights: Array) -> None:
     """A placement is worth its partners of the other colour, weighted as `tables.join` weighs them."""
-    weights[: cut.odd_kept] = 0
+    weights[:] = 0
     for odd in range(cut.odd_kept):
-        line, others, mirror = weights[odd], other.cells[odd], mirrors[odd]
+        line, others, mirror = weights[odd], other.cells[other.lines[odd]], mirrors[odd]
         doubled = cut.even_above if odd < cut.odd_above else 0
         for even in range(np.uint64(cut.even_kept)):
             weight = 2 * mirror if np.int64(even) < doubled else mirror
-            line[np.uint64(positions[even])] = weight * others[np.uint64(other.positions[even])]
+            line[even] = weight * others[even]
 
 
 @helper
@@ -107,7 +108,7 @@ def by_search(
             _credit_leaves(last, scratch, out)
         level, top = next_level(scratch.sizes, level, top, last + 1)
     for member in range(starts[0], starts[-1]):
-        _credit(rows.odd, listed, member, out.of_listed[member], out.quarters[ODD])
+        _credit(rows.odd, path_at(listed, member), out.of_listed[member], out.quarters[ODD])
 
 
 @helper
@@ -148,31 +149,30 @@ def by_slices(
 ) -> None:
     """Few pairs of placements fit together, so visit each that does. `lists` are by the parity of their columns."""
     even, odd = lists
-    listed = odd.starts[len(weights)]
-    out.of_listed[:listed] = 0
-    out.of_sliced[: sliced.chunks[0] * CHUNK * 8] = 0
-    for chunk in range(sliced.chunks[0]):
-        pair_rows(rows.odd, sliced.bitmaps[chunk], scratch)
-        of_chunk = out.of_sliced[chunk * CHUNK * 8 :]
-        for slot in range(len(weights)):
-            for piece in range(CHUNK // PIECE):
-                for byte in range(0, PIECE, WIDTH):
-                    some = load(weights[slot], sliced.targets[chunk * (CHUNK // PIECE) + piece] + byte)
-                    store(out.chunk_weights, piece * PIECE + byte, some)
-                    store(out.weighted, piece * PIECE + byte, where(some != 0, spread(255), some))
-            weighted = load(out.weighted, 0)
-            for start in range(odd.starts[slot], odd.starts[slot + 1], RUN):
-                members = min(RUN, odd.starts[slot + 1] - start)
-                for member in range(members):
-                    found = partners(odd.paths[0, np.uint64(start + member)], len(rows.odd), scratch.paired)
-                    store(out.found, member * CHUNK, found & weighted)
-                _visit_pairs(_list_hits(members, out), out.of_listed[start:], of_chunk, out)
-    for member in range(listed):
-        _credit(rows.odd, odd, member, out.of_listed[member], out.quarters[ODD])
-    for slot in range(len(sliced.positions)):
-        for member in range(even.starts[slot + 1] - even.starts[slot]):
-            share = out.of_sliced[byte_of(sliced, slot, member) * np.uint64(8) + np.uint64(member & 7)]
-            _credit(rows.even, even, even.starts[slot] + member, share, out.quarters[EVEN])
+    chunks = sliced.batches[sliced.batch_count[0], FIRST_CHUNK]
+    out.of_sliced[: chunks * CHUNK * 8] = 0
+    find_diagonals(rows.even, even, scratch)
+    for first in range(0, len(even.starts) - 1, SLOTS_IN_PASS):
+        starts = even.starts[first : first + SLOTS_IN_PASS + 1]
+        for batch in range(sliced.batch_count[0]):
+            sift(even.paths[0], starts, sliced.batches[batch], scratch)
+            out.of_listed[: scratch.bounds[-1]] = 0
+            for chunk in range(sliced.batches[batch, FIRST_CHUNK], sliced.batches[batch + 1, FIRST_CHUNK]):
+                pair_rows(rows.even, sliced.bitmaps[chunk], scratch)
+                lines, of_chunk = sliced.lines[chunk * CHUNK :], out.of_sliced[chunk * CHUNK * 8 :]
+                for slot in range(len(starts) - 1):
+                    for start in range(scratch.bounds[slot], scratch.bounds[slot + 1], RUN):
+                        paths = scratch.sifted[start : min(start + RUN, scratch.bounds[slot + 1])]
+                        for member in range(np.uint64(len(paths))):
+                            store(out.found, member * CHUNK, partners(paths[member], len(rows.even), scratch.paired))
+                        hits = _list_hits(len(paths), out)
+                        _visit_pairs(hits, lines, weights[:, first + slot], out.of_listed[start:], of_chunk, out)
+            for member in range(scratch.bounds[-1]):
+                _credit(rows.even, np.int64(scratch.sifted[member]), out.of_listed[member], out.quarters[EVEN])
+    for bit in range(chunks * CHUNK * 8):
+        if out.of_sliced[bit]:  # so it is in use
+            path = path_at(odd, sliced.members[bit >> 3] + (bit & 7))
+            _credit(rows.odd, path, out.of_sliced[bit], out.quarters[ODD])
 
 
 @helper
@@ -192,18 +192,17 @@ def _list_hits(members: int, out: Shares) -> int:
 
 
 @helper
-def _visit_pairs(hits: int, of_members: Array, of_chunk: Array, out: Shares) -> None:
+def _visit_pairs(hits: int, lines: Array, weights: Array, of_members: Array, of_chunk: Array, out: Shares) -> None:
     for index in range(np.uint64(hits)):
         hit = np.uint64(out.hits[index])
         bits, byte = np.int64(out.found[hit]), hit % np.uint64(CHUNK)
-        weight = np.int64(out.chunk_weights[byte])
+        weight = np.int64(weights[lines[byte]])
         of_members[hit // np.uint64(CHUNK)] += weight * ones(bits)
         add_by_bits(of_chunk, byte * np.uint64(8), bits, weight)
 
 
 @helper
-def _credit(rows: Array, listed: Listed, member: int, share: int, quarter: Array) -> None:
-    path = path_at(listed, member)
+def _credit(rows: Array, path: np.int64, share: int, quarter: Array) -> None:
     for level in range(len(rows)):
         quarter[np.uint64(rows[level, ROW]), np.uint64(path & 15)] += share
         path >>= 4

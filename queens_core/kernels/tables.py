@@ -21,8 +21,8 @@ class Rows(NamedTuple):
 
 
 class Table(NamedTuple):
-    cells: Array  # a line for each slot of odd columns that is wanted
-    positions: Array  # where in a line each slot of even columns lies
+    cells: Array  # a line has a cell for each slot of even columns
+    lines: Array  # the line of each slot of odd columns
 
 
 class Cut(NamedTuple):
@@ -35,14 +35,11 @@ class Cut(NamedTuple):
 
 
 @helper
-def _dot(white: Table, black: Table, line: int, start: int, stop: int) -> tuple[np.int64, np.int64]:
+def _dot(whites: Array, blacks: Array, start: int, stop: int) -> tuple[np.int64, np.int64]:
     """A sum of products, and a word with every bit that any product has."""
     total = bits = np.uint64(0)
-    whites, blacks = white.cells[line], black.cells[line]
     for slot in range(np.uint64(start), np.uint64(stop)):
-        pairs = np.uint64(whites[np.uint64(white.positions[slot])]) * np.uint64(
-            blacks[np.uint64(black.positions[slot])]
-        )
+        pairs = np.uint64(whites[slot]) * np.uint64(blacks[slot])
         total, bits = total + pairs, bits | pairs
     return np.int64(total), np.int64(bits >> np.uint64(1))
 
@@ -55,8 +52,9 @@ def join(white: Table, black: Table, mirrors: Array, cut: Cut) -> int:
     """
     total = 0
     for slot in range(cut.odd_kept):
-        above, bits = _dot(white, black, slot, 0, cut.even_above)
-        tied, more_bits = _dot(white, black, slot, cut.even_above, cut.even_kept)
+        whites, blacks = white.cells[white.lines[slot]], black.cells[black.lines[slot]]
+        above, bits = _dot(whites, blacks, 0, cut.even_above)
+        tied, more_bits = _dot(whites, blacks, cut.even_above, cut.even_kept)
         total += mirrors[slot] * (tied + (2 * above if slot < cut.odd_above else above))
         if (bits | more_bits) >> 43 or total >> 62:
             return -1

@@ -111,14 +111,47 @@ def least(_: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
-def least_halves(_: Any, a: Any, b: Any) -> Any:
-    """As `least`, for each 16-bit half of a lane by itself."""
+def saturated_sum(_: Any, a: Any, b: Any) -> Any:
+    """Of two chunks. A byte that would pass 255 stays there."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return call_intrinsic(builder, f"llvm.uadd.sat.v{CHUNK}i8", args[0].type, *args)
+
+    return _chunk(_chunk, _chunk), generate
+
+
+@intrinsic
+def any_lane(_: Any, mask: Any) -> Any:
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return call_intrinsic(builder, f"llvm.vector.reduce.or.v{mask.width}i1", ir.IntType(1), args[0])
+
+    return types.boolean(mask), generate
+
+
+def _by_halves(emit: Callable[..., Any]) -> Any:
+    """An operation on each 16-bit half of a lane by itself."""
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         halves = [builder.bitcast(lanes, _llvm(16, 2 * WIDTH)) for lanes in args]
-        return builder.bitcast(builder.select(builder.icmp_unsigned("<", *halves), *halves), args[0].type)
+        return builder.bitcast(emit(builder, *halves), args[0].type)
 
     return _lanes(_lanes, _lanes), generate
+
+
+@intrinsic
+def least_halves(_: Any, a: Any, b: Any) -> Any:
+    return _by_halves(lambda builder, a, b: builder.select(builder.icmp_unsigned("<", a, b), a, b))
+
+
+@intrinsic
+def multiply_halves(_: Any, a: Any, b: Any) -> Any:
+    return _by_halves(ir.IRBuilder.mul)
+
+
+@intrinsic
+def shift_halves_right(_: Any, values: Any, places: Any) -> Any:
+    """By fewer than 16 places."""
+    return _by_halves(ir.IRBuilder.lshr)
 
 
 @intrinsic
@@ -208,6 +241,18 @@ def add_piece(_: Any, cells: Any, at: Any, source: Any, start: Any) -> Any:
         builder.store(builder.add(builder.load(target, align=1, typ=wide), piece), target, align=1)
 
     return types.none(cells, types.intp, source, types.intp), generate
+
+
+@intrinsic
+def interleave(_: Any, a: Any, b: Any) -> Any:
+    """Two chunks. In each piece, the first has a0 b0 a1 b1 ... of the lower half, and the second of the upper."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        lower = [at - at % PIECE + at % PIECE // 2 + at % 2 * CHUNK for at in range(CHUNK)]
+        orders = (_llvm(32, CHUNK)([at + half for at in lower]) for half in (0, PIECE // 2))
+        return context.make_tuple(builder, sig.return_type, [builder.shuffle_vector(*args, order) for order in orders])
+
+    return types.UniTuple(_chunk, 2)(_chunk, _chunk), generate
 
 
 @intrinsic

@@ -6,6 +6,8 @@ from collections import Counter
 from itertools import chain
 
 from queens_core.colour_split.burnside import classes_by_size
+from queens_core.colour_split.ring_terms import ring_terms
+from queens_core.colour_split.rings import RingNumbering
 from queens_core.colour_split.split import empty_board
 from queens_core.colour_split.terms import terms
 from queens_core.colour_split.units import new_numbering
@@ -37,6 +39,10 @@ for n in range(1, 18):
     sums = add_up(chain(*terms(numbering, numbering.units)))
     orbits = classes_by_size(n, sums["total"], sums["half_turn"], sums["quarter_turn"])
     assert disagreements(n, sums["total"], orbits) == [], n
+
+for n in range(2, 19, 2):
+    numbering = RingNumbering(empty_board(n))
+    assert disagreements(n, add_up(chain(*ring_terms(numbering, numbering.units)))["total"], None) == [], n
 
 for n, unique in [(n, unique) for n in (17, 24, 31, 32) for unique in (False, True)]:
     regions = list(border_bounds(n)) if unique else [((1 << n) - 1,) * n]

@@ -18,7 +18,7 @@ from queens_core.colour_split.split import empty_board, lines_of, split_of
 from queens_core.colour_split.terms import row_weights, terms
 from queens_core.colour_split.units import new_numbering
 from queens_core.engines import choose_engine
-from queens_core.kernels import colour_search, placements, row_sets, tables
+from queens_core.kernels import colour_search, placements, row_sets, tables, teams
 from queens_core.kernels.compiling import kernel
 from queens_core.puzzle import EVEN, ODD, Puzzle, make_puzzle
 from queens_core.squares import SquareTable, squares_in
@@ -43,16 +43,6 @@ def unreduced_sum(n):
 
 def numbering_of(n):
     return new_numbering(empty_board(n))
-
-
-@pytest.fixture(params=["search", "search by lines", "slices"])
-def either_tally(request, monkeypatch):
-    def way(split, k, colour):
-        return model.Way(request.param == "slices" and 0 < model.quarter(split, k, colour, ODD).queens < 8, 1)
-
-    monkeypatch.setattr(model, "cheapest_way", way)
-    if request.param == "search by lines":
-        monkeypatch.setattr(model, "_KEEP_AT_MOST", 0)
 
 
 def row_set_terms(n):
@@ -134,7 +124,7 @@ def test_no_memory_is_asked_for_row_sets_that_the_masks_rule_out():
 
 def test_lists_grow_when_the_model_underestimates_them(monkeypatch, either_tally):
     expected = counted(empty_board(15).masks)
-    monkeypatch.setattr(workbench, "_FIRST_ROOM", 0)
+    monkeypatch.setattr(model, "_FIRST_ROOM", 0)
     assert counted(empty_board(15).masks) == expected and expected[0] == 2279184
 
 
@@ -160,15 +150,16 @@ def test_a_colour_with_more_queens_than_one_word_of_a_path_holds(n):
 
 
 @kernel("the tests")
-def fill_one_colour(bench, colour, even_rows):
+def fill_one_colour(bench, colour, even_rows, all_pairs_fit):
     """For the band's last odd half. The other colour would take far too long."""
-    one, place = bench.colours[colour], len(bench.odd_rows) - 1
-    cut = tables.Cut(bench.cuts[place, 0], 0, bench.cuts[place, 2], 0)
-    return (
-        row_sets.prepare(one, ODD, bench.odd_rows[place], place, bench.scratch)
-        and row_sets.prepare(one, EVEN, even_rows, 0, bench.scratch)
-        and row_sets.fill(one, place, cut, bench.scratch) == row_sets.DONE
-    )
+    team, held = bench.teams[colour], -colour  # black holds the complement
+    if not teams.prepare(team, colour ^ ODD, bench.odd_rows[-1] ^ held, 0, bench.scratch):
+        return False
+    if not teams.prepare(team, colour ^ EVEN, even_rows ^ held, 0, bench.scratch):
+        return False
+    if all_pairs_fit:
+        team.sliced.bitmaps[:] = 255
+    return teams.fill(team, teams.Places(0, 0), bench.cuts[-1, 0], bench.scratch) == teams.DONE
 
 
 @pytest.mark.parametrize(
@@ -178,20 +169,33 @@ def test_either_tally_on_boards_too_large_to_count(n, k, colour, either_tally):
     split, band = empty_board(n), [band for band in numbering_of(n).bands if band.k == k][-1]
     bench = workbench.new_bench(split, band, growth=4)
     odd_kept, _, even_kept, _ = bench.cuts[-1]
-    one, even_rows = bench.colours[colour], row_halves(split, k, EVEN).members
+    one, even_rows = bench.teams[colour], row_halves(split, k, EVEN).members
     odds, evens = column_halves(split, k, ODD).members[:odd_kept], column_halves(split, k, EVEN).members[:even_kept]
     for half in (even_rows[0], even_rows[len(even_rows) // 2], even_rows[-1]):
-        assert fill_one_colour(bench, colour, half)
+        assert fill_one_colour(bench, colour, half, False)
         white_rows = lines_of(half, EVEN) | lines_of(band.odd_rows[-1], ODD)
         all_odds, all_evens = unreduced.column_sets(n, white_rows)
         wanted = np.ix_(list(map(all_odds.index, odds)), list(map(all_evens.index, evens)))
         expected = unreduced.colour_table(n, white_rows, colour)[wanted]
-        assert expected.any() and np.array_equal(one.cells[:, one.sliced.positions[0]], expected)
+        assert expected.any() and np.array_equal(one.table.cells[:, :even_kept], expected)
+
+
+def test_counts_too_large_for_a_byte_are_added_in_runs(monkeypatch):
+    """With bitmaps in which every pair fits, a slot of 32 placements or more overflows each byte."""
+    monkeypatch.setattr(model, "cheapest_way", lambda split, k, colour: model.Way(colour == 0, 0, 1))
+    split, band = empty_board(24), next(band for band in numbering_of(24).bands if band.k == 5)
+    bench = workbench.new_bench(split, band, growth=2)
+    assert fill_one_colour(bench, 0, row_halves(split, 5, EVEN).members[0], True)
+    team = bench.teams[0]
+    sliced, slot_sizes = team.sliced, np.diff(team.sides[EVEN].listed.starts[0])
+    line_bytes = np.bincount(sliced.lines[0, : sliced.used[0, : sliced.batches[0, 1, 0]].sum()])
+    assert slot_sizes.max() > 32
+    assert np.array_equal(team.table.cells[: len(line_bytes), : len(slot_sizes)], 8 * np.outer(line_bytes, slot_sizes))
 
 
 def test_a_cell_that_may_overflow_stops_the_count(monkeypatch):
     """No board up to 32 is known to come near, so this lowers the bound."""
-    monkeypatch.setattr(model, "cheapest_way", lambda *_: model.Way(False, 1e9))
+    monkeypatch.setattr(model, "cheapest_way", lambda *_: model.Way(False, 0, 1e9))
     monkeypatch.setattr(colour_search, "CELL_BITS", 12)
     assert sum(row_set_terms(10).values()) == 724
     with pytest.raises(OverflowError, match="a cell of a colour's table may"):

@@ -24,16 +24,28 @@ assert RowChecker(Puzzle(1)).first_fault(numpy.zeros((1, 1), "int8")) is None
 GENERIC_CPU = {"QUEENS_TIER": "", "NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
 
 
+def choosing(name):
+    """The environment for a process on that tier."""
+    tier = load(TIERS[name])
+    if not (is_native(tier) or tier.runs_anywhere):
+        pytest.skip(f"this CPU lacks {tier.feature}")
+    return {"QUEENS_TIER": name} if tier.feature else GENERIC_CPU
+
+
 @pytest.mark.parametrize(
     "name", [pytest.param(name, marks=() if name == TIER_NAME else pytest.mark.slow) for name in TIERS]
 )
 def test_each_tier_matches_the_oeis_and_the_plain_engine(name):
-    tier = load(TIERS[name])
-    if not (is_native(tier) or tier.runs_anywhere):
-        pytest.skip(f"this CPU lacks {tier.feature}")
     draws = run_batch(plan_thinning(Puzzle(32).masks()), 1, 0).draws
-    found = python(CHECKS, {"QUEENS_TIER": name} if tier.feature else GENERIC_CPU).stdout.split()
+    found = python(CHECKS, choosing(name)).stdout.split()
     assert draws.size and found == [name, hashlib.sha256(draws.tobytes()).hexdigest()]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", TIERS)
+def test_each_tier_shares_the_tables_of_large_boards_rightly(name):
+    checks = Path(__file__).with_name("ring_checks.py").read_text()
+    assert python(checks, choosing(name), cwd=ROOT / "benchmarks").stdout.split() == [name]
 
 
 def test_numba_can_be_told_to_do_without_avx():

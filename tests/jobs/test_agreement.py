@@ -226,7 +226,7 @@ def test_a_drawn_board(seed, n, kind, ask_every_way):
     ask_every_way(random_question(seed, n, kind))
 
 
-@pytest.mark.parametrize("n", [6, *(pytest.param(n, marks=SLOW) for n in (1, 2, 3, 10, 11, 14, 15))])
+@pytest.mark.parametrize("n", [6, *(pytest.param(n, marks=SLOW) for n in (1, 2, 3, 10, 11, 12, 14, 15))])
 def test_an_empty_board(n, ask_every_way):
     ask_every_way(Question(n))
 

@@ -9,7 +9,7 @@ from queens_core import Board, solutions
 from queens_core.drawing import STYLES
 from queens_jobs import InputError, check, count, open_run
 from queens_jobs.formats.styles import draw_all
-from queens_jobs.methods import colour_split
+from queens_jobs.methods import unit_count
 from queens_jobs.running import driver
 from support import brute_classes, brute_force, class_of, queens, queens_json
 
@@ -254,6 +254,6 @@ def test_a_long_list_goes_the_quick_way_with_its_lines_counted(tmp_path):
 
 def test_no_flag_is_advised_that_check_lacks(caplog, monkeypatch):
     monkeypatch.setattr(driver, "_LONG_SECONDS", 0)
-    monkeypatch.setattr(colour_split, "_QUICK_SECONDS", 0)
+    monkeypatch.setattr(unit_count, "_QUICK_SECONDS", 0)
     caplog.set_level("WARNING")
     assert check(15, []).missing == count(15).total and caplog.text.count("--out") == 1

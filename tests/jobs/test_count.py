@@ -4,10 +4,11 @@ import duckdb
 import pytest
 from distributed import Client
 
+from queens_core.puzzle import make_puzzle
 from queens_core.sums import Term
-from queens_jobs import InputError, count
+from queens_jobs import InputError, count, merge
 from queens_jobs.formats.summaries import summary_rows
-from queens_jobs.methods import engine_choices, method_of
+from queens_jobs.methods import engine_choices, make_job, method_of
 from queens_jobs.model.oeis import disagreements
 from queens_jobs.storage.parts import write_sums
 from support import (
@@ -25,7 +26,7 @@ from support import (
 
 @pytest.mark.parametrize("engine", engine_choices("count"))
 def test_every_engine_gives_the_same_counts(engine, client):
-    for n in range(1, 10):
+    for n in range(2, 10, 2) if engine == "rings" else range(1, 10):
         sizes = [row[-1] for row in brute_classes(n)]
         for summary in (count(n, engine=engine), count(n, client=client, engine=engine, tasks=3)):
             assert (summary.total, summary.orbits) == (sum(sizes), {size: sizes.count(size) for size in sizes})
@@ -97,3 +98,31 @@ def test_a_count_that_cannot_fit_in_a_worker_is_refused(tmp_path):
 def test_the_colour_split_takes_no_depth():
     with pytest.raises(InputError, match="no prefixes"):
         count(16, depth=2, engine="colour-split")
+
+
+@pytest.mark.parametrize(
+    ("command", "n", "queens", "method"),
+    [
+        ("count", 16, [], "colour-split"),
+        ("count", 18, [], "rings"),
+        ("count", 19, [], "colour-split"),
+        ("count", 32, [], "rings"),
+        ("count", 22, ["c5"], "colour-split"),
+        ("stats", 18, [], "colour-split"),
+    ],
+)
+def test_rings_are_the_default_where_they_serve(command, n, queens, method):
+    assert make_job(command, make_puzzle(n, queens)).method == method
+
+
+def test_rings_refuse_what_they_cannot_count():
+    for n, board in ((17, {}), (16, {"blocks": ["a1"]})):
+        with pytest.raises(InputError, match=r"rings need an even n.*--engine colour-split"):
+            count(n, engine="rings", **board)
+
+
+def test_shards_of_two_methods_are_told_which_flag_to_use(client, tmp_path):
+    for number, engine in enumerate(("colour-split", "rings"), 1):
+        count(12, tmp_path / engine, client, engine=engine, tasks=4, shard=(number, 2))
+    with pytest.raises(InputError, match=r"rings again with --engine colour-split.* with --engine rings"):
+        merge([tmp_path / "colour-split", tmp_path / "rings"], tmp_path / "merged", client)

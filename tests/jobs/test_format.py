@@ -14,8 +14,9 @@ from queens_core.colour_split import model
 from queens_core.colour_split.halves import row_halves
 from queens_core.colour_split.split import empty_board
 from queens_core.colour_split.units import Numbering
-from queens_core.puzzle import EVEN
+from queens_core.puzzle import EVEN, make_puzzle
 from queens_jobs import InputError, count, enumerate_solutions, merge, open_run, stats, status, verify
+from queens_jobs.methods import make_job, method_of
 from queens_jobs.running.tasks import perform
 from queens_jobs.storage.layout import read_plan
 from queens_jobs.storage.stores import LocalStore
@@ -153,3 +154,20 @@ def test_the_units_of_an_old_plan_keep_their_meaning(n, tmp_path, retuned):
         for band in numbering.bands
     ]
     assert hashlib.sha256(repr((order, numbering.openings)).encode()).hexdigest()[:16] == UNIT_DIGESTS[n]
+
+
+@pytest.mark.parametrize(
+    ("command", "n", "queens", "digest"),
+    [
+        ("count", 19, [], "a6380d9d4f604b99"),
+        ("count", 22, [], "a5a052219f676211"),
+        ("count", 24, [], "755ee574a0ccf53d"),
+        ("count", 27, [], "b6f050d891f21c6e"),
+        ("stats", 20, [], "0841ff11ff420d5d"),
+        ("count", 21, ["c5", "h9"], "b3a98dcd07a696fb"),
+    ],
+)
+def test_the_colour_split_is_cut_as_in_the_release_of_format_2(command, n, queens, digest):
+    job = make_job(command, make_puzzle(n, queens), engine="colour-split")
+    plan = method_of(job).cut(job)
+    assert hashlib.sha256(repr((plan.frame.numbering, plan.starts, plan.costs)).encode()).hexdigest()[:16] == digest

@@ -20,6 +20,7 @@ JOBS = {
     "no solution": partial(enumerate_solutions, 3),
     "search": partial(count, 11, tasks=10),
     "colour split": partial(count, 15, tasks=10),
+    "rings": partial(count, 14, tasks=10, engine="rings"),
     "squares": partial(stats, 15, tasks=10),
 }
 

@@ -18,6 +18,7 @@ from queens_jobs.model.summary import Summary, summary_fields
 
 BACKTRACK = "backtrack"  # the name of the methods that use an engine
 _CHEAP_SECONDS = 0.5  # not worth looking for a cheaper method
+_RINGS_FROM = 18  # a smaller board is counted in a moment, by the kernel that odd boards compile too
 _PLAN_BYTES = 15  # for each task. Beside a small share of the job, the plan of the whole is not small.
 _log = logging.getLogger("queens")
 
@@ -33,6 +34,16 @@ def _is_large(job: Job) -> bool:
     return job.puzzle.n >= 15 and job.depth is None
 
 
+def _suits_rings(job: Job) -> bool:
+    puzzle = job.puzzle
+    is_empty_and_even = puzzle.n % 2 == 0 and not puzzle.constrained
+    return _is_large(job) and is_empty_and_even and puzzle.n >= _RINGS_FROM and not job.counts_squares
+
+
+def _is_large_but_no_rings(job: Job) -> bool:
+    return _is_large(job) and not _suits_rings(job)
+
+
 def _is_small_or_constrained(job: Job) -> bool:
     return job.puzzle.constrained or not _is_large(job)
 
@@ -40,12 +51,18 @@ def _is_small_or_constrained(job: Job) -> bool:
 METHODS = (  # of those that may be a job's default, the cheapest is
     Case(("enumerate",), BACKTRACK, "queens_jobs.methods.boards:METHOD", lambda job: True),
     Case(("count", "stats"), BACKTRACK, "queens_jobs.methods.search_count:METHOD", _is_small_or_constrained),
-    Case(("count", "stats"), "colour-split", "queens_jobs.methods.colour_split:METHOD", _is_large),
+    Case(("count", "stats"), "colour-split", "queens_jobs.methods.colour_split:METHOD", _is_large_but_no_rings),
+    Case(("count",), "rings", "queens_jobs.methods.rings:METHOD", _suits_rings),
 )
 
 
 def engine_choices(command: str) -> list[str]:
     return [*ENGINES, *(case.name for case in METHODS if command in case.commands and case.name != BACKTRACK)]
+
+
+def engine_for(job: Job) -> str:
+    """A choice of `--engine` that gives the job's method."""
+    return list(ENGINES)[-1] if job.method == BACKTRACK else job.method
 
 
 def method_of(job: Job) -> Method:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from queens_core.puzzle import InputError
 from queens_jobs.clusters.interface import Cluster
-from queens_jobs.methods import summarise
+from queens_jobs.methods import engine_for, summarise
 from queens_jobs.model.errors import RunError, first_few
 from queens_jobs.model.job import Plan, field_difference
 from queens_jobs.model.records import Ledger, Record
@@ -119,6 +119,12 @@ def _exists(store: Store) -> bool:
 
 def _require_same_plan(sources: _Sources, store: Store, plan: Plan) -> None:
     ours, first = sources.plan, sources.first
+    if ours.job != plan.job and ours.job == replace(plan.job, method=ours.job.method):
+        raise InputError(
+            f"{first} and {store} count one board by different methods, {ours.job.method} and {plan.job.method}. "
+            f"Count the share of {store} again with --engine {engine_for(ours.job)}, "
+            f"or that of {first} with --engine {engine_for(plan.job)}"
+        )
     if differs := field_difference(ours.job.fields(), plan.job.fields()):
         raise InputError(
             f"{first} and {store} hold different jobs: "

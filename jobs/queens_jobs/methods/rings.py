@@ -1,0 +1,40 @@
+"""Count an empty board of even size by rings: the colour split, with tables shared between row sets."""
+
+from collections.abc import Iterator
+
+from queens_core.colour_split.model import ring_memory_bytes
+from queens_core.colour_split.ring_terms import ring_terms
+from queens_core.colour_split.rings import RingNumbering
+from queens_core.colour_split.split import empty_board
+from queens_core.puzzle import InputError, Puzzle
+from queens_core.squares import SquareTable
+from queens_core.sums import Term
+from queens_jobs.methods.interface import Method
+from queens_jobs.methods.unit_count import CountByUnits
+from queens_jobs.model.job import Frame, Job, Plan
+
+_FRAME = Frame(numbering={"ring_order": RingNumbering.ORDER})
+
+
+class CountByRings(CountByUnits[RingNumbering]):
+    def check(self, job: Job) -> None:
+        super().check(job)
+        if job.puzzle.n % 2 or job.puzzle.constrained:
+            raise InputError("rings need an even n, and no placed queens or blocked squares; use --engine colour-split")
+
+    def new_frame(self, puzzle: Puzzle) -> Frame:
+        return _FRAME
+
+    def numbering(self, puzzle: Puzzle, frame: Frame) -> RingNumbering:
+        if frame != _FRAME or puzzle.n % 2 or puzzle.constrained:
+            raise InputError(f"the plan is damaged, or of a later release: rings are not numbered by {frame.numbering}")
+        return RingNumbering(empty_board(puzzle.n))
+
+    def terms(self, numbering: RingNumbering, units: range, squares: SquareTable | None) -> Iterator[list[Term]]:
+        return ring_terms(numbering, units)
+
+    def memory(self, plan: Plan) -> int:
+        return ring_memory_bytes(empty_board(plan.job.puzzle.n))
+
+
+METHOD: Method = CountByRings()

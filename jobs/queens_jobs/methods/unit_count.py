@@ -1,0 +1,139 @@
+"""What the colour split and the rings share: a task's bounds each hold one number, that of a unit of work."""
+
+import random
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from queens_core.colour_split.burnside import classes_by_size
+from queens_core.colour_split.units import BaseNumbering
+from queens_core.puzzle import InputError, Puzzle
+from queens_core.regions import Prefix
+from queens_core.setup_time import setting_up
+from queens_core.squares import SquareTable
+from queens_core.sums import Counts, Term
+from queens_jobs.methods.interface import Sums, default_tasks, square_terms, sums_bytes
+from queens_jobs.model.errors import RunError
+from queens_jobs.model.job import Frame, Job, Plan, Task
+from queens_jobs.model.results import Forecast
+
+Numbered = TypeVar("Numbered", bound=BaseNumbering[Any])
+
+_QUICK_SECONDS = 0.7
+_USES_EVERY_KERNEL = Puzzle(6)
+_SAMPLE_SECONDS = 3, 12  # for a forecast: a hundredth of the job, but within these
+_SAMPLED_SECONDS = 0.03  # by the model: the least that is timed in one band
+_LONGEST_UNIT = 0.5  # mean seconds. Past that the model is calibrated on a smaller board.
+_STAND_IN = Puzzle(24)
+_GOLDEN_SECTION = (5**0.5 - 1) / 2  # steps of this spread evenly, however many are taken
+
+
+class CountByUnits(ABC, Generic[Numbered]):
+    @abstractmethod
+    def new_frame(self, puzzle: Puzzle) -> Frame: ...
+
+    @abstractmethod
+    def numbering(self, puzzle: Puzzle, frame: Frame) -> Numbered:
+        """That of a plan, which need not be the one that a new plan would get."""
+
+    @abstractmethod
+    def terms(self, numbering: Numbered, units: range, squares: SquareTable | None) -> Iterator[list[Term]]: ...
+
+    @abstractmethod
+    def memory(self, plan: Plan) -> int: ...
+
+    def check(self, job: Job) -> None:
+        if job.depth is not None:
+            raise InputError(f"{job.method} has no prefixes for a depth; set the tasks, or use the lanes engine")
+
+    def cut(self, job: Job) -> Plan:
+        numbering, frame = self._new_numbering(job.puzzle), self.new_frame(job.puzzle)
+        if not numbering.bands:
+            return Plan(job, frame)
+        band_costs = numbering.planned_seconds(job.counts_squares)
+        tasks = job.tasks or default_tasks(sum(band_costs))
+        first_opening, openings = len(numbering.row_set_units), len(numbering.openings)
+        edges = [0, *(band.units.stop for band in numbering.bands)]
+        work = np.cumsum([0, *band_costs])
+        # The half-turn search is about a hundredth of the work. A single task does both.
+        symmetric = min(openings, tasks - 1, max(2, tasks // 100))
+        cuts = np.interp(np.linspace(0, work[-1], tasks - symmetric, endpoint=False), work, edges).astype(np.int64)
+        starts = np.unique(cuts).tolist()
+        shares = np.diff(np.interp([*starts, first_opening], edges, work)) / work[-1]
+        starts += [first_opening + openings * share // symmetric for share in range(symmetric)]
+        costs = [int(share * 1e9) + 1 for share in shares] + [10**7 // symmetric for _ in range(symmetric)]
+        return Plan(job, frame, ((), *((start,) for start in starts[1:])), tuple(costs))
+
+    def is_bound(self, plan: Plan, bound: Prefix) -> bool:
+        return len(bound) == 1 and bound[0] in self.numbering(plan.job.puzzle, plan.frame).units
+
+    def seconds(self, job: Job) -> float:
+        return sum(self._new_numbering(job.puzzle).band_seconds(job.counts_squares))
+
+    def is_quick(self, job: Job, engine: str | None) -> bool:
+        return self.seconds(job) < _QUICK_SECONDS
+
+    def most_bytes(self, job: Job) -> float:
+        return 0
+
+    def forecast(self, job: Job) -> Forecast:
+        numbering, plan, nominal = self._new_numbering(job.puzzle), self.cut(job), self.seconds(job)
+        rows = numbering.row_sets + 2 * len(numbering.openings) + len(plan) * square_terms(job)
+        hours = nominal * self._pace(numbering, job.counts_squares) / 3600 if nominal else 0.0
+        return Forecast(job.puzzle.n, len(plan), rows, sums_bytes(len(plan), rows), hours, self.memory(plan))
+
+    def share(self, plan: Plan) -> float:
+        return plan.share_of_job
+
+    def compute(self, task: Task, engine: str | None) -> Sums:
+        return Sums(self._task_terms(task, self.numbering(task.job.puzzle, task.frame)))
+
+    def classes(self, job: Job, counts: Counts, complete: bool) -> dict[int, int] | None:
+        if not (complete and job.unique):
+            return None
+        total, half_turn, quarter_turn = (counts.get(name, 0) for name in ("total", "half_turn", "quarter_turn"))
+        try:
+            return classes_by_size(job.puzzle.n, total, half_turn, quarter_turn)
+        except ArithmeticError as error:
+            raise RunError(f"the count is wrong: {error}. `queens verify --recompute` can find the task") from None
+
+    def _new_numbering(self, puzzle: Puzzle) -> Numbered:
+        return self.numbering(puzzle, self.new_frame(puzzle))
+
+    def _task_terms(self, task: Task, numbering: Numbered) -> Iterator[list[Term]]:
+        with setting_up():  # a process numbers the units once
+            end = len(numbering.units)
+        units = range(task.start[0] if task.start else 0, task.stop[0] if task.stop else end)
+        squares = SquareTable(task.job.puzzle.n) if task.job.counts_squares else None
+        yield from self.terms(numbering, units, squares)
+        if squares is not None:
+            yield squares.terms(task.job.puzzle.masks(), task.index)
+
+    def _pace(self, numbering: Numbered, squares: bool) -> float:
+        """This CPU's seconds for one of the model's, from units that are spread evenly over the work and really run."""
+        if sum(numbering.band_seconds(squares)) > _LONGEST_UNIT * len(numbering.row_set_units):
+            numbering = self._new_numbering(_STAND_IN)
+        small = self._new_numbering(_USES_EVERY_KERNEL)
+        self._thread_seconds(small, small.units, squares)
+        costs = numbering.band_seconds(squares)
+        work, draw, paces, started = np.cumsum(costs), random.Random(0), list[float](), time.thread_time()
+        budget = min(work[-1], np.clip(work[-1] / 100, *_SAMPLE_SECONDS))
+        while not paces or time.thread_time() - started < budget:
+            place = int(np.searchsorted(work, (0.5 + len(paces) * _GOLDEN_SECTION) % 1 * work[-1]))
+            units, unit_seconds = numbering.bands[place].units, costs[place] / len(numbering.bands[place].units)
+            length = min(len(units), 1 + max(1, int(_SAMPLED_SECONDS / unit_seconds)))
+            some = units[draw.randrange(len(units) - length + 1) :][:length]
+            seconds = self._thread_seconds(numbering, some, squares)
+            if length > 1:  # the first unit also makes the band's lists, which a task does far more rarely
+                seconds, length = seconds - self._thread_seconds(numbering, some[:1], squares), length - 1
+            paces.append(seconds / (length * unit_seconds))
+        return max(0.0, sum(paces) / len(paces))
+
+    def _thread_seconds(self, numbering: Numbered, units: range, squares: bool) -> float:
+        started = time.thread_time()
+        for _ in self.terms(numbering, units, SquareTable(numbering.split.n) if squares else None):
+            pass
+        return time.thread_time() - started

@@ -1,0 +1,41 @@
+"""The costs by which a colour split is cut into tasks. They are frozen, and `model` has those of today's kernels.
+
+Shards merge only if their plans are the same, so a later release can finish a job only while these stay.
+"""
+
+from functools import lru_cache
+
+from queens_core.colour_split import model
+from queens_core.colour_split.halves import column_halves
+from queens_core.colour_split.quarters import quarter
+from queens_core.colour_split.split import Split
+from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
+
+_LISTED, _PLANTED, _NODE, _LEAF = 12, 0.9, 0.6, 1.0  # nanoseconds
+_BITMAP, _RUN, _CELL, _ROW_SET = 0.7, 12, 0.7, 1000
+_FOR_SQUARES = 4
+_CHUNK_BITS, _SLICED_QUEENS, _SLICED_PLACEMENTS = 1024, 8, 2_000_000
+
+
+@lru_cache(128)
+def cell_seconds(split: Split, k: int, squares: bool) -> float:
+    """The cost of one row set, for each cell of its tables that is kept."""
+    tallies = sum(_table_nanoseconds(split, k, colour) for colour in (WHITE, BLACK))
+    return (_CELL + (_ROW_SET + tallies) / model.weighted_cells(split, k)) * (_FOR_SQUARES if squares else 1) * 1e-9
+
+
+def _table_nanoseconds(split: Split, k: int, colour: int) -> float:
+    odd, even = quarter(split, k, colour, ODD), quarter(split, k, colour, EVEN)
+    *boards, leaves = even.boards(odd.queens - odd.placed)
+    search = odd.placements() * (_PLANTED * odd.queens + _NODE * sum(boards) + _LEAF * leaves)
+    bits = even.placements() + 8 * len(column_halves(split, k, EVEN).members)
+    runs = len(column_halves(split, k, ODD).members)
+    slices = (bits / _CHUNK_BITS + 0.5) * (odd.placements() * _BITMAP * ((odd.queens + 1) // 2) + _RUN * runs)
+    listing = _LISTED * odd.placements() / model.band_height(split)
+    if (
+        odd.queens >= 1
+        and even.queens <= _SLICED_QUEENS
+        and max(odd.placements(), even.placements()) <= _SLICED_PLACEMENTS
+    ):
+        return listing + min(slices, search)
+    return listing + search

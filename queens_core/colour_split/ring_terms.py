@@ -1,0 +1,55 @@
+"""The terms of a count by rings: one for each row set, and then those of the half-turn search."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from queens_core.colour_split.ring_bench import new_ring_bench
+from queens_core.colour_split.rings import RingBand, RingNumbering, step_seconds, turns
+from queens_core.colour_split.split import Split
+from queens_core.colour_split.terms import CALL_SECONDS, GrowingBench, opening_terms
+from queens_core.kernels import ring_steps
+from queens_core.sums import Term
+
+_MOST_STEPS = 2000  # in a call, however cheap they are
+
+
+class Step(NamedTuple):
+    rows: int  # of the larger team. They name the row set, whose term is the same for either colour.
+    colour: int  # of that team
+    weight: int
+
+
+def ring_terms(numbering: RingNumbering, units: range) -> Iterator[list[Term]]:
+    """Yield the terms of these units, in a list for each call of a kernel. A list may be empty."""
+    for band, places in numbering.band_slices(units):
+        yield from _band_terms(numbering.split, band, places)
+    yield from opening_terms(numbering, units)
+
+
+def _band_terms(split: Split, band: RingBand, places: range) -> Iterator[list[Term]]:
+    bench, steps = GrowingBench(partial(new_ring_bench, split, band)), ring_steps_of(split.n, band, places)
+    in_call = max(1, min(_MOST_STEPS, int(CALL_SECONDS / step_seconds(split, band))))
+    while some := list(islice(steps, in_call)):
+        sums = np.empty(len(some), np.int64)
+        bench.call(ring_steps.count, team_rows(split.n, some), sums)
+        yield [Term("total", step.rows, step.weight * pairs) for step, pairs in zip(some, sums.tolist(), strict=True)]
+
+
+def ring_steps_of(n: int, band: RingBand, places: range) -> Iterator[Step]:
+    for place in places:
+        ring, weight = turns(int(band.first_rows[place]), n), int(band.weights[place])
+        # Both tables are new at the start, so start where the dearer one would be new anyway.
+        start = next(turn for turn, rows in enumerate(ring) if rows & 1)
+        for turn in range(start, start + len(ring)):
+            yield Step(ring[turn % len(ring)], turn % 2, weight)
+
+
+def team_rows(n: int, steps: list[Step]) -> NDArray[np.int64]:
+    """By step: the rows of the larger team and of the smaller, with the black one's moved down to make it white."""
+    rows, colours, _ = np.array(steps).T
+    return np.column_stack([rows << colours, (rows ^ (1 << n) - 1) << 1 - colours])
