@@ -19,7 +19,7 @@ from queens_core.colour_split.units import new_numbering
 HAS_RINGS = find_spec("queens_core.colour_split.rings") is not None
 if HAS_RINGS:
     from queens_core.colour_split.ring_bench import new_ring_bench
-    from queens_core.colour_split.ring_terms import ring_steps_of, ring_terms, team_rows
+    from queens_core.colour_split.ring_terms import ring_terms, steps_of, team_rows
     from queens_core.colour_split.rings import RingNumbering
     from queens_core.colour_split.terms import GrowingBench
     from queens_core.kernels import ring_steps
@@ -41,7 +41,7 @@ def time_steps(numbering, position, length):
     """From a random step of a ring that would take too long. The step before it is not timed: it fills both tables."""
     n, unit = numbering.split.n, int(position * len(numbering.row_set_units))
     band, place = next(numbering.band_slices(range(unit, unit + 1)))
-    ring = list(ring_steps_of(n, band, place))
+    ring = list(steps_of(n, band, place))
     steps = (ring * (2 + length))[random.Random(unit).randrange(len(ring)) :][: 1 + length]
     rows, sums = team_rows(n, steps), np.zeros(len(steps), np.int64)
     bench = GrowingBench(lambda growth: new_ring_bench(numbering.split, band, growth))

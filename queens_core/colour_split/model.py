@@ -1,4 +1,7 @@
-"""A rough model of the time and memory that a table takes. It picks the cheaper way; no result rests on it."""
+"""A rough model of the time and memory that a table takes. It picks the cheaper way; no result rests on it.
+
+The plans of rings do, and a test holds them. To retune the times, first freeze those plans' costs in `plan_costs`.
+"""
 
 from functools import lru_cache
 from math import ceil, comb, exp, perm

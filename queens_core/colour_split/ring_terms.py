@@ -32,7 +32,7 @@ def ring_terms(numbering: RingNumbering, units: range) -> Iterator[list[Term]]:
 
 
 def _band_terms(split: Split, band: RingBand, places: range) -> Iterator[list[Term]]:
-    bench, steps = GrowingBench(partial(new_ring_bench, split, band)), ring_steps_of(split.n, band, places)
+    bench, steps = GrowingBench(partial(new_ring_bench, split, band)), steps_of(split.n, band, places)
     in_call = max(1, min(_MOST_STEPS, int(CALL_SECONDS / step_seconds(split, band))))
     while some := list(islice(steps, in_call)):
         sums = np.empty(len(some), np.int64)
@@ -40,7 +40,7 @@ def _band_terms(split: Split, band: RingBand, places: range) -> Iterator[list[Te
         yield [Term("total", step.rows, step.weight * pairs) for step, pairs in zip(some, sums.tolist(), strict=True)]
 
 
-def ring_steps_of(n: int, band: RingBand, places: range) -> Iterator[Step]:
+def steps_of(n: int, band: RingBand, places: range) -> Iterator[Step]:
     for place in places:
         ring, weight = turns(int(band.first_rows[place]), n), int(band.weights[place])
         # Both tables are new at the start, so start where the dearer one would be new anyway.

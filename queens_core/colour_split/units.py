@@ -54,7 +54,7 @@ class BaseNumbering(ABC, Generic[AnyBand]):
         """The cost of each band, by the model."""
 
     def planned_seconds(self, squares: bool) -> list[float]:
-        """The costs by which tasks are cut."""
+        """The costs by which a method is chosen and tasks are cut. A release must not change them."""
         return self.band_seconds(squares)
 
     @property

@@ -1,12 +1,14 @@
 """Terms of large boards by rings, against two fresh tables. Run by test_tiers.py, in a process for each tier."""
 
 import random
+from unittest.mock import patch
 
 import numpy as np
 
 import unreduced
+from queens_core.colour_split import model
 from queens_core.colour_split.ring_bench import new_ring_bench
-from queens_core.colour_split.ring_terms import ring_steps_of, team_rows
+from queens_core.colour_split.ring_terms import steps_of, team_rows
 from queens_core.colour_split.rings import RingNumbering, keyed_halves
 from queens_core.colour_split.split import empty_board, half_of
 from queens_core.colour_split.workbench import SideShape, geometry, new_scratch, new_team
@@ -15,8 +17,9 @@ from queens_core.kernels.tiers import TIER_NAME
 from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
 
 
+@patch.object(model, "cheapest_way", lambda *_: model.Way(False, 0, 1))
 def fresh_term(split, rows, columns):
-    """White has these rows. Each table is filled on the board itself, and has every line of `columns`."""
+    """White has these rows. The search fills each table on the board itself, with every line of `columns`."""
     full, k, kept = (1 << split.n // 2) - 1, columns[0].bit_count(), len(columns)
 
     def team(colour):
@@ -37,7 +40,7 @@ for n, k in ((24, 6), (24, 7), (24, 8), (26, 7), (26, 8), (28, 7), (28, 8), (30,
     # One of the last bands, which keep few lines: a table of an early one takes minutes at n=30.
     band = next(band for band in RingNumbering(split).bands if band.k == k and halves.reaching(band.key) < 200)
     place = draw.randrange(len(band.units))
-    steps = list(ring_steps_of(n, band, range(place, place + 1)))[:3]
+    steps = list(steps_of(n, band, range(place, place + 1)))[:3]
     sums = np.zeros(len(steps), np.int64)
     assert ring_steps.count(new_ring_bench(split, band, growth=2), team_rows(n, steps), sums) == teams.DONE
     for step, pairs in list(zip(steps, sums.tolist(), strict=True))[1:]:

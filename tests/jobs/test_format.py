@@ -157,17 +157,24 @@ def test_the_units_of_an_old_plan_keep_their_meaning(n, tmp_path, retuned):
 
 
 @pytest.mark.parametrize(
-    ("command", "n", "queens", "digest"),
+    ("command", "n", "queens", "blocks", "engine", "digest"),
     [
-        ("count", 19, [], "a6380d9d4f604b99"),
-        ("count", 22, [], "a5a052219f676211"),
-        ("count", 24, [], "755ee574a0ccf53d"),
-        ("count", 27, [], "b6f050d891f21c6e"),
-        ("stats", 20, [], "0841ff11ff420d5d"),
-        ("count", 21, ["c5", "h9"], "b3a98dcd07a696fb"),
+        ("count", 3, [], [], "colour-split", "c12c9b64127ab5ff"),
+        ("count", 19, [], [], "colour-split", "e09055833213acda"),
+        ("count", 22, [], [], "colour-split", "649330bca1a1d976"),
+        ("count", 24, [], [], "colour-split", "566a7cb1abdab3c4"),
+        ("count", 27, [], [], "colour-split", "0a30175c5f68f7f2"),
+        ("stats", 20, [], [], None, "fdfb799911f56ea2"),
+        ("count", 21, ["c5", "h9"], [], None, "5270cc1ad76a15cb"),
+        ("count", 24, ["f21", "b14", "h9", "u4", "q17"], [], None, "85ade34f040cde0c"),
+        ("enumerate", 18, [], [(17, column) for column in range(18) if column not in (3, 5)], None, "c58cb853508d9299"),
+        ("count", 18, [], [], None, "4b6ff475474043b8"),
+        ("count", 24, [], [], None, "c6ec03fe33f669a5"),
+        ("count", 30, [], [], None, "e4e22856dc4cd5cb"),
     ],
 )
-def test_the_colour_split_is_cut_as_in_the_release_of_format_2(command, n, queens, digest):
-    job = make_job(command, make_puzzle(n, queens), engine="colour-split")
+def test_a_job_gets_the_plan_that_it_got_before(command, n, queens, blocks, engine, digest):
+    """Or shards of different releases would not merge. But for those of rings, the digests are from d1d6ad6."""
+    job = make_job(command, make_puzzle(n, queens, blocks), engine=engine)
     plan = method_of(job).cut(job)
-    assert hashlib.sha256(repr((plan.frame.numbering, plan.starts, plan.costs)).encode()).hexdigest()[:16] == digest
+    assert hashlib.sha256(repr((job.method, plan.frame, plan.starts, plan.costs)).encode()).hexdigest()[:16] == digest

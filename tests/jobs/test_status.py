@@ -2,11 +2,13 @@
 
 import json
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
 from queens_core import setup_time
 from queens_jobs import merge, status
+from queens_jobs.running import progress
 from support import journal_records
 
 
@@ -60,3 +62,11 @@ def test_setting_up_is_no_part_of_the_work(monkeypatch):
             now += 2
     now += 4
     assert setup_time.work_clock() - started == 4
+
+
+def test_the_progress_line_leaves_out_the_wait_for_the_first_result(monkeypatch):
+    pace, lines = progress.Pace(progress.Progress(0.0, 0)), []
+    for now, share, solutions in ((100, 0.0, 0), (600, 0.25, 10), (602, 0.5, 30)):
+        monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda now=now: now))
+        lines.append(pace.describe(progress.Progress(share, solutions)))
+    assert lines == ["starting", "starting", "30 solutions, 10/s, 4.00 s left"]

@@ -22,7 +22,7 @@ from queens_jobs.model.errors import RunError
 _BATCH_ROWS = 1 << 16
 _WIDE_INTEGERS = "UHUGEINT", "BIGNUM"
 # DuckDB hands these to Arrow wrapped round, as raw bytes, or with a part of the value lost.
-_LOSSY_TYPES = *_WIDE_INTEGERS, "BIT", "TIME WITH TIME ZONE", "TIME_NS", "VARIANT"
+_LOSSY_TYPES = *_WIDE_INTEGERS, "BIT", "TIME WITH TIME ZONE", "TIME_NS", "VARIANT", "GEOMETRY"
 # In the text of a type: a quoted name, or else one of those where a type stands and no field's name can.
 _LOSSY_TYPE = re.compile(rf"""("[^"]*"|'[^']*')|\b(?:{"|".join(_LOSSY_TYPES)})(?=$|[,)\[])""")
 

@@ -62,7 +62,7 @@ def engine_choices(command: str) -> list[str]:
 
 def engine_for(job: Job) -> str:
     """A choice of `--engine` that gives the job's method."""
-    return list(ENGINES)[-1] if job.method == BACKTRACK else job.method
+    return "lanes" if job.method == BACKTRACK else job.method
 
 
 def method_of(job: Job) -> Method:

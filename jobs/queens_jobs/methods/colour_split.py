@@ -17,13 +17,13 @@ from queens_jobs.model.job import Frame, Plan
 
 class CountByColourSplit(CountByUnits[Numbering]):
     def new_frame(self, puzzle: Puzzle) -> Frame:
-        if is_hopeless(puzzle.masks()):
-            return Frame()
+        if puzzle.constrained and is_hopeless(puzzle.masks()):
+            return Frame()  # a plan that numbers no units
         return Frame(numbering={"band_height": model.band_height(split_of(puzzle.masks()))})
 
     def numbering(self, puzzle: Puzzle, frame: Frame) -> Numbering:
         if not frame.numbering and is_hopeless(puzzle.masks()):
-            return new_numbering(split_of((0,) * puzzle.n))  # it has no units
+            return new_numbering(split_of((0,) * puzzle.n))
         if frame.numbering.keys() != {"band_height"}:
             raise InputError(f"the plan is damaged: its numbering should hold band_height alone, not {frame.numbering}")
         return Numbering(split_of(puzzle.masks()), frame.numbering["band_height"])

@@ -11,7 +11,7 @@ from queens_core.engines import PLAIN_PYTHON_UP_TO, choose_engine
 from queens_core.engines.interface import Engine
 from queens_core.late import np
 from queens_core.puzzle import InputError, Masks
-from queens_core.regions import Prefix, under
+from queens_core.regions import Prefix, clip, turned, under
 from queens_core.sums import Counts, classes_in
 from queens_core.tightening import most_rook_placements
 from queens_core.tree_size import Level, TreeSize, cheapest_side, estimate_tree, sample_levels
@@ -25,6 +25,7 @@ _POPULATION, _LARGE_POPULATION = 10_000, 200_000
 _NODE_SECONDS = 0.4e-9  # nominal, for sizing tasks
 _PART_ROWS = 40_000_000  # about 200 MB
 _FEW_TASKS = 200
+_WORTH_TIGHTENING_SECONDS, _WORTH_TIGHTENING_RATIO = 1, 4  # see `survey`
 _CROWDED_PLACEMENTS = 1e9  # of rooks. An empty board of 12 has half as many, and is searched in a millisecond.
 _PREFIXES_PER_TASK = 32  # enough to even out their costs
 _SAMPLE_NODES = 3e8  # a few tenths of a second
@@ -69,7 +70,8 @@ class Backtracking:
         job, whole = plan.job, survey(plan.job).tree
         if plan.shard is None or not 0 < len(plan.own_tasks) <= _FEW_TASKS or not whole.solutions:
             return plan.share_of_job
-        regions = [region for task in plan.own_tasks for region in plan.task(task).regions()]
+        tasks = map(plan.task, plan.own_tasks)
+        regions = [region for task in tasks for region in clip(survey(job).regions, task.start, task.stop)]
         own = estimate_tree(job.puzzle.n, regions, job.unique, _LARGE_POPULATION // 4)
         return own.solutions / whole.solutions if job.stores_boards else sum(own.nodes) / sum(whole.nodes)
 
@@ -79,14 +81,29 @@ class Backtracking:
 
 class Survey(NamedTuple):
     side: int  # to search from
+    regions: list[Masks]  # turned to that side. Tasks may search tighter ones.
     tree: TreeSize
 
 
 @lru_cache(1)
 def survey(job: Job) -> Survey:
-    """A quick look at the tree."""
-    side = cheapest_side(*job.regions()) if _may_turn(job) else 0
-    return Survey(side, estimate_tree(job.puzzle.n, job.regions(side), job.unique, _POPULATION))
+    """A quick look at the tree.
+
+    Shards merge only if their plans are the same. So a plan rests on the squares as they were given, as in every
+    release, unless that would make far too many tasks.
+    """
+    tightened = job.regions()
+    given = _survey(job, [job.puzzle.masks()] if job.puzzle.constrained else tightened)
+    if sum(given.tree.nodes) * _NODE_SECONDS < _WORTH_TIGHTENING_SECONDS or not job.puzzle.constrained:
+        return given
+    tighter = _survey(job, tightened) if tightened != [job.puzzle.masks()] else given
+    return tighter if _WORTH_TIGHTENING_RATIO * sum(tighter.tree.nodes) < sum(given.tree.nodes) else given
+
+
+def _survey(job: Job, regions: list[Masks]) -> Survey:
+    side = cheapest_side(*regions) if _may_turn(job) else 0
+    regions = [turned(region, side) for region in regions]
+    return Survey(side, regions, estimate_tree(job.puzzle.n, regions, job.unique, _POPULATION))
 
 
 def _is_crowded(job: Job) -> bool:
@@ -131,7 +148,7 @@ def _cut_depth(job: Job) -> int:
 def _sampled_keys(job: Job, depths: set[int]) -> dict[int, NDArray[np.bytes_]]:
     tasks = _wanted_tasks(job)
     population = max(_POPULATION, 2 * tasks, min(_PREFIXES_PER_TASK * tasks, _LARGE_POPULATION))
-    levels = islice(sample_levels(job.puzzle.n, job.regions(survey(job).side), population), max(depths))
+    levels = islice(sample_levels(job.puzzle.n, survey(job).regions, population), max(depths))
     return {depth: _keys(level) for depth, level in enumerate(levels, 1) if depth in depths}
 
 
@@ -142,7 +159,7 @@ def _candidates(job: Job, sampled: NDArray[np.bytes_]) -> NDArray[np.bytes_]:
 
 @lru_cache(1)
 def _all_prefixes(job: Job, depth: int) -> NDArray[np.bytes_]:
-    for level in islice(sample_levels(job.puzzle.n, job.regions(survey(job).side), MAX_TASKS), depth):
+    for level in islice(sample_levels(job.puzzle.n, survey(job).regions, MAX_TASKS), depth):
         if not level.exact:
             raise InputError(f"depth {depth} makes more than the limit of {MAX_TASKS:,} tasks; set the tasks too")
     return np.unique(_keys(level))

@@ -71,7 +71,7 @@ class CountByUnits(ABC, Generic[Numbered]):
         return len(bound) == 1 and bound[0] in self.numbering(plan.job.puzzle, plan.frame).units
 
     def seconds(self, job: Job) -> float:
-        return sum(self._new_numbering(job.puzzle).band_seconds(job.counts_squares))
+        return sum(self._new_numbering(job.puzzle).planned_seconds(job.counts_squares))
 
     def is_quick(self, job: Job, engine: str | None) -> bool:
         return self.seconds(job) < _QUICK_SECONDS
@@ -80,7 +80,8 @@ class CountByUnits(ABC, Generic[Numbered]):
         return 0
 
     def forecast(self, job: Job) -> Forecast:
-        numbering, plan, nominal = self._new_numbering(job.puzzle), self.cut(job), self.seconds(job)
+        numbering, plan = self._new_numbering(job.puzzle), self.cut(job)
+        nominal = sum(numbering.band_seconds(job.counts_squares))
         rows = numbering.row_sets + 2 * len(numbering.openings) + len(plan) * square_terms(job)
         hours = nominal * self._pace(numbering, job.counts_squares) / 3600 if nominal else 0.0
         return Forecast(job.puzzle.n, len(plan), rows, sums_bytes(len(plan), rows), hours, self.memory(plan))

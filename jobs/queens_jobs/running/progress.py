@@ -18,19 +18,28 @@ class Progress(NamedTuple):
     solutions: int | None = None
 
 
+class Pace:
+    """It is measured from the first result on, since the wait for that holds queueing and compiling."""
+
+    def __init__(self, first: Progress) -> None:
+        self._base = first
+        self._since: float | None = None
+
+    def describe(self, now: Progress) -> str:
+        if self._since is None and now.share > self._base.share:
+            self._base, self._since = now, time.monotonic()
+        if self._since is None or now.share <= self._base.share:
+            return "starting"
+        base, elapsed = self._base, max(time.monotonic() - self._since, 1e-3)
+        left = f"{duration_text(elapsed * (1 - now.share) / (now.share - base.share))} left"
+        if now.solutions is None or base.solutions is None:
+            return left
+        return f"{now.solutions:,} solutions, {(now.solutions - base.solutions) / elapsed:,.0f}/s, {left}"
+
+
 @contextmanager
 def progress_display(enabled: bool, first: Progress) -> Iterator[Callable[[Progress], None]]:
-    started = time.monotonic()
-
-    def describe(now: Progress) -> str:
-        elapsed = max(time.monotonic() - started, 1e-3)
-        if now.share <= first.share:
-            return "starting"
-        left = f"{duration_text(elapsed * (1 - now.share) / (now.share - first.share))} left"
-        if now.solutions is None or first.solutions is None:
-            return left
-        return f"{now.solutions:,} solutions, {(now.solutions - first.solutions) / elapsed:,.0f}/s, {left}"
-
+    started, describe = time.monotonic(), Pace(first).describe
     if not enabled:
         yield lambda now: None
     elif sys.stderr.isatty():
@@ -44,8 +53,9 @@ def progress_display(enabled: bool, first: Progress) -> Iterator[Callable[[Progr
 
         def show(now: Progress) -> None:
             nonlocal due
+            text = describe(now)
             if (clock := time.monotonic()) >= due:
-                print(f"{now.share:.1%} done: {describe(now)}", file=sys.stderr, flush=True)
+                print(f"{now.share:.1%} done: {text}", file=sys.stderr, flush=True)
                 due = clock + min(max((clock - started) / 10, _LINE_SECONDS[0]), _LINE_SECONDS[1])
 
         yield show
