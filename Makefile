@@ -13,9 +13,10 @@ demo: .venv/has-base
 test: .venv/has-test
 	$(BIN)/pytest $(IN_PARALLEL)
 
-# Needs root and Slurm; .ci/run installs that on Debian.
+# Needs root and Slurm; .ci/run installs that on Debian. The tests that start servers have the machine to themselves.
 test-slow: .venv/has-dev
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow $(IN_PARALLEL) --ignore tests/slow
+	$(BIN)/pytest -m slow tests/slow
 
 # The default tests again, on the oldest release of each dependency that pyproject.toml allows.
 test-floors:

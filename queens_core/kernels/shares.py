@@ -20,6 +20,7 @@ from queens_core.kernels.compiling import helper
 from queens_core.kernels.placements import IN_WORD, Listed, path_at
 from queens_core.kernels.stacks import CAPACITY, aligned, next_level
 from queens_core.kernels.tables import HALF, ROW, Cut, Rows, Table
+from queens_core.kernels.tiers import WIDTH
 from queens_core.kernels.vectors import (
     CHUNK,
     STRIP,
@@ -29,7 +30,9 @@ from queens_core.kernels.vectors import (
     lowest_bit,
     mask_bits,
     ones,
+    spread,
     store,
+    where,
 )
 from queens_core.puzzle import EVEN, ODD
 
@@ -48,6 +51,8 @@ class Shares(NamedTuple):
     found: Array  # the partners of a run of placements
     found_strips: Array  # the same memory
     hits: Array  # the bytes of `found` that are not zero
+    chunk_weights: Array  # for each byte of a chunk
+    weighted: Array  # a chunk that is 255 where those are not zero
 
 
 def new_shares(n: int, table_shape: tuple[int, int], room: int, chunks: int) -> Shares:
@@ -64,6 +69,8 @@ def new_shares(n: int, table_shape: tuple[int, int], room: int, chunks: int) -> 
         found=found,
         found_strips=found.view(np.int8),
         hits=np.zeros(len(found) + _AT_ONCE, np.uint16),
+        chunk_weights=aligned(CHUNK, np.uint32),
+        weighted=aligned(CHUNK, np.uint8),
     )
 
 
@@ -159,20 +166,32 @@ def by_slices(
             out.of_listed[: scratch.bounds[-1]] = 0
             for chunk in range(sliced.batches[batch, FIRST_CHUNK], sliced.batches[batch + 1, FIRST_CHUNK]):
                 pair_rows(rows.even, sliced.bitmaps[chunk], scratch)
-                lines, of_chunk = sliced.lines[chunk * CHUNK :], out.of_sliced[chunk * CHUNK * 8 :]
+                lines = sliced.lines[chunk * CHUNK : chunk * CHUNK + sliced.used[chunk]]
                 for slot in range(len(starts) - 1):
-                    for start in range(scratch.bounds[slot], scratch.bounds[slot + 1], RUN):
-                        paths = scratch.sifted[start : min(start + RUN, scratch.bounds[slot + 1])]
-                        for member in range(np.uint64(len(paths))):
-                            store(out.found, member * CHUNK, partners(paths[member], len(rows.even), scratch.paired))
-                        hits = _list_hits(len(paths), out)
-                        _visit_pairs(hits, lines, weights[:, first + slot], out.of_listed[start:], of_chunk, out)
+                    for byte in range(np.uint64(len(lines))):
+                        out.chunk_weights[byte] = weights[lines[byte], np.uint64(first + slot)]
+                    _share_slot(len(rows.even), slot, out.of_sliced[chunk * CHUNK * 8 :], scratch, out)
             for member in range(scratch.bounds[-1]):
                 _credit(rows.even, np.int64(scratch.sifted[member]), out.of_listed[member], out.quarters[EVEN])
     for bit in range(chunks * CHUNK * 8):
         if out.of_sliced[bit]:  # so it is in use
             path = path_at(odd, sliced.members[bit >> 3] + (bit & 7))
             _credit(rows.odd, path, out.of_sliced[bit], out.quarters[ODD])
+
+
+@helper
+def _share_slot(queens: int, slot: int, of_chunk: Array, scratch: bit_slices.Scratch, out: Shares) -> None:
+    """Match a slot's sifted placements with the paired chunk. About half of its bytes weigh nothing."""
+    for byte in range(0, CHUNK, WIDTH):
+        some = load(out.chunk_weights, byte)
+        store(out.weighted, byte, where(some != 0, spread(255), some))
+    weighted, stop = load(out.weighted, 0), scratch.bounds[slot + 1]
+    for start in range(scratch.bounds[slot], stop, RUN):
+        members = min(RUN, stop - start)
+        for member in range(members):
+            found = partners(scratch.sifted[np.uint64(start + member)], queens, scratch.paired)
+            store(out.found, member * CHUNK, found & weighted)
+        _visit_pairs(_list_hits(members, out), out.of_listed[start:], of_chunk, out)
 
 
 @helper
@@ -192,11 +211,11 @@ def _list_hits(members: int, out: Shares) -> int:
 
 
 @helper
-def _visit_pairs(hits: int, lines: Array, weights: Array, of_members: Array, of_chunk: Array, out: Shares) -> None:
+def _visit_pairs(hits: int, of_members: Array, of_chunk: Array, out: Shares) -> None:
     for index in range(np.uint64(hits)):
         hit = np.uint64(out.hits[index])
         bits, byte = np.int64(out.found[hit]), hit % np.uint64(CHUNK)
-        weight = np.int64(weights[lines[byte]])
+        weight = np.int64(out.chunk_weights[byte])
         of_members[hit // np.uint64(CHUNK)] += weight * ones(bits)
         add_by_bits(of_chunk, byte * np.uint64(8), bits, weight)
 

@@ -14,10 +14,10 @@ PURPOSE = "the counter"
 
 
 class Rows(NamedTuple):
-    """Those where a colour has its queens in odd columns, and those where it has them in even ones."""
+    """Those where a colour has its queens in even columns, and those where it has them in odd ones."""
 
-    odd: Array
     even: Array
+    odd: Array
 
 
 class Table(NamedTuple):

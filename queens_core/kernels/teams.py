@@ -71,7 +71,7 @@ def prepare(team: Team, column_parity: int, held_rows: int, place: int, scratch:
 
 @helper
 def _rows(team: Team, places: Places) -> Rows:
-    return Rows(team.sides[ODD].rows[places.odd], team.sides[EVEN].rows[places.even])
+    return Rows(team.sides[EVEN].rows[places.even], team.sides[ODD].rows[places.odd])
 
 
 @helper

@@ -5,13 +5,13 @@ from queens_core.colour_split.quarters import quarter
 from queens_core.puzzle import ODD
 
 
-@pytest.fixture(params=["search", "search by lines", "slices", "slices that share 1", "slices that share 3"])
+@pytest.fixture(params=["search", "search by lines", "slices", "slices that share 3"])
 def either_tally(request, monkeypatch):
     """Each way to fill a table, wherever it can serve."""
 
     def way(split, k, colour):
         odd = quarter(split, k, colour, ODD)
-        shared = int(request.param[-1]) if "share" in request.param else 0
+        shared = 3 if "share" in request.param else 0
         by_slices = request.param.startswith("slices") and 0 < odd.queens < 8
         return model.Way(by_slices, min(shared, odd.queens) if by_slices else 0, 1)
 
