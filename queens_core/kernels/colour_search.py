@@ -46,7 +46,7 @@ class Scratch(NamedTuple):
     stacks: Array
     sizes: Array
     attacks: Array  # see `find_attacks`
-    root: Array  # the words of a vector of new boards
+    root: Array  # the words of a vector of new boards, until it is known which of them live
     leaves: Array
     cells: Array  # of one pass, by the upper half of a head
     most_leaves: int  # in a pass, for no cell to overflow
@@ -179,6 +179,8 @@ def step(scratch: Scratch, level: int, later: int, trails: Array | None) -> None
         free = fewest = spread(-1)
         for word in range(words):
             free = _left_free(load(stacks, at + (1 + word) * CAPACITY), queens, attacks, word)
+            if word < later // 2:
+                store(scratch.root, word * WIDTH, free)
             fewest = least_halves(fewest, free)
         descends = _all_open(fewest) & live
         next_row = free & _LOW if later % 2 else free >> HALF
@@ -187,7 +189,7 @@ def step(scratch: Scratch, level: int, later: int, trails: Array | None) -> None
             rows = load(stacks, at + offset)
             store(stacks, stay + offset, compress(rows, stays))
             if word < later // 2:
-                store(stacks, descend + offset, compress(_left_free(rows, queens, attacks, word), descends))
+                store(stacks, descend + offset, compress(load(scratch.root, word * WIDTH), descends))
         store(stacks, stay, compress(rest, stays))
         store(stacks, descend, compress(head & _HIGH | queen << HALF | next_row, descends))
         if trails is not None:

@@ -53,10 +53,12 @@ def path_at(listed: Listed, member: int) -> np.int64:
 def held_diagonals(rows: Array, paths: Array, at: int) -> tuple[Lanes, Lanes]:
     """The rising and the falling diagonals of a vector of listed placements."""
     rising = falling = spread(0)
-    for row in range(len(rows)):
-        path = load(paths, row // IN_WORD * paths.shape[1] + at)
-        queen = spread(1) << (path >> row % IN_WORD * 4 & 15)
-        rising, falling = rising | queen << rows[row, RISING], falling | queen << rows[row, FALLING]
+    for first in range(0, len(rows), IN_WORD):
+        path = load(paths, first // IN_WORD * paths.shape[1] + at)
+        for row in range(np.uint64(first), np.uint64(min(first + IN_WORD, len(rows)))):
+            column, path = path & 15, path >> 4
+            rising = rising | spread(1) << column + rows[row, RISING]
+            falling = falling | spread(1) << column + rows[row, FALLING]
     return rising, falling
 
 
