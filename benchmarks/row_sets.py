@@ -3,8 +3,9 @@
     python benchmarks/row_sets.py 24 25 26 27 28 29 30
     python benchmarks/row_sets.py 24 26 --strata 12 --beside OTHER_VENV/bin/python
 
-The units of a count are cut into equal strata, and a seeded pair of short runs is drawn from each. So every row set
-is as likely as any other, whatever the cost model says, and the spread within the pairs gives the standard error.
+The planned work of a count is cut into equal strata, and a seeded pair of short runs is drawn from each. A run's time
+is divided by its chance of being drawn, so a poor cost model can widen the error, but cannot bias the forecast. The
+spread within the pairs gives the standard error.
 A run also builds its band's lists, which a real task does more rarely, so a forecast errs on the high side.
 Another release takes turns with this one on each run. Where both use one method, they must find the same sums.
 """

@@ -1,6 +1,6 @@
 """Serves row_sets.py, on this release or on that at d1d6ad6.
 
-For each line "n position" it times a short run of the default method, that far through its units. It prints the
+For each line "n position" it times a short run of the default method, that far through its work. It prints the
 method, the run's sum, its seconds, and the seconds of a whole count at that pace.
 """
 
@@ -29,27 +29,44 @@ RINGS = 4  # in a run, up to n=24
 STEPS = {26: 13, 28: 4, 30: 2}  # of one ring, in a run
 
 
+def drawn_unit(numbering, position):
+    """The unit that far through the planned work, and the chance that a random position gives it."""
+    costs = np.array(numbering.planned_seconds(False) if HAS_RINGS else numbering.band_seconds(False))
+    ends = np.cumsum(costs) / costs.sum()
+    place = int(np.searchsorted(ends, position))
+    share, units = costs[place] / costs.sum(), numbering.bands[place].units
+    return units[min(len(units) - 1, int((1 - (ends[place] - position) / share) * len(units)))], share / len(units)
+
+
 def time_units(count, numbering, position, length):
-    units = len(numbering.row_set_units)
-    first, started = int(position * (units - length)), time.thread_time()
-    total = sum(term.value for term in chain(*count(numbering, range(first, first + length))))
+    unit, chance = drawn_unit(numbering, position)
+    band, _ = next(numbering.band_slices(range(unit, unit + 1)))
+    first = min(unit, max(band.units.start, band.units.stop - length))
+    some, started = range(first, min(first + length, band.units.stop)), time.thread_time()
+    total = sum(term.value for term in chain(*count(numbering, some)))
     seconds = time.thread_time() - started
-    return total, seconds, seconds * units / length
+    return total, seconds, seconds / len(some) / chance
 
 
 def time_steps(numbering, position, length):
-    """From a random step of a ring that would take too long. The step before it is not timed: it fills both tables."""
-    n, unit = numbering.split.n, int(position * len(numbering.row_set_units))
+    """From a random step of a ring that would take too long. Its sums mean nothing, so they are given as 0."""
+    n, (unit, chance) = numbering.split.n, drawn_unit(numbering, position)
     band, place = next(numbering.band_slices(range(unit, unit + 1)))
     ring = list(steps_of(n, band, place))
-    steps = (ring * (2 + length))[random.Random(unit).randrange(len(ring)) :][: 1 + length]
-    rows, sums = team_rows(n, steps), np.zeros(len(steps), np.int64)
-    bench = GrowingBench(lambda growth: new_ring_bench(numbering.split, band, growth))
-    bench.call(ring_steps.count, rows[:1], sums[:1])
-    started = time.thread_time()
-    bench.call(ring_steps.count, rows[1:], sums[1:])
+    rows = team_rows(n, (ring * (2 + length))[random.Random(unit).randrange(len(ring)) :][: 1 + length])
+
+    def as_if_after_the_first_step(growth):
+        bench = new_ring_bench(numbering.split, band, growth)
+        for team, own in zip(bench.teams, rows[0].tolist(), strict=True):
+            while own and own % 4 == 0:
+                own >>= 2
+            team.filled[0] = own
+        return bench
+
+    bench, started = GrowingBench(as_if_after_the_first_step), time.thread_time()
+    bench.call(ring_steps.count, rows[1:], np.zeros(length, np.int64))
     seconds = time.thread_time() - started
-    return sums.sum(), seconds, seconds / length * (len(ring) + 1) * len(numbering.row_set_units)
+    return 0, seconds, seconds / length * (len(ring) + 1) / chance  # a ring's first step fills both tables
 
 
 def time_run(n, position):
