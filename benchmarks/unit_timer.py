@@ -25,8 +25,8 @@ if HAS_RINGS:
     from queens_core.kernels import ring_steps
 
 UNITS = {26: 4, 27: 2, 28: 1, 29: 1, 30: 1}  # in a run; on a smaller board, 8
-RINGS = 4  # in a run, up to n=24
-STEPS = {26: 13, 28: 4, 30: 2}  # of one ring, in a run
+RINGS = {26: 2}  # in a run; on a smaller board, 4
+STEPS = {28: 4, 30: 2}  # of one ring, in a run
 
 
 def drawn_unit(numbering, position):
@@ -74,7 +74,7 @@ def time_run(n, position):
         return "colour-split", *time_units(terms, new_numbering(empty_board(n)), position, UNITS.get(n, 8))
     if n in STEPS:
         return "rings", *time_steps(RingNumbering(empty_board(n)), position, STEPS[n])
-    return "rings", *time_units(ring_terms, RingNumbering(empty_board(n)), position, RINGS)
+    return "rings", *time_units(ring_terms, RingNumbering(empty_board(n)), position, RINGS.get(n, 4))
 
 
 def main() -> None:
