@@ -31,6 +31,12 @@ def ring_terms(numbering: RingNumbering, units: range) -> Iterator[list[Term]]:
     yield from opening_terms(numbering, units)
 
 
+def ring_row_sets(numbering: RingNumbering, units: range) -> Iterator[int]:
+    """The pieces of these units' terms for the total."""
+    for band, places in numbering.band_slices(units):
+        yield from (step.rows for step in steps_of(numbering.split.n, band, places))
+
+
 def _band_terms(split: Split, band: RingBand, places: range) -> Iterator[list[Term]]:
     bench, steps = GrowingBench(partial(new_ring_bench, split, band)), steps_of(split.n, band, places)
     in_call = max(1, min(_MOST_STEPS, int(CALL_SECONDS / step_seconds(split, band))))

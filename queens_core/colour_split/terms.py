@@ -41,12 +41,17 @@ def terms(numbering: Numbering, units: range, squares: SquareTable | None = None
     yield from opening_terms(numbering, units)
 
 
+def white_row_sets(numbering: Numbering, units: range) -> Iterator[int]:
+    """The pieces of these units' terms for the total."""
+    for band, places in numbering.band_slices(units):
+        some = slice(places.start, places.stop)
+        yield from _white_rows(numbering.split, band, some)[row_weights(numbering.split, band, some) != 0].tolist()
+
+
 def opening_terms(numbering: BaseNumbering[Any], units: range) -> Iterator[list[Term]]:
     """Those of these units that belong to the half-turn search."""
-    first = len(numbering.row_set_units)
-    for index, opening in enumerate(numbering.openings):
-        if first + index in units:
-            yield from _opening_terms(numbering.split.n, index, opening)
+    for index in numbering.openings_in(units):
+        yield from _opening_terms(numbering.split.n, index, numbering.openings[index])
 
 
 def _opening_terms(n: int, index: int, opening: Prefix) -> Iterator[list[Term]]:
@@ -60,16 +65,20 @@ def _opening_terms(n: int, index: int, opening: Prefix) -> Iterator[list[Term]]:
 
 
 def _band_terms(split: Split, band: Band, places: range, squares: SquareTable | None) -> Iterator[list[Term]]:
-    odd_lines = [lines_of(odd, ODD) for odd in band.odd_rows]
     unit_seconds = model.cell_seconds(split, band.k, squares is not None) * band.cells / len(band.units)
     step, worker = max(1, int(CALL_SECONDS / unit_seconds)), _BandWorker(split, band, squares)
     for start in range(places.start, places.stop, step):
         some = slice(start, min(start + step, places.stop))
         evens, weights = row_halves(split, band.k, EVEN).members[some], row_weights(split, band, some)
         sums, kept = worker.sums(np.array(evens, np.int64), weights), weights != 0
-        pieces = np.add.outer([lines_of(even, EVEN) for even in evens], odd_lines)
         values = map(mul, weights[kept].tolist(), sums[kept].tolist())  # a product may pass 64 bits
-        yield list(map(Term, repeat("total"), pieces[kept].tolist(), values))
+        yield list(map(Term, repeat("total"), _white_rows(split, band, some)[kept].tolist(), values))
+
+
+def _white_rows(split: Split, band: Band, places: slice) -> NDArray[np.int64]:
+    """By unit and odd half."""
+    evens = row_halves(split, band.k, EVEN).members[places]
+    return np.add.outer([lines_of(even, EVEN) for even in evens], [lines_of(odd, ODD) for odd in band.odd_rows])
 
 
 def row_weights(split: Split, band: Band, places: slice) -> NDArray[np.int64]:

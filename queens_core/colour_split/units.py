@@ -75,6 +75,11 @@ class BaseNumbering(ABC, Generic[AnyBand]):
     def units(self) -> range:
         return range(len(self.row_set_units) + len(self.openings))
 
+    def openings_in(self, units: range) -> range:
+        """The indices of the openings among these units."""
+        first = len(self.row_set_units)
+        return range(max(0, units.start - first), min(len(self.openings), units.stop - first))
+
     def band_slices(self, units: range) -> Iterator[tuple[AnyBand, range]]:
         """The bands that these units touch, each with the places of its units that fall in the range."""
         every = self.bands

@@ -9,13 +9,18 @@ ENGINES = {
     "flags": "queens_core.engines.flags:ENGINE",
     "lanes": "queens_core.engines.lanes:ENGINE",
 }
+PLAIN, FASTEST = "flags", "lanes"
 PLAIN_PYTHON_UP_TO = 10  # up to this n, `flags` has finished before NumPy and Numba have loaded
 
 
+def default_engine(n: int) -> str:
+    """The quickest for this n."""
+    return PLAIN if n <= PLAIN_PYTHON_UP_TO else FASTEST
+
+
 def choose_engine(name: str | None, n: int) -> Engine:
-    """The one named, or else the quickest for this n."""
     if name is None:
-        name = "flags" if n <= PLAIN_PYTHON_UP_TO else "lanes"
+        name = default_engine(n)
     if name not in ENGINES:
         raise InputError(f"engine must be one of {', '.join(ENGINES)}, not {name!r}")
     return load(ENGINES[name])

@@ -78,8 +78,8 @@ def test_bad_arguments_are_named(call, message, finished_run):
 
 def test_a_task_runs_outside_dask(finished_run, tmp_path):
     counting = planned("count", 15, tasks=4)
-    assert sum(perform(None, counting.task(index)).counts.get("total", 0) for index in range(4)) == 2279184
+    assert sum(perform(None, None, counting.task(index)).counts.get("total", 0) for index in range(4)) == 2279184
     storing = planned("enumerate", 9, depth=1)
     for index in range(len(storing)):
-        perform_and_publish(Marker(LocalStore(tmp_path), "."), None, storing.task(index))
+        perform_and_publish(Marker(LocalStore(tmp_path), "."), None, None, storing.task(index))
     assert hashes(tmp_path / "data") == hashes(finished_run(9, depth=1) / "data")

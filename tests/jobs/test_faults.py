@@ -112,7 +112,7 @@ def test_a_task_runs_twice_at_once(client, tmp_path, finished_run):
     task = planned("enumerate", 16, tasks=1).task(0)
     (tmp_path / "data").mkdir()
     twins = [
-        client.submit(perform_and_publish, Marker(LocalStore(tmp_path), "data"), "lanes", task, pure=False)
+        client.submit(perform_and_publish, Marker(LocalStore(tmp_path), "data"), "lanes", None, task, pure=False)
         for _ in range(2)
     ]
     wait_until(lambda: len(list(tmp_path.glob("_tmp-*"))) == 2)

@@ -120,7 +120,7 @@ def test_a_shard_of_format_2_merges_with_a_new_one(name, client, tmp_path):
 def test_a_retuned_worker_does_an_old_task_as_it_was_done(retuned):
     run = RUNS / "killed-even-count"
     plan, record = read_plan(LocalStore(run)), journal_records(run)[-1]
-    assert perform(None, plan.task(record["task"])).counts == {"total": int(record["counts"]["total"])}
+    assert perform(None, None, plan.task(record["task"])).counts == {"total": int(record["counts"]["total"])}
 
 
 def test_a_new_plan_states_its_numbering(client, tmp_path, retuned):

@@ -125,5 +125,5 @@ def test_a_worker_remembers_neither_a_marker_nor_its_absence(tmp_path, monkeypat
     (tmp_path / "lease").unlink()
     monkeypatch.setattr(worker, "_SIGHT_SECONDS", 0)
     with pytest.raises(RunError, match="lease is gone"):
-        perform_and_publish(marker, None, planned("enumerate", 6).task(0))
+        perform_and_publish(marker, None, None, planned("enumerate", 6).task(0))
     assert not any(tmp_path.iterdir())

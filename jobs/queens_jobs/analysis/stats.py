@@ -16,10 +16,10 @@ from queens_jobs.analysis.reader import OpenRun, Reader, part_blocks
 from queens_jobs.clusters.interface import Cluster
 from queens_jobs.methods import summarise
 from queens_jobs.model.job import Job
+from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import summary_fields
 from queens_jobs.running.executor import connect
-from queens_jobs.running.progress import Progress
 from queens_jobs.running.worker import Marker, until_cancelled
 from queens_jobs.storage.layout import PLAN
 from queens_jobs.storage.stores import Store

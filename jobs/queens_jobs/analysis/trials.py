@@ -28,10 +28,10 @@ from queens_jobs.methods import make_job, method_of
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import Task
 from queens_jobs.model.options import RunOptions
+from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Estimate
 from queens_jobs.running.driver import run_unstored
 from queens_jobs.running.executor import connect
-from queens_jobs.running.progress import Progress
 from queens_jobs.running.worker import until_cancelled
 
 if TYPE_CHECKING:

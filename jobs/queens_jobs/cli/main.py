@@ -11,6 +11,7 @@ from typing import NoReturn
 
 import click
 
+from queens_core import __version__
 from queens_core.puzzle import InputError
 from queens_jobs.cli import auditing, listing, merging, reporting, solving
 from queens_jobs.cli.streams import prepare_streams
@@ -20,7 +21,7 @@ FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
-@click.version_option(package_name="queens", prog_name="queens")
+@click.version_option(__version__, prog_name="queens")
 def queens() -> None:
     """Enumerate, count and analyse the solutions of the N-Queens problem."""
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from queens_core.engines import ENGINES
+from queens_core.engines import ENGINES, FASTEST
 from queens_core.late import load
 from queens_core.puzzle import MAX_N, InputError, Puzzle, whole_number
 from queens_core.squares import squares_in
@@ -62,7 +62,7 @@ def engine_choices(command: str) -> list[str]:
 
 def engine_for(job: Job) -> str:
     """A choice of `--engine` that gives the job's method."""
-    return "lanes" if job.method == BACKTRACK else job.method
+    return FASTEST if job.method == BACKTRACK else job.method
 
 
 def method_of(job: Job) -> Method:

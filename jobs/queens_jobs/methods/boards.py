@@ -2,10 +2,13 @@
 
 import io
 import time
+from collections import Counter
+from collections.abc import Iterator
 
+from queens_core.blocks import Block, block_counts
 from queens_core.engines import choose_engine
 from queens_jobs.methods.interface import SMALL_PART_BYTES, Boards, Method
-from queens_jobs.methods.prefixes import Backtracking, sample_tree, survey, task_count
+from queens_jobs.methods.prefixes import Backtracking, sample_tree, survey, task_count, tree_progress
 from queens_jobs.model.job import Job, Plan, Task
 from queens_jobs.model.results import Forecast
 from queens_jobs.storage.board_writer import write_boards
@@ -32,8 +35,14 @@ class StoreBoards(Backtracking):
         return Forecast(n, tasks, rows, size + more_parts * SMALL_PART_BYTES, hours, _memory(job))
 
     def compute(self, task: Task, engine: str | None) -> Boards:
-        n = task.job.puzzle.n
-        return Boards(choose_engine(engine, n).blocks(n, task.regions(), task.job.unique))
+        n, unique, counts = task.job.puzzle.n, task.job.unique, Counter(total=0)
+
+        def blocks() -> Iterator[Block]:
+            for block in choose_engine(engine, n).blocks(n, task.regions(), unique):
+                counts.update(block_counts(block, unique))
+                yield block
+
+        return Boards(blocks(), counts, tree_progress(task, counts))
 
 
 def _memory(job: Job) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from queens_core.colour_split import model
 from queens_core.colour_split.split import split_of
-from queens_core.colour_split.terms import terms
+from queens_core.colour_split.terms import terms, white_row_sets
 from queens_core.colour_split.units import Numbering, new_numbering
 from queens_core.puzzle import InputError, Puzzle
 from queens_core.squares import SquareTable
@@ -30,6 +30,9 @@ class CountByColourSplit(CountByUnits[Numbering]):
 
     def terms(self, numbering: Numbering, units: range, squares: SquareTable | None) -> Iterator[list[Term]]:
         return terms(numbering, units, squares)
+
+    def row_sets(self, numbering: Numbering, units: range) -> Iterator[int]:
+        return white_row_sets(numbering, units)
 
     def memory(self, plan: Plan) -> int:
         numbering = self.numbering(plan.job.puzzle, plan.frame)

@@ -1,6 +1,6 @@
 """What a method answers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import ceil, sqrt
 from typing import NamedTuple, Protocol
 
@@ -9,6 +9,7 @@ from queens_core.regions import Prefix
 from queens_core.squares import square_classes
 from queens_core.sums import Counts, Term
 from queens_jobs.model.job import MAX_TASKS, Job, Plan, Task
+from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Forecast
 
 SMALL_PART_BYTES = 2000  # roughly what a part costs before its first row
@@ -17,10 +18,13 @@ _SUM_BYTES = 10
 
 class Boards(NamedTuple):
     blocks: Iterator[Block]
+    counts: Counts  # of the blocks that have been read
+    progress: Callable[[], Progress]  # of the task, so far
 
 
 class Sums(NamedTuple):
     terms: Iterator[list[Term]]  # the caller may stop after any list, so a long silence is broken by empty ones
+    progress: Callable[[], Progress]
 
 
 class Method(Protocol):
@@ -55,6 +59,9 @@ class Method(Protocol):
 
     def compute(self, task: Task, engine: str | None) -> Boards | Sums:
         """Lazy: the work is done as the output is read. Boards if the job stores them, else sums."""
+
+    def pieces(self, task: Task) -> list[tuple[str, int]] | None:
+        """The name and the piece of each of the task's terms, in order; None if only computing it would tell."""
 
     def classes(self, job: Job, counts: Counts, complete: bool) -> dict[int, int] | None:
         """Symmetry classes by size, from the sums of the tasks' counts; None if those do not tell."""

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from itertools import islice
 from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
 
-from queens_core.engines import PLAIN_PYTHON_UP_TO, choose_engine
+from queens_core.engines import FASTEST, PLAIN, PLAIN_PYTHON_UP_TO, choose_engine
 from queens_core.engines.interface import Engine
 from queens_core.late import np
 from queens_core.puzzle import InputError, Masks
@@ -16,7 +17,8 @@ from queens_core.sums import Counts, classes_in
 from queens_core.tightening import most_rook_placements
 from queens_core.tree_size import Level, TreeSize, cheapest_side, estimate_tree, sample_levels
 from queens_jobs.methods.interface import default_tasks
-from queens_jobs.model.job import MAX_TASKS, Frame, Job, Plan
+from queens_jobs.model.job import MAX_TASKS, Frame, Job, Plan, Task
+from queens_jobs.model.records import Progress
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -25,6 +27,7 @@ _POPULATION, _LARGE_POPULATION = 10_000, 200_000
 _NODE_SECONDS = 0.4e-9  # nominal, for sizing tasks
 _PART_ROWS = 40_000_000  # about 200 MB
 _FEW_TASKS = 200
+_NEARLY_DONE = 0.99
 _WORTH_TIGHTENING_SECONDS, _WORTH_TIGHTENING_RATIO = 1, 4  # see `survey`
 _CROWDED_PLACEMENTS = 1e9  # of rooks. An empty board of 12 has half as many, and is searched in a millisecond.
 _PREFIXES_PER_TASK = 32  # enough to even out their costs
@@ -75,8 +78,22 @@ class Backtracking:
         own = estimate_tree(job.puzzle.n, regions, job.unique, _LARGE_POPULATION // 4)
         return own.solutions / whole.solutions if job.stores_boards else sum(own.nodes) / sum(whole.nodes)
 
+    def pieces(self, task: Task) -> None:
+        return None
+
     def classes(self, job: Job, counts: Counts, complete: bool) -> dict[int, int] | None:
         return classes_in(counts) if job.unique else None
+
+
+def tree_progress(task: Task, counts: Counts) -> Callable[[], Progress]:
+    """By the solutions in `counts`, as that grows, against an estimate. A short task is never asked, and makes none."""
+
+    @cache
+    def expected() -> float:
+        found = estimate_tree(task.job.puzzle.n, task.regions(), task.job.unique, _POPULATION).solutions
+        return max(1, 8 * found if task.job.unique else found)
+
+    return lambda: Progress(min(_NEARLY_DONE, counts["total"] / expected()), counts["total"])
 
 
 class Survey(NamedTuple):
@@ -188,7 +205,7 @@ def sample_tree(job: Job) -> Sample:
     n, regions = job.puzzle.n, job.regions(survey(job).side)
     tree = estimate_tree(n, regions, job.unique, _LARGE_POPULATION)
     work = sum(tree.nodes)
-    engine = choose_engine("lanes" if work > 1e5 else "flags", n)  # a tiny tree is not worth compiling for
+    engine = choose_engine(FASTEST if work > 1e5 else PLAIN, n)  # a tiny tree is not worth compiling for
     list(engine.counts(1, [(1,)], job.unique))
     if work <= _SAMPLE_NODES:
         return Sample(regions, 1, tree, engine)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from queens_core.colour_split.model import ring_memory_bytes
-from queens_core.colour_split.ring_terms import ring_terms
+from queens_core.colour_split.ring_terms import ring_row_sets, ring_terms
 from queens_core.colour_split.rings import RingNumbering
 from queens_core.colour_split.split import empty_board
 from queens_core.puzzle import InputError, Puzzle
@@ -32,6 +32,9 @@ class CountByRings(CountByUnits[RingNumbering]):
 
     def terms(self, numbering: RingNumbering, units: range, squares: SquareTable | None) -> Iterator[list[Term]]:
         return ring_terms(numbering, units)
+
+    def row_sets(self, numbering: RingNumbering, units: range) -> Iterator[int]:
+        return ring_row_sets(numbering, units)
 
     def memory(self, plan: Plan) -> int:
         return ring_memory_bytes(empty_board(plan.job.puzzle.n))

@@ -12,7 +12,7 @@ from queens_core.regions import TURNED_BACK
 from queens_core.squares import SquareTable
 from queens_core.sums import Counts, Term
 from queens_jobs.methods.interface import Method, Sums, square_terms, sums_bytes
-from queens_jobs.methods.prefixes import Backtracking, sample_tree, task_count
+from queens_jobs.methods.prefixes import Backtracking, sample_tree, task_count, tree_progress
 from queens_jobs.model.job import Job, Plan, Task
 from queens_jobs.model.results import Forecast
 
@@ -36,11 +36,12 @@ class CountBySearch(Backtracking):
         return Forecast(job.puzzle.n, tasks, rows, sums_bytes(tasks, rows), hours, _MEMORY)
 
     def compute(self, task: Task, engine: str | None) -> Sums:
-        return Sums(_terms(task, choose_engine(engine, task.job.puzzle.n)))
+        counts = Counter(total=0)
+        return Sums(_terms(task, choose_engine(engine, task.job.puzzle.n), counts), tree_progress(task, counts))
 
 
-def _terms(task: Task, engine: Engine) -> Iterator[list[Term]]:
-    job, counts = task.job, Counter(total=0)
+def _terms(task: Task, engine: Engine, counts: Counter[str]) -> Iterator[list[Term]]:
+    job = task.job
     squares = SquareTable(job.puzzle.n) if job.counts_squares else None
     for more in _counts(job, engine, task.regions(), squares):
         counts.update(more)

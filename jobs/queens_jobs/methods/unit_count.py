@@ -4,6 +4,7 @@ import random
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -14,10 +15,11 @@ from queens_core.puzzle import InputError, Puzzle
 from queens_core.regions import Prefix
 from queens_core.setup_time import setting_up
 from queens_core.squares import SquareTable
-from queens_core.sums import Counts, Term
+from queens_core.sums import Counts, Term, add_up
 from queens_jobs.methods.interface import Sums, default_tasks, square_terms, sums_bytes
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import Frame, Job, Plan, Task
+from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Forecast
 
 Numbered = TypeVar("Numbered", bound=BaseNumbering[Any])
@@ -41,6 +43,10 @@ class CountByUnits(ABC, Generic[Numbered]):
 
     @abstractmethod
     def terms(self, numbering: Numbered, units: range, squares: SquareTable | None) -> Iterator[list[Term]]: ...
+
+    @abstractmethod
+    def row_sets(self, numbering: Numbered, units: range) -> Iterator[int]:
+        """Those that `terms` has a term for, in its order."""
 
     @abstractmethod
     def memory(self, plan: Plan) -> int: ...
@@ -90,7 +96,25 @@ class CountByUnits(ABC, Generic[Numbered]):
         return plan.share_of_job
 
     def compute(self, task: Task, engine: str | None) -> Sums:
-        return Sums(self._task_terms(task, self.numbering(task.job.puzzle, task.frame)))
+        numbering, found = self.numbering(task.job.puzzle, task.frame), list[Term]()
+        expected = cache(lambda: len(self.pieces(task)))
+
+        def terms() -> Iterator[list[Term]]:
+            for some in self._task_terms(task, numbering):
+                found.extend(some)
+                yield some
+
+        return Sums(terms(), lambda: Progress(len(found) / max(1, expected()), add_up(found).get("total", 0)))
+
+    def pieces(self, task: Task) -> list[tuple[str, int]]:
+        puzzle = task.job.puzzle
+        numbering = self.numbering(puzzle, task.frame)
+        units = _units_of(task, numbering)
+        pieces = [("total", rows) for rows in self.row_sets(numbering, units)]
+        pieces += [(name, index) for index in numbering.openings_in(units) for name in ("half_turn", "quarter_turn")]
+        if task.job.counts_squares:
+            pieces += [(term.name, term.piece) for term in SquareTable(puzzle.n).terms(puzzle.masks(), task.index)]
+        return pieces
 
     def classes(self, job: Job, counts: Counts, complete: bool) -> dict[int, int] | None:
         if not (complete and job.unique):
@@ -105,11 +129,8 @@ class CountByUnits(ABC, Generic[Numbered]):
         return self.numbering(puzzle, self.new_frame(puzzle))
 
     def _task_terms(self, task: Task, numbering: Numbered) -> Iterator[list[Term]]:
-        with setting_up():  # a process numbers the units once
-            end = len(numbering.units)
-        units = range(task.start[0] if task.start else 0, task.stop[0] if task.stop else end)
         squares = SquareTable(task.job.puzzle.n) if task.job.counts_squares else None
-        yield from self.terms(numbering, units, squares)
+        yield from self.terms(numbering, _units_of(task, numbering), squares)
         if squares is not None:
             yield squares.terms(task.job.puzzle.masks(), task.index)
 
@@ -138,3 +159,9 @@ class CountByUnits(ABC, Generic[Numbered]):
         for _ in self.terms(numbering, units, SquareTable(numbering.split.n) if squares else None):
             pass
         return time.thread_time() - started
+
+
+def _units_of(task: Task, numbering: BaseNumbering[Any]) -> range:
+    with setting_up():  # a process numbers the units once
+        end = len(numbering.units)
+    return range(task.start[0] if task.start else 0, task.stop[0] if task.stop else end)

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 from queens_jobs.methods import method_of, summarise
 from queens_jobs.model.job import Job, Task
 from queens_jobs.model.options import RunOptions
-from queens_jobs.model.records import Ledger, Record
+from queens_jobs.model.records import Ledger, Progress, Record
 from queens_jobs.model.summary import Summary
 from queens_jobs.running.executor import Executor, connect
-from queens_jobs.running.progress import Progress
+from queens_jobs.running.task_progress import MOST_TASKS, TaskReports
 from queens_jobs.running.tasks import perform
 
 if TYPE_CHECKING:
@@ -42,11 +42,17 @@ def run_unstored(job: Job, cluster: Cluster | None, options: RunOptions) -> Summ
 def work(
     executor: Executor,
     ledger: Ledger,
-    do_task: Callable[[Task], Record],
+    do_task: Callable[[str | None, Task], Record],
     keep: Callable[[list[Record]], None],
     started: float,
 ) -> None:
-    """Do the tasks that the ledger lacks, and pass their records to it and to `keep`."""
+    """Do the tasks that the ledger lacks, and pass their records to it and to `keep`.
+
+    `do_task` takes the channel on which to report progress, if any, and the task.
+    """
+    reports = None
+    if executor.connection and executor.shows_progress and len(ledger.plan.own_tasks) <= MOST_TASKS:
+        reports = TaskReports(executor.connection.client)
 
     def receive(arrived: list[Record]) -> Progress:
         elapsed = round(time.monotonic() - started, 3)
@@ -54,6 +60,8 @@ def work(
         for record in records:
             ledger.add(record)
         keep(records)
-        return Progress(ledger.share, ledger.counts["total"])
+        return reports.progress(ledger) if reports else Progress(ledger.share, ledger.counts["total"])
 
-    executor.run(do_task, map(ledger.plan.task, ledger.missing()), receive)
+    executor.run(
+        partial(do_task, reports.channel if reports else None), map(ledger.plan.task, ledger.missing()), receive
+    )

@@ -23,7 +23,7 @@ def answer(python: str, release: str, payload: bytes) -> "tuple[str, Any, str]":
         return UNFIT, f"runs Python {PYTHON}, but the driver runs {python}. Use the same version on both", name
     try:
         ours = import_module("queens_jobs.running.worker")
-        found = ours.release()
+        found = import_module("queens_jobs.running.origin").release()
     except ImportError as error:
         return UNFIT, f"cannot import queens ({error}). Install the driver's release of it there", name
     if found != release:

@@ -15,7 +15,8 @@ from queens_core.puzzle import InputError
 from queens_jobs.formats.units import counted, size_text
 from queens_jobs.model.errors import RunError, first_few
 from queens_jobs.running import entry
-from queens_jobs.running.worker import Marker, release
+from queens_jobs.running.origin import release
+from queens_jobs.running.worker import Marker
 
 if TYPE_CHECKING:
     from distributed import Client

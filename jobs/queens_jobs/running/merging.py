@@ -12,13 +12,12 @@ from queens_jobs.clusters.interface import Cluster
 from queens_jobs.methods import engine_for, summarise
 from queens_jobs.model.errors import RunError, first_few
 from queens_jobs.model.job import Plan, field_difference
-from queens_jobs.model.records import Ledger, Record
+from queens_jobs.model.records import Ledger, Progress, Record
 from queens_jobs.model.results import Merged
 from queens_jobs.model.shards import Shard, deal
 from queens_jobs.model.summary import summary_fields
 from queens_jobs.running.executor import connect
 from queens_jobs.running.folder import begin, resumable, seal, working_in
-from queens_jobs.running.progress import Progress
 from queens_jobs.running.publishing import describe_part, publish_part
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage import journal, layout

@@ -4,18 +4,13 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from queens_core.late import Library
 from queens_jobs.formats.units import duration_text
+from queens_jobs.model.records import Progress
 
 _console, _bars = Library("rich.console"), Library("rich.progress")
 _LINE_SECONDS = 10, 300  # the pause between lines grows from the first to the second
-
-
-class Progress(NamedTuple):
-    share: float  # by cost
-    solutions: int | None = None
 
 
 class Pace:

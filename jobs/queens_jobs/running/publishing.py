@@ -1,12 +1,12 @@
 """Do a task of a stored run: compute it, publish its part, and return its record."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
-from queens_core.blocks import Block, block_counts
 from queens_core.setup_time import work_clock
 from queens_core.sums import add_up
 from queens_jobs.methods import method_of
@@ -14,35 +14,27 @@ from queens_jobs.methods.interface import Boards
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import Task
 from queens_jobs.model.records import Part, Record
+from queens_jobs.running.origin import origin_of
+from queens_jobs.running.task_progress import reported
 from queens_jobs.running.tasks import all_terms, record_of
-from queens_jobs.running.worker import Marker, sees, until_cancelled
+from queens_jobs.running.worker import Marker, sees
 from queens_jobs.storage.board_writer import write_boards
 from queens_jobs.storage.layout import part_path
 from queens_jobs.storage.parts import write_sums
 
 
-def perform_and_publish(lease: Marker, engine: str | None, task: Task) -> Record:
+def perform_and_publish(lease: Marker, engine: str | None, channel: str | None, task: Task) -> Record:
     """Safe to run twice at once: each run has its own draft, and both publish the same bytes."""
-    started, output = work_clock(), method_of(task.job).compute(task, engine)
+    job, started = task.job, work_clock()
+    output = method_of(job).compute(task, engine)
     if isinstance(output, Boards):
-        counts, part = _publish_boards(lease, task, output)
+        blocks = reported(output.blocks, channel, task.index, output.progress)
+        part = _publish(lease, task, lambda sink: write_boards(sink, job.puzzle.n, job.unique, blocks))
+        counts = dict(output.counts)
     else:
-        terms = all_terms(output)
+        terms = all_terms(output, channel, task)
         counts, part = add_up(terms), _publish(lease, task, lambda sink: write_sums(sink, terms))
-    return record_of(task, counts, part, started)
-
-
-def _publish_boards(lease: Marker, task: Task, boards: Boards) -> tuple[dict[str, int], Part | None]:
-    n, unique = task.job.puzzle.n, task.job.unique
-    counts = Counter(total=0)
-
-    def counted() -> Iterator[Block]:
-        for block in until_cancelled(boards.blocks):
-            counts.update(block_counts(block, unique))
-            yield block
-
-    part = _publish(lease, task, lambda sink: write_boards(sink, n, unique, counted()))
-    return dict(counts), part
+    return replace(record_of(task, counts, part, started), origin=origin_of(job, engine), ended=datetime.now(UTC))
 
 
 def _publish(lease: Marker, task: Task, write: Callable[[BinaryIO], int]) -> Part | None:

@@ -6,14 +6,9 @@ import pickle
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator
-from functools import cache
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-import queens_core
-from queens_core.fingerprint import source_fingerprint
-from queens_core.late import Library
 from queens_jobs.model.errors import RunError, cause
 from queens_jobs.running.entry import DONE, FAILED, UNFIT
 
@@ -24,7 +19,6 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 _SIGHT_SECONDS = 1  # a marker that was seen is trusted for this long, which spares short tasks a request
-_metadata = Library("importlib.metadata")
 
 
 class Marker(NamedTuple):
@@ -35,14 +29,6 @@ class Marker(NamedTuple):
 
 
 _last_seen: dict[Marker, float] = {}
-
-
-@cache
-def release() -> str:
-    """What must be the same on the driver and on every worker for their parts to be the same."""
-    packages = Path(queens_core.__file__).parent, Path(__file__).parents[1]
-    sources = "-".join(source_fingerprint(package)[:8] for package in packages)
-    return f"queens {sources} with pyarrow {_metadata.version('pyarrow')}"
 
 
 def execute(payload: bytes) -> tuple[str, bytes | str]:
@@ -91,6 +77,12 @@ def worker_name() -> str:
     if task is None:
         return "the driver"
     return f"{task.worker.address.rpartition('/')[2]}/{threading.current_thread().name.rpartition('-')[2]}"
+
+
+def log_event(topic: str, message: Mapping[str, object]) -> None:
+    """For the driver to fetch from the scheduler. Outside Dask it does nothing."""
+    if task := _dask_task():
+        task.worker.log_event(topic, message)
 
 
 def until_cancelled(items: Iterable[Item]) -> Iterator[Item]:

@@ -1,6 +1,5 @@
 """The records of finished tasks. A record is written only after its part is in place."""
 
-import json
 import time
 import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -9,8 +8,13 @@ from enum import Enum, auto
 from itertools import groupby
 from typing import NamedTuple
 
+import msgspec
+
+from queens_core.regions import Prefix
 from queens_jobs.model.job import Plan
+from queens_jobs.model.provenance import Origin
 from queens_jobs.model.records import Part, Record
+from queens_jobs.storage.documents import Count, Duration, Natural, Time, decode, encode
 from queens_jobs.storage.layout import JOURNAL, JOURNAL_FILE
 from queens_jobs.storage.lease import Lease
 from queens_jobs.storage.stores import Store, write
@@ -102,34 +106,61 @@ def appending(lease: Lease) -> Iterator[Callable[[list[Record]], None]]:
     append(store, unwritten, file)
 
 
+class _Fields(msgspec.Struct):
+    task: int
+    start: Prefix
+    stop: Prefix | None
+    counts: dict[str, Count]
+    rows: Natural
+    bytes: Natural
+    sha256: str | None
+    seconds: Duration
+    worker: str
+    elapsed: Duration
+    # Release 1.0.0 wrote none of the rest.
+    merged: bool = False
+    ended: Time | None = None
+    release: str | None = None
+    fingerprint: str | None = None
+    cpu: str | None = None
+    engine: str | None = None
+    tier: str | None = None
+
+
 def _format(record: Record) -> str:
-    fields = {
-        "task": record.task,
-        "start": record.start,
-        "stop": record.stop,
-        "counts": {name: str(count) for name, count in record.counts.items()},
-        **(record.part._asdict() if record.part else {"rows": 0, "bytes": 0, "sha256": None}),
-        "seconds": record.seconds,
-        "worker": record.worker,
-        "elapsed": record.elapsed,
-        "merged": record.merged,
-    }
-    return json.dumps(fields) + "\n"
+    fields = _Fields(
+        task=record.task,
+        start=record.start,
+        stop=record.stop,
+        counts={name: str(count) for name, count in record.counts.items()},
+        rows=record.part.rows if record.part else 0,
+        bytes=record.part.bytes if record.part else 0,
+        sha256=record.part.sha256 if record.part else None,
+        seconds=record.seconds,
+        worker=record.worker,
+        elapsed=record.elapsed,
+        merged=record.merged,
+        ended=record.ended,
+        **record.origin._asdict(),
+    )
+    return encode(fields)
 
 
 def _parse(line: bytes) -> Record | None:
     try:
-        fields = json.loads(line)
-        return Record(
-            task=int(fields["task"]),
-            start=tuple(fields["start"]),
-            stop=None if fields["stop"] is None else tuple(fields["stop"]),
-            counts={name: int(count) for name, count in fields["counts"].items()},
-            part=Part(int(fields["rows"]), int(fields["bytes"]), fields["sha256"]) if fields["sha256"] else None,
-            seconds=float(fields["seconds"]),
-            worker=fields["worker"],
-            elapsed=float(fields["elapsed"]),
-            merged=bool(fields.get("merged")),
-        )
-    except (ValueError, KeyError, TypeError, AttributeError):
+        fields = decode(line, _Fields)
+    except ValueError:
         return None
+    return Record(
+        task=fields.task,
+        start=fields.start,
+        stop=fields.stop,
+        counts={name: int(count) for name, count in fields.counts.items()},
+        part=Part(fields.rows, fields.bytes, fields.sha256) if fields.sha256 else None,
+        seconds=fields.seconds,
+        worker=fields.worker,
+        elapsed=fields.elapsed,
+        merged=fields.merged,
+        origin=Origin(fields.release, fields.fingerprint, fields.cpu, fields.engine, fields.tier),
+        ended=fields.ended,
+    )

@@ -1,13 +1,17 @@
 """The names in a run directory, and its plan file."""
 
-import json
 import re
-from typing import Any
+from functools import lru_cache
+from typing import Literal
 
-from queens_core.puzzle import InputError, make_puzzle, whole_number
+import msgspec
+
+from queens_core.puzzle import InputError, Square, make_puzzle
+from queens_core.regions import Prefix
 from queens_jobs.model.errors import cause
 from queens_jobs.model.job import FORMAT, PLAN_FILE, Frame, Job, Plan
 from queens_jobs.model.shards import checked_shard
+from queens_jobs.storage.documents import Natural, Positive, decode, encode
 from queens_jobs.storage.lease import LEASE
 from queens_jobs.storage.stores import TEMPORARY, Store, write
 
@@ -51,7 +55,7 @@ def write_plan(store: Store, plan: Plan) -> None:
         "shard": plan.shard,
         "shard_tasks": plan.shard_tasks,
     }
-    write(store, PLAN, json.dumps(document, separators=(",", ":")) + "\n")
+    write(store, PLAN, encode(document))
 
 
 def find_plan(store: Store) -> Plan | None:
@@ -66,12 +70,11 @@ def find_plan(store: Store) -> Plan | None:
             raise InputError(f"{store} holds something other than a run ({min(names)}); a run needs its own folder")
         return None
     try:
-        document = json.loads(text)
-        version = whole_number("format", document["format"], 1)
+        version = decode(text, _Versioned).format
         if version <= FORMAT:
-            return _parse_plan(document, version)
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{store}/{PLAN} is damaged, or is not a plan: {cause(error)}") from None
+            return _parse_plan(decode(text, _PlanFields))
+    except ValueError as error:
+        raise InputError(f"{store}/{PLAN} is damaged, or is not a plan: {error}") from None
     raise InputError(f"{store} has format version {version}, and this release reads up to {FORMAT}; upgrade queens")
 
 
@@ -82,21 +85,49 @@ def read_plan(store: Store) -> Plan:
     return plan
 
 
-def _parse_plan(document: dict[str, Any], version: int) -> Plan:
-    fields = document["job"]
-    puzzle = make_puzzle(fields["n"], fields["queens"], fields["blocks"])
-    job = Job(fields["command"], puzzle, not fields["all"], fields["method"], fields["depth"], fields["tasks"])
-    numbering = _numbering_of_format_1(job) if version == 1 else document["numbering"]
-    frame = Frame(
-        whole_number("side", document["side"], 0, 3),
-        {name: whole_number(name, value, 1) for name, value in numbering.items()},
-    )
-    starts = tuple(tuple(map(int, start)) for start in document["starts"])
-    costs = tuple(whole_number("a cost", cost, 1) for cost in document["costs"])
+class _Versioned(msgspec.Struct):
+    format: Positive
+
+
+class _JobFields(msgspec.Struct):
+    command: str
+    n: int
+    queens: list[Square]
+    blocks: list[Square]
+    all: bool
+    method: str
+    depth: int | None
+    tasks: int | None
+
+
+class _PlanFields(_Versioned):
+    job: _JobFields
+    side: Literal[0, 1, 2, 3]
+    starts: msgspec.Raw
+    costs: msgspec.Raw
+    # Format 1 has none of the rest.
+    numbering: dict[str, Positive] = {}
+    shard: tuple[int, int] | None = None
+    shard_tasks: frozenset[Natural] = frozenset()
+
+
+def _parse_plan(fields: _PlanFields) -> Plan:
+    asked = fields.job
+    puzzle = make_puzzle(asked.n, asked.queens, asked.blocks)
+    job = Job(asked.command, puzzle, not asked.all, asked.method, asked.depth, asked.tasks)
+    frame = Frame(fields.side, _numbering_of_format_1(job) if fields.format == 1 else fields.numbering)
+    starts, costs = _starts_and_costs(bytes(fields.starts), bytes(fields.costs))
     if not starts or len(starts) != len(costs):
         raise ValueError(f"it has {len(starts)} starts and {len(costs)} costs")
-    own = {whole_number("a shard's task", task, 0, len(starts) - 1) for task in document.get("shard_tasks", ())}
-    return Plan(job, frame, starts, costs, version, checked_shard(document.get("shard")), tuple(sorted(own)))
+    if max(fields.shard_tasks, default=0) >= len(starts):
+        raise ValueError(f"its shard has task {max(fields.shard_tasks)}, and it has only {len(starts)} tasks")
+    own = tuple(sorted(fields.shard_tasks))
+    return Plan(job, frame, starts, costs, fields.format, checked_shard(fields.shard), own)
+
+
+@lru_cache(1)  # they are nearly all of a plan, and the same in each of a job's shards
+def _starts_and_costs(starts: bytes, costs: bytes) -> tuple[tuple[Prefix, ...], tuple[int, ...]]:
+    return decode(starts, tuple[Prefix, ...]), decode(costs, tuple[Positive, ...])
 
 
 def _numbering_of_format_1(job: Job) -> dict[str, int]:

@@ -1,24 +1,59 @@
 """The manifest of a finished run, and the state of any run."""
 
-import json
+import msgspec
 
 from queens_jobs.model.job import Plan
+from queens_jobs.model.provenance import Effort, Origin
 from queens_jobs.model.records import Ledger, Part
-from queens_jobs.model.shards import checked_shard
 from queens_jobs.model.summary import Summary, summary_json
 from queens_jobs.storage import journal
+from queens_jobs.storage.documents import Count, Duration, Natural, Time, decode, encode
 from queens_jobs.storage.layout import DATA, MANIFEST, part_name, part_task
 from queens_jobs.storage.stores import Store, write
+
+
+class _PartFields(msgspec.Struct):
+    name: str
+    rows: Natural
+    bytes: Natural
+    sha256: str
+
+
+class _MakerFields(msgspec.Struct):
+    release: str | None
+    fingerprint: str | None
+    cpu: str | None
+    engine: str | None
+    tier: str | None
+    tasks: Natural
+    core_hours: Duration
+    began: Time | None
+    ended: Time | None
+
+
+class _Fields(msgspec.Struct):
+    """The manifest's other keys follow from these."""
+
+    counts: dict[str, Count]
+    seconds: Duration
+    parts: list[_PartFields]
+    shard: tuple[int, int] | None = None
+    made_by: list[_MakerFields] = []  # release 1.0.0 wrote none
 
 
 def write_manifest(store: Store, ledger: Ledger, summary: Summary) -> None:
     manifest = {
         "format": ledger.plan.format,
         **summary_json(summary),
+        "core_hours": ledger.effort.core_hours,
+        "made_by": [
+            _MakerFields(*origin, effort.tasks, effort.core_hours, effort.began, effort.ended)
+            for origin, effort in ledger.efforts.items()
+        ],
         "counts": {name: str(count) for name, count in sorted(ledger.counts.items())},
-        "parts": [{"name": part_name(task), **ledger.parts[task]._asdict()} for task in sorted(ledger.parts)],
+        "parts": [_PartFields(part_name(task), *ledger.parts[task]) for task in sorted(ledger.parts)],
     }
-    write(store, MANIFEST, json.dumps(manifest) + "\n")
+    write(store, MANIFEST, encode(manifest))
 
 
 def missing_parts(store: Store, ledger: Ledger) -> list[str]:
@@ -30,17 +65,20 @@ def from_manifest(plan: Plan, text: bytes) -> Ledger | None:
     """None if the manifest cannot be read, or is that of another shard."""
     ledger = Ledger(plan)
     try:
-        manifest = json.loads(text)
-        if checked_shard(manifest.get("shard")) != plan.shard:
-            return None
-        ledger.counts.update({name: int(count) for name, count in manifest["counts"].items()})
-        ledger.seconds = float(manifest["seconds"])
-        for entry in manifest["parts"]:
-            if (task := part_task(entry["name"])) is None or not plan.owns(task):
-                return None
-            ledger.parts[task] = Part(int(entry["rows"]), int(entry["bytes"]), entry["sha256"])
-    except (ValueError, KeyError, TypeError, AttributeError):
+        fields = decode(text, _Fields)
+    except ValueError:
         return None
+    if fields.shard != plan.shard:
+        return None
+    ledger.counts.update({name: int(count) for name, count in fields.counts.items()})
+    ledger.seconds = fields.seconds
+    for part in fields.parts:
+        if (task := part_task(part.name)) is None or not plan.owns(task):
+            return None
+        ledger.parts[task] = Part(part.rows, part.bytes, part.sha256)
+    for maker in fields.made_by:
+        origin = Origin(maker.release, maker.fingerprint, maker.cpu, maker.engine, maker.tier)
+        ledger.efforts[origin] += Effort(maker.tasks, maker.core_hours * 3600, maker.began, maker.ended)
     for task in plan.own_tasks:
         ledger.done[task] = 1
     ledger.tasks_done, ledger.cost_done, ledger.sealed = len(plan.own_tasks), plan.own_cost, True

@@ -14,11 +14,10 @@ from queens_jobs.methods import method_of, summarise
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import Plan
 from queens_jobs.model.oeis import publisher
-from queens_jobs.model.records import Ledger
+from queens_jobs.model.records import Ledger, Progress
 from queens_jobs.model.results import Stats, Verdict
 from queens_jobs.model.summary import oeis_differences, summary_fields, summary_json
 from queens_jobs.running.executor import Executor, connect
-from queens_jobs.running.progress import Progress
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage import journal
 from queens_jobs.storage.journal import Standing

@@ -141,5 +141,5 @@ def _inspect_sums(store: Store, inspection: Inspection, anew: Sums) -> None:
     _match_record(inspection.record, len(terms), add_up(terms))
     if len({term[:2] for term in terms}) < len(terms):
         raise _Faulty("counts a piece twice")
-    if inspection.recompute and all_terms(anew) != terms:
+    if inspection.recompute and all_terms(anew, None, task) != terms:
         raise _Faulty("holds partial sums that differ from those of a new count")

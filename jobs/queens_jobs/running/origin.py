@@ -1,0 +1,49 @@
+"""What this process is made of, and what it runs on."""
+
+import platform
+import re
+from functools import cache
+from pathlib import Path
+
+import queens_core
+from queens_core.engines import choose_engine, default_engine
+from queens_core.engines.interface import PlainEngine
+from queens_core.fingerprint import source_fingerprint
+from queens_core.late import Library
+from queens_jobs.methods import BACKTRACK
+from queens_jobs.model.job import Job
+from queens_jobs.model.provenance import Origin
+
+_metadata, _tiers = Library("importlib.metadata"), Library("queens_core.kernels.tiers")
+
+
+def origin_of(job: Job, engine: str | None) -> Origin:
+    """Of a task that is done here."""
+    if job.method == BACKTRACK:
+        engine = engine or default_engine(job.puzzle.n)
+        is_compiled = not isinstance(choose_engine(engine, job.puzzle.n), PlainEngine)
+    else:
+        engine, is_compiled = job.method, True
+    tier = _tiers.TIER_NAME if is_compiled else None
+    return Origin(queens_core.__version__, fingerprint(), _cpu_model(), engine, tier)
+
+
+@cache
+def fingerprint() -> str:
+    packages = Path(queens_core.__file__).parent, Path(__file__).parents[1]
+    return "-".join(source_fingerprint(package)[:8] for package in packages)
+
+
+@cache
+def release() -> str:
+    """What must be the same on the driver and on every worker for their parts to be the same."""
+    return f"queens {fingerprint()} with pyarrow {_metadata.version('pyarrow')}"
+
+
+@cache
+def _cpu_model() -> str:
+    """On Linux, `platform` knows only the architecture."""
+    listing = Path("/proc/cpuinfo")
+    if listing.exists() and (model := re.search(r"^model name\s*: (.+)", listing.read_text(), re.MULTILINE)):
+        return model[1].strip()
+    return platform.processor() or platform.machine()
