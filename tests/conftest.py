@@ -23,11 +23,11 @@ def finished_run(client, tmp_path_factory):
     """Makes each kind of run once. Tests must not change these."""
     made = {}
 
-    def make(n, **options):
-        key = repr((n, options))
+    def make(n, job=enumerate_solutions, **options):
+        key = repr((n, job, options))
         if key not in made:
             made[key] = tmp_path_factory.mktemp("run") / "n=x"  # a name that readers might take for a column
-            enumerate_solutions(n, made[key], client, **options)
+            job(n, made[key], client, **options)
         return made[key]
 
     return make

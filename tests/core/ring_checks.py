@@ -5,7 +5,6 @@ from unittest.mock import patch
 
 import numpy as np
 
-import unreduced
 from queens_core.colour_split import model
 from queens_core.colour_split.ring_bench import new_ring_bench
 from queens_core.colour_split.ring_terms import steps_of, team_rows
@@ -15,6 +14,7 @@ from queens_core.colour_split.workbench import SideShape, geometry, new_scratch,
 from queens_core.kernels import ring_steps, row_sets, teams
 from queens_core.kernels.tiers import TIER_NAME
 from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
+from queens_jobs.verification import unreduced
 
 
 @patch.object(model, "cheapest_way", lambda *_: model.Way(False, 0, 1))
@@ -31,8 +31,8 @@ def fresh_term(split, rows, columns):
     cuts, mirrors = np.array([[kept, 0, kept, 0]]), np.ones(kept, np.int64)
     bench = row_sets.Bench(np.array([half_of(rows, ODD)]), cuts, mirrors, both, new_scratch(split.n, both))
     assert row_sets.count(bench, True, row_sets.Units(np.array([half_of(rows, EVEN)]), one, 0 * one)) == teams.DONE
-    white, black = (team.table.cells[:, :kept].astype(np.uint64) for team in both)
-    return unreduced.ring_weighted(split.n, rows, white * black, columns, columns)
+    white, black = (team.table.cells[:, :kept].astype(np.int64) for team in both)
+    return unreduced.ring_sum(split.n, rows, unreduced.PairCounts(white * black, columns, columns))
 
 
 for n, k in ((24, 6), (24, 7), (24, 8), (26, 7), (26, 8), (28, 7), (28, 8), (30, 8), (30, 9)):

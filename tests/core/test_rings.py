@@ -6,12 +6,12 @@ from itertools import chain
 
 import pytest
 
-import unreduced
 from queens_core.colour_split import model
 from queens_core.colour_split.ring_terms import ring_terms
 from queens_core.colour_split.rings import RingNumbering, turns
 from queens_core.colour_split.split import empty_board
 from queens_core.kernels import colour_search
+from queens_jobs.verification import unreduced
 
 
 def numbering_of(n):
@@ -41,7 +41,7 @@ def test_the_rings_and_their_images_hold_each_row_set_once(n):
 def test_each_term_equals_that_of_two_fresh_tables(n, either_tally):
     found = found_terms(n)
     assert len(dict(found)) == len(found) == numbering_of(n).row_sets
-    assert found == [(rows, unreduced.ring_term(n, rows)) for rows, _ in found]
+    assert found == [(rows, unreduced.ring_term(empty_board(n).masks, rows)) for rows, _ in found]
 
 
 def test_the_worked_example():
@@ -61,7 +61,7 @@ def test_a_ring_of_a_large_board(n):
     band = [band for band in numbering_of(n).bands if band.k == n // 4 + 1][2]
     found = found_terms(n, band.units[len(band.units) // 2 :][:1])
     for rows, value in (found[1], found[-1]):
-        assert value == unreduced.ring_term(n, rows) > 0
+        assert value == unreduced.ring_term(empty_board(n).masks, rows) > 0
 
 
 def test_a_cell_that_may_overflow_stops_the_count(monkeypatch):

@@ -45,7 +45,7 @@ def test_each_tier_matches_the_oeis_and_the_plain_engine(name):
 @pytest.mark.parametrize("name", TIERS)
 def test_each_tier_shares_the_tables_of_large_boards_rightly(name):
     checks = Path(__file__).with_name("ring_checks.py").read_text()
-    assert python(checks, choosing(name), cwd=ROOT / "benchmarks").stdout.split() == [name]
+    assert python(checks, choosing(name)).stdout.split() == [name]
 
 
 def test_numba_can_be_told_to_do_without_avx():

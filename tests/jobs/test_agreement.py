@@ -157,8 +157,12 @@ def shards(case):
     for number, folder in enumerate(folders, 1):
         how = {"engine": engines[turn // 3 % len(engines)], "tasks": 4, "shard": (number, 2)}
         job(case.n, folder, case.client, **how, **case.constraints)
+    case.expect_counts(queens_jobs.status(folders))
     case.expect_counts(queens_jobs.merge(folders, out, case.client))
     case.expect_counts(queens_jobs.verify(out, case.client, recompute=1, seed=0))
+    if command != "enumerate":
+        total = queens_jobs.open_run(out).sql("SELECT coalesce(sum(value), 0) FROM terms WHERE term = 'total'")
+        assert total.rows == [(len(case.boards),)]
     if command != "count":
         case.expect_squares(queens_jobs.open_run(out).stats(case.client))
 

@@ -57,7 +57,7 @@ def test_the_partial_sums_can_be_audited_with_sql(client, tmp_path):
     assert count(16, tmp_path, client).agrees_with_oeis
     sums = duckdb.sql(f"SELECT term, sum(value) FROM '{tmp_path}/data/*.parquet' GROUP BY term").fetchall()
     assert dict(sums) == {"total": 14772512, "half_turn": 3000, "quarter_turn": 64}
-    assert "stores no boards" in queens("export", tmp_path, code=2).stderr
+    assert "stores no boards" in queens("export", tmp_path, "--all", code=2).stderr
 
 
 def test_partial_sums_past_64_bits_are_stored_exactly(tmp_path):

@@ -67,7 +67,7 @@ def test_a_killed_run_resumes_verifies_and_is_read(client, tmp_path):
     assert queens_json("stats", run)["squares"][0][0] == str(whole.squares[0][0])
     assert "666,090,624" in open_run(run).report(tmp_path / "page.html").read_text()
     assert "666,090,624 solutions" in repr(open_run(run)) and "agrees" in open_run(run)._repr_html_()
-    for command in ("show", "sample", "export"):
+    for command in ("show", "sample"):
         assert "stores no boards" in queens(command, run, code=2).stderr
 
 

@@ -1,15 +1,22 @@
-"""The time left, from journals whose times are set here."""
+"""How far a run is, or its shards together; and the progress of a live one. Journals have their times set here."""
 
 import json
+import os
+import re
 import shutil
+import subprocess
 from types import SimpleNamespace
 
 import pytest
 
 from queens_core import setup_time
-from queens_jobs import merge, status
+from queens_jobs import InputError, count, merge, status
+from queens_jobs.formats.job_arrays import sbatch_lines
+from queens_jobs.model.shards import Shard
 from queens_jobs.running import progress
-from support import journal_records
+from queens_jobs.storage.lease import hold_lease
+from queens_jobs.storage.stores import LocalStore
+from support import BIN, ROOT, hashes, journal_records, python, queens, queens_json
 
 
 def unfinished(finished, folder, times):
@@ -49,6 +56,102 @@ def test_merged_shards_leave_the_rest_of_the_work_for_one_core(finished_run, cli
     merge(shards, tmp_path / "merged", client)
     found = status(tmp_path / "merged")
     assert found.tasks_done == 3 and found.seconds_left == pytest.approx(1.5 * (1 - found.share) / found.share)
+
+
+@pytest.fixture
+def shards(finished_run, tmp_path):
+    """Of 6, the first and the fifth are finished and the second is half done. Others have left only litter."""
+    folder = tmp_path / "shards"
+    for number in (1, 5):
+        shutil.copytree(finished_run(10, count, tasks=12, shard=(number, 6)), folder / f"shard-{number}")
+    unfinished(finished_run(10, count, tasks=12, shard=(2, 6)), folder / "shard-2", [(36, 36)])
+    (folder / "shard-3").mkdir()
+    (folder / "slurm-1.out").write_text("a log")
+    return folder
+
+
+def test_shards_are_added_up_as_merge_would_and_nothing_is_written(shards, client, tmp_path):
+    before, listed = hashes(shards), sorted(shards.glob("shard-*"))
+    found, merged = status(shards), merge(listed, tmp_path / "merged", client)
+    assert found == status(listed) and hashes(shards) == before
+    assert (found.total, found.tasks_done, found.missing_shards) == (
+        merged.total,
+        merged.tasks_done,
+        merged.missing_shards,
+    )
+    assert found.share == status(tmp_path / "merged").share and not (found.finished or found.complete or found.running)
+    seconds = sum(record["seconds"] for shard in listed for record in journal_records(shard))
+    assert found.core_hours == pytest.approx(seconds / 3600) and found.core_hours >= 0.01
+    with_overlap = status([shards, tmp_path / "merged", shards / "shard-1"])
+    assert (with_overlap.total, with_overlap.core_hours) == (found.total, pytest.approx(found.core_hours))
+
+
+def test_the_command_says_which_shards_run_and_which_to_submit(shards):
+    with hold_lease(LocalStore(shards / "shard-2")):
+        found, text = queens_json("status", shards), queens("status", *shards.glob("shard-*")).stdout
+    assert (found["running"], found["running_shards"]) == (True, [[2, 6]])
+    assert found["missing_shards"] == [[2, 6], [3, 6], [4, 6], [6, 6]]
+    assert re.search(
+        "Missing shards +2-4,6\nRunning shards +2\nTo submit +sbatch --array=3-4,6 jobs/array.sbatch 6 ", text
+    )
+    alone = queens_json("status", shards / "shard-1")
+    assert (alone["share"], alone["missing_shards"]) == (1, None) and alone["core_hours"] > 0
+
+
+def test_shards_of_different_jobs_are_not_added_up(shards, finished_run, tmp_path):
+    with pytest.raises(InputError, match="hold different jobs"):
+        status([shards, finished_run(9)])
+    for nothing in (tmp_path, tmp_path / "absent", [shards, tmp_path / "absent"], shards / "slurm-1.out", []):
+        with pytest.raises(InputError, match="run"):
+            status(nothing)
+
+
+def test_an_offset_reaches_shards_past_the_largest_element_of_an_array(tmp_path):
+    lines = sbatch_lines([Shard(number, 2500) for number in (7, 999, 1000, 1001, 2000, 2002)])
+    assert lines == [
+        "sbatch --array=7,999-1000 jobs/array.sbatch 2500 ...",
+        "sbatch --array=1,1000 jobs/array.sbatch --offset 1000 2500 ...",
+        "sbatch --array=2 jobs/array.sbatch --offset 2000 2500 ...",
+    ]
+    script, *arguments, _ = lines[-1].split()[2:]
+    env = os.environ | {"SLURM_ARRAY_TASK_ID": "2", "PATH": f"{BIN}:{os.environ['PATH']}"}
+    subprocess.run(
+        ["bash", ROOT / script, *arguments, tmp_path, "count", "6"], env=env, check=True, capture_output=True
+    )
+    assert status(tmp_path / "shard-2002").shard == (2002, 2500)
+
+
+# The task waits until the driver has shown each of its first reports.
+_IN_STEP_WITH_THE_DRIVER = """
+import sys, threading
+from queens_jobs.cli.main import main
+from queens_jobs.running import progress, task_progress
+
+shown, shares = threading.Condition(), [0]
+
+def log_and_wait(topic, event, log=task_progress.log_event):
+    log(topic, event)
+    with shown:
+        assert shown.wait_for(lambda: len(shares) > 2 or shares[-1] >= event["share"], 60)
+
+def describe(self, now):
+    with shown:
+        if now.share > shares[-1]:
+            shares.append(now.share)
+            print(now.share, now.solutions)
+        shown.notify()
+    return ""
+
+task_progress.REPORT_SECONDS, task_progress.log_event, progress.Pace.describe = 0, log_and_wait, describe
+main()
+"""
+
+
+@pytest.mark.parametrize("job", [("count", 18), ("count", 16, "--engine", "lanes"), ("enumerate", 16)], ids=str)
+def test_progress_moves_within_a_task(job, tmp_path):
+    lines = python(_IN_STEP_WITH_THE_DRIVER, arguments=(*job, "--tasks", 1, "--out", tmp_path, "--json")).stdout
+    (first, some), (second, more) = (map(float, line.split()) for line in lines.splitlines()[:2])
+    assert 0 < first < second < 1 and some <= more < status(tmp_path).total
 
 
 def test_setting_up_is_no_part_of_the_work(monkeypatch):

@@ -1,6 +1,5 @@
 """Each test damages a real run, and expects the guilty file or task to be named."""
 
-import hashlib
 import json
 import shutil
 from collections import Counter
@@ -10,11 +9,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from queens_core.sums import Term
-from queens_jobs import count, enumerate_solutions, verify
+from forgery import cover_up, edit_json, rewrite_journal
+from queens_jobs import enumerate_solutions, verify
 from queens_jobs.storage import parts
 from queens_jobs.storage.board_writer import write_boards
-from queens_jobs.storage.stores import LocalStore
 from support import brute_classes, class_of, hashes, journal_records, python, queens, queens_json
 
 PART = "data/part-0000001.parquet"
@@ -34,33 +32,11 @@ def faults(client):
     return found
 
 
-def edit_json(file, change):
-    document = json.loads(file.read_text())
-    change(document)
-    file.write_text(json.dumps(document))
-
-
-def rewrite_journal(run, records):
-    files = sorted(run.glob("_journal/*"))
-    for file in files:
-        file.unlink()
-    files[0].write_text("".join(json.dumps(record) + "\n" for record in records))
-
-
-def cover_up(run, client, resume=None, **fields):
-    """Make the record of task 1, and then the manifest, agree with its changed part."""
-    content = (run / PART).read_bytes()
-    fields |= {"bytes": len(content), "sha256": hashlib.sha256(content).hexdigest()}
-    rewrite_journal(run, [record | fields if record["task"] == 1 else record for record in journal_records(run)])
-    (run / "_manifest.json").unlink()
-    resume() if resume else enumerate_solutions(9, run, client, depth=1)
-
-
-def forge(run, client, rows):
+def forge(run, rows):
     with pa.OSFile(str(run / PART), "wb") as sink:
         write_boards(sink, 9, True, [np.array(rows, np.int8).T])
     counts = Counter(f"orbit_{row[-1]}" for row in rows) + Counter(total=sum(row[-1] for row in rows))
-    cover_up(run, client, rows=len(rows), counts=counts)
+    cover_up(run, 1, rows=len(rows), counts=counts)
 
 
 @pytest.mark.parametrize(
@@ -83,13 +59,13 @@ def test_sound_runs_pass(n, options, finished_run, faults):
         ([*ROWS, brute_classes(9)[-1]], "outside its task's range"),
     ],
 )
-def test_a_wrong_row_is_found_though_every_hash_matches(rows, fault, run, client, faults):
-    forge(run, client, rows)
+def test_a_wrong_row_is_found_though_every_hash_matches(rows, fault, run, faults):
+    forge(run, rows)
     assert (found := faults(run)).startswith(f"{PART}: row ") and fault in found
 
 
-def test_a_lost_row_is_found_by_the_oeis_and_located_by_recomputing(run, client, faults):
-    forge(run, client, ROWS[1:])
+def test_a_lost_row_is_found_by_the_oeis_and_located_by_recomputing(run, faults):
+    forge(run, ROWS[1:])
     assert "A000170 has 352, not " in faults(run)
     assert (
         faults(run, recompute=4)
@@ -129,6 +105,12 @@ DAMAGE = {
         run, [record | {"stop": [1, 5]} if record["task"] == 1 else record for record in journal_records(run)]
     ),
     "has a line that is no record": lambda run: rewrite_journal(run, [*journal_records(run), "junk"]),
+    "a line that is no record of this run": lambda run: (
+        next(run.glob("_journal/*")).with_stem("0" * 20 + "-" + "0" * 8).write_text('{"task": 1e999}')
+    ),
+    "_manifest.json: disagrees with the journal about made_by": lambda run: edit_json(
+        run / "_manifest.json", lambda manifest: manifest["made_by"][0].update(core_hours=5)
+    ),
     "_manifest.json: cannot be read": lambda run: (run / "_manifest.json").write_text("{"),
     "_manifest.json: disagrees with the journal about total": lambda run: edit_json(
         run / "_manifest.json", lambda manifest: manifest.update(total="353")
@@ -150,16 +132,16 @@ def test_damage_is_named_and_repaired(fault, run, client, faults):
     assert ("extra" in fault) == any(run.glob("_strays/*"))
 
 
-def test_a_footer_that_would_mislead_a_lookup_is_found(run, client, faults):
+def test_a_footer_that_would_mislead_a_lookup_is_found(run, faults):
     table = pq.read_table(run / PART, partitioning=None)
     pq.write_table(table.replace_schema_metadata({parts.FIRST_ROWS: json.dumps([ROWS[1][:-1]])}), run / PART)
-    cover_up(run, client)
+    cover_up(run, 1)
     assert faults(run) == f"{PART}: has a footer that misstates where its row groups begin"
 
 
-def test_a_part_that_is_not_parquet_is_found_though_its_hash_matches(run, client, faults):
+def test_a_part_that_is_not_parquet_is_found_though_its_hash_matches(run, faults):
     (run / PART).write_text("not Parquet")
-    cover_up(run, client)
+    cover_up(run, 1)
     assert f"{PART}: cannot be read" in faults(run)
 
 
@@ -170,24 +152,6 @@ def test_a_part_that_is_not_parquet_is_found_though_its_hash_matches(run, client
 def test_a_plan_that_does_not_cover_the_tree_once(starts, fault, run, faults):
     edit_json(run / "_plan.json", lambda plan: plan.update(starts=starts))
     assert fault in faults(run)
-
-
-def test_a_wrong_partial_sum_is_found_by_recomputing(tmp_path, client, faults):
-    def resume():
-        count(12, tmp_path, client, engine="colour-split", tasks=6)
-
-    resume()
-    assert faults(tmp_path, recompute=6) == ""
-    stored = parts.open_part(LocalStore(tmp_path), 1).read().to_pylist()
-    first, second, *rest = (Term(row["term"], row["piece"], int(row["value"])) for row in stored)
-    with pa.OSFile(str(tmp_path / PART), "wb") as sink:
-        parts.write_sums(sink, [first._replace(value=first.value + 8), second._replace(value=second.value - 8), *rest])
-    cover_up(tmp_path, client, resume)
-    assert faults(tmp_path, recompute=6) == f"{PART}: holds partial sums that differ from those of a new count"
-    with pa.OSFile(str(tmp_path / PART), "wb") as sink:
-        parts.write_sums(sink, [first, second._replace(piece=first.piece), *rest])
-    cover_up(tmp_path, client, resume)
-    assert faults(tmp_path) == f"{PART}: counts a piece twice"
 
 
 def test_the_command(run):

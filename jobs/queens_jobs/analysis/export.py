@@ -1,17 +1,19 @@
-"""Write boards in other formats, as a stream."""
+"""Write boards or terms in other formats, as a stream."""
 
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from queens_core.blocks import Block, boards
 from queens_core.drawing import fen
-from queens_core.puzzle import Puzzle
+from queens_core.puzzle import InputError, Puzzle
 from queens_jobs.analysis.matching import matches
 from queens_jobs.analysis.output import destination
 from queens_jobs.analysis.reader import Reader
-from queens_jobs.formats.answers import as_json_array
+from queens_jobs.analysis.tables import Table
+from queens_jobs.formats.answers import AnswerStream, as_json_array, write_answer
 from queens_jobs.model.options import Location
 from queens_jobs.storage import parts
 from queens_jobs.storage.board_writer import write_boards
@@ -35,6 +37,16 @@ def listing_of(reader: Reader, all_solutions: bool, wanted: Puzzle | None) -> Li
 def export(listing: Listing, to: Location | BinaryIO, form: str | None, one_based: bool) -> None:
     with destination(to, form) as (sink, chosen):
         _write(listing, sink, chosen, one_based)
+
+
+def export_terms(terms: Table, to: Location | BinaryIO, form: str | None) -> None:
+    with destination(to, form) as (sink, chosen):
+        if chosen == "fen":
+            raise InputError("a count stores no boards, so it cannot be written as FEN")
+        stream = terms.stream()
+        if chosen in ("json", "jsonl"):  # JSON readers round numbers past 2^53
+            stream = stream.cast(pa.schema([*list(terms.schema)[:-1], pa.field("value", pa.string())]))
+        write_answer(AnswerStream(stream.schema, stream), sink, chosen)
 
 
 def _write(listing: Listing, sink: BinaryIO, form: str, one_based: bool) -> None:

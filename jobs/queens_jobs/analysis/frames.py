@@ -5,20 +5,20 @@ import numpy as np
 import pandas
 
 from queens_jobs.analysis.images import image_lines
-from queens_jobs.analysis.reader import Reader, Stretch, reading, stretch_block
+from queens_jobs.analysis.reader import OpenRun, Reader, Stretch, reading, stretch_block
 from queens_jobs.analysis.tables import solutions_table, stored_table
 from queens_jobs.storage.parts import column_names
 from queens_jobs.storage.stores import Store
 
 
-def dask_frame(reader: Reader, expand: bool) -> dask.dataframe.DataFrame:
-    empty = (solutions_table if expand else stored_table)(reader).schema.empty_table().to_pandas()
-    if not reader.rows:
+def dask_frame(run: OpenRun, expand: bool) -> dask.dataframe.DataFrame:
+    empty = (solutions_table(Reader(run)) if expand else stored_table(run)).schema.empty_table().to_pandas()
+    if not any(part.rows for part in run.ledger.parts.values()):
         return dask.dataframe.from_pandas(empty, npartitions=1)
-    if not (expand and reader.job.unique):
-        return dask.dataframe.from_map(_stored, reader.tasks, store=reader.store, meta=empty)
+    if not (expand and run.job.unique):
+        return dask.dataframe.from_map(_stored, run.tasks, store=run.store, meta=empty)
     # A whole part would be too large a partition once it is expanded.
-    return dask.dataframe.from_map(_expanded, reader.stretches(), store=reader.store, n=reader.n, meta=empty)
+    return dask.dataframe.from_map(_expanded, Reader(run).stretches(), store=run.store, n=run.job.puzzle.n, meta=empty)
 
 
 def _stored(task: int, store: Store, columns: list[str] | None = None) -> pandas.DataFrame:

@@ -62,13 +62,19 @@ class OpenRun(NamedTuple):
     store: Store
     ledger: Ledger
 
+    @property
+    def job(self) -> Job:
+        return self.ledger.plan.job
+
+    @property
+    def tasks(self) -> list[int]:
+        """Those that have a part."""
+        return sorted(self.ledger.parts)
+
 
 def open_for_analysis(path: Location, partial: bool) -> OpenRun:
-    """An enumeration, or a count of squares."""
     store = open_store(path)
     plan = read_plan(store)
-    if not plan.job.counts_squares:
-        _require_boards(store, plan.job)
     ledger = read_ledger(store, plan)
     if plan.shard and not partial:
         raise InputError(
@@ -83,17 +89,13 @@ def open_for_analysis(path: Location, partial: bool) -> OpenRun:
     return OpenRun(store, ledger)
 
 
-def _require_boards(store: Store, job: Job) -> None:
-    if not job.stores_boards:
-        raise InputError(f"{store} holds a count, which stores no boards; `queens enumerate` stores them")
-
-
 class Reader:
     def __init__(self, run: OpenRun) -> None:
         self.store, self.ledger, self.plan = run.store, run.ledger, run.ledger.plan
         self.job, self.n = self.plan.job, self.plan.job.puzzle.n
-        _require_boards(self.store, self.job)
-        self.tasks = sorted(self.ledger.parts)
+        if not self.job.stores_boards:
+            raise InputError(f"{self.store} holds a count, which stores no boards; `queens enumerate` stores them")
+        self.run, self.tasks = run, run.tasks
         self._rows_before = [0, *accumulate(self.ledger.parts[task].rows for task in self.tasks)]
         self.rows = self._rows_before[-1]
 

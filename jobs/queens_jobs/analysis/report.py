@@ -2,7 +2,6 @@
 
 import html
 from pathlib import Path
-from statistics import median
 from string import Template
 
 from queens_core.drawing import position_of, svg_group
@@ -10,14 +9,20 @@ from queens_core.puzzle import Solution
 from queens_core.search import solutions
 from queens_core.symmetry import images
 from queens_jobs.analysis.reader import OpenRun
+from queens_jobs.analysis.report_audit import audit_sections
 from queens_jobs.analysis.stats import NO_CLASS, Study
 from queens_jobs.formats.heat_map import Scale, colour, scale_of
 from queens_jobs.formats.styles import draw_puzzle
 from queens_jobs.formats.summaries import summary_rows
-from queens_jobs.formats.units import counted, duration_text
+from queens_jobs.formats.units import counted, hours_text
+from queens_jobs.methods import summarise
 from queens_jobs.model.results import Stats
 from queens_jobs.storage import journal
 
+_CLASS = (
+    "Turn or mirror a solution, and it is still a solution. All that come from one another in this way are a "
+    "<em>class</em>, and its <em>size</em> is how many of them differ."
+)
 _KINDS = {
     2: "Unchanged by a quarter turn",
     4: "Unchanged by a half turn",
@@ -37,21 +42,33 @@ _IMAGES = {  # by their numbers in `symmetry.images`
 }
 
 
-def report(run: OpenRun, study: Study) -> str:
-    stats, puzzle = study.stats, run.ledger.plan.job.puzzle
-    facts = (f"<div><dt>{name}</dt><dd>{html.escape(text)}</dd></div>" for name, text in summary_rows(stats)[1:])
+def report(run: OpenRun, study: Study | None) -> str:
+    """A plain count has no `study`."""
+    summary, puzzle = study.stats if study else summarise(run.ledger), run.job.puzzle
+    records = list(journal.records(run.store, run.ledger.plan))
+    rows = [*summary_rows(summary)[1:], ("Core-hours", hours_text(sum(record.seconds for record in records) / 3600))]
     constraints = "<p>Here each Q is placed beforehand, and each x must stay empty.</p>"
+    classes = f"<p>{_CLASS}</p>" if summary.orbits else ""
     return Template(Path(__file__).with_name("report.html").read_text(encoding="utf-8")).substitute(
         n=puzzle.n,
         queens=counted(puzzle.n, "queen"),
-        facts="".join(facts),
+        facts="".join(f"<div><dt>{name}</dt><dd>{html.escape(text)}</dd></div>" for name, text in rows),
         puzzle=f"{constraints}<pre>{draw_puzzle(puzzle)}</pre>" if puzzle.constrained else "",
-        one_class=_one_class(study) if stats.total and not puzzle.constrained else "",
-        heat_map=_heat_map(stats),
-        numbers=_numbers(stats.squares),
-        gallery=_gallery(study)
-        or ("<p>This run stores no boards.</p>" if stats.total else "<p>There are no solutions.</p>"),
-        work=_work(run),
+        solutions=_solutions(study, puzzle.constrained) if study else classes,
+        audit=audit_sections(run.ledger, records),
+    )
+
+
+def _solutions(study: Study, constrained: bool) -> str:
+    stats = study.stats
+    no_boards = "<p>This run stores no boards.</p>" if stats.total else "<p>There are no solutions.</p>"
+    return (
+        f'{_one_class(study) if stats.total and not constrained else ""}<div class="pair">'
+        "<section><h2>Where the queens stand</h2><p>The darker a square, the more solutions have a queen on it. "
+        f"Point at one for its number.</p>{_heat_map(stats)}</section>"
+        f"<section><h2>Some solutions</h2>{_gallery(study) or no_boards}</section></div>"
+        "<details><summary>The number of solutions with a queen on each square</summary>"
+        f'<div class="wide">{_numbers(stats.squares)}</div></details>'
     )
 
 
@@ -88,8 +105,7 @@ def _one_class(study: Study) -> str:
     else:
         which = "Here is one."
     return (
-        "<h2>What a class is</h2><p>Turn or mirror a solution, and it is still a solution. All that come "
-        f"from one another in this way are a <em>class</em>, and its <em>size</em> is how many of them differ. {which} "
+        f"<h2>What a class is</h2><p>{_CLASS} {which} "
         "Under each board are the columns of its queens, from the top row down; "
         "the least such list stands for the class.</p>"
         f'<div class="boards eight">{"".join(_figure(every[image], name) for image, name in _IMAGES.items())}</div>'
@@ -130,15 +146,3 @@ def _numbers(squares: list[list[int]]) -> str:
         for row, counts in enumerate(squares)
     )
     return f"<table><tr><th></th>{head}</tr>{rows}</table>"
-
-
-def _work(run: OpenRun) -> str:
-    seconds, threads = [], set()
-    for record in journal.records(run.store, run.ledger.plan):
-        seconds.append(record.seconds)
-        threads.add(record.worker)
-    tasks, workers = counted(len(seconds), "task"), counted(len(threads), "worker thread")
-    text = f"{tasks} took {duration_text(sum(seconds))} on {workers}."
-    if len(seconds) > 1:
-        text += f" A typical one took {duration_text(median(seconds))}, and the longest {duration_text(max(seconds))}."
-    return text

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
@@ -14,8 +14,7 @@ import pyarrow as pa
 import pyarrow.dataset
 
 from queens_core.puzzle import InputError
-from queens_jobs.analysis.reader import Reader
-from queens_jobs.analysis.tables import Table, classes_table, solutions_table
+from queens_jobs.analysis.tables import Table
 from queens_jobs.formats.answers import INTEGER_AS_TEXT, AnswerStream
 from queens_jobs.model.errors import RunError
 
@@ -63,7 +62,7 @@ class _Scan(NamedTuple):
 
 
 @contextmanager
-def answer(reader: Reader, query: str) -> Iterator[AnswerStream]:
+def answer(tables: Mapping[str, Table], query: str) -> Iterator[AnswerStream]:
     if not isinstance(query, str) or not query.strip():
         raise InputError(f"give a query, such as 'SELECT count(*) FROM solutions', not {query!r}")
     with (
@@ -71,13 +70,14 @@ def answer(reader: Reader, query: str) -> Iterator[AnswerStream]:
         closing(duckdb.connect()) as database,
         ThreadPoolExecutor(1, "queens-sql") as thread,
     ):
-        running = _Query(database, thread, [])
+        running = _Query(database, thread, list(tables), [])
         database.execute("SET temp_directory = ?", [spill])  # by default, in the working directory
         database.execute("SET python_enable_replacements = false; SET enable_progress_bar = false")
-        for name, table in (("classes", classes_table(reader)), ("solutions", solutions_table(reader))):
+        for name, table in tables.items():
             database.register(f"_{name}", _Source(table, running.failures))
             # With the stored TINYINT, `q0 * 12` would overflow.
-            database.execute(f"CREATE TEMPORARY VIEW {name} AS SELECT COLUMNS(*)::INTEGER FROM _{name}")
+            columns = "COLUMNS(*)::INTEGER" if pa.int8() in table.schema.types else "*"
+            database.execute(f"CREATE TEMPORARY VIEW {name} AS SELECT {columns} FROM _{name}")
         with running.wait_for(lambda: _start(database, query)) as stream:
             yield AnswerStream(stream.schema, running.batches(stream))
 
@@ -105,6 +105,7 @@ def _start(database: duckdb.DuckDBPyConnection, query: str) -> pa.RecordBatchRea
 class _Query(NamedTuple):
     database: duckdb.DuckDBPyConnection
     thread: ThreadPoolExecutor
+    tables: list[str]
     failures: list[RunError]
 
     def batches(self, stream: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
@@ -124,5 +125,5 @@ class _Query(NamedTuple):
                 raise self.failures[0] from None
             if isinstance(error, duckdb.OperationalError):
                 raise RunError(f"the query failed: {error}") from None
-            hint = "\nThe tables are classes and solutions." if "Table with name" in str(error) else ""
+            hint = f"\nThis run has {' and '.join(self.tables)}." if "Table with name" in str(error) else ""
             raise InputError(f"{str(error).strip()}{hint}") from None

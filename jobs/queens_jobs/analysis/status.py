@@ -1,13 +1,16 @@
-"""How far a run is, from its files alone."""
+"""How far a run is, or a job's shards together, from their files alone."""
 
 from collections.abc import Sequence
 
 from queens_jobs.methods import summarise
-from queens_jobs.model.records import Ledger, Record
+from queens_jobs.model.job import Plan
+from queens_jobs.model.records import Ledger
 from queens_jobs.model.results import Status
+from queens_jobs.model.shards import Shard
 from queens_jobs.model.summary import summary_fields
+from queens_jobs.running.shard_sets import missing_shards, read_plans, whole_plan
 from queens_jobs.storage import journal
-from queens_jobs.storage.layout import read_plan
+from queens_jobs.storage.layout import PLAN, entries, read_plan
 from queens_jobs.storage.lease import live_driver
 from queens_jobs.storage.manifest import read_ledger
 from queens_jobs.storage.stores import Store
@@ -15,37 +18,80 @@ from queens_jobs.storage.stores import Store
 _SCHEDULING_SECONDS = 0.005  # the least that Dask spends on a task, however short
 
 
-def read_status(store: Store) -> Status:
-    ledger = read_ledger(store, read_plan(store))
+def read_status(stores: Sequence[Store]) -> Status:
+    """Each store is a run, or a folder of runs."""
+    runs = [run for store in stores for run in _runs_in(store) or [store]]
+    if len(stores) == 1 and runs == list(stores):
+        return _status_of_run(runs[0])
+    return _status_of_shards(read_plans(runs))
+
+
+def _runs_in(folder: Store) -> list[Store]:
+    """Nothing, if it is a run itself."""
+    if folder.has(PLAN) or not folder.is_folder():
+        return []
+    return [child for child in map(folder.child, sorted(entries(folder))) if child.has(PLAN)]
+
+
+def _status_of_run(store: Store) -> Status:
+    ledger = _read_ledger_with_efforts(store, read_plan(store))
+    at_once = 1 if ledger.sealed else _tasks_at_once(store, ledger.plan)
+    return _status(ledger, at_once, live_driver(store), None, None)
+
+
+def _status_of_shards(plans: dict[Store, Plan]) -> Status:
+    whole = Ledger(whole_plan(plans.values()))
+    drivers: dict[Store, str] = {}
+    for store, plan in plans.items():
+        ledger = _read_ledger_with_efforts(store, plan)
+        if any(whole.done[task] for task in plan.own_tasks):  # the runs overlap, and a task counts once
+            for record in journal.records(store, plan):
+                if ledger.done[record.task] and not whole.done[record.task]:
+                    whole.add(record)
+        else:
+            whole.add_run(ledger)
+        if driver := live_driver(store):
+            drivers[store] = driver
+    whole.sealed = whole.tasks_done == len(whole.plan)
+    at_once = sum(_tasks_at_once(store, plans[store]) for store in drivers) or 1
+    running = sorted(shard for store in drivers if (shard := plans[store].shard))
+    return _status(whole, at_once, next(iter(drivers.values()), None), missing_shards(whole, plans.values()), running)
+
+
+def _read_ledger_with_efforts(store: Store, plan: Plan) -> Ledger:
+    ledger = read_ledger(store, plan)
+    if ledger.sealed and not ledger.efforts:  # its manifest is of release 1.0.0 or earlier
+        for record in journal.records(store, plan):
+            ledger.efforts[record.origin] += record.effort
+    return ledger
+
+
+def _status(
+    ledger: Ledger, tasks_at_once: float, driver: str | None, missing: list[Shard] | None, running: list[Shard] | None
+) -> Status:
+    # By the tasks' own times. The run's wall time also holds starting up and queueing, which do not recur.
+    seconds_left = ledger.effort.seconds * (1 - ledger.share) / ledger.share / tasks_at_once if ledger.share else None
     return Status(
         **summary_fields(summarise(ledger)),
         share=ledger.share,
         tasks=len(ledger.plan.own_tasks),
         tasks_done=ledger.tasks_done,
-        seconds_left=_seconds_left(store, ledger),
+        seconds_left=seconds_left,
         finished=ledger.sealed,
-        driver=live_driver(store),
+        driver=driver,
+        core_hours=ledger.effort.core_hours,
+        missing_shards=missing,
+        running_shards=running,
     )
 
 
-def _seconds_left(store: Store, ledger: Ledger) -> float | None:
-    """From the tasks' own times. The run's wall time also holds starting up and queueing, which do not recur."""
-    if ledger.share == 0:
-        return None
-    if ledger.share == 1:
-        return 0.0
-    done = [record for record in journal.records(store, ledger.plan) if ledger.done[record.task]]
-    work_left = sum(record.seconds for record in done) * (1 - ledger.share) / ledger.share
-    return work_left / _tasks_at_once([record for record in done if not record.merged])
-
-
-def _tasks_at_once(records: Sequence[Record]) -> float:
-    """On average, while any was running; 1 if there is no telling. The records must share a clock."""
-    work, busy, earliest = sum(record.seconds for record in records), 0.0, float("inf")
-    for record in sorted(records, key=lambda record: record.elapsed, reverse=True):
-        start = record.elapsed - record.seconds
-        busy += max(0, min(earliest, record.elapsed) - start)
-        earliest = min(earliest, start)
+def _tasks_at_once(store: Store, plan: Plan) -> float:
+    """On average, while any was running; 1 if there is no telling. Merged tasks were timed by other clocks."""
+    spans = [(record.elapsed, record.seconds) for record in journal.records(store, plan) if not record.merged]
+    work, busy, earliest = sum(seconds for _, seconds in spans), 0.0, float("inf")
+    for end, seconds in sorted(spans, reverse=True):
+        busy += max(0, min(earliest, end) - (end - seconds))
+        earliest = min(earliest, end - seconds)
     if work == 0:
         return 1
-    return work / max(busy, len(records) * _SCHEDULING_SECONDS)
+    return work / max(busy, len(spans) * _SCHEDULING_SECONDS)

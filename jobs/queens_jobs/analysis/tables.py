@@ -11,8 +11,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from queens_jobs.analysis.images import image_lines
-from queens_jobs.analysis.reader import Reader, Stretch, reading, stretch_block
-from queens_jobs.storage.parts import board_schema
+from queens_jobs.analysis.reader import OpenRun, Reader, Stretch, reading, stretch_block
+from queens_jobs.storage.parts import SUMS, board_schema
 
 _MOST_THREADS = 8  # each holds some 50 MB
 
@@ -25,26 +25,34 @@ class Table(NamedTuple):
         return pa.RecordBatchReader.from_batches(self.schema, self.batches(self.schema.names))
 
 
-def stored_table(reader: Reader) -> Table:
-    return Table(board_schema(reader.n, reader.job.unique), partial(_stored, reader))
+def tables_of(run: OpenRun) -> dict[str, Table]:
+    """By their names in SQL."""
+    if not run.job.stores_boards:
+        return {"terms": stored_table(run)}
+    return {"classes": classes_table(Reader(run)), "solutions": solutions_table(Reader(run))}
+
+
+def stored_table(run: OpenRun) -> Table:
+    schema = board_schema(run.job.puzzle.n, run.job.unique) if run.job.stores_boards else SUMS
+    return Table(schema, partial(_stored, run))
 
 
 def classes_table(reader: Reader) -> Table:
     """A constrained run has no classes, and gives its stored rows."""
     if reader.job.unique or reader.job.puzzle.constrained:
-        return stored_table(reader)
+        return stored_table(reader.run)
     return Table(board_schema(reader.n, with_orbit=True), partial(_classes, reader))
 
 
 def solutions_table(reader: Reader) -> Table:
     if not reader.job.unique:
-        return stored_table(reader)
+        return stored_table(reader.run)
     return Table(board_schema(reader.n, with_orbit=False), partial(_expanded, reader))
 
 
-def _stored(reader: Reader, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
-    for task in reader.tasks:
-        with reading(reader.store, task) as part:
+def _stored(run: OpenRun, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
+    for task in run.tasks:
+        with reading(run.store, task) as part:
             for group in range(part.num_row_groups):
                 yield from part.read_row_group(group, names).to_batches()
 

@@ -18,12 +18,14 @@ from queens_jobs.model.results import MAX_COUNTED, Judgement, Status, Verdict
 _COUNTING_SECONDS = 20  # by forecast: a larger board with enough constraints is counted too
 
 
-def status(path: Location) -> Status:
-    """How far the run in `path` is. It may be live."""
+def status(path: Location | Iterable[Location]) -> Status:
+    """How far the run in `path` is. It may be live. Several shards, or a folder that holds them, are added up."""
     from queens_jobs.analysis.status import read_status
     from queens_jobs.storage.opening import open_store
 
-    return read_status(open_store(path))
+    if isinstance(path, str | os.PathLike) or not isinstance(path, Iterable):
+        return read_status([open_store(path)])
+    return read_status(list(map(open_store, path)))
 
 
 def verify(
@@ -31,6 +33,8 @@ def verify(
     client: Where = None,
     *,
     recompute: int = 0,
+    tasks: Iterable[int] = (),
+    independent: int = 0,
     seed: int | None = None,
     repair: bool = False,
     workers: int | None = None,
@@ -40,8 +44,16 @@ def verify(
     from queens_jobs.storage.opening import open_store
     from queens_jobs.verification.audit import Audit, audit
 
-    seed = None if seed is None else whole_number("seed", seed, 0)
-    asked = Audit(whole_number("recompute", recompute, 0), seed, bool(repair), progress)
+    if not isinstance(tasks, Iterable):
+        raise InputError(f"tasks must be a list of the tasks to recompute, not {tasks!r}")
+    asked = Audit(
+        recompute=whole_number("recompute", recompute, 0),
+        tasks=frozenset(whole_number("a task", task, 0) for task in tasks),
+        independent=whole_number("independent", independent, 0),
+        seed=None if seed is None else whole_number("seed", seed, 0),
+        repair=bool(repair),
+        progress=progress,
+    )
     cluster = cluster_for(client, workers)
     return audit(open_store(path), cluster, asked)
 

@@ -17,7 +17,7 @@ _log = logging.getLogger("queens")
 
 
 def open_run(path: Location, *, partial: bool = False) -> Run:
-    """Open an enumeration, or a run of `stats`. An unfinished one is refused, unless it may be `partial`."""
+    """Open a run of any command. An unfinished one is refused, unless it may be `partial`."""
     from queens_jobs.api.run import Run
 
     return Run(path, partial=partial)

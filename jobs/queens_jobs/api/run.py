@@ -17,12 +17,12 @@ from numpy.typing import NDArray
 from queens_core.blocks import boards
 from queens_core.puzzle import InputError, Solution, SquareLike, whole_number
 from queens_core.symmetry import is_solution, orbit
-from queens_jobs.analysis.export import export, listing_of
+from queens_jobs.analysis.export import export, export_terms, listing_of
 from queens_jobs.analysis.matching import wanted_puzzle
 from queens_jobs.analysis.output import destination, output_file
 from queens_jobs.analysis.reader import Reader, open_for_analysis
 from queens_jobs.analysis.sample import sample, sample_matches
-from queens_jobs.analysis.tables import solutions_table, stored_table
+from queens_jobs.analysis.tables import solutions_table, stored_table, tables_of
 from queens_jobs.api.sampling import checked_sample, chosen_seed
 from queens_jobs.api.where import Where, cluster_for
 from queens_jobs.formats.answers import Answer, AnswerStream, write_answer
@@ -47,7 +47,7 @@ class Match(NamedTuple):
 
 
 class Run:
-    """An enumeration on disk; or a run of `stats`, which has no boards to read. Get one from `open_run`."""
+    """A run on disk. Get one from `open_run`. The stored rows of `count` and `stats` are terms, and no boards."""
 
     def __init__(self, path: Location, *, partial: bool = False) -> None:
         self._run = open_for_analysis(path, partial)
@@ -64,19 +64,19 @@ class Run:
         """The stored rows as a pyarrow dataset."""
         import pyarrow.dataset
 
-        system, root = self._reader.store.arrow()
-        files = [f"{root}/{part_path(task)}" for task in self._reader.tasks]
-        return pyarrow.dataset.dataset(files, stored_table(self._reader).schema, format="parquet", filesystem=system)
+        system, root = self._run.store.arrow()
+        files = [f"{root}/{part_path(task)}" for task in self._run.tasks]
+        return pyarrow.dataset.dataset(files, stored_table(self._run).schema, format="parquet", filesystem=system)
 
     def reader(self, *, expand: bool = False) -> pyarrow.RecordBatchReader:
         """An Arrow stream of the stored rows, or with `expand` of every solution once. It can be read once."""
-        return (solutions_table if expand else stored_table)(self._reader).stream()
+        return (solutions_table(self._reader) if expand else stored_table(self._run)).stream()
 
     def dataframe(self, *, expand: bool = False) -> dask.dataframe.DataFrame:
         """A Dask DataFrame of the stored rows, or with `expand` of every solution once."""
         from queens_jobs.analysis.frames import dask_frame
 
-        return dask_frame(self._reader, expand)
+        return dask_frame(self._run, expand)
 
     def batches(
         self,
@@ -101,7 +101,7 @@ class Run:
     def sql(self, query: str, *, to: Location | BinaryIO, format: str | None = None) -> None: ...
 
     def sql(self, query: str, *, to: Location | BinaryIO | None = None, format: str | None = None) -> Answer | None:
-        """Answer a DuckDB query on the tables `solutions` and `classes`; or stream the answer `to` a file."""
+        """Answer a DuckDB query on `solutions` and `classes`, or on a count's `terms`; or stream it `to` a file."""
         if to is None:
             with self._answer(query) as answer:
                 return Answer(pyarrow.Table.from_batches(answer.batches, answer.schema))
@@ -114,7 +114,7 @@ class Run:
             raise InputError('queries need the sql extra: pip install ".[sql]" in the checkout')
         from queens_jobs.analysis.sql import answer
 
-        return answer(self._reader, query)
+        return answer(tables_of(self._run), query)
 
     def lookup(self, board: Iterable[int]) -> Match | None:
         """Find a board's class, given in any orientation. None if the run does not hold it."""
@@ -159,7 +159,7 @@ class Run:
         """Totals, classes by size, and how many of all solutions have a queen on each square."""
         from queens_jobs.analysis.stats import study
 
-        wanted = wanted_puzzle(self._run.ledger.plan.job, queens, blocks, board)
+        wanted = wanted_puzzle(self._run.job, queens, blocks, board)
         return study(self._run, cluster_for(client, workers), progress, wanted).stats
 
     def export(
@@ -176,8 +176,11 @@ class Run:
         """Write the least solution of each class, with its orbit; or with `all_solutions` or constraints, every one.
 
         `to` is a path or a binary file. `format` is "csv", "json", "jsonl", "fen" or "parquet": by default a path's
-        ending decides, or else it is "csv".
+        ending decides, or else it is "csv". A count writes its terms.
         """
+        if not (self._run.job.stores_boards or all_solutions or one_based or queens or blocks or board):
+            export_terms(stored_table(self._run), to, format)
+            return
         wanted = wanted_puzzle(self._reader.job, queens, blocks, board)
         export(listing_of(self._reader, all_solutions, wanted), to, format, one_based)
 
@@ -190,7 +193,8 @@ class Run:
 
         to, cluster = to or f"queens-{self.summary.n}.html", cluster_for(client, workers)
         with output_file(to) as file:
-            file.write(report(self._run, study(self._run, cluster, progress)).encode())
+            has_squares = self._run.job.stores_boards or self._run.job.counts_squares
+            file.write(report(self._run, study(self._run, cluster, progress) if has_squares else None).encode())
         return Path(to).expanduser()
 
     def __len__(self) -> int:

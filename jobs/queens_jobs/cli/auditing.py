@@ -2,6 +2,7 @@
 
 import re
 import sys
+from dataclasses import asdict
 from typing import Any
 
 import click
@@ -9,52 +10,90 @@ import click
 from queens_core.puzzle import InputError
 from queens_jobs.api import auditing
 from queens_jobs.cli import options
-from queens_jobs.formats.units import counted, duration_text
+from queens_jobs.formats.job_arrays import ranges_text, sbatch_lines
+from queens_jobs.formats.summaries import Row
+from queens_jobs.formats.units import counted, duration_text, hours_text
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.options import CLAIM_FORMATS, MAX_CHECKED_N
+from queens_jobs.model.results import Status
 from queens_jobs.model.summary import decimal, summary_json
 
 _FAULTS_SHOWN = 50
+_STATUS_KEYS = (
+    "share",
+    "tasks",
+    "tasks_done",
+    "seconds_left",
+    "running",
+    "finished",
+    "core_hours",
+    "missing_shards",
+    "running_shards",
+)
 
 
-@click.command(short_help="Show how far a run is.")
-@options.directory_argument
+@click.command(short_help="Show how far a run is, or a job's shards together.")
+@click.argument("directories", metavar="DIR...", nargs=-1, required=True)
 @options.json_option
-def status(directory: str, as_json: bool) -> None:
-    """Show the share done, the counts so far and the time left. The run may be live."""
-    found = auditing.status(directory)
-    if found.complete:
-        state = "complete"
-    elif found.finished:
-        state = "this shard is finished"
-    elif found.running:
-        state = f"running ({found.driver})"
-    else:
-        state = "stopped; run its command again to resume"
-    rows = [("State", state), ("Done", f"{found.share:.1%}, {found.tasks_done:,} of {counted(found.tasks, 'task')}")]
+def status(directories: tuple[str, ...], as_json: bool) -> None:
+    """Show the share done, the counts so far, the core-hours and the time left. The run may be live.
+
+    Several shards, or a folder that holds them, are added up.
+    """
+    found = auditing.status(directories)
+    done = f"{found.share:.1%}, {found.tasks_done:,} of {counted(found.tasks, 'task')}"
+    rows = [("State", _state(found)), ("Done", done), ("Core-hours", hours_text(found.core_hours))]
     if not found.finished:
         left = found.seconds_left
         rows.append(
             ("Time left", "not known yet" if left is None else f"about {duration_text(left)}, at the pace so far")
         )
-    keys = "share", "tasks", "tasks_done", "seconds_left", "running", "finished"
-    options.print_summary(found, as_json, rows, {key: getattr(found, key) for key in keys})
+    options.print_summary(found, as_json, rows + _shard_rows(found), {key: getattr(found, key) for key in _STATUS_KEYS})
+
+
+def _state(found: Status) -> str:
+    if found.missing_shards is not None:
+        if found.finished:
+            return "every task is done; `queens merge` makes one run of them"
+        return "running" if found.running else "stopped"
+    if found.finished:
+        return "complete" if found.complete else "this shard is finished"
+    return f"running ({found.driver})" if found.running else "stopped; run its command again to resume"
+
+
+def _shard_rows(found: Status) -> list[Row]:
+    missing, running, rows = found.missing_shards or [], found.running_shards or [], []
+    for name, shards in (("Missing shards", missing), ("Running shards", running)):
+        if shards:
+            rows.append((name, ranges_text(shard.number for shard in shards)))
+    return rows + [("To submit", line) for line in sbatch_lines(sorted(set(missing) - set(running)))]
 
 
 @click.command(short_help="Prove a run right, or name its faults.")
 @options.directory_argument
 @click.option("--recompute", type=click.IntRange(0), default=0, metavar="K", help="Also do K random tasks again.")
-@click.option("--seed", type=click.IntRange(0), help="Fix the choice of those tasks.")
+@click.option("--task", "tasks", type=click.IntRange(0), multiple=True, metavar="I", help="Also do this task again.")
+@click.option(
+    "--independent", type=click.IntRange(0), default=0, metavar="K", help="Also compute K random pieces by other code."
+)
+@click.option(
+    "--seed", type=click.IntRange(0), help="Fix the random choices. Pieces go by the result's hash without it."
+)
 @click.option("--repair", is_flag=True, help="Drop the faulty tasks, so that resuming redoes them.")
 @options.with_cluster
 @options.json_option
 def verify(directory: str, as_json: bool, **flags: Any) -> None:
     """Check the plan, every part and every row, and the totals. Exit 1 on any fault."""
     verdict = auditing.verify(directory, progress=True, **flags)
-    details = {key: getattr(verdict, key) for key in ("faults", "parts", "recomputed", "repaired")}
+    details = {key: getattr(verdict, key) for key in ("faults", "parts", "recomputed", "recomputed_tasks", "repaired")}
+    details["independent"] = [asdict(piece) | {"value": decimal(piece.value)} for piece in verdict.independent]
     if not verdict.faults:
-        checked = f"no faults; parts checked: {verdict.parts:,}, tasks recomputed: {verdict.recomputed:,}"
-        options.print_summary(verdict, as_json, [("Verified", checked)], details)
+        rows = [("Verified", f"no faults; parts checked: {verdict.parts:,}, tasks recomputed: {verdict.recomputed:,}")]
+        if verdict.recomputed_tasks:
+            rows.append(("Recomputed tasks", ranges_text(verdict.recomputed_tasks)))
+        if verdict.independent:
+            rows.append(("By other code", f"{counted(len(verdict.independent), 'piece')}, with no difference"))
+        options.print_summary(verdict, as_json, rows, details)
         return
     if as_json:
         options.print_json(summary_json(verdict) | details)

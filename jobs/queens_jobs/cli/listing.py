@@ -110,7 +110,7 @@ def sample(source: str | None, k: int, seed: int | None, unique: bool, **flags: 
         _print_boards(n, draw(), 1, flags["style"], flags["as_json"])
 
 
-@click.command(short_help="Write a run's boards in another format.")
+@click.command(short_help="Write a run's boards or terms in another format.")
 @options.directory_argument
 @options.constraint_options
 @options.all_option
@@ -120,7 +120,10 @@ def sample(source: str | None, k: int, seed: int | None, unique: bool, **flags: 
 @options.partial_option
 @until_unread()
 def export(directory: str, form: str | None, to: str | None, partial: bool, **flags: Any) -> None:
-    """Write the least solution of each class, with its orbit; or with --all or constraints, every solution."""
+    """Write the least solution of each class, with its orbit; or with --all or constraints, every solution.
+
+    Of a run of `count` or `stats`, it writes the terms.
+    """
     open_run(directory, partial=partial).export(_sink(to, form), format=form, **flags)
 
 
@@ -136,6 +139,7 @@ def sql(directory: str, query: str, to: str | None, form: str | None, partial: b
     """Answer a DuckDB query on two tables, whose columns q0, q1 ... hold the column of each row's queen.
 
     `solutions` has every solution once. `classes` has the least of each class, with its size as `orbit`.
+    A run of `count` or `stats` has the table `terms` instead, with the columns term, piece and value.
     """
     if to is None and form is None:
         with closing(answer_text(directory, query, partial, as_json)) as text:

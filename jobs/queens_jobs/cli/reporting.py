@@ -13,7 +13,7 @@ from queens_jobs.cli import options
 @options.partial_option
 @options.with_cluster
 def report(directory: str, to: str | None, partial: bool, client: Where, workers: int | None) -> None:
-    """Write one self-contained page: counts, heat map, boards, and how the run went. Prints its name."""
+    """Write one page with the result, any squares and boards, what made them, and how to check. Prints its name."""
     written = open_run(directory, partial=partial).report(to, client, workers=workers, progress=True)
     click.echo(to or written)
 

@@ -17,6 +17,7 @@ from queens_jobs.model.shards import Shard, deal
 from queens_jobs.model.summary import Summary, summary_fields
 
 BACKTRACK = "backtrack"  # the name of the methods that use an engine
+COLOUR_SPLIT, RINGS = "colour-split", "rings"
 _CHEAP_SECONDS = 0.5  # not worth looking for a cheaper method
 _RINGS_FROM = 18  # a smaller board is counted in a moment, by the kernel that odd boards compile too
 _PLAN_BYTES = 15  # for each task. Beside a small share of the job, the plan of the whole is not small.
@@ -51,8 +52,8 @@ def _is_small_or_constrained(job: Job) -> bool:
 METHODS = (  # of those that may be a job's default, the cheapest is
     Case(("enumerate",), BACKTRACK, "queens_jobs.methods.boards:METHOD", lambda job: True),
     Case(("count", "stats"), BACKTRACK, "queens_jobs.methods.search_count:METHOD", _is_small_or_constrained),
-    Case(("count", "stats"), "colour-split", "queens_jobs.methods.colour_split:METHOD", _is_large_but_no_rings),
-    Case(("count",), "rings", "queens_jobs.methods.rings:METHOD", _suits_rings),
+    Case(("count", "stats"), COLOUR_SPLIT, "queens_jobs.methods.colour_split:METHOD", _is_large_but_no_rings),
+    Case(("count",), RINGS, "queens_jobs.methods.rings:METHOD", _suits_rings),
 )
 
 

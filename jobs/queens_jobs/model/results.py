@@ -26,10 +26,24 @@ class Status(Summary):
     seconds_left: float | None  # at the pace so far
     finished: bool  # nothing is left to do here; of a shard, that does not make it complete
     driver: str | None  # the process at work on the run, in words
+    core_hours: float  # of the finished tasks
+    # Where shards are added up, and else None. The missing ones are as in `Merged`, so the running ones are among them.
+    missing_shards: list[Shard] | None
+    running_shards: list[Shard] | None
 
     @property
     def running(self) -> bool:
         return self.driver is not None
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One that was computed again by other code. In a run that backtracks, it is the total of a task."""
+
+    task: int
+    term: str
+    piece: int
+    value: int  # as stored
 
 
 @dataclass(frozen=True)
@@ -38,9 +52,14 @@ class Verdict(Summary):
 
     faults: list[str]
     parts: int
-    recomputed: int
+    recomputed_tasks: list[int]
+    independent: list[Piece]
     repaired: bool
     remedy: str | None  # for the faults
+
+    @property
+    def recomputed(self) -> int:
+        return len(self.recomputed_tasks)
 
 
 @dataclass(frozen=True)

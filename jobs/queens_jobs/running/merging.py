@@ -9,20 +9,20 @@ from typing import NamedTuple
 
 from queens_core.puzzle import InputError
 from queens_jobs.clusters.interface import Cluster
-from queens_jobs.methods import engine_for, summarise
+from queens_jobs.methods import summarise
 from queens_jobs.model.errors import RunError, first_few
-from queens_jobs.model.job import Plan, field_difference
+from queens_jobs.model.job import Plan
 from queens_jobs.model.records import Ledger, Progress, Record
 from queens_jobs.model.results import Merged
-from queens_jobs.model.shards import Shard, deal
 from queens_jobs.model.summary import summary_fields
 from queens_jobs.running.executor import connect
 from queens_jobs.running.folder import begin, resumable, seal, working_in
 from queens_jobs.running.publishing import describe_part, publish_part
+from queens_jobs.running.shard_sets import missing_shards, read_plans, require_same_plan, whole_plan
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage import journal, layout
 from queens_jobs.storage.manifest import from_manifest, read_ledger
-from queens_jobs.storage.stores import LocalStore, Store
+from queens_jobs.storage.stores import Store
 
 _log = logging.getLogger("queens")
 
@@ -51,10 +51,8 @@ class _Taken(NamedTuple):
 
 @dataclass
 class _Sources:
-    plan: Plan  # of the whole job
-    first: Store
+    plans: dict[Store, Plan]
     offers: dict[int, list[_Offer]] = field(default_factory=lambda: defaultdict(list))
-    shard_counts: set[int] = field(default_factory=set)
     damage: dict[int, list[str]] = field(default_factory=lambda: defaultdict(list))  # by task
 
 
@@ -66,7 +64,7 @@ def merge(stores: Sequence[Store], out: Store, cluster: Cluster, progress: bool)
     if ledger and ledger.sealed:
         return _result(ledger, sources)
     with working_in(out) as lease, connect(cluster, Marker(out, lease.name), progress) as executor, resumable(out):
-        ledger = begin(lease, sources.plan, _earlier_work(out, sources))
+        ledger = begin(lease, whole_plan(sources.plans.values()), _earlier_work(out, sources))
         errands = [_Errand(task, offers) for task, offers in sorted(sources.offers.items()) if not ledger.done[task]]
         handled = 0
         with journal.appending(lease) as keep:
@@ -90,50 +88,13 @@ def merge(stores: Sequence[Store], out: Store, cluster: Cluster, progress: bool)
 
 
 def _read_sources(stores: Sequence[Store], out: Store) -> _Sources:
-    sources = None
-    for store in dict.fromkeys(stores):
+    for store in stores:
         if out.place.startswith(f"{store.place}/"):
             raise InputError(f"{out} lies inside {store}, which a merge must leave alone; choose another --out")
-        plan = layout.find_plan(store)
-        if plan is None and _exists(store):  # as when a shard was killed before it wrote its plan
-            _log.warning(f"Passing over {store}, where no run has begun.")
-            continue
-        if plan is None:  # a name that leads nowhere is more likely a mistake
-            raise InputError(f"there is no run in {store}")
-        sources = sources or _Sources(replace(plan, shard=None, shard_tasks=()), store)
-        _require_same_plan(sources, store, plan)
-        # Parts of format 1 may have an encoding that a later format rules out.
-        sources.plan = replace(sources.plan, format=min(sources.plan.format, plan.format))
-        if plan.shard:
-            sources.shard_counts.add(plan.shard.of)
+    sources = _Sources(read_plans(stores))
+    for store, plan in sources.plans.items():
         _gather_offers(sources, store, plan)
-    if sources is None:
-        raise InputError("give at least one run to merge")
     return sources
-
-
-def _exists(store: Store) -> bool:
-    return store.root.is_dir() if isinstance(store, LocalStore) else bool(store.sizes())
-
-
-def _require_same_plan(sources: _Sources, store: Store, plan: Plan) -> None:
-    ours, first = sources.plan, sources.first
-    if ours.job != plan.job and ours.job == replace(plan.job, method=ours.job.method):
-        raise InputError(
-            f"{first} and {store} count one board by different methods, {ours.job.method} and {plan.job.method}. "
-            f"Count the share of {store} again with --engine {engine_for(ours.job)}, "
-            f"or that of {first} with --engine {engine_for(plan.job)}"
-        )
-    if differs := field_difference(ours.job.fields(), plan.job.fields()):
-        raise InputError(
-            f"{first} and {store} hold different jobs: "
-            f"{differs.name} is {differs.first} in the first, and {differs.second} in the second"
-        )
-    if (ours.frame, ours.starts) != (plan.frame, plan.starts):
-        raise InputError(
-            f"{first} and {store} hold different plans of one job, with {len(ours):,} and {len(plan):,} tasks. "
-            "Begin every shard with the same release of queens; or merge those of one plan, and resume the merged run"
-        )
 
 
 def _gather_offers(sources: _Sources, store: Store, plan: Plan) -> None:
@@ -166,7 +127,7 @@ def _earlier_work(out: Store, sources: _Sources) -> Ledger | None:
         return None
     if plan.shard:
         raise InputError(f"{out} holds shard {plan.shard}; the merged run needs a folder of its own")
-    _require_same_plan(sources, out, plan)
+    require_same_plan(sources.plans, out, plan)
     return read_ledger(out, plan)
 
 
@@ -188,16 +149,12 @@ def _take(out: Marker, errand: _Errand) -> _Taken:
 def _result(ledger: Ledger, sources: _Sources) -> Merged:
     if replaced := [text for task, texts in sources.damage.items() if ledger.done[task] for text in texts]:
         _log.warning(f"Sound copies took the place of these:\n{first_few(replaced)}")
-    missing, shards = ledger.missing(), []
-    if missing and len(sources.shard_counts) == 1:
-        (count,) = sources.shard_counts
-        owners = deal(ledger.plan.costs, count)
-        shards = [Shard(number, count) for number in sorted({owners[task] for task in missing})]
+    missing = ledger.missing()
     return Merged(
         **summary_fields(summarise(ledger)),
         tasks=len(ledger.plan),
         tasks_done=ledger.tasks_done,
         missing=missing,
-        missing_shards=shards,
+        missing_shards=missing_shards(ledger, sources.plans.values()),
         faults=[text for task in missing for text in sources.damage.get(task, ())],
     )

@@ -18,6 +18,7 @@ Item = TypeVar("Item")
 
 MOST_TASKS = 1000  # with more, finished tasks move the progress finely enough, and the scheduler is spared the reports
 REPORT_SECONDS = 2
+_PATIENCE_SECONDS = 2
 _TOPIC = "queens-progress"  # the same for all runs, since a scheduler never forgets a topic
 
 
@@ -53,7 +54,7 @@ class TaskReports:
     def _fetch(self) -> None:
         with suppress(OSError, TimeoutError):  # the runner reports a lost scheduler
             for _, event in self._client.sync(
-                self._client.scheduler.events, topic=_TOPIC, callback_timeout=REPORT_SECONDS
+                self._client.scheduler.events, topic=_TOPIC, callback_timeout=_PATIENCE_SECONDS
             ):
                 if event["channel"] == self.channel:
                     self._latest[event["task"]] = Progress(event["share"], int(event["solutions"]))

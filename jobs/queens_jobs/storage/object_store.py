@@ -100,6 +100,9 @@ class ObjectStore:
     def hasty(self) -> Self:
         return replace(self, patient=False)
 
+    def child(self, name: str) -> Self:
+        return replace(self, uri=f"{self.uri}/{name}")
+
     def arrow(self) -> tuple[fs.FileSystem, str]:
         return _connect(self.uri, self.s3_options, streams=True)
 
@@ -129,6 +132,9 @@ class ObjectStore:
 
     def create(self) -> None:
         """A prefix needs no making."""
+
+    def is_folder(self) -> bool:
+        return bool(self.sizes())
 
     def has(self, name: str) -> bool:
         return bool(self._if_present(name, lambda system, path: system.get_file_info(path).is_file))

@@ -50,6 +50,10 @@ def write_sums(sink: BinaryIO, terms: Sequence[Term]) -> int:
     return len(terms)
 
 
+def terms_in(table: pa.Table) -> list[Term]:
+    return [Term(name, piece, int(value)) for name, piece, value in zip(*table.to_pydict().values(), strict=True)]
+
+
 def open_part(store: Store, task: int) -> pq.ParquetFile:
     """It checks page checksums as it reads."""
     return pq.ParquetFile(store.open(part_path(task)), page_checksum_verification=True)

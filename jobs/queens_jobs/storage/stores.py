@@ -5,7 +5,7 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol, Self
 
@@ -25,7 +25,12 @@ class Store(Protocol):
     def hasty(self) -> "Store":
         """The same directory, but a store that is busy or down is not waited for."""
 
+    def child(self, name: str) -> "Store":
+        """A folder in this one."""
+
     def create(self) -> None: ...
+
+    def is_folder(self) -> bool: ...
 
     def has(self, name: str) -> bool: ...
 
@@ -75,8 +80,14 @@ class LocalStore:
     def hasty(self) -> Self:
         return self
 
+    def child(self, name: str) -> Self:
+        return replace(self, root=self.root / name)
+
     def create(self) -> None:
         self.root.mkdir(parents=True, exist_ok=True)
+
+    def is_folder(self) -> bool:
+        return self.root.is_dir()
 
     def has(self, name: str) -> bool:
         return (self.root / name).exists()

@@ -3,20 +3,21 @@
 import json
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
+from math import isclose
 
+from queens_core.puzzle import InputError
 from queens_jobs.clusters.interface import Cluster
 from queens_jobs.methods import method_of, summarise
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import Plan
-from queens_jobs.model.oeis import publisher
 from queens_jobs.model.records import Ledger, Progress
-from queens_jobs.model.results import Stats, Verdict
-from queens_jobs.model.summary import oeis_differences, summary_fields, summary_json
+from queens_jobs.model.results import Piece, Verdict
+from queens_jobs.model.summary import summary_fields, summary_json
 from queens_jobs.running.executor import Executor, connect
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage import journal
@@ -25,7 +26,9 @@ from queens_jobs.storage.layout import DATA, MANIFEST, PLAN, entries, part_name,
 from queens_jobs.storage.lease import hold_lease
 from queens_jobs.storage.manifest import from_manifest
 from queens_jobs.storage.stores import Store
+from queens_jobs.verification import independent
 from queens_jobs.verification.tasks import Finding, Inspection, inspect
+from queens_jobs.verification.totals import total_problems
 
 STRAYS = "_strays"
 _RESUME = "Run its command again to resume"
@@ -34,6 +37,8 @@ _RESUME = "Run its command again to resume"
 @dataclass(frozen=True)
 class Audit:
     recompute: int  # how many random tasks to do again
+    tasks: frozenset[int]  # to do again, beside those
+    independent: int  # how many pieces to compute by other code
     seed: int | None
     repair: bool
     progress: bool
@@ -46,26 +51,35 @@ class Fault:
     stray: str | None = None  # the file in data/ that belongs to no task
 
 
+@dataclass
+class _Outcome:
+    faults: list[Fault] = field(default_factory=list)
+    recomputed: list[int] = field(default_factory=list)
+    pieces: list[Piece] = field(default_factory=list)
+
+
 def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
     plan = read_plan(store)
-    ledger = Ledger(plan)
-    if faults := list(_plan_faults(plan)):  # no task has a meaning then, so there is nothing to check or to redo
-        return _verdict(ledger, faults, 0, False, "Restore the plan, or begin the run anew")
+    _require_own_tasks(store, plan, asked.tasks)
+    ledger, outcome = Ledger(plan), _Outcome(list(_plan_faults(plan)))
+    if outcome.faults:  # no task has a meaning then, so there is nothing to check or to redo
+        return _verdict(ledger, outcome, False, "Restore the plan, or begin the run anew")
     with hold_lease(store) if asked.repair else nullcontext() as lease:
         manifest = store.read(MANIFEST)
-        faults = list(_journal_faults(store, ledger))
-        faults += _file_faults(store, ledger, finished=manifest is not None)
-        faulty = {fault.task for fault in faults}
-        sound = [task for task in plan.own_tasks if ledger.done[task] and task not in faulty]
-        again = set(random.Random(asked.seed).sample(sound, min(asked.recompute, len(sound))))
-        with connect(cluster, Marker(store, PLAN), asked.progress) as executor:
-            faults += _part_faults(store, ledger, executor, set(sound), again)
+        outcome.faults += _journal_faults(store, ledger)
+        outcome.faults += _file_faults(store, ledger, finished=manifest is not None)
+        seed = independent.seed_of_result(ledger) if asked.seed is None else asked.seed
+        memory = independent.memory_bytes(plan.job) if asked.independent else 0
+        with connect(cluster, Marker(store, PLAN), asked.progress, memory) as executor:
+            _check_parts(store, ledger, executor, asked, outcome)
+            if asked.independent:
+                _check_pieces(store, ledger, executor, asked.independent, seed, outcome)
         if manifest is not None:
-            faults += _manifest_faults(ledger, manifest)
-        repairable = bool(faults)
+            outcome.faults += _manifest_faults(ledger, manifest)
+        repairable = bool(outcome.faults)
         if lease and repairable:
             lease.check()
-            _repair(store, faults, plan)
+            _repair(store, outcome.faults, plan)
     if repairable and asked.repair:
         remedy = f"They are dropped. {_RESUME}"
     elif repairable:
@@ -74,22 +88,32 @@ def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
         remedy = _RESUME
     else:  # if the totals are wrong now, no task is known to be at fault
         ledger.sealed, remedy = True, f"--recompute {len(plan.own_tasks)} finds the task at fault"
-        faults += _total_faults(ledger)
+        if ledger.complete:
+            outcome.faults += (Fault(f"{MANIFEST}: {problem}") for problem in total_problems(summarise(ledger), seed))
     if manifest is None:
         done = f"{ledger.tasks_done:,} of {len(plan.own_tasks):,} tasks are done"
-        faults.append(Fault(f"{MANIFEST}: is missing, so the run is unfinished; {done}"))
-    return _verdict(ledger, faults, len(again), asked.repair and repairable, remedy)
+        outcome.faults.append(Fault(f"{MANIFEST}: is missing, so the run is unfinished; {done}"))
+    return _verdict(ledger, outcome, asked.repair and repairable, remedy)
 
 
-def _verdict(ledger: Ledger, faults: list[Fault], recomputed: int, repaired: bool, remedy: str) -> Verdict:
-    ledger.sealed = not faults
+def _require_own_tasks(store: Store, plan: Plan, tasks: Iterable[int]) -> None:
+    for task in sorted(tasks):
+        if task >= len(plan):
+            raise InputError(f"the plan in {store} has the tasks 0 to {len(plan) - 1}, so no task {task}")
+        if not plan.owns(task):
+            raise InputError(f"task {task} is not in {store}, which is shard {plan.shard}; its tasks are in its {PLAN}")
+
+
+def _verdict(ledger: Ledger, outcome: _Outcome, repaired: bool, remedy: str) -> Verdict:
+    ledger.sealed = not outcome.faults
     return Verdict(
         **summary_fields(summarise(ledger)),
-        faults=[fault.message for fault in faults],
+        faults=[fault.message for fault in outcome.faults],
         parts=len(ledger.parts),
-        recomputed=recomputed,
+        recomputed_tasks=outcome.recomputed,
+        independent=outcome.pieces,
         repaired=repaired,
-        remedy=remedy if faults else None,
+        remedy=remedy if outcome.faults else None,
     )
 
 
@@ -132,22 +156,39 @@ def _file_faults(store: Store, ledger: Ledger, finished: bool) -> Iterator[Fault
             yield Fault(f"{DATA}/{name}: is extra; no task wrote it", stray=name)
 
 
-def _part_faults(store: Store, ledger: Ledger, executor: Executor, sound: set[int], again: set[int]) -> list[Fault]:
-    plan, faults, checked = ledger.plan, [], 0
+def _sound_tasks(ledger: Ledger, outcome: _Outcome) -> list[int]:
+    """Those that are done, and in which no fault has been found so far."""
+    faulty = {fault.task for fault in outcome.faults}
+    return [task for task in ledger.plan.own_tasks if ledger.done[task] and task not in faulty]
+
+
+def _task_fault(ledger: Ledger, task: int, problem: str) -> Fault:
+    return Fault(f"{part_path(task) if task in ledger.parts else ledger.plan.task(task)}: {problem}", task)
+
+
+def _check_parts(store: Store, ledger: Ledger, executor: Executor, asked: Audit, outcome: _Outcome) -> None:
+    plan, sound, faults, checked = ledger.plan, set(_sound_tasks(ledger, outcome)), list[Fault](), 0
+    others = sorted(sound - asked.tasks)
+    again = (sound & asked.tasks).union(random.Random(asked.seed).sample(others, min(asked.recompute, len(others))))
 
     def receive(findings: list[Finding]) -> Progress:
         nonlocal checked
-        for task, problem in findings:
-            if problem:
-                where = part_path(task) if task in ledger.parts else plan.task(task)
-                faults.append(Fault(f"{where}: {problem}", task))
+        faults.extend(_task_fault(ledger, task, problem) for task, problem in findings if problem)
         checked += len(findings)
         return Progress(checked / max(1, len(sound)))
 
     records = (record for record in journal.records(store, plan) if record.task in sound)
     inspections = (Inspection(plan.task(record.task), record, record.task in again) for record in records)
     executor.run(partial(inspect, store), inspections, receive)
-    return sorted(faults, key=lambda fault: fault.message)
+    outcome.faults += sorted(faults, key=lambda fault: fault.message)
+    outcome.recomputed = sorted(again)
+
+
+def _check_pieces(store: Store, ledger: Ledger, executor: Executor, k: int, seed: int, outcome: _Outcome) -> None:
+    for piece, problem in independent.recount(store, ledger, _sound_tasks(ledger, outcome), k, seed, executor):
+        outcome.pieces.append(piece)
+        if problem:
+            outcome.faults.append(_task_fault(ledger, piece.task, problem))
 
 
 def _manifest_faults(ledger: Ledger, text: bytes) -> Iterator[Fault]:
@@ -168,18 +209,17 @@ def _manifest_faults(ledger: Ledger, text: bytes) -> Iterator[Fault]:
     wrong = [
         key for key in ("n", "total", "unique", "orbits", "complete", "rows") if stated_fields.get(key) != derived[key]
     ]
+    if stated.efforts and not _same_efforts(stated, ledger):
+        wrong.append("made_by")
     if wrong or +stated.counts != +ledger.counts:
         yield Fault(f"{MANIFEST}: disagrees with the journal about {', '.join(wrong) or 'the counts'}")
 
 
-def _total_faults(ledger: Ledger) -> Iterator[Fault]:
-    summary = summarise(ledger)
-    for difference in oeis_differences(summary) or ():
-        yield Fault(f"{MANIFEST}: disagrees with the published count ({publisher(summary.n)}): {difference}")
-    if isinstance(summary, Stats) and summary.complete:
-        lines = [*summary.squares, *zip(*summary.squares, strict=True)]
-        if any(sum(line) != summary.total for line in lines):
-            yield Fault(f"{MANIFEST}: the squares of some row or column do not add up to the total")
+def _same_efforts(stated: Ledger, recorded: Ledger) -> bool:
+    if stated.efforts.keys() != recorded.efforts.keys():
+        return False
+    pairs = ((effort, recorded.efforts[origin]) for origin, effort in stated.efforts.items())
+    return all(one.tasks == other.tasks and isclose(one.seconds, other.seconds) for one, other in pairs)
 
 
 def _repair(store: Store, faults: list[Fault], plan: Plan) -> None:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from queens_core.blocks import Block
-from queens_core.sums import Term, add_up
+from queens_core.sums import add_up
 from queens_jobs.methods import method_of
 from queens_jobs.methods.interface import Boards, Sums
 from queens_jobs.model.errors import cause
@@ -31,6 +31,7 @@ class Inspection:
     task: Task
     record: Record
     recompute: bool
+    engine: str | None = None
 
     def __str__(self) -> str:
         return f"checking {self.task}"
@@ -52,7 +53,7 @@ def inspect(store: Store, inspection: Inspection) -> Finding:
             with pa.input_stream(store.open(part_path(task.index)), buffer_size=READ_BYTES) as file:
                 if hashlib.file_digest(file, "sha256").hexdigest() != part.sha256:
                     raise _Faulty("does not match its recorded hash")
-        anew = method_of(task.job).compute(task, None)  # lazy: nothing is searched unless it is read
+        anew = method_of(task.job).compute(task, inspection.engine)  # lazy: nothing is searched unless it is read
         if isinstance(anew, Boards):
             _inspect_boards(store, inspection, anew)
         else:
@@ -136,10 +137,28 @@ def _checked_groups(store: Store, task: Task, counts: Counter[str]) -> Iterator[
 def _inspect_sums(store: Store, inspection: Inspection, anew: Sums) -> None:
     task, terms = inspection.task, []
     if inspection.record.part:
-        table = _read(store, task, parts.SUMS).read(use_threads=False).to_pydict()
-        terms = [Term(name, piece, int(value)) for name, piece, value in zip(*table.values(), strict=True)]
+        try:
+            terms = parts.terms_in(_read(store, task, parts.SUMS).read(use_threads=False))
+        except (OSError, pa.ArrowException) as error:
+            raise _Faulty(f"cannot be read as Parquet: {cause(error)}") from None
     _match_record(inspection.record, len(terms), add_up(terms))
-    if len({term[:2] for term in terms}) < len(terms):
+    pieces = [(term.name, term.piece) for term in terms]
+    if len(set(pieces)) < len(pieces):
         raise _Faulty("counts a piece twice")
-    if inspection.recompute and all_terms(anew, None, task) != terms:
-        raise _Faulty("holds partial sums that differ from those of a new count")
+    if (planned := method_of(task.job).pieces(task)) is not None:
+        _match_pieces(pieces, planned, "the plan")
+    if inspection.recompute:
+        again = all_terms(anew, None, task)
+        _match_pieces(pieces, [(term.name, term.piece) for term in again], "a new count")
+        for (name, piece, stored), (_, _, found) in zip(terms, again, strict=True):
+            if stored != found:
+                raise _Faulty(f"its term {name} of piece {piece} is {stored:,}, but a new count finds {found:,}")
+
+
+def _match_pieces(stored: list[tuple[str, int]], expected: list[tuple[str, int]], source: str) -> None:
+    if lacking := set(expected) - set(stored):
+        raise _Faulty("lacks the term {} of piece {}, which is in {}".format(*min(lacking), source))
+    if extra := set(stored) - set(expected):
+        raise _Faulty("has a term {} of piece {}, which is not in {}".format(*min(extra), source))
+    if stored != expected:
+        raise _Faulty(f"has its terms in another order than {source}")

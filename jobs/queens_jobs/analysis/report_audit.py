@@ -1,0 +1,133 @@
+"""The sections of a report that let others audit a run: its method, what made it and when, and how to check it.
+
+A report is made to be published, so it names no path, host or address.
+"""
+
+import html
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from math import ceil
+from statistics import median
+from typing import NamedTuple
+
+from queens_jobs.formats.units import counted, duration_text
+from queens_jobs.methods import BACKTRACK, COLOUR_SPLIT, RINGS
+from queens_jobs.model.job import Plan
+from queens_jobs.model.provenance import Effort, Origin
+from queens_jobs.model.records import Ledger, Record
+
+_BY_COLOUR = (
+    "Queens on white squares share no diagonal with queens on black ones. So for each choice of the rows that white "
+    "holds, the placements of the two colours are counted apart, and multiplied. Each choice gives one stored "
+    "<em>term</em>, weighted for those that are its mirror images, and the terms add up to the total."
+)
+_METHODS = {
+    BACKTRACK: "Backtracking: queens are placed a row at a time, and each task searches one range of the first rows.",
+    COLOUR_SPLIT: f"The colour split. {_BY_COLOUR}",
+    RINGS: f"The colour split, by rings. {_BY_COLOUR} Choices that differ by a shift of one row share their work.",
+}
+_WIDTH, _MOST_LANES = 500, 100  # of the timeline. They bound the size of the page, whatever the number of tasks.
+_LANE_PIXELS, _MOST_PIXELS = 16, 400
+
+
+class _Span(NamedTuple):
+    start: float
+    end: float
+
+
+def audit_sections(ledger: Ledger, records: Sequence[Record]) -> str:
+    plan = ledger.plan
+    return (
+        f"<h2>The method</h2><p>{_METHODS[plan.job.method]}</p>"
+        + (f"<h2>What made it</h2>{_makers(records)}{_work(records)}" if records else "")
+        + f"<h2>How to check it</h2>{_commands(plan, records)}"
+    )
+
+
+def _makers(records: Sequence[Record]) -> str:
+    efforts: dict[Origin, Effort] = defaultdict(Effort)
+    for record in records:
+        efforts[record.origin] += record.effort
+    names = "Release", "Fingerprint", "CPU", "Engine", "Tier", "Tasks", "Core-hours"
+    rows = [f"<tr>{''.join(f'<th>{name}</th>' for name in names)}</tr>"]
+    for origin, effort in sorted(efforts.items(), key=lambda item: -item[1].seconds):
+        texts = [html.escape(text or ("none" if origin.release else "unknown")) for text in origin]
+        hours = f"{effort.core_hours:,.0f}" if effort.core_hours >= 100 else f"{effort.core_hours:,.2f}"
+        rows.append(f"<tr>{''.join(f'<td>{text}</td>' for text in (*texts, f'{effort.tasks:,}', hours))}</tr>")
+    return f'<div class="wide"><table class="words">{"".join(rows)}</table></div>'
+
+
+def _work(records: Sequence[Record]) -> str:
+    is_dated = all(record.ended for record in records)
+    by_worker: dict[str, list[_Span]] = defaultdict(list)
+    for record in records:
+        end = record.ended.timestamp() if is_dated and record.ended else record.elapsed
+        by_worker[record.worker].append(_Span(end - record.seconds, end))
+    whole = _Span(
+        min(min(spans).start for spans in by_worker.values()),
+        max(span.end for spans in by_worker.values() for span in spans),
+    )
+    seconds = [record.seconds for record in records]
+    tasks, threads = counted(len(records), "task"), counted(len(by_worker), "worker thread")
+    text = f"{tasks} took {duration_text(sum(seconds))} on {threads}."
+    if len(records) > 1:
+        text += f" A typical one took {duration_text(median(seconds))}, and the longest {duration_text(max(seconds))}."
+    workers = sorted(by_worker.values(), key=min)
+    in_lane = ceil(len(workers) / _MOST_LANES)
+    lanes = [
+        [span for spans in workers[first : first + in_lane] for span in spans]
+        for first in range(0, len(workers), in_lane)
+    ]
+    text += f" Each lane shows when {'one thread was' if in_lane == 1 else f'any of {in_lane:,} threads was'} at work."
+    if is_dated:
+        ends = [f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M:%S} UTC" for time in whole]
+    else:
+        text += " The dates are unknown, so time counts from the start of each shard."
+        ends = list(map(duration_text, (max(0, whole.start), whole.end)))
+    axis = f'<p class="axis"><small>{ends[0]}</small><small>{ends[1]}</small></p>'
+    return f"<h2>When the tasks ran</h2><p>{text}</p>{_timeline(lanes, whole)}{axis}"
+
+
+def _timeline(lanes: list[list[_Span]], whole: _Span) -> str:
+    scale = _WIDTH / ((whole.end - whole.start) or 1)
+    bars = "".join(
+        f'<rect x="{bar.start:.1f}" y="{lane + 0.1}" width="{max(1, bar.end - bar.start):.1f}" height="0.8"/>'
+        for lane, spans in enumerate(lanes)
+        for bar in _bars([_Span((start - whole.start) * scale, (end - whole.start) * scale) for start, end in spans])
+    )
+    return (
+        f'<svg class="timeline" viewBox="0 0 {_WIDTH} {len(lanes)}" preserveAspectRatio="none" role="img" '
+        f'height="{min(_MOST_PIXELS, _LANE_PIXELS * len(lanes))}" aria-label="The tasks of each worker">{bars}</svg>'
+    )
+
+
+def _bars(spans: list[_Span]) -> Iterator[_Span]:
+    """A task is joined to the one before if they overlap, or if they are too short and too close to tell apart."""
+    bar, *others = sorted(spans)
+    for span in others:
+        is_too_fine = span.start - bar.end < 1 and min(bar.end - bar.start, span.end - span.start) < 3
+        if is_too_fine or span.start < bar.end - 1:
+            bar = _Span(bar.start, max(bar.end, span.end))
+        else:
+            yield bar
+            bar = span
+    yield bar
+
+
+def _commands(plan: Plan, records: Sequence[Record]) -> str:
+    task = min((record.task for record in records), default=0)
+    other_code = "2" if plan.job.method == BACKTRACK else "20"
+    lines = [
+        "# The plan, the hash of every part, all that is in them, and the totals",
+        "queens verify DIR",
+        "# Do tasks again: three at random, and any that you name",
+        f"queens verify DIR --recompute 3 --task {task}",
+        "# Compute pieces by other code. The hash of the result chooses them, or a --seed of your own",
+        f"queens verify DIR --independent {other_code}",
+    ]
+    if not plan.job.stores_boards:
+        partial = " --partial" if plan.shard or len(records) < len(plan) else ""
+        lines += ["# Add up the terms", f'queens sql DIR "SELECT term, sum(value) FROM terms GROUP BY term"{partial}']
+    text = html.escape("\n".join(lines), quote=False)
+    return f'<p>With queens installed, and a copy of the run\'s folder as DIR:</p><pre class="commands">{text}</pre>'

@@ -1,0 +1,27 @@
+"""Shards as the elements of Slurm arrays."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from queens_jobs.model.shards import Shard
+
+_LAST_ELEMENT = 1000  # under Slurm's default MaxArraySize
+
+
+def ranges_text(numbers: Iterable[int]) -> str:
+    """Rising numbers as `sbatch --array=` takes them: 1-3,7."""
+    texts = []
+    for _, pairs in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        run = [number for _, number in pairs]
+        texts.append(f"{run[0]}-{run[-1]}" if len(run) > 1 else f"{run[0]}")
+    return ",".join(texts)
+
+
+def sbatch_lines(shards: Sequence[Shard]) -> list[str]:
+    """How to submit these shards of one job, up to the arguments that only the user knows."""
+    lines = []
+    for offset, some in groupby(shards, lambda shard: (shard.number - 1) // _LAST_ELEMENT * _LAST_ELEMENT):
+        elements = ranges_text(shard.number - offset for shard in some)
+        flag = f" --offset {offset}" if offset else ""
+        lines.append(f"sbatch --array={elements} jobs/array.sbatch{flag} {shards[0].of} ...")
+    return lines
