@@ -19,6 +19,8 @@ def duration_text(seconds: float) -> str:
 def hours_text(hours: float) -> str:
     if hours >= 10:
         return f"about {hours:,.0f}"
+    if hours >= 2:
+        return f"about {hours:.1f}"
     amount = f"about {hours:.2g}" if hours >= 0.01 else "under 0.01"
     return f"{amount} ({duration_text(hours * 3600)})"
 
