@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 
 from measure import QUEENS, Measured, machine, measure, print_header, print_row
-from queens_core.late import Library
+from queens_core._util.lazy import Library
 from queens_jobs.model.oeis import published
 
 OURS = {

@@ -46,9 +46,7 @@ def queens(*arguments: object) -> Measured:
 
 
 def machine() -> str:
-    tier = measure(
-        sys.executable, "-c", "from queens_core.kernels.tiers import *; print(f'{CPU_NAME}, tier {TIER_NAME}')"
-    )
+    tier = measure(sys.executable, "-c", "from queens_core.simd.tiers import *; print(f'{CPU_NAME}, tier {TIER_NAME}')")
     info = Path("/proc/cpuinfo")
     model = re.search("model name.*: (.*)", info.read_text()) if info.exists() else None
     return f"{model[1] if model else platform.processor()} ({tier.output.strip()}), {os.cpu_count()} cores"

@@ -16,10 +16,10 @@ import numpy as np
 
 from measure import machine, print_header, print_row
 from queens_core.colour_split.halves import column_halves
+from queens_core.colour_split.kernels import row_sets, teams
 from queens_core.colour_split.split import Split, empty_board, half_of, reverse
 from queens_core.colour_split.units import Band
-from queens_core.colour_split.workbench import new_bench
-from queens_core.kernels import row_sets, teams
+from queens_core.colour_split.workspace import new_bench
 from queens_core.puzzle import EVEN, ODD
 
 PUBLISHED = {  # by n and chunk; these are among the lightest

@@ -9,7 +9,7 @@ from statistics import median
 
 from measure import QUEENS, machine, measure, print_header, print_row, queens
 from queens_core.puzzle import make_puzzle
-from queens_core.thinning import add_finds, plan_thinning, run_batch
+from queens_core.sampling.thinning import add_finds, plan_thinning, run_batch
 from queens_jobs.model.oeis import published
 
 PAIRS = {  # a command, and what it is measured against

@@ -16,12 +16,12 @@ from pathlib import Path
 from statistics import mean, median
 
 from measure import QUEENS, machine, measure, print_header, print_row, queens
-from queens_core.engines.lanes import ENGINE
+from queens_core.backtracking.engines.lanes import ENGINE
 from queens_core.puzzle import Puzzle
 from queens_jobs.methods import make_job
 from queens_jobs.methods.boards import METHOD
-from queens_jobs.storage.board_writer import write_boards
 from queens_jobs.storage.layout import part_path
+from queens_jobs.storage.parquet.writer import write_boards
 from queens_jobs.storage.stores import LocalStore
 
 

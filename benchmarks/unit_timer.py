@@ -18,11 +18,11 @@ from queens_core.colour_split.units import new_numbering
 
 HAS_RINGS = find_spec("queens_core.colour_split.rings") is not None
 if HAS_RINGS:
-    from queens_core.colour_split.ring_bench import new_ring_bench
+    from queens_core.colour_split.kernels import ring_steps
     from queens_core.colour_split.ring_terms import ring_terms, steps_of, team_rows
+    from queens_core.colour_split.ring_workspace import new_ring_bench
     from queens_core.colour_split.rings import RingNumbering
     from queens_core.colour_split.terms import GrowingBench
-    from queens_core.kernels import ring_steps
 
 UNITS = {26: 4, 27: 2, 28: 1, 29: 1, 30: 1}  # in a run; on a smaller board, 8
 RINGS = {26: 2}  # in a run; on a smaller board, 4

@@ -14,6 +14,7 @@ WHITE, BLACK = 0, 1  # of a square: the parity of its row plus its column
 Square = tuple[int, int]  # row and column, from 0 at the top left
 SquareLike = str | Sequence[int]
 Solution = tuple[int, ...]  # the column of each row's queen
+Prefix = tuple[int, ...]  # the columns of the first rows; () is the root, which sorts before everything
 Masks = tuple[int, ...]  # for each row, a bit for each column that its queen may take
 
 

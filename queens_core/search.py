@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from queens_core.engines import choose_engine
+from queens_core.backtracking.engines import choose_engine
+from queens_core.backtracking.regions import search_regions
 from queens_core.puzzle import Solution, SquareLike, make_puzzle
-from queens_core.regions import search_regions
 
 
 def solutions(

@@ -5,11 +5,11 @@ from __future__ import annotations
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from queens_core.blocks import Block
-from queens_core.late import np
+from queens_core._util.lazy import np
+from queens_core.board_arrays import Block
 from queens_core.puzzle import Masks, Square
 from queens_core.sums import Counts, Term
-from queens_core.symmetry import kept_symmetries, square_image
+from queens_core.symmetry.one_board import kept_symmetries, square_image
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

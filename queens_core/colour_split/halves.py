@@ -7,7 +7,7 @@ from itertools import combinations
 
 from queens_core.colour_split.split import Split, half_of
 from queens_core.puzzle import BLACK, EVEN, ODD, WHITE, Masks
-from queens_core.symmetry import transposed
+from queens_core.symmetry.one_board import transposed
 
 
 @dataclass(frozen=True)

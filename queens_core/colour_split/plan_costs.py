@@ -5,7 +5,7 @@ Shards merge only if their plans are the same, so a later release can finish a j
 
 from functools import lru_cache
 
-from queens_core.colour_split import model
+from queens_core.colour_split import cost_model
 from queens_core.colour_split.halves import column_halves
 from queens_core.colour_split.quarters import quarter
 from queens_core.colour_split.split import Split
@@ -21,7 +21,9 @@ _CHUNK_BITS, _SLICED_QUEENS, _SLICED_PLACEMENTS = 1024, 8, 2_000_000
 def cell_seconds(split: Split, k: int, squares: bool) -> float:
     """The cost of one row set, for each cell of its tables that is kept."""
     tallies = sum(_table_nanoseconds(split, k, colour) for colour in (WHITE, BLACK))
-    return (_CELL + (_ROW_SET + tallies) / model.weighted_cells(split, k)) * (_FOR_SQUARES if squares else 1) * 1e-9
+    return (
+        (_CELL + (_ROW_SET + tallies) / cost_model.weighted_cells(split, k)) * (_FOR_SQUARES if squares else 1) * 1e-9
+    )
 
 
 def _table_nanoseconds(split: Split, k: int, colour: int) -> float:
@@ -31,7 +33,7 @@ def _table_nanoseconds(split: Split, k: int, colour: int) -> float:
     bits = even.placements() + 8 * len(column_halves(split, k, EVEN).members)
     runs = len(column_halves(split, k, ODD).members)
     slices = (bits / _CHUNK_BITS + 0.5) * (odd.placements() * _BITMAP * ((odd.queens + 1) // 2) + _RUN * runs)
-    listing = _LISTED * odd.placements() / model.band_height(split)
+    listing = _LISTED * odd.placements() / cost_model.band_height(split)
     if (
         odd.queens >= 1
         and even.queens <= _SLICED_QUEENS

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from queens_core.colour_split.ring_bench import new_ring_bench
+from queens_core.colour_split.kernels import ring_steps
+from queens_core.colour_split.ring_workspace import new_ring_bench
 from queens_core.colour_split.rings import RingBand, RingNumbering, step_seconds, turns
 from queens_core.colour_split.split import Split
 from queens_core.colour_split.terms import CALL_SECONDS, GrowingBench, opening_terms
-from queens_core.kernels import ring_steps
 from queens_core.sums import Term
 
 _MOST_STEPS = 2000  # in a call, however cheap they are

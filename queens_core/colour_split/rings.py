@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from queens_core.colour_split import model
+from queens_core.colour_split import cost_model
 from queens_core.colour_split.halves import Halves
 from queens_core.colour_split.split import Split
 from queens_core.colour_split.units import BaseNumbering
@@ -50,7 +50,7 @@ class RingNumbering(BaseNumbering[RingBand]):
 def step_seconds(split: Split, band: RingBand) -> float:
     """The cost of one of the band's row sets, by the model."""
     columns = keyed_halves(split.n // 2, band.k)
-    return model.ring_step_seconds(split, band.k, columns.reaching(band.key) / len(columns.members))
+    return cost_model.ring_step_seconds(split, band.k, columns.reaching(band.key) / len(columns.members))
 
 
 def turns(rows: int, n: int) -> list[int]:

@@ -9,15 +9,14 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from queens_core.colour_split import model
+from queens_core.colour_split import cost_model
 from queens_core.colour_split.halves import row_halves
+from queens_core.colour_split.kernels import half_turn, row_sets, teams
+from queens_core.colour_split.kernels.row_sets import Units
 from queens_core.colour_split.split import Split, lines_of
 from queens_core.colour_split.units import Band, BaseNumbering, Numbering
-from queens_core.colour_split.workbench import new_bench, new_shares
-from queens_core.kernels import half_turn, row_sets, teams
-from queens_core.kernels.row_sets import Units
-from queens_core.puzzle import EVEN, ODD
-from queens_core.regions import Prefix
+from queens_core.colour_split.workspace import new_bench, new_shares
+from queens_core.puzzle import EVEN, ODD, Prefix
 from queens_core.squares import SquareTable
 from queens_core.sums import Term
 
@@ -65,7 +64,7 @@ def _opening_terms(n: int, index: int, opening: Prefix) -> Iterator[list[Term]]:
 
 
 def _band_terms(split: Split, band: Band, places: range, squares: SquareTable | None) -> Iterator[list[Term]]:
-    unit_seconds = model.cell_seconds(split, band.k, squares is not None) * band.cells / len(band.units)
+    unit_seconds = cost_model.cell_seconds(split, band.k, squares is not None) * band.cells / len(band.units)
     step, worker = max(1, int(CALL_SECONDS / unit_seconds)), _BandWorker(split, band, squares)
     for start in range(places.start, places.stop, step):
         some = slice(start, min(start + step, places.stop))

@@ -11,11 +11,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Generic, Protocol, TypeVar
 
-from queens_core.colour_split import model, plan_costs
+from queens_core.colour_split import cost_model, plan_costs
 from queens_core.colour_split.halves import column_halves, possible_k, row_halves
 from queens_core.colour_split.split import Split, empty_board
-from queens_core.puzzle import EVEN, ODD
-from queens_core.regions import Prefix
+from queens_core.puzzle import EVEN, ODD, Prefix
 
 
 @dataclass(frozen=True)
@@ -106,14 +105,14 @@ class Numbering(BaseNumbering[Band]):
         return sum(len(band.units) * len(band.odd_rows) for band in self.bands)
 
     def band_seconds(self, squares: bool) -> list[float]:
-        return [model.cell_seconds(self.split, band.k, squares) * band.cells for band in self.bands]
+        return [cost_model.cell_seconds(self.split, band.k, squares) * band.cells for band in self.bands]
 
     def planned_seconds(self, squares: bool) -> list[float]:
         return [plan_costs.cell_seconds(self.split, band.k, squares) * band.cells for band in self.bands]
 
 
 def new_numbering(split: Split) -> Numbering:
-    return Numbering(split, model.band_height(split))
+    return Numbering(split, cost_model.band_height(split))
 
 
 @lru_cache(8)

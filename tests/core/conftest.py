@@ -1,6 +1,6 @@
 import pytest
 
-from queens_core.colour_split import model
+from queens_core.colour_split import cost_model
 from queens_core.colour_split.quarters import quarter
 from queens_core.puzzle import ODD
 
@@ -13,8 +13,8 @@ def either_tally(request, monkeypatch):
         odd = quarter(split, k, colour, ODD)
         shared = 3 if "share" in request.param else 0
         by_slices = request.param.startswith("slices") and 0 < odd.queens < 8
-        return model.Way(by_slices, min(shared, odd.queens) if by_slices else 0, 1)
+        return cost_model.Way(by_slices, min(shared, odd.queens) if by_slices else 0, 1)
 
-    monkeypatch.setattr(model, "cheapest_way", way)
+    monkeypatch.setattr(cost_model, "cheapest_way", way)
     if request.param == "search by lines":
-        monkeypatch.setattr(model, "_KEEP_AT_MOST", 0)
+        monkeypatch.setattr(cost_model, "_KEEP_AT_MOST", 0)

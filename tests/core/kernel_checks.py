@@ -5,20 +5,20 @@ import random
 from collections import Counter
 from itertools import chain
 
+from queens_core.backtracking.engines import choose_engine
+from queens_core.backtracking.regions import under
+from queens_core.backtracking.tree_size import sample_levels
 from queens_core.colour_split.burnside import classes_by_size
 from queens_core.colour_split.ring_terms import ring_terms
 from queens_core.colour_split.rings import RingNumbering
 from queens_core.colour_split.split import empty_board
 from queens_core.colour_split.terms import terms
 from queens_core.colour_split.units import new_numbering
-from queens_core.engines import choose_engine
-from queens_core.kernels.tiers import TIER_NAME
-from queens_core.regions import under
+from queens_core.sampling.thinning import plan_thinning, run_batch
+from queens_core.simd.tiers import TIER_NAME
 from queens_core.squares import SquareTable, squares_in
 from queens_core.sums import add_up
-from queens_core.symmetry import border_bounds
-from queens_core.thinning import plan_thinning, run_batch
-from queens_core.tree_size import sample_levels
+from queens_core.symmetry.one_board import border_bounds
 from queens_jobs.model.oeis import disagreements
 
 

@@ -5,19 +5,19 @@ from unittest.mock import patch
 
 import numpy as np
 
-from queens_core.colour_split import model
-from queens_core.colour_split.ring_bench import new_ring_bench
+from queens_core.colour_split import cost_model
+from queens_core.colour_split.kernels import ring_steps, row_sets, teams
 from queens_core.colour_split.ring_terms import steps_of, team_rows
+from queens_core.colour_split.ring_workspace import new_ring_bench
 from queens_core.colour_split.rings import RingNumbering, keyed_halves
 from queens_core.colour_split.split import empty_board, half_of
-from queens_core.colour_split.workbench import SideShape, geometry, new_scratch, new_team
-from queens_core.kernels import ring_steps, row_sets, teams
-from queens_core.kernels.tiers import TIER_NAME
+from queens_core.colour_split.workspace import SideShape, geometry, new_scratch, new_team
 from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
+from queens_core.simd.tiers import TIER_NAME
 from queens_jobs.verification import unreduced
 
 
-@patch.object(model, "cheapest_way", lambda *_: model.Way(False, 0, 1))
+@patch.object(cost_model, "cheapest_way", lambda *_: cost_model.Way(False, 0, 1))
 def fresh_term(split, rows, columns):
     """White has these rows. The search fills each table on the board itself, with every line of `columns`."""
     full, k, kept = (1 << split.n // 2) - 1, columns[0].bit_count(), len(columns)

@@ -9,19 +9,19 @@ import numba
 import numpy as np
 import pytest
 
-from queens_core.colour_split import model, workbench
+from queens_core.backtracking.engines import choose_engine
+from queens_core.colour_split import cost_model, workspace
 from queens_core.colour_split.burnside import classes_by_size
 from queens_core.colour_split.halves import column_halves, row_halves
+from queens_core.colour_split.kernels import colour_search, placements, row_sets, tables, teams
 from queens_core.colour_split.split import empty_board, lines_of, split_of
 from queens_core.colour_split.terms import row_weights, terms
 from queens_core.colour_split.units import new_numbering
-from queens_core.engines import choose_engine
-from queens_core.kernels import colour_search, placements, row_sets, tables, teams
-from queens_core.kernels.compiling import kernel
 from queens_core.puzzle import EVEN, ODD, Puzzle, make_puzzle
+from queens_core.sampling.thinning import plan_thinning, run_batch
+from queens_core.simd.compiling import kernel
 from queens_core.squares import SquareTable, squares_in
 from queens_core.sums import add_up
-from queens_core.thinning import plan_thinning, run_batch
 from queens_jobs.verification import unreduced
 from support import brute_force, python, random_puzzles, table_of
 
@@ -120,12 +120,12 @@ def test_the_symmetries_of_the_masks_save_work():
 
 def test_no_memory_is_asked_for_row_sets_that_the_masks_rule_out():
     black = [(row, column) for row in range(28) for column in range(28) if (row + column) % 2]
-    assert model.memory_bytes(split_of(make_puzzle(28, (), black).masks()), 1, squares=False) < 50e6
+    assert cost_model.memory_bytes(split_of(make_puzzle(28, (), black).masks()), 1, squares=False) < 50e6
 
 
 def test_lists_grow_when_the_model_underestimates_them(monkeypatch, either_tally):
     expected = counted(empty_board(15).masks)
-    monkeypatch.setattr(model, "_FIRST_ROOM", 0)
+    monkeypatch.setattr(cost_model, "_FIRST_ROOM", 0)
     assert counted(empty_board(15).masks) == expected and expected[0] == 2279184
 
 
@@ -168,7 +168,7 @@ def fill_one_colour(bench, colour, even_rows, all_pairs_fit):
 )
 def test_either_tally_on_boards_too_large_to_count(n, k, colour, either_tally):
     split, band = empty_board(n), [band for band in numbering_of(n).bands if band.k == k][-1]
-    bench = workbench.new_bench(split, band, growth=4)
+    bench = workspace.new_bench(split, band, growth=4)
     odd_kept, _, even_kept, _ = bench.cuts[-1]
     one, even_rows = bench.teams[colour], row_halves(split, k, EVEN).members
     odds, evens = column_halves(split, k, ODD).members[:odd_kept], column_halves(split, k, EVEN).members[:even_kept]
@@ -183,9 +183,9 @@ def test_either_tally_on_boards_too_large_to_count(n, k, colour, either_tally):
 
 def test_counts_too_large_for_a_byte_are_added_in_runs(monkeypatch):
     """With bitmaps in which every pair fits, a slot of 32 placements or more overflows each byte."""
-    monkeypatch.setattr(model, "cheapest_way", lambda split, k, colour: model.Way(colour == 0, 0, 1))
+    monkeypatch.setattr(cost_model, "cheapest_way", lambda split, k, colour: cost_model.Way(colour == 0, 0, 1))
     split, band = empty_board(24), next(band for band in numbering_of(24).bands if band.k == 5)
-    bench = workbench.new_bench(split, band, growth=2)
+    bench = workspace.new_bench(split, band, growth=2)
     assert fill_one_colour(bench, 0, row_halves(split, 5, EVEN).members[0], True)
     team = bench.teams[0]
     sliced, slot_sizes = team.sliced, np.diff(team.sides[EVEN].listed.starts[0])
@@ -196,7 +196,7 @@ def test_counts_too_large_for_a_byte_are_added_in_runs(monkeypatch):
 
 def test_a_cell_that_may_overflow_stops_the_count(monkeypatch):
     """No board up to 32 is known to come near, so this lowers the bound."""
-    monkeypatch.setattr(model, "cheapest_way", lambda *_: model.Way(False, 0, 1e9))
+    monkeypatch.setattr(cost_model, "cheapest_way", lambda *_: cost_model.Way(False, 0, 1e9))
     monkeypatch.setattr(colour_search, "CELL_BITS", 12)
     assert sum(row_set_terms(10).values()) == 724
     with pytest.raises(OverflowError, match="a cell of a colour's table may"):
@@ -219,7 +219,7 @@ def test_shares_that_have_wrapped_round_stop_the_count(monkeypatch):
 def test_the_oracle_shares_no_code_with_the_counter():
     loaded = python(f"import sys, {unreduced.__name__}; print(*sys.modules)").stdout.split()
     assert unreduced.__name__ in loaded
-    assert not [name for name in loaded if name.startswith(("queens_core.kernels", "queens_core.colour_split"))]
+    assert not [name for name in loaded if name.startswith(("queens_core.simd", "queens_core.colour_split"))]
 
 
 def test_a_sum_that_might_overflow_is_refused():

@@ -4,11 +4,11 @@ from itertools import islice, pairwise, product
 import pytest
 
 from queens_core import InputError, is_solution, solutions
-from queens_core.engines import ENGINES
-from queens_core.engines.flags import solve
+from queens_core.backtracking.engines import ENGINES
+from queens_core.backtracking.engines.flags import solve
+from queens_core.backtracking.regions import clip, turned
+from queens_core.backtracking.tree_size import cheapest_side, estimate_tree
 from queens_core.puzzle import attacks
-from queens_core.regions import clip, turned
-from queens_core.tree_size import cheapest_side, estimate_tree
 from support import brute_classes, brute_force
 
 

@@ -6,11 +6,11 @@ from itertools import chain
 
 import pytest
 
-from queens_core.colour_split import model
+from queens_core.colour_split import cost_model
+from queens_core.colour_split.kernels import colour_search
 from queens_core.colour_split.ring_terms import ring_terms
 from queens_core.colour_split.rings import RingNumbering, turns
 from queens_core.colour_split.split import empty_board
-from queens_core.kernels import colour_search
 from queens_jobs.verification import unreduced
 
 
@@ -51,8 +51,8 @@ def test_the_worked_example():
 def test_terms_do_not_depend_on_what_is_kept_prepared_or_on_where_a_task_starts(monkeypatch, either_tally):
     expected, units = found_terms(14), numbering_of(14).row_set_units
     assert [term for unit in units for term in found_terms(14, range(unit, unit + 1))] == expected
-    monkeypatch.setattr(model, "ring_places", lambda split, k: (1, 1))
-    monkeypatch.setattr(model, "_FIRST_ROOM", 0)
+    monkeypatch.setattr(cost_model, "ring_places", lambda split, k: (1, 1))
+    monkeypatch.setattr(cost_model, "_FIRST_ROOM", 0)
     assert found_terms(14) == expected
 
 
@@ -65,14 +65,14 @@ def test_a_ring_of_a_large_board(n):
 
 
 def test_a_cell_that_may_overflow_stops_the_count(monkeypatch):
-    monkeypatch.setattr(model, "cheapest_way", lambda *_: model.Way(False, 0, 1e9))
+    monkeypatch.setattr(cost_model, "cheapest_way", lambda *_: cost_model.Way(False, 0, 1e9))
     monkeypatch.setattr(colour_search, "CELL_BITS", 12)
     with pytest.raises(OverflowError, match="a cell of a colour's table may"):
         found_terms(18)
 
 
 def test_a_thread_needs_under_2_gb_at_n_30():
-    assert model.ring_memory_bytes(empty_board(30)) < 2e9
+    assert cost_model.ring_memory_bytes(empty_board(30)) < 2e9
 
 
 @pytest.mark.parametrize(

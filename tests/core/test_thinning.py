@@ -4,10 +4,11 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from queens_core import solutions, thinning
+from queens_core import solutions
 from queens_core.puzzle import Puzzle, make_puzzle
-from queens_core.symmetry import kept_symmetries
-from queens_core.thinning import add_finds, plan_thinning, run_batch
+from queens_core.sampling import thinning
+from queens_core.sampling.thinning import add_finds, plan_thinning, run_batch
+from queens_core.symmetry.one_board import kept_symmetries
 from queens_core.tightening import tightened
 from support import brute_force, random_puzzles
 

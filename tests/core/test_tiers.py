@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from queens_core.kernels.tiers import TIER_NAME, TIERS, is_native
-from queens_core.late import load
+from queens_core._util.lazy import load
 from queens_core.puzzle import Puzzle
-from queens_core.thinning import plan_thinning, run_batch
+from queens_core.sampling.thinning import plan_thinning, run_batch
+from queens_core.simd.tiers import TIER_NAME, TIERS, is_native
 from support import ROOT, python, queens
 
 CHECKS = Path(__file__).with_name("kernel_checks.py").read_text()
@@ -49,7 +49,7 @@ def test_each_tier_shares_the_tables_of_large_boards_rightly(name):
 
 
 def test_numba_can_be_told_to_do_without_avx():
-    source = "from queens_core.kernels.tiers import TIER_NAME; print(TIER_NAME)"
+    source = "from queens_core.simd.tiers import TIER_NAME; print(TIER_NAME)"
     assert python(source, {"NUMBA_ENABLE_AVX": "0", "QUEENS_TIER": ""}).stdout == "portable\n"
     assert "lacks avx2" in queens("show", 12, code=2, env={"NUMBA_ENABLE_AVX": "0", "QUEENS_TIER": "avx2"}).stderr
 
@@ -58,7 +58,7 @@ def test_numba_can_be_told_to_do_without_avx():
 def test_an_avx512_cpu_gets_the_compress_instruction():
     source = """
 import numba
-from queens_core.kernels.vectors import compress, load, store
+from queens_core.simd.vectors import compress, load, store
 @numba.njit("(u4[::1],)")
 def keep_odd(cells):
     store(cells, 0, compress(load(cells, 0), (load(cells, 0) & 1) != 0))
@@ -72,7 +72,7 @@ print(keep_odd.inspect_asm(keep_odd.signatures[0]))
 def test_a_tail_with_too_many_solutions_is_split(tmp_path):
     """No tail known to fit a path overflows the real limit, so this lowers it in a copy."""
     shutil.copytree(ROOT / "queens_core", tmp_path / "queens_core")
-    kernel = tmp_path / "queens_core/kernels/tails.py"
+    kernel = tmp_path / "queens_core/backtracking/kernels/lane_search.py"
     source = kernel.read_text()
     assert "MAX_LEAVES = 1 << 14" in source
     kernel.write_text(source.replace("MAX_LEAVES = 1 << 14", "MAX_LEAVES = 5").replace("= 6 if WIDTH", "= 0 if WIDTH"))
@@ -93,7 +93,7 @@ def test_processes_that_start_together_compile_once_outside_the_package(tmp_path
 def test_a_live_process_outlasts_its_cache(tmp_path):
     go_on = f"""
 import shutil
-from queens_core.kernels import half_turn
+from queens_core.colour_split.kernels import half_turn
 shutil.rmtree({str(tmp_path / "cache")!r})
 print(half_turn.count_symmetric(4, numpy.ones(1, "int64"), *half_turn.new_scratch()))
 """

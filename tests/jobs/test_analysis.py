@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
-from queens_core.blocks import boards
+from queens_core.board_arrays import boards
 from queens_jobs import InputError, open_run
-from queens_jobs.analysis.reader import Reader, open_for_analysis
+from queens_jobs.reading.reader import Reader, open_for_analysis
 from queens_jobs.storage import parts
 from support import brute_classes, brute_force, class_of, hashes, queens, queens_json, table_of
 

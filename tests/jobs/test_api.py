@@ -8,8 +8,8 @@ import pytest
 
 import queens_jobs
 from queens_jobs import InputError, open_run
-from queens_jobs.running.publishing import perform_and_publish
-from queens_jobs.running.tasks import perform
+from queens_jobs.running.run_stored_task import perform_and_publish
+from queens_jobs.running.run_task import perform
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage.stores import LocalStore
 from support import brute_classes, hashes, planned, queens, queens_json

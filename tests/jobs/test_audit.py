@@ -13,16 +13,16 @@ import pytest
 
 import queens_core
 from forgery import forge_terms, stored_terms
-from queens_core.kernels.tiers import TIER_NAME
 from queens_core.puzzle import Puzzle
+from queens_core.simd.tiers import TIER_NAME
 from queens_core.sums import Term
 from queens_jobs import InputError, count, open_run, stats, status, verify
-from queens_jobs.analysis import trials
-from queens_jobs.analysis.report_audit import audit_sections
 from queens_jobs.methods import make_job, method_of, unit_count
 from queens_jobs.model import oeis
 from queens_jobs.model.records import Record
-from queens_jobs.running.tasks import all_terms
+from queens_jobs.reading.report_audit import audit_sections
+from queens_jobs.running.run_task import all_terms
+from queens_jobs.sampling import from_trials
 from queens_jobs.storage import journal
 from queens_jobs.verification import independent, totals
 from support import hashes, journal_records, queens, queens_json, random_puzzles, stored_rows
@@ -191,7 +191,7 @@ def test_a_count_with_no_published_value_is_held_to_what_must_be_true(more, faul
     first, *others = stored_terms(run, 1)
     monkeypatch.setattr(oeis, "published", lambda sequence, n: None)
     monkeypatch.setattr(totals, "_RECOUNT_SECONDS", -1)
-    monkeypatch.setattr(trials, "_FOUND_FOR_ESTIMATE", 100_000)
+    monkeypatch.setattr(from_trials, "_FOUND_FOR_ESTIMATE", 100_000)
     with pytest.MonkeyPatch.context() as patch:
         if more % 8:  # no manifest would be written for such sums
             patch.setattr(unit_count, "classes_by_size", lambda *sums: {})

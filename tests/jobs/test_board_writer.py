@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
-from queens_jobs.storage.board_writer import write_boards
+from queens_jobs.storage.parquet.writer import write_boards
 from queens_jobs.storage.parts import ROW_GROUP, board_schema
 
 LENGTHS = [0, 1, 2, 7, 8, 9, 63, 64, 65, 127, 1001, 4096, ROW_GROUP - 1, ROW_GROUP, 2 * ROW_GROUP + 3]

@@ -13,8 +13,8 @@ import pytest
 from printers import PRINTERS, arrays, spoil, tables
 from queens_core import is_solution
 from queens_jobs import InputError, check
+from queens_jobs.checking.readers import FORMS
 from queens_jobs.formats.board_files import read_puzzle
-from queens_jobs.formats.claims import FORMS
 from queens_jobs.model.options import CLAIM_FORMATS
 from support import brute_force, queens
 

@@ -13,8 +13,8 @@ from queens_jobs.clusters.local import Local
 from queens_jobs.clusters.queues import Queue
 from queens_jobs.clusters.scheduler import Scheduler
 from queens_jobs.model.options import ClusterFlags
-from queens_jobs.running.fitness import enclose
-from queens_jobs.running.tasks import perform
+from queens_jobs.running.health import enclose
+from queens_jobs.running.run_task import perform
 from support import ROOT, planned, queens, queens_json
 
 BATCH = 'type = "slurm"\ncores = 2\nmemory = "1GB"\nwalltime = "01:00:00"\n'

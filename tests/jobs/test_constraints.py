@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 from queens_core import solutions
-from queens_core.engines import ENGINES
+from queens_core.backtracking.engines import ENGINES
 from queens_core.puzzle import Puzzle
 from queens_jobs import InputError, count, enumerate_solutions
 from queens_jobs.formats.board_files import read_puzzle

@@ -11,7 +11,7 @@ import psutil
 import pyarrow.parquet as pq
 import pytest
 
-from queens_core.engines import ENGINES
+from queens_core.backtracking.engines import ENGINES
 from queens_jobs import InputError, enumerate_solutions
 from support import LONG_JOB, brute_classes, brute_force, driver, hashes, queens_json, stored_rows, wait_for_journal
 

@@ -10,7 +10,7 @@ import pytest
 from distributed import Client
 
 from queens_jobs import RunError, enumerate_solutions
-from queens_jobs.running.publishing import perform_and_publish
+from queens_jobs.running.run_stored_task import perform_and_publish
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage.stores import LocalStore
 from support import (

@@ -10,14 +10,14 @@ import pytest
 
 from oracle import Question, solve
 from queens_core import solutions
-from queens_core.colour_split import model
+from queens_core.colour_split import cost_model
 from queens_core.colour_split.halves import row_halves
 from queens_core.colour_split.split import empty_board
 from queens_core.colour_split.units import Numbering
 from queens_core.puzzle import EVEN, make_puzzle
 from queens_jobs import InputError, count, enumerate_solutions, merge, open_run, stats, status, verify
 from queens_jobs.methods import make_job, method_of
-from queens_jobs.running.tasks import perform
+from queens_jobs.running.run_task import perform
 from queens_jobs.storage.layout import read_plan
 from queens_jobs.storage.stores import LocalStore
 from support import brute_force, hashes, journal_records, queens_json
@@ -58,7 +58,7 @@ KILLED = {  # by SIGKILL, each just after a part that has no record
 @pytest.fixture
 def retuned(monkeypatch):
     """The driver would now cut a new count differently."""
-    monkeypatch.setattr(model, "band_height", lambda split: 5)
+    monkeypatch.setattr(cost_model, "band_height", lambda split: 5)
 
 
 @pytest.mark.parametrize("name", KILLED)

@@ -13,7 +13,7 @@ import pytest
 
 from queens_jobs import InputError, RunError, enumerate_solutions
 from queens_jobs.running import worker
-from queens_jobs.running.publishing import perform_and_publish
+from queens_jobs.running.run_stored_task import perform_and_publish
 from queens_jobs.storage import lease
 from queens_jobs.storage.stores import LocalStore
 from support import LONG_JOB, driver, hashes, planned, queens, queens_json, wait_for_journal, wait_until

@@ -2,9 +2,9 @@ from statistics import mean
 
 import pytest
 
+from queens_core.backtracking.engines.lanes import ENGINE
 from queens_core.colour_split.split import empty_board
 from queens_core.colour_split.units import new_numbering
-from queens_core.engines.lanes import ENGINE
 from queens_core.puzzle import Puzzle
 from queens_jobs import InputError, count, enumerate_solutions, open_run, plan, status
 from queens_jobs.methods import make_job

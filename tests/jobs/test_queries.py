@@ -22,12 +22,12 @@ import pyarrow.parquet as pq
 import pytest
 
 from queens_core import solutions
-from queens_core.blocks import boards
+from queens_core.board_arrays import boards
 from queens_jobs import InputError, RunError, check, open_run
-from queens_jobs.analysis import matching
-from queens_jobs.analysis.sql import _Source
-from queens_jobs.analysis.tables import solutions_table
 from queens_jobs.api.reading import answer_text
+from queens_jobs.reading import matching
+from queens_jobs.reading.arrow_tables import solutions_table
+from queens_jobs.reading.sql import _Source
 from queens_jobs.storage import parts
 from support import brute_classes, brute_force, command, driver, queens, queens_json, random_puzzles, table_of
 

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from queens_core import setup_time
+from queens_core._util import work_time
 from queens_jobs import InputError, count, merge, status
 from queens_jobs.formats.job_arrays import sbatch_lines
 from queens_jobs.model.shards import Shard
@@ -156,15 +156,15 @@ def test_progress_moves_within_a_task(job, tmp_path):
 
 def test_setting_up_is_no_part_of_the_work(monkeypatch):
     now = 100.0
-    monkeypatch.setattr(setup_time, "_spent", setup_time._Spent())
-    monkeypatch.setattr(setup_time, "perf_counter", lambda: now)
-    started = setup_time.work_clock()
-    with setup_time.setting_up():
+    monkeypatch.setattr(work_time, "_spent", work_time._Spent())
+    monkeypatch.setattr(work_time, "perf_counter", lambda: now)
+    started = work_time.work_clock()
+    with work_time.setting_up():
         now += 1
-        with setup_time.setting_up():
+        with work_time.setting_up():
             now += 2
     now += 4
-    assert setup_time.work_clock() - started == 4
+    assert work_time.work_clock() - started == 4
 
 
 def test_the_progress_line_leaves_out_the_wait_for_the_first_result(monkeypatch):

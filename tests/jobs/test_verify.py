@@ -12,7 +12,7 @@ import pytest
 from forgery import cover_up, edit_json, rewrite_journal
 from queens_jobs import enumerate_solutions, verify
 from queens_jobs.storage import parts
-from queens_jobs.storage.board_writer import write_boards
+from queens_jobs.storage.parquet.writer import write_boards
 from support import brute_classes, class_of, hashes, journal_records, python, queens, queens_json
 
 PART = "data/part-0000001.parquet"
@@ -163,7 +163,5 @@ def test_the_command(run):
 
 def test_the_row_checks_load_no_search_kernel():
     loaded = python("import sys, queens_jobs.verification.rows; print(*sys.modules)").stdout.split()
-    assert {".".join(name.split(".")[:3]) for name in loaded if name.startswith("queens_core.kernels.")} == {
-        "queens_core.kernels.compiling",
-        "queens_core.kernels.tiers",
-    }
+    assert "queens_core.simd.compiling" in loaded
+    assert not [name for name in loaded if ".kernels" in name or name.endswith((".vectors", ".stacks"))]

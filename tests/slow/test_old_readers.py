@@ -11,9 +11,9 @@ import pytest
 
 from oracle import Question, classes_of, solve
 from queens_core import solutions
-from queens_core.engines.lanes import ENGINE
+from queens_core.backtracking.engines.lanes import ENGINE
+from queens_core.backtracking.regions import search_regions
 from queens_core.puzzle import Puzzle
-from queens_core.regions import search_regions
 from support import ROOT, brute_classes, queens, stored_rows
 
 pytestmark = pytest.mark.slow

@@ -8,8 +8,8 @@ from typing import BinaryIO
 
 from queens_core.board import Board
 from queens_core.puzzle import MAX_N, InputError, Puzzle, SquareLike, require_symmetry, whole_number
+from queens_jobs.api.cluster_args import Where, cluster_for
 from queens_jobs.api.solving import run_job
-from queens_jobs.api.where import Where, cluster_for
 from queens_jobs.formats.board_files import read_puzzle
 from queens_jobs.methods import make_job, method_of
 from queens_jobs.model.options import MAX_CHECKED_N, Location, RunOptions
@@ -20,7 +20,7 @@ _COUNTING_SECONDS = 20  # by forecast: a larger board with enough constraints is
 
 def status(path: Location | Iterable[Location]) -> Status:
     """How far the run in `path` is. It may be live. Several shards, or a folder that holds them, are added up."""
-    from queens_jobs.analysis.status import read_status
+    from queens_jobs.running.status import read_status
     from queens_jobs.storage.opening import open_store
 
     if isinstance(path, str | os.PathLike) or not isinstance(path, Iterable):
@@ -76,9 +76,9 @@ def check(
     With `unique`, it should hold each class once; with `valid_only`, it need not be complete. Columns count from 0 or
     1, as the claims show or `one_based` says.
     """
-    from queens_jobs.analysis.hearing import Question
-    from queens_jobs.analysis.judge import judge_boards, judge_file
-    from queens_jobs.formats.claims.source import seekable
+    from queens_jobs.checking.judge import judge_boards, judge_file
+    from queens_jobs.checking.readers.source import seekable
+    from queens_jobs.checking.validity import Question
 
     puzzle = _checked_puzzle(n, queens, blocks, board, valid_only)
     if unique:

@@ -37,9 +37,9 @@ def stored_boards(
     blocks: Iterable[SquareLike],
     board: Location | None,
 ) -> Listing:
-    from queens_core.blocks import boards
-    from queens_jobs.analysis.matching import matches_in_order, wanted_puzzle
-    from queens_jobs.analysis.reader import Reader, open_for_analysis
+    from queens_core.board_arrays import boards
+    from queens_jobs.reading.matching import matches_in_order, wanted_puzzle
+    from queens_jobs.reading.reader import Reader, open_for_analysis
 
     reader = Reader(open_for_analysis(path, partial))
     if wanted := wanted_puzzle(reader.job, queens, blocks, board, unique):

@@ -14,17 +14,11 @@ import numpy as np
 import pyarrow
 from numpy.typing import NDArray
 
-from queens_core.blocks import boards
+from queens_core.board_arrays import boards
 from queens_core.puzzle import InputError, Solution, SquareLike, whole_number
-from queens_core.symmetry import is_solution, orbit
-from queens_jobs.analysis.export import export, export_terms, listing_of
-from queens_jobs.analysis.matching import wanted_puzzle
-from queens_jobs.analysis.output import destination, output_file
-from queens_jobs.analysis.reader import Reader, open_for_analysis
-from queens_jobs.analysis.sample import sample, sample_matches
-from queens_jobs.analysis.tables import solutions_table, stored_table, tables_of
+from queens_core.symmetry.one_board import is_solution, orbit
+from queens_jobs.api.cluster_args import Where, cluster_for
 from queens_jobs.api.sampling import checked_sample, chosen_seed
-from queens_jobs.api.where import Where, cluster_for
 from queens_jobs.formats.answers import Answer, AnswerStream, write_answer
 from queens_jobs.formats.styles import svg_sheet
 from queens_jobs.formats.summaries import summary_rows
@@ -33,7 +27,13 @@ from queens_jobs.methods import summarise
 from queens_jobs.model.options import MAX_SAMPLE, Location
 from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import Summary
+from queens_jobs.reading.arrow_tables import solutions_table, stored_table, tables_of
+from queens_jobs.reading.export import export, export_terms, listing_of
+from queens_jobs.reading.matching import wanted_puzzle
+from queens_jobs.reading.reader import Reader, open_for_analysis
+from queens_jobs.sampling.from_run import sample, sample_matches
 from queens_jobs.storage.layout import part_path
+from queens_jobs.storage.output_files import destination, output_file
 
 if TYPE_CHECKING:
     import dask.dataframe
@@ -74,7 +74,7 @@ class Run:
 
     def dataframe(self, *, expand: bool = False) -> dask.dataframe.DataFrame:
         """A Dask DataFrame of the stored rows, or with `expand` of every solution once."""
-        from queens_jobs.analysis.frames import dask_frame
+        from queens_jobs.reading.dask_frames import dask_frame
 
         return dask_frame(self._run, expand)
 
@@ -112,7 +112,7 @@ class Run:
     def _answer(self, query: str) -> AbstractContextManager[AnswerStream]:
         if find_spec("duckdb") is None:
             raise InputError('queries need the sql extra: pip install ".[sql]" in the checkout')
-        from queens_jobs.analysis.sql import answer
+        from queens_jobs.reading.sql import answer
 
         return answer(tables_of(self._run), query)
 
@@ -157,7 +157,7 @@ class Run:
         board: Location | None = None,
     ) -> Stats:
         """Totals, classes by size, and how many of all solutions have a queen on each square."""
-        from queens_jobs.analysis.stats import study
+        from queens_jobs.reading.stats import study
 
         wanted = wanted_puzzle(self._run.job, queens, blocks, board)
         return study(self._run, cluster_for(client, workers), progress, wanted).stats
@@ -188,8 +188,8 @@ class Run:
         self, to: Location | None = None, client: Where = None, *, workers: int | None = None, progress: bool = False
     ) -> Path:
         """Write one self-contained HTML page, by default queens-N.html, and return its path."""
-        from queens_jobs.analysis.report import report
-        from queens_jobs.analysis.stats import study
+        from queens_jobs.reading.report import report
+        from queens_jobs.reading.stats import study
 
         to, cluster = to or f"queens-{self.summary.n}.html", cluster_for(client, workers)
         with output_file(to) as file:

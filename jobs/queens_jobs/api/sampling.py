@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, BinaryIO
 
-from queens_core.blocks import Block, boards
+from queens_core.board_arrays import Block, boards
 from queens_core.puzzle import Puzzle, Solution, SquareLike, whole_number
-from queens_jobs.api.where import Where, checked_workers, cluster_for
+from queens_jobs.api.cluster_args import Where, checked_workers, cluster_for
 from queens_jobs.formats.board_files import read_puzzle
 from queens_jobs.model.options import MAX_SAMPLE, Location
 from queens_jobs.model.results import Estimate
@@ -39,7 +39,7 @@ def sample(
 
     The same seed gives the same boards, wherever the work runs.
     """
-    from queens_jobs.analysis.trials import Venue, draw_solutions
+    from queens_jobs.sampling.from_trials import Venue, draw_solutions
 
     puzzle, k = read_puzzle(n, queens, blocks, board), whole_number("k", k, 0, MAX_SAMPLE)
     seed, where = chosen_seed(seed), Venue(partial(_cluster, client, checked_workers(workers)), progress)
@@ -58,7 +58,7 @@ def estimate(
     progress: bool = False,
 ) -> Estimate:
     """An unbiased estimate of the number of solutions, with its standard error, in seconds."""
-    from queens_jobs.analysis.trials import Venue, estimate_count
+    from queens_jobs.sampling.from_trials import Venue, estimate_count
 
     puzzle = read_puzzle(n, queens, blocks, board)
     return estimate_count(
@@ -77,7 +77,7 @@ def checked_sample(puzzle: Puzzle, drawn: Block, unique: bool) -> list[Solution]
     """Whichever way boards were drawn, the verifier holds them to the question before anyone sees them."""
     import numpy as np
 
-    from queens_jobs.analysis.images import orbits_if_least
+    from queens_core.symmetry.in_bulk import orbits_if_least
     from queens_jobs.verification.rows import require_sound_sample
 
     require_sound_sample(puzzle, np.vstack([drawn, orbits_if_least(drawn)]) if unique else drawn)
@@ -90,8 +90,8 @@ def write_sample(
     """What `sample --to` writes. The boards are drawn only once `to` is open, so that a bad name costs no work."""
     import numpy as np
 
-    from queens_jobs.analysis.export import Listing, export
-    from queens_jobs.analysis.images import classes_of
+    from queens_core.symmetry.in_bulk import classes_of
+    from queens_jobs.reading.export import Listing, export
 
     def blocks() -> Iterator[Block]:
         block = np.array(draw(), np.int8).reshape(-1, n).T

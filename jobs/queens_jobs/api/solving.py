@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable
 from typing import cast
 
-from queens_core.engines import ENGINES
+from queens_core.backtracking.engines import ENGINES
 from queens_core.puzzle import InputError, SquareLike
-from queens_jobs.api.where import Where, checked_workers, cluster_for
+from queens_jobs.api.cluster_args import Where, checked_workers, cluster_for
 from queens_jobs.formats.board_files import read_puzzle
 from queens_jobs.methods import forecast_for, make_job, method_of
 from queens_jobs.model.job import Job
@@ -153,7 +153,7 @@ def run_job(
     if shard and out is None:
         raise InputError("a shard is of use only once it is merged, so give it a folder with --out")
     if out is not None:
-        from queens_jobs.running.stored import run_stored
+        from queens_jobs.running.stored_driver import run_stored
         from queens_jobs.storage.opening import open_store
 
         cluster = cluster_for(client, workers)

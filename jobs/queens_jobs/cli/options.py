@@ -11,8 +11,8 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from queens_core.backtracking.engines import ENGINES
 from queens_core.drawing import STYLES
-from queens_core.engines import ENGINES
 from queens_core.puzzle import MAX_N, InputError, Puzzle, whole_number
 from queens_jobs.formats.board_files import read_puzzle
 from queens_jobs.formats.heat_map import print_heat_map

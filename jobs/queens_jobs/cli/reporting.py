@@ -2,8 +2,8 @@
 
 import click
 
+from queens_jobs.api.cluster_args import Where
 from queens_jobs.api.reading import open_run
-from queens_jobs.api.where import Where
 from queens_jobs.cli import options
 
 

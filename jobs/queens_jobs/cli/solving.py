@@ -9,8 +9,8 @@ import click
 
 from queens_core.puzzle import InputError, Puzzle
 from queens_jobs.api import sampling, solving
+from queens_jobs.api.cluster_args import Where
 from queens_jobs.api.reading import open_run
-from queens_jobs.api.where import Where
 from queens_jobs.cli import options
 from queens_jobs.formats.summaries import table
 from queens_jobs.formats.units import counted, hours_text, size_text

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 from distributed import Client
 
-from queens_core.late import load
+from queens_core._util.lazy import load
 from queens_core.puzzle import InputError
 from queens_jobs.clusters import CLUSTERS
 from queens_jobs.clusters.interface import Cluster, Connection

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from queens_core.late import Library
+from queens_core._util.lazy import Library
 
 _console = Library("rich.console")
 _SHADES = " ░▒▓█"

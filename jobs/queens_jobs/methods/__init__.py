@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from queens_core.engines import ENGINES, FASTEST
-from queens_core.late import load
+from queens_core._util.lazy import load
+from queens_core.backtracking.engines import ENGINES, FASTEST
 from queens_core.puzzle import MAX_N, InputError, Puzzle, whole_number
 from queens_core.squares import squares_in
 from queens_jobs.methods.interface import Method

@@ -5,13 +5,13 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
-from queens_core.blocks import Block, block_counts
-from queens_core.engines import choose_engine
+from queens_core.backtracking.engines import choose_engine
+from queens_core.board_arrays import Block, block_counts
 from queens_jobs.methods.interface import SMALL_PART_BYTES, Boards, Method
 from queens_jobs.methods.prefixes import Backtracking, sample_tree, survey, task_count, tree_progress
 from queens_jobs.model.job import Job, Plan, Task
 from queens_jobs.model.results import Forecast
-from queens_jobs.storage.board_writer import write_boards
+from queens_jobs.storage.parquet.writer import write_boards
 from queens_jobs.storage.parts import ROW_GROUP
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from queens_core.colour_split import model
+from queens_core.colour_split import cost_model
 from queens_core.colour_split.split import split_of
 from queens_core.colour_split.terms import terms, white_row_sets
 from queens_core.colour_split.units import Numbering, new_numbering
@@ -19,7 +19,7 @@ class CountByColourSplit(CountByUnits[Numbering]):
     def new_frame(self, puzzle: Puzzle) -> Frame:
         if puzzle.constrained and is_hopeless(puzzle.masks()):
             return Frame()  # a plan that numbers no units
-        return Frame(numbering={"band_height": model.band_height(split_of(puzzle.masks()))})
+        return Frame(numbering={"band_height": cost_model.band_height(split_of(puzzle.masks()))})
 
     def numbering(self, puzzle: Puzzle, frame: Frame) -> Numbering:
         if not frame.numbering and is_hopeless(puzzle.masks()):
@@ -36,7 +36,7 @@ class CountByColourSplit(CountByUnits[Numbering]):
 
     def memory(self, plan: Plan) -> int:
         numbering = self.numbering(plan.job.puzzle, plan.frame)
-        return model.memory_bytes(numbering.split, numbering.band_height, plan.job.counts_squares)
+        return cost_model.memory_bytes(numbering.split, numbering.band_height, plan.job.counts_squares)
 
 
 METHOD: Method = CountByColourSplit()

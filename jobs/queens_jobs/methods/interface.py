@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from math import ceil, sqrt
 from typing import NamedTuple, Protocol
 
-from queens_core.blocks import Block
-from queens_core.regions import Prefix
+from queens_core.board_arrays import Block
+from queens_core.puzzle import Prefix
 from queens_core.squares import square_classes
 from queens_core.sums import Counts, Term
 from queens_jobs.model.job import MAX_TASKS, Job, Plan, Task

@@ -8,14 +8,14 @@ from itertools import islice
 from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
 
-from queens_core.engines import FASTEST, PLAIN, PLAIN_PYTHON_UP_TO, choose_engine
-from queens_core.engines.interface import Engine
-from queens_core.late import np
-from queens_core.puzzle import InputError, Masks
-from queens_core.regions import Prefix, clip, turned, under
+from queens_core._util.lazy import np
+from queens_core.backtracking.engines import FASTEST, PLAIN, PLAIN_PYTHON_UP_TO, choose_engine
+from queens_core.backtracking.engines.interface import Engine
+from queens_core.backtracking.regions import clip, turned, under
+from queens_core.backtracking.tree_size import Level, TreeSize, cheapest_side, estimate_tree, sample_levels
+from queens_core.puzzle import InputError, Masks, Prefix
 from queens_core.sums import Counts, classes_in
 from queens_core.tightening import most_rook_placements
-from queens_core.tree_size import Level, TreeSize, cheapest_side, estimate_tree, sample_levels
 from queens_jobs.methods.interface import default_tasks
 from queens_jobs.model.job import MAX_TASKS, Frame, Job, Plan, Task
 from queens_jobs.model.records import Progress

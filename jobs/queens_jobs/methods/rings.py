@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from queens_core.colour_split.model import ring_memory_bytes
+from queens_core.colour_split.cost_model import ring_memory_bytes
 from queens_core.colour_split.ring_terms import ring_row_sets, ring_terms
 from queens_core.colour_split.rings import RingNumbering
 from queens_core.colour_split.split import empty_board

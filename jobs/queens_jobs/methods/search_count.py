@@ -4,11 +4,11 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
-from queens_core.blocks import block_counts
-from queens_core.engines import choose_engine
-from queens_core.engines.interface import Engine
+from queens_core.backtracking.engines import choose_engine
+from queens_core.backtracking.engines.interface import Engine
+from queens_core.backtracking.regions import TURNED_BACK
+from queens_core.board_arrays import block_counts
 from queens_core.puzzle import Masks
-from queens_core.regions import TURNED_BACK
 from queens_core.squares import SquareTable
 from queens_core.sums import Counts, Term
 from queens_jobs.methods.interface import Method, Sums, square_terms, sums_bytes

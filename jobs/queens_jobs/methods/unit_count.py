@@ -9,11 +9,10 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from queens_core._util.work_time import setting_up
 from queens_core.colour_split.burnside import classes_by_size
 from queens_core.colour_split.units import BaseNumbering
-from queens_core.puzzle import InputError, Puzzle
-from queens_core.regions import Prefix
-from queens_core.setup_time import setting_up
+from queens_core.puzzle import InputError, Prefix, Puzzle
 from queens_core.squares import SquareTable
 from queens_core.sums import Counts, Term, add_up
 from queens_jobs.methods.interface import Sums, default_tasks, square_terms, sums_bytes

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from queens_core.puzzle import Masks, Puzzle
-from queens_core.regions import Prefix, clip, search_regions, turned
+from queens_core.backtracking.regions import clip, search_regions, turned
+from queens_core.puzzle import Masks, Prefix, Puzzle
 from queens_jobs.model.shards import Shard
 
 FORMAT = 2  # of a new run directory

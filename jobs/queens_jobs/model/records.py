@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from queens_core.regions import Prefix
+from queens_core.puzzle import Prefix
 from queens_jobs.model.job import Plan
 from queens_jobs.model.provenance import Effort, Origin
 

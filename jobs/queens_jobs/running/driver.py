@@ -15,8 +15,8 @@ from queens_jobs.model.options import RunOptions
 from queens_jobs.model.records import Ledger, Progress, Record
 from queens_jobs.model.summary import Summary
 from queens_jobs.running.executor import Executor, connect
+from queens_jobs.running.run_task import perform
 from queens_jobs.running.task_progress import MOST_TASKS, TaskReports
-from queens_jobs.running.tasks import perform
 
 if TYPE_CHECKING:
     from queens_jobs.clusters.interface import Cluster

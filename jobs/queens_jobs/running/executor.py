@@ -10,9 +10,9 @@ from itertools import starmap
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from queens_jobs.model.records import Progress
-from queens_jobs.running.fitness import check_cluster, check_memory
+from queens_jobs.running.health import check_cluster, check_memory
 from queens_jobs.running.progress import progress_display
-from queens_jobs.running.runner import run_calls
+from queens_jobs.running.submitting import run_calls
 from queens_jobs.running.worker import Marker
 
 if TYPE_CHECKING:

@@ -6,15 +6,15 @@ from functools import cache
 from pathlib import Path
 
 import queens_core
-from queens_core.engines import choose_engine, default_engine
-from queens_core.engines.interface import PlainEngine
-from queens_core.fingerprint import source_fingerprint
-from queens_core.late import Library
+from queens_core._util.fingerprint import source_fingerprint
+from queens_core._util.lazy import Library
+from queens_core.backtracking.engines import choose_engine, default_engine
+from queens_core.backtracking.engines.interface import PlainEngine
 from queens_jobs.methods import BACKTRACK
 from queens_jobs.model.job import Job
 from queens_jobs.model.provenance import Origin
 
-_metadata, _tiers = Library("importlib.metadata"), Library("queens_core.kernels.tiers")
+_metadata, _tiers = Library("importlib.metadata"), Library("queens_core.simd.tiers")
 
 
 def origin_of(job: Job, engine: str | None) -> Origin:

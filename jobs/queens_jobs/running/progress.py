@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from queens_core.late import Library
+from queens_core._util.lazy import Library
 from queens_jobs.formats.units import duration_text
 from queens_jobs.model.records import Progress
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from queens_jobs.model.errors import RunError, cause
-from queens_jobs.running.entry import DONE, FAILED, UNFIT
+from queens_jobs.running.worker_entry import DONE, FAILED, UNFIT
 
 if TYPE_CHECKING:
     from distributed import Worker

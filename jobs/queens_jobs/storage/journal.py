@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import msgspec
 
-from queens_core.regions import Prefix
+from queens_core.puzzle import Prefix
 from queens_jobs.model.job import Plan
 from queens_jobs.model.provenance import Origin
 from queens_jobs.model.records import Part, Record
-from queens_jobs.storage.documents import Count, Duration, Natural, Time, decode, encode
 from queens_jobs.storage.layout import JOURNAL, JOURNAL_FILE
 from queens_jobs.storage.lease import Lease
 from queens_jobs.storage.stores import Store, write
+from queens_jobs.storage.typed_json import Count, Duration, Natural, Time, decode, encode
 
 _FLUSH_SECONDS = 0.5  # at most this much finished work is lost with the driver
 

@@ -6,14 +6,13 @@ from typing import Literal
 
 import msgspec
 
-from queens_core.puzzle import InputError, Square, make_puzzle
-from queens_core.regions import Prefix
+from queens_core.puzzle import InputError, Prefix, Square, make_puzzle
 from queens_jobs.model.errors import cause
 from queens_jobs.model.job import FORMAT, PLAN_FILE, Frame, Job, Plan
 from queens_jobs.model.shards import checked_shard
-from queens_jobs.storage.documents import Natural, Positive, decode, encode
 from queens_jobs.storage.lease import LEASE
 from queens_jobs.storage.stores import TEMPORARY, Store, write
+from queens_jobs.storage.typed_json import Natural, Positive, decode, encode
 
 PLAN, MANIFEST, JOURNAL, DATA = PLAN_FILE, "_manifest.json", "_journal", "data"
 JOURNAL_FILE = re.compile(r"[0-9]{20}-[0-9a-f]{8}\.jsonl")

@@ -7,9 +7,9 @@ from queens_jobs.model.provenance import Effort, Origin
 from queens_jobs.model.records import Ledger, Part
 from queens_jobs.model.summary import Summary, summary_json
 from queens_jobs.storage import journal
-from queens_jobs.storage.documents import Count, Duration, Natural, Time, decode, encode
 from queens_jobs.storage.layout import DATA, MANIFEST, part_name, part_task
 from queens_jobs.storage.stores import Store, write
+from queens_jobs.storage.typed_json import Count, Duration, Natural, Time, decode, encode
 
 
 class _PartFields(msgspec.Struct):

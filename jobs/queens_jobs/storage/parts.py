@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from queens_core.blocks import Block
+from queens_core._util.work_time import setting_up
+from queens_core.board_arrays import Block
 from queens_core.puzzle import Solution
-from queens_core.setup_time import setting_up
 from queens_core.sums import Term
 from queens_jobs.storage.layout import part_path
 from queens_jobs.storage.stores import Store

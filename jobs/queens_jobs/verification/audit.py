@@ -27,7 +27,7 @@ from queens_jobs.storage.lease import hold_lease
 from queens_jobs.storage.manifest import from_manifest
 from queens_jobs.storage.stores import Store
 from queens_jobs.verification import independent
-from queens_jobs.verification.tasks import Finding, Inspection, inspect
+from queens_jobs.verification.one_task import Finding, Inspection, inspect
 from queens_jobs.verification.totals import total_problems
 
 STRAYS = "_strays"

@@ -11,7 +11,7 @@ from itertools import accumulate
 from math import comb
 from typing import NamedTuple
 
-from queens_core.engines import FASTEST, PLAIN, default_engine
+from queens_core.backtracking.engines import FASTEST, PLAIN, default_engine
 from queens_core.sums import Term
 from queens_jobs.methods import BACKTRACK, RINGS
 from queens_jobs.methods.interface import square_terms
@@ -22,7 +22,7 @@ from queens_jobs.running.executor import Executor
 from queens_jobs.storage import journal, parts
 from queens_jobs.storage.stores import Store
 from queens_jobs.verification import unreduced
-from queens_jobs.verification.tasks import Inspection, inspect
+from queens_jobs.verification.one_task import Inspection, inspect
 
 _log = logging.getLogger("queens")
 

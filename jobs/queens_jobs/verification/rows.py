@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from queens_core.blocks import Block
-from queens_core.kernels.compiling import helper, kernel
+from queens_core.board_arrays import Block
 from queens_core.puzzle import Puzzle
+from queens_core.simd.compiling import helper, kernel
 from queens_jobs.model.errors import RunError
 
 _FAULTS = (

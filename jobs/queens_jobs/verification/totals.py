@@ -4,11 +4,11 @@ import logging
 from collections.abc import Iterator
 
 from queens_core.puzzle import Puzzle
-from queens_jobs.analysis.trials import Venue, estimate_count
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.oeis import publisher
 from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import Summary, oeis_differences
+from queens_jobs.sampling.from_trials import Venue, estimate_count
 
 _MOST_STANDARD_ERRORS = 5
 _ROUGHEST = 0.1  # a relative standard error. Past this it rests on so few finds that it cannot be trusted itself.

@@ -1,1 +1,0 @@
-"""Questions about solutions, all in bounded memory."""

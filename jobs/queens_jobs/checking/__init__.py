@@ -1,0 +1,1 @@
+"""`check`: judging another solver's list of solutions."""

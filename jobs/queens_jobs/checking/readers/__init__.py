@@ -1,0 +1,36 @@
+"""Read a list of claimed solutions. Its form is decided once, and one reader then accounts for all of it."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from queens_core.puzzle import InputError
+from queens_jobs.checking.readers import documents, drawings, number_rows, tables
+from queens_jobs.checking.readers.model import Batch, Claim
+from queens_jobs.checking.readers.source import Source
+
+
+class Form(NamedTuple):
+    place: str  # what a claim's number counts
+    fits: Callable[[Source], bool]
+    read: Callable[[Source], Iterator[Claim | Batch]]
+
+
+FORMS = {  # a file has the first that fits
+    "parquet": Form("row", lambda source: source.begins_with(b"PAR1"), tables.read_parquet),
+    "npy": Form("board", lambda source: source.begins_with(b"\x93NUMPY"), tables.read_npy),
+    "svg": Form("line", documents.is_svg, documents.read_svg),
+    "jsonl": Form("line", documents.is_json_lines, documents.read_json_lines),
+    "json": Form("board", documents.is_json, documents.read_json),
+    "grids": Form("line", drawings.is_drawn, drawings.read_drawings),
+    "csv": Form("line", tables.has_header, tables.read_csv),
+    "numbers": Form("line", lambda source: True, number_rows.read_rows),
+    "fen": Form("line", lambda source: False, number_rows.read_rows),  # as `export` calls a board to a line
+}
+
+
+def form_of(source: Source) -> str:
+    if source.chosen is None:
+        return next(name for name, form in FORMS.items() if form.fits(source))
+    if source.chosen not in FORMS:
+        raise InputError(f"format must be one of {', '.join(FORMS)}, not {source.chosen!r}")
+    return source.chosen

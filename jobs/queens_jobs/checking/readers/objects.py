@@ -1,0 +1,51 @@
+"""Claims that a program hands over as objects, not as a file."""
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from numbers import Number
+from typing import Any, TypeGuard
+
+import numpy as np
+from numpy.typing import NDArray
+
+from queens_core.board import Board, position_on
+from queens_core.puzzle import InputError
+from queens_jobs.checking.readers.model import Batch, Claim, claim_of
+from queens_jobs.checking.readers.tables import matrix_claims
+from queens_jobs.checking.readers.values import mapped_claim
+
+_EXPECTED = "a board is a Board, or gives the column of each row's queen as a sequence or a mapping"
+
+
+def claims_of(boards: Any, n: int) -> Iterator[Claim | Batch]:
+    """They are numbered as lines are, from 1. An item may also be an array of many, as `Run.batches` gives."""
+    if not isinstance(boards, Iterable) or isinstance(boards, Mapping):
+        raise InputError(f"claims must be a file's path or an iterable of boards, not {type(boards).__name__}")
+    number = 1
+    for board in [boards] if _is_array_of_boards(boards, n) else boards:
+        if _is_array_of_boards(board, n):
+            yield from matrix_claims(number, board)
+            number += len(board)
+        else:
+            yield _claim(number, board, n)
+            number += 1
+
+
+def _is_array_of_boards(item: Any, n: int) -> TypeGuard[NDArray[Any]]:
+    return isinstance(item, np.ndarray) and item.shape[1:] == (n,) and item.dtype.kind in "iuf"
+
+
+def _claim(number: int, board: Any, n: int) -> Claim:
+    if isinstance(board, Board):
+        columns = position_on(board).columns()
+        if columns is None:
+            return Claim(number, problem="it does not have one queen in each row")
+        return Claim(number, columns, drawn=True)
+    if isinstance(board, Mapping) and (claim := mapped_claim(board, number, n)):
+        return claim
+    if not isinstance(board, Iterable) or isinstance(board, str | bytes | Mapping | Set):
+        raise InputError(f"board {number} has the type {type(board).__name__}; {_EXPECTED}")
+    values = list(board)
+    for value in values:
+        if isinstance(value, bool) or not (value is None or isinstance(value, Number)):
+            raise InputError(f"board {number} holds a value of type {type(value).__name__}; {_EXPECTED}")
+    return claim_of(number, values)

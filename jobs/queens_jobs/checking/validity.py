@@ -1,0 +1,146 @@
+"""Weigh claims, many at a time, and say what is wrong with the first few that fail."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from queens_core.puzzle import InputError, Puzzle, Square, square_name
+from queens_jobs.checking.duplicates import Seen
+from queens_jobs.checking.readers.model import Batch, Claim
+
+SHOWN = 5
+_BATCH_VALUES = 1 << 18
+Boards = NDArray[np.int32]  # one to a row
+
+
+@dataclass(frozen=True)
+class Question:
+    puzzle: Puzzle  # with no constraints, it may be larger than any that can be searched
+    unique: bool  # whether the list should hold each class once, rather than each solution
+    base: int | None  # what its columns count from; None leaves that to the claims
+    valid_only: bool  # whether it need not be complete
+
+
+def _all_different(lines: Boards) -> NDArray[np.bool_]:
+    rising = np.sort(lines, axis=1)
+    return (rising[:, 1:] != rising[:, :-1]).all(axis=1)
+
+
+def _least_images(boards: Boards) -> Boards:
+    least, each, last = boards, np.arange(len(boards)), boards.shape[1] - 1
+    for source in (boards, np.argsort(boards, axis=1).astype(np.int32)):
+        for image in (source, source[:, ::-1], last - source, last - source[:, ::-1]):
+            differs_at = (image != least).argmax(axis=1)
+            least = np.where((image[each, differs_at] < least[each, differs_at])[:, None], image, least)
+    return least
+
+
+def _first_attack(columns: tuple[int, ...]) -> tuple[Square, Square] | None:
+    pairs = []
+    for slope in (-1, 0, 1):
+        first_on_line: dict[int, int] = {}
+        for row, column in enumerate(columns):
+            if (first := first_on_line.setdefault(column + slope * row, row)) != row:
+                pairs.append((first, row))
+    if not pairs:
+        return None
+    one, other = min(pairs)
+    return (one, columns[one]), (other, columns[other])
+
+
+class Hearing:
+    def __init__(self, question: Question, place: str, seen: Seen) -> None:
+        self._question, self._puzzle, self._n, self._seen = question, question.puzzle, question.puzzle.n, seen
+        self._place = place  # what a claim's number counts, such as "line"
+        self._base, self._based_on = question.base, 0
+        self._waiting: list[Claim] = []
+        self._wrong: list[Claim] = []  # explained at the end, when the base is known
+        self.invalid = 0
+        self.lengths: set[int] = set()
+
+    @property
+    def base(self) -> int:
+        return self._base or 0
+
+    def hear(self, claims: Iterable[Claim | Batch]) -> None:
+        for claim in claims:
+            if isinstance(claim, Batch):
+                self._weigh_waiting()
+                self._weigh(claim, np.zeros(len(claim.lines), bool))
+            elif claim.problem or len(claim.columns) != self._n:
+                if len(self.lengths) < 3:
+                    self.lengths.add(len(claim.columns) or self._n)
+                self._fail(1, [claim])
+            else:
+                self._waiting.append(claim)
+                if len(self._waiting) * self._n >= _BATCH_VALUES:
+                    self._weigh_waiting()
+        self._weigh_waiting()
+
+    def _fail(self, count: int, first: list[Claim]) -> None:
+        self.invalid += count
+        self._wrong = sorted(self._wrong + first, key=lambda claim: claim.line)[:SHOWN]
+
+    def _weigh_waiting(self) -> None:
+        if self._waiting:
+            lines, columns, drawn, _ = zip(*self._waiting, strict=True)
+            self._waiting = []
+            self._weigh(Batch(np.array(lines), np.array(columns, np.int32)), np.array(drawn))
+
+    def _weigh(self, batch: Batch, drawn: NDArray[np.bool_]) -> None:
+        if len(batch.lines) == 0:
+            return
+        self.lengths.add(self._n)
+        # Only a permutation can be valid, and it shows what it counts from. All else is invalid in either base.
+        rows, rising = np.arange(self._n, dtype=np.int32), np.sort(batch.columns, axis=1)
+        bases = rising[:, 0]
+        valid = (rising - bases[:, None] == rows).all(axis=1) & ((bases == 0) | (bases == 1))
+        if self._question.base is None:
+            self._learn_base(batch.lines[valid & ~drawn], bases[valid & ~drawn])
+        boards = batch.columns - bases[:, None]
+        valid &= (
+            (bases == np.where(drawn, 0, self.base)) & _all_different(boards + rows) & _all_different(boards - rows)
+        )
+        for row, column in self._puzzle.queens:
+            valid &= boards[:, row] == column
+        for row, column in self._puzzle.blocks:
+            valid &= boards[:, row] != column
+        wrong = np.flatnonzero(~valid)
+        first = [Claim(int(batch.lines[at]), tuple(batch.columns[at].tolist()), drawn[at]) for at in wrong[:SHOWN]]
+        self._fail(len(wrong), first)
+        self._seen.add(batch.lines[valid], _least_images(boards[valid]) if self._question.unique else boards[valid])
+
+    def _learn_base(self, lines: NDArray[np.int64], bases: Boards) -> None:
+        if len(bases) and self._base is None:
+            self._base, self._based_on = int(bases[0]), int(lines[0])
+        if len(others := lines[bases != self.base]):
+            raise InputError(
+                f"{self._place} {self._based_on} counts from {self.base}, but {self._place} {others[0]} from "
+                f"{1 - self.base}. Say which is meant with --zero-based or --one-based (one_based= in Python)"
+            )
+
+    def findings(self) -> list[str]:
+        return [f"{self._place} {claim.line}: {self._explain(claim)}" for claim in self._wrong]
+
+    def _explain(self, claim: Claim) -> str:
+        """Attacking queens are numbered as the claims number them."""
+        n, base = self._n, 0 if claim.drawn else self.base
+        if claim.problem:
+            return claim.problem
+        if len(claim.columns) != n:
+            return f"has {len(claim.columns)} queens, not {n}"
+        for column in claim.columns:
+            if not base <= column < n + base:
+                return f"column {column} is off the board, counting from {base}"
+        if pair := _first_attack(claim.columns):
+            one, other = (f"({row + base},{column})" for row, column in pair)
+            attack = f"the queens at {one} and {other} attack each other"
+            if self._place == "line" and claim.line == 1 and claim.columns == tuple(range(base, n + base)):
+                return f"{attack}; if this is a header, remove it or give --format csv"
+            return attack
+        queens = {(row, column - base) for row, column in enumerate(claim.columns)}
+        if lacking := set(self._puzzle.queens) - queens:
+            return f"has no queen on {square_name(min(lacking), n)}"
+        return f"has a queen on the blocked square {square_name(min(queens & set(self._puzzle.blocks)), n)}"

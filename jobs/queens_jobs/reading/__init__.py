@@ -1,0 +1,1 @@
+"""Questions about a stored run: its rows, SQL, exports, statistics and the report."""

@@ -1,0 +1,35 @@
+"""A run as a Dask DataFrame. Each partition reads its own rows, on whichever worker computes it."""
+
+import dask.dataframe
+import numpy as np
+import pandas
+
+from queens_core.symmetry.in_bulk import image_lines
+from queens_jobs.reading.arrow_tables import solutions_table, stored_table
+from queens_jobs.reading.reader import OpenRun, Reader, Stretch, reading, stretch_block
+from queens_jobs.storage.parts import column_names
+from queens_jobs.storage.stores import Store
+
+
+def dask_frame(run: OpenRun, expand: bool) -> dask.dataframe.DataFrame:
+    empty = (solutions_table(Reader(run)) if expand else stored_table(run)).schema.empty_table().to_pandas()
+    if not any(part.rows for part in run.ledger.parts.values()):
+        return dask.dataframe.from_pandas(empty, npartitions=1)
+    if not (expand and run.job.unique):
+        return dask.dataframe.from_map(_stored, run.tasks, store=run.store, meta=empty)
+    # A whole part would be too large a partition once it is expanded.
+    return dask.dataframe.from_map(_expanded, Reader(run).stretches(), store=run.store, n=run.job.puzzle.n, meta=empty)
+
+
+def _stored(task: int, store: Store, columns: list[str] | None = None) -> pandas.DataFrame:
+    with reading(store, task) as part:
+        return part.read(columns, use_threads=False).to_pandas()
+
+
+def _expanded(stretch: Stretch, store: Store, n: int, columns: list[str] | None = None) -> pandas.DataFrame:
+    every = column_names(n, with_orbit=False)
+    names = columns or every
+    rows = list(map(every.index, names))
+    images = [np.array(lines) for lines in image_lines(stretch_block(store, stretch), rows)]
+    frame = pandas.DataFrame(np.hstack(images).T, columns=names, copy=False)
+    return frame if columns is None else frame[columns]

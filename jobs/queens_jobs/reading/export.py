@@ -1,0 +1,80 @@
+"""Write boards or terms in other formats, as a stream."""
+
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from queens_core.board_arrays import Block, boards
+from queens_core.drawing import fen
+from queens_core.puzzle import InputError, Puzzle
+from queens_jobs.formats.answers import AnswerStream, as_json_array, write_answer
+from queens_jobs.model.options import Location
+from queens_jobs.reading.arrow_tables import Table
+from queens_jobs.reading.matching import matches
+from queens_jobs.reading.reader import Reader
+from queens_jobs.storage import parts
+from queens_jobs.storage.output_files import destination
+from queens_jobs.storage.parquet.writer import write_boards
+
+
+class Listing(NamedTuple):
+    n: int
+    blocks: Iterable[Block]
+    with_orbit: bool = False
+    in_order: bool = False
+
+
+def listing_of(reader: Reader, all_solutions: bool, wanted: Puzzle | None) -> Listing:
+    if wanted:
+        return Listing(reader.n, matches(reader, wanted), in_order=not reader.job.unique)
+    if all_solutions or reader.job.puzzle.constrained:
+        return Listing(reader.n, reader.solutions(), in_order=not reader.job.unique)
+    return Listing(reader.n, reader.classes(), with_orbit=True, in_order=True)
+
+
+def export(listing: Listing, to: Location | BinaryIO, form: str | None, one_based: bool) -> None:
+    with destination(to, form) as (sink, chosen):
+        _write(listing, sink, chosen, one_based)
+
+
+def export_terms(terms: Table, to: Location | BinaryIO, form: str | None) -> None:
+    with destination(to, form) as (sink, chosen):
+        if chosen == "fen":
+            raise InputError("a count stores no boards, so it cannot be written as FEN")
+        stream = terms.stream()
+        if chosen in ("json", "jsonl"):  # JSON readers round numbers past 2^53
+            stream = stream.cast(pa.schema([*list(terms.schema)[:-1], pa.field("value", pa.string())]))
+        write_answer(AnswerStream(stream.schema, stream), sink, chosen)
+
+
+def _write(listing: Listing, sink: BinaryIO, form: str, one_based: bool) -> None:
+    n, blocks, with_orbit, in_order = listing
+    if form == "fen":
+        sink.writelines(f"{fen(board)}\n".encode() for board in boards(blocks, n))
+        return
+    names = parts.column_names(n, with_orbit)
+    if one_based:
+        shift = np.array([0 if name == "orbit" else 1 for name in names], np.int8)[:, None]
+        blocks = (block + shift for block in blocks)
+    if form == "parquet":
+        write_boards(sink, n, with_orbit, blocks, in_order)
+    elif form == "csv":
+        sink.write(f"{','.join(names)}\n".encode())
+        sink.writelines(_lines(blocks, ["", *[","] * (len(names) - 1)], "\n"))
+    else:
+        lines = _lines(blocks, [f'{"," if at else "{"}"{name}":' for at, name in enumerate(names)], "}\n")
+        sink.writelines(as_json_array(lines) if form == "json" else lines)
+
+
+def _lines(blocks: Iterable[Block], before: list[str], end: str) -> Iterator[bytes]:
+    """Each row's numbers, all under 100, between fixed texts. A zero byte stands in for a missing tens digit."""
+    template = np.frombuffer(("".join(f"{text}\0\0" for text in before) + end).encode(), np.uint8)
+    tens_at = np.flatnonzero(template == 0)[::2]
+    for block in blocks:
+        for start in range(0, block.shape[1], 1 << 14):
+            tens, units = np.divmod(block[:, start : start + (1 << 14)].T, 10)
+            text = np.tile(template, (len(tens), 1))
+            text[:, tens_at], text[:, tens_at + 1] = np.where(tens > 0, tens + ord("0"), 0), units + ord("0")
+            yield text.tobytes().replace(b"\0", b"")

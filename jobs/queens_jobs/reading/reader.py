@@ -1,0 +1,151 @@
+"""A run's stored rows, by position or by value. Only the row groups that hold them are read."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from queens_core.board_arrays import Block
+from queens_core.puzzle import InputError, Solution
+from queens_core.symmetry import in_bulk
+from queens_jobs.model.errors import RunError, cause
+from queens_jobs.model.job import Job
+from queens_jobs.model.options import Location
+from queens_jobs.model.records import Ledger
+from queens_jobs.storage import parts
+from queens_jobs.storage.layout import part_path, read_plan
+from queens_jobs.storage.manifest import read_ledger
+from queens_jobs.storage.opening import open_store
+from queens_jobs.storage.stores import Store
+
+
+@contextmanager
+def reading(store: Store, task: int) -> Iterator[pq.ParquetFile]:
+    try:
+        with parts.open_part(store, task) as part:
+            yield part
+    except (OSError, pa.ArrowException) as error:
+        raise RunError(f"cannot read {store}/{part_path(task)}: {cause(error)}. Try `queens verify`") from None
+
+
+def part_blocks(store: Store, task: int, skip: int = 0) -> Iterator[Block]:
+    with reading(store, task) as part:
+        for group, size in enumerate(parts.group_sizes(part)):
+            if skip < size:
+                yield parts.read_group(part, group)[:, skip:]
+            skip = max(0, skip - size)
+
+
+class Stretch(NamedTuple):
+    """A row group's worth of a part. The ledger tells these without opening the part."""
+
+    task: int
+    first_row: int
+
+
+def stretch_block(store: Store, stretch: Stretch) -> Block:
+    blocks, rows = [], 0
+    for block in part_blocks(store, *stretch):  # several, in format 1
+        blocks.append(block[:, : parts.ROW_GROUP - rows])
+        if (rows := rows + block.shape[1]) >= parts.ROW_GROUP:
+            break
+    return blocks[0] if len(blocks) == 1 else np.hstack(blocks)
+
+
+class OpenRun(NamedTuple):
+    store: Store
+    ledger: Ledger
+
+    @property
+    def job(self) -> Job:
+        return self.ledger.plan.job
+
+    @property
+    def tasks(self) -> list[int]:
+        """Those that have a part."""
+        return sorted(self.ledger.parts)
+
+
+def open_for_analysis(path: Location, partial: bool) -> OpenRun:
+    store = open_store(path)
+    plan = read_plan(store)
+    ledger = read_ledger(store, plan)
+    if plan.shard and not partial:
+        raise InputError(
+            f"{store} holds only shard {plan.shard} of a job. "
+            "`queens merge` makes the whole; or take what is there with --partial (partial=True in Python)"
+        )
+    if not ledger.sealed and not partial:
+        raise InputError(
+            f"the run in {store} is unfinished ({ledger.share:.1%} done). "
+            "Resume it, or take what is there with --partial (partial=True in Python)"
+        )
+    return OpenRun(store, ledger)
+
+
+class Reader:
+    def __init__(self, run: OpenRun) -> None:
+        self.store, self.ledger, self.plan = run.store, run.ledger, run.ledger.plan
+        self.job, self.n = self.plan.job, self.plan.job.puzzle.n
+        if not self.job.stores_boards:
+            raise InputError(f"{self.store} holds a count, which stores no boards; `queens enumerate` stores them")
+        self.run, self.tasks = run, run.tasks
+        self._rows_before = [0, *accumulate(self.ledger.parts[task].rows for task in self.tasks)]
+        self.rows = self._rows_before[-1]
+
+    def require_classes(self) -> None:
+        if self.job.puzzle.constrained:
+            raise InputError(f"the run in {self.store} has placed queens or blocked squares, so it has no classes")
+
+    def stored(self, offset: int = 0) -> Iterator[Block]:
+        first = bisect_right(self._rows_before, offset) - 1
+        for place in range(first, len(self.tasks)):
+            yield from part_blocks(self.store, self.tasks[place], max(0, offset - self._rows_before[place]))
+
+    def stretches(self) -> list[Stretch]:
+        sizes = ((task, self.ledger.parts[task].rows) for task in self.tasks)
+        return [Stretch(task, first) for task, rows in sizes for first in range(0, rows, parts.ROW_GROUP)]
+
+    def classes(self) -> Iterator[Block]:
+        """With a line of orbits."""
+        self.require_classes()
+        return self.stored() if self.job.unique else map(in_bulk.classes_of, self.stored())
+
+    def solutions(self) -> Iterator[Block]:
+        """Every solution once; in order only if the run stores them all."""
+        return (in_bulk.expand(block[:-1], block[-1]) if self.job.unique else block for block in self.stored())
+
+    def take(self, positions: NDArray[np.int64]) -> Block:
+        """The stored rows at these positions, in their order."""
+        taken = np.empty((len(parts.column_names(self.n, self.job.unique)), len(positions)), np.int8)
+        order = np.argsort(positions)
+        rising = positions[order]
+        for place in np.unique(np.searchsorted(self._rows_before, rising, side="right") - 1):
+            with reading(self.store, self.tasks[place]) as part:
+                starts = list(accumulate(parts.group_sizes(part), initial=self._rows_before[place]))
+                for group, (first, last) in enumerate(pairwise(np.searchsorted(rising, starts))):
+                    if first < last:
+                        block = parts.read_group(part, group, threads=True)
+                        taken[:, order[first:last]] = block[:, rising[first:last] - starts[group]]
+        return taken
+
+    def position(self, board: Solution) -> int | None:
+        """Where exactly this board is stored."""
+        task = bisect_right(self.plan.starts, board) - 1
+        if task not in self.ledger.parts:
+            return None
+        with reading(self.store, task) as part:
+            group = bisect_right(parts.first_rows(part), board) - 1
+            if group < 0:
+                return None
+            matches = np.flatnonzero(
+                (parts.read_group(part, group)[: self.n] == np.array(board, np.int8)[:, None]).all(0)
+            )
+            before = self._rows_before[bisect_right(self.tasks, task) - 1] + sum(parts.group_sizes(part)[:group])
+        return before + int(matches[0]) if len(matches) else None

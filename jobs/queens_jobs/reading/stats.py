@@ -1,0 +1,96 @@
+"""Statistics over all solutions, a Dask task for each part."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from queens_core.puzzle import Puzzle, Solution
+from queens_core.squares import SquareTable, squares_in
+from queens_core.sums import CLASS_SIZES, add_up
+from queens_core.symmetry.in_bulk import classes_of
+from queens_jobs.clusters.interface import Cluster
+from queens_jobs.methods import summarise
+from queens_jobs.model.job import Job
+from queens_jobs.model.records import Progress
+from queens_jobs.model.results import Stats
+from queens_jobs.model.summary import summary_fields
+from queens_jobs.reading.matching import part_matches
+from queens_jobs.reading.reader import OpenRun, Reader, part_blocks
+from queens_jobs.running.executor import connect
+from queens_jobs.running.worker import Marker, until_cancelled
+from queens_jobs.storage.layout import PLAN
+from queens_jobs.storage.stores import Store
+
+EXAMPLES = 4  # boards kept for each class size
+NO_CLASS = 0  # in place of a size, in a constrained run
+Examples = dict[int, list[Solution]]  # the first classes of each size
+
+
+class Study(NamedTuple):
+    stats: Stats
+    examples: Examples
+
+
+@dataclass
+class _Tally:
+    squares: SquareTable
+    sizes: Counter[int] = field(default_factory=Counter)
+    examples: Examples = field(default_factory=dict)
+
+
+def _as_seen(job: Job, wanted: Puzzle | None) -> Job:
+    """The rows that keep further constraints are like those of a run that was made with them."""
+    return replace(job, puzzle=wanted, unique=False) if wanted else job
+
+
+def _tally_part(store: Store, job: Job, wanted: Puzzle | None, task: int) -> _Tally:
+    blocks = part_matches(store, job, wanted, task) if wanted else part_blocks(store, task)
+    job = _as_seen(job, wanted)
+    n = job.puzzle.n
+    tally = _Tally(SquareTable(n))
+    for block in until_cancelled(blocks):
+        tally.squares.add_block(block, job.unique)
+        if job.puzzle.constrained:
+            block = np.vstack([block, np.full_like(block[0], NO_CLASS)])
+        elif not job.unique:
+            block = classes_of(block)
+        for size in (*CLASS_SIZES, NO_CLASS):
+            if len(members := np.flatnonzero(block[n] == size)):
+                tally.sizes[size] += len(members)
+                kept = tally.examples.setdefault(size, [])
+                kept += map(tuple, block[:n, members[: EXAMPLES - len(kept)]].T.tolist())
+    return tally
+
+
+def study(run: OpenRun, cluster: Cluster, progress: bool, wanted: Puzzle | None = None) -> Study:
+    counted = summarise(run.ledger)
+    if isinstance(counted, Stats) and wanted is None:
+        return Study(counted, {})
+    reader = Reader(run)
+    whole, done = _Tally(SquareTable(reader.n)), 0
+
+    def receive(tallies: list[_Tally]) -> Progress:
+        nonlocal done
+        for tally in tallies:
+            whole.squares.add(tally.squares.cells)
+            whole.sizes += tally.sizes
+            for size, found in tally.examples.items():
+                whole.examples[size] = sorted(whole.examples.get(size, []) + found)[:EXAMPLES]
+        done += len(tallies)
+        return Progress(done / max(1, len(reader.tasks)))
+
+    with connect(cluster, Marker(reader.store, PLAN), progress) as executor:
+        executor.run(partial(_tally_part, reader.store, reader.job, wanted), reader.tasks, receive)
+    job, squares = _as_seen(reader.job, wanted), whole.squares.cells.tolist()
+    if job.unique:  # a row's weight is shared evenly among its eight images
+        masks = job.puzzle.masks()
+        squares = squares_in(add_up(whole.squares.terms(masks, 0)), masks)
+    summary = replace(counted, total=sum(squares[0]), queens=job.puzzle.queens, blocks=job.puzzle.blocks)
+    if job.puzzle.constrained:
+        summary = replace(summary, unique=None, orbits=None)
+    else:
+        summary = replace(summary, unique=whole.sizes.total(), orbits=dict(sorted(whole.sizes.items(), reverse=True)))
+    return Study(Stats(**summary_fields(summary), squares=squares), whole.examples)

@@ -1,0 +1,60 @@
+"""Do a task of a stored run: compute it, publish its part, and return its record."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO
+
+from queens_core._util.work_time import work_clock
+from queens_core.sums import add_up
+from queens_jobs.methods import method_of
+from queens_jobs.methods.interface import Boards
+from queens_jobs.model.errors import RunError
+from queens_jobs.model.job import Task
+from queens_jobs.model.records import Part, Record
+from queens_jobs.running.origin import origin_of
+from queens_jobs.running.run_task import all_terms, record_of
+from queens_jobs.running.task_progress import reported
+from queens_jobs.running.worker import Marker, sees
+from queens_jobs.storage.layout import part_path
+from queens_jobs.storage.parquet.writer import write_boards
+from queens_jobs.storage.parts import write_sums
+
+
+def perform_and_publish(lease: Marker, engine: str | None, channel: str | None, task: Task) -> Record:
+    """Safe to run twice at once: each run has its own draft, and both publish the same bytes."""
+    job, started = task.job, work_clock()
+    output = method_of(job).compute(task, engine)
+    if isinstance(output, Boards):
+        blocks = reported(output.blocks, channel, task.index, output.progress)
+        part = _publish(lease, task, lambda sink: write_boards(sink, job.puzzle.n, job.unique, blocks))
+        counts = dict(output.counts)
+    else:
+        terms = all_terms(output, channel, task)
+        counts, part = add_up(terms), _publish(lease, task, lambda sink: write_sums(sink, terms))
+    return replace(record_of(task, counts, part, started), origin=origin_of(job, engine), ended=datetime.now(UTC))
+
+
+def _publish(lease: Marker, task: Task, write: Callable[[BinaryIO], int]) -> Part | None:
+    with lease.store.draft() as draft:
+        with draft.open("wb") as sink:
+            rows = write(sink)
+        if rows == 0 and task.index > 0:  # the first part is always written, so that readers find a schema
+            return None
+        part = describe_part(draft, rows)
+        publish_part(lease, draft, task.index)
+    return part
+
+
+def describe_part(draft: Path, rows: int) -> Part:
+    with draft.open("rb") as file:
+        return Part(rows, draft.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest())
+
+
+def publish_part(lease: Marker, draft: Path, task: int) -> None:
+    """A task may outlast its driver's lease, and by then the folder may hold another job."""
+    if not sees(lease):
+        raise RunError(f"the driver's lease is gone from {lease.store}")
+    lease.store.publish(draft, part_path(task))

@@ -1,0 +1,1 @@
+"""`sample` and `count --estimate`: from a stored run, or from random trials."""

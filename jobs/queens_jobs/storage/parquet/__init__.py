@@ -1,0 +1,1 @@
+"""Our own writer of Parquet files that hold boards. docs/architecture.md says why it is not pyarrow's."""

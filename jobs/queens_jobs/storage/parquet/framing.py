@@ -1,0 +1,215 @@
+"""The framing of a Parquet file of required int8 columns: page headers, row groups and the footer.
+
+Structs, fields and constants have the names and numbers of `parquet.thrift` in the Parquet specification.
+A column chunk is one dictionary page and one data page.
+"""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from typing import BinaryIO, NamedTuple
+
+import pyarrow as pa
+
+from queens_jobs.storage.parquet.thrift import BINARY, BOOL, I8, I32, I64, STRING, STRUCT, Struct, integer, list_of
+
+MAGIC = b"PAR1"
+INT32 = 1  # Type
+REQUIRED = 0  # FieldRepetitionType
+INT_8 = 15  # ConvertedType
+PLAIN, RLE, RLE_DICTIONARY = 0, 3, 8  # Encoding
+ZSTD = 6  # CompressionCodec
+DATA_PAGE, DICTIONARY_PAGE = 0, 2  # PageType
+
+Statistics = Struct(max=(1, BINARY), min=(2, BINARY), null_count=(3, I64), max_value=(5, BINARY), min_value=(6, BINARY))
+IntType = Struct(bitWidth=(1, I8), isSigned=(2, BOOL))
+LogicalType = Struct(INTEGER=(10, STRUCT))
+SchemaElement = Struct(
+    type=(1, I32),
+    repetition_type=(3, I32),
+    name=(4, STRING),
+    num_children=(5, I32),
+    converted_type=(6, I32),
+    logicalType=(10, STRUCT),
+)
+DataPageHeader = Struct(
+    num_values=(1, I32), encoding=(2, I32), definition_level_encoding=(3, I32), repetition_level_encoding=(4, I32)
+)
+DictionaryPageHeader = Struct(num_values=(1, I32), encoding=(2, I32))
+PageHeader = Struct(
+    type=(1, I32),
+    uncompressed_page_size=(2, I32),
+    compressed_page_size=(3, I32),
+    crc=(4, I32),
+    data_page_header=(5, STRUCT),
+    dictionary_page_header=(7, STRUCT),
+)
+KeyValue = Struct(key=(1, STRING), value=(2, STRING))
+SortingColumn = Struct(column_idx=(1, I32), descending=(2, BOOL), nulls_first=(3, BOOL))
+ColumnMetaData = Struct(
+    type=(1, I32),
+    encodings=(2, list_of(I32)),
+    path_in_schema=(3, list_of(STRING)),
+    codec=(4, I32),
+    num_values=(5, I64),
+    total_uncompressed_size=(6, I64),
+    total_compressed_size=(7, I64),
+    data_page_offset=(9, I64),
+    dictionary_page_offset=(11, I64),
+    statistics=(12, STRUCT),
+)
+ColumnChunk = Struct(file_offset=(2, I64), meta_data=(3, STRUCT))
+RowGroup = Struct(
+    columns=(1, list_of(STRUCT)),
+    total_byte_size=(2, I64),
+    num_rows=(3, I64),
+    sorting_columns=(4, list_of(STRUCT)),
+    file_offset=(5, I64),
+    total_compressed_size=(6, I64),
+)
+TypeDefinedOrder = Struct()
+ColumnOrder = Struct(TYPE_ORDER=(1, STRUCT))
+FileMetaData = Struct(
+    version=(1, I32),
+    schema=(2, list_of(STRUCT)),
+    num_rows=(3, I64),
+    row_groups=(4, list_of(STRUCT)),
+    key_value_metadata=(5, list_of(STRUCT)),
+    created_by=(6, STRING),
+    column_orders=(7, list_of(STRUCT)),
+)
+
+_CREATED_BY = "queens version 2"  # of this writer, so that a part's bytes do not change with each release
+_VALUE_BYTES = 4
+# LZ4 and Snappy make files twice as large. A codec keeps no state between calls, so threads can share it.
+_ZSTD = pa.Codec("zstd", compression_level=1)
+_COLUMN_CHUNK = ColumnChunk.template(file_offset=0, meta_data=...)
+_PAGE_HEADER_FOR_DATA = PageHeader.template(
+    type=DATA_PAGE, uncompressed_page_size=..., compressed_page_size=..., crc=..., data_page_header=...
+)
+_DATA_PAGE_HEADER = DataPageHeader.template(
+    num_values=..., encoding=RLE_DICTIONARY, definition_level_encoding=RLE, repetition_level_encoding=RLE
+)
+_PAGE_HEADER_FOR_DICTIONARY = PageHeader.template(
+    type=DICTIONARY_PAGE, uncompressed_page_size=..., compressed_page_size=..., crc=..., dictionary_page_header=...
+)
+
+
+class _Dictionary(NamedTuple):
+    page: bytes  # with its header
+    uncompressed_size: int
+    statistics: bytes
+
+
+def _page_header(template: bytes, size: int, compressed: bytes, own_header: bytes) -> bytes:
+    crc = zlib.crc32(compressed)
+    signed_crc = crc if crc < 1 << 31 else crc - (1 << 32)
+    return template % (integer(size), integer(len(compressed)), integer(signed_crc), own_header)
+
+
+@lru_cache(4096)
+def _dictionary(values: bytes) -> _Dictionary:
+    body = _ZSTD.compress(values, asbytes=True)
+    header = _page_header(
+        _PAGE_HEADER_FOR_DICTIONARY, len(values), body, _dictionary_header(len(values) // _VALUE_BYTES)
+    )
+    statistics = _statistics(values[:_VALUE_BYTES], values[-_VALUE_BYTES:])
+    return _Dictionary(header + body, len(header) + len(values), statistics)
+
+
+@cache
+def _dictionary_header(num_values: int) -> bytes:
+    return DictionaryPageHeader(num_values=num_values, encoding=PLAIN)
+
+
+@cache
+def _statistics(least: bytes, most: bytes) -> bytes:
+    return Statistics(max=most, min=least, null_count=0, max_value=most, min_value=least)  # old readers know max, min
+
+
+@cache
+def _meta_data_template(name: str) -> bytes:
+    return ColumnMetaData.template(
+        type=INT32,
+        encodings=[PLAIN, RLE, RLE_DICTIONARY],
+        path_in_schema=[name],
+        codec=ZSTD,
+        num_values=...,
+        total_uncompressed_size=...,
+        total_compressed_size=...,
+        data_page_offset=...,
+        dictionary_page_offset=...,
+        statistics=...,
+    )
+
+
+@cache
+def _ascending(column_idx: int) -> bytes:
+    return SortingColumn(column_idx=column_idx, descending=False, nulls_first=False)
+
+
+@cache
+def _int8_column(name: str) -> bytes:
+    int8 = LogicalType(INTEGER=IntType(bitWidth=8, isSigned=True))
+    return SchemaElement(type=INT32, repetition_type=REQUIRED, name=name, converted_type=INT_8, logicalType=int8)
+
+
+class FileWriter:
+    """Writes row groups as they come, and never seeks. The file is readable only after `finish`."""
+
+    def __init__(self, sink: BinaryIO, names: Sequence[str], sorted_columns: int) -> None:
+        """The rows must be sorted by the first `sorted_columns` columns."""
+        self._sink, self._names = sink, names
+        self._order = {"sorting_columns": list(map(_ascending, range(sorted_columns)))} if sorted_columns else {}
+        self._row_groups: list[bytes] = []
+        self.rows = 0
+        self._offset = len(MAGIC)
+        sink.write(MAGIC)
+
+    def add_row_group(self, rows: int, dictionaries: Sequence[bytes], indices: Sequence[memoryview]) -> None:
+        """Takes the bodies of each column's two pages, not yet compressed. A dictionary's values rise."""
+        # Compressing flushes the CPU's caches, so it is all done before the Python that follows.
+        bodies = [_ZSTD.compress(column, asbytes=True) for column in indices]
+        num_values = integer(rows)
+        data_page_header = _DATA_PAGE_HEADER % num_values
+        start, total_byte_size, chunks, pieces = self._offset, 0, [], []
+        for name, values, size, body in zip(self._names, dictionaries, map(len, indices), bodies, strict=True):
+            dictionary, header = _dictionary(values), _page_header(_PAGE_HEADER_FOR_DATA, size, body, data_page_header)
+            total_uncompressed_size = dictionary.uncompressed_size + len(header) + size
+            total_compressed_size = len(dictionary.page) + len(header) + len(body)
+            meta_data = _meta_data_template(name) % (
+                num_values,
+                integer(total_uncompressed_size),
+                integer(total_compressed_size),
+                integer(self._offset + len(dictionary.page)),
+                integer(self._offset),
+                dictionary.statistics,
+            )
+            chunks.append(_COLUMN_CHUNK % meta_data)
+            pieces += [dictionary.page, header, body]
+            self._offset += total_compressed_size
+            total_byte_size += total_uncompressed_size
+        self._row_groups.append(
+            RowGroup(
+                columns=chunks,
+                total_byte_size=total_byte_size,
+                num_rows=rows,
+                **self._order,
+                file_offset=start,
+                total_compressed_size=self._offset - start,
+            )
+        )
+        self.rows += rows
+        self._sink.write(b"".join(pieces))
+
+    def finish(self, metadata: Mapping[str, str]) -> None:
+        footer = FileMetaData(
+            version=1,
+            schema=[SchemaElement(name="schema", num_children=len(self._names)), *map(_int8_column, self._names)],
+            num_rows=self.rows,
+            row_groups=self._row_groups,
+            key_value_metadata=[KeyValue(key=key, value=value) for key, value in metadata.items()],
+            created_by=_CREATED_BY,
+            column_orders=[ColumnOrder(TYPE_ORDER=TypeDefinedOrder())] * len(self._names),
+        )
+        self._sink.write(footer + len(footer).to_bytes(4, "little") + MAGIC)

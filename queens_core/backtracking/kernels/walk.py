@@ -1,0 +1,76 @@
+"""The enumerator. A plain walk fixes the leading rows, until the paths of the tail that remains fit a word."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from queens_core.backtracking.kernels.emit import Leaves, emit_boards, new_leaves, sort_paths
+from queens_core.backtracking.kernels.lane_search import LEAF_CAPACITY, PATHS, TOO_MANY, new_row_words, search, survey
+from queens_core.puzzle import Masks
+from queens_core.simd.compiling import kernel
+from queens_core.simd.stacks import Stacks, new_stacks
+from queens_core.simd.vectors import Array, ones
+
+BLOCK_ROWS = 1 << 19  # Python runs between blocks, and holds the GIL
+BLOCK_CAPACITY = BLOCK_ROWS + LEAF_CAPACITY + 64  # one more tail; the 64 keeps columns in different cache sets
+SLICE_EFFORT = 1 << 17  # batches and walk steps before `advance` returns, so that a task can be stopped
+
+_COLUMNS, _LEFT, _RIGHT, _UNTRIED, _QUEEN = range(5)  # the fields of each row of a walk
+
+
+class Walk(NamedTuple):
+    allowed: Array  # the squares of each row
+    rows: Array
+
+
+class Scratch(NamedTuple):
+    """The working memory of `advance`."""
+
+    row_words: Array
+    stacks: Stacks
+    leaves: Leaves
+
+
+def new_scratch() -> Scratch:
+    return Scratch(new_row_words(), new_stacks(), new_leaves())
+
+
+def new_walk(region: Masks) -> Walk:
+    rows = np.zeros((len(region) + 1, 5), np.int64)
+    rows[0, _UNTRIED] = region[0]
+    return Walk(np.array(region, np.int64), rows)
+
+
+@kernel("the search")
+def advance(walk: Walk, row: int, unique: bool, out: Array, written: int, scratch: Scratch) -> tuple[int, int]:
+    """Continue the walk at `row` for one slice, after the `written` solutions in `out`.
+
+    Returns the row to go on from (-1: done), and the solutions in `out` now.
+    """
+    rows = walk.rows
+    effort = 0
+    while row >= 0 and written < BLOCK_ROWS and effort < SLICE_EFFORT:
+        untried = rows[row, _UNTRIED]
+        if untried == 0:
+            row -= 1
+            continue
+        queen = untried & -untried
+        rows[row, _UNTRIED], rows[row, _QUEEN] = untried ^ queen, ones(queen - 1)
+        columns = rows[row, _COLUMNS] | queen
+        left, right = (rows[row, _LEFT] | queen) << 1, (rows[row, _RIGHT] | queen) >> 1
+        effort += 1
+        tail = survey(walk.allowed, row + 1, columns, left, right, scratch.row_words)
+        if tail.span == 0:
+            continue
+        if tail.span < PATHS:
+            found, batches = search(tail, scratch.stacks, scratch.leaves.paths)
+            effort += batches
+            if found > 0:
+                sort_paths(scratch.leaves, found, tail.span)
+                written = emit_boards(rows[: row + 1, _QUEEN], tail, scratch.leaves, found, unique, out, written)
+            if found != TOO_MANY:
+                continue
+        row += 1
+        rows[row, _COLUMNS], rows[row, _LEFT], rows[row, _RIGHT] = columns, left, right
+        rows[row, _UNTRIED] = tail.squares[0]
+    return row, written

@@ -1,0 +1,324 @@
+"""Colour split: fill a colour's table by matching its even-column placements with its odd-column ones in bulk.
+
+The odd-column placements are bits. Those that share their first queens form a batch, and an even-column placement
+that attacks one of those queens is never matched with that batch. Each such queen spares about two thirds of the pairs.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from queens_core.colour_split.kernels.placements import IN_WORD, Listed, held_diagonals
+from queens_core.colour_split.kernels.tables import FALLING, RISING, ROW, SQUARES
+from queens_core.simd.compiling import helper, subroutine
+from queens_core.simd.stacks import aligned
+from queens_core.simd.tiers import WIDTH
+from queens_core.simd.vectors import (
+    CHUNK,
+    PIECE,
+    Array,
+    Lanes,
+    add_piece,
+    any_lane,
+    compress,
+    interleave,
+    lane_index,
+    least,
+    load,
+    mask_bits,
+    ones,
+    saturated_sum,
+    store,
+    zero_chunk,
+)
+
+RUN = 31  # this many bytes' bit counts, of 8 at most, add up within a byte
+SLOTS_IN_PASS = 128  # of even columns, so that their cells of every line stay in the L2 cache
+MOST_QUEENS = IN_WORD
+MOST_SHARED = 3
+FIRST_CHUNK, _RISING, _FALLING = range(3)  # of a batch; the diagonals are those of its shared queens
+
+_PAIRS = (256 + 4) * CHUNK  # a table leaves gaps, and the 4 puts those of each in other sets of the cache
+_TILE = PIECE * CHUNK
+
+
+class Sliced(NamedTuple):
+    """Odd-column placements as bitmaps: for each even-column square, a bit for each one that leaves it free.
+
+    A byte holds up to eight placements of one batch and one line of the table. A batch has whole chunks.
+    """
+
+    bitmaps: Array  # by chunk; in that by square, and then byte
+    used: Array  # the bytes of each chunk that hold placements: its first
+    lines: Array  # of each byte
+    members: Array  # the place in the list of each byte's first placement
+    batches: Array  # after the last comes one that only marks its end
+    batch_count: Array  # one number
+
+
+class Scratch(NamedTuple):
+    width: int  # a square's number is its row in the half, times this, plus its column in the half
+    next_byte: Array  # by the columns of a batch's shared queens
+    marks: Array  # for each chunk: n rising diagonals, n falling ones, and a bitmap of the bits in use
+    diagonals: Array  # the rising ones of each even-column placement, and the falling ones
+    sifted: Array  # see `sift`
+    bounds: Array
+    paired: Array  # see `pair_rows`
+    tiles: Array  # two, each of a chunk of counts for PIECE slots
+
+
+def new_sliced(places: int, chunks: int, squares: int) -> Sliced:
+    """Room for several; see `sliced_at`."""
+    return Sliced(
+        aligned(places * chunks * squares * CHUNK, np.uint8).reshape(places, chunks, squares * CHUNK),
+        np.empty((places, chunks), np.int64),
+        np.empty((places, chunks * CHUNK), np.uint32),
+        np.empty((places, chunks * CHUNK), np.uint32),
+        np.empty((places, chunks + 1, 3), np.int64),
+        np.zeros((places, 1), np.int64),
+    )
+
+
+def new_scratch(n: int, chunks: int, even_room: int) -> Scratch:
+    """`even_room` is that of the longest even-column list, with the spare vector at its end."""
+    return Scratch(
+        n - n // 2,
+        np.empty(16**MOST_SHARED, np.int64),
+        np.empty((chunks, 2 * n + 1, CHUNK), np.uint8),
+        np.empty((2, even_room), np.uint32),
+        np.empty(even_room, np.uint32),
+        np.empty(SLOTS_IN_PASS + 1, np.int64),
+        aligned(MOST_QUEENS // 2 * _PAIRS, np.uint8),
+        aligned(2 * _TILE, np.uint8),
+    )
+
+
+@helper
+def sliced_at(several: Sliced, place: int) -> Sliced:
+    bitmaps, used, lines, members, batches, batch_count = several
+    return Sliced(bitmaps[place], used[place], lines[place], members[place], batches[place], batch_count[place])
+
+
+@helper
+def _byte_end(paths: Array, member: int, stop: int, shared_bits: int) -> int:
+    """Where the byte that begins with this placement ends. A line lists those with the same first queens together."""
+    end = min(stop, member + 8)
+    while (paths[end - 1] ^ paths[member]) & shared_bits:
+        end -= 1
+    return end
+
+
+@helper
+def _lay_out_batches(rows: Array, sliced: Sliced, next_byte: Array) -> bool:
+    """Turn each batch's number of bytes into its first byte. `rows` are the shared ones. False if they do not fit."""
+    count = chunk = 0
+    for columns in range(1 << 4 * len(rows)):
+        size = next_byte[columns]
+        if size == 0:
+            continue
+        if chunk * CHUNK + size > len(sliced.lines):
+            return False
+        batch, next_byte[columns] = sliced.batches[count], chunk * CHUNK
+        batch[FIRST_CHUNK], batch[_RISING], batch[_FALLING] = chunk, 0, 0
+        for level in range(len(rows)):
+            queen = 1 << (columns >> 4 * level & 15)
+            batch[_RISING] |= queen << rows[level, RISING]
+            batch[_FALLING] |= queen << rows[level, FALLING]
+        for first in range(0, size, CHUNK):
+            sliced.used[chunk] = min(CHUNK, size - first)
+            chunk += 1
+        count += 1
+    sliced.batches[count, FIRST_CHUNK], sliced.batch_count[0] = chunk, count
+    return True
+
+
+@subroutine
+def slice_placements(
+    rows: Array, shared: int, even_rows: Array, listed: Listed, sliced: Sliced, scratch: Scratch
+) -> bool:
+    """Mark the diagonals that each placement holds, and from those which squares of `even_rows` it leaves free.
+
+    A batch shares the queens of the first `shared` rows that have a choice. False if the bitmaps do not fit.
+    """
+    paths, starts, next_byte = listed.paths[0], listed.starts, scratch.next_byte
+    first = 0
+    while first + shared < len(rows) and ones(rows[first, SQUARES]) == 1:
+        first += 1
+    shared_bits = (1 << 4 * shared) - 1 << 4 * first
+    next_byte[: 1 << 4 * shared] = 0
+    for line in range(len(starts) - 1):
+        member = starts[line]
+        while member < starts[line + 1]:
+            next_byte[(paths[member] & shared_bits) >> 4 * first] += 1
+            member = _byte_end(paths, member, starts[line + 1], shared_bits)
+    if not _lay_out_batches(rows[first : first + shared], sliced, next_byte):
+        return False
+    marks = scratch.marks[: sliced.batches[sliced.batch_count[0], FIRST_CHUNK]]
+    marks[:] = 0
+    for line in range(len(starts) - 1):
+        member = starts[line]
+        while member < starts[line + 1]:
+            columns, end = (
+                (paths[member] & shared_bits) >> 4 * first,
+                _byte_end(paths, member, starts[line + 1], shared_bits),
+            )
+            byte = np.uint64(next_byte[columns])
+            next_byte[columns] += 1
+            sliced.lines[byte], sliced.members[byte] = line, member
+            _mark(rows, paths[member:end], marks[byte // np.uint64(CHUNK)], byte % np.uint64(CHUNK))
+            member = end
+    for chunk in range(len(marks)):
+        _free_squares(even_rows, marks[chunk], sliced.bitmaps[chunk], scratch.width)
+    return True
+
+
+@helper
+def _mark(rows: Array, paths: Array, marks: Array, byte: np.uint64) -> None:
+    n = len(marks) // 2
+    marks[2 * n, byte] = (1 << len(paths)) - 1
+    for level in range(len(rows)):
+        rising, falling = marks[rows[level, RISING] :], marks[n + rows[level, FALLING] :]
+        for bit in range(np.uint64(len(paths))):
+            column = np.uint64(paths[bit] >> 4 * level & 15)
+            rising[column, byte] |= np.uint8(1 << bit)
+            falling[column, byte] |= np.uint8(1 << bit)
+
+
+@helper
+def _free_squares(rows: Array, marks: Array, bitmaps: Array, width: int) -> None:
+    n = len(marks) // 2
+    for row in range(len(rows)):
+        for column in range(width):
+            rising, falling = rows[row, RISING] + column, n + rows[row, FALLING] + column
+            attacked = load(marks, rising * CHUNK) | load(marks, falling * CHUNK)
+            store(bitmaps, (rows[row, ROW] * width + column) * CHUNK, load(marks, 2 * n * CHUNK) ^ attacked)
+
+
+@helper
+def find_diagonals(rows: Array, listed: Listed, scratch: Scratch) -> None:
+    """Those of the even-column placements, for `sift`."""
+    for at in range(0, listed.starts[-1], WIDTH):
+        rising, falling = held_diagonals(rows, listed.paths, at)
+        store(scratch.diagonals[0], at, rising)
+        store(scratch.diagonals[1], at, falling)
+
+
+@helper
+def sift(paths: Array, starts: Array, batch: Array, scratch: Scratch) -> None:
+    """Put in `sifted` the paths of these slots that attack no shared queen, and in `bounds` each slot's start."""
+    rising, falling, kept = scratch.diagonals[0], scratch.diagonals[1], 0
+    taken_rising, taken_falling = batch[_RISING], batch[_FALLING]
+    for slot in range(len(starts) - 1):
+        scratch.bounds[slot], stop = kept, starts[slot + 1]
+        for at in range(starts[slot], stop, WIDTH):
+            clashes = load(rising, at) & taken_rising | load(falling, at) & taken_falling
+            keep = (clashes == 0) & (lane_index() < stop - at)
+            store(scratch.sifted, kept, compress(load(paths, at), keep))
+            kept += ones(mask_bits(keep))
+    scratch.bounds[len(starts) - 1 :] = kept
+
+
+@helper
+def pair_rows(rows: Array, bitmaps: Array, scratch: Scratch) -> None:
+    """For each value of each byte of a path, the placements of this chunk that leave both its queens' squares free."""
+    width = scratch.width
+    for level in range(0, len(rows), 2):
+        paired, lower = scratch.paired[level // 2 * _PAIRS :], rows[level, ROW] * width * CHUNK
+        if level + 1 == len(rows):
+            for column in range(width):
+                store(paired, column * CHUNK, load(bitmaps, lower + column * CHUNK))
+            break
+        for upper in range(width):
+            free = load(bitmaps, (rows[level + 1, ROW] * width + upper) * CHUNK)
+            for column in range(width):
+                store(paired, (upper << 4 | column) * CHUNK, free & load(bitmaps, lower + column * CHUNK))
+
+
+@helper
+def partners(path: np.uint32, queens: int, paired: Array) -> Lanes:
+    """The placements of the paired chunk that share no diagonal with this one."""
+    columns = np.int64(path)
+    found = load(paired, (columns & 255) * CHUNK)
+    for byte in range(1, MOST_QUEENS // 2):  # unrolled, since the bound is a constant
+        if 2 * byte >= queens:
+            break
+        found = found & load(paired, byte * _PAIRS + (columns >> 8 * byte & 255) * CHUNK)
+    return found
+
+
+@subroutine
+def tally(listed: Listed, rows: Array, sliced: Sliced, table: Array, scratch: Scratch) -> None:
+    """Count the pairs that share no diagonal. A cell cannot overflow: it holds at most 8! x 8! pairs."""
+    table[:] = 0
+    find_diagonals(rows, listed, scratch)
+    for first in range(0, len(listed.starts) - 1, SLOTS_IN_PASS):
+        starts = listed.starts[first : first + SLOTS_IN_PASS + 1]
+        for batch in range(sliced.batch_count[0]):
+            sift(listed.paths[0], starts, sliced.batches[batch], scratch)
+            for chunk in range(sliced.batches[batch, FIRST_CHUNK], sliced.batches[batch + 1, FIRST_CHUNK]):
+                pair_rows(rows, sliced.bitmaps[chunk], scratch)
+                lines = sliced.lines[chunk * CHUNK : chunk * CHUNK + sliced.used[chunk]]
+                for slot in range(0, len(starts) - 1, PIECE):
+                    _add_tile(len(rows), scratch.bounds[slot:], lines, table, first + slot, scratch)
+
+
+@helper
+def _add_tile(queens: int, bounds: Array, lines: Array, table: Array, first_slot: int, scratch: Scratch) -> None:
+    """Match a chunk with the sifted placements of PIECE slots: all at once, or a run at a time if a byte overflows."""
+    longest = 0
+    for slot in range(PIECE):
+        longest = max(longest, bounds[slot + 1] - bounds[slot])
+    done, at_once = 0, longest
+    while done < longest:
+        if queens <= 2:  # a constant leaves `partners` no branch
+            fits = _count_pairs(2, bounds, done, at_once, scratch)
+        elif queens <= 4:
+            fits = _count_pairs(4, bounds, done, at_once, scratch)
+        elif queens <= 6:
+            fits = _count_pairs(6, bounds, done, at_once, scratch)
+        else:
+            fits = _count_pairs(8, bounds, done, at_once, scratch)
+        if not fits:
+            at_once = RUN
+            continue
+        _transpose(scratch.tiles)
+        for byte in range(np.uint64(len(lines))):
+            counts = np.int64(byte) % PIECE * CHUNK + np.int64(byte) // PIECE * PIECE
+            add_piece(table, np.int64(lines[byte]) * table.shape[1] + first_slot, scratch.tiles, counts)
+        done += at_once
+
+
+@helper
+def _count_pairs(queens: int, bounds: Array, done: int, at_once: int, scratch: Scratch) -> bool:
+    """Fill a tile. False if a count has reached 255, and so may be too low.
+
+    Two placements at a time go through a carry-save adder, which halves the population counts.
+    """
+    paths, paired, spare = scratch.sifted, scratch.paired, zero_chunk() ^ 255
+    for slot in range(PIECE):
+        member = bounds[slot] + done
+        stop, twos, units = min(member + at_once, bounds[slot + 1]), zero_chunk(), zero_chunk()
+        if member < stop and (stop - member) % 2:
+            units = partners(paths[np.uint64(member)], queens, paired)
+            member += 1
+        for first in range(member, stop, 2):
+            one = partners(paths[np.uint64(first)], queens, paired)
+            other = partners(paths[np.uint64(first + 1)], queens, paired)
+            twos = saturated_sum(twos, ones(units & one | units & other | one & other))
+            units = units ^ one ^ other
+        pairs = saturated_sum(saturated_sum(twos, twos), ones(units))
+        store(scratch.tiles, slot * CHUNK, pairs)
+        spare = least(spare, pairs ^ 255)
+    return not any_lane(spare == 0)
+
+
+@helper
+def _transpose(tiles: Array) -> None:
+    """Afterwards piece p of chunk i holds byte PIECE * p + i of every chunk. Four perfect shuffles do that."""
+    for shuffle in range(4):
+        source, target = shuffle % 2 * _TILE, (1 - shuffle % 2) * _TILE
+        for chunk in range(PIECE // 2):
+            at = source + chunk * CHUNK
+            lower, upper = interleave(load(tiles, at), load(tiles, at + _TILE // 2))
+            store(tiles, target + 2 * chunk * CHUNK, lower)
+            store(tiles, target + (2 * chunk + 1) * CHUNK, upper)

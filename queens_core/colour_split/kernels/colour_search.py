@@ -1,0 +1,251 @@
+"""Colour split: fill a colour's table by extending each odd-column placement into the even columns, in lanes.
+
+A board holds the free squares of every row that is still empty, so it is dropped as soon as any row has none.
+Its first word, the head, has the untried squares of the current row below, and its cell above: the even columns
+taken, and over them its line in the pass. The other words have two later rows each, the last row first.
+Level 0 stands for the listed placements that have yet to become boards, and level i for boards at even row i - 1.
+
+A pass takes only a few lines of the table, so that its cells stay in the cache. From n=26, a search of all lines
+at once would miss the cache at nearly every leaf, and take several times as long.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from queens_core.colour_split.kernels.placements import IN_WORD, held_diagonals
+from queens_core.colour_split.kernels.tables import FALLING, HALF, RISING, ROW, SQUARES, Rows
+from queens_core.simd.compiling import helper, subroutine
+from queens_core.simd.stacks import BATCH, CAPACITY, aligned, batch_start, next_level
+from queens_core.simd.tiers import WIDTH
+from queens_core.simd.vectors import (
+    Array,
+    Lanes,
+    bit_index,
+    compress,
+    lane_index,
+    least_halves,
+    load,
+    mask_bits,
+    multiply_halves,
+    ones,
+    shift_halves_right,
+    spread,
+    store,
+)
+
+LEVEL = (1 + HALF // 2) * CAPACITY
+MEMBER = HALF // IN_WORD * CAPACITY  # in a trail, after the words of the path
+CELL_BITS = 32  # a pass fits the cache as it is, so narrower cells with a carry measure slower
+_LOW = (1 << HALF) - 1
+_HIGH = _LOW << HALF
+
+
+class Scratch(NamedTuple):
+    width: int  # the number of even columns
+    stacks: Array
+    sizes: Array
+    attacks: Array  # see `find_attacks`
+    root: Array  # the words of a vector of new boards, until it is known which of them live
+    leaves: Array
+    cells: Array  # of one pass, by the upper half of a head
+    most_leaves: int  # in a pass, for no cell to overflow
+
+
+def new_stacks() -> Array:
+    return aligned((HALF + 2) * LEVEL, np.uint32)
+
+
+def new_scratch(n: int) -> Scratch:
+    return Scratch(
+        width=n - n // 2,
+        stacks=new_stacks(),
+        sizes=np.zeros(HALF + 2, np.int64),
+        attacks=aligned((HALF + 1) * HALF * WIDTH, np.uint32).reshape(HALF + 1, -1),
+        root=aligned(HALF // 2 * WIDTH, np.uint32),
+        leaves=aligned((HALF + 1) * (BATCH + WIDTH), np.uint32),  # a row has at most HALF squares
+        cells=aligned(1 << HALF, np.uint32),
+        most_leaves=(1 << CELL_BITS) - 1,
+    )
+
+
+@helper
+def find_attacks(rows: Array, scratch: Scratch) -> None:
+    """By level and word, two vectors for `_left_free`: factors, and the distances to the word's two rows.
+
+    The current row may still lie in the last word. With a factor of 0 and the greatest distance, its queen stays free.
+    """
+    last = len(rows) - 1
+    for row in range(last):
+        for word in range((last - row + 1) // 2):
+            factors = distances = 0
+            for half in range(2):
+                distance = abs(rows[row, ROW] - rows[last - 2 * word - half, ROW])
+                if distance:
+                    factors |= (1 | 1 << distance) << HALF * half
+                distances |= (distance if distance else HALF - 1) << HALF * half
+            store(scratch.attacks[row + 1], 2 * word * WIDTH, spread(factors))
+            store(scratch.attacks[row + 1], (2 * word + 1) * WIDTH, spread(distances))
+
+
+@helper
+def lines_in_pass(scratch: Scratch) -> int:
+    return int(1 << HALF - scratch.width)
+
+
+@helper
+def begin(starts: Array, scratch: Scratch) -> None:
+    """Begin a pass. `starts` are those of its lines in the list, and then their end."""
+    scratch.sizes[:] = 0
+    scratch.sizes[0] = starts[-1] - starts[0]
+    scratch.cells[: len(starts) - 1 << scratch.width] = 0
+
+
+@helper
+def _all_open(fewest: Lanes) -> Lanes:
+    return ((fewest & _LOW) != 0) & ((fewest & _HIGH) != 0)
+
+
+@helper
+def _free(rows: Array, row: int, left: Lanes, right: Lanes) -> Lanes:
+    return ((left >> rows[row, RISING] | right >> rows[row, FALLING]) ^ -1) & rows[row, SQUARES]
+
+
+@helper
+def plant(rows: Rows, paths: Array, starts: Array, scratch: Scratch, trails: Array | None) -> None:
+    """Work one batch of level 0."""
+    stacks, sizes, last = scratch.stacks, scratch.sizes, len(rows.even) - 1
+    words, end, to = (last + 1) // 2, starts[0] + sizes[0], LEVEL + sizes[1]
+    sizes[0] = max(0, sizes[0] - BATCH)
+    for line in range(len(starts) - 1):
+        stop = min(end, starts[line + 1])
+        for at in range(max(starts[0] + sizes[0], starts[line]), stop, WIDTH):
+            left, right = held_diagonals(rows.odd, paths, at)
+            first, fewest = _free(rows.even, 0, left, right), spread(-1)
+            for word in range(words):
+                lower, upper = last - 2 * word, last - 2 * word - 1
+                both = _free(rows.even, lower, left, right) | _free(rows.even, upper, left, right) << HALF
+                store(scratch.root, word * WIDTH, both)
+                fewest = least_halves(fewest, both)
+            keep = _all_open(fewest) & (first != 0) & (lane_index() < stop - at)
+            store(stacks, to, compress(first | line << scratch.width + HALF, keep))
+            for word in range(words):
+                store(stacks, to + (1 + word) * CAPACITY, compress(load(scratch.root, word * WIDTH), keep))
+            if trails is not None:
+                store(trails, to + MEMBER, compress(lane_index() + at, keep))
+            to += ones(mask_bits(keep))
+    sizes[1] = to - LEVEL
+
+
+@helper
+def _left_free(rows: Lanes, queens: Lanes, attacks: Array, word: int) -> Lanes:
+    """`queens` has the queen's bit in both halves."""
+    below_and_right = multiply_halves(queens, load(attacks, 2 * word * WIDTH))
+    left = shift_halves_right(queens, load(attacks, (2 * word + 1) * WIDTH))
+    return rows & ((below_and_right | left) ^ -1)
+
+
+@helper
+def _follow(
+    trails: Array, row: int, queen: Lanes, at: int, stay: int, stays: Lanes, descend: int, descends: Lanes
+) -> None:
+    """Move the boards' trails with them, and add the queen to those that descend."""
+    for offset in range(0, MEMBER + 1, CAPACITY):
+        if row // IN_WORD * CAPACITY < offset < MEMBER:
+            continue
+        word = load(trails, at + offset)
+        store(trails, stay + offset, compress(word, stays))
+        if offset == row // IN_WORD * CAPACITY:
+            word = word & (1 << row % IN_WORD * 4) - 1 | bit_index(queen) << row % IN_WORD * 4
+        store(trails, descend + offset, compress(word, descends))
+
+
+@helper
+def step(scratch: Scratch, level: int, later: int, trails: Array | None) -> None:
+    """Work one batch of boards, which have `later` rows after the current one.
+
+    `trails` lies like the stacks. It has each board's path in the even columns, and its place in the list.
+    """
+    stacks, sizes, words = scratch.stacks, scratch.sizes, (later + 1) // 2
+    here, below = level * LEVEL, (level + 1) * LEVEL
+    end = here + sizes[level]
+    stay, descend = here + batch_start(0, sizes[level]), below + sizes[level + 1]
+    attacks = scratch.attacks[level]
+    for at in range(stay, end, WIDTH):
+        live, head = lane_index() < end - at, load(stacks, at)
+        rest = head & (head - 1)
+        queen, stays = head ^ rest, ((rest & _LOW) != 0) & live
+        queens = queen | queen << HALF
+        free = fewest = spread(-1)
+        for word in range(words):
+            free = _left_free(load(stacks, at + (1 + word) * CAPACITY), queens, attacks, word)
+            if word < later // 2:
+                store(scratch.root, word * WIDTH, free)
+            fewest = least_halves(fewest, free)
+        descends = _all_open(fewest) & live
+        next_row = free & _LOW if later % 2 else free >> HALF
+        for word in range(words):
+            offset = (1 + word) * CAPACITY
+            rows = load(stacks, at + offset)
+            store(stacks, stay + offset, compress(rows, stays))
+            if word < later // 2:
+                store(stacks, descend + offset, compress(load(scratch.root, word * WIDTH), descends))
+        store(stacks, stay, compress(rest, stays))
+        store(stacks, descend, compress(head & _HIGH | queen << HALF | next_row, descends))
+        if trails is not None:
+            _follow(trails, level - 1, queen, at, stay, stays, descend, descends)
+        stay, descend = stay + ones(mask_bits(stays)), descend + ones(mask_bits(descends))
+    sizes[level], sizes[level + 1] = stay - here, descend - below
+
+
+@helper
+def _count_last_row(scratch: Scratch, level: int) -> int:
+    """Add a batch of the last level to the cells, and return the number of its placements."""
+    stacks, leaves, cells, size = scratch.stacks, scratch.leaves, scratch.cells, scratch.sizes[level]
+    scratch.sizes[level] = batch_start(0, size)
+    start, end, found = level * LEVEL + scratch.sizes[level], level * LEVEL + size, 0
+    while start < end:
+        stay = start
+        for at in range(start, end, WIDTH):
+            head = load(stacks, at)
+            rest = head & (head - 1)
+            store(leaves, found + at - start, head >> HALF | (head ^ rest))
+            keep = ((rest & _LOW) != 0) & (lane_index() < end - at)
+            store(stacks, stay, compress(rest, keep))
+            stay += ones(mask_bits(keep))
+        found, end = found + end - start, stay
+    for leaf in range(np.uint64(found)):
+        cells[leaves[leaf]] += 1
+    return found
+
+
+@subroutine
+def tally(rows: Rows, paths: Array, starts: Array, even_columns: Array, lines: Array, scratch: Scratch) -> bool:
+    """Fill these lines of a table in one pass. False if a cell may have overflowed."""
+    begin(starts, scratch)
+    level, top, found, last = 0, 0, 0, len(rows.even)
+    while top <= last:
+        if level == 0:
+            plant(rows, paths, starts, scratch, None)
+        elif level == last:
+            found += _count_last_row(scratch, level)
+        elif level == last - 1:  # most boards are at these levels, and a constant unrolls the loops over their words
+            step(scratch, level, 1, None)
+        elif level == last - 2:
+            step(scratch, level, 2, None)
+        elif level == last - 3:
+            step(scratch, level, 3, None)
+        elif level == last - 4:
+            step(scratch, level, 4, None)
+        elif level == last - 5:
+            step(scratch, level, 5, None)
+        elif level == last - 6:
+            step(scratch, level, 6, None)
+        else:
+            step(scratch, level, last - level, None)
+        level, top = next_level(scratch.sizes, level, top, last + 1)
+    for line in range(len(lines)):
+        counted, cells = scratch.cells[line << scratch.width :], lines[line]
+        for slot in range(np.uint64(len(even_columns))):
+            cells[slot] = counted[even_columns[slot]]
+    return found <= scratch.most_leaves

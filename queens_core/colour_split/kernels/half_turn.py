@@ -1,0 +1,50 @@
+"""Count the solutions that a half turn leaves unchanged: each queen above the middle has a twin below it."""
+
+import numpy as np
+
+from queens_core.colour_split.kernels.tables import PURPOSE
+from queens_core.puzzle import MAX_N
+from queens_core.simd.compiling import kernel
+from queens_core.simd.vectors import Array, ones
+
+_COLUMNS, _RISING, _FALLING, _UNTRIED = range(4)
+
+
+def new_scratch() -> tuple[Array, Array]:
+    return np.zeros((MAX_N // 2 + 1, 4), np.int64), np.zeros(MAX_N, np.int64)
+
+
+@kernel(PURPOSE)
+def count_symmetric(n: int, prefix: Array, walk: Array, board: Array) -> tuple[int, int]:
+    """How many such solutions begin with `prefix`, and how many of them a quarter turn leaves unchanged too."""
+    last, half = n - 1, n // 2
+    # On a long diagonal a queen would face its twin. With odd n, the centre holds the one queen that has none.
+    columns, rising, falling = (n & 1) << half, 1 << last, 1 << last
+    board[half] = half
+    half_turn = quarter_turn = row = 0
+    while True:
+        if row == half:
+            half_turn += 1
+            matched = 0
+            while matched < half and board[board[matched]] == last - matched:
+                matched += 1
+            if matched == half:
+                quarter_turn += 1
+            untried = 0
+        else:
+            squares = 1 << prefix[row] if row < len(prefix) else (1 << n) - 1
+            untried = squares & ~(columns | rising >> row | falling >> last - row)
+        while untried == 0:
+            row -= 1
+            if row < 0:
+                return half_turn, quarter_turn
+            columns, rising, falling = walk[row, _COLUMNS], walk[row, _RISING], walk[row, _FALLING]
+            untried = walk[row, _UNTRIED]
+        walk[row, _COLUMNS], walk[row, _RISING], walk[row, _FALLING] = columns, rising, falling
+        walk[row, _UNTRIED] = untried & (untried - 1)
+        column = ones((untried & -untried) - 1)
+        board[row], board[last - row] = column, last - column
+        columns |= 1 << column | 1 << last - column
+        rising |= 1 << row + column | 1 << 2 * last - row - column
+        falling |= 1 << last + column - row | 1 << last - column + row
+        row += 1

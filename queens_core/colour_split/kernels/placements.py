@@ -1,0 +1,118 @@
+"""Colour split: list a colour's placements in the columns of one parity, grouped by the columns that they hold."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from queens_core.colour_split.kernels.tables import FALLING, HALF, RISING, SQUARES
+from queens_core.simd.compiling import helper, subroutine
+from queens_core.simd.tiers import WIDTH
+from queens_core.simd.vectors import Array, Lanes, load, lowest_bit, ones, spread
+
+IN_WORD = 8  # queens in a word of a path
+ANY_COLUMNS = -1
+_COLUMNS, _LEFT, _RIGHT, _UNTRIED, _PATH = range(5)
+
+
+class Listed(NamedTuple):
+    """A path has four bits for the column of each queen, the first row's lowest."""
+
+    paths: Array  # by word, and then placement
+    starts: Array  # of each kept slot, and then the end
+
+
+class Scratch(NamedTuple):
+    walk: Array
+    paths: Array  # before they are sorted
+    slots: Array
+
+
+def new_listed(places: int, queens: int, room: int, slots: int) -> Listed:
+    """Room for several; see `listed_at`. A vector may be loaded from any placement on."""
+    words = 1 if queens <= IN_WORD else 2
+    return Listed(np.empty((places, words, room + WIDTH), np.uint32), np.empty((places, slots + 1), np.int64))
+
+
+def new_scratch(room: int) -> Scratch:
+    return Scratch(np.empty((HALF, 5), np.int64), np.empty(room, np.int64), np.empty(room, np.uint16))
+
+
+@helper
+def listed_at(several: Listed, place: int) -> Listed:
+    return Listed(several.paths[place], several.starts[place])
+
+
+@helper
+def path_at(listed: Listed, member: int) -> np.int64:
+    """Both its words. Bits past those of its queens mean nothing."""
+    paths, at = listed.paths, np.uint64(member)
+    return np.int64(paths[0, at]) | np.int64(paths[len(paths) - 1, at]) << 4 * IN_WORD
+
+
+@helper
+def held_diagonals(rows: Array, paths: Array, at: int) -> tuple[Lanes, Lanes]:
+    """The rising and the falling diagonals of a vector of listed placements."""
+    rising = falling = spread(0)
+    for first in range(0, len(rows), IN_WORD):
+        path = load(paths, first // IN_WORD * paths.shape[1] + at)
+        for row in range(np.uint64(first), np.uint64(min(first + IN_WORD, len(rows)))):
+            column, path = path & 15, path >> 4
+            rising = rising | spread(1) << column + rows[row, RISING]
+            falling = falling | spread(1) << column + rows[row, FALLING]
+    return rising, falling
+
+
+@subroutine
+def list_placements(rows: Array, within: int, slot_of: Array, listed: Listed, scratch: Scratch) -> bool:
+    """List the placements `within` these columns whose slot is kept. False if they do not fit."""
+    paths, starts = listed
+    kept = len(starts) - 1
+    count = _find(rows, within, slot_of, kept, paths.shape[1] - WIDTH, scratch)
+    if count < 0:
+        return False
+    starts[:] = 0
+    for i in range(np.uint64(count)):
+        starts[scratch.slots[i]] += 1
+    for slot in range(kept):
+        starts[slot + 1] += starts[slot]
+    for i in range(np.uint64(count)):
+        starts[scratch.slots[i]] -= 1
+        member = np.uint64(starts[scratch.slots[i]])
+        paths[len(paths) - 1, member] = scratch.paths[i] >> 4 * IN_WORD
+        paths[0, member] = scratch.paths[i]
+    return True
+
+
+@helper
+def _find(rows: Array, within: int, slot_of: Array, kept: int, room: int, scratch: Scratch) -> int:
+    """Put the placements in the scratch and return their number, or -1 if there are more than `room`."""
+    walk, found, found_slots = scratch
+    if len(rows) == 0:
+        found[0], found_slots[0] = 0, slot_of[0]
+        return 1 if slot_of[0] < kept else 0
+    count, level, last = 0, 0, len(rows) - 1
+    walk[0, :] = 0
+    walk[0, _UNTRIED] = rows[0, SQUARES] & within
+    while level >= 0:
+        columns, untried, path = walk[level, _COLUMNS], walk[level, _UNTRIED], walk[level, _PATH]
+        if level == last and count + ones(untried) > room:
+            return -1
+        while level == last and untried:
+            queen = untried & -untried
+            untried ^= queen
+            slot = slot_of[np.uint64(columns | queen)]
+            found[np.uint64(count)], found_slots[np.uint64(count)] = path | lowest_bit(queen) << 4 * level, slot
+            count += 1 if slot < kept else 0
+        if untried == 0:
+            level -= 1
+            continue
+        queen = untried & -untried
+        walk[level, _UNTRIED], columns = untried ^ queen, columns | queen
+        left = walk[level, _LEFT] | queen << rows[level, RISING]
+        right = walk[level, _RIGHT] | queen << rows[level, FALLING]
+        walk[level + 1, _PATH] = path | lowest_bit(queen) << 4 * level
+        level += 1
+        walk[level, _COLUMNS], walk[level, _LEFT], walk[level, _RIGHT] = columns, left, right
+        attacked = columns | left >> rows[level, RISING] | right >> rows[level, FALLING]
+        walk[level, _UNTRIED] = rows[level, SQUARES] & within & ~attacked
+    return count

@@ -1,0 +1,227 @@
+"""Colour split: each square's share of a count. A placement of one colour gives its weight to each of its squares."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from queens_core.colour_split.kernels import bit_slices, colour_search
+from queens_core.colour_split.kernels.bit_slices import (
+    FIRST_CHUNK,
+    RUN,
+    SLOTS_IN_PASS,
+    Sliced,
+    find_diagonals,
+    pair_rows,
+    partners,
+    sift,
+)
+from queens_core.colour_split.kernels.colour_search import LEVEL, MEMBER, new_stacks
+from queens_core.colour_split.kernels.placements import IN_WORD, Listed, path_at
+from queens_core.colour_split.kernels.tables import HALF, ROW, Cut, Rows, Table
+from queens_core.puzzle import EVEN, ODD
+from queens_core.simd.compiling import helper
+from queens_core.simd.stacks import CAPACITY, aligned, next_level
+from queens_core.simd.tiers import WIDTH
+from queens_core.simd.vectors import (
+    CHUNK,
+    STRIP,
+    Array,
+    add_by_bits,
+    load,
+    lowest_bit,
+    mask_bits,
+    ones,
+    spread,
+    store,
+    where,
+)
+
+_AT_ONCE = 4  # bytes are listed this many at a time, so that the loop seldom branches
+
+
+class Shares(NamedTuple):
+    squares: Array  # the result, by row and column
+    weights: Array  # in the form of a table: what one placement in each cell is worth
+    quarters: Array  # one colour's shares, by the parity of the columns and the row and column in the halves
+    trails: Array  # see `colour_search.step`
+    leaves: Array  # where the finished placements that have a weight lie on the stacks, and their weights
+    of_bytes: Array  # the share of each value of each byte of an even-column path
+    of_listed: Array  # the share of each odd-column placement in a search, and of each sifted one in the bit slices
+    of_sliced: Array  # the share of each bit
+    found: Array  # the partners of a run of placements
+    found_strips: Array  # the same memory
+    hits: Array  # the bytes of `found` that are not zero
+    chunk_weights: Array  # for each byte of a chunk
+    weighted: Array  # a chunk that is 255 where those are not zero
+
+
+def new_shares(n: int, table_shape: tuple[int, int], room: int, chunks: int) -> Shares:
+    found = aligned(RUN * CHUNK, np.uint8)
+    return Shares(
+        squares=np.zeros((n, n), np.int64),
+        weights=np.zeros(table_shape, np.uint32),
+        quarters=np.zeros((2, HALF, HALF), np.int64),
+        trails=new_stacks(),
+        leaves=np.zeros((2, CAPACITY), np.uint32),
+        of_bytes=np.zeros((HALF // 2, 256), np.int64),
+        of_listed=np.zeros(room, np.int64),
+        of_sliced=aligned(chunks * CHUNK * 8, np.int64),
+        found=found,
+        found_strips=found.view(np.int8),
+        hits=np.zeros(len(found) + _AT_ONCE, np.uint16),
+        chunk_weights=aligned(CHUNK, np.uint32),
+        weighted=aligned(CHUNK, np.uint8),
+    )
+
+
+@helper
+def weigh(other: Table, mirrors: Array, cut: Cut, weights: Array) -> None:
+    """A placement is worth its partners of the other colour, weighted as `tables.join` weighs them."""
+    weights[:] = 0
+    for odd in range(cut.odd_kept):
+        line, others, mirror = weights[odd], other.cells[other.lines[odd]], mirrors[odd]
+        doubled = cut.even_above if odd < cut.odd_above else 0
+        for even in range(np.uint64(cut.even_kept)):
+            weight = 2 * mirror if np.int64(even) < doubled else mirror
+            line[even] = weight * others[even]
+
+
+@helper
+def add_quarters(colour: int, row_weight: int, out: Shares) -> None:
+    n = len(out.squares)
+    for row in range(n):
+        for column in range((row + colour) % 2, n, 2):
+            out.squares[row, column] += row_weight * out.quarters[column % 2, row // 2, column // 2]
+
+
+@helper
+def by_search(
+    rows: Rows, listed: Listed, even_columns: Array, weights: Array, scratch: colour_search.Scratch, out: Shares
+) -> None:
+    """A pass as in `colour_search.tally`, with weights in its cells. The even side's shares go to `of_bytes`."""
+    paths, starts = listed
+    colour_search.begin(starts, scratch)
+    for line in range(len(weights)):
+        cells, of_line = scratch.cells[line << scratch.width :], weights[line]
+        for slot in range(np.uint64(len(even_columns))):
+            cells[even_columns[slot]] = of_line[slot]
+    out.of_listed[starts[0] : starts[-1]] = 0
+    level, top, last = 0, 0, len(rows.even)
+    while top <= last:
+        if level == 0:
+            colour_search.plant(rows, paths, starts, scratch, out.trails)
+        else:
+            colour_search.step(scratch, level, last - level, out.trails)
+            _credit_leaves(last, scratch, out)
+        level, top = next_level(scratch.sizes, level, top, last + 1)
+    for member in range(starts[0], starts[-1]):
+        _credit(rows.odd, path_at(listed, member), out.of_listed[member], out.quarters[ODD])
+
+
+@helper
+def _credit_leaves(queens: int, scratch: colour_search.Scratch, out: Shares) -> None:
+    """Take the finished placements off the stacks. About half of them have no partner."""
+    first, found = (queens + 1) * LEVEL, 0
+    for leaf in range(np.uint64(first), np.uint64(first + scratch.sizes[queens + 1])):
+        weight = scratch.cells[np.uint64(scratch.stacks[leaf] >> HALF)]
+        out.leaves[0, np.uint64(found)], out.leaves[1, np.uint64(found)] = leaf, weight
+        found += 1 if weight else 0
+    scratch.sizes[queens + 1] = 0
+    members = out.trails[MEMBER:]
+    for index in range(np.uint64(found)):
+        out.of_listed[members[out.leaves[0, index]]] += out.leaves[1, index]
+    for word in range((queens + IN_WORD - 1) // IN_WORD):
+        paths, of_bytes = out.trails[word * CAPACITY :], out.of_bytes[4 * word :]
+        for index in range(np.uint64(found)):
+            path, weight = np.int64(paths[out.leaves[0, index]]), out.leaves[1, index]
+            for byte in range(4):
+                of_bytes[byte, np.uint64(path >> 8 * byte & 255)] += weight
+
+
+@helper
+def credit_bytes(even_rows: Array, out: Shares) -> None:
+    """Once all passes are done, move the shares in `of_bytes` to their squares."""
+    width = len(out.squares) - len(out.squares) // 2
+    for level in range(len(even_rows)):
+        shares = out.quarters[EVEN, even_rows[level, ROW]]
+        for column in range(width):
+            for other in range(width):
+                byte = other << 4 | column if level % 2 == 0 else column << 4 | other
+                shares[column] += out.of_bytes[level // 2, byte]
+
+
+@helper
+def by_slices(
+    rows: Rows, lists: tuple[Listed, Listed], sliced: Sliced, weights: Array, scratch: bit_slices.Scratch, out: Shares
+) -> None:
+    """Few pairs of placements fit together, so visit each that does. `lists` are by the parity of their columns."""
+    even, odd = lists
+    chunks = sliced.batches[sliced.batch_count[0], FIRST_CHUNK]
+    out.of_sliced[: chunks * CHUNK * 8] = 0
+    find_diagonals(rows.even, even, scratch)
+    for first in range(0, len(even.starts) - 1, SLOTS_IN_PASS):
+        starts = even.starts[first : first + SLOTS_IN_PASS + 1]
+        for batch in range(sliced.batch_count[0]):
+            sift(even.paths[0], starts, sliced.batches[batch], scratch)
+            out.of_listed[: scratch.bounds[-1]] = 0
+            for chunk in range(sliced.batches[batch, FIRST_CHUNK], sliced.batches[batch + 1, FIRST_CHUNK]):
+                pair_rows(rows.even, sliced.bitmaps[chunk], scratch)
+                lines = sliced.lines[chunk * CHUNK : chunk * CHUNK + sliced.used[chunk]]
+                for slot in range(len(starts) - 1):
+                    for byte in range(np.uint64(len(lines))):
+                        out.chunk_weights[byte] = weights[lines[byte], np.uint64(first + slot)]
+                    _share_slot(len(rows.even), slot, out.of_sliced[chunk * CHUNK * 8 :], scratch, out)
+            for member in range(scratch.bounds[-1]):
+                _credit(rows.even, np.int64(scratch.sifted[member]), out.of_listed[member], out.quarters[EVEN])
+    for bit in range(chunks * CHUNK * 8):
+        if out.of_sliced[bit]:  # so it is in use
+            path = path_at(odd, sliced.members[bit >> 3] + (bit & 7))
+            _credit(rows.odd, path, out.of_sliced[bit], out.quarters[ODD])
+
+
+@helper
+def _share_slot(queens: int, slot: int, of_chunk: Array, scratch: bit_slices.Scratch, out: Shares) -> None:
+    """Match a slot's sifted placements with the paired chunk. About half of its bytes weigh nothing."""
+    for byte in range(0, CHUNK, WIDTH):
+        some = load(out.chunk_weights, byte)
+        store(out.weighted, byte, where(some != 0, spread(255), some))
+    weighted, stop = load(out.weighted, 0), scratch.bounds[slot + 1]
+    for start in range(scratch.bounds[slot], stop, RUN):
+        members = min(RUN, stop - start)
+        for member in range(members):
+            found = partners(scratch.sifted[np.uint64(start + member)], queens, scratch.paired)
+            store(out.found, member * CHUNK, found & weighted)
+        _visit_pairs(_list_hits(members, out), out.of_listed[start:], of_chunk, out)
+
+
+@helper
+def _list_hits(members: int, out: Shares) -> int:
+    hits = 0
+    for first in range(0, members * CHUNK, STRIP):
+        bytes_left = mask_bits(load(out.found_strips, first) != 0)
+        at, hits = np.uint64(hits), hits + ones(bytes_left)
+        while True:
+            for ahead in range(_AT_ONCE):
+                out.hits[at + np.uint64(ahead)] = first + lowest_bit(bytes_left)
+                bytes_left &= bytes_left - 1
+            if bytes_left == 0:
+                break
+            at += np.uint64(_AT_ONCE)
+    return hits
+
+
+@helper
+def _visit_pairs(hits: int, of_members: Array, of_chunk: Array, out: Shares) -> None:
+    for index in range(np.uint64(hits)):
+        hit = np.uint64(out.hits[index])
+        bits, byte = np.int64(out.found[hit]), hit % np.uint64(CHUNK)
+        weight = np.int64(out.chunk_weights[byte])
+        of_members[hit // np.uint64(CHUNK)] += weight * ones(bits)
+        add_by_bits(of_chunk, byte * np.uint64(8), bits, weight)
+
+
+@helper
+def _credit(rows: Array, path: np.int64, share: int, quarter: Array) -> None:
+    for level in range(len(rows)):
+        quarter[np.uint64(rows[level, ROW]), np.uint64(path & 15)] += share
+        path >>= 4

@@ -1,0 +1,123 @@
+"""The arrays that the kernels need for a team, and for one band."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from queens_core.colour_split import cost_model
+from queens_core.colour_split.halves import column_halves
+from queens_core.colour_split.kernels import bit_slices, colour_search, placements, square_counts, tables
+from queens_core.colour_split.kernels.row_sets import Bench
+from queens_core.colour_split.kernels.teams import Scratch, Side, Team
+from queens_core.colour_split.quarters import quarter
+from queens_core.colour_split.split import Split, half_of
+from queens_core.colour_split.units import Band
+from queens_core.puzzle import BLACK, EVEN, ODD, WHITE, Masks
+from queens_core.simd.stacks import aligned
+from queens_core.simd.vectors import PIECE
+from queens_core.tightening import tightened
+
+
+class SideShape(NamedTuple):
+    geometry: NDArray[np.int64]
+    columns: Sequence[int] | NDArray[np.int64]  # the halves whose placements are wanted, by slot
+    places: int
+
+
+def new_bench(split: Split, band: Band, growth: int = 1) -> Bench:
+    """`growth` multiplies the room for lists, whose lengths are only estimated."""
+    odds, evens = column_halves(split, band.k, ODD), column_halves(split, band.k, EVEN)
+    cuts = [
+        tables.Cut(odds.reaching(key), odds.above(key), evens.reaching(key), evens.above(key))
+        for key in map(split.threshold, band.odd_rows)
+    ]
+    widest = cuts[-1]
+    # Only here are the masks tightened, which changes no term. The numbering of units rests on them as they were given.
+    open_rows = tightened(split.masks)
+
+    def team(colour: int) -> Team:
+        places = cost_model.band_places(colour, len(band.odd_rows))
+        even, odd = (
+            SideShape(
+                geometry(open_rows, colour ^ parity, parity),
+                _columns(split, band.k, colour, parity)[:kept],
+                places[parity],
+            )
+            for parity, kept in ((EVEN, widest.even_kept), (ODD, widest.odd_kept))
+        )
+        return new_team(split, band.k, colour, (even, odd), range(widest.odd_kept), growth)
+
+    teams = team(WHITE), team(BLACK)
+    odd_rows, mirrors = np.array(band.odd_rows, np.int64), _mirrors(split, band.k)
+    return Bench(odd_rows, np.array(cuts, np.int64), mirrors, teams, new_scratch(split.n, teams))
+
+
+def new_scratch(n: int, teams: Sequence[Team]) -> Scratch:
+    room = max(side.listed.paths.shape[2] for team in teams for side in team.sides)
+    even_room = max(team.sides[EVEN].listed.paths.shape[2] for team in teams)
+    chunks = max(team.sliced.bitmaps.shape[1] for team in teams)
+    return Scratch(
+        placements.new_scratch(room), colour_search.new_scratch(n), bit_slices.new_scratch(n, chunks, even_room)
+    )
+
+
+def new_shares(n: int, bench: Bench) -> square_counts.Shares:
+    room, chunks = len(bench.scratch.listing.paths), len(bench.scratch.slicing.marks)
+    return square_counts.new_shares(n, bench.teams[WHITE].table.cells.shape, room, chunks)
+
+
+def new_team(
+    split: Split, k: int, colour: int, shapes: tuple[SideShape, SideShape], lines: Sequence[int], growth: int
+) -> Team:
+    """`lines` has the line of the table for each slot of odd columns."""
+    way = cost_model.cheapest_way(split, k, colour)
+
+    def side(parity: int) -> Side:
+        queens, lists = quarter(split, k, colour, parity).queens, cost_model.lists(split, k, colour, parity)
+        assert not way.by_slices or way.shared_queens <= queens <= bit_slices.MOST_QUEENS  # the kernels check no bounds
+        all_rows, columns, places = shapes[parity]
+        slot_of = np.full(1 << split.width(parity), len(columns), np.int32)
+        slot_of[np.array(columns, np.int64)] = np.arange(len(columns))
+        return Side(
+            all_rows,
+            np.array(columns, np.uint16),
+            slot_of,
+            np.empty((places, queens, tables.FIELDS), np.int64),
+            lists.are_whole,
+            placements.new_listed(places if lists.are_whole else 1, queens, growth * lists.room, len(columns)),
+        )
+
+    even, odd = side(EVEN), side(ODD)
+    chunks = growth * cost_model.chunk_room(split, k, colour)
+    sliced = bit_slices.new_sliced(len(odd.rows), chunks, len(even.geometry) * split.width(EVEN))
+    line = max(1, ceil(len(even.columns) / PIECE)) * PIECE  # the slices add whole pieces
+    table = tables.Table(aligned(len(lines) * line, np.uint32).reshape(-1, line), np.array(lines, np.int64))
+    return Team(way.by_slices, way.shared_queens, (even, odd), sliced, table)
+
+
+@lru_cache(16)
+def _mirrors(split: Split, k: int) -> NDArray[np.int64]:
+    return np.array([split.odd_columns_weight(half) for half in column_halves(split, k, ODD).members], np.int64)
+
+
+@lru_cache(16)
+def _columns(split: Split, k: int, colour: int, parity: int) -> NDArray[np.int64]:
+    """The halves that the colour may hold, by slot. Black holds what white leaves."""
+    whites = np.array(column_halves(split, k, parity).members, np.int64)
+    return whites if colour == WHITE else whites ^ (1 << split.width(parity)) - 1
+
+
+@lru_cache(16)
+def geometry(open_rows: Masks, row_parity: int, column_parity: int) -> NDArray[np.int64]:
+    """The rows of a half as kernels take them, in the order of search: the tightest first, and then the central.
+
+    On n columns and up to n + 1 rows, one colour has at most n diagonals each way, so they fit 32 bits.
+    """
+    last, squares = len(open_rows) - 1, [half_of(mask, column_parity) for mask in open_rows]
+    rows = sorted(range(row_parity, last + 1, 2), key=lambda row: (squares[row].bit_count(), abs(2 * row - last)))
+    fields = [(squares[row], (row + column_parity) // 2, (column_parity - row + last) // 2, row // 2) for row in rows]
+    return np.array(fields, np.int64).reshape(-1, tables.FIELDS)

@@ -1,0 +1,1 @@
+"""Drawing solutions uniformly: by random trials, or from a stream of them all."""

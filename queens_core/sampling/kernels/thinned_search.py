@@ -1,0 +1,140 @@
+"""Thinned searches, many at once and a row at a time. Boards keep their order, so every tier finds the same."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from queens_core.simd.compiling import helper, kernel
+from queens_core.simd.tiers import WIDTH
+from queens_core.simd.vectors import (
+    Array,
+    Lanes,
+    bit_index,
+    compress,
+    lane_index,
+    load,
+    mask_bits,
+    ones,
+    spread,
+    store,
+)
+
+DIGITS = 6  # a square's chance to be tried is a binary fraction of this length
+CERTAIN = 1 << DIGITS
+TOO_MANY = -1
+_COLUMN_BITS = 5
+_COLUMNS, _LEFT, _RIGHT, _FREE, _PLACE = range(5)  # the words of a board
+
+
+class Course(NamedTuple):
+    allowed: Array  # by row
+    chances: Array  # by row, from 1 to CERTAIN
+    trials: int  # in a round
+    rounds: int
+
+
+class Scratch(NamedTuple):
+    parents: Array  # by word, and then by board
+    children: Array
+    links: Array  # by row, for each board with a queen there: its parent's place, and the queen's column
+    random: Array  # the state of the generator
+
+
+class Found(NamedTuple):
+    boards: Array  # a block
+    trials: Array  # that found each
+
+
+def new_scratch(n: int, room: int) -> Scratch:
+    boards = np.zeros((2, 5, room + WIDTH), np.uint32)  # a store spills up to a vector
+    return Scratch(boards[0], boards[1], np.zeros((n, room + WIDTH), np.int32), np.zeros(1, np.uint64))
+
+
+@helper
+def _next_key(state: Array) -> np.uint64:
+    """SplitMix64, by Steele, Lea and Flood."""
+    state[0] += np.uint64(0x9E3779B97F4A7C15)
+    key = (state[0] ^ state[0] >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    key = (key ^ key >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return key ^ key >> np.uint64(31)
+
+
+@helper
+def _random_bits(places: Lanes, key: np.uint64) -> Lanes:
+    """Each step can be undone, so a uniform key gives each place a uniform word. The mixer is MurmurHash3's."""
+    bits = places * (key >> np.uint64(32) | np.uint64(1)) + key
+    bits = (bits ^ bits >> 16) * 0x85EBCA6B
+    bits = (bits ^ bits >> 13) * 0xC2B2AE35
+    return bits ^ bits >> 16
+
+
+@helper
+def _thin(boards: Array, size: int, chance: int, state: Array) -> None:
+    """Number the boards, and leave each of their free squares with this chance.
+
+    From the fraction's last digit to its first, a 1 adds half of the missing squares and a 0 takes half away.
+    """
+    tried = boards[_PLACE]
+    tried[:size] = 0xFFFFFFFF if chance == CERTAIN else 0
+    for digit in range(DIGITS):
+        if chance & (2 << digit) - 1:  # trailing zeros change nothing
+            key = _next_key(state)
+            for at in range(0, size, WIDTH):
+                half = _random_bits(lane_index() + at, key)
+                store(tried, at, load(tried, at) | half if chance >> digit & 1 else load(tried, at) & half)
+    for at in range(0, size, WIDTH):
+        store(boards[_FREE], at, load(boards[_FREE], at) & load(tried, at))
+        store(boards[_PLACE], at, lane_index() + at)
+
+
+@helper
+def _branch(parents: Array, size: int, children: Array, links: Array, next_allowed: int) -> int:
+    """Give each parent a child for each free square, and return their number. `next_allowed` is -1 in the last row."""
+    born = 0
+    while size:
+        if born + size > len(links) - WIDTH:
+            return TOO_MANY
+        stay = 0
+        for at in range(0, size, WIDTH):
+            columns, left, right = load(parents[_COLUMNS], at), load(parents[_LEFT], at), load(parents[_RIGHT], at)
+            free, place = load(parents[_FREE], at), load(parents[_PLACE], at)
+            rest, live = free & (free - 1), (free != 0) & (lane_index() < size - at)
+            stays, queen = (rest != 0) & live, free ^ rest
+            for word, values in enumerate((columns, left, right, rest, place)):
+                store(parents[word], stay, compress(values, stays))
+            stay += ones(mask_bits(stays))
+            columns, left, right = columns | queen, (left | queen) << 1, (right | queen) >> 1
+            free = spread(1) if next_allowed < 0 else ((columns | left | right) ^ -1) & next_allowed
+            lives = (free != 0) & live
+            for word, values in enumerate((columns, left, right, free)):
+                store(children[word], born, compress(values, lives))
+            store(links, born, compress(place << _COLUMN_BITS | bit_index(queen), lives))
+            born += ones(mask_bits(lives))
+        size = stay
+    return born
+
+
+@kernel("the sampler")
+def run_trials(course: Course, scratch: Scratch, found: Found) -> int:
+    """Returns the number of solutions in `found`, or TOO_MANY. `scratch.random` holds the seed."""
+    n, count = len(course.allowed), 0
+    parents, children = scratch.parents, scratch.children
+    for done in range(course.rounds):
+        size = course.trials
+        parents[:_FREE, :size], parents[_FREE, :size] = 0, course.allowed[0]
+        for row in range(n):
+            _thin(parents, size, course.chances[row], scratch.random)
+            size = _branch(parents, size, children, scratch.links[row], course.allowed[row + 1] if row + 1 < n else -1)
+            if size == TOO_MANY:
+                return TOO_MANY
+            parents, children = children, parents
+        if count + size > len(found.trials):
+            return TOO_MANY
+        for solution in range(size):
+            place = solution
+            for row in range(n - 1, -1, -1):
+                link = scratch.links[row, place]
+                found.boards[row, count], place = link & (1 << _COLUMN_BITS) - 1, link >> _COLUMN_BITS
+            found.trials[count] = done * course.trials + place
+            count += 1
+    return count

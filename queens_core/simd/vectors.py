@@ -1,0 +1,276 @@
+"""SIMD vectors as Numba values, so that kernels read as plain Python.
+
+Lanes are WIDTH unsigned 32-bit numbers. A chunk is CHUNK bytes of a bitmap, and a strip is STRIP values of an
+int8 column. Comparing vectors gives a mask.
+An integer on the right of an operator stands for the same value in every lane.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core.typing.templates import AbstractTemplate, infer_global, signature
+from numba.extending import intrinsic, lower_builtin, models, register_model
+
+from queens_core.simd.tiers import TIER, WIDTH
+from queens_core.simd.tiers.interface import call_intrinsic
+
+Lanes = Any  # in annotations, for values that exist in compiled code only
+Array = Any
+
+CHUNK = 128  # several registers wide, so that one address serves several loads
+PIECE = 16  # bytes of a chunk that `add_piece` moves at once
+STRIP = 64  # so that the mask of a strip fits an integer
+_I32 = ir.IntType(32)
+
+
+class Vector(types.Type):
+    def __init__(self, bits: int, width: int) -> None:
+        self.bits, self.width = bits, width
+        super().__init__(f"Vector({bits}, {width})")
+
+
+def _llvm(bits: int, width: int) -> Any:
+    return ir.VectorType(ir.IntType(bits), width)
+
+
+register_model(Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, _llvm(kind.bits, kind.width)))
+_lanes, _mask, _chunk, _strip = Vector(32, WIDTH), Vector(1, WIDTH), Vector(8, CHUNK), Vector(8, STRIP)
+
+
+def _spread(context: Any, builder: Any, value: Any, kind: Any, like: Vector) -> Any:
+    if isinstance(kind, Vector):
+        return value
+    scalar = builder.trunc(context.cast(builder, value, kind, types.uint64), ir.IntType(like.bits))
+    first = builder.insert_element(_llvm(like.bits, like.width)(ir.Undefined), scalar, _I32(0))
+    return builder.shuffle_vector(first, first, _llvm(32, like.width)(None))
+
+
+def _define(operation: Any, emit: Callable[..., Any], compares: bool = False) -> None:
+    @infer_global(operation)
+    class Typing(AbstractTemplate):
+        def generic(self, args: Any, _: Any) -> Any:
+            if not isinstance(args[0], Vector):
+                return None
+            return signature(Vector(1, args[0].width) if compares else args[0], *args)
+
+    @lower_builtin(operation, Vector, Vector)
+    @lower_builtin(operation, Vector, types.Integer)
+    def lower(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return emit(builder, args[0], _spread(context, builder, args[1], sig.args[1], sig.args[0]))
+
+
+_define(operator.and_, ir.IRBuilder.and_)
+_define(operator.or_, ir.IRBuilder.or_)
+_define(operator.xor, ir.IRBuilder.xor)
+_define(operator.add, ir.IRBuilder.add)
+_define(operator.sub, ir.IRBuilder.sub)
+_define(operator.mul, ir.IRBuilder.mul)
+_define(operator.lshift, ir.IRBuilder.shl)
+_define(operator.rshift, ir.IRBuilder.lshr)
+_define(operator.ne, lambda builder, a, b: builder.icmp_unsigned("!=", a, b), compares=True)
+_define(operator.eq, lambda builder, a, b: builder.icmp_unsigned("==", a, b), compares=True)
+_define(operator.lt, lambda builder, a, b: builder.icmp_signed("<", a, b), compares=True)  # signed
+
+
+def _address(context: Any, builder: Any, sig: Any, args: Any, vector: Any) -> Any:
+    """The address of flat cell args[1] of the array args[0]."""
+    data = context.make_array(sig.args[0])(context, builder, args[0]).data
+    return builder.bitcast(builder.gep(data, [args[1]]), vector.as_pointer())
+
+
+@intrinsic
+def lane_index(_: Any) -> Any:
+    return _lanes(), lambda *_: _llvm(32, WIDTH)(list(range(WIDTH)))
+
+
+@intrinsic
+def spread(_: Any, value: Any) -> Any:
+    """The same number in every lane."""
+    return _lanes(value), lambda context, builder, sig, args: _spread(context, builder, args[0], value, _lanes)
+
+
+@intrinsic
+def zero_chunk(_: Any) -> Any:
+    return _chunk(), lambda *_: _llvm(8, CHUNK)(None)
+
+
+@intrinsic
+def where(_: Any, mask: Any, yes: Any, no: Any) -> Any:
+    return yes(mask, yes, yes), lambda context, builder, sig, args: builder.select(*args)
+
+
+@intrinsic
+def least(_: Any, a: Any, b: Any) -> Any:
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return builder.select(builder.icmp_unsigned("<", *args), *args)
+
+    return a(a, a), generate
+
+
+@intrinsic
+def saturated_sum(_: Any, a: Any, b: Any) -> Any:
+    """Of two chunks. A byte that would pass 255 stays there."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return call_intrinsic(builder, f"llvm.uadd.sat.v{CHUNK}i8", args[0].type, *args)
+
+    return _chunk(_chunk, _chunk), generate
+
+
+@intrinsic
+def any_lane(_: Any, mask: Any) -> Any:
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return call_intrinsic(builder, f"llvm.vector.reduce.or.v{mask.width}i1", ir.IntType(1), args[0])
+
+    return types.boolean(mask), generate
+
+
+def _by_halves(emit: Callable[..., Any]) -> Any:
+    """An operation on each 16-bit half of a lane by itself."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        halves = [builder.bitcast(lanes, _llvm(16, 2 * WIDTH)) for lanes in args]
+        return builder.bitcast(emit(builder, *halves), args[0].type)
+
+    return _lanes(_lanes, _lanes), generate
+
+
+@intrinsic
+def least_halves(_: Any, a: Any, b: Any) -> Any:
+    return _by_halves(lambda builder, a, b: builder.select(builder.icmp_unsigned("<", a, b), a, b))
+
+
+@intrinsic
+def multiply_halves(_: Any, a: Any, b: Any) -> Any:
+    return _by_halves(ir.IRBuilder.mul)
+
+
+@intrinsic
+def shift_halves_right(_: Any, values: Any, places: Any) -> Any:
+    """By fewer than 16 places."""
+    return _by_halves(ir.IRBuilder.lshr)
+
+
+@intrinsic
+def bit_index(_: Any, single_bits: Any) -> Any:
+    """The place of each lane's one set bit: the exponent of that number as a float."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        words = args[0].type
+        as_float = builder.bitcast(builder.sitofp(args[0], ir.VectorType(ir.FloatType(), WIDTH)), words)
+        return builder.and_(builder.sub(builder.lshr(as_float, words(23)), words(127)), words(31))
+
+    return _lanes(_lanes), generate
+
+
+@intrinsic
+def nibbles(_: Any, strip: Any) -> Any:
+    """A strip of values under 16 at half its length: two to a byte, the first in the low bits."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        pairs = builder.bitcast(args[0], _llvm(16, STRIP // 2))
+        return builder.trunc(builder.or_(pairs, builder.lshr(pairs, pairs.type(4))), _llvm(8, STRIP // 2))
+
+    return Vector(8, STRIP // 2)(_strip), generate
+
+
+@intrinsic
+def ones(_: Any, value: Any) -> Any:
+    """The number of set bits: of an integer, or in each element of a vector."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        if isinstance(value, Vector):
+            return call_intrinsic(builder, f"llvm.ctpop.v{value.width}i{value.bits}", args[0].type, args[0])
+        return builder.ctpop(args[0])
+
+    return (value(value) if isinstance(value, Vector) else types.int64(types.int64)), generate
+
+
+@intrinsic
+def lowest_bit(_: Any, value: Any) -> Any:
+    """The place of an integer's lowest set bit; 64 if it has none."""
+    return types.int64(types.int64), lambda context, builder, sig, args: builder.cttz(args[0], ir.IntType(1)(0))
+
+
+@intrinsic
+def mask_bits(_: Any, mask: Any) -> Any:
+    """A mask as an integer, with bit i for lane i."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return builder.zext(builder.bitcast(args[0], ir.IntType(mask.width)), ir.IntType(64))
+
+    return types.int64(mask), generate
+
+
+@intrinsic
+def load(_: Any, array: Any, at: Any) -> Any:
+    """Lanes from a uint32 array, a chunk from a uint8 one or a strip from an int8 one, from flat cell `at`."""
+    kind = {types.uint32: _lanes, types.uint8: _chunk, types.int8: _strip}[array.dtype]
+    vector = _llvm(kind.bits, kind.width)
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, sig, args, vector), align=1, typ=vector)
+
+    return kind(array, types.intp), generate
+
+
+@intrinsic
+def store(_: Any, array: Any, at: Any, values: Any) -> Any:
+    """Write a whole vector from flat cell `at`, narrowed to the array's type."""
+    vector = _llvm(array.dtype.bitwidth, values.width)
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> None:
+        narrowed = args[2] if values.bits == array.dtype.bitwidth else builder.trunc(args[2], vector)
+        builder.store(narrowed, _address(context, builder, sig, args, vector), align=1)
+
+    return types.none(array, types.intp, values), generate
+
+
+@intrinsic
+def add_piece(_: Any, cells: Any, at: Any, source: Any, start: Any) -> Any:
+    """cells[at : at + PIECE] += source[start : start + PIECE], from uint8 to uint32."""
+    narrow, wide = _llvm(8, PIECE), _llvm(32, PIECE)
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> None:
+        target = _address(context, builder, sig, args, wide)
+        origin = _address(context, builder, signature(types.none, source), args[2:], narrow)
+        piece = builder.zext(builder.load(origin, align=1, typ=narrow), wide)
+        builder.store(builder.add(builder.load(target, align=1, typ=wide), piece), target, align=1)
+
+    return types.none(cells, types.intp, source, types.intp), generate
+
+
+@intrinsic
+def interleave(_: Any, a: Any, b: Any) -> Any:
+    """Two chunks. In each piece, the first has a0 b0 a1 b1 ... of the lower half, and the second of the upper."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        lower = [at - at % PIECE + at % PIECE // 2 + at % 2 * CHUNK for at in range(CHUNK)]
+        orders = (_llvm(32, CHUNK)([at + half for at in lower]) for half in (0, PIECE // 2))
+        return context.make_tuple(builder, sig.return_type, [builder.shuffle_vector(*args, order) for order in orders])
+
+    return types.UniTuple(_chunk, 2)(_chunk, _chunk), generate
+
+
+@intrinsic
+def add_by_bits(_: Any, cells: Any, at: Any, byte: Any, value: Any) -> Any:
+    """cells[at + i] += value for each bit i that is set in the byte. The cells are int64."""
+    eight = Vector(64, 8)
+    words = _llvm(eight.bits, eight.width)
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> None:
+        target, chosen = _address(context, builder, sig, args, words), builder.trunc(args[2], ir.IntType(8))
+        before = builder.load(target, align=1, typ=words)
+        after = builder.add(before, _spread(context, builder, args[3], types.int64, eight))
+        builder.store(builder.select(builder.bitcast(chosen, _llvm(1, 8)), after, before), target, align=1)
+
+    return types.none(cells, types.intp, types.int64, types.int64), generate
+
+
+@intrinsic
+def compress(_: Any, values: Any, keep: Any) -> Any:
+    """The kept lanes moved to the front, in order. The others hold rubbish."""
+    return _lanes(_lanes, _mask), lambda context, builder, sig, args: TIER.compress(builder, *args)
