@@ -2,7 +2,7 @@
 
     python benchmarks/kernel_stages.py 18
 
-The stages are inlined in one kernel, so no clock fits between them. Instead an even sample of tails is solved up to
+The stages are inlined in one kernel, so no clock fits between them. Instead an even sample of subtrees is solved up to
 each stage in turn, many times over, and the least times are subtracted.
 """
 
@@ -19,7 +19,7 @@ from queens_core.backtracking.tree_size import sample_levels
 from queens_core.simd.compiling import kernel
 from queens_core.symmetry.one_board import border_bounds
 
-STAGES = ("Search", "Sort", "Unpack", "Settle ties", "Append to the block")
+STAGES = ("Search", "Sort", "Unpack", "Settle ties", "Append to the array")
 TAIL_ROWS, SAMPLE, ROUNDS = 13, 200, 60
 
 
@@ -30,22 +30,22 @@ def solve_up_to(stage, regions, prefixes, out, scratch):
         prefix, columns, left, right = prefixes[index], 0, 0, 0
         for column in prefix:
             columns, left, right = columns | 1 << column, (left | 1 << column) << 1, (right | 1 << column) >> 1
-        tail = lane_search.survey(regions[index], len(prefix), columns, left, right, scratch.row_words)
-        if not 0 < tail.span < lane_search.PATHS:
+        subtree = lane_search.subtree_below(regions[index], len(prefix), columns, left, right, scratch.row_words)
+        if not 0 < subtree.span < lane_search.PATHS:
             continue
-        found, _ = lane_search.search(tail, scratch.stacks, scratch.leaves.paths)
+        found, _ = lane_search.search(subtree, scratch.stacks, scratch.emitting.paths)
         if stage >= 1:
-            emit.sort_paths(scratch.leaves, found, tail.span)
+            emit.sort_paths(scratch.emitting, found, subtree.span)
         if stage == 4:
-            stored += emit.emit_boards(prefix, tail, scratch.leaves, found, True, out, 0)
+            stored += emit.emit_boards(prefix, subtree, scratch.emitting, found, True, out, 0)
         elif stage >= 2:
             for row in range(len(prefix)):
-                scratch.leaves.boards[row * emit.TILE : (row + 1) * emit.TILE] = prefix[row]
+                scratch.emitting.boards[row * emit.TILE : (row + 1) * emit.TILE] = prefix[row]
             for first in range(0, found, emit.TILE):
                 count = min(emit.TILE, found - first)
-                emit.unpack_tile(tail, scratch.leaves, len(prefix), first, count)
+                emit.unpack_tile(subtree, scratch.emitting, len(prefix), first, count)
                 if stage == 3:
-                    emit.settle_orbits(scratch.leaves, len(out) - 1, count)
+                    emit.settle_orbits(scratch.emitting, len(out) - 1, count)
     return stored
 
 
@@ -54,7 +54,7 @@ def main() -> None:
     bounds = list(border_bounds(n))
     prefixes = next(islice(sample_levels(n, bounds, SAMPLE), n - TAIL_ROWS - 1, None)).prefixes.astype(np.int64)
     regions = np.array([next(under(bounds, tuple(prefix))) for prefix in prefixes.tolist()])
-    out, scratch = np.empty((n + 1, walk.BLOCK_CAPACITY), np.int8), walk.new_scratch()
+    out, scratch = np.empty((n + 1, walk.ARRAY_CAPACITY), np.int8), walk.new_scratch()
     rows = solve_up_to(len(STAGES) - 1, regions, prefixes, out, scratch)
 
     least = [float("inf")] * len(STAGES)

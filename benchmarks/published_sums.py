@@ -19,7 +19,7 @@ from queens_core.colour_split.halves import column_halves
 from queens_core.colour_split.kernels import row_sets, teams
 from queens_core.colour_split.split import Split, empty_board, half_of, reverse
 from queens_core.colour_split.units import Band
-from queens_core.colour_split.workspace import new_bench
+from queens_core.colour_split.workspace import new_workspace
 from queens_core.puzzle import EVEN, ODD
 
 PUBLISHED = {  # by n and chunk; these are among the lightest
@@ -58,12 +58,14 @@ def row_set_sum(n: int, rows: int, ways: Counter[str]) -> int:
     split = Split(empty_board(n).masks, upends=False, mirrors=False, transposes=False, only_anti_transposes=False)
     even, odd = half_of(rows, EVEN), half_of(rows, ODD)
     k = odd.bit_count()
-    bench = new_bench(split, Band(k, (odd,), range(1), 1), _ROOM)
+    workspace = new_workspace(split, Band(k, (odd,), range(1), 1), _ROOM)
     units = row_sets.Units(np.array([even]), np.ones((1, 1), np.int64), np.zeros((1, 1), np.int64))
-    if row_sets.count(bench, True, units) != teams.DONE:
+    if row_sets.count(workspace, True, units) != teams.DONE:
         raise SystemExit(f"n={n}: the kernel did not finish the row set {rows}")
-    ways.update("slices" if team.by_slices else "search" for team in bench.teams)
-    white, black = (team.table.cells[:, : len(team.sides[EVEN].columns)].astype(np.int64) for team in bench.teams)
+    ways.update("slices" if team.by_slices else "search" for team in workspace.teams)
+    white, black = (
+        team.table.cells[:, : len(team.quarters[EVEN].columns)].astype(np.int64) for team in workspace.teams
+    )
     columns = keys(n, *(list(column_halves(split, k, parity).members) for parity in (ODD, EVEN)))
     return int((white * black * (1 + np.sign(columns - keys(n, [odd], [even])))).sum())
 

@@ -39,18 +39,18 @@ def stage_seconds(n: int) -> Counter[str]:
         mark = now
 
     def clocked(found):
-        for block in found:
+        for array in found:
             lap("Search, sort, unpack and settle ties")
-            yield block
+            yield array
             lap("Pack, compress and write Parquet")
 
-    write_boards(io.BytesIO(), 4, True, ENGINE.blocks(4, [(15,) * 4], True))  # loads the kernels
+    write_boards(io.BytesIO(), 4, True, ENGINE.arrays(4, [(15,) * 4], True))  # loads the kernels
     with tempfile.TemporaryDirectory() as scratch:
         store, mark = LocalStore(Path(scratch)), time.perf_counter()
         for index in range(len(plan)):
             with store.draft() as draft:
                 with draft.open("wb") as sink:
-                    write_boards(sink, n, True, clocked(ENGINE.blocks(n, plan.task(index).regions(), True)))
+                    write_boards(sink, n, True, clocked(ENGINE.arrays(n, plan.task(index).regions(), True)))
                 lap("Pack, compress and write Parquet")
                 with draft.open("rb") as file:
                     hashlib.file_digest(file, "sha256")

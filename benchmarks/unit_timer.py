@@ -20,9 +20,9 @@ HAS_RINGS = find_spec("queens_core.colour_split.rings") is not None
 if HAS_RINGS:
     from queens_core.colour_split.kernels import ring_steps
     from queens_core.colour_split.ring_terms import ring_terms, steps_of, team_rows
-    from queens_core.colour_split.ring_workspace import new_ring_bench
+    from queens_core.colour_split.ring_workspace import new_ring_workspace
     from queens_core.colour_split.rings import RingNumbering
-    from queens_core.colour_split.terms import GrowingBench
+    from queens_core.colour_split.terms import GrowingWorkspace
 
 UNITS = {26: 4, 27: 2, 28: 1, 29: 1, 30: 1}  # in a run; on a smaller board, 8
 RINGS = {26: 2}  # in a run; on a smaller board, 4
@@ -56,15 +56,15 @@ def time_steps(numbering, position, length):
     rows = team_rows(n, (ring * (2 + length))[random.Random(unit).randrange(len(ring)) :][: 1 + length])
 
     def as_if_after_the_first_step(growth):
-        bench = new_ring_bench(numbering.split, band, growth)
-        for team, own in zip(bench.teams, rows[0].tolist(), strict=True):
+        workspace = new_ring_workspace(numbering.split, band, growth)
+        for team, own in zip(workspace.teams, rows[0].tolist(), strict=True):
             while own and own % 4 == 0:
                 own >>= 2
             team.filled[0] = own
-        return bench
+        return workspace
 
-    bench, started = GrowingBench(as_if_after_the_first_step), time.thread_time()
-    bench.call(ring_steps.count, rows[1:], np.zeros(length, np.int64))
+    workspace, started = GrowingWorkspace(as_if_after_the_first_step), time.thread_time()
+    workspace.call(ring_steps.count, rows[1:], np.zeros(length, np.int64))
     seconds = time.thread_time() - started
     return 0, seconds, seconds / length * (len(ring) + 1) / chance  # a ring's first step fills both tables
 

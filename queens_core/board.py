@@ -22,7 +22,7 @@ class Board:
         """Whether no queen stands in this square's row, in its column, or along its four diagonal directions."""
         n = self.size
         parse_square((row, column), n)
-        if any(self._grid[row]) or any(line[column] for line in self._grid):
+        if any(self._grid[row]) or any(cells[column] for cells in self._grid):
             return False
         for down, across in ((-1, -1), (-1, 1), (1, -1), (1, 1)):
             r, c = row + down, column + across
@@ -43,8 +43,8 @@ class Board:
 
     def clear_from(self, row: int) -> None:
         """Remove the queens from this row and from all rows below it."""
-        for line in self._grid[whole_number("row", row, 0, self.size) :]:
-            line[:] = [0] * self.size
+        for cells in self._grid[whole_number("row", row, 0, self.size) :]:
+            cells[:] = [0] * self.size
 
     def __str__(self) -> str:
         return as_text(position_on(self), "matrix")

@@ -6,7 +6,7 @@ from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from queens_core._util.lazy import np
-from queens_core.board_arrays import Block
+from queens_core.board_arrays import BoardArray
 from queens_core.puzzle import Masks, Square
 from queens_core.sums import Counts, Term
 from queens_core.symmetry.one_board import kept_symmetries, square_image
@@ -24,13 +24,13 @@ class SquareTable:
     def add(self, cells: NDArray[Any]) -> None:
         self.cells += cells.astype(object)
 
-    def add_block(self, block: Block, unique: bool) -> None:
+    def add_array(self, array: BoardArray, unique: bool) -> None:
         """With `unique`, a board weighs as much as its class."""
         n = len(self.cells)
-        cells = np.array([_occurrences(line, n) for line in block[:n]])
+        cells = np.array([_occurrences(field, n) for field in array[:n]])
         if unique:
             cells *= 8
-            for *board, size in block[:, np.flatnonzero(block[n] != 8)].T.tolist():  # these are rare
+            for *board, size in array[:, np.flatnonzero(array[n] != 8)].T.tolist():  # these are rare
                 cells[range(n), board] -= 8 - size
         self.add(cells)
 
@@ -66,8 +66,8 @@ def _name(squares: tuple[Square, ...]) -> str:
     return "square_{}_{}".format(*squares[0])
 
 
-def _occurrences(line: Block, n: int) -> NDArray[np.int64]:
-    # Leading rows seldom change within a block, and counting one value over and over is bincount's worst case.
-    if (line == line[:1]).all():
-        return np.bincount(line[:1], minlength=n) * len(line)
-    return np.bincount(line, minlength=n)
+def _occurrences(field: BoardArray, n: int) -> NDArray[np.int64]:
+    # Leading rows seldom change within an array, and counting one value over and over is bincount's worst case.
+    if (field == field[:1]).all():
+        return np.bincount(field[:1], minlength=n) * len(field)
+    return np.bincount(field, minlength=n)

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 Buffers = TypeVar("Buffers")
 
 
-class Spares(Generic[Buffers]):
+class BufferPool(Generic[Buffers]):
     """Keeps as many as were ever in use at once."""
 
     def __init__(self, make: Callable[[], Buffers]) -> None:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from queens_core.colour_split.halves import column_halves, possible_k
 from queens_core.colour_split.kernels.bit_slices import MOST_QUEENS, MOST_SHARED
-from queens_core.colour_split.quarters import Quarter, quarter
+from queens_core.colour_split.quarters import QuarterSize, quarter_size
 from queens_core.colour_split.split import Split
 from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
 from queens_core.simd.tiers import WIDTH
-from queens_core.simd.vectors import CHUNK, PIECE
+from queens_core.simd.vectors import CHUNK, SEGMENT
 
 # Nanoseconds. Those of the bit slices are set so that they compare with the search as single tables of n=18 to 30 do.
 _LISTED = 12  # a placement
@@ -21,25 +21,25 @@ _PLANTED, _NODE, _LEAF = 0.9, 0.6, 1.0  # the search: a listed queen, a board th
 _PAIR, _ADDED, _SIFTED = 0.9, 30, 0.15  # the bit slices: two queens on a chunk, a slot's counts, a placement
 _CELL, _ROW_SET = 0.4, 1000  # the join
 _FIRST_QUEEN_SPARES = 1.25  # a shared queen leaves this many times the share of placements that the mean queen does
-_TYPICAL_SHARE = 0.6  # of a table's lines, that are filled
+_TYPICAL_SHARE = 0.6  # of a table's rows, that are filled
 _SLOWER_SEARCH = 2.5 if WIDTH == 1 else 1  # with one lane, the bit slices still have vectors
 _FOR_SQUARES = 4  # how many times longer it all takes when each square's share is found too
 
 _SLICE_AT_MOST, _KEEP_AT_MOST = 8_000_000, 13_000_000  # placements in one list: for the bit slices, and for a search
 _FIRST_ROOM = 1.5  # for a list, in times its modelled length
-_LONGEST_LINE = 8  # placements with the same columns, in times their mean number
-_RING_PLACES_BYTES = 200e6  # for the halves that one side of a team keeps prepared
+_LONGEST_TABLE_ROW = 8  # placements with the same columns, in times their mean number
+_RING_ENTRIES_BYTES = 200e6  # for the halves that one quarter of a team keeps prepared
 
 
 class Way(NamedTuple):
     by_slices: bool
     shared_queens: int  # of a batch of the bit slices
-    nanoseconds: float  # for one whole table, once its sides are prepared
+    nanoseconds: float  # for one whole table, once its quarters are prepared
 
 
 @lru_cache(512)
 def _ways(split: Split, k: int, colour: int) -> list[Way]:
-    odd, even = quarter(split, k, colour, ODD), quarter(split, k, colour, EVEN)
+    odd, even = quarter_size(split, k, colour, ODD), quarter_size(split, k, colour, EVEN)
     choosing = odd.queens - odd.placed
     *boards, leaves = even.boards(choosing)
     ways = [Way(False, 0, odd.placements() * (_PLANTED * odd.queens + _NODE * sum(boards) + _LEAF * leaves))]
@@ -56,11 +56,11 @@ def _ways(split: Split, k: int, colour: int) -> list[Way]:
     return ways
 
 
-def _batches_and_chunks(odd: Quarter, shared: int, share_of_lines: float) -> tuple[float, float]:
-    batches = max(1, Quarter(odd.n, shared, 0, odd.width, odd.density).placements())
+def _batches_and_chunks(odd: QuarterSize, shared: int, share_of_table: float) -> tuple[float, float]:
+    batches = max(1, QuarterSize(odd.n, shared, 0, odd.width, odd.density).placements())
     groups = batches * max(1, comb(max(0, odd.width - shared), max(0, odd.queens - odd.placed - shared)))
-    members = odd.placements() / groups  # of one batch and one line
-    size = groups * share_of_lines * max(1 - exp(-members), min(members, (members + 3.5) / 8))  # in bytes
+    members = odd.placements() / groups  # of one batch and one table row
+    size = groups * share_of_table * max(1 - exp(-members), min(members, (members + 3.5) / 8))  # in bytes
     return batches, max(batches, size / CHUNK + batches / 2)
 
 
@@ -72,7 +72,7 @@ def cheapest_way(split: Split, k: int, colour: int) -> Way:
 def _table_nanoseconds(split: Split, k: int, colour: int, share: float, uses_of_a_list: float) -> float:
     """With this share of the slots kept on each side. Plans rest on it, so no tier changes it."""
     way = min(_ways(split, k, colour), key=lambda way: way.nanoseconds)
-    listing = _LISTED * quarter(split, k, colour, ODD).placements() / uses_of_a_list
+    listing = _LISTED * quarter_size(split, k, colour, ODD).placements() / uses_of_a_list
     return listing + way.nanoseconds * (share**2 if way.by_slices else share)
 
 
@@ -85,8 +85,8 @@ def weighted_cells(split: Split, k: int) -> int:
 @lru_cache(128)
 def cell_seconds(split: Split, k: int, squares: bool) -> float:
     """The cost of one row set of a band, for each cell of its tables that is kept."""
-    tallies = sum(_table_nanoseconds(split, k, colour, 1, band_height(split)) for colour in (WHITE, BLACK))
-    return (_CELL + (_ROW_SET + tallies) / weighted_cells(split, k)) * (_FOR_SQUARES if squares else 1) * 1e-9
+    tables = sum(_table_nanoseconds(split, k, colour, 1, band_height(split)) for colour in (WHITE, BLACK))
+    return (_CELL + (_ROW_SET + tables) / weighted_cells(split, k)) * (_FOR_SQUARES if squares else 1) * 1e-9
 
 
 def ring_step_seconds(split: Split, k: int, share: float) -> float:
@@ -94,9 +94,11 @@ def ring_step_seconds(split: Split, k: int, share: float) -> float:
     width = split.n // 2
     nanoseconds = _ROW_SET + _CELL * (share * comb(width, k)) ** 2
     for own in (k, width - k):
-        has_a_line = own / width  # so often it has row 0 and needs a table, and so many lines have no reflection
-        uses = width if quarter(split, own, WHITE, ODD).placements() <= _KEEP_AT_MOST else 1
-        nanoseconds += has_a_line * (1 + has_a_line) / 2 * _table_nanoseconds(split, own, WHITE, share, uses)
+        share_of_rows = (
+            own / width
+        )  # so often it has row 0 and needs a table, and so many table rows have no reflection
+        uses = width if quarter_size(split, own, WHITE, ODD).placements() <= _KEEP_AT_MOST else 1
+        nanoseconds += share_of_rows * (1 + share_of_rows) / 2 * _table_nanoseconds(split, own, WHITE, share, uses)
     return nanoseconds * 1e-9
 
 
@@ -107,45 +109,45 @@ def band_height(split: Split) -> int:
     return 8 if split.swaps_halves else 32
 
 
-def band_places(colour: int, height: int) -> tuple[int, int]:
+def band_entries(colour: int, height: int) -> tuple[int, int]:
     """How many halves a colour keeps prepared in a band, by the parity of their columns."""
     return (1, height) if colour == WHITE else (height, 1)
 
 
 @lru_cache(64)
-def ring_places(split: Split, k: int) -> tuple[int, int]:
+def ring_entries(split: Split, k: int) -> tuple[int, int]:
     """Likewise for a team that goes round rings: all that one ring needs, if they fit."""
-    even, odd = (max(1, int(_RING_PLACES_BYTES / _place_bytes(split, k, WHITE, parity))) for parity in (EVEN, ODD))
+    even, odd = (max(1, int(_RING_ENTRIES_BYTES / _entry_bytes(split, k, WHITE, parity))) for parity in (EVEN, ODD))
     return min(even, split.n), min(odd, split.n // 2)
 
 
 class Lists(NamedTuple):
-    """Those of one side of a team."""
+    """Those of one quarter of a team."""
 
-    are_whole: bool  # if not, the search lists the odd side a line at a time, and the even side never
+    are_whole: bool  # if not, the search lists the odd quarter a table row at a time, and the even one never
     room: int  # for each
 
 
 def lists(split: Split, k: int, colour: int, column_parity: int) -> Lists:
-    length = quarter(split, k, colour, column_parity).placements()
+    length = quarter_size(split, k, colour, column_parity).placements()
     are_whole = cheapest_way(split, k, colour).by_slices or (column_parity == ODD and length <= _KEEP_AT_MOST)
     if not are_whole:
-        lines = max(1, len(column_halves(split, k, ODD).members))
-        length = 0 if column_parity == EVEN else _LONGEST_LINE * length / lines
+        table_rows = max(1, len(column_halves(split, k, ODD).members))
+        length = 0 if column_parity == EVEN else _LONGEST_TABLE_ROW * length / table_rows
     return Lists(are_whole, int(_FIRST_ROOM * length) + 64)
 
 
 def chunk_room(split: Split, k: int, colour: int) -> int:
     """For the bitmaps of one list."""
-    way, odd = cheapest_way(split, k, colour), quarter(split, k, colour, ODD)
+    way, odd = cheapest_way(split, k, colour), quarter_size(split, k, colour, ODD)
     if not way.by_slices:
         return 0
     _, chunks = _batches_and_chunks(odd, way.shared_queens, 1)
     return int(_FIRST_ROOM * chunks) + perm(odd.width, way.shared_queens) // 2 + 2
 
 
-def _place_bytes(split: Split, k: int, colour: int, column_parity: int) -> int:
-    words = 1 if quarter(split, k, colour, column_parity).queens <= MOST_QUEENS else 2
+def _entry_bytes(split: Split, k: int, colour: int, column_parity: int) -> int:
+    words = 1 if quarter_size(split, k, colour, column_parity).queens <= MOST_QUEENS else 2
     listed = 4 * words * lists(split, k, colour, column_parity).room
     if column_parity == EVEN:
         return listed
@@ -160,16 +162,16 @@ def _scratch_bytes(split: Split, k: int, colour: int, squares: bool) -> int:
     return (18 if squares else 10) * room + sifting + marks
 
 
-def _team_bytes(split: Split, k: int, colour: int, places: tuple[int, int], squares: bool) -> int:
-    cells = len(column_halves(split, k, ODD).members) * (len(column_halves(split, k, EVEN).members) + PIECE)
-    prepared = sum(places[parity] * _place_bytes(split, k, colour, parity) for parity in (EVEN, ODD))
+def _team_bytes(split: Split, k: int, colour: int, entries: tuple[int, int], squares: bool) -> int:
+    cells = len(column_halves(split, k, ODD).members) * (len(column_halves(split, k, EVEN).members) + SEGMENT)
+    prepared = sum(entries[parity] * _entry_bytes(split, k, colour, parity) for parity in (EVEN, ODD))
     return (6 if squares else 4) * cells + prepared + _scratch_bytes(split, k, colour, squares)
 
 
 def memory_bytes(split: Split, height: int, squares: bool) -> int:
     """What one running task needs at most: the tables, and the lists and bitmaps of a band, with room to spare."""
     bands = (
-        sum(_team_bytes(split, k, colour, band_places(colour, height), squares) for colour in (WHITE, BLACK))
+        sum(_team_bytes(split, k, colour, band_entries(colour, height), squares) for colour in (WHITE, BLACK))
         for k in possible_k(split)
     )
     return max(bands, default=0) + (16 << 20)
@@ -177,5 +179,5 @@ def memory_bytes(split: Split, height: int, squares: bool) -> int:
 
 def ring_memory_bytes(split: Split) -> int:
     """Likewise for rings."""
-    teams = [_team_bytes(split, k, WHITE, ring_places(split, k), False) for k in range(split.n // 2 + 1)]
+    teams = [_team_bytes(split, k, WHITE, ring_entries(split, k), False) for k in range(split.n // 2 + 1)]
     return max(one + other for one, other in zip(teams, reversed(teams), strict=True)) + (16 << 20)

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from queens_core.colour_split import cost_model
 from queens_core.colour_split.halves import column_halves
-from queens_core.colour_split.quarters import quarter
+from queens_core.colour_split.quarters import quarter_size
 from queens_core.colour_split.split import Split
 from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
 
@@ -20,14 +20,12 @@ _CHUNK_BITS, _SLICED_QUEENS, _SLICED_PLACEMENTS = 1024, 8, 2_000_000
 @lru_cache(128)
 def cell_seconds(split: Split, k: int, squares: bool) -> float:
     """The cost of one row set, for each cell of its tables that is kept."""
-    tallies = sum(_table_nanoseconds(split, k, colour) for colour in (WHITE, BLACK))
-    return (
-        (_CELL + (_ROW_SET + tallies) / cost_model.weighted_cells(split, k)) * (_FOR_SQUARES if squares else 1) * 1e-9
-    )
+    tables = sum(_table_nanoseconds(split, k, colour) for colour in (WHITE, BLACK))
+    return (_CELL + (_ROW_SET + tables) / cost_model.weighted_cells(split, k)) * (_FOR_SQUARES if squares else 1) * 1e-9
 
 
 def _table_nanoseconds(split: Split, k: int, colour: int) -> float:
-    odd, even = quarter(split, k, colour, ODD), quarter(split, k, colour, EVEN)
+    odd, even = quarter_size(split, k, colour, ODD), quarter_size(split, k, colour, EVEN)
     *boards, leaves = even.boards(odd.queens - odd.placed)
     search = odd.placements() * (_PLANTED * odd.queens + _NODE * sum(boards) + _LEAF * leaves)
     bits = even.placements() + 8 * len(column_halves(split, k, EVEN).members)

@@ -9,7 +9,7 @@ from queens_core.colour_split.split import Split
 from queens_core.puzzle import WHITE
 
 
-class Quarter(NamedTuple):
+class QuarterSize(NamedTuple):
     """One colour's squares in the columns of one parity."""
 
     n: int
@@ -41,7 +41,7 @@ class Quarter(NamedTuple):
 
 
 @lru_cache(512)
-def quarter(split: Split, k: int, colour: int, column_parity: int) -> Quarter:
+def quarter_size(split: Split, k: int, colour: int, column_parity: int) -> QuarterSize:
     n, rows = split.n, range(colour ^ column_parity, split.n, 2)
     whites = white_lines(n, k, column_parity)
     queens = whites if colour == WHITE else split.width(column_parity) - whites
@@ -49,4 +49,4 @@ def quarter(split: Split, k: int, colour: int, column_parity: int) -> Quarter:
     choices = [split.squares(row, column_parity) for row in open_rows if split.masks[row].bit_count() > 1]
     width = sum(any(squares >> column & 1 for squares in choices) for column in range(split.width(column_parity)))
     density = sum(map(int.bit_count, choices)) / (width * len(choices)) if choices else 1
-    return Quarter(n, queens, len(open_rows) - len(choices), width, density)
+    return QuarterSize(n, queens, len(open_rows) - len(choices), width, density)

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from queens_core.colour_split.kernels import ring_steps
-from queens_core.colour_split.ring_workspace import new_ring_bench
+from queens_core.colour_split.ring_workspace import new_ring_workspace
 from queens_core.colour_split.rings import RingBand, RingNumbering, step_seconds, turns
 from queens_core.colour_split.split import Split
-from queens_core.colour_split.terms import CALL_SECONDS, GrowingBench, opening_terms
+from queens_core.colour_split.terms import CALL_SECONDS, GrowingWorkspace, opening_terms
 from queens_core.sums import Term
 
 _MOST_STEPS = 2000  # in a call, however cheap they are
@@ -26,29 +26,29 @@ class Step(NamedTuple):
 
 def ring_terms(numbering: RingNumbering, units: range) -> Iterator[list[Term]]:
     """Yield the terms of these units, in a list for each call of a kernel. A list may be empty."""
-    for band, places in numbering.band_slices(units):
-        yield from _band_terms(numbering.split, band, places)
+    for band, offsets in numbering.band_slices(units):
+        yield from _band_terms(numbering.split, band, offsets)
     yield from opening_terms(numbering, units)
 
 
 def ring_row_sets(numbering: RingNumbering, units: range) -> Iterator[int]:
     """The pieces of these units' terms for the total."""
-    for band, places in numbering.band_slices(units):
-        yield from (step.rows for step in steps_of(numbering.split.n, band, places))
+    for band, offsets in numbering.band_slices(units):
+        yield from (step.rows for step in steps_of(numbering.split.n, band, offsets))
 
 
-def _band_terms(split: Split, band: RingBand, places: range) -> Iterator[list[Term]]:
-    bench, steps = GrowingBench(partial(new_ring_bench, split, band)), steps_of(split.n, band, places)
+def _band_terms(split: Split, band: RingBand, offsets: range) -> Iterator[list[Term]]:
+    workspace, steps = GrowingWorkspace(partial(new_ring_workspace, split, band)), steps_of(split.n, band, offsets)
     in_call = max(1, min(_MOST_STEPS, int(CALL_SECONDS / step_seconds(split, band))))
     while some := list(islice(steps, in_call)):
         sums = np.empty(len(some), np.int64)
-        bench.call(ring_steps.count, team_rows(split.n, some), sums)
+        workspace.call(ring_steps.count, team_rows(split.n, some), sums)
         yield [Term("total", step.rows, step.weight * pairs) for step, pairs in zip(some, sums.tolist(), strict=True)]
 
 
-def steps_of(n: int, band: RingBand, places: range) -> Iterator[Step]:
-    for place in places:
-        ring, weight = turns(int(band.first_rows[place]), n), int(band.weights[place])
+def steps_of(n: int, band: RingBand, offsets: range) -> Iterator[Step]:
+    for offset in offsets:
+        ring, weight = turns(int(band.first_rows[offset]), n), int(band.weights[offset])
         # Both tables are new at the start, so start where the dearer one would be new anyway.
         start = next(turn for turn, rows in enumerate(ring) if rows & 1)
         for turn in range(start, start + len(ring)):

@@ -3,22 +3,22 @@
 import numpy as np
 
 from queens_core.colour_split import cost_model
-from queens_core.colour_split.kernels.ring_steps import NOTHING, RingBench, RingTeam
+from queens_core.colour_split.kernels.ring_steps import NOTHING, RingTeam, RingWorkspace
 from queens_core.colour_split.kernels.tables import Cut
 from queens_core.colour_split.rings import RingBand, keyed_halves
 from queens_core.colour_split.split import Split, reverse
-from queens_core.colour_split.workspace import SideShape, geometry, new_scratch, new_team
+from queens_core.colour_split.workspace import QuarterShape, geometry, new_scratch, new_team
 from queens_core.puzzle import EVEN, ODD, WHITE
 
 
-def new_ring_bench(split: Split, band: RingBand, growth: int) -> RingBench:
+def new_ring_workspace(split: Split, band: RingBand, growth: int) -> RingWorkspace:
     """`growth` multiplies the room for lists, whose lengths are only estimated."""
     width, halves = split.n // 2, keyed_halves(split.n // 2, band.k)
     kept, above = halves.members[: halves.reaching(band.key)], halves.above(band.key)
     left_over = tuple(half ^ (1 << width) - 1 for half in kept)
     teams = _new_ring_team(split, kept, growth), _new_ring_team(split, left_over, growth)
     slot_of = {half: slot for slot, half in enumerate(kept)}
-    return RingBench(
+    return RingWorkspace(
         teams,
         np.array([slot_of[reverse(half, width)] for half in kept], np.uint16),
         Cut(len(kept), above, len(kept), above),
@@ -32,18 +32,18 @@ def _new_ring_team(split: Split, columns: tuple[int, ...], growth: int) -> RingT
     width, k = split.n // 2, columns[0].bit_count()
     filled = [half for half in columns if _reflection(half, width) >= half]
     reflections = [half for half in columns if _reflection(half, width) < half]
-    line_of = {half: line for line, half in enumerate(filled + reflections)}
-    places, open_rows = cost_model.ring_places(split, k), (*split.masks, split.masks[0])
+    table_row_of = {half: table_row for table_row, half in enumerate(filled + reflections)}
+    entries, open_rows = cost_model.ring_entries(split, k), (*split.masks, split.masks[0])
     shapes = (
-        SideShape(geometry(open_rows, EVEN, EVEN), columns, places[EVEN]),
-        SideShape(geometry(open_rows, ODD, ODD), filled, places[ODD]),
+        QuarterShape(geometry(open_rows, EVEN, EVEN), columns, entries[EVEN]),
+        QuarterShape(geometry(open_rows, ODD, ODD), filled, entries[ODD]),
     )
     return RingTeam(
-        new_team(split, k, WHITE, shapes, [line_of[half] for half in columns], growth),
-        np.full((2, max(places)), NOTHING),
+        new_team(split, k, WHITE, shapes, [table_row_of[half] for half in columns], growth),
+        np.full((2, max(entries)), NOTHING),
         np.zeros(2, np.int64),
         np.full(1, NOTHING),
-        np.array([line_of[_reflection(half, width)] for half in reflections], np.int64),
+        np.array([table_row_of[_reflection(half, width)] for half in reflections], np.int64),
     )
 
 

@@ -15,12 +15,12 @@ from queens_core.colour_split.kernels import half_turn, row_sets, teams
 from queens_core.colour_split.kernels.row_sets import Units
 from queens_core.colour_split.split import Split, lines_of
 from queens_core.colour_split.units import Band, BaseNumbering, Numbering
-from queens_core.colour_split.workspace import new_bench, new_shares
+from queens_core.colour_split.workspace import new_square_counts, new_workspace
 from queens_core.puzzle import EVEN, ODD, Prefix
 from queens_core.squares import SquareTable
 from queens_core.sums import Term
 
-AnyBench = TypeVar("AnyBench")
+AnyWorkspace = TypeVar("AnyWorkspace")
 
 CALL_SECONDS = 0.1  # by the model. Python runs between calls, and holds the GIL.
 _HALF_TURN_SLICE = 10  # rows that one call of the half-turn kernel searches
@@ -35,15 +35,15 @@ def terms(numbering: Numbering, units: range, squares: SquareTable | None = None
 
     Each solution also adds its weight in the count to its queens' cells in `squares`.
     """
-    for band, places in numbering.band_slices(units):
-        yield from _band_terms(numbering.split, band, places, squares)
+    for band, offsets in numbering.band_slices(units):
+        yield from _band_terms(numbering.split, band, offsets, squares)
     yield from opening_terms(numbering, units)
 
 
 def white_row_sets(numbering: Numbering, units: range) -> Iterator[int]:
     """The pieces of these units' terms for the total."""
-    for band, places in numbering.band_slices(units):
-        some = slice(places.start, places.stop)
+    for band, offsets in numbering.band_slices(units):
+        some = slice(offsets.start, offsets.stop)
         yield from _white_rows(numbering.split, band, some)[row_weights(numbering.split, band, some) != 0].tolist()
 
 
@@ -63,52 +63,52 @@ def _opening_terms(n: int, index: int, opening: Prefix) -> Iterator[list[Term]]:
     yield [Term("half_turn", index, mirror * half_turns), Term("quarter_turn", index, mirror * quarter_turns)]
 
 
-def _band_terms(split: Split, band: Band, places: range, squares: SquareTable | None) -> Iterator[list[Term]]:
+def _band_terms(split: Split, band: Band, offsets: range, squares: SquareTable | None) -> Iterator[list[Term]]:
     unit_seconds = cost_model.cell_seconds(split, band.k, squares is not None) * band.cells / len(band.units)
     step, worker = max(1, int(CALL_SECONDS / unit_seconds)), _BandWorker(split, band, squares)
-    for start in range(places.start, places.stop, step):
-        some = slice(start, min(start + step, places.stop))
+    for start in range(offsets.start, offsets.stop, step):
+        some = slice(start, min(start + step, offsets.stop))
         evens, weights = row_halves(split, band.k, EVEN).members[some], row_weights(split, band, some)
         sums, kept = worker.sums(np.array(evens, np.int64), weights), weights != 0
         values = map(mul, weights[kept].tolist(), sums[kept].tolist())  # a product may pass 64 bits
         yield list(map(Term, repeat("total"), _white_rows(split, band, some)[kept].tolist(), values))
 
 
-def _white_rows(split: Split, band: Band, places: slice) -> NDArray[np.int64]:
+def _white_rows(split: Split, band: Band, offsets: slice) -> NDArray[np.int64]:
     """By unit and odd half."""
-    evens = row_halves(split, band.k, EVEN).members[places]
+    evens = row_halves(split, band.k, EVEN).members[offsets]
     return np.add.outer([lines_of(even, EVEN) for even in evens], [lines_of(odd, ODD) for odd in band.odd_rows])
 
 
-def row_weights(split: Split, band: Band, places: slice) -> NDArray[np.int64]:
+def row_weights(split: Split, band: Band, offsets: slice) -> NDArray[np.int64]:
     """How many row sets each of these units' stands for under the mirrors, by unit and odd half."""
-    even_keys = row_halves(split, band.k, EVEN).keys[places]
+    even_keys = row_halves(split, band.k, EVEN).keys[offsets]
     weights = np.tile([split.odd_rows_weight(odd) for odd in band.odd_rows], (len(even_keys), 1))
     if split.swaps_halves:
         weights *= 1 + np.sign(np.subtract.outer(even_keys, [split.row_key(ODD, odd) for odd in band.odd_rows]))
     return weights
 
 
-class GrowingBench(Generic[AnyBench]):
+class GrowingWorkspace(Generic[AnyWorkspace]):
     """The arrays for one band. They are made anew, with more room, whenever a kernel asks for that."""
 
-    def __init__(self, make: Callable[[int], AnyBench]) -> None:
+    def __init__(self, make: Callable[[int], AnyWorkspace]) -> None:
         self._make, self._growth = make, 1
-        self._bench = make(self._growth)
+        self._workspace = make(self._growth)
 
     def call(self, kernel: Callable[..., int], *arguments: Any) -> None:
-        while (outcome := kernel(self._bench, *arguments)) == teams.NO_ROOM:
-            del self._bench  # first, so that memory never holds both
+        while (outcome := kernel(self._workspace, *arguments)) == teams.NO_ROOM:
+            del self._workspace  # first, so that memory never holds both
             self._growth *= 2
-            self._bench = self._make(self._growth)
+            self._workspace = self._make(self._growth)
         if outcome != teams.DONE:
             raise OverflowError(_OVERFLOWS[outcome])
 
 
 class _BandArrays:
-    def __init__(self, split: Split, band: Band, with_shares: bool, growth: int) -> None:
-        self.bench, self.is_new = new_bench(split, band, growth), True
-        self.shares = new_shares(split.n, self.bench) if with_shares else None
+    def __init__(self, split: Split, band: Band, with_squares: bool, growth: int) -> None:
+        self.workspace, self.is_new = new_workspace(split, band, growth), True
+        self.square_counts = new_square_counts(split.n, self.workspace) if with_squares else None
 
 
 class _BandWorker:
@@ -116,7 +116,7 @@ class _BandWorker:
 
     def __init__(self, split: Split, band: Band, squares: SquareTable | None) -> None:
         self._squares = squares
-        self._arrays = GrowingBench(partial(_BandArrays, split, band, squares is not None))
+        self._arrays = GrowingWorkspace(partial(_BandArrays, split, band, squares is not None))
 
     def sums(self, even_rows: NDArray[np.int64], weights: NDArray[np.int64]) -> NDArray[np.int64]:
         """Of each row set of these units, before its weight."""
@@ -126,12 +126,12 @@ class _BandWorker:
 
     def _count(self, arrays: _BandArrays, units: Units) -> int:
         is_new, arrays.is_new = arrays.is_new, False
-        if self._squares is None or arrays.shares is None:
-            return row_sets.count(arrays.bench, is_new, units)
-        outcome = row_sets.count_by_square(arrays.bench, is_new, units, arrays.shares)
+        if self._squares is None or arrays.square_counts is None:
+            return row_sets.count(arrays.workspace, is_new, units)
+        outcome = row_sets.count_by_square(arrays.workspace, is_new, units, arrays.square_counts)
         if outcome == teams.DONE:
             total = sum(map(mul, units.weights.ravel().tolist(), units.sums.ravel().tolist()))
-            if any(sum(row) != total for row in arrays.shares.squares.tolist()):  # wrapping would lose some
+            if any(sum(row) != total for row in arrays.square_counts.squares.tolist()):  # wrapping would lose some
                 raise OverflowError("a square's share of one row set passed 2^63, or a weight 2^32")
-            self._squares.add(arrays.shares.squares)
+            self._squares.add(arrays.square_counts.squares)
         return outcome

@@ -80,7 +80,7 @@ class BaseNumbering(ABC, Generic[AnyBand]):
         return range(max(0, units.start - first), min(len(self.openings), units.stop - first))
 
     def band_slices(self, units: range) -> Iterator[tuple[AnyBand, range]]:
-        """The bands that these units touch, each with the places of its units that fall in the range."""
+        """The bands that these units touch, each with the offsets of its units that fall in the range."""
         every = self.bands
         for index in range(bisect_right(every, units.start, key=lambda band: band.units.stop), len(every)):
             band = every[index]

@@ -11,24 +11,24 @@ from numpy.typing import NDArray
 from queens_core.colour_split import cost_model
 from queens_core.colour_split.halves import column_halves
 from queens_core.colour_split.kernels import bit_slices, colour_search, placements, square_counts, tables
-from queens_core.colour_split.kernels.row_sets import Bench
-from queens_core.colour_split.kernels.teams import Scratch, Side, Team
-from queens_core.colour_split.quarters import quarter
+from queens_core.colour_split.kernels.row_sets import Workspace
+from queens_core.colour_split.kernels.teams import Quarter, Scratch, Team
+from queens_core.colour_split.quarters import quarter_size
 from queens_core.colour_split.split import Split, half_of
 from queens_core.colour_split.units import Band
 from queens_core.puzzle import BLACK, EVEN, ODD, WHITE, Masks
 from queens_core.simd.stacks import aligned
-from queens_core.simd.vectors import PIECE
+from queens_core.simd.vectors import SEGMENT
 from queens_core.tightening import tightened
 
 
-class SideShape(NamedTuple):
+class QuarterShape(NamedTuple):
     geometry: NDArray[np.int64]
     columns: Sequence[int] | NDArray[np.int64]  # the halves whose placements are wanted, by slot
-    places: int
+    entries: int
 
 
-def new_bench(split: Split, band: Band, growth: int = 1) -> Bench:
+def new_workspace(split: Split, band: Band, growth: int = 1) -> Workspace:
     """`growth` multiplies the room for lists, whose lengths are only estimated."""
     odds, evens = column_halves(split, band.k, ODD), column_halves(split, band.k, EVEN)
     cuts = [
@@ -40,12 +40,12 @@ def new_bench(split: Split, band: Band, growth: int = 1) -> Bench:
     open_rows = tightened(split.masks)
 
     def team(colour: int) -> Team:
-        places = cost_model.band_places(colour, len(band.odd_rows))
+        entries = cost_model.band_entries(colour, len(band.odd_rows))
         even, odd = (
-            SideShape(
+            QuarterShape(
                 geometry(open_rows, colour ^ parity, parity),
                 _columns(split, band.k, colour, parity)[:kept],
-                places[parity],
+                entries[parity],
             )
             for parity, kept in ((EVEN, widest.even_kept), (ODD, widest.odd_kept))
         )
@@ -53,49 +53,51 @@ def new_bench(split: Split, band: Band, growth: int = 1) -> Bench:
 
     teams = team(WHITE), team(BLACK)
     odd_rows, mirrors = np.array(band.odd_rows, np.int64), _mirrors(split, band.k)
-    return Bench(odd_rows, np.array(cuts, np.int64), mirrors, teams, new_scratch(split.n, teams))
+    return Workspace(odd_rows, np.array(cuts, np.int64), mirrors, teams, new_scratch(split.n, teams))
 
 
 def new_scratch(n: int, teams: Sequence[Team]) -> Scratch:
-    room = max(side.listed.paths.shape[2] for team in teams for side in team.sides)
-    even_room = max(team.sides[EVEN].listed.paths.shape[2] for team in teams)
+    room = max(quarter.listed.paths.shape[2] for team in teams for quarter in team.quarters)
+    even_room = max(team.quarters[EVEN].listed.paths.shape[2] for team in teams)
     chunks = max(team.sliced.bitmaps.shape[1] for team in teams)
     return Scratch(
         placements.new_scratch(room), colour_search.new_scratch(n), bit_slices.new_scratch(n, chunks, even_room)
     )
 
 
-def new_shares(n: int, bench: Bench) -> square_counts.Shares:
-    room, chunks = len(bench.scratch.listing.paths), len(bench.scratch.slicing.marks)
-    return square_counts.new_shares(n, bench.teams[WHITE].table.cells.shape, room, chunks)
+def new_square_counts(n: int, workspace: Workspace) -> square_counts.SquareCounts:
+    room, chunks = len(workspace.scratch.listing.paths), len(workspace.scratch.slicing.marks)
+    return square_counts.new_square_counts(n, workspace.teams[WHITE].table.cells.shape, room, chunks)
 
 
 def new_team(
-    split: Split, k: int, colour: int, shapes: tuple[SideShape, SideShape], lines: Sequence[int], growth: int
+    split: Split, k: int, colour: int, shapes: tuple[QuarterShape, QuarterShape], table_rows: Sequence[int], growth: int
 ) -> Team:
-    """`lines` has the line of the table for each slot of odd columns."""
+    """`table_rows` has the row of the table for each slot of odd columns."""
     way = cost_model.cheapest_way(split, k, colour)
 
-    def side(parity: int) -> Side:
-        queens, lists = quarter(split, k, colour, parity).queens, cost_model.lists(split, k, colour, parity)
+    def quarter(parity: int) -> Quarter:
+        queens, lists = quarter_size(split, k, colour, parity).queens, cost_model.lists(split, k, colour, parity)
         assert not way.by_slices or way.shared_queens <= queens <= bit_slices.MOST_QUEENS  # the kernels check no bounds
-        all_rows, columns, places = shapes[parity]
+        all_rows, columns, entries = shapes[parity]
         slot_of = np.full(1 << split.width(parity), len(columns), np.int32)
         slot_of[np.array(columns, np.int64)] = np.arange(len(columns))
-        return Side(
+        return Quarter(
             all_rows,
             np.array(columns, np.uint16),
             slot_of,
-            np.empty((places, queens, tables.FIELDS), np.int64),
+            np.empty((entries, queens, tables.FIELDS), np.int64),
             lists.are_whole,
-            placements.new_listed(places if lists.are_whole else 1, queens, growth * lists.room, len(columns)),
+            placements.new_listed(entries if lists.are_whole else 1, queens, growth * lists.room, len(columns)),
         )
 
-    even, odd = side(EVEN), side(ODD)
+    even, odd = quarter(EVEN), quarter(ODD)
     chunks = growth * cost_model.chunk_room(split, k, colour)
     sliced = bit_slices.new_sliced(len(odd.rows), chunks, len(even.geometry) * split.width(EVEN))
-    line = max(1, ceil(len(even.columns) / PIECE)) * PIECE  # the slices add whole pieces
-    table = tables.Table(aligned(len(lines) * line, np.uint32).reshape(-1, line), np.array(lines, np.int64))
+    row_length = max(1, ceil(len(even.columns) / SEGMENT)) * SEGMENT  # the slices add whole segments
+    table = tables.Table(
+        aligned(len(table_rows) * row_length, np.uint32).reshape(-1, row_length), np.array(table_rows, np.int64)
+    )
     return Team(way.by_slices, way.shared_queens, (even, odd), sliced, table)
 
 

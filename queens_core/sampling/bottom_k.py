@@ -1,6 +1,6 @@
-"""A uniform sample from a full search. Each solution has a random ticket, and the k lowest win.
+"""A uniform sample from a full search. Each solution has a random key, and those with the k lowest are the sample.
 
-The seed and the board alone decide a ticket, so pieces of the search can be joined in any order.
+The seed and the board alone decide a key, so pieces of the search can be joined in any order.
 """
 
 import random
@@ -10,30 +10,30 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from queens_core.board_arrays import Block
+from queens_core.board_arrays import BoardArray
 
 
-class Lots(NamedTuple):
-    tickets: NDArray[np.uint64]  # rising
-    boards: Block
+class KeyedBoards(NamedTuple):
+    keys: NDArray[np.uint64]  # rising
+    boards: BoardArray
 
 
-def no_lots(n: int) -> Lots:
-    return Lots(np.empty(0, np.uint64), np.empty((n, 0), np.int8))
+def no_boards(n: int) -> KeyedBoards:
+    return KeyedBoards(np.empty(0, np.uint64), np.empty((n, 0), np.int8))
 
 
-def lowest(k: int, *several: Lots) -> Lots:
-    tickets, boards = np.concatenate([lots.tickets for lots in several]), np.hstack([lots.boards for lots in several])
-    order = np.argsort(tickets, kind="stable")[:k]
-    return Lots(tickets[order], boards[:, order])
+def lowest(k: int, *several: KeyedBoards) -> KeyedBoards:
+    keys, boards = np.concatenate([lots.keys for lots in several]), np.hstack([lots.boards for lots in several])
+    order = np.argsort(keys, kind="stable")[:k]
+    return KeyedBoards(keys[order], boards[:, order])
 
 
-def draw_lots(n: int, blocks: Iterable[Block], k: int, seed: int) -> Lots:
-    best, by_square = no_lots(n), np.frombuffer(random.Random(seed).randbytes(8 * n * n), "<u8").reshape(n, n)
-    for block in blocks:
-        tickets = np.zeros(block.shape[1], np.uint64)
+def bottom_k(n: int, arrays: Iterable[BoardArray], k: int, seed: int) -> KeyedBoards:
+    best, by_square = no_boards(n), np.frombuffer(random.Random(seed).randbytes(8 * n * n), "<u8").reshape(n, n)
+    for array in arrays:
+        keys = np.zeros(array.shape[1], np.uint64)
         for row in range(n):  # each step can be undone, and the multiplication spreads it over the word
-            tickets = (tickets ^ tickets >> 32 ^ by_square[row, block[row]]) * np.uint64(0x9E3779B97F4A7C15)
-        hopeful = tickets <= best.tickets[-1] if len(best.tickets) == k else slice(None)
-        best = lowest(k, best, Lots(tickets[hopeful], block[:n, hopeful]))
+            keys = (keys ^ keys >> 32 ^ by_square[row, array[row]]) * np.uint64(0x9E3779B97F4A7C15)
+        hopeful = keys <= best.keys[-1] if len(best.keys) == k else slice(None)
+        best = lowest(k, best, KeyedBoards(keys[hopeful], array[:n, hopeful]))
     return best

@@ -15,9 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from queens_core.backtracking.tree_size import estimate_tree
-from queens_core.board_arrays import Block
+from queens_core.board_arrays import BoardArray
 from queens_core.puzzle import Masks
-from queens_core.sampling.kernels.thinned_search import CERTAIN, TOO_MANY, Course, Found, new_scratch, run_trials
+from queens_core.sampling.kernels.thinned_search import CERTAIN, TOO_MANY, Found, TrialSettings, new_scratch, run_trials
 
 BOUND = 32  # a trial returns each solution that it finds with a chance of one in this many
 BATCH_SECONDS = 0.015  # nominal
@@ -94,7 +94,7 @@ def add_finds(several: Iterable[Finds]) -> Finds:
 
 class Batch(NamedTuple):
     finds: Finds
-    draws: Block  # in random order
+    draws: BoardArray  # in random order
 
 
 def run_batch(thinning: Thinning, seed: int, number: int, bound: int = BOUND) -> Batch:
@@ -114,10 +114,10 @@ def run_batch(thinning: Thinning, seed: int, number: int, bound: int = BOUND) ->
 def _find(thinning: Thinning, seed: int) -> Found:
     n, room, solutions = len(thinning.masks), _FIRST_ROOM * _ROUND_BOARDS, int(2 * thinning.found_in_batch) + 1000
     masks, chances = np.array(thinning.masks, np.int64), np.array(thinning.chances, np.int64)
-    course = Course(masks, chances, thinning.trials_in_round, thinning.rounds)
+    settings = TrialSettings(masks, chances, thinning.trials_in_round, thinning.rounds)
     while True:
         scratch, found = new_scratch(n, room), Found(np.empty((n, solutions), np.int8), np.empty(solutions, np.int64))
         scratch.random[0] = seed
-        if (count := run_trials(course, scratch, found)) != TOO_MANY:
+        if (count := run_trials(settings, scratch, found)) != TOO_MANY:
             return Found(found.boards[:, :count], found.trials[:count])
         room, solutions = 2 * room, 2 * solutions

@@ -21,7 +21,7 @@ Lanes = Any  # in annotations, for values that exist in compiled code only
 Array = Any
 
 CHUNK = 128  # several registers wide, so that one address serves several loads
-PIECE = 16  # bytes of a chunk that `add_piece` moves at once
+SEGMENT = 16  # bytes of a chunk that `add_segment` moves at once
 STRIP = 64  # so that the mask of a strip fits an integer
 _I32 = ir.IntType(32)
 
@@ -149,14 +149,14 @@ def multiply_halves(_: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
-def shift_halves_right(_: Any, values: Any, places: Any) -> Any:
-    """By fewer than 16 places."""
+def shift_halves_right(_: Any, values: Any, distances: Any) -> Any:
+    """By fewer than 16 bits."""
     return _by_halves(ir.IRBuilder.lshr)
 
 
 @intrinsic
 def bit_index(_: Any, single_bits: Any) -> Any:
-    """The place of each lane's one set bit: the exponent of that number as a float."""
+    """The index of each lane's one set bit: the exponent of that number as a float."""
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         words = args[0].type
@@ -191,7 +191,7 @@ def ones(_: Any, value: Any) -> Any:
 
 @intrinsic
 def lowest_bit(_: Any, value: Any) -> Any:
-    """The place of an integer's lowest set bit; 64 if it has none."""
+    """The index of an integer's lowest set bit; 64 if it has none."""
     return types.int64(types.int64), lambda context, builder, sig, args: builder.cttz(args[0], ir.IntType(1)(0))
 
 
@@ -230,26 +230,26 @@ def store(_: Any, array: Any, at: Any, values: Any) -> Any:
 
 
 @intrinsic
-def add_piece(_: Any, cells: Any, at: Any, source: Any, start: Any) -> Any:
-    """cells[at : at + PIECE] += source[start : start + PIECE], from uint8 to uint32."""
-    narrow, wide = _llvm(8, PIECE), _llvm(32, PIECE)
+def add_segment(_: Any, cells: Any, at: Any, source: Any, start: Any) -> Any:
+    """cells[at : at + SEGMENT] += source[start : start + SEGMENT], from uint8 to uint32."""
+    narrow, wide = _llvm(8, SEGMENT), _llvm(32, SEGMENT)
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> None:
         target = _address(context, builder, sig, args, wide)
         origin = _address(context, builder, signature(types.none, source), args[2:], narrow)
-        piece = builder.zext(builder.load(origin, align=1, typ=narrow), wide)
-        builder.store(builder.add(builder.load(target, align=1, typ=wide), piece), target, align=1)
+        segment = builder.zext(builder.load(origin, align=1, typ=narrow), wide)
+        builder.store(builder.add(builder.load(target, align=1, typ=wide), segment), target, align=1)
 
     return types.none(cells, types.intp, source, types.intp), generate
 
 
 @intrinsic
 def interleave(_: Any, a: Any, b: Any) -> Any:
-    """Two chunks. In each piece, the first has a0 b0 a1 b1 ... of the lower half, and the second of the upper."""
+    """Two chunks. In each segment, the first has a0 b0 a1 b1 ... of the lower half, and the second of the upper."""
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        lower = [at - at % PIECE + at % PIECE // 2 + at % 2 * CHUNK for at in range(CHUNK)]
-        orders = (_llvm(32, CHUNK)([at + half for at in lower]) for half in (0, PIECE // 2))
+        lower = [at - at % SEGMENT + at % SEGMENT // 2 + at % 2 * CHUNK for at in range(CHUNK)]
+        orders = (_llvm(32, CHUNK)([at + half for at in lower]) for half in (0, SEGMENT // 2))
         return context.make_tuple(builder, sig.return_type, [builder.shuffle_vector(*args, order) for order in orders])
 
     return types.UniTuple(_chunk, 2)(_chunk, _chunk), generate

@@ -1,37 +1,37 @@
-"""Symmetry for whole blocks of boards. A block has a line for each row of the board, and no orbit line."""
+"""Symmetry for whole arrays of boards. An array has a field for each row of the board, and no orbit field."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from queens_core.board_arrays import Block
+from queens_core.board_arrays import BoardArray
 from queens_core.symmetry.one_board import FLIP_COLUMNS, FLIP_ROWS, TRANSPOSE
 
-Line = NDArray[np.int8]
+Field = NDArray[np.int8]
 # Images as `queens_core.symmetry.one_board.images` numbers them, ordered so that a class of size k is the first k.
 DISTINCT_FIRST = (0, 1, 4, 5, 2, 3, 6, 7)
 
 
-def _rows_of_column(boards: Block, column: int) -> Line:
-    """One line of the transposed boards. These passes are vectorised, which makes them faster than one scatter."""
+def _rows_of_column(boards: BoardArray, column: int) -> Field:
+    """One field of the transposed boards. These passes are vectorised, which makes them faster than one scatter."""
     rows = np.zeros(boards.shape[1], np.int8)
     for row in range(1, len(boards)):
         rows += (boards[row] == column).view(np.int8) * np.int8(row)
     return rows
 
 
-def image_of(boards: Block, image: int) -> Block:
+def image_of(boards: BoardArray, image: int) -> BoardArray:
     n = len(boards)
     if image & TRANSPOSE:
-        lines = np.ascontiguousarray(boards)
-        boards = np.array([_rows_of_column(lines, column) for column in range(n)])
+        fields = np.ascontiguousarray(boards)
+        boards = np.array([_rows_of_column(fields, column) for column in range(n)])
     if image & FLIP_COLUMNS:
         boards = np.int8(n - 1) - boards
     return boards[::-1] if image & FLIP_ROWS else boards
 
 
-def all_images(boards: Block) -> list[Block]:
+def all_images(boards: BoardArray) -> list[BoardArray]:
     found = []
     for source in (boards, image_of(boards, TRANSPOSE)):
         mirrored = image_of(source, FLIP_COLUMNS)
@@ -39,10 +39,10 @@ def all_images(boards: Block) -> list[Block]:
     return found
 
 
-def image_lines(classes: Block, rows: Sequence[int]) -> Iterator[list[Line]]:
+def image_fields(classes: BoardArray, rows: Sequence[int]) -> Iterator[list[Field]]:
     """Every member of each class once, an image at a time, and only these rows of it.
 
-    Here the block has its line of orbits, and is reordered.
+    Here the array has its field of orbits, and is reordered.
     """
     n, count = len(classes) - 1, classes.shape[1]
     # With the few symmetric classes at the end, those that have a given image are a slice.
@@ -50,27 +50,27 @@ def image_lines(classes: Block, rows: Sequence[int]) -> Iterator[list[Line]]:
     moved = np.union1d(symmetric, np.arange(count - len(symmetric), count))
     classes[:, moved] = classes[:, moved[np.argsort(-classes[n, moved], kind="stable")]]
     needed = {*rows, *(n - 1 - row for row in rows)}
-    lines = {0: {row: classes[row] for row in needed}}
-    lines[TRANSPOSE] = {row: _rows_of_column(classes[:n], row) for row in needed}
+    fields = {0: {row: classes[row] for row in needed}}
+    fields[TRANSPOSE] = {row: _rows_of_column(classes[:n], row) for row in needed}
     for image in (0, TRANSPOSE):
-        lines[image | FLIP_COLUMNS] = {row: np.int8(n - 1) - line for row, line in lines[image].items()}
-    for place, image in enumerate(DISTINCT_FIRST):
-        source, members = lines[image & ~FLIP_ROWS], np.count_nonzero(classes[n] > place)
+        fields[image | FLIP_COLUMNS] = {row: np.int8(n - 1) - field for row, field in fields[image].items()}
+    for index, image in enumerate(DISTINCT_FIRST):
+        source, members = fields[image & ~FLIP_ROWS], np.count_nonzero(classes[n] > index)
         yield [source[n - 1 - row if image & FLIP_ROWS else row][:members] for row in rows]
 
 
-def expand(boards: Block, orbits: NDArray[np.int8]) -> Block:
+def expand(boards: BoardArray, orbits: NDArray[np.int8]) -> BoardArray:
     """Every member of each class, once."""
     images, pieces = all_images(boards), []
-    for place, image in enumerate(DISTINCT_FIRST):
-        repeats = np.flatnonzero(orbits <= place)
+    for index, image in enumerate(DISTINCT_FIRST):
+        repeats = np.flatnonzero(orbits <= index)
         # Symmetric boards are rare in a large run, and slicing round them is much faster than masking.
         starts, stops = [0, *(repeats + 1).tolist()], [*repeats.tolist(), len(orbits)]
         pieces += [images[image][:, start:stop] for start, stop in zip(starts, stops, strict=True)]
     return np.concatenate(pieces, axis=1)
 
 
-def orbits_if_least(boards: Block) -> NDArray[np.int8]:
+def orbits_if_least(boards: BoardArray) -> NDArray[np.int8]:
     """Each board's class size if it is the least of its class, else 0."""
     least, symmetries = np.ones(boards.shape[1], bool), np.ones(boards.shape[1], np.int8)
     for image in all_images(boards)[1:]:
@@ -82,7 +82,7 @@ def orbits_if_least(boards: Block) -> NDArray[np.int8]:
     return np.where(least, 8 // symmetries, 0).astype(np.int8)
 
 
-def classes_of(boards: Block) -> Block:
-    """The boards that are the least of their class, with a line of orbits."""
+def classes_of(boards: BoardArray) -> BoardArray:
+    """The boards that are the least of their class, with a field of orbits."""
     orbits = orbits_if_least(boards)
     return np.vstack([boards, orbits])[:, orbits > 0]

@@ -6,7 +6,7 @@ from queens_core.puzzle import ODD
 
 
 @pytest.fixture(params=["search", "search by lines", "slices", "slices that share 3"])
-def either_tally(request, monkeypatch):
+def either_fill(request, monkeypatch):
     """Each way to fill a table, wherever it can serve."""
 
     def way(split, k, colour):

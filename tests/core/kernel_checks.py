@@ -23,7 +23,7 @@ from queens_jobs.model.oeis import disagreements
 
 
 def blocks(n, regions, unique, engine):
-    return choose_engine(engine, n).blocks(n, regions, unique)
+    return choose_engine(engine, n).arrays(n, regions, unique)
 
 
 def rows(n, regions, unique, engine):
@@ -63,7 +63,7 @@ masks, split, searched = ((1 << 14) - 1,) * 14, SquareTable(14), SquareTable(14)
 numbering = new_numbering(empty_board(14))
 list(terms(numbering, numbering.units, split))
 for block in blocks(14, [masks], False, "lanes"):
-    searched.add_block(block, False)
+    searched.add_array(block, False)
 assert squares_in(add_up(split.terms(masks, 0)), masks) == searched.cells.tolist()
 
 draws = run_batch(plan_thinning(((1 << 32) - 1,) * 32), 1, 0).draws

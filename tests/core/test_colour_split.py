@@ -10,13 +10,14 @@ import numpy as np
 import pytest
 
 from queens_core.backtracking.engines import choose_engine
-from queens_core.colour_split import cost_model, workspace
+from queens_core.colour_split import cost_model
 from queens_core.colour_split.burnside import classes_by_size
 from queens_core.colour_split.halves import column_halves, row_halves
 from queens_core.colour_split.kernels import colour_search, placements, row_sets, tables, teams
 from queens_core.colour_split.split import empty_board, lines_of, split_of
 from queens_core.colour_split.terms import row_weights, terms
 from queens_core.colour_split.units import new_numbering
+from queens_core.colour_split.workspace import new_workspace
 from queens_core.puzzle import EVEN, ODD, Puzzle, make_puzzle
 from queens_core.sampling.thinning import plan_thinning, run_batch
 from queens_core.simd.compiling import kernel
@@ -87,7 +88,7 @@ def test_the_transposition_weights_keep_the_sum(n):
 
 
 @pytest.mark.parametrize("n", SIZES)
-def test_the_early_cut_and_either_tally_keep_each_term(n, either_tally):
+def test_the_early_cut_and_either_fill_keep_each_term(n, either_fill):
     expected = {
         rows: unreduced.colour_split_term(empty_board(n).masks, rows)
         for rows in all_pair_counts(n)
@@ -102,7 +103,7 @@ def counted(masks):
     return total, squares_in(add_up(table.terms(masks, 0)), masks)
 
 
-def test_either_tally_on_masks_with_every_kind_of_symmetry(either_tally):
+def test_either_fill_on_masks_with_every_kind_of_symmetry(either_fill):
     for puzzle in random_puzzles(7, range(1, 10), 200):
         masks = puzzle.masks()
         solved = [board for board in brute_force(puzzle.n) if all(masks[r] >> c & 1 for r, c in enumerate(board))]
@@ -123,7 +124,7 @@ def test_no_memory_is_asked_for_row_sets_that_the_masks_rule_out():
     assert cost_model.memory_bytes(split_of(make_puzzle(28, (), black).masks()), 1, squares=False) < 50e6
 
 
-def test_lists_grow_when_the_model_underestimates_them(monkeypatch, either_tally):
+def test_lists_grow_when_the_model_underestimates_them(monkeypatch, either_fill):
     expected = counted(empty_board(15).masks)
     monkeypatch.setattr(cost_model, "_FIRST_ROOM", 0)
     assert counted(empty_board(15).masks) == expected and expected[0] == 2279184
@@ -151,29 +152,29 @@ def test_a_colour_with_more_queens_than_one_word_of_a_path_holds(n):
 
 
 @kernel("the tests")
-def fill_one_colour(bench, colour, even_rows, all_pairs_fit):
+def fill_one_colour(workspace, colour, even_rows, all_pairs_fit):
     """For the band's last odd half. The other colour would take far too long."""
-    team, held = bench.teams[colour], -colour  # black holds the complement
-    if not teams.prepare(team, colour ^ ODD, bench.odd_rows[-1] ^ held, 0, bench.scratch):
+    team, held = workspace.teams[colour], -colour  # black holds the complement
+    if not teams.prepare(team, colour ^ ODD, workspace.odd_rows[-1] ^ held, 0, workspace.scratch):
         return False
-    if not teams.prepare(team, colour ^ EVEN, even_rows ^ held, 0, bench.scratch):
+    if not teams.prepare(team, colour ^ EVEN, even_rows ^ held, 0, workspace.scratch):
         return False
     if all_pairs_fit:
         team.sliced.bitmaps[:] = 255
-    return teams.fill(team, teams.Places(0, 0), bench.cuts[-1, 0], bench.scratch) == teams.DONE
+    return teams.fill(team, teams.Entries(0, 0), workspace.cuts[-1, 0], workspace.scratch) == teams.DONE
 
 
 @pytest.mark.parametrize(
     ("n", "k", "colour"), [(25, 3, 0), (26, 4, 0), (28, 11, 1), (31, 2, 0), (32, 3, 0), (32, 13, 1)]
 )
-def test_either_tally_on_boards_too_large_to_count(n, k, colour, either_tally):
+def test_either_fill_on_boards_too_large_to_count(n, k, colour, either_fill):
     split, band = empty_board(n), [band for band in numbering_of(n).bands if band.k == k][-1]
-    bench = workspace.new_bench(split, band, growth=4)
-    odd_kept, _, even_kept, _ = bench.cuts[-1]
-    one, even_rows = bench.teams[colour], row_halves(split, k, EVEN).members
+    workspace = new_workspace(split, band, growth=4)
+    odd_kept, _, even_kept, _ = workspace.cuts[-1]
+    one, even_rows = workspace.teams[colour], row_halves(split, k, EVEN).members
     odds, evens = column_halves(split, k, ODD).members[:odd_kept], column_halves(split, k, EVEN).members[:even_kept]
     for half in (even_rows[0], even_rows[len(even_rows) // 2], even_rows[-1]):
-        assert fill_one_colour(bench, colour, half, False)
+        assert fill_one_colour(workspace, colour, half, False)
         white_rows = lines_of(half, EVEN) | lines_of(band.odd_rows[-1], ODD)
         all_odds, all_evens = unreduced.column_sets(n, white_rows)
         wanted = np.ix_(list(map(all_odds.index, odds)), list(map(all_evens.index, evens)))
@@ -185,11 +186,11 @@ def test_counts_too_large_for_a_byte_are_added_in_runs(monkeypatch):
     """With bitmaps in which every pair fits, a slot of 32 placements or more overflows each byte."""
     monkeypatch.setattr(cost_model, "cheapest_way", lambda split, k, colour: cost_model.Way(colour == 0, 0, 1))
     split, band = empty_board(24), next(band for band in numbering_of(24).bands if band.k == 5)
-    bench = workspace.new_bench(split, band, growth=2)
-    assert fill_one_colour(bench, 0, row_halves(split, 5, EVEN).members[0], True)
-    team = bench.teams[0]
-    sliced, slot_sizes = team.sliced, np.diff(team.sides[EVEN].listed.starts[0])
-    line_bytes = np.bincount(sliced.lines[0, : sliced.used[0, : sliced.batches[0, 1, 0]].sum()])
+    workspace = new_workspace(split, band, growth=2)
+    assert fill_one_colour(workspace, 0, row_halves(split, 5, EVEN).members[0], True)
+    team = workspace.teams[0]
+    sliced, slot_sizes = team.sliced, np.diff(team.quarters[EVEN].listed.starts[0])
+    line_bytes = np.bincount(sliced.table_rows[0, : sliced.used[0, : sliced.batches[0, 1, 0]].sum()])
     assert slot_sizes.max() > 32
     assert np.array_equal(team.table.cells[: len(line_bytes), : len(slot_sizes)], 8 * np.outer(line_bytes, slot_sizes))
 
@@ -206,8 +207,8 @@ def test_a_cell_that_may_overflow_stops_the_count(monkeypatch):
 def test_shares_that_have_wrapped_round_stop_the_count(monkeypatch):
     count_by_square = row_sets.count_by_square
 
-    def wrapping(bench, is_new, units, shares):
-        outcome = count_by_square(bench, is_new, units, shares)
+    def wrapping(workspace, is_new, units, shares):
+        outcome = count_by_square(workspace, is_new, units, shares)
         shares.squares[3, 3] -= 1 << 32
         return outcome
 

@@ -38,7 +38,7 @@ def test_the_rings_and_their_images_hold_each_row_set_once(n):
 
 
 @pytest.mark.parametrize("n", [2, 4, 6, 8, 10, 12])
-def test_each_term_equals_that_of_two_fresh_tables(n, either_tally):
+def test_each_term_equals_that_of_two_fresh_tables(n, either_fill):
     found = found_terms(n)
     assert len(dict(found)) == len(found) == numbering_of(n).row_sets
     assert found == [(rows, unreduced.ring_term(empty_board(n).masks, rows)) for rows, _ in found]
@@ -48,10 +48,10 @@ def test_the_worked_example():
     assert [term for term in found_terms(6) if term[1]] == [(0b110011, 2), (0b101101, 2)]
 
 
-def test_terms_do_not_depend_on_what_is_kept_prepared_or_on_where_a_task_starts(monkeypatch, either_tally):
+def test_terms_do_not_depend_on_what_is_kept_prepared_or_on_where_a_task_starts(monkeypatch, either_fill):
     expected, units = found_terms(14), numbering_of(14).row_set_units
     assert [term for unit in units for term in found_terms(14, range(unit, unit + 1))] == expected
-    monkeypatch.setattr(cost_model, "ring_places", lambda split, k: (1, 1))
+    monkeypatch.setattr(cost_model, "ring_entries", lambda split, k: (1, 1))
     monkeypatch.setattr(cost_model, "_FIRST_ROOM", 0)
     assert found_terms(14) == expected
 

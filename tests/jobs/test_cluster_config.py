@@ -13,7 +13,7 @@ from queens_jobs.clusters.local import Local
 from queens_jobs.clusters.queues import Queue
 from queens_jobs.clusters.scheduler import Scheduler
 from queens_jobs.model.options import ClusterFlags
-from queens_jobs.running.health import enclose
+from queens_jobs.running.health import checked_call
 from queens_jobs.running.run_task import perform
 from support import ROOT, planned, queens, queens_json
 
@@ -105,7 +105,7 @@ def test_an_lsf_refusal_is_retried_and_then_shown(tmp_path, monkeypatch):
 
 
 def test_no_bytecode_is_sent():
-    envelope = enclose(None, partial(perform, None, planned("count", 6).task(0)))
+    envelope = checked_call(None, partial(perform, None, planned("count", 6).task(0)))
     named = {argument for _, argument, _ in pickletools.genops(envelope) if isinstance(argument, str)}
     assert "eval" in named and not any(name.startswith(("cloudpickle", "queens_", "types")) for name in named)
     status, record, _ = pickle.loads(envelope)

@@ -33,7 +33,7 @@ def test_the_number_of_tasks_can_be_set(tasks):
 def test_default_tasks_are_even_many_and_small_enough():
     tasks = planned("enumerate", 17)
     rows = [
-        sum(block.shape[1] for block in ENGINE.blocks(17, tasks.task(i).regions(), True)) for i in range(len(tasks))
+        sum(block.shape[1] for block in ENGINE.arrays(17, tasks.task(i).regions(), True)) for i in range(len(tasks))
     ]
     assert len(rows) > 10 and max(rows) < 2 * mean(rows)
     for n in (20, 22, 24):

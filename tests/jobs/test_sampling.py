@@ -76,7 +76,7 @@ def test_a_large_board_with_no_solution_is_answered(blocks):
 @pytest.mark.slow
 def test_a_count_shows_that_there_is_none_where_a_search_would_take_long(monkeypatch):
     """One colour has too few diagonals for 30 queens, which neither the trials nor the search can see."""
-    monkeypatch.setattr(from_trials, "_lots_of_task", None)  # the search
+    monkeypatch.setattr(from_trials, "_bottom_k_of_task", None)  # the search
     monkeypatch.setattr(from_trials, "_PATIENCE", 10)
     black = [(row, column) for row in range(30) for column in range(30) if (row + column) % 2]
     with pytest.raises(InputError, match="the board has 0"):

@@ -121,7 +121,7 @@ def parts_of(run):
 @pytest.mark.parametrize(("n", "options"), [(2, {"all_solutions": True}), (8, {"depth": 2}), (16, {"tasks": 2})])
 def test_every_row_of_a_run(n, options, reader, finished_run):
     unique = "all_solutions" not in options
-    found = ENGINE.blocks(n, search_regions(Puzzle(n), unique), unique)
+    found = ENGINE.arrays(n, search_regions(Puzzle(n), unique), unique)
     expected = np.hstack([block.copy() for block in found])
     assert np.array_equal(reader.columns(*parts_of(finished_run(n, **options))), expected)
 

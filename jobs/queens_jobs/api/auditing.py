@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from queens_core.board import Board
 from queens_core.puzzle import MAX_N, InputError, Puzzle, SquareLike, require_symmetry, whole_number
-from queens_jobs.api.cluster_args import Where, cluster_for
+from queens_jobs.api.cluster_args import ClientOrFlags, cluster_for
 from queens_jobs.api.solving import run_job
 from queens_jobs.formats.board_files import read_puzzle
 from queens_jobs.methods import make_job, method_of
@@ -30,7 +30,7 @@ def status(path: Location | Iterable[Location]) -> Status:
 
 def verify(
     path: Location,
-    client: Where = None,
+    client: ClientOrFlags = None,
     *,
     recompute: int = 0,
     tasks: Iterable[int] = (),

@@ -13,14 +13,14 @@ if TYPE_CHECKING:
     from queens_jobs.clusters.interface import Cluster
 
 # The command passes its flags where a program passes a client. None is this machine.
-Where: TypeAlias = "Client | ClusterFlags | None"
+ClientOrFlags: TypeAlias = "Client | ClusterFlags | None"
 
 
 def checked_workers(workers: int | None) -> int | None:
     return None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
 
 
-def cluster_for(client: Where, workers: int | None) -> Cluster:
+def cluster_for(client: ClientOrFlags, workers: int | None) -> Cluster:
     from queens_jobs.clusters.choosing import choose_cluster
 
     return choose_cluster(client, checked_workers(workers))

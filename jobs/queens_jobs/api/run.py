@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from queens_core.board_arrays import boards
 from queens_core.puzzle import InputError, Solution, SquareLike, whole_number
 from queens_core.symmetry.one_board import is_solution, orbit
-from queens_jobs.api.cluster_args import Where, cluster_for
+from queens_jobs.api.cluster_args import ClientOrFlags, cluster_for
 from queens_jobs.api.sampling import checked_sample, chosen_seed
 from queens_jobs.formats.answers import Answer, AnswerStream, write_answer
 from queens_jobs.formats.styles import svg_sheet
@@ -92,7 +92,7 @@ class Run:
         """
         reader = self._reader
         listing = listing_of(reader, expand, wanted_puzzle(reader.job, queens, blocks, board))
-        return (block[: reader.n].T for block in listing.blocks if block.shape[1])
+        return (array[: reader.n].T for array in listing.arrays if array.shape[1])
 
     @overload
     def sql(self, query: str) -> Answer: ...
@@ -148,7 +148,7 @@ class Run:
 
     def stats(
         self,
-        client: Where = None,
+        client: ClientOrFlags = None,
         *,
         workers: int | None = None,
         progress: bool = False,
@@ -157,10 +157,10 @@ class Run:
         board: Location | None = None,
     ) -> Stats:
         """Totals, classes by size, and how many of all solutions have a queen on each square."""
-        from queens_jobs.reading.stats import study
+        from queens_jobs.reading.stats import collect_stats
 
         wanted = wanted_puzzle(self._run.job, queens, blocks, board)
-        return study(self._run, cluster_for(client, workers), progress, wanted).stats
+        return collect_stats(self._run, cluster_for(client, workers), progress, wanted).stats
 
     def export(
         self,
@@ -185,16 +185,21 @@ class Run:
         export(listing_of(self._reader, all_solutions, wanted), to, format, one_based)
 
     def report(
-        self, to: Location | None = None, client: Where = None, *, workers: int | None = None, progress: bool = False
+        self,
+        to: Location | None = None,
+        client: ClientOrFlags = None,
+        *,
+        workers: int | None = None,
+        progress: bool = False,
     ) -> Path:
         """Write one self-contained HTML page, by default queens-N.html, and return its path."""
         from queens_jobs.reading.report import report
-        from queens_jobs.reading.stats import study
+        from queens_jobs.reading.stats import collect_stats
 
         to, cluster = to or f"queens-{self.summary.n}.html", cluster_for(client, workers)
         with output_file(to) as file:
             has_squares = self._run.job.stores_boards or self._run.job.counts_squares
-            file.write(report(self._run, study(self._run, cluster, progress) if has_squares else None).encode())
+            file.write(report(self._run, collect_stats(self._run, cluster, progress) if has_squares else None).encode())
         return Path(to).expanduser()
 
     def __len__(self) -> int:

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, BinaryIO
 
-from queens_core.board_arrays import Block, boards
+from queens_core.board_arrays import BoardArray, boards
 from queens_core.puzzle import Puzzle, Solution, SquareLike, whole_number
-from queens_jobs.api.cluster_args import Where, checked_workers, cluster_for
+from queens_jobs.api.cluster_args import ClientOrFlags, checked_workers, cluster_for
 from queens_jobs.formats.board_files import read_puzzle
 from queens_jobs.model.options import MAX_SAMPLE, Location
 from queens_jobs.model.results import Estimate
@@ -26,7 +26,7 @@ def sample(
     n: int | None = None,
     k: int = 1,
     seed: int | None = None,
-    client: Where = None,
+    client: ClientOrFlags = None,
     *,
     unique: bool = False,
     queens: Iterable[SquareLike] = (),
@@ -39,17 +39,17 @@ def sample(
 
     The same seed gives the same boards, wherever the work runs.
     """
-    from queens_jobs.sampling.from_trials import Venue, draw_solutions
+    from queens_jobs.sampling.from_trials import ClusterChoice, draw_solutions
 
     puzzle, k = read_puzzle(n, queens, blocks, board), whole_number("k", k, 0, MAX_SAMPLE)
-    seed, where = chosen_seed(seed), Venue(partial(_cluster, client, checked_workers(workers)), progress)
+    seed, where = chosen_seed(seed), ClusterChoice(partial(_cluster, client, checked_workers(workers)), progress)
     return checked_sample(puzzle, draw_solutions(puzzle, k, seed, unique, where), unique) if k else []
 
 
 def estimate(
     n: int | None = None,
     seed: int | None = None,
-    client: Where = None,
+    client: ClientOrFlags = None,
     *,
     queens: Iterable[SquareLike] = (),
     blocks: Iterable[SquareLike] = (),
@@ -58,11 +58,11 @@ def estimate(
     progress: bool = False,
 ) -> Estimate:
     """An unbiased estimate of the number of solutions, with its standard error, in seconds."""
-    from queens_jobs.sampling.from_trials import Venue, estimate_count
+    from queens_jobs.sampling.from_trials import ClusterChoice, estimate_count
 
     puzzle = read_puzzle(n, queens, blocks, board)
     return estimate_count(
-        puzzle, chosen_seed(seed), Venue(partial(_cluster, client, checked_workers(workers)), progress)
+        puzzle, chosen_seed(seed), ClusterChoice(partial(_cluster, client, checked_workers(workers)), progress)
     )
 
 
@@ -73,7 +73,7 @@ def chosen_seed(seed: int | None) -> int:
     return whole_number("seed", seed, 0)
 
 
-def checked_sample(puzzle: Puzzle, drawn: Block, unique: bool) -> list[Solution]:
+def checked_sample(puzzle: Puzzle, drawn: BoardArray, unique: bool) -> list[Solution]:
     """Whichever way boards were drawn, the verifier holds them to the question before anyone sees them."""
     import numpy as np
 
@@ -93,12 +93,12 @@ def write_sample(
     from queens_core.symmetry.in_bulk import classes_of
     from queens_jobs.reading.export import Listing, export
 
-    def blocks() -> Iterator[Block]:
-        block = np.array(draw(), np.int8).reshape(-1, n).T
-        yield classes_of(block) if unique else block
+    def arrays() -> Iterator[BoardArray]:
+        array = np.array(draw(), np.int8).reshape(-1, n).T
+        yield classes_of(array) if unique else array
 
-    export(Listing(n, blocks(), with_orbit=unique), to, form, one_based)
+    export(Listing(n, arrays(), with_orbit=unique), to, form, one_based)
 
 
-def _cluster(client: Where, workers: int | None, seconds: float) -> Cluster | None:
+def _cluster(client: ClientOrFlags, workers: int | None, seconds: float) -> Cluster | None:
     return None if client is None and seconds < _QUICK_SECONDS else cluster_for(client, workers)

@@ -6,7 +6,7 @@ from typing import cast
 
 from queens_core.backtracking.engines import ENGINES
 from queens_core.puzzle import InputError, SquareLike
-from queens_jobs.api.cluster_args import Where, checked_workers, cluster_for
+from queens_jobs.api.cluster_args import ClientOrFlags, checked_workers, cluster_for
 from queens_jobs.formats.board_files import read_puzzle
 from queens_jobs.methods import forecast_for, make_job, method_of
 from queens_jobs.model.job import Job
@@ -20,7 +20,7 @@ from queens_jobs.running.driver import run_unstored
 def enumerate_solutions(
     n: int | None = None,
     out: Location | None = None,
-    client: Where = None,
+    client: ClientOrFlags = None,
     *,
     all_solutions: bool = False,
     queens: Iterable[SquareLike] = (),
@@ -49,7 +49,7 @@ def enumerate_solutions(
 def count(
     n: int | None = None,
     out: Location | None = None,
-    client: Where = None,
+    client: ClientOrFlags = None,
     *,
     queens: Iterable[SquareLike] = (),
     blocks: Iterable[SquareLike] = (),
@@ -70,7 +70,7 @@ def count(
 def stats(
     n: int | None = None,
     out: Location | None = None,
-    client: Where = None,
+    client: ClientOrFlags = None,
     *,
     queens: Iterable[SquareLike] = (),
     blocks: Iterable[SquareLike] = (),
@@ -91,7 +91,7 @@ def stats(
 def merge(
     sources: Iterable[Location],
     out: Location,
-    client: Where = None,
+    client: ClientOrFlags = None,
     *,
     workers: int | None = None,
     progress: bool = False,
@@ -131,7 +131,7 @@ def plan(
     return forecast_for(job, checked_shard(shard))
 
 
-def job_script(client: Where, workers: int | None) -> str:
+def job_script(client: ClientOrFlags, workers: int | None) -> str:
     """What `--dry-run` prints."""
     return cluster_for(client, workers).job_script()
 
@@ -145,7 +145,7 @@ def run_job(
     job: Job,
     shard: tuple[int, int] | None,
     out: Location | None,
-    client: Where,
+    client: ClientOrFlags,
     workers: int | None,
     options: RunOptions,
 ) -> Summary:

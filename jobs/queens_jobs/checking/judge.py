@@ -84,6 +84,6 @@ def _judge(question: Question, truth: Truth, claims: Iterable[Claim | Batch], pl
 
 def _absent(question: Question, seen: Seen) -> Iterator[list[int]]:
     n, regions = question.puzzle.n, search_regions(question.puzzle, question.unique)
-    for block in choose_engine(None, n).blocks(n, regions, question.unique):
-        boards = block[:n].T
+    for array in choose_engine(None, n).arrays(n, regions, question.unique):
+        boards = array[:n].T
         yield from boards[np.flatnonzero(seen.lacks(boards))[:SHOWN]].tolist()

@@ -2,7 +2,7 @@
 
 import click
 
-from queens_jobs.api.cluster_args import Where
+from queens_jobs.api.cluster_args import ClientOrFlags
 from queens_jobs.api.reading import open_run
 from queens_jobs.cli import options
 
@@ -12,7 +12,7 @@ from queens_jobs.cli import options
 @click.option("--to", metavar="FILE", help="Default: queens-N.html in the working directory.")
 @options.partial_option
 @options.with_cluster
-def report(directory: str, to: str | None, partial: bool, client: Where, workers: int | None) -> None:
+def report(directory: str, to: str | None, partial: bool, client: ClientOrFlags, workers: int | None) -> None:
     """Write one page with the result, any squares and boards, what made them, and how to check. Prints its name."""
     written = open_run(directory, partial=partial).report(to, client, workers=workers, progress=True)
     click.echo(to or written)

@@ -9,7 +9,7 @@ import click
 
 from queens_core.puzzle import InputError, Puzzle
 from queens_jobs.api import sampling, solving
-from queens_jobs.api.cluster_args import Where
+from queens_jobs.api.cluster_args import ClientOrFlags
 from queens_jobs.api.reading import open_run
 from queens_jobs.cli import options
 from queens_jobs.formats.summaries import table
@@ -77,7 +77,7 @@ def count(estimate: bool, seed: int | None, **flags: Any) -> None:
         _run(solving.count, **flags)
 
 
-def _estimate(puzzle: Puzzle, seed: int | None, client: Where, workers: int | None, as_json: bool) -> None:
+def _estimate(puzzle: Puzzle, seed: int | None, client: ClientOrFlags, workers: int | None, as_json: bool) -> None:
     if flags := options.given_flags(_OF_A_JOB):
         raise InputError(f"{flags[0]} goes with a count, not with --estimate")
     found = sampling.estimate(

@@ -17,7 +17,7 @@ from queens_jobs.clusters.clients import closing, has_dashboard, own_cluster
 from queens_jobs.clusters.interface import Capacity, Connection
 from queens_jobs.clusters.job_scripts import BatchSettings, KeyFiles, job_script
 from queens_jobs.clusters.queues import Queue
-from queens_jobs.clusters.worker_jobs import Roll, WorkerJobs
+from queens_jobs.clusters.worker_jobs import WorkerJobs, WorkerRegistry
 from queens_jobs.model.errors import RunError, cause
 
 _log = logging.getLogger("queens")
@@ -26,17 +26,17 @@ _log = logging.getLogger("queens")
 class Batch(BatchSettings, frozen=True, kw_only=True):
     @contextmanager
     def connect(self) -> Iterator[Connection]:
-        queue, roll = Queue(self.type, self.log_directory), Roll()
+        queue, registry = Queue(self.type, self.log_directory), WorkerRegistry()
         security = Security.temporary() if self.tls else None
         with (
             _key_files(security, self.key_directory) if security else nullcontext() as keys,
-            own_cluster(partial(self._start_scheduler, security, roll)) as (client, _),
+            own_cluster(partial(self._start_scheduler, security, registry)) as (client, _),
         ):
             script_for = partial(job_script, self, client.scheduler.address, keys=keys)
-            jobs = WorkerJobs(queue, roll, self.workers, script_for)
+            jobs = WorkerJobs(queue, registry, self.workers, script_for)
             try:
                 jobs.start()
-                yield Connection(client, jobs.tend)
+                yield Connection(client, jobs.maintain)
             finally:
                 jobs.cancel()
 
@@ -51,7 +51,9 @@ class Batch(BatchSettings, frozen=True, kw_only=True):
         unlogged = replace(self, log_directory=None)  # so that the folder is not made
         return job_script(unlogged, f"{self.protocol}SCHEDULER:PORT", "NAME", keys)
 
-    def _start_scheduler(self, security: Security | None, roll: Roll) -> AbstractContextManager[SpecCluster]:
+    def _start_scheduler(
+        self, security: Security | None, registry: WorkerRegistry
+    ) -> AbstractContextManager[SpecCluster]:
         host = socket.gethostname() if self.host == "auto" else self.host
         if self.on_loopback:
             _log.info("The scheduler listens on loopback only. For workers on other machines, set host or interface.")
@@ -61,7 +63,7 @@ class Batch(BatchSettings, frozen=True, kw_only=True):
             "security": security,
             "dashboard_address": self.dashboard,
             "dashboard": has_dashboard(),
-            "plugins": [roll],
+            "plugins": [registry],
         }
         try:
             specification = {"cls": Scheduler, "options": options}

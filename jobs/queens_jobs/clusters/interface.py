@@ -22,7 +22,9 @@ class Capacity(NamedTuple):
 
 class Connection(NamedTuple):
     client: Client
-    tend: Callable[[], None] = lambda: None  # called often during the work: keeps workers coming, or raises RunError
+    maintain: Callable[[], None] = lambda: (
+        None
+    )  # called often during the work: keeps workers coming, or raises RunError
 
 
 class Cluster(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

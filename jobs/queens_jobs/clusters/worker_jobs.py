@@ -27,7 +27,7 @@ class _Job:
     seen: float  # when it was submitted, or its worker was last connected
 
 
-class Roll(SchedulerPlugin):
+class WorkerRegistry(SchedulerPlugin):
     """Which workers are connected, and which ever were. The scheduler's thread writes this."""
 
     def __init__(self) -> None:
@@ -43,8 +43,8 @@ class Roll(SchedulerPlugin):
 
 
 class WorkerJobs:
-    def __init__(self, queue: Queue, roll: Roll, wanted: int, script_for: Callable[[str], str]) -> None:
-        self._queue, self._roll, self._wanted, self._script_for = queue, roll, wanted, script_for
+    def __init__(self, queue: Queue, registry: WorkerRegistry, wanted: int, script_for: Callable[[str], str]) -> None:
+        self._queue, self._registry, self._wanted, self._script_for = queue, registry, wanted, script_for
         self._jobs: list[_Job] = []
         self._serial = count(1)
         self._failures = self._joined = 0
@@ -52,15 +52,15 @@ class WorkerJobs:
 
     def start(self) -> None:
         """Returns once the batch system has accepted a job."""
-        self.tend()
+        self.maintain()
         while not self._jobs:
             time.sleep(0.1)
-            self.tend()
+            self.maintain()
 
-    def tend(self) -> None:
+    def maintain(self) -> None:
         """Call this often."""
-        if len(self._roll.joined) > self._joined:
-            self._joined, self._failures = len(self._roll.joined), 0
+        if len(self._registry.joined) > self._joined:
+            self._joined, self._failures = len(self._registry.joined), 0
         self._drop_ended()
         deadline = time.monotonic() + _SUBMITTING_SECONDS
         while len(self._jobs) < self._wanted and self._submit_at <= time.monotonic() < deadline:
@@ -75,7 +75,7 @@ class WorkerJobs:
         self._queue.cancel([job.number for job in self._jobs])
 
     def _drop_ended(self) -> None:
-        now, present = time.monotonic(), set(self._roll.present.copy().values())
+        now, present = time.monotonic(), set(self._registry.present.copy().values())
         for job in self._jobs:
             if job.worker in present:
                 job.seen = now
@@ -86,13 +86,13 @@ class WorkerJobs:
             return
         listed, self._listed = self._queue.unfinished(), time.monotonic()
         ended = [job for job in absent if listed is not None and job.number not in listed]
-        left = [job for job in absent if job.worker in self._roll.joined and now - job.seen > _RETURN_SECONDS]
+        left = [job for job in absent if job.worker in self._registry.joined and now - job.seen > _RETURN_SECONDS]
         gone = {job.worker: job.number for job in ended + left}
         self._queue.cancel(gone.values())  # one that is not listed may only be stuck
         self._jobs = [job for job in self._jobs if job.worker not in gone]
-        if stillborn := [job.number for job in ended if job.worker not in self._roll.joined]:
-            problem = f"worker job {stillborn[0]} ended before its worker connected"
-            self._fail(f"{problem}. {self._queue.log_tail(stillborn[0])}", hopeless=not present)
+        if never_joined := [job.number for job in ended if job.worker not in self._registry.joined]:
+            problem = f"worker job {never_joined[0]} ended before its worker connected"
+            self._fail(f"{problem}. {self._queue.log_tail(never_joined[0])}", hopeless=not present)
 
     def _fail(self, problem: str, hopeless: bool) -> None:
         """While some workers work, the run goes on with those."""

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from queens_core.backtracking.engines import choose_engine
-from queens_core.board_arrays import Block, block_counts
+from queens_core.board_arrays import BoardArray, array_counts
 from queens_jobs.methods.interface import SMALL_PART_BYTES, Boards, Method
 from queens_jobs.methods.prefixes import Backtracking, sample_tree, survey, task_count, tree_progress
 from queens_jobs.model.job import Job, Plan, Task
@@ -24,10 +24,10 @@ class StoreBoards(Backtracking):
 
     def forecast(self, job: Job) -> Forecast:
         n, tasks, sample = job.puzzle.n, task_count(job), sample_tree(job)
-        write_boards(io.BytesIO(), 1, job.unique, sample.engine.blocks(1, [(1,)], job.unique))  # loads its kernel
+        write_boards(io.BytesIO(), 1, job.unique, sample.engine.arrays(1, [(1,)], job.unique))  # loads its kernel
 
         started, sink = time.thread_time(), io.BytesIO()
-        sampled = write_boards(sink, n, job.unique, sample.engine.blocks(n, sample.regions, job.unique))
+        sampled = write_boards(sink, n, job.unique, sample.engine.arrays(n, sample.regions, job.unique))
         hours = (time.thread_time() - started) * sample.scale / 3600
         rows = round(sample.tree.solutions) if sample.scale > 1 else sampled
         size = round(sink.tell() * rows / sampled) if sampled else sink.tell()
@@ -37,16 +37,16 @@ class StoreBoards(Backtracking):
     def compute(self, task: Task, engine: str | None) -> Boards:
         n, unique, counts = task.job.puzzle.n, task.job.unique, Counter(total=0)
 
-        def blocks() -> Iterator[Block]:
-            for block in choose_engine(engine, n).blocks(n, task.regions(), unique):
-                counts.update(block_counts(block, unique))
-                yield block
+        def arrays() -> Iterator[BoardArray]:
+            for array in choose_engine(engine, n).arrays(n, task.regions(), unique):
+                counts.update(array_counts(array, unique))
+                yield array
 
-        return Boards(blocks(), counts, tree_progress(task, counts))
+        return Boards(arrays(), counts, tree_progress(task, counts))
 
 
 def _memory(job: Job) -> int:
-    """A block, a row group, its pages, and those compressed and joined; and the search's stacks."""
+    """An array, a row group, its pages, and those compressed and joined; and the search's stacks."""
     return 5 * (job.puzzle.n + 2) * ROW_GROUP
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from math import ceil, sqrt
 from typing import NamedTuple, Protocol
 
-from queens_core.board_arrays import Block
+from queens_core.board_arrays import BoardArray
 from queens_core.puzzle import Prefix
 from queens_core.squares import square_classes
 from queens_core.sums import Counts, Term
@@ -17,8 +17,8 @@ _SUM_BYTES = 10
 
 
 class Boards(NamedTuple):
-    blocks: Iterator[Block]
-    counts: Counts  # of the blocks that have been read
+    arrays: Iterator[BoardArray]
+    counts: Counts  # of the arrays that have been read
     progress: Callable[[], Progress]  # of the task, so far
 
 

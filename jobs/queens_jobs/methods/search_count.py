@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from queens_core.backtracking.engines import choose_engine
 from queens_core.backtracking.engines.interface import Engine
 from queens_core.backtracking.regions import TURNED_BACK
-from queens_core.board_arrays import block_counts
+from queens_core.board_arrays import array_counts
 from queens_core.puzzle import Masks
 from queens_core.squares import SquareTable
 from queens_core.sums import Counts, Term
@@ -16,7 +16,7 @@ from queens_jobs.methods.prefixes import Backtracking, sample_tree, task_count, 
 from queens_jobs.model.job import Job, Plan, Task
 from queens_jobs.model.results import Forecast
 
-_MEMORY = 32 << 20  # a block of boards, and the search's stacks
+_MEMORY = 32 << 20  # an array of boards, and the search's stacks
 
 
 class CountBySearch(Backtracking):
@@ -56,9 +56,9 @@ def _counts(job: Job, engine: Engine, regions: list[Masks], squares: SquareTable
     if squares is None:
         yield from engine.counts(job.puzzle.n, regions, job.unique)
         return
-    for block in engine.blocks(job.puzzle.n, regions, job.unique):
-        squares.add_block(block, job.unique)
-        yield block_counts(block, job.unique)
+    for array in engine.arrays(job.puzzle.n, regions, job.unique):
+        squares.add_array(array, job.unique)
+        yield array_counts(array, job.unique)
 
 
 METHOD: Method = CountBySearch()

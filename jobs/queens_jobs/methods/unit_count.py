@@ -143,8 +143,8 @@ class CountByUnits(ABC, Generic[Numbered]):
         work, draw, paces, started = np.cumsum(costs), random.Random(0), list[float](), time.thread_time()
         budget = min(work[-1], np.clip(work[-1] / 100, *_SAMPLE_SECONDS))
         while not paces or time.thread_time() - started < budget:
-            place = int(np.searchsorted(work, (0.5 + len(paces) * _GOLDEN_SECTION) % 1 * work[-1]))
-            units, unit_seconds = numbering.bands[place].units, costs[place] / len(numbering.bands[place].units)
+            index = int(np.searchsorted(work, (0.5 + len(paces) * _GOLDEN_SECTION) % 1 * work[-1]))
+            units, unit_seconds = numbering.bands[index].units, costs[index] / len(numbering.bands[index].units)
             length = min(len(units), 1 + max(1, int(_SAMPLED_SECONDS / unit_seconds)))
             some = units[draw.randrange(len(units) - length + 1) :][:length]
             seconds = self._thread_seconds(numbering, some, squares)

@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from queens_core.symmetry.in_bulk import image_lines
-from queens_jobs.reading.reader import OpenRun, Reader, Stretch, reading, stretch_block
+from queens_core.symmetry.in_bulk import image_fields
+from queens_jobs.reading.reader import OpenRun, Reader, RowRange, read_row_range, reading
 from queens_jobs.storage.parts import SUMS, board_schema
 
 _MOST_THREADS = 8  # each holds some 50 MB
@@ -58,33 +58,33 @@ def _stored(run: OpenRun, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
 
 
 def _classes(reader: Reader, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
-    lines = _line_numbers(reader.n, names)
-    for block in reader.classes():
-        yield _batch(block[lines], names)
+    fields = _field_numbers(reader.n, names)
+    for array in reader.classes():
+        yield _batch(array[fields], names)
 
 
 def _expanded(reader: Reader, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
     """A transposed image needs every stored column, so a few row groups are read and turned ahead, side by side."""
-    rows = _line_numbers(reader.n, names)
+    rows = _field_numbers(reader.n, names)
 
-    def batches_of(stretch: Stretch) -> list[pa.RecordBatch]:
-        return [_batch(lines, names) for lines in image_lines(stretch_block(reader.store, stretch), rows)]
+    def batches_of(row_range: RowRange) -> list[pa.RecordBatch]:
+        return [_batch(fields, names) for fields in image_fields(read_row_range(reader.store, row_range), rows)]
 
     threads = min(pa.cpu_count(), _MOST_THREADS)
     with ThreadPoolExecutor(threads) as pool:
         ahead: deque[Future[list[pa.RecordBatch]]] = deque()
-        for stretch in reader.stretches():
-            ahead.append(pool.submit(batches_of, stretch))
+        for row_range in reader.row_ranges():
+            ahead.append(pool.submit(batches_of, row_range))
             if len(ahead) > threads:
                 yield from ahead.popleft().result()
         for pending in ahead:
             yield from pending.result()
 
 
-def _line_numbers(n: int, names: Sequence[str]) -> list[int]:
+def _field_numbers(n: int, names: Sequence[str]) -> list[int]:
     return list(map(board_schema(n, with_orbit=True).get_field_index, names))
 
 
-def _batch(lines: Iterable[NDArray[np.int8]], names: Sequence[str]) -> pa.RecordBatch:
+def _batch(fields: Iterable[NDArray[np.int8]], names: Sequence[str]) -> pa.RecordBatch:
     schema = pa.schema(pa.field(name, pa.int8(), nullable=False) for name in names)
-    return pa.record_batch([pa.array(line) for line in lines], schema=schema)
+    return pa.record_batch([pa.array(field) for field in fields], schema=schema)

@@ -4,9 +4,9 @@ import dask.dataframe
 import numpy as np
 import pandas
 
-from queens_core.symmetry.in_bulk import image_lines
+from queens_core.symmetry.in_bulk import image_fields
 from queens_jobs.reading.arrow_tables import solutions_table, stored_table
-from queens_jobs.reading.reader import OpenRun, Reader, Stretch, reading, stretch_block
+from queens_jobs.reading.reader import OpenRun, Reader, RowRange, read_row_range, reading
 from queens_jobs.storage.parts import column_names
 from queens_jobs.storage.stores import Store
 
@@ -18,7 +18,7 @@ def dask_frame(run: OpenRun, expand: bool) -> dask.dataframe.DataFrame:
     if not (expand and run.job.unique):
         return dask.dataframe.from_map(_stored, run.tasks, store=run.store, meta=empty)
     # A whole part would be too large a partition once it is expanded.
-    return dask.dataframe.from_map(_expanded, Reader(run).stretches(), store=run.store, n=run.job.puzzle.n, meta=empty)
+    return dask.dataframe.from_map(_expanded, Reader(run).row_ranges(), store=run.store, n=run.job.puzzle.n, meta=empty)
 
 
 def _stored(task: int, store: Store, columns: list[str] | None = None) -> pandas.DataFrame:
@@ -26,10 +26,10 @@ def _stored(task: int, store: Store, columns: list[str] | None = None) -> pandas
         return part.read(columns, use_threads=False).to_pandas()
 
 
-def _expanded(stretch: Stretch, store: Store, n: int, columns: list[str] | None = None) -> pandas.DataFrame:
+def _expanded(row_range: RowRange, store: Store, n: int, columns: list[str] | None = None) -> pandas.DataFrame:
     every = column_names(n, with_orbit=False)
     names = columns or every
     rows = list(map(every.index, names))
-    images = [np.array(lines) for lines in image_lines(stretch_block(store, stretch), rows)]
+    images = [np.array(fields) for fields in image_fields(read_row_range(store, row_range), rows)]
     frame = pandas.DataFrame(np.hstack(images).T, columns=names, copy=False)
     return frame if columns is None else frame[columns]

@@ -6,7 +6,7 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from queens_core.board_arrays import Block, boards
+from queens_core.board_arrays import BoardArray, boards
 from queens_core.drawing import fen
 from queens_core.puzzle import InputError, Puzzle
 from queens_jobs.formats.answers import AnswerStream, as_json_array, write_answer
@@ -21,7 +21,7 @@ from queens_jobs.storage.parquet.writer import write_boards
 
 class Listing(NamedTuple):
     n: int
-    blocks: Iterable[Block]
+    arrays: Iterable[BoardArray]
     with_orbit: bool = False
     in_order: bool = False
 
@@ -50,31 +50,31 @@ def export_terms(terms: Table, to: Location | BinaryIO, form: str | None) -> Non
 
 
 def _write(listing: Listing, sink: BinaryIO, form: str, one_based: bool) -> None:
-    n, blocks, with_orbit, in_order = listing
+    n, arrays, with_orbit, in_order = listing
     if form == "fen":
-        sink.writelines(f"{fen(board)}\n".encode() for board in boards(blocks, n))
+        sink.writelines(f"{fen(board)}\n".encode() for board in boards(arrays, n))
         return
     names = parts.column_names(n, with_orbit)
     if one_based:
         shift = np.array([0 if name == "orbit" else 1 for name in names], np.int8)[:, None]
-        blocks = (block + shift for block in blocks)
+        arrays = (array + shift for array in arrays)
     if form == "parquet":
-        write_boards(sink, n, with_orbit, blocks, in_order)
+        write_boards(sink, n, with_orbit, arrays, in_order)
     elif form == "csv":
         sink.write(f"{','.join(names)}\n".encode())
-        sink.writelines(_lines(blocks, ["", *[","] * (len(names) - 1)], "\n"))
+        sink.writelines(_lines(arrays, ["", *[","] * (len(names) - 1)], "\n"))
     else:
-        lines = _lines(blocks, [f'{"," if at else "{"}"{name}":' for at, name in enumerate(names)], "}\n")
+        lines = _lines(arrays, [f'{"," if at else "{"}"{name}":' for at, name in enumerate(names)], "}\n")
         sink.writelines(as_json_array(lines) if form == "json" else lines)
 
 
-def _lines(blocks: Iterable[Block], before: list[str], end: str) -> Iterator[bytes]:
+def _lines(arrays: Iterable[BoardArray], before: list[str], end: str) -> Iterator[bytes]:
     """Each row's numbers, all under 100, between fixed texts. A zero byte stands in for a missing tens digit."""
     template = np.frombuffer(("".join(f"{text}\0\0" for text in before) + end).encode(), np.uint8)
     tens_at = np.flatnonzero(template == 0)[::2]
-    for block in blocks:
-        for start in range(0, block.shape[1], 1 << 14):
-            tens, units = np.divmod(block[:, start : start + (1 << 14)].T, 10)
+    for array in arrays:
+        for start in range(0, array.shape[1], 1 << 14):
+            tens, units = np.divmod(array[:, start : start + (1 << 14)].T, 10)
             text = np.tile(template, (len(tens), 1))
             text[:, tens_at], text[:, tens_at + 1] = np.where(tens > 0, tens + ord("0"), 0), units + ord("0")
             yield text.tobytes().replace(b"\0", b"")

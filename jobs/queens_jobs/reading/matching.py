@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from queens_core.board_arrays import Block
+from queens_core.board_arrays import BoardArray
 from queens_core.puzzle import Masks, Puzzle, SquareLike, make_puzzle, require_symmetry
 from queens_core.symmetry.in_bulk import DISTINCT_FIRST, image_of
 from queens_core.symmetry.one_board import square_image
@@ -51,17 +51,17 @@ def _turn(wanted: Puzzle, image: int) -> _Turn:
     return _Turn(image, puzzle, puzzle.masks())
 
 
-def _keeping(block: Block, puzzle: Puzzle) -> NDArray[np.bool_]:
-    keeps = np.ones(block.shape[1], bool)
+def _keeping(array: BoardArray, puzzle: Puzzle) -> NDArray[np.bool_]:
+    keeps = np.ones(array.shape[1], bool)
     for row, column in puzzle.queens:
-        keeps &= block[row] == column
+        keeps &= array[row] == column
     for row, column in puzzle.blocks:
-        keeps &= block[row] != column
+        keeps &= array[row] != column
     return keeps
 
 
-def part_matches(store: Store, job: Job, wanted: Puzzle, task: int) -> Iterator[Block]:
-    """A block for each row group that its statistics do not rule out."""
+def part_matches(store: Store, job: Job, wanted: Puzzle, task: int) -> Iterator[BoardArray]:
+    """An array for each row group that its statistics do not rule out."""
     n = wanted.n
     turns = [_turn(wanted, image) for image in (DISTINCT_FIRST if job.unique else [0])]
     with reading(store, task) as part:
@@ -70,33 +70,33 @@ def part_matches(store: Store, job: Job, wanted: Puzzle, task: int) -> Iterator[
             possible = [turn for turn in turns if all(map(and_, turn.masks, spans))]
             if not possible:
                 continue
-            block, found = parts.read_group(part, group), []
+            array, found = parts.read_group(part, group), []
             for image, puzzle, _ in possible:
-                keeps = _keeping(block, puzzle)
+                keeps = _keeping(array, puzzle)
                 if job.unique:
-                    keeps &= block[n] > DISTINCT_FIRST.index(image)
-                found.append(image_of(block[:n].take(np.flatnonzero(keeps), axis=1), image))
+                    keeps &= array[n] > DISTINCT_FIRST.index(image)
+                found.append(image_of(array[:n].take(np.flatnonzero(keeps), axis=1), image))
             yield np.hstack(found)
 
 
-def matches(reader: Reader, wanted: Puzzle) -> Iterator[Block]:
+def matches(reader: Reader, wanted: Puzzle) -> Iterator[BoardArray]:
     """Each once; in order only if the run stores every solution."""
     for task in reader.tasks:
         yield from part_matches(reader.store, reader.job, wanted, task)
 
 
-def matches_in_order(reader: Reader, wanted: Puzzle) -> Iterator[Block]:
+def matches_in_order(reader: Reader, wanted: Puzzle) -> Iterator[BoardArray]:
     return _sorted(lambda: matches(reader, wanted), reader.n) if reader.job.unique else matches(reader, wanted)
 
 
-def _sorted(read_all: Callable[[], Iterator[Block]], n: int) -> Iterator[Block]:
+def _sorted(read_all: Callable[[], Iterator[BoardArray]], n: int) -> Iterator[BoardArray]:
     """In bounded memory: each pass keeps the least boards that come after those of the pass before."""
     after, room = b"", _PASS_BOARDS[0]
     while True:
         kept, before = [np.empty(0, f"S{n}")], None  # `kept` holds every key between `after` and `before`
-        for block in read_all():
+        for array in read_all():
             # NumPy drops a string's trailing zero bytes, so columns count from 1.
-            keys = np.add(block.T, 1, order="C").view(f"S{n}").ravel()
+            keys = np.add(array.T, 1, order="C").view(f"S{n}").ravel()
             keys = keys[keys > after]
             kept.append(keys if before is None else keys[keys < before])
             if sum(map(len, kept)) > 2 * room:

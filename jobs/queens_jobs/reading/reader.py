@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from queens_core.board_arrays import Block
+from queens_core.board_arrays import BoardArray
 from queens_core.puzzle import InputError, Solution
 from queens_core.symmetry import in_bulk
 from queens_jobs.model.errors import RunError, cause
@@ -34,7 +34,7 @@ def reading(store: Store, task: int) -> Iterator[pq.ParquetFile]:
         raise RunError(f"cannot read {store}/{part_path(task)}: {cause(error)}. Try `queens verify`") from None
 
 
-def part_blocks(store: Store, task: int, skip: int = 0) -> Iterator[Block]:
+def part_arrays(store: Store, task: int, skip: int = 0) -> Iterator[BoardArray]:
     with reading(store, task) as part:
         for group, size in enumerate(parts.group_sizes(part)):
             if skip < size:
@@ -42,20 +42,20 @@ def part_blocks(store: Store, task: int, skip: int = 0) -> Iterator[Block]:
             skip = max(0, skip - size)
 
 
-class Stretch(NamedTuple):
+class RowRange(NamedTuple):
     """A row group's worth of a part. The ledger tells these without opening the part."""
 
     task: int
     first_row: int
 
 
-def stretch_block(store: Store, stretch: Stretch) -> Block:
-    blocks, rows = [], 0
-    for block in part_blocks(store, *stretch):  # several, in format 1
-        blocks.append(block[:, : parts.ROW_GROUP - rows])
-        if (rows := rows + block.shape[1]) >= parts.ROW_GROUP:
+def read_row_range(store: Store, row_range: RowRange) -> BoardArray:
+    arrays, rows = [], 0
+    for array in part_arrays(store, *row_range):  # several, in format 1
+        arrays.append(array[:, : parts.ROW_GROUP - rows])
+        if (rows := rows + array.shape[1]) >= parts.ROW_GROUP:
             break
-    return blocks[0] if len(blocks) == 1 else np.hstack(blocks)
+    return arrays[0] if len(arrays) == 1 else np.hstack(arrays)
 
 
 class OpenRun(NamedTuple):
@@ -103,36 +103,36 @@ class Reader:
         if self.job.puzzle.constrained:
             raise InputError(f"the run in {self.store} has placed queens or blocked squares, so it has no classes")
 
-    def stored(self, offset: int = 0) -> Iterator[Block]:
+    def stored(self, offset: int = 0) -> Iterator[BoardArray]:
         first = bisect_right(self._rows_before, offset) - 1
-        for place in range(first, len(self.tasks)):
-            yield from part_blocks(self.store, self.tasks[place], max(0, offset - self._rows_before[place]))
+        for index in range(first, len(self.tasks)):
+            yield from part_arrays(self.store, self.tasks[index], max(0, offset - self._rows_before[index]))
 
-    def stretches(self) -> list[Stretch]:
+    def row_ranges(self) -> list[RowRange]:
         sizes = ((task, self.ledger.parts[task].rows) for task in self.tasks)
-        return [Stretch(task, first) for task, rows in sizes for first in range(0, rows, parts.ROW_GROUP)]
+        return [RowRange(task, first) for task, rows in sizes for first in range(0, rows, parts.ROW_GROUP)]
 
-    def classes(self) -> Iterator[Block]:
-        """With a line of orbits."""
+    def classes(self) -> Iterator[BoardArray]:
+        """With a field of orbits."""
         self.require_classes()
         return self.stored() if self.job.unique else map(in_bulk.classes_of, self.stored())
 
-    def solutions(self) -> Iterator[Block]:
+    def solutions(self) -> Iterator[BoardArray]:
         """Every solution once; in order only if the run stores them all."""
-        return (in_bulk.expand(block[:-1], block[-1]) if self.job.unique else block for block in self.stored())
+        return (in_bulk.expand(array[:-1], array[-1]) if self.job.unique else array for array in self.stored())
 
-    def take(self, positions: NDArray[np.int64]) -> Block:
+    def take(self, positions: NDArray[np.int64]) -> BoardArray:
         """The stored rows at these positions, in their order."""
         taken = np.empty((len(parts.column_names(self.n, self.job.unique)), len(positions)), np.int8)
         order = np.argsort(positions)
         rising = positions[order]
-        for place in np.unique(np.searchsorted(self._rows_before, rising, side="right") - 1):
-            with reading(self.store, self.tasks[place]) as part:
-                starts = list(accumulate(parts.group_sizes(part), initial=self._rows_before[place]))
+        for index in np.unique(np.searchsorted(self._rows_before, rising, side="right") - 1):
+            with reading(self.store, self.tasks[index]) as part:
+                starts = list(accumulate(parts.group_sizes(part), initial=self._rows_before[index]))
                 for group, (first, last) in enumerate(pairwise(np.searchsorted(rising, starts))):
                     if first < last:
-                        block = parts.read_group(part, group, threads=True)
-                        taken[:, order[first:last]] = block[:, rising[first:last] - starts[group]]
+                        array = parts.read_group(part, group, threads=True)
+                        taken[:, order[first:last]] = array[:, rising[first:last] - starts[group]]
         return taken
 
     def position(self, board: Solution) -> int | None:

@@ -16,7 +16,7 @@ from queens_jobs.methods import summarise
 from queens_jobs.model.results import Stats
 from queens_jobs.reading.reader import OpenRun
 from queens_jobs.reading.report_audit import audit_sections
-from queens_jobs.reading.stats import NO_CLASS, Study
+from queens_jobs.reading.stats import NO_CLASS, StatsAndExamples
 from queens_jobs.storage import journal
 
 _CLASS = (
@@ -42,9 +42,9 @@ _IMAGES = {  # by their numbers in `symmetry.images`
 }
 
 
-def report(run: OpenRun, study: Study | None) -> str:
-    """A plain count has no `study`."""
-    summary, puzzle = study.stats if study else summarise(run.ledger), run.job.puzzle
+def report(run: OpenRun, collected: StatsAndExamples | None) -> str:
+    """A plain count has no `collected`."""
+    summary, puzzle = collected.stats if collected else summarise(run.ledger), run.job.puzzle
     records = list(journal.records(run.store, run.ledger.plan))
     rows = [*summary_rows(summary)[1:], ("Core-hours", hours_text(sum(record.seconds for record in records) / 3600))]
     constraints = "<p>Here each Q is placed beforehand, and each x must stay empty.</p>"
@@ -54,19 +54,19 @@ def report(run: OpenRun, study: Study | None) -> str:
         queens=counted(puzzle.n, "queen"),
         facts="".join(f"<div><dt>{name}</dt><dd>{html.escape(text)}</dd></div>" for name, text in rows),
         puzzle=f"{constraints}<pre>{draw_puzzle(puzzle)}</pre>" if puzzle.constrained else "",
-        solutions=_solutions(study, puzzle.constrained) if study else classes,
+        solutions=_solutions(collected, puzzle.constrained) if collected else classes,
         audit=audit_sections(run.ledger, records),
     )
 
 
-def _solutions(study: Study, constrained: bool) -> str:
-    stats = study.stats
+def _solutions(collected: StatsAndExamples, constrained: bool) -> str:
+    stats = collected.stats
     no_boards = "<p>This run stores no boards.</p>" if stats.total else "<p>There are no solutions.</p>"
     return (
-        f'{_one_class(study) if stats.total and not constrained else ""}<div class="pair">'
+        f'{_one_class(collected) if stats.total and not constrained else ""}<div class="pair">'
         "<section><h2>Where the queens stand</h2><p>The darker a square, the more solutions have a queen on it. "
         f"Point at one for its number.</p>{_heat_map(stats)}</section>"
-        f"<section><h2>Some solutions</h2>{_gallery(study) or no_boards}</section></div>"
+        f"<section><h2>Some solutions</h2>{_gallery(collected) or no_boards}</section></div>"
         "<details><summary>The number of solutions with a queen on each square</summary>"
         f'<div class="wide">{_numbers(stats.squares)}</div></details>'
     )
@@ -94,9 +94,9 @@ def _figure(board: Solution, caption: str = "") -> str:
     return f"<figure>{picture}<figcaption>{caption}<code>{columns}</code></figcaption></figure>"
 
 
-def _one_class(study: Study) -> str:
-    sizes = sorted(study.examples, reverse=True)
-    board = study.examples[sizes[0]][0] if sizes else next(solutions(8))
+def _one_class(collected: StatsAndExamples) -> str:
+    sizes = sorted(collected.examples, reverse=True)
+    board = collected.examples[sizes[0]][0] if sizes else next(solutions(8))
     every = images(board)
     if not sizes:
         which = "Here is one on the usual 8 x 8 board."
@@ -112,11 +112,11 @@ def _one_class(study: Study) -> str:
     )
 
 
-def _gallery(study: Study) -> str:
+def _gallery(collected: StatsAndExamples) -> str:
     sections = []
     for size, title in _KINDS.items():
-        if boards := study.examples.get(size):
-            classes = (study.stats.orbits or {}).get(size)
+        if boards := collected.examples.get(size):
+            classes = (collected.stats.orbits or {}).get(size)
             note = f" <small>{counted(classes, 'class', 'classes')} of size {size}</small>" if classes else ""
             sections.append(f'<h3>{title}{note}</h3><div class="boards">{"".join(map(_figure, boards))}</div>')
     return "".join(sections)

@@ -18,7 +18,7 @@ from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import summary_fields
 from queens_jobs.reading.matching import part_matches
-from queens_jobs.reading.reader import OpenRun, Reader, part_blocks
+from queens_jobs.reading.reader import OpenRun, Reader, part_arrays
 from queens_jobs.running.executor import connect
 from queens_jobs.running.worker import Marker, until_cancelled
 from queens_jobs.storage.layout import PLAN
@@ -29,7 +29,7 @@ NO_CLASS = 0  # in place of a size, in a constrained run
 Examples = dict[int, list[Solution]]  # the first classes of each size
 
 
-class Study(NamedTuple):
+class StatsAndExamples(NamedTuple):
     stats: Stats
     examples: Examples
 
@@ -47,28 +47,28 @@ def _as_seen(job: Job, wanted: Puzzle | None) -> Job:
 
 
 def _tally_part(store: Store, job: Job, wanted: Puzzle | None, task: int) -> _Tally:
-    blocks = part_matches(store, job, wanted, task) if wanted else part_blocks(store, task)
+    arrays = part_matches(store, job, wanted, task) if wanted else part_arrays(store, task)
     job = _as_seen(job, wanted)
     n = job.puzzle.n
     tally = _Tally(SquareTable(n))
-    for block in until_cancelled(blocks):
-        tally.squares.add_block(block, job.unique)
+    for array in until_cancelled(arrays):
+        tally.squares.add_array(array, job.unique)
         if job.puzzle.constrained:
-            block = np.vstack([block, np.full_like(block[0], NO_CLASS)])
+            array = np.vstack([array, np.full_like(array[0], NO_CLASS)])
         elif not job.unique:
-            block = classes_of(block)
+            array = classes_of(array)
         for size in (*CLASS_SIZES, NO_CLASS):
-            if len(members := np.flatnonzero(block[n] == size)):
+            if len(members := np.flatnonzero(array[n] == size)):
                 tally.sizes[size] += len(members)
                 kept = tally.examples.setdefault(size, [])
-                kept += map(tuple, block[:n, members[: EXAMPLES - len(kept)]].T.tolist())
+                kept += map(tuple, array[:n, members[: EXAMPLES - len(kept)]].T.tolist())
     return tally
 
 
-def study(run: OpenRun, cluster: Cluster, progress: bool, wanted: Puzzle | None = None) -> Study:
+def collect_stats(run: OpenRun, cluster: Cluster, progress: bool, wanted: Puzzle | None = None) -> StatsAndExamples:
     counted = summarise(run.ledger)
     if isinstance(counted, Stats) and wanted is None:
-        return Study(counted, {})
+        return StatsAndExamples(counted, {})
     reader = Reader(run)
     whole, done = _Tally(SquareTable(reader.n)), 0
 
@@ -93,4 +93,4 @@ def study(run: OpenRun, cluster: Cluster, progress: bool, wanted: Puzzle | None 
         summary = replace(summary, unique=None, orbits=None)
     else:
         summary = replace(summary, unique=whole.sizes.total(), orbits=dict(sorted(whole.sizes.items(), reverse=True)))
-    return Study(Stats(**summary_fields(summary), squares=squares), whole.examples)
+    return StatsAndExamples(Stats(**summary_fields(summary), squares=squares), whole.examples)

@@ -25,14 +25,14 @@ if TYPE_CHECKING:
 
 _LIBRARY_BYTES = 220_000_000  # a worker with Dask, Numba and Arrow loaded, before any work
 _SLIGHT_BYTES = 64 << 20  # an estimate under this is the most that a task could need, and few do
-_CENSUS_SECONDS, _REMINDER_SECONDS = 2, 60
+_POLL_SECONDS, _REMINDER_SECONDS = 2, 60
 _STUCK_SECONDS = 20
 _RESTARTS = 3  # for lack of memory, with no result in between
 _MORE_MEMORY = "Give the workers more memory, or fewer threads"
 _log = logging.getLogger("queens")
 
 
-class _Envelope:
+class _CheckedCall:
     """Unpickling this runs `worker_entry.answer`, and gives its reply."""
 
     def __init__(self, payload: bytes) -> None:
@@ -48,9 +48,9 @@ def _entry_source() -> str:
     return inspect.getsource(worker_entry)
 
 
-def enclose(marker: Marker | None, call: Callable[[], object] | None) -> bytes:
+def checked_call(marker: Marker | None, call: Callable[[], object] | None) -> bytes:
     """Bytes for a worker to give to `pickle.loads`, which then checks that it is fit and makes the call."""
-    return pickle.dumps(_Envelope(pickle.dumps((marker, call))))
+    return pickle.dumps(_CheckedCall(pickle.dumps((marker, call))))
 
 
 def check_cluster(client: Client, marker: Marker | None) -> None:
@@ -63,7 +63,7 @@ def check_cluster(client: Client, marker: Marker | None) -> None:
         )
     # This runs on each worker's event loop, which must not wait for a store.
     hasty = marker._replace(store=marker.store.hasty()) if marker else None
-    replies = client.run(pickle.loads, enclose(hasty, None), on_error="ignore")
+    replies = client.run(pickle.loads, checked_call(hasty, None), on_error="ignore")
     if unfit := {address: problem for address, (status, problem, _) in replies.items() if status == worker_entry.UNFIT}:
         names = {address: info["name"] for address, info in client.scheduler_info(n_workers=-1)["workers"].items()}
         raise RunError(first_few([f"{worker_entry.worker_text(at, names.get(at, at))} {unfit[at]}" for at in unfit]))
@@ -84,7 +84,7 @@ def check_memory(each_thread: int, capacities: list[Capacity]) -> None:
             )
 
 
-class Census:
+class WorkerMonitor:
     """Counts the worker threads now and then. Says so when there are none, and stops a run that memory has stalled."""
 
     def __init__(self, client: Client) -> None:
@@ -100,7 +100,7 @@ class Census:
         self._moving = time.monotonic()
 
     def threads(self) -> int:
-        if time.monotonic() - self._asked > _CENSUS_SECONDS and self._client.status == "running":
+        if time.monotonic() - self._asked > _POLL_SECONDS and self._client.status == "running":
             with suppress(OSError, TimeoutError):
                 self._threads = sum(self._ask("ncores").values())
                 self._check_restarts()
@@ -113,9 +113,7 @@ class Census:
         return self._threads
 
     def _ask(self, question: str, **arguments: object) -> Any:
-        return self._client.sync(
-            getattr(self._client.scheduler, question), **arguments, callback_timeout=_CENSUS_SECONDS
-        )
+        return self._client.sync(getattr(self._client.scheduler, question), **arguments, callback_timeout=_POLL_SECONDS)
 
     def _check_restarts(self) -> None:
         events = self._ask("events", topic="worker-restart-memory")

@@ -27,23 +27,23 @@ from queens_jobs.storage.stores import Store
 _log = logging.getLogger("queens")
 
 
-class _Offer(NamedTuple):
+class _Copy(NamedTuple):
     source: Store
     record: Record
 
 
 @dataclass(frozen=True)
-class _Errand:
+class _MergeTask:
     """One task, and each source that has done it."""
 
     task: int
-    offers: list[_Offer]
+    copies: list[_Copy]
 
     def __str__(self) -> str:
         return f"merging task {self.task}"
 
 
-class _Taken(NamedTuple):
+class _Outcome(NamedTuple):
     task: int
     record: Record | None  # None if no source's part is sound
     damage: list[str]
@@ -52,7 +52,7 @@ class _Taken(NamedTuple):
 @dataclass
 class _Sources:
     plans: dict[Store, Plan]
-    offers: dict[int, list[_Offer]] = field(default_factory=lambda: defaultdict(list))
+    copies: dict[int, list[_Copy]] = field(default_factory=lambda: defaultdict(list))
     damage: dict[int, list[str]] = field(default_factory=lambda: defaultdict(list))  # by task
 
 
@@ -60,28 +60,30 @@ def merge(stores: Sequence[Store], out: Store, cluster: Cluster, progress: bool)
     sources = _read_sources(stores, out)
     ledger = _earlier_work(out, sources)
     if ledger and out not in stores:  # what was merged before must agree with the sources too
-        _gather_offers(sources, out, ledger.plan)
+        _gather_copies(sources, out, ledger.plan)
     if ledger and ledger.sealed:
         return _result(ledger, sources)
     with working_in(out) as lease, connect(cluster, Marker(out, lease.name), progress) as executor, resumable(out):
         ledger = begin(lease, whole_plan(sources.plans.values()), _earlier_work(out, sources))
-        errands = [_Errand(task, offers) for task, offers in sorted(sources.offers.items()) if not ledger.done[task]]
+        merge_tasks = [
+            _MergeTask(task, copies) for task, copies in sorted(sources.copies.items()) if not ledger.done[task]
+        ]
         handled = 0
         with journal.appending(lease) as keep:
 
-            def receive(arrived: list[_Taken]) -> Progress:
+            def receive(arrived: list[_Outcome]) -> Progress:
                 nonlocal handled
-                records = [replace(taken.record, merged=True) for taken in arrived if taken.record]
+                records = [replace(outcome.record, merged=True) for outcome in arrived if outcome.record]
                 for record in records:
                     ledger.add(record)
                 keep(records)
-                for taken in arrived:
-                    if taken.damage:
-                        sources.damage[taken.task] += taken.damage
+                for outcome in arrived:
+                    if outcome.damage:
+                        sources.damage[outcome.task] += outcome.damage
                 handled += len(arrived)
-                return Progress(handled / max(1, len(errands)))
+                return Progress(handled / max(1, len(merge_tasks)))
 
-            executor.run(partial(_take, Marker(out, lease.name)), errands, receive)
+            executor.run(partial(_merge_task, Marker(out, lease.name)), merge_tasks, receive)
         if ledger.tasks_done == len(ledger.plan):
             seal(lease, ledger)
     return _result(ledger, sources)
@@ -89,15 +91,15 @@ def merge(stores: Sequence[Store], out: Store, cluster: Cluster, progress: bool)
 
 def _read_sources(stores: Sequence[Store], out: Store) -> _Sources:
     for store in stores:
-        if out.place.startswith(f"{store.place}/"):
+        if out.canonical_path.startswith(f"{store.canonical_path}/"):
             raise InputError(f"{out} lies inside {store}, which a merge must leave alone; choose another --out")
     sources = _Sources(read_plans(stores))
     for store, plan in sources.plans.items():
-        _gather_offers(sources, store, plan)
+        _gather_copies(sources, store, plan)
     return sources
 
 
-def _gather_offers(sources: _Sources, store: Store, plan: Plan) -> None:
+def _gather_copies(sources: _Sources, store: Store, plan: Plan) -> None:
     manifest = store.read(layout.MANIFEST)  # first, since a live run writes it after its journal
     sizes, recorded = store.sizes(layout.DATA), Ledger(plan)
     for record in journal.records(store, plan):
@@ -107,13 +109,13 @@ def _gather_offers(sources: _Sources, store: Store, plan: Plan) -> None:
             if not store.has(name) or layout.part_name(record.task) in sizes:  # or else a live run has just added it
                 sources.damage[record.task].append(f"{store}/{name}: is missing, or of another size")
             continue
-        offers = sources.offers[record.task]
-        if offers and offers[0].record.counts != record.counts:
+        copies = sources.copies[record.task]
+        if copies and copies[0].record.counts != record.counts:
             raise RunError(
-                f"{offers[0].source} and {store} disagree about {plan.task(record.task)}, so nothing was merged. "
+                f"{copies[0].source} and {store} disagree about {plan.task(record.task)}, so nothing was merged. "
                 "`queens verify --recompute` can tell which is right"
             )
-        offers.append(_Offer(store, record))
+        copies.append(_Copy(store, record))
     stated = from_manifest(plan, manifest) if manifest else None
     if stated and (+stated.counts, stated.parts) != (+recorded.counts, recorded.parts):
         raise RunError(
@@ -131,19 +133,19 @@ def _earlier_work(out: Store, sources: _Sources) -> Ledger | None:
     return read_ledger(out, plan)
 
 
-def _take(out: Marker, errand: _Errand) -> _Taken:
+def _merge_task(out: Marker, wanted: _MergeTask) -> _Outcome:
     """On a worker. What is hashed is the very file that is published."""
-    name, damage = layout.part_path(errand.task), list[str]()
-    for source, record in errand.offers:
+    name, damage = layout.part_path(wanted.task), list[str]()
+    for source, record in wanted.copies:
         if record.part is None:
-            return _Taken(errand.task, record, damage)
+            return _Outcome(wanted.task, record, damage)
         with out.store.draft() as draft:
             source.fetch(name, draft)
             if describe_part(draft, record.part.rows) == record.part:
-                publish_part(out, draft, errand.task)
-                return _Taken(errand.task, record, damage)
+                publish_part(out, draft, wanted.task)
+                return _Outcome(wanted.task, record, damage)
         damage.append(f"{source}/{name}: does not match its recorded hash")
-    return _Taken(errand.task, None, damage)
+    return _Outcome(wanted.task, None, damage)
 
 
 def _result(ledger: Ledger, sources: _Sources) -> Merged:

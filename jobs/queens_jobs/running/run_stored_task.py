@@ -28,8 +28,8 @@ def perform_and_publish(lease: Marker, engine: str | None, channel: str | None, 
     job, started = task.job, work_clock()
     output = method_of(job).compute(task, engine)
     if isinstance(output, Boards):
-        blocks = reported(output.blocks, channel, task.index, output.progress)
-        part = _publish(lease, task, lambda sink: write_boards(sink, job.puzzle.n, job.unique, blocks))
+        arrays = reported(output.arrays, channel, task.index, output.progress)
+        part = _publish(lease, task, lambda sink: write_boards(sink, job.puzzle.n, job.unique, arrays))
         counts = dict(output.counts)
     else:
         terms = all_terms(output, channel, task)

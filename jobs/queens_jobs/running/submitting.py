@@ -14,7 +14,7 @@ from itertools import count, islice
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from queens_jobs.model.errors import RunError, cause, first_few
-from queens_jobs.running.health import Census, enclose
+from queens_jobs.running.health import WorkerMonitor, checked_call
 from queens_jobs.running.worker import Marker
 from queens_jobs.running.worker_entry import DONE, FAILED, UNFIT
 
@@ -51,19 +51,19 @@ def run_calls(
     retries: deque[_Attempt[Item]] = deque()
     running: dict[Future, _Attempt[Item]] = {}
     failures: list[str] = []
-    census = Census(client)
+    monitor = WorkerMonitor(client)
     try:
         while len(failures) < _GIVE_UP_AFTER:
-            room = max(0, max(_WINDOW_FLOOR, _WINDOW_PER_THREAD * census.threads()) - len(running))
+            room = max(0, max(_WINDOW_FLOOR, _WINDOW_PER_THREAD * monitor.threads()) - len(running))
             batch = [retries.popleft() for _ in range(min(room, len(retries)))]
             if batch := batch + list(islice(fresh, room - len(batch))):
-                payloads = [enclose(marker, partial(function, attempt.item)) for attempt in batch]
+                payloads = [checked_call(marker, partial(function, attempt.item)) for attempt in batch]
                 # A key that was used before would bring back its old result.
                 keys = [(group, next(serial)) for _ in batch]
                 running.update(zip(client.map(pickle.loads, payloads, key=keys, pure=False), batch, strict=True))
             if not running:
                 break
-            connection.tend()
+            connection.maintain()
             time.sleep(_POLL_SECONDS)
             results, unfit = [], []
             for future, (status, value, worker) in _collect(client, running):
@@ -71,7 +71,7 @@ def run_calls(
                 future.release()
                 if status == DONE:
                     results.append(pickle.loads(value))
-                    census.note_result()
+                    monitor.note_result()
                 elif status == UNFIT:
                     unfit.append(f"{worker} {value}")
                 elif attempt.number < ATTEMPTS:

@@ -17,9 +17,9 @@ import numpy as np
 from queens_core.backtracking.engines import choose_engine
 from queens_core.backtracking.regions import TURNED_BACK, turned
 from queens_core.backtracking.tree_size import cheapest_side
-from queens_core.board_arrays import Block
+from queens_core.board_arrays import BoardArray
 from queens_core.puzzle import InputError, Puzzle, puzzle_of_masks
-from queens_core.sampling.bottom_k import Lots, draw_lots, lowest, no_lots
+from queens_core.sampling.bottom_k import KeyedBoards, bottom_k, lowest, no_boards
 from queens_core.sampling.thinning import BATCH_SECONDS, BOUND, Finds, Thinning, add_finds, plan_thinning, run_batch
 from queens_core.symmetry.in_bulk import image_of, orbits_if_least
 from queens_core.tightening import tightened
@@ -48,7 +48,7 @@ _log = logging.getLogger("queens")
 
 
 @dataclass(frozen=True)
-class Venue:
+class ClusterChoice:
     cluster_for: Callable[[float], Cluster | None]  # takes the nominal seconds of the work; None is this process
     progress: bool
 
@@ -83,18 +83,18 @@ class _Board:
         return plan_thinning(self.puzzle.masks())
 
 
-def draw_solutions(puzzle: Puzzle, k: int, seed: int, unique: bool, venue: Venue) -> Block:
+def draw_solutions(puzzle: Puzzle, k: int, seed: int, unique: bool, choice: ClusterChoice) -> BoardArray:
     """k different solutions, or with `unique` the least solutions of k different classes."""
     if unique and puzzle.constrained:
         raise InputError("placed queens and blocked squares break the symmetry, so there are no classes to draw")
     board = _Board(puzzle, unique)
-    drawn = _draw_by_trials(board, k, seed, venue) if board.search_seconds > _SHORT else None
+    drawn = _draw_by_trials(board, k, seed, choice) if board.search_seconds > _SHORT else None
     if drawn is None:
-        drawn = _draw_by_search(board, k, seed, venue)
+        drawn = _draw_by_search(board, k, seed, choice)
     return image_of(drawn, TURNED_BACK[board.side])
 
 
-def _draw_by_trials(board: _Board, k: int, seed: int, venue: Venue) -> Block | None:
+def _draw_by_trials(board: _Board, k: int, seed: int, choice: ClusterChoice) -> BoardArray | None:
     """None if a full search is the better way, or has become so."""
     thinning, budget = board.thinning(), board.search_seconds / BATCH_SECONDS
     in_batch = thinning.found_in_batch / BOUND / (8 if board.unique else 1)
@@ -112,25 +112,25 @@ def _draw_by_trials(board: _Board, k: int, seed: int, venue: Venue) -> Block | N
         numbers = range(done, min(needed, max(_PATIENCE, 4 * done)))
         if len(numbers) < needed - done and drawn.size:
             _log.info(f"Drawn so far: {drawn.shape[1]:,} of {k:,}.")
-        more = venue.run_batches(partial(_draws, thinning, seed, board.unique), numbers)
+        more = choice.run_batches(partial(_draws, thinning, seed, board.unique), numbers)
         drawn, done = _different(np.hstack([drawn, *more])), numbers.stop
         needed = done + ceil(1.1 * (k - drawn.shape[1]) * done / drawn.shape[1]) if drawn.size else 2 * done
     return drawn[:, :k]
 
 
-def _draws(thinning: Thinning, seed: int, unique: bool, numbers: range) -> Block:
+def _draws(thinning: Thinning, seed: int, unique: bool, numbers: range) -> BoardArray:
     boards = np.hstack([run_batch(thinning, seed, number).draws for number in until_cancelled(numbers)])
     return boards[:, orbits_if_least(boards) > 0] if unique else boards
 
 
-def _different(boards: Block) -> Block:
+def _different(boards: BoardArray) -> BoardArray:
     _, firsts = np.unique(np.ascontiguousarray(boards.T).view(f"V{len(boards)}"), return_index=True)
     return boards[:, np.sort(firsts)]
 
 
-def _draw_by_search(board: _Board, k: int, seed: int, venue: Venue) -> Block:
+def _draw_by_search(board: _Board, k: int, seed: int, choice: ClusterChoice) -> BoardArray:
     worth = min(board.search_seconds / 4, _LONG)  # a count may show that the search is of no use
-    if worth > _SHORT and (total := venue.count_within(worth, board.puzzle)) is not None:
+    if worth > _SHORT and (total := choice.count_within(worth, board.puzzle)) is not None:
         _require(k, total, "solutions")
     if board.search_seconds > _LONGEST:
         raise RunError(
@@ -139,23 +139,23 @@ def _draw_by_search(board: _Board, k: int, seed: int, venue: Venue) -> Block:
         )
     if board.search_seconds > _LONG:
         _log.info(f"Searching the board in full: random trials would take longer to find {k:,}.")
-    plan, best, done = method_of(board.search).cut(board.search), no_lots(board.puzzle.n), 0
+    plan, best, done = method_of(board.search).cut(board.search), no_boards(board.puzzle.n), 0
 
-    def receive(arrived: list[Lots]) -> Progress:
+    def receive(arrived: list[KeyedBoards]) -> Progress:
         nonlocal best, done
         if arrived:
             best, done = lowest(k, best, *arrived), done + len(arrived)
         return Progress(done / len(plan))
 
-    with connect(venue.cluster_for(board.search_seconds), None, venue.progress) as executor:
-        executor.run(partial(_lots_of_task, k, seed), map(plan.task, range(len(plan))), receive)
-    _require(k, len(best.tickets), "classes" if board.unique else "solutions")
+    with connect(choice.cluster_for(board.search_seconds), None, choice.progress) as executor:
+        executor.run(partial(_bottom_k_of_task, k, seed), map(plan.task, range(len(plan))), receive)
+    _require(k, len(best.keys), "classes" if board.unique else "solutions")
     return best.boards
 
 
-def _lots_of_task(k: int, seed: int, task: Task) -> Lots:
+def _bottom_k_of_task(k: int, seed: int, task: Task) -> KeyedBoards:
     n = task.job.puzzle.n
-    return draw_lots(n, until_cancelled(choose_engine(None, n).blocks(n, task.regions(), task.job.unique)), k, seed)
+    return bottom_k(n, until_cancelled(choose_engine(None, n).arrays(n, task.regions(), task.job.unique)), k, seed)
 
 
 def _require(k: int, available: int, what: str) -> None:
@@ -163,14 +163,14 @@ def _require(k: int, available: int, what: str) -> None:
         raise InputError(f"cannot draw {k:,}: of different {what}, the board has {available:,}")
 
 
-def estimate_count(puzzle: Puzzle, seed: int, venue: Venue) -> Estimate:
+def estimate_count(puzzle: Puzzle, seed: int, choice: ClusterChoice) -> Estimate:
     board = _Board(puzzle, unique=False)
     thinning, batches = board.thinning(), _PATIENCE
     if thinning.solutions:  # fixed beforehand: stopping by the results would bias them
         batches = min(_PATIENCE, ceil(_FOUND_FOR_ESTIMATE / thinning.found_in_batch))
-    elif (total := venue.count_within(_LONG, board.puzzle)) is not None:
+    elif (total := choice.count_within(_LONG, board.puzzle)) is not None:
         return Estimate(puzzle.n, float(total), 0.0, 0, seed)
-    finds = add_finds(venue.run_batches(partial(_finds, thinning, seed), range(batches)))
+    finds = add_finds(choice.run_batches(partial(_finds, thinning, seed), range(batches)))
     if finds.solutions == 0:
         raise RunError(f"{finds.trials:,} trials found no solution: this board has none, or too few to estimate")
     return Estimate(puzzle.n, finds.mean / thinning.reach, finds.standard_error / thinning.reach, finds.trials, seed)

@@ -22,7 +22,7 @@ from queens_jobs.storage.typed_json import Count, Duration, Natural, Time, decod
 _FLUSH_SECONDS = 0.5  # at most this much finished work is lost with the driver
 
 
-class Standing(Enum):
+class LineState(Enum):
     HOLDS = auto()
     SUPERSEDED = auto()  # by a later record of its task
     MISFIT = auto()  # its task's latest, but for another range than the plan's
@@ -32,7 +32,7 @@ class Standing(Enum):
 class Line(NamedTuple):
     file: str
     record: Record | None  # None if FOREIGN
-    standing: Standing
+    state: LineState
 
 
 def lines(store: Store, plan: Plan) -> Iterator[Line]:
@@ -42,13 +42,13 @@ def lines(store: Store, plan: Plan) -> Iterator[Line]:
         file = f"{JOURNAL}/{name}"
         for record in map(_parse, (store.read(file) or b"").splitlines()):
             if record is None or not plan.owns(record.task):
-                yield Line(file, None, Standing.FOREIGN)
+                yield Line(file, None, LineState.FOREIGN)
             elif seen[record.task]:
-                yield Line(file, record, Standing.SUPERSEDED)
+                yield Line(file, record, LineState.SUPERSEDED)
             else:
                 seen[record.task], task = 1, plan.task(record.task)
                 fits = (record.start, record.stop) == (task.start, task.stop)
-                yield Line(file, record, Standing.HOLDS if fits else Standing.MISFIT)
+                yield Line(file, record, LineState.HOLDS if fits else LineState.MISFIT)
 
 
 def records(store: Store, plan: Plan) -> Iterator[Record]:
@@ -57,7 +57,7 @@ def records(store: Store, plan: Plan) -> Iterator[Record]:
 
 
 def _holding(some: Iterable[Line]) -> Iterator[Record]:
-    return (line.record for line in some if line.record and line.standing is Standing.HOLDS)
+    return (line.record for line in some if line.record and line.state is LineState.HOLDS)
 
 
 def forget(store: Store, plan: Plan, dropped: Collection[int]) -> None:

@@ -94,7 +94,7 @@ class ObjectStore:
         return self.uri
 
     @property
-    def place(self) -> str:
+    def canonical_path(self) -> str:
         return f"{dict(self.s3_options).get('endpoint_override', '')} {self.uri}"
 
     def hasty(self) -> Self:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from queens_core._util.work_time import setting_up
-from queens_core.board_arrays import Block
+from queens_core.board_arrays import BoardArray
 from queens_core.puzzle import Solution
 from queens_core.sums import Term
 from queens_jobs.storage.layout import part_path
@@ -59,14 +59,14 @@ def open_part(store: Store, task: int) -> pq.ParquetFile:
     return pq.ParquetFile(store.open(part_path(task)), page_checksum_verification=True)
 
 
-def read_group(part: pq.ParquetFile, group: int, threads: bool = False) -> Block:
+def read_group(part: pq.ParquetFile, group: int, threads: bool = False) -> BoardArray:
     """A task has one core, so only a reader outside Dask should ask for `threads`."""
     table = part.read_row_group(group, use_threads=threads)
-    block = np.empty((table.num_columns, table.num_rows), np.int8)
-    for line, column in zip(block, table.columns, strict=True):
+    array = np.empty((table.num_columns, table.num_rows), np.int8)
+    for field, column in zip(array, table.columns, strict=True):
         values = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-        line[:] = np.frombuffer(values.buffers()[1], np.int8, len(values), values.offset)
-    return block
+        field[:] = np.frombuffer(values.buffers()[1], np.int8, len(values), values.offset)
+    return array
 
 
 def group_sizes(part: pq.ParquetFile) -> list[int]:

@@ -19,7 +19,7 @@ class Store(Protocol):
     """Names are relative to the run directory, with `/` between folders. Failures are OSError."""
 
     @property
-    def place(self) -> str:
+    def canonical_path(self) -> str:
         """The same for every spelling of the directory's path, with `/` between folders."""
 
     def hasty(self) -> "Store":
@@ -74,7 +74,7 @@ class LocalStore:
         return str(self.root)
 
     @property
-    def place(self) -> str:
+    def canonical_path(self) -> str:
         return self.root.resolve().as_posix()
 
     def hasty(self) -> Self:

@@ -21,7 +21,7 @@ from queens_jobs.model.summary import summary_fields, summary_json
 from queens_jobs.running.executor import Executor, connect
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage import journal
-from queens_jobs.storage.journal import Standing
+from queens_jobs.storage.journal import LineState
 from queens_jobs.storage.layout import DATA, MANIFEST, PLAN, entries, part_name, part_path, part_task, read_plan
 from queens_jobs.storage.lease import hold_lease
 from queens_jobs.storage.manifest import from_manifest
@@ -131,12 +131,12 @@ def _plan_faults(plan: Plan) -> Iterator[Fault]:
 
 def _journal_faults(store: Store, ledger: Ledger) -> Iterator[Fault]:
     """Also fills the ledger."""
-    for file, record, standing in journal.lines(store, ledger.plan):
+    for file, record, state in journal.lines(store, ledger.plan):
         if record is None:
             yield Fault(f"{file}: has a line that is no record of this run")
-        elif standing is Standing.MISFIT:
+        elif state is LineState.MISFIT:
             yield Fault(f"{file}: {ledger.plan.task(record.task)} was searched over another range", record.task)
-        elif standing is Standing.HOLDS:
+        elif state is LineState.HOLDS:
             ledger.add(record)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from queens_core.board_arrays import Block
+from queens_core.board_arrays import BoardArray
 from queens_core.sums import add_up
 from queens_jobs.methods import method_of
 from queens_jobs.methods.interface import Boards, Sums
@@ -85,7 +85,7 @@ def _inspect_boards(store: Store, inspection: Inspection, anew: Boards) -> None:
     hashed_columns = task.job.puzzle.n if inspection.recompute else 0
     stored = _digest(_checked_groups(store, task, counts) if inspection.record.part else (), hashed_columns)
     _match_record(inspection.record, stored.rows, counts)
-    if inspection.recompute and (again := _digest(anew.blocks, hashed_columns)) != stored:
+    if inspection.recompute and (again := _digest(anew.arrays, hashed_columns)) != stored:
         raise _Faulty(f"holds {stored.rows:,} rows that differ from the {again.rows:,} that a new search finds")
 
 
@@ -96,40 +96,40 @@ class _Digest(NamedTuple):
     column_hashes: list[bytes]
 
 
-def _digest(found: Iterable[Block], columns: int) -> _Digest:
+def _digest(found: Iterable[BoardArray], columns: int) -> _Digest:
     rows, digests = 0, [hashlib.sha256() for _ in range(columns)]
-    for block in until_cancelled(found):
-        rows += block.shape[1]
-        for digest, column in zip(digests, block, strict=False):
+    for array in until_cancelled(found):
+        rows += array.shape[1]
+        for digest, column in zip(digests, array, strict=False):
             digest.update(column.tobytes())
     return _Digest(rows, [digest.digest() for digest in digests])
 
 
-def _checked_groups(store: Store, task: Task, counts: Counter[str]) -> Iterator[Block]:
+def _checked_groups(store: Store, task: Task, counts: Counter[str]) -> Iterator[BoardArray]:
     """Rows rise within a part and stay inside its range, and the ranges rise: so rows rise across parts too."""
     n, unique = task.job.puzzle.n, task.job.unique
     part, checker = _read(store, task, parts.board_schema(n, unique)), RowChecker(task.job.puzzle)
     first_rows, before = [], 0
     for group in range(part.num_row_groups):
         try:
-            block = parts.read_group(part, group)
+            array = parts.read_group(part, group)
         except (OSError, pa.ArrowException) as error:
             raise _Faulty(f"row group {group} cannot be read: {cause(error)}") from None
-        if block.shape[1] == 0:
+        if array.shape[1] == 0:
             continue
-        fault = checker.first_fault(block)
-        for index in (0, block.shape[1] - 1):
-            board = tuple(block[:n, index].tolist())
+        fault = checker.first_fault(array)
+        for index in (0, array.shape[1] - 1):
+            board = tuple(array[:n, index].tolist())
             if board < task.start or (task.stop is not None and board >= task.stop):
                 fault = fault or (index, "lies outside its task's range")
         if fault:
-            raise _Faulty(f"row {before + fault[0]:,}, {block[:n, fault[0]].tolist()}, {fault[1]}")
-        sizes = np.bincount(block[n]).tolist() if unique else []
+            raise _Faulty(f"row {before + fault[0]:,}, {array[:n, fault[0]].tolist()}, {fault[1]}")
+        sizes = np.bincount(array[n]).tolist() if unique else []
         counts.update({f"orbit_{size}": classes for size, classes in enumerate(sizes)})
-        counts["total"] += int(block[n].sum()) if unique else block.shape[1]
-        first_rows.append(tuple(block[:n, 0].tolist()))
-        before += block.shape[1]
-        yield block
+        counts["total"] += int(array[n].sum()) if unique else array.shape[1]
+        first_rows.append(tuple(array[:n, 0].tolist()))
+        before += array.shape[1]
+        yield array
     if first_rows != parts.first_rows(part):
         raise _Faulty("has a footer that misstates where its row groups begin")
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from queens_core.board_arrays import Block
+from queens_core.board_arrays import BoardArray
 from queens_core.puzzle import Puzzle
 from queens_core.simd.compiling import helper, kernel
 from queens_jobs.model.errors import RunError
@@ -31,13 +31,13 @@ class RowChecker:
         self._previous = np.full(puzzle.n, -1, np.int8)
         self._turns = np.zeros((2, puzzle.n), np.int8)
 
-    def first_fault(self, block: Block) -> tuple[int, str] | None:
-        index, fault = _first_fault(block, self._forbidden, self._previous, self._turns)
+    def first_fault(self, array: BoardArray) -> tuple[int, str] | None:
+        index, fault = _first_fault(array, self._forbidden, self._previous, self._turns)
         return None if fault == _SOUND else (index, _FAULTS[fault])
 
 
-def require_sound_sample(puzzle: Puzzle, drawn: Block) -> None:
-    """The boards must be different solutions of the puzzle; and with a line of orbits, the least of their classes."""
+def require_sound_sample(puzzle: Puzzle, drawn: BoardArray) -> None:
+    """The boards must be different solutions of the puzzle; and with a field of orbits, the least of their classes."""
     in_order = np.ascontiguousarray(drawn[:, np.lexsort(drawn[::-1])])
     if fault := RowChecker(puzzle).first_fault(in_order):
         index, problem = fault
@@ -47,7 +47,7 @@ def require_sound_sample(puzzle: Puzzle, drawn: Block) -> None:
 
 
 @helper
-def _compare(board: Block, other: Block, backwards: bool, mirrored: bool) -> int:
+def _compare(board: BoardArray, other: BoardArray, backwards: bool, mirrored: bool) -> int:
     """Positive if `other`, read backwards and mirrored as asked, sorts after `board`."""
     last = len(board) - 1
     for row in range(last + 1):
@@ -59,13 +59,13 @@ def _compare(board: Block, other: Block, backwards: bool, mirrored: bool) -> int
 
 
 @kernel("the verifier")
-def _first_fault(block: Block, forbidden: Block, previous: Block, turns: Block) -> tuple[int, int]:
+def _first_fault(array: BoardArray, forbidden: BoardArray, previous: BoardArray, turns: BoardArray) -> tuple[int, int]:
     n = len(previous)
     board, transpose = turns[0], turns[1]
-    for index in range(block.shape[1]):
+    for index in range(array.shape[1]):
         columns = rising = falling = repeats = barred = 0
         for row in range(n):
-            column = block[row, index]
+            column = array[row, index]
             if not 0 <= column < n:
                 return index, _OFF_BOARD
             one, up, down = 1 << column, 1 << row + column, 1 << row - column + n - 1
@@ -75,7 +75,7 @@ def _first_fault(block: Block, forbidden: Block, previous: Block, turns: Block) 
             board[row], transpose[np.uint64(column)] = column, row
         if repeats or barred:
             return index, _ATTACKED if repeats else _FORBIDDEN
-        if len(block) > n:
+        if len(array) > n:
             symmetries = 1
             for image in range(1, 8):
                 order = _compare(board, turns[image >> 2], image & 1, image & 2)
@@ -83,7 +83,7 @@ def _first_fault(block: Block, forbidden: Block, previous: Block, turns: Block) 
                     return index, _NOT_LEAST
                 if order == 0:
                     symmetries += 1
-            if block[n, index] * symmetries != 8:
+            if array[n, index] * symmetries != 8:
                 return index, _WRONG_ORBIT
         if _compare(board, previous, False, False) >= 0:
             return index, _OUT_OF_ORDER

@@ -8,7 +8,7 @@ from queens_jobs.model.errors import RunError
 from queens_jobs.model.oeis import publisher
 from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import Summary, oeis_differences
-from queens_jobs.sampling.from_trials import Venue, estimate_count
+from queens_jobs.sampling.from_trials import ClusterChoice, estimate_count
 
 _MOST_STANDARD_ERRORS = 5
 _ROUGHEST = 0.1  # a relative standard error. Past this it rests on so few finds that it cannot be trusted itself.
@@ -30,7 +30,7 @@ def total_problems(summary: Summary, seed: int) -> Iterator[str]:
 
 def _estimate_problems(puzzle: Puzzle, total: int, seed: int) -> Iterator[str]:
     """A board that is counted sooner than estimated is counted."""
-    here = Venue(lambda seconds: None, progress=False)
+    here = ClusterChoice(lambda seconds: None, progress=False)
     if (count := here.count_within(_RECOUNT_SECONDS, puzzle)) is not None:
         if count != total:
             yield f"its total is {total:,}, but a new count finds {count:,}"

@@ -85,7 +85,7 @@ def colour_table(board: Board, white_rows: int, colour: int) -> Integers:
         for index, half in enumerate(halves):
             held = sum(1 << line for line in range(parity, n, 2) if (half >> line // 2 & 1) == (colour == WHITE))
             index_of[parity, _packed(held, parity)] = index
-    # Only for speed: the queens in odd columns choose a line of the table, and central rows attack the most.
+    # Only for speed: the queens in odd columns choose a row of the table, and central rows attack the most.
     rows.sort(key=lambda row: ((row + colour) % 2 == EVEN, abs(2 * row - n)))
     squares = [board[row] & _EVEN_LINES << (row + colour) % 2 for row in rows]
     table = np.zeros((len(odds), len(evens)), np.int64)

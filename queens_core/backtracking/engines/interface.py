@@ -6,12 +6,12 @@ from itertools import islice
 from typing import Protocol
 
 from queens_core._util.lazy import np
-from queens_core.board_arrays import Block
+from queens_core.board_arrays import BoardArray
 from queens_core.puzzle import Masks, Solution
 from queens_core.sums import Counts, counts_of_classes
 from queens_core.symmetry.one_board import orbit_size_if_least
 
-_PLAIN_BLOCK = 16  # plain Python is slow, and a caller can only stop between blocks
+_PLAIN_ARRAY_BOARDS = 16  # plain Python is slow, and a caller can only stop between arrays
 
 
 class Engine(Protocol):
@@ -23,8 +23,8 @@ class Engine(Protocol):
 
     def solutions(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Solution]: ...
 
-    def blocks(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Block]:
-        """A block may be empty, and is valid until the next is asked for."""
+    def arrays(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[BoardArray]:
+        """An array may be empty, and is valid until the next is asked for."""
 
     def counts(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Counts]:
         """To be added up by name."""
@@ -32,7 +32,7 @@ class Engine(Protocol):
 
 @dataclass(frozen=True)
 class PlainEngine:
-    """Only `blocks` loads NumPy."""
+    """Only `arrays` loads NumPy."""
 
     solve: Callable[[int, Masks], Iterator[Solution]]  # in lexicographic order
     quick_up_to: int = 10
@@ -49,9 +49,9 @@ class PlainEngine:
     def solutions(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Solution]:
         return (row[:n] for row in self._rows(n, regions, unique))
 
-    def blocks(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Block]:
+    def arrays(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[BoardArray]:
         rows = self._rows(n, regions, unique)
-        while some := list(islice(rows, _PLAIN_BLOCK)):
+        while some := list(islice(rows, _PLAIN_ARRAY_BOARDS)):
             yield np.array(some, np.int8).T
 
     def counts(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Counts]:

@@ -1,10 +1,10 @@
-"""From the paths that a tail yields to sorted boards: sort, unpack, and keep the least of each class."""
+"""From the paths that a subtree yields to sorted boards: sort, unpack, and keep the least of each class."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from queens_core.backtracking.kernels.lane_search import LEAF_CAPACITY, Tail, choices, rows_ahead
+from queens_core.backtracking.kernels.lane_search import LEAF_CAPACITY, Subtree, choices, rows_ahead
 from queens_core.puzzle import MAX_N
 from queens_core.simd.compiling import helper
 from queens_core.simd.stacks import aligned
@@ -30,7 +30,7 @@ _FEW = 24  # fewer paths than this do not repay a radix sort's buckets
 _DIGIT_BITS = 8
 
 
-class Leaves(NamedTuple):
+class EmitScratch(NamedTuple):
     """Working memory."""
 
     paths: Array
@@ -41,8 +41,8 @@ class Leaves(NamedTuple):
     transpose: Array  # of one board
 
 
-def new_leaves() -> Leaves:
-    return Leaves(
+def new_emit_scratch() -> EmitScratch:
+    return EmitScratch(
         paths=aligned(LEAF_CAPACITY, np.uint32),
         spare=aligned(LEAF_CAPACITY, np.uint32),
         buckets=np.empty((2, 1 << _DIGIT_BITS), np.uint32),
@@ -58,17 +58,17 @@ def _digit(path: int, shift: int) -> np.uint64:
 
 
 @helper
-def _distribute(source: Array, target: Array, count: int, shift: int, places: Array) -> None:
+def _distribute(source: Array, target: Array, count: int, shift: int, positions: Array) -> None:
     for i in range(np.uint64(count)):
         path = source[i]
-        place = places[_digit(path, shift)]
-        target[place], places[_digit(path, shift)] = path, place + 1
+        position = positions[_digit(path, shift)]
+        target[position], positions[_digit(path, shift)] = path, position + 1
 
 
 @helper
-def sort_paths(leaves: Leaves, count: int, span: int) -> None:
+def sort_paths(scratch: EmitScratch, count: int, span: int) -> None:
     """Paths lie below `span`, and their top two digits tell most apart: sort by those, and finish by insertion."""
-    paths, low, high = leaves.paths, leaves.buckets[0], leaves.buckets[1]
+    paths, low, high = scratch.paths, scratch.buckets[0], scratch.buckets[1]
     if count >= _FEW:
         shift = 0
         while span >> shift >> 2 * _DIGIT_BITS:
@@ -82,8 +82,8 @@ def sort_paths(leaves: Leaves, count: int, span: int) -> None:
         for digit in range(1 << _DIGIT_BITS):
             low[digit], lows_before = lows_before, lows_before + low[digit]
             high[digit], highs_before = highs_before, highs_before + high[digit]
-        _distribute(paths, leaves.spare, count, shift, low)
-        _distribute(leaves.spare, paths, count, shift + _DIGIT_BITS, high)
+        _distribute(paths, scratch.spare, count, shift, low)
+        _distribute(scratch.spare, paths, count, shift + _DIGIT_BITS, high)
     for i in range(1, count):
         path, at = paths[i], i
         while at and paths[np.uint64(at - 1)] > path:
@@ -93,21 +93,21 @@ def sort_paths(leaves: Leaves, count: int, span: int) -> None:
 
 
 @helper
-def unpack_tile(tail: Tail, leaves: Leaves, first_row: int, start: int, count: int) -> None:
-    """Replay `count` paths from `start`, which uses them up, and write their columns into `leaves.boards`."""
-    attacks, paths = leaves.attacks, leaves.paths
+def unpack_tile(subtree: Subtree, scratch: EmitScratch, first_row: int, start: int, count: int) -> None:
+    """Replay `count` paths from `start`, which uses them up, and write their columns into `scratch.boards`."""
+    attacks, paths = scratch.attacks, scratch.paths
     attacks[:] = 0
-    for level in range(tail.rows):
-        unit, ahead = tail.units[level], rows_ahead(tail, level)
-        radix = min(ones(tail.squares[level]), tail.rows - level)
+    for level in range(subtree.rows):
+        unit, ahead = subtree.units[level], rows_ahead(subtree, level)
+        radix = min(ones(subtree.squares[level]), subtree.rows - level)
         for at in range(0, count, WIDTH):
             columns, left, right = load(attacks, _COLUMNS + at), load(attacks, _LEFT + at), load(attacks, _RIGHT + at)
-            free, path = choices(tail, level, ahead, columns, left, right), load(paths, start + at)
+            free, path = choices(subtree, level, ahead, columns, left, right), load(paths, start + at)
             for _ in range(radix - 1):
                 rest = least(path, path - unit)  # wraps round, and so changes nothing, once the digit is spent
                 free, path = free & (free + where(rest == path, spread(0), spread(-1))), rest
             queen = free ^ (free & (free - 1))
-            store(leaves.boards, (first_row + level) * TILE + at, bit_index(queen))
+            store(scratch.boards, (first_row + level) * TILE + at, bit_index(queen))
             store(paths, start + at, path)
             store(attacks, _COLUMNS + at, columns | queen)
             store(attacks, _LEFT + at, (left | queen) << 1)
@@ -143,9 +143,9 @@ def _least_opening(first: Lanes, second: Lanes, n: int) -> Lanes:
 
 
 @helper
-def settle_orbits(leaves: Leaves, n: int, count: int) -> None:
+def settle_orbits(scratch: EmitScratch, n: int, count: int) -> None:
     """Fill in a tile's orbits: 0 for a board that is not the least. Two entries of each image decide all but a few."""
-    boards, last, second = leaves.boards, n - 1, min(1, n - 1)
+    boards, last, second = scratch.boards, n - 1, min(1, n - 1)
     for at in range(0, count, WIDTH):
         left = next_to_left = right = next_to_right = spread(0)  # the row of the queen in each of these columns
         for row in range(n):
@@ -163,12 +163,12 @@ def settle_orbits(leaves: Leaves, n: int, count: int) -> None:
         while ties:
             board = at + ones((ties & -ties) - 1)
             ties &= ties - 1
-            boards[n * TILE + board] = _orbit_if_least(boards, board, n, leaves.transpose)
+            boards[n * TILE + board] = _orbit_if_least(boards, board, n, scratch.transpose)
 
 
 @helper
 def append_tile(boards: Array, first_row: int, count: int, unique: bool, out: Array, end: int) -> int:
-    """Append the wanted boards' rows from `first_row` on to the block `out`, and return its new end."""
+    """Append the wanted boards' rows from `first_row` on to the array `out`, and return its new end."""
     n, stride = out.shape[0] - 1, out.shape[1]
     for at in range(0, count, WIDTH):
         keep = lane_index() < count - at
@@ -181,17 +181,19 @@ def append_tile(boards: Array, first_row: int, count: int, unique: bool, out: Ar
 
 
 @helper
-def emit_boards(prefix: Array, tail: Tail, leaves: Leaves, found: int, unique: bool, out: Array, start: int) -> int:
-    """Append the boards of the sorted paths to the block `out` at `start`, and return its new end."""
+def emit_boards(
+    prefix: Array, subtree: Subtree, scratch: EmitScratch, found: int, unique: bool, out: Array, start: int
+) -> int:
+    """Append the boards of the sorted paths to the array `out` at `start`, and return its new end."""
     first_row, end = len(prefix), start
     for row in range(first_row):
-        leaves.boards[row * TILE : (row + 1) * TILE] = prefix[row]
+        scratch.boards[row * TILE : (row + 1) * TILE] = prefix[row]
     for first in range(0, found, TILE):
         count = min(TILE, found - first)
-        unpack_tile(tail, leaves, first_row, first, count)
+        unpack_tile(subtree, scratch, first_row, first, count)
         if unique:
-            settle_orbits(leaves, first_row + tail.rows, count)
-        end = append_tile(leaves.boards, first_row, count, unique, out, end)
+            settle_orbits(scratch, first_row + subtree.rows, count)
+        end = append_tile(scratch.boards, first_row, count, unique, out, end)
     for row in range(first_row):
         out[row, start:end] = prefix[row]
     return end

@@ -1,18 +1,25 @@
-"""The enumerator. A plain walk fixes the leading rows, until the paths of the tail that remains fit a word."""
+"""The enumerator. A plain walk fixes the leading rows, until the paths of the subtree that remains fit a word."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from queens_core.backtracking.kernels.emit import Leaves, emit_boards, new_leaves, sort_paths
-from queens_core.backtracking.kernels.lane_search import LEAF_CAPACITY, PATHS, TOO_MANY, new_row_words, search, survey
+from queens_core.backtracking.kernels.emit import EmitScratch, emit_boards, new_emit_scratch, sort_paths
+from queens_core.backtracking.kernels.lane_search import (
+    LEAF_CAPACITY,
+    PATHS,
+    TOO_MANY,
+    new_row_words,
+    search,
+    subtree_below,
+)
 from queens_core.puzzle import Masks
 from queens_core.simd.compiling import kernel
 from queens_core.simd.stacks import Stacks, new_stacks
 from queens_core.simd.vectors import Array, ones
 
-BLOCK_ROWS = 1 << 19  # Python runs between blocks, and holds the GIL
-BLOCK_CAPACITY = BLOCK_ROWS + LEAF_CAPACITY + 64  # one more tail; the 64 keeps columns in different cache sets
+ARRAY_BOARDS = 1 << 19  # Python runs between arrays, and holds the GIL
+ARRAY_CAPACITY = ARRAY_BOARDS + LEAF_CAPACITY + 64  # one more subtree; the 64 keeps columns in different cache sets
 SLICE_EFFORT = 1 << 17  # batches and walk steps before `advance` returns, so that a task can be stopped
 
 _COLUMNS, _LEFT, _RIGHT, _UNTRIED, _QUEEN = range(5)  # the fields of each row of a walk
@@ -28,11 +35,11 @@ class Scratch(NamedTuple):
 
     row_words: Array
     stacks: Stacks
-    leaves: Leaves
+    emitting: EmitScratch
 
 
 def new_scratch() -> Scratch:
-    return Scratch(new_row_words(), new_stacks(), new_leaves())
+    return Scratch(new_row_words(), new_stacks(), new_emit_scratch())
 
 
 def new_walk(region: Masks) -> Walk:
@@ -49,7 +56,7 @@ def advance(walk: Walk, row: int, unique: bool, out: Array, written: int, scratc
     """
     rows = walk.rows
     effort = 0
-    while row >= 0 and written < BLOCK_ROWS and effort < SLICE_EFFORT:
+    while row >= 0 and written < ARRAY_BOARDS and effort < SLICE_EFFORT:
         untried = rows[row, _UNTRIED]
         if untried == 0:
             row -= 1
@@ -59,18 +66,18 @@ def advance(walk: Walk, row: int, unique: bool, out: Array, written: int, scratc
         columns = rows[row, _COLUMNS] | queen
         left, right = (rows[row, _LEFT] | queen) << 1, (rows[row, _RIGHT] | queen) >> 1
         effort += 1
-        tail = survey(walk.allowed, row + 1, columns, left, right, scratch.row_words)
-        if tail.span == 0:
+        subtree = subtree_below(walk.allowed, row + 1, columns, left, right, scratch.row_words)
+        if subtree.span == 0:
             continue
-        if tail.span < PATHS:
-            found, batches = search(tail, scratch.stacks, scratch.leaves.paths)
+        if subtree.span < PATHS:
+            found, batches = search(subtree, scratch.stacks, scratch.emitting.paths)
             effort += batches
             if found > 0:
-                sort_paths(scratch.leaves, found, tail.span)
-                written = emit_boards(rows[: row + 1, _QUEEN], tail, scratch.leaves, found, unique, out, written)
+                sort_paths(scratch.emitting, found, subtree.span)
+                written = emit_boards(rows[: row + 1, _QUEEN], subtree, scratch.emitting, found, unique, out, written)
             if found != TOO_MANY:
                 continue
         row += 1
         rows[row, _COLUMNS], rows[row, _LEFT], rows[row, _RIGHT] = columns, left, right
-        rows[row, _UNTRIED] = tail.squares[0]
+        rows[row, _UNTRIED] = subtree.squares[0]
     return row, written

@@ -15,10 +15,10 @@ from queens_core.simd.stacks import aligned
 from queens_core.simd.tiers import WIDTH
 from queens_core.simd.vectors import (
     CHUNK,
-    PIECE,
+    SEGMENT,
     Array,
     Lanes,
-    add_piece,
+    add_segment,
     any_lane,
     compress,
     interleave,
@@ -33,25 +33,25 @@ from queens_core.simd.vectors import (
 )
 
 RUN = 31  # this many bytes' bit counts, of 8 at most, add up within a byte
-SLOTS_IN_PASS = 128  # of even columns, so that their cells of every line stay in the L2 cache
+SLOTS_IN_PASS = 128  # of even columns, so that their cells of every table row stay in the L2 cache
 MOST_QUEENS = IN_WORD
 MOST_SHARED = 3
 FIRST_CHUNK, _RISING, _FALLING = range(3)  # of a batch; the diagonals are those of its shared queens
 
 _PAIRS = (256 + 4) * CHUNK  # a table leaves gaps, and the 4 puts those of each in other sets of the cache
-_TILE = PIECE * CHUNK
+_TILE = SEGMENT * CHUNK
 
 
 class Sliced(NamedTuple):
     """Odd-column placements as bitmaps: for each even-column square, a bit for each one that leaves it free.
 
-    A byte holds up to eight placements of one batch and one line of the table. A batch has whole chunks.
+    A byte holds up to eight placements of one batch and one row of the table. A batch has whole chunks.
     """
 
     bitmaps: Array  # by chunk; in that by square, and then byte
     used: Array  # the bytes of each chunk that hold placements: its first
-    lines: Array  # of each byte
-    members: Array  # the place in the list of each byte's first placement
+    table_rows: Array  # of each byte
+    members: Array  # the index in the list of each byte's first placement
     batches: Array  # after the last comes one that only marks its end
     batch_count: Array  # one number
 
@@ -64,18 +64,18 @@ class Scratch(NamedTuple):
     sifted: Array  # see `sift`
     bounds: Array
     paired: Array  # see `pair_rows`
-    tiles: Array  # two, each of a chunk of counts for PIECE slots
+    tiles: Array  # two, each of a chunk of counts for SEGMENT slots
 
 
-def new_sliced(places: int, chunks: int, squares: int) -> Sliced:
+def new_sliced(entries: int, chunks: int, squares: int) -> Sliced:
     """Room for several; see `sliced_at`."""
     return Sliced(
-        aligned(places * chunks * squares * CHUNK, np.uint8).reshape(places, chunks, squares * CHUNK),
-        np.empty((places, chunks), np.int64),
-        np.empty((places, chunks * CHUNK), np.uint32),
-        np.empty((places, chunks * CHUNK), np.uint32),
-        np.empty((places, chunks + 1, 3), np.int64),
-        np.zeros((places, 1), np.int64),
+        aligned(entries * chunks * squares * CHUNK, np.uint8).reshape(entries, chunks, squares * CHUNK),
+        np.empty((entries, chunks), np.int64),
+        np.empty((entries, chunks * CHUNK), np.uint32),
+        np.empty((entries, chunks * CHUNK), np.uint32),
+        np.empty((entries, chunks + 1, 3), np.int64),
+        np.zeros((entries, 1), np.int64),
     )
 
 
@@ -94,14 +94,14 @@ def new_scratch(n: int, chunks: int, even_room: int) -> Scratch:
 
 
 @helper
-def sliced_at(several: Sliced, place: int) -> Sliced:
-    bitmaps, used, lines, members, batches, batch_count = several
-    return Sliced(bitmaps[place], used[place], lines[place], members[place], batches[place], batch_count[place])
+def sliced_at(several: Sliced, entry: int) -> Sliced:
+    bitmaps, used, table_rows, members, batches, batch_count = several
+    return Sliced(bitmaps[entry], used[entry], table_rows[entry], members[entry], batches[entry], batch_count[entry])
 
 
 @helper
 def _byte_end(paths: Array, member: int, stop: int, shared_bits: int) -> int:
-    """Where the byte that begins with this placement ends. A line lists those with the same first queens together."""
+    """Where the byte that begins with this placement ends. Those with the same first queens are listed together."""
     end = min(stop, member + 8)
     while (paths[end - 1] ^ paths[member]) & shared_bits:
         end -= 1
@@ -116,7 +116,7 @@ def _lay_out_batches(rows: Array, sliced: Sliced, next_byte: Array) -> bool:
         size = next_byte[columns]
         if size == 0:
             continue
-        if chunk * CHUNK + size > len(sliced.lines):
+        if chunk * CHUNK + size > len(sliced.table_rows):
             return False
         batch, next_byte[columns] = sliced.batches[count], chunk * CHUNK
         batch[FIRST_CHUNK], batch[_RISING], batch[_FALLING] = chunk, 0, 0
@@ -146,25 +146,25 @@ def slice_placements(
         first += 1
     shared_bits = (1 << 4 * shared) - 1 << 4 * first
     next_byte[: 1 << 4 * shared] = 0
-    for line in range(len(starts) - 1):
-        member = starts[line]
-        while member < starts[line + 1]:
+    for table_row in range(len(starts) - 1):
+        member = starts[table_row]
+        while member < starts[table_row + 1]:
             next_byte[(paths[member] & shared_bits) >> 4 * first] += 1
-            member = _byte_end(paths, member, starts[line + 1], shared_bits)
+            member = _byte_end(paths, member, starts[table_row + 1], shared_bits)
     if not _lay_out_batches(rows[first : first + shared], sliced, next_byte):
         return False
     marks = scratch.marks[: sliced.batches[sliced.batch_count[0], FIRST_CHUNK]]
     marks[:] = 0
-    for line in range(len(starts) - 1):
-        member = starts[line]
-        while member < starts[line + 1]:
+    for table_row in range(len(starts) - 1):
+        member = starts[table_row]
+        while member < starts[table_row + 1]:
             columns, end = (
                 (paths[member] & shared_bits) >> 4 * first,
-                _byte_end(paths, member, starts[line + 1], shared_bits),
+                _byte_end(paths, member, starts[table_row + 1], shared_bits),
             )
             byte = np.uint64(next_byte[columns])
             next_byte[columns] += 1
-            sliced.lines[byte], sliced.members[byte] = line, member
+            sliced.table_rows[byte], sliced.members[byte] = table_row, member
             _mark(rows, paths[member:end], marks[byte // np.uint64(CHUNK)], byte % np.uint64(CHUNK))
             member = end
     for chunk in range(len(marks)):
@@ -247,7 +247,7 @@ def partners(path: np.uint32, queens: int, paired: Array) -> Lanes:
 
 
 @subroutine
-def tally(listed: Listed, rows: Array, sliced: Sliced, table: Array, scratch: Scratch) -> None:
+def fill_table_rows(listed: Listed, rows: Array, sliced: Sliced, table: Array, scratch: Scratch) -> None:
     """Count the pairs that share no diagonal. A cell cannot overflow: it holds at most 8! x 8! pairs."""
     table[:] = 0
     find_diagonals(rows, listed, scratch)
@@ -257,16 +257,16 @@ def tally(listed: Listed, rows: Array, sliced: Sliced, table: Array, scratch: Sc
             sift(listed.paths[0], starts, sliced.batches[batch], scratch)
             for chunk in range(sliced.batches[batch, FIRST_CHUNK], sliced.batches[batch + 1, FIRST_CHUNK]):
                 pair_rows(rows, sliced.bitmaps[chunk], scratch)
-                lines = sliced.lines[chunk * CHUNK : chunk * CHUNK + sliced.used[chunk]]
-                for slot in range(0, len(starts) - 1, PIECE):
-                    _add_tile(len(rows), scratch.bounds[slot:], lines, table, first + slot, scratch)
+                table_rows = sliced.table_rows[chunk * CHUNK : chunk * CHUNK + sliced.used[chunk]]
+                for slot in range(0, len(starts) - 1, SEGMENT):
+                    _add_tile(len(rows), scratch.bounds[slot:], table_rows, table, first + slot, scratch)
 
 
 @helper
-def _add_tile(queens: int, bounds: Array, lines: Array, table: Array, first_slot: int, scratch: Scratch) -> None:
-    """Match a chunk with the sifted placements of PIECE slots: all at once, or a run at a time if a byte overflows."""
+def _add_tile(queens: int, bounds: Array, table_rows: Array, table: Array, first_slot: int, scratch: Scratch) -> None:
+    """Match a chunk with the sifted placements of SEGMENT slots: all at once, or by runs if a byte overflows."""
     longest = 0
-    for slot in range(PIECE):
+    for slot in range(SEGMENT):
         longest = max(longest, bounds[slot + 1] - bounds[slot])
     done, at_once = 0, longest
     while done < longest:
@@ -282,9 +282,9 @@ def _add_tile(queens: int, bounds: Array, lines: Array, table: Array, first_slot
             at_once = RUN
             continue
         _transpose(scratch.tiles)
-        for byte in range(np.uint64(len(lines))):
-            counts = np.int64(byte) % PIECE * CHUNK + np.int64(byte) // PIECE * PIECE
-            add_piece(table, np.int64(lines[byte]) * table.shape[1] + first_slot, scratch.tiles, counts)
+        for byte in range(np.uint64(len(table_rows))):
+            counts = np.int64(byte) % SEGMENT * CHUNK + np.int64(byte) // SEGMENT * SEGMENT
+            add_segment(table, np.int64(table_rows[byte]) * table.shape[1] + first_slot, scratch.tiles, counts)
         done += at_once
 
 
@@ -295,7 +295,7 @@ def _count_pairs(queens: int, bounds: Array, done: int, at_once: int, scratch: S
     Two placements at a time go through a carry-save adder, which halves the population counts.
     """
     paths, paired, spare = scratch.sifted, scratch.paired, zero_chunk() ^ 255
-    for slot in range(PIECE):
+    for slot in range(SEGMENT):
         member = bounds[slot] + done
         stop, twos, units = min(member + at_once, bounds[slot + 1]), zero_chunk(), zero_chunk()
         if member < stop and (stop - member) % 2:
@@ -314,10 +314,10 @@ def _count_pairs(queens: int, bounds: Array, done: int, at_once: int, scratch: S
 
 @helper
 def _transpose(tiles: Array) -> None:
-    """Afterwards piece p of chunk i holds byte PIECE * p + i of every chunk. Four perfect shuffles do that."""
+    """Afterwards segment p of chunk i holds byte SEGMENT * p + i of every chunk. Four perfect shuffles do that."""
     for shuffle in range(4):
         source, target = shuffle % 2 * _TILE, (1 - shuffle % 2) * _TILE
-        for chunk in range(PIECE // 2):
+        for chunk in range(SEGMENT // 2):
             at = source + chunk * CHUNK
             lower, upper = interleave(load(tiles, at), load(tiles, at + _TILE // 2))
             store(tiles, target + 2 * chunk * CHUNK, lower)

@@ -2,10 +2,10 @@
 
 A board holds the free squares of every row that is still empty, so it is dropped as soon as any row has none.
 Its first word, the head, has the untried squares of the current row below, and its cell above: the even columns
-taken, and over them its line in the pass. The other words have two later rows each, the last row first.
+taken, and over them its table row in the pass. The other words have two later rows each, the last row first.
 Level 0 stands for the listed placements that have yet to become boards, and level i for boards at even row i - 1.
 
-A pass takes only a few lines of the table, so that its cells stay in the cache. From n=26, a search of all lines
+A pass takes only a few rows of the table, so that its cells stay in the cache. From n=26, a search of all table rows
 at once would miss the cache at nearly every leaf, and take several times as long.
 """
 
@@ -89,13 +89,13 @@ def find_attacks(rows: Array, scratch: Scratch) -> None:
 
 
 @helper
-def lines_in_pass(scratch: Scratch) -> int:
+def table_rows_in_pass(scratch: Scratch) -> int:
     return int(1 << HALF - scratch.width)
 
 
 @helper
 def begin(starts: Array, scratch: Scratch) -> None:
-    """Begin a pass. `starts` are those of its lines in the list, and then their end."""
+    """Begin a pass. `starts` are those of its table rows in the list, and then their end."""
     scratch.sizes[:] = 0
     scratch.sizes[0] = starts[-1] - starts[0]
     scratch.cells[: len(starts) - 1 << scratch.width] = 0
@@ -112,14 +112,14 @@ def _free(rows: Array, row: int, left: Lanes, right: Lanes) -> Lanes:
 
 
 @helper
-def plant(rows: Rows, paths: Array, starts: Array, scratch: Scratch, trails: Array | None) -> None:
+def load_listed(rows: Rows, paths: Array, starts: Array, scratch: Scratch, histories: Array | None) -> None:
     """Work one batch of level 0."""
     stacks, sizes, last = scratch.stacks, scratch.sizes, len(rows.even) - 1
     words, end, to = (last + 1) // 2, starts[0] + sizes[0], LEVEL + sizes[1]
     sizes[0] = max(0, sizes[0] - BATCH)
-    for line in range(len(starts) - 1):
-        stop = min(end, starts[line + 1])
-        for at in range(max(starts[0] + sizes[0], starts[line]), stop, WIDTH):
+    for table_row in range(len(starts) - 1):
+        stop = min(end, starts[table_row + 1])
+        for at in range(max(starts[0] + sizes[0], starts[table_row]), stop, WIDTH):
             left, right = held_diagonals(rows.odd, paths, at)
             first, fewest = _free(rows.even, 0, left, right), spread(-1)
             for word in range(words):
@@ -128,11 +128,11 @@ def plant(rows: Rows, paths: Array, starts: Array, scratch: Scratch, trails: Arr
                 store(scratch.root, word * WIDTH, both)
                 fewest = least_halves(fewest, both)
             keep = _all_open(fewest) & (first != 0) & (lane_index() < stop - at)
-            store(stacks, to, compress(first | line << scratch.width + HALF, keep))
+            store(stacks, to, compress(first | table_row << scratch.width + HALF, keep))
             for word in range(words):
                 store(stacks, to + (1 + word) * CAPACITY, compress(load(scratch.root, word * WIDTH), keep))
-            if trails is not None:
-                store(trails, to + MEMBER, compress(lane_index() + at, keep))
+            if histories is not None:
+                store(histories, to + MEMBER, compress(lane_index() + at, keep))
             to += ones(mask_bits(keep))
     sizes[1] = to - LEVEL
 
@@ -146,25 +146,25 @@ def _left_free(rows: Lanes, queens: Lanes, attacks: Array, word: int) -> Lanes:
 
 
 @helper
-def _follow(
-    trails: Array, row: int, queen: Lanes, at: int, stay: int, stays: Lanes, descend: int, descends: Lanes
+def _move_histories(
+    histories: Array, row: int, queen: Lanes, at: int, stay: int, stays: Lanes, descend: int, descends: Lanes
 ) -> None:
-    """Move the boards' trails with them, and add the queen to those that descend."""
+    """Move the boards' histories with them, and add the queen to those that descend."""
     for offset in range(0, MEMBER + 1, CAPACITY):
         if row // IN_WORD * CAPACITY < offset < MEMBER:
             continue
-        word = load(trails, at + offset)
-        store(trails, stay + offset, compress(word, stays))
+        word = load(histories, at + offset)
+        store(histories, stay + offset, compress(word, stays))
         if offset == row // IN_WORD * CAPACITY:
             word = word & (1 << row % IN_WORD * 4) - 1 | bit_index(queen) << row % IN_WORD * 4
-        store(trails, descend + offset, compress(word, descends))
+        store(histories, descend + offset, compress(word, descends))
 
 
 @helper
-def step(scratch: Scratch, level: int, later: int, trails: Array | None) -> None:
+def step(scratch: Scratch, level: int, later: int, histories: Array | None) -> None:
     """Work one batch of boards, which have `later` rows after the current one.
 
-    `trails` lies like the stacks. It has each board's path in the even columns, and its place in the list.
+    `histories` lies like the stacks. It has each board's path in the even columns, and its index in the list.
     """
     stacks, sizes, words = scratch.stacks, scratch.sizes, (later + 1) // 2
     here, below = level * LEVEL, (level + 1) * LEVEL
@@ -192,8 +192,8 @@ def step(scratch: Scratch, level: int, later: int, trails: Array | None) -> None
                 store(stacks, descend + offset, compress(load(scratch.root, word * WIDTH), descends))
         store(stacks, stay, compress(rest, stays))
         store(stacks, descend, compress(head & _HIGH | queen << HALF | next_row, descends))
-        if trails is not None:
-            _follow(trails, level - 1, queen, at, stay, stays, descend, descends)
+        if histories is not None:
+            _move_histories(histories, level - 1, queen, at, stay, stays, descend, descends)
         stay, descend = stay + ones(mask_bits(stays)), descend + ones(mask_bits(descends))
     sizes[level], sizes[level + 1] = stay - here, descend - below
 
@@ -220,13 +220,15 @@ def _count_last_row(scratch: Scratch, level: int) -> int:
 
 
 @subroutine
-def tally(rows: Rows, paths: Array, starts: Array, even_columns: Array, lines: Array, scratch: Scratch) -> bool:
-    """Fill these lines of a table in one pass. False if a cell may have overflowed."""
+def fill_table_rows(
+    rows: Rows, paths: Array, starts: Array, even_columns: Array, table_rows: Array, scratch: Scratch
+) -> bool:
+    """Fill these rows of a table in one pass. False if a cell may have overflowed."""
     begin(starts, scratch)
     level, top, found, last = 0, 0, 0, len(rows.even)
     while top <= last:
         if level == 0:
-            plant(rows, paths, starts, scratch, None)
+            load_listed(rows, paths, starts, scratch, None)
         elif level == last:
             found += _count_last_row(scratch, level)
         elif level == last - 1:  # most boards are at these levels, and a constant unrolls the loops over their words
@@ -244,8 +246,8 @@ def tally(rows: Rows, paths: Array, starts: Array, even_columns: Array, lines: A
         else:
             step(scratch, level, last - level, None)
         level, top = next_level(scratch.sizes, level, top, last + 1)
-    for line in range(len(lines)):
-        counted, cells = scratch.cells[line << scratch.width :], lines[line]
+    for table_row in range(len(table_rows)):
+        counted, cells = scratch.cells[table_row << scratch.width :], table_rows[table_row]
         for slot in range(np.uint64(len(even_columns))):
             cells[slot] = counted[even_columns[slot]]
     return found <= scratch.most_leaves

@@ -27,10 +27,10 @@ class Scratch(NamedTuple):
     slots: Array
 
 
-def new_listed(places: int, queens: int, room: int, slots: int) -> Listed:
+def new_listed(entries: int, queens: int, room: int, slots: int) -> Listed:
     """Room for several; see `listed_at`. A vector may be loaded from any placement on."""
     words = 1 if queens <= IN_WORD else 2
-    return Listed(np.empty((places, words, room + WIDTH), np.uint32), np.empty((places, slots + 1), np.int64))
+    return Listed(np.empty((entries, words, room + WIDTH), np.uint32), np.empty((entries, slots + 1), np.int64))
 
 
 def new_scratch(room: int) -> Scratch:
@@ -38,8 +38,8 @@ def new_scratch(room: int) -> Scratch:
 
 
 @helper
-def listed_at(several: Listed, place: int) -> Listed:
-    return Listed(several.paths[place], several.starts[place])
+def listed_at(several: Listed, entry: int) -> Listed:
+    return Listed(several.paths[entry], several.starts[entry])
 
 
 @helper

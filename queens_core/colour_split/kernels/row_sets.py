@@ -8,23 +8,24 @@ from queens_core.colour_split.kernels.teams import (
     DONE,
     NO_ROOM,
     SUM_OVERFLOW,
-    Places,
+    Entries,
     Scratch,
     Team,
+    count_squares,
     fill,
     prepare,
-    share_out,
 )
 from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
 from queens_core.simd.compiling import helper, kernel
 from queens_core.simd.vectors import Array
 
 
-class Bench(NamedTuple):
+class Workspace(NamedTuple):
     odd_rows: Array
     cuts: Array  # the fields of a Cut, for each odd half
     mirrors: Array  # the weight of each slot of odd columns
-    teams: tuple[Team, Team]  # by colour. A side in odd rows has a place for each odd half, and one in even rows one.
+    # By colour. A quarter in odd rows has an entry for each odd half, and one in even rows has one.
+    teams: tuple[Team, Team]
     scratch: Scratch
 
 
@@ -35,57 +36,57 @@ class Units(NamedTuple):
 
 
 @helper
-def _prepare_both(bench: Bench, row_parity: int, white_rows: int, place: int) -> bool:
+def _prepare_both(workspace: Workspace, row_parity: int, white_rows: int, entry: int) -> bool:
     for colour in range(2):
         held_rows = white_rows if colour == WHITE else ~white_rows
-        if not prepare(bench.teams[colour], colour ^ row_parity, held_rows, place, bench.scratch):
+        if not prepare(workspace.teams[colour], colour ^ row_parity, held_rows, entry, workspace.scratch):
             return False
     return True
 
 
 @helper
-def _places(colour: int, odd_half: int) -> Places:
-    return Places(0, odd_half) if colour == WHITE else Places(odd_half, 0)
+def _entries(colour: int, odd_half: int) -> Entries:
+    return Entries(0, odd_half) if colour == WHITE else Entries(odd_half, 0)
 
 
 @helper
-def _work(bench: Bench, is_new: bool, units: Units, out: square_counts.Shares | None) -> int:
-    teams, scratch = bench.teams, bench.scratch
+def _work(workspace: Workspace, is_new: bool, units: Units, out: square_counts.SquareCounts | None) -> int:
+    teams, scratch = workspace.teams, workspace.scratch
     if is_new:
-        for odd_half in range(len(bench.odd_rows)):
-            if not _prepare_both(bench, ODD, bench.odd_rows[odd_half], odd_half):
+        for odd_half in range(len(workspace.odd_rows)):
+            if not _prepare_both(workspace, ODD, workspace.odd_rows[odd_half], odd_half):
                 return NO_ROOM
     for unit in range(len(units.even_rows)):
-        if not _prepare_both(bench, EVEN, units.even_rows[unit], 0):
+        if not _prepare_both(workspace, EVEN, units.even_rows[unit], 0):
             return NO_ROOM
-        for odd_half in range(len(bench.odd_rows)):
+        for odd_half in range(len(workspace.odd_rows)):
             if units.weights[unit, odd_half] == 0:
                 continue
-            fields = bench.cuts[odd_half]
+            fields = workspace.cuts[odd_half]
             cut = Cut(fields[0], fields[1], fields[2], fields[3])
             for colour in range(2):
-                outcome = fill(teams[colour], _places(colour, odd_half), cut.odd_kept, scratch)
+                outcome = fill(teams[colour], _entries(colour, odd_half), cut.odd_kept, scratch)
                 if outcome != DONE:
                     return outcome
-            units.sums[unit, odd_half] = pairs = join(teams[WHITE].table, teams[BLACK].table, bench.mirrors, cut)
+            units.sums[unit, odd_half] = pairs = join(teams[WHITE].table, teams[BLACK].table, workspace.mirrors, cut)
             if pairs < 0:
                 return SUM_OVERFLOW
             if out is not None and pairs > 0:
                 for colour in range(2):
-                    square_counts.weigh(teams[1 - colour].table, bench.mirrors, cut, out.weights)
-                    share_out(teams[colour], _places(colour, odd_half), cut.odd_kept, scratch, out)
+                    square_counts.weigh(teams[1 - colour].table, workspace.mirrors, cut, out.weights)
+                    count_squares(teams[colour], _entries(colour, odd_half), cut.odd_kept, scratch, out)
                     square_counts.add_quarters(colour, units.weights[unit, odd_half], out)
     return DONE
 
 
 @kernel(PURPOSE)
-def count(bench: Bench, is_new: bool, units: Units) -> int:
-    """Find the sums of these units. A bench that `is_new` has yet to prepare its odd halves."""
-    return _work(bench, is_new, units, None)
+def count(workspace: Workspace, is_new: bool, units: Units) -> int:
+    """Find the sums of these units. A workspace that `is_new` has yet to prepare its odd halves."""
+    return _work(workspace, is_new, units, None)
 
 
 @kernel("the counter of squares")
-def count_by_square(bench: Bench, is_new: bool, units: Units, out: square_counts.Shares) -> int:
-    """As `count`, and also find each square's share of the weighted sums."""
+def count_by_square(workspace: Workspace, is_new: bool, units: Units, out: square_counts.SquareCounts) -> int:
+    """As `count`, and also find the weighted solutions on each square."""
     out.squares[:] = 0
-    return _work(bench, is_new, units, out)
+    return _work(workspace, is_new, units, out)

@@ -1,4 +1,4 @@
-"""Colour split: each square's share of a count. A placement of one colour gives its weight to each of its squares."""
+"""Colour split: the solutions on each square. A placement of one colour gives its weight to each of its squares."""
 
 from typing import NamedTuple
 
@@ -39,15 +39,15 @@ from queens_core.simd.vectors import (
 _AT_ONCE = 4  # bytes are listed this many at a time, so that the loop seldom branches
 
 
-class Shares(NamedTuple):
+class SquareCounts(NamedTuple):
     squares: Array  # the result, by row and column
     weights: Array  # in the form of a table: what one placement in each cell is worth
-    quarters: Array  # one colour's shares, by the parity of the columns and the row and column in the halves
-    trails: Array  # see `colour_search.step`
+    quarters: Array  # one colour's counts, by the parity of the columns and the row and column in the halves
+    histories: Array  # see `colour_search.step`
     leaves: Array  # where the finished placements that have a weight lie on the stacks, and their weights
-    of_bytes: Array  # the share of each value of each byte of an even-column path
-    of_listed: Array  # the share of each odd-column placement in a search, and of each sifted one in the bit slices
-    of_sliced: Array  # the share of each bit
+    of_bytes: Array  # the count of each value of each byte of an even-column path
+    of_listed: Array  # the count of each odd-column placement in a search, and of each sifted one in the bit slices
+    of_sliced: Array  # the count of each bit
     found: Array  # the partners of a run of placements
     found_strips: Array  # the same memory
     hits: Array  # the bytes of `found` that are not zero
@@ -55,13 +55,13 @@ class Shares(NamedTuple):
     weighted: Array  # a chunk that is 255 where those are not zero
 
 
-def new_shares(n: int, table_shape: tuple[int, int], room: int, chunks: int) -> Shares:
+def new_square_counts(n: int, table_shape: tuple[int, int], room: int, chunks: int) -> SquareCounts:
     found = aligned(RUN * CHUNK, np.uint8)
-    return Shares(
+    return SquareCounts(
         squares=np.zeros((n, n), np.int64),
         weights=np.zeros(table_shape, np.uint32),
         quarters=np.zeros((2, HALF, HALF), np.int64),
-        trails=new_stacks(),
+        histories=new_stacks(),
         leaves=np.zeros((2, CAPACITY), np.uint32),
         of_bytes=np.zeros((HALF // 2, 256), np.int64),
         of_listed=np.zeros(room, np.int64),
@@ -79,15 +79,15 @@ def weigh(other: Table, mirrors: Array, cut: Cut, weights: Array) -> None:
     """A placement is worth its partners of the other colour, weighted as `tables.join` weighs them."""
     weights[:] = 0
     for odd in range(cut.odd_kept):
-        line, others, mirror = weights[odd], other.cells[other.lines[odd]], mirrors[odd]
+        table_row, others, mirror = weights[odd], other.cells[other.table_rows[odd]], mirrors[odd]
         doubled = cut.even_above if odd < cut.odd_above else 0
         for even in range(np.uint64(cut.even_kept)):
             weight = 2 * mirror if np.int64(even) < doubled else mirror
-            line[even] = weight * others[even]
+            table_row[even] = weight * others[even]
 
 
 @helper
-def add_quarters(colour: int, row_weight: int, out: Shares) -> None:
+def add_quarters(colour: int, row_weight: int, out: SquareCounts) -> None:
     n = len(out.squares)
     for row in range(n):
         for column in range((row + colour) % 2, n, 2):
@@ -96,22 +96,22 @@ def add_quarters(colour: int, row_weight: int, out: Shares) -> None:
 
 @helper
 def by_search(
-    rows: Rows, listed: Listed, even_columns: Array, weights: Array, scratch: colour_search.Scratch, out: Shares
+    rows: Rows, listed: Listed, even_columns: Array, weights: Array, scratch: colour_search.Scratch, out: SquareCounts
 ) -> None:
-    """A pass as in `colour_search.tally`, with weights in its cells. The even side's shares go to `of_bytes`."""
+    """A pass as in `fill_table_rows`, with weights in its cells. The even quarter's counts go to `of_bytes`."""
     paths, starts = listed
     colour_search.begin(starts, scratch)
-    for line in range(len(weights)):
-        cells, of_line = scratch.cells[line << scratch.width :], weights[line]
+    for table_row in range(len(weights)):
+        cells, row_weights = scratch.cells[table_row << scratch.width :], weights[table_row]
         for slot in range(np.uint64(len(even_columns))):
-            cells[even_columns[slot]] = of_line[slot]
+            cells[even_columns[slot]] = row_weights[slot]
     out.of_listed[starts[0] : starts[-1]] = 0
     level, top, last = 0, 0, len(rows.even)
     while top <= last:
         if level == 0:
-            colour_search.plant(rows, paths, starts, scratch, out.trails)
+            colour_search.load_listed(rows, paths, starts, scratch, out.histories)
         else:
-            colour_search.step(scratch, level, last - level, out.trails)
+            colour_search.step(scratch, level, last - level, out.histories)
             _credit_leaves(last, scratch, out)
         level, top = next_level(scratch.sizes, level, top, last + 1)
     for member in range(starts[0], starts[-1]):
@@ -119,7 +119,7 @@ def by_search(
 
 
 @helper
-def _credit_leaves(queens: int, scratch: colour_search.Scratch, out: Shares) -> None:
+def _credit_leaves(queens: int, scratch: colour_search.Scratch, out: SquareCounts) -> None:
     """Take the finished placements off the stacks. About half of them have no partner."""
     first, found = (queens + 1) * LEVEL, 0
     for leaf in range(np.uint64(first), np.uint64(first + scratch.sizes[queens + 1])):
@@ -127,11 +127,11 @@ def _credit_leaves(queens: int, scratch: colour_search.Scratch, out: Shares) -> 
         out.leaves[0, np.uint64(found)], out.leaves[1, np.uint64(found)] = leaf, weight
         found += 1 if weight else 0
     scratch.sizes[queens + 1] = 0
-    members = out.trails[MEMBER:]
+    members = out.histories[MEMBER:]
     for index in range(np.uint64(found)):
         out.of_listed[members[out.leaves[0, index]]] += out.leaves[1, index]
     for word in range((queens + IN_WORD - 1) // IN_WORD):
-        paths, of_bytes = out.trails[word * CAPACITY :], out.of_bytes[4 * word :]
+        paths, of_bytes = out.histories[word * CAPACITY :], out.of_bytes[4 * word :]
         for index in range(np.uint64(found)):
             path, weight = np.int64(paths[out.leaves[0, index]]), out.leaves[1, index]
             for byte in range(4):
@@ -139,20 +139,25 @@ def _credit_leaves(queens: int, scratch: colour_search.Scratch, out: Shares) -> 
 
 
 @helper
-def credit_bytes(even_rows: Array, out: Shares) -> None:
-    """Once all passes are done, move the shares in `of_bytes` to their squares."""
+def credit_bytes(even_rows: Array, out: SquareCounts) -> None:
+    """Once all passes are done, move the counts in `of_bytes` to their squares."""
     width = len(out.squares) - len(out.squares) // 2
     for level in range(len(even_rows)):
-        shares = out.quarters[EVEN, even_rows[level, ROW]]
+        counts = out.quarters[EVEN, even_rows[level, ROW]]
         for column in range(width):
             for other in range(width):
                 byte = other << 4 | column if level % 2 == 0 else column << 4 | other
-                shares[column] += out.of_bytes[level // 2, byte]
+                counts[column] += out.of_bytes[level // 2, byte]
 
 
 @helper
 def by_slices(
-    rows: Rows, lists: tuple[Listed, Listed], sliced: Sliced, weights: Array, scratch: bit_slices.Scratch, out: Shares
+    rows: Rows,
+    lists: tuple[Listed, Listed],
+    sliced: Sliced,
+    weights: Array,
+    scratch: bit_slices.Scratch,
+    out: SquareCounts,
 ) -> None:
     """Few pairs of placements fit together, so visit each that does. `lists` are by the parity of their columns."""
     even, odd = lists
@@ -166,11 +171,11 @@ def by_slices(
             out.of_listed[: scratch.bounds[-1]] = 0
             for chunk in range(sliced.batches[batch, FIRST_CHUNK], sliced.batches[batch + 1, FIRST_CHUNK]):
                 pair_rows(rows.even, sliced.bitmaps[chunk], scratch)
-                lines = sliced.lines[chunk * CHUNK : chunk * CHUNK + sliced.used[chunk]]
+                table_rows = sliced.table_rows[chunk * CHUNK : chunk * CHUNK + sliced.used[chunk]]
                 for slot in range(len(starts) - 1):
-                    for byte in range(np.uint64(len(lines))):
-                        out.chunk_weights[byte] = weights[lines[byte], np.uint64(first + slot)]
-                    _share_slot(len(rows.even), slot, out.of_sliced[chunk * CHUNK * 8 :], scratch, out)
+                    for byte in range(np.uint64(len(table_rows))):
+                        out.chunk_weights[byte] = weights[table_rows[byte], np.uint64(first + slot)]
+                    _match_slot(len(rows.even), slot, out.of_sliced[chunk * CHUNK * 8 :], scratch, out)
             for member in range(scratch.bounds[-1]):
                 _credit(rows.even, np.int64(scratch.sifted[member]), out.of_listed[member], out.quarters[EVEN])
     for bit in range(chunks * CHUNK * 8):
@@ -180,7 +185,7 @@ def by_slices(
 
 
 @helper
-def _share_slot(queens: int, slot: int, of_chunk: Array, scratch: bit_slices.Scratch, out: Shares) -> None:
+def _match_slot(queens: int, slot: int, of_chunk: Array, scratch: bit_slices.Scratch, out: SquareCounts) -> None:
     """Match a slot's sifted placements with the paired chunk. About half of its bytes weigh nothing."""
     for byte in range(0, CHUNK, WIDTH):
         some = load(out.chunk_weights, byte)
@@ -195,7 +200,7 @@ def _share_slot(queens: int, slot: int, of_chunk: Array, scratch: bit_slices.Scr
 
 
 @helper
-def _list_hits(members: int, out: Shares) -> int:
+def _list_hits(members: int, out: SquareCounts) -> int:
     hits = 0
     for first in range(0, members * CHUNK, STRIP):
         bytes_left = mask_bits(load(out.found_strips, first) != 0)
@@ -211,7 +216,7 @@ def _list_hits(members: int, out: Shares) -> int:
 
 
 @helper
-def _visit_pairs(hits: int, of_members: Array, of_chunk: Array, out: Shares) -> None:
+def _visit_pairs(hits: int, of_members: Array, of_chunk: Array, out: SquareCounts) -> None:
     for index in range(np.uint64(hits)):
         hit = np.uint64(out.hits[index])
         bits, byte = np.int64(out.found[hit]), hit % np.uint64(CHUNK)
@@ -221,7 +226,7 @@ def _visit_pairs(hits: int, of_members: Array, of_chunk: Array, out: Shares) -> 
 
 
 @helper
-def _credit(rows: Array, path: np.int64, share: int, quarter: Array) -> None:
+def _credit(rows: Array, path: np.int64, count: int, quarter: Array) -> None:
     for level in range(len(rows)):
-        quarter[np.uint64(rows[level, ROW]), np.uint64(path & 15)] += share
+        quarter[np.uint64(rows[level, ROW]), np.uint64(path & 15)] += count
         path >>= 4

@@ -21,8 +21,8 @@ class Rows(NamedTuple):
 
 
 class Table(NamedTuple):
-    cells: Array  # a line has a cell for each slot of even columns
-    lines: Array  # the line of each slot of odd columns
+    cells: Array  # a table row has a cell for each slot of even columns
+    table_rows: Array  # the table row of each slot of odd columns
 
 
 class Cut(NamedTuple):
@@ -52,7 +52,7 @@ def join(white: Table, black: Table, mirrors: Array, cut: Cut) -> int:
     """
     total = 0
     for slot in range(cut.odd_kept):
-        whites, blacks = white.cells[white.lines[slot]], black.cells[black.lines[slot]]
+        whites, blacks = white.cells[white.table_rows[slot]], black.cells[black.table_rows[slot]]
         above, bits = _dot(whites, blacks, 0, cut.even_above)
         tied, more_bits = _dot(whites, blacks, cut.even_above, cut.even_kept)
         total += mirrors[slot] * (tied + (2 * above if slot < cut.odd_above else above))

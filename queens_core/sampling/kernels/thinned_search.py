@@ -23,10 +23,10 @@ DIGITS = 6  # a square's chance to be tried is a binary fraction of this length
 CERTAIN = 1 << DIGITS
 TOO_MANY = -1
 _COLUMN_BITS = 5
-_COLUMNS, _LEFT, _RIGHT, _FREE, _PLACE = range(5)  # the words of a board
+_COLUMNS, _LEFT, _RIGHT, _FREE, _INDEX = range(5)  # the words of a board
 
 
-class Course(NamedTuple):
+class TrialSettings(NamedTuple):
     allowed: Array  # by row
     chances: Array  # by row, from 1 to CERTAIN
     trials: int  # in a round
@@ -36,12 +36,12 @@ class Course(NamedTuple):
 class Scratch(NamedTuple):
     parents: Array  # by word, and then by board
     children: Array
-    links: Array  # by row, for each board with a queen there: its parent's place, and the queen's column
+    links: Array  # by row, for each board with a queen there: its parent's index, and the queen's column
     random: Array  # the state of the generator
 
 
 class Found(NamedTuple):
-    boards: Array  # a block
+    boards: Array  # an array
     trials: Array  # that found each
 
 
@@ -60,9 +60,9 @@ def _next_key(state: Array) -> np.uint64:
 
 
 @helper
-def _random_bits(places: Lanes, key: np.uint64) -> Lanes:
-    """Each step can be undone, so a uniform key gives each place a uniform word. The mixer is MurmurHash3's."""
-    bits = places * (key >> np.uint64(32) | np.uint64(1)) + key
+def _random_bits(indices: Lanes, key: np.uint64) -> Lanes:
+    """Each step can be undone, so a uniform key gives each index a uniform word. The mixer is MurmurHash3's."""
+    bits = indices * (key >> np.uint64(32) | np.uint64(1)) + key
     bits = (bits ^ bits >> 16) * 0x85EBCA6B
     bits = (bits ^ bits >> 13) * 0xC2B2AE35
     return bits ^ bits >> 16
@@ -74,7 +74,7 @@ def _thin(boards: Array, size: int, chance: int, state: Array) -> None:
 
     From the fraction's last digit to its first, a 1 adds half of the missing squares and a 0 takes half away.
     """
-    tried = boards[_PLACE]
+    tried = boards[_INDEX]
     tried[:size] = 0xFFFFFFFF if chance == CERTAIN else 0
     for digit in range(DIGITS):
         if chance & (2 << digit) - 1:  # trailing zeros change nothing
@@ -84,7 +84,7 @@ def _thin(boards: Array, size: int, chance: int, state: Array) -> None:
                 store(tried, at, load(tried, at) | half if chance >> digit & 1 else load(tried, at) & half)
     for at in range(0, size, WIDTH):
         store(boards[_FREE], at, load(boards[_FREE], at) & load(tried, at))
-        store(boards[_PLACE], at, lane_index() + at)
+        store(boards[_INDEX], at, lane_index() + at)
 
 
 @helper
@@ -97,10 +97,10 @@ def _branch(parents: Array, size: int, children: Array, links: Array, next_allow
         stay = 0
         for at in range(0, size, WIDTH):
             columns, left, right = load(parents[_COLUMNS], at), load(parents[_LEFT], at), load(parents[_RIGHT], at)
-            free, place = load(parents[_FREE], at), load(parents[_PLACE], at)
+            free, index = load(parents[_FREE], at), load(parents[_INDEX], at)
             rest, live = free & (free - 1), (free != 0) & (lane_index() < size - at)
             stays, queen = (rest != 0) & live, free ^ rest
-            for word, values in enumerate((columns, left, right, rest, place)):
+            for word, values in enumerate((columns, left, right, rest, index)):
                 store(parents[word], stay, compress(values, stays))
             stay += ones(mask_bits(stays))
             columns, left, right = columns | queen, (left | queen) << 1, (right | queen) >> 1
@@ -108,33 +108,35 @@ def _branch(parents: Array, size: int, children: Array, links: Array, next_allow
             lives = (free != 0) & live
             for word, values in enumerate((columns, left, right, free)):
                 store(children[word], born, compress(values, lives))
-            store(links, born, compress(place << _COLUMN_BITS | bit_index(queen), lives))
+            store(links, born, compress(index << _COLUMN_BITS | bit_index(queen), lives))
             born += ones(mask_bits(lives))
         size = stay
     return born
 
 
 @kernel("the sampler")
-def run_trials(course: Course, scratch: Scratch, found: Found) -> int:
+def run_trials(settings: TrialSettings, scratch: Scratch, found: Found) -> int:
     """Returns the number of solutions in `found`, or TOO_MANY. `scratch.random` holds the seed."""
-    n, count = len(course.allowed), 0
+    n, count = len(settings.allowed), 0
     parents, children = scratch.parents, scratch.children
-    for done in range(course.rounds):
-        size = course.trials
-        parents[:_FREE, :size], parents[_FREE, :size] = 0, course.allowed[0]
+    for done in range(settings.rounds):
+        size = settings.trials
+        parents[:_FREE, :size], parents[_FREE, :size] = 0, settings.allowed[0]
         for row in range(n):
-            _thin(parents, size, course.chances[row], scratch.random)
-            size = _branch(parents, size, children, scratch.links[row], course.allowed[row + 1] if row + 1 < n else -1)
+            _thin(parents, size, settings.chances[row], scratch.random)
+            size = _branch(
+                parents, size, children, scratch.links[row], settings.allowed[row + 1] if row + 1 < n else -1
+            )
             if size == TOO_MANY:
                 return TOO_MANY
             parents, children = children, parents
         if count + size > len(found.trials):
             return TOO_MANY
         for solution in range(size):
-            place = solution
+            index = solution
             for row in range(n - 1, -1, -1):
-                link = scratch.links[row, place]
-                found.boards[row, count], place = link & (1 << _COLUMN_BITS) - 1, link >> _COLUMN_BITS
-            found.trials[count] = done * course.trials + place
+                link = scratch.links[row, index]
+                found.boards[row, count], index = link & (1 << _COLUMN_BITS) - 1, link >> _COLUMN_BITS
+            found.trials[count] = done * settings.trials + index
             count += 1
     return count

@@ -18,7 +18,7 @@ _MOST_ROWS = 1 << 20
 
 
 class Pages(NamedTuple):
-    """Each array has a line for each column."""
+    """Each array has a field for each column."""
 
     dictionaries: Array  # the different values, rising, as Parquet's plain INT32
     dictionary_sizes: Array
@@ -118,12 +118,12 @@ def _put_packed(body: Array, end: int, indices: Array, rows: int, bit_width: int
 
 @kernel("the Parquet writer")
 def pack(group: Array, rows: int, pages: Pages) -> None:
-    """Fill `pages` from the first `rows` cells, at least one, of each line of `group`.
+    """Fill `pages` from the first `rows` cells, at least one, of each field of `group`.
 
     This spoils those cells, and the PADDING that must follow them.
     """
-    for line in range(len(group)):
-        column, dictionary, body = group[line], pages.dictionaries[line], pages.bodies[line]
+    for field in range(len(group)):
+        column, dictionary, body = group[field], pages.dictionaries[field], pages.bodies[field]
         column[rows : rows + PADDING] = column[rows - 1]  # so that a last strip adds no value and no run
         size = _list_values(column, rows, dictionary)
         _turn_into_indices(column, rows, dictionary, size)
@@ -132,8 +132,8 @@ def pack(group: Array, rows: int, pages: Pages) -> None:
             runs += ones(_run_ends(column, at))
         bit_width = 4 if size <= 16 else 8
         body[0] = bit_width
-        pages.dictionary_sizes[line] = size
+        pages.dictionary_sizes[field] = size
         if runs * _LONG_RUN < rows:
-            pages.body_sizes[line] = _put_runs(body, 1, column, rows)
+            pages.body_sizes[field] = _put_runs(body, 1, column, rows)
         else:
-            pages.body_sizes[line] = _put_packed(body, 1, column, rows, bit_width)
+            pages.body_sizes[field] = _put_packed(body, 1, column, rows, bit_width)

@@ -6,19 +6,19 @@ from typing import BinaryIO
 
 import numpy as np
 
-from queens_core._util.buffer_pool import Spares
-from queens_core.board_arrays import Block
+from queens_core._util.buffer_pool import BufferPool
+from queens_core.board_arrays import BoardArray
 from queens_core.puzzle import MAX_N
 from queens_core.simd.vectors import Array
 from queens_jobs.storage.parquet.framing import FileWriter
 from queens_jobs.storage.parquet.pages import PADDING, new_pages, pack
 from queens_jobs.storage.parts import FIRST_ROWS, ROW_GROUP, column_names
 
-_groups = Spares(lambda: np.empty((MAX_N + 1, ROW_GROUP + PADDING), np.int8))
-_pages = Spares(lambda: new_pages(MAX_N + 1, ROW_GROUP))
+_groups = BufferPool(lambda: np.empty((MAX_N + 1, ROW_GROUP + PADDING), np.int8))
+_pages = BufferPool(lambda: new_pages(MAX_N + 1, ROW_GROUP))
 
 
-def write_boards(sink: BinaryIO, n: int, with_orbit: bool, blocks: Iterable[Block], in_order: bool = True) -> int:
+def write_boards(sink: BinaryIO, n: int, with_orbit: bool, arrays: Iterable[BoardArray], in_order: bool = True) -> int:
     """Write a whole file, and return its number of rows. With `in_order`, it declares that `q0` is sorted."""
     names = column_names(n, with_orbit)
     # The whole order could be declared, but Polars 1.10 to 1.30 would take each column to be sorted by itself.
@@ -26,7 +26,7 @@ def write_boards(sink: BinaryIO, n: int, with_orbit: bool, blocks: Iterable[Bloc
     first_rows = []
     with _groups.borrow() as widest, _pages.borrow() as pages:
         group = widest[: len(names)]
-        for rows in _refill(group, blocks):
+        for rows in _refill(group, arrays):
             first_rows.append(group[:n, 0].tolist())
             pack(group, rows, pages)
             dictionaries = list(map(bytes, _filled(pages.dictionaries, pages.dictionary_sizes[: len(names)])))
@@ -35,14 +35,14 @@ def write_boards(sink: BinaryIO, n: int, with_orbit: bool, blocks: Iterable[Bloc
     return writer.rows
 
 
-def _refill(group: Block, blocks: Iterable[Block]) -> Iterator[int]:
+def _refill(group: BoardArray, arrays: Iterable[BoardArray]) -> Iterator[int]:
     """Put each row group in turn into `group`, and yield its number of rows."""
     filled = 0
-    for block in blocks:
-        while block.shape[1]:
-            taken = min(block.shape[1], ROW_GROUP - filled)
-            group[:, filled : filled + taken] = block[:, :taken]
-            block, filled = block[:, taken:], filled + taken
+    for array in arrays:
+        while array.shape[1]:
+            taken = min(array.shape[1], ROW_GROUP - filled)
+            group[:, filled : filled + taken] = array[:, :taken]
+            array, filled = array[:, taken:], filled + taken
             if filled == ROW_GROUP:
                 yield filled
                 filled = 0
@@ -50,8 +50,8 @@ def _refill(group: Block, blocks: Iterable[Block]) -> Iterator[int]:
         yield filled
 
 
-def _filled(lines: Array, sizes: Array) -> list[memoryview]:
-    """The bytes of each line's first cells."""
-    content, line_bytes = lines.data.cast("B"), lines.strides[0]
-    lengths = (sizes * lines.itemsize).tolist()
-    return [content[line * line_bytes :][:length] for line, length in enumerate(lengths)]
+def _filled(fields: Array, sizes: Array) -> list[memoryview]:
+    """The bytes of each field's first cells."""
+    content, field_bytes = fields.data.cast("B"), fields.strides[0]
+    lengths = (sizes * fields.itemsize).tolist()
+    return [content[field * field_bytes :][:length] for field, length in enumerate(lengths)]
