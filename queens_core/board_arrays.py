@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from queens_core.puzzle import Solution
+from queens_core._util.lazy import np
+from queens_core.puzzle import Puzzle, Solution
 from queens_core.sums import Counts, counts_of_classes
 
-# array[row, i] is the column of solution i; with symmetry, array[n, i] is its orbit.
+# array[row, i] is the column of solution i, and array[row] is a field. With symmetry, field n has the orbits.
 if TYPE_CHECKING:
-    import numpy as np
     from numpy.typing import NDArray
 
     BoardArray = NDArray[np.int8]
@@ -29,3 +29,13 @@ def array_counts(array: BoardArray, unique: bool) -> Counts:
         return {"total": array.shape[1]}
     symmetric = array[-1][(array[-1] != 8).nonzero()].tolist()  # rare, in any array large enough to matter
     return counts_of_classes({8: array.shape[1] - len(symmetric), **Counter(symmetric)})
+
+
+def keeping(array: BoardArray, puzzle: Puzzle) -> "NDArray[np.bool_]":
+    """Which boards have the puzzle's queens, and none on its blocked squares."""
+    keeps = np.ones(array.shape[1], bool)
+    for row, column in puzzle.queens:
+        keeps &= array[row] == column
+    for row, column in puzzle.blocks:
+        keeps &= array[row] != column
+    return keeps

@@ -72,6 +72,10 @@ class Puzzle:
     def constrained(self) -> bool:
         return bool(self.queens or self.blocks)
 
+    @property
+    def is_empty_and_even(self) -> bool:
+        return self.n % 2 == 0 and not self.constrained
+
     def masks(self) -> Masks:
         """Open squares by row. A placed queen closes all that it attacks, in the rows above it too."""
         rows = [(1 << self.n) - 1] * self.n

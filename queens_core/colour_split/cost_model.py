@@ -15,7 +15,8 @@ from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
 from queens_core.simd.tiers import WIDTH
 from queens_core.simd.vectors import CHUNK, SEGMENT
 
-# Nanoseconds. Those of the bit slices are set so that they compare with the search as single tables of n=18 to 30 do.
+# Nanoseconds, fitted by trial: single tables of n=18 to 30 were timed both ways, and these were set so that the model
+# gives the search's times on a Zen 4, and the bit slices' ratio to them. `queens plan` scales them to the CPU at hand.
 _LISTED = 12  # a placement
 _PLANTED, _NODE, _LEAF = 0.9, 0.6, 1.0  # the search: a listed queen, a board that is kept, a finished placement
 _PAIR, _ADDED, _SIFTED = 0.9, 30, 0.15  # the bit slices: two queens on a chunk, a slot's counts, a placement
@@ -25,9 +26,12 @@ _TYPICAL_SHARE = 0.6  # of a table's rows, that are filled
 _SLOWER_SEARCH = 2.5 if WIDTH == 1 else 1  # with one lane, the bit slices still have vectors
 _FOR_SQUARES = 4  # how many times longer it all takes when each square's share is found too
 
+_BYTE_BITS, _MEAN_SPARE_BITS = 8, 3.5  # a group's last byte has from 0 to 7 bits to spare
 _SLICE_AT_MOST, _KEEP_AT_MOST = 8_000_000, 13_000_000  # placements in one list: for the bit slices, and for a search
-_FIRST_ROOM = 1.5  # for a list, in times its modelled length
+_FIRST_ROOM, _LEAST_ROOM = 1.5, 64  # for a list: in times its modelled length, and in placements
 _LONGEST_TABLE_ROW = 8  # placements with the same columns, in times their mean number
+_WORD, _LONG = 4, 8  # bytes. The sizes below follow the arrays that `workspace` makes.
+_FIXED_BYTES = 16 << 20  # stacks, and other arrays of a fixed size
 _RING_ENTRIES_BYTES = 200e6  # for the halves that one quarter of a team keeps prepared
 
 
@@ -60,8 +64,14 @@ def _batches_and_chunks(odd: QuarterSize, shared: int, share_of_table: float) ->
     batches = max(1, QuarterSize(odd.n, shared, 0, odd.width, odd.density).placements())
     groups = batches * max(1, comb(max(0, odd.width - shared), max(0, odd.queens - odd.placed - shared)))
     members = odd.placements() / groups  # of one batch and one table row
-    size = groups * share_of_table * max(1 - exp(-members), min(members, (members + 3.5) / 8))  # in bytes
+    size = groups * share_of_table * _mean_bytes(members)
     return batches, max(batches, size / CHUNK + batches / 2)
+
+
+def _mean_bytes(members: float) -> float:
+    """Of a group with this many placements on average. It begins a byte of its own, if it has any."""
+    chance_of_any, with_last_byte_filled = 1 - exp(-members), (members + _MEAN_SPARE_BITS) / _BYTE_BITS
+    return max(chance_of_any, min(members, with_last_byte_filled))
 
 
 def cheapest_way(split: Split, k: int, colour: int) -> Way:
@@ -94,9 +104,7 @@ def ring_step_seconds(split: Split, k: int, share: float) -> float:
     width = split.n // 2
     nanoseconds = _ROW_SET + _CELL * (share * comb(width, k)) ** 2
     for own in (k, width - k):
-        share_of_rows = (
-            own / width
-        )  # so often it has row 0 and needs a table, and so many table rows have no reflection
+        share_of_rows = own / width  # so often it has row 0 and needs a table, and so many table rows have no twin
         uses = width if quarter_size(split, own, WHITE, ODD).placements() <= _KEEP_AT_MOST else 1
         nanoseconds += share_of_rows * (1 + share_of_rows) / 2 * _table_nanoseconds(split, own, WHITE, share, uses)
     return nanoseconds * 1e-9
@@ -134,7 +142,7 @@ def lists(split: Split, k: int, colour: int, column_parity: int) -> Lists:
     if not are_whole:
         table_rows = max(1, len(column_halves(split, k, ODD).members))
         length = 0 if column_parity == EVEN else _LONGEST_TABLE_ROW * length / table_rows
-    return Lists(are_whole, int(_FIRST_ROOM * length) + 64)
+    return Lists(are_whole, int(_FIRST_ROOM * length) + _LEAST_ROOM)
 
 
 def chunk_room(split: Split, k: int, colour: int) -> int:
@@ -148,24 +156,27 @@ def chunk_room(split: Split, k: int, colour: int) -> int:
 
 def _entry_bytes(split: Split, k: int, colour: int, column_parity: int) -> int:
     words = 1 if quarter_size(split, k, colour, column_parity).queens <= MOST_QUEENS else 2
-    listed = 4 * words * lists(split, k, colour, column_parity).room
+    listed = _WORD * words * lists(split, k, colour, column_parity).room
     if column_parity == EVEN:
         return listed
     squares = (split.width(EVEN) + 1) * split.width(EVEN)
-    return listed + chunk_room(split, k, colour) * CHUNK * (squares + 8)
+    return listed + chunk_room(split, k, colour) * CHUNK * (squares + 2 * _WORD)
 
 
 def _scratch_bytes(split: Split, k: int, colour: int, squares: bool) -> int:
     room = max(lists(split, k, colour, parity).room for parity in (EVEN, ODD))
-    sifting = 12 * lists(split, k, colour, EVEN).room
-    marks = chunk_room(split, k, colour) * CHUNK * (2 * split.n + 1 + (64 if squares else 0))
-    return (18 if squares else 10) * room + sifting + marks
+    listing = (_LONG + _WORD // 2) * room  # a path and a slot
+    sifting = 3 * _WORD * lists(split, k, colour, EVEN).room  # two sets of diagonals and a path
+    bitmap = chunk_room(split, k, colour) * CHUNK
+    for_squares = _LONG * (room + _BYTE_BITS * bitmap) if squares else 0
+    return listing + sifting + bitmap * (2 * split.n + 1) + for_squares
 
 
 def _team_bytes(split: Split, k: int, colour: int, entries: tuple[int, int], squares: bool) -> int:
     cells = len(column_halves(split, k, ODD).members) * (len(column_halves(split, k, EVEN).members) + SEGMENT)
+    weights = _WORD * cells // 2 if squares else 0  # the two teams share them
     prepared = sum(entries[parity] * _entry_bytes(split, k, colour, parity) for parity in (EVEN, ODD))
-    return (6 if squares else 4) * cells + prepared + _scratch_bytes(split, k, colour, squares)
+    return _WORD * cells + weights + prepared + _scratch_bytes(split, k, colour, squares)
 
 
 def memory_bytes(split: Split, height: int, squares: bool) -> int:
@@ -174,10 +185,10 @@ def memory_bytes(split: Split, height: int, squares: bool) -> int:
         sum(_team_bytes(split, k, colour, band_entries(colour, height), squares) for colour in (WHITE, BLACK))
         for k in possible_k(split)
     )
-    return max(bands, default=0) + (16 << 20)
+    return max(bands, default=0) + _FIXED_BYTES
 
 
 def ring_memory_bytes(split: Split) -> int:
     """Likewise for rings."""
     teams = [_team_bytes(split, k, WHITE, ring_entries(split, k), False) for k in range(split.n // 2 + 1)]
-    return max(one + other for one, other in zip(teams, reversed(teams), strict=True)) + (16 << 20)
+    return max(one + other for one, other in zip(teams, reversed(teams), strict=True)) + _FIXED_BYTES

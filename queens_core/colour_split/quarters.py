@@ -8,6 +8,10 @@ from queens_core.colour_split.halves import white_lines
 from queens_core.colour_split.split import Split
 from queens_core.puzzle import WHITE
 
+# Fitted by trial, with the times in `cost_model`. A colour's n diagonals each way act as if this share of n had equal
+# lengths; and some of a row's squares stay free of them, however many queens there are.
+_EQUAL_DIAGONALS, _LEAST_FREE = 0.7, 0.05
+
 
 class QuarterSize(NamedTuple):
     """One colour's squares in the columns of one parity."""
@@ -19,11 +23,8 @@ class QuarterSize(NamedTuple):
     density: float  # the share of open squares in those columns and in the rows that are open
 
     def free_share(self, others: int) -> float:
-        """Of a row's squares, once `others` of the colour stand elsewhere.
-
-        A queen takes one diagonal of each family, and a family acts as if it had 0.7 n of equal length.
-        """
-        return self.density * max(0.05, 1 - others / (0.7 * self.n)) ** 2
+        """Of a row's squares, once `others` of the colour stand elsewhere and take a diagonal each way."""
+        return self.density * max(_LEAST_FREE, 1 - others / (_EQUAL_DIAGONALS * self.n)) ** 2
 
     def placements(self) -> float:
         return prod(

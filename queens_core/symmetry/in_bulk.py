@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from queens_core.board_arrays import BoardArray
+from queens_core.puzzle import MAX_N
 from queens_core.symmetry.one_board import FLIP_COLUMNS, FLIP_ROWS, TRANSPOSE
 
 Field = NDArray[np.int8]
@@ -23,11 +24,13 @@ def _rows_of_column(boards: BoardArray, column: int) -> Field:
 
 def image_of(boards: BoardArray, image: int) -> BoardArray:
     n = len(boards)
-    if image & TRANSPOSE:
+    if image & TRANSPOSE and n > MAX_N:
+        boards = np.argsort(boards, axis=0).astype(boards.dtype)
+    elif image & TRANSPOSE:
         fields = np.ascontiguousarray(boards)
         boards = np.array([_rows_of_column(fields, column) for column in range(n)])
     if image & FLIP_COLUMNS:
-        boards = np.int8(n - 1) - boards
+        boards = n - 1 - boards
     return boards[::-1] if image & FLIP_ROWS else boards
 
 
@@ -80,6 +83,15 @@ def orbits_if_least(boards: BoardArray) -> NDArray[np.int8]:
             equal &= other == own
         symmetries += equal
     return np.where(least, 8 // symmetries, 0).astype(np.int8)
+
+
+def least_images(boards: BoardArray) -> BoardArray:
+    """That of each board. They may be of any size, in a type that is wide enough."""
+    least, each = boards, np.arange(boards.shape[1])
+    for image in all_images(boards)[1:]:
+        differs_at = (image != least).argmax(axis=0)
+        least = np.where(image[differs_at, each] < least[differs_at, each], image, least)
+    return least
 
 
 def classes_of(boards: BoardArray) -> BoardArray:

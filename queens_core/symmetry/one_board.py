@@ -1,17 +1,23 @@
 """The eight symmetries of the board, and the bounds that they put on a search."""
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations, product
+from itertools import product
 
-from queens_core.puzzle import InputError, Masks, Solution, Square, attacks
+from queens_core.puzzle import InputError, Masks, Solution, Square
 
 # Images by number; see `images`.
 FLIP_ROWS, FLIP_COLUMNS, HALF_TURN, TRANSPOSE, ANTI_TRANSPOSE = 1, 2, 3, 4, 7
 
 
 def attacking_pair(board: Iterable[int]) -> tuple[Square, Square] | None:
-    """The first two queens that attack each other, if any do."""
-    return next((pair for pair in combinations(enumerate(board), 2) if attacks(*pair)), None)
+    """The first two queens that attack each other, if any do. It takes linear time."""
+    queens, pairs = list(enumerate(board)), []
+    for slope in (-1, 0, 1):
+        first_queens: dict[int, Square] = {}
+        for row, column in queens:
+            if (first := first_queens.setdefault(column + slope * row, (row, column)))[0] != row:
+                pairs.append((first, (row, column)))
+    return min(pairs, default=None)
 
 
 def is_solution(board: Iterable[int]) -> bool:

@@ -23,7 +23,7 @@ class Repeat(NamedTuple):
     first_line: int
 
 
-class Tally(NamedTuple):
+class Duplicates(NamedTuple):
     different: int
     repeats: int
     first_repeats: list[Repeat]
@@ -47,7 +47,7 @@ def _hashes(keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
     return hashes
 
 
-class Seen:
+class DuplicateFinder:
     def __init__(self, buckets: list[IO[bytes]], hashes: IO[bytes]) -> None:
         self._buckets, self._sorted_hashes, self._width = buckets, hashes, 2
 
@@ -60,7 +60,7 @@ class Seen:
         for bucket, share in zip(self._buckets, np.split(records, ends[:-1]), strict=True):
             bucket.write(share.tobytes())
 
-    def tally(self, shown: int) -> Tally:
+    def find(self, shown: int) -> Duplicates:
         """Call this once, after the last `add`."""
         total = repeats = 0
         first_repeats: list[Repeat] = []
@@ -78,10 +78,10 @@ class Seen:
             first_repeats += map(Repeat, lines[earliest].tolist(), first_lines[earliest].tolist())
             total, repeats = total + len(records), repeats + len(lines)
         self._sorted_hashes.flush()
-        return Tally(total - repeats, repeats, sorted(first_repeats)[:shown])
+        return Duplicates(total - repeats, repeats, sorted(first_repeats)[:shown])
 
     def lacks(self, boards: NDArray[np.integer]) -> NDArray[np.bool_]:
-        """After `tally`. A board that it names is surely absent; one in 2^64 pairs of hashes could hide another."""
+        """After `find`. A board that it names is surely absent; one in 2^64 pairs of hashes could hide another."""
         if self._sorted_hashes.seek(0, 2) == 0:
             return np.ones(len(boards), bool)
         known, hashes = np.memmap(self._sorted_hashes, np.uint64, "r"), _hashes(_keys(boards))
@@ -92,7 +92,7 @@ class Seen:
 
 
 @contextmanager
-def new_seen() -> Iterator[Seen]:
+def duplicate_finder() -> Iterator[DuplicateFinder]:
     with ExitStack() as files:
         buckets = [files.enter_context(tempfile.SpooledTemporaryFile(_IN_MEMORY)) for _ in range(1 << _BUCKET_BITS)]
-        yield Seen(list(buckets), files.enter_context(tempfile.TemporaryFile()))
+        yield DuplicateFinder(list(buckets), files.enter_context(tempfile.TemporaryFile()))

@@ -11,12 +11,12 @@ import numpy as np
 from queens_core.backtracking.engines import choose_engine
 from queens_core.backtracking.regions import search_regions
 from queens_core.puzzle import InputError
-from queens_jobs.checking.duplicates import Seen, new_seen
+from queens_jobs.checking.duplicates import DuplicateFinder, duplicate_finder
 from queens_jobs.checking.readers import FORMS, form_of
 from queens_jobs.checking.readers.model import Batch, Claim
 from queens_jobs.checking.readers.objects import claims_of
 from queens_jobs.checking.readers.source import Account, Source
-from queens_jobs.checking.validity import SHOWN, Hearing, Question
+from queens_jobs.checking.validity import SHOWN, Question, Validator
 from queens_jobs.model.results import Judgement
 from queens_jobs.running.progress import Progress, progress_display
 
@@ -63,27 +63,27 @@ def _with_progress(
 
 def _judge(question: Question, truth: Truth, claims: Iterable[Claim | Batch], place: str) -> Judgement:
     n = question.puzzle.n
-    with new_seen() as seen:
-        hearing = Hearing(question, place, seen)
-        hearing.hear(claims)
-        if len(hearing.lengths) == 1 and n not in hearing.lengths:
+    with duplicate_finder() as duplicates:
+        validator = Validator(question, place, duplicates)
+        validator.add(claims)
+        if len(validator.lengths) == 1 and n not in validator.lengths:
             hint = ", or name the queens' columns q0, q1 and so on in a header" if place == "line" else ""
-            raise InputError(f"every claim has {min(hearing.lengths)} numbers, but N is {n}. Check N{hint}")
-        tally = seen.tally(SHOWN)
+            raise InputError(f"every claim has {min(validator.lengths)} numbers, but N is {n}. Check N{hint}")
+        found = duplicates.find(SHOWN)
         repeats = "repeats the class of" if question.unique else "repeats"
-        findings = hearing.findings()
-        findings += (f"{place} {line}: {repeats} {place} {first}" for line, first in tally.first_repeats)
+        findings = validator.findings()
+        findings += (f"{place} {line}: {repeats} {place} {first}" for line, first in found.first_repeats)
         expected = None if question.valid_only else truth()
-        missing = None if expected is None else expected - tally.different
-        for board in islice(_absent(question, seen), min(missing or 0, SHOWN)):
-            findings.append("missing: " + " ".join(str(column + hearing.base) for column in board))
-    if question.valid_only and not hearing.lengths:
+        missing = None if expected is None else expected - found.different
+        for board in islice(_absent(question, duplicates), min(missing or 0, SHOWN)):
+            findings.append("missing: " + " ".join(str(column + validator.base) for column in board))
+    if question.valid_only and not validator.lengths:
         findings.append("the list is empty")
-    return Judgement(n, tally.different, hearing.invalid, tally.repeats, missing, findings, question.valid_only)
+    return Judgement(n, found.different, validator.invalid, found.repeats, missing, findings, question.valid_only)
 
 
-def _absent(question: Question, seen: Seen) -> Iterator[list[int]]:
+def _absent(question: Question, duplicates: DuplicateFinder) -> Iterator[list[int]]:
     n, regions = question.puzzle.n, search_regions(question.puzzle, question.unique)
     for array in choose_engine(None, n).arrays(n, regions, question.unique):
         boards = array[:n].T
-        yield from boards[np.flatnonzero(seen.lacks(boards))[:SHOWN]].tolist()
+        yield from boards[np.flatnonzero(duplicates.lacks(boards))[:SHOWN]].tolist()

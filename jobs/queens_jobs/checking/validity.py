@@ -1,4 +1,4 @@
-"""Weigh claims, many at a time, and say what is wrong with the first few that fail."""
+"""Test claims, many at a time, and say what is wrong with the first few that fail."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,8 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from queens_core.puzzle import InputError, Puzzle, Square, square_name
-from queens_jobs.checking.duplicates import Seen
+from queens_core.board_arrays import keeping
+from queens_core.puzzle import InputError, Puzzle, square_name
+from queens_core.symmetry.in_bulk import least_images
+from queens_core.symmetry.one_board import attacking_pair
+from queens_jobs.checking.duplicates import DuplicateFinder
 from queens_jobs.checking.readers.model import Batch, Claim
 
 SHOWN = 5
@@ -28,31 +31,14 @@ def _all_different(lines: Boards) -> NDArray[np.bool_]:
     return (rising[:, 1:] != rising[:, :-1]).all(axis=1)
 
 
-def _least_images(boards: Boards) -> Boards:
-    least, each, last = boards, np.arange(len(boards)), boards.shape[1] - 1
-    for source in (boards, np.argsort(boards, axis=1).astype(np.int32)):
-        for image in (source, source[:, ::-1], last - source, last - source[:, ::-1]):
-            differs_at = (image != least).argmax(axis=1)
-            least = np.where((image[each, differs_at] < least[each, differs_at])[:, None], image, least)
-    return least
-
-
-def _first_attack(columns: tuple[int, ...]) -> tuple[Square, Square] | None:
-    pairs = []
-    for slope in (-1, 0, 1):
-        first_on_line: dict[int, int] = {}
-        for row, column in enumerate(columns):
-            if (first := first_on_line.setdefault(column + slope * row, row)) != row:
-                pairs.append((first, row))
-    if not pairs:
-        return None
-    one, other = min(pairs)
-    return (one, columns[one]), (other, columns[other])
-
-
-class Hearing:
-    def __init__(self, question: Question, place: str, seen: Seen) -> None:
-        self._question, self._puzzle, self._n, self._seen = question, question.puzzle, question.puzzle.n, seen
+class Validator:
+    def __init__(self, question: Question, place: str, duplicates: DuplicateFinder) -> None:
+        self._question, self._puzzle, self._n, self._duplicates = (
+            question,
+            question.puzzle,
+            question.puzzle.n,
+            duplicates,
+        )
         self._place = place  # what a claim's number counts, such as "line"
         self._base, self._based_on = question.base, 0
         self._waiting: list[Claim] = []
@@ -64,11 +50,11 @@ class Hearing:
     def base(self) -> int:
         return self._base or 0
 
-    def hear(self, claims: Iterable[Claim | Batch]) -> None:
+    def add(self, claims: Iterable[Claim | Batch]) -> None:
         for claim in claims:
             if isinstance(claim, Batch):
-                self._weigh_waiting()
-                self._weigh(claim, np.zeros(len(claim.lines), bool))
+                self._validate_waiting()
+                self._validate(claim, np.zeros(len(claim.lines), bool))
             elif claim.problem or len(claim.columns) != self._n:
                 if len(self.lengths) < 3:
                     self.lengths.add(len(claim.columns) or self._n)
@@ -76,20 +62,20 @@ class Hearing:
             else:
                 self._waiting.append(claim)
                 if len(self._waiting) * self._n >= _BATCH_VALUES:
-                    self._weigh_waiting()
-        self._weigh_waiting()
+                    self._validate_waiting()
+        self._validate_waiting()
 
     def _fail(self, count: int, first: list[Claim]) -> None:
         self.invalid += count
         self._wrong = sorted(self._wrong + first, key=lambda claim: claim.line)[:SHOWN]
 
-    def _weigh_waiting(self) -> None:
+    def _validate_waiting(self) -> None:
         if self._waiting:
             lines, columns, drawn, _ = zip(*self._waiting, strict=True)
             self._waiting = []
-            self._weigh(Batch(np.array(lines), np.array(columns, np.int32)), np.array(drawn))
+            self._validate(Batch(np.array(lines), np.array(columns, np.int32)), np.array(drawn))
 
-    def _weigh(self, batch: Batch, drawn: NDArray[np.bool_]) -> None:
+    def _validate(self, batch: Batch, drawn: NDArray[np.bool_]) -> None:
         if len(batch.lines) == 0:
             return
         self.lengths.add(self._n)
@@ -103,14 +89,13 @@ class Hearing:
         valid &= (
             (bases == np.where(drawn, 0, self.base)) & _all_different(boards + rows) & _all_different(boards - rows)
         )
-        for row, column in self._puzzle.queens:
-            valid &= boards[:, row] == column
-        for row, column in self._puzzle.blocks:
-            valid &= boards[:, row] != column
+        valid &= keeping(boards.T, self._puzzle)
         wrong = np.flatnonzero(~valid)
         first = [Claim(int(batch.lines[at]), tuple(batch.columns[at].tolist()), drawn[at]) for at in wrong[:SHOWN]]
         self._fail(len(wrong), first)
-        self._seen.add(batch.lines[valid], _least_images(boards[valid]) if self._question.unique else boards[valid])
+        self._duplicates.add(
+            batch.lines[valid], least_images(boards[valid].T).T if self._question.unique else boards[valid]
+        )
 
     def _learn_base(self, lines: NDArray[np.int64], bases: Boards) -> None:
         if len(bases) and self._base is None:
@@ -134,7 +119,7 @@ class Hearing:
         for column in claim.columns:
             if not base <= column < n + base:
                 return f"column {column} is off the board, counting from {base}"
-        if pair := _first_attack(claim.columns):
+        if pair := attacking_pair(claim.columns):
             one, other = (f"({row + base},{column})" for row, column in pair)
             attack = f"the queens at {one} and {other} attack each other"
             if self._place == "line" and claim.line == 1 and claim.columns == tuple(range(base, n + base)):

@@ -36,9 +36,7 @@ def _is_large(job: Job) -> bool:
 
 
 def _suits_rings(job: Job) -> bool:
-    puzzle = job.puzzle
-    is_empty_and_even = puzzle.n % 2 == 0 and not puzzle.constrained
-    return _is_large(job) and is_empty_and_even and puzzle.n >= _RINGS_FROM and not job.counts_squares
+    return _is_large(job) and job.puzzle.is_empty_and_even and job.puzzle.n >= _RINGS_FROM and not job.counts_squares
 
 
 def _is_large_but_no_rings(job: Job) -> bool:

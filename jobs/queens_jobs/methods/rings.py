@@ -19,14 +19,14 @@ _FRAME = Frame(numbering={"ring_order": RingNumbering.ORDER})
 class CountByRings(CountByUnits[RingNumbering]):
     def check(self, job: Job) -> None:
         super().check(job)
-        if job.puzzle.n % 2 or job.puzzle.constrained:
+        if not job.puzzle.is_empty_and_even:
             raise InputError("rings need an even n, and no placed queens or blocked squares; use --engine colour-split")
 
     def new_frame(self, puzzle: Puzzle) -> Frame:
         return _FRAME
 
     def numbering(self, puzzle: Puzzle, frame: Frame) -> RingNumbering:
-        if frame != _FRAME or puzzle.n % 2 or puzzle.constrained:
+        if frame != _FRAME or not puzzle.is_empty_and_even:
             raise InputError(f"the plan is damaged, or of a later release: rings are not numbered by {frame.numbering}")
         return RingNumbering(empty_board(puzzle.n))
 

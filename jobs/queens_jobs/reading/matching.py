@@ -9,9 +9,8 @@ from operator import and_
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from queens_core.board_arrays import BoardArray
+from queens_core.board_arrays import BoardArray, keeping
 from queens_core.puzzle import Masks, Puzzle, SquareLike, make_puzzle, require_symmetry
 from queens_core.symmetry.in_bulk import DISTINCT_FIRST, image_of
 from queens_core.symmetry.one_board import square_image
@@ -51,15 +50,6 @@ def _turn(wanted: Puzzle, image: int) -> _Turn:
     return _Turn(image, puzzle, puzzle.masks())
 
 
-def _keeping(array: BoardArray, puzzle: Puzzle) -> NDArray[np.bool_]:
-    keeps = np.ones(array.shape[1], bool)
-    for row, column in puzzle.queens:
-        keeps &= array[row] == column
-    for row, column in puzzle.blocks:
-        keeps &= array[row] != column
-    return keeps
-
-
 def part_matches(store: Store, job: Job, wanted: Puzzle, task: int) -> Iterator[BoardArray]:
     """An array for each row group that its statistics do not rule out."""
     n = wanted.n
@@ -72,7 +62,7 @@ def part_matches(store: Store, job: Job, wanted: Puzzle, task: int) -> Iterator[
                 continue
             array, found = parts.read_group(part, group), []
             for image, puzzle, _ in possible:
-                keeps = _keeping(array, puzzle)
+                keeps = keeping(array, puzzle)
                 if job.unique:
                     keeps &= array[n] > DISTINCT_FIRST.index(image)
                 found.append(image_of(array[:n].take(np.flatnonzero(keeps), axis=1), image))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ from queens_jobs.model.errors import RunError
 from queens_jobs.reading.arrow_tables import Table
 
 _BATCH_ROWS = 1 << 16
+_INTERRUPT_SECONDS = 0.02
 _WIDE_INTEGERS = "UHUGEINT", "BIGNUM"
 # DuckDB hands these to Arrow wrapped round, as raw bytes, or with a part of the value lost.
 _LOSSY_TYPES = *_WIDE_INTEGERS, "BIT", "TIME WITH TIME ZONE", "TIME_NS", "VARIANT", "GEOMETRY"
@@ -114,11 +115,12 @@ class _Query(NamedTuple):
 
     def wait_for(self, step: Callable[[], Any]) -> Any:
         """DuckDB works on another thread, since Ctrl-C would not reach this one inside an Arrow stream."""
+        pending = self.thread.submit(step)
         try:
-            return self.thread.submit(step).result()
+            return pending.result()
         except KeyboardInterrupt:
-            self.database.interrupt()
-            self.thread.shutdown()
+            while not wait([pending], _INTERRUPT_SECONDS).done:  # one that falls between two statements is lost
+                self.database.interrupt()
             raise
         except (duckdb.Error, pa.ArrowException, OSError) as error:
             if self.failures:

@@ -14,7 +14,6 @@ from queens_core.symmetry.in_bulk import classes_of
 from queens_jobs.clusters.interface import Cluster
 from queens_jobs.methods import summarise
 from queens_jobs.model.job import Job
-from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import summary_fields
 from queens_jobs.reading.matching import part_matches
@@ -70,20 +69,13 @@ def collect_stats(run: OpenRun, cluster: Cluster, progress: bool, wanted: Puzzle
     if isinstance(counted, Stats) and wanted is None:
         return StatsAndExamples(counted, {})
     reader = Reader(run)
-    whole, done = _Tally(SquareTable(reader.n)), 0
-
-    def receive(tallies: list[_Tally]) -> Progress:
-        nonlocal done
-        for tally in tallies:
+    whole, tally_part = _Tally(SquareTable(reader.n)), partial(_tally_part, reader.store, reader.job, wanted)
+    with connect(cluster, Marker(reader.store, PLAN), progress) as executor:
+        for tally in executor.results(tally_part, reader.tasks, len(reader.tasks)):
             whole.squares.add(tally.squares.cells)
             whole.sizes += tally.sizes
             for size, found in tally.examples.items():
                 whole.examples[size] = sorted(whole.examples.get(size, []) + found)[:EXAMPLES]
-        done += len(tallies)
-        return Progress(done / max(1, len(reader.tasks)))
-
-    with connect(cluster, Marker(reader.store, PLAN), progress) as executor:
-        executor.run(partial(_tally_part, reader.store, reader.job, wanted), reader.tasks, receive)
     job, squares = _as_seen(reader.job, wanted), whole.squares.cells.tolist()
     if job.unique:  # a row's weight is shared evenly among its eight images
         masks = job.puzzle.masks()

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 from queens_jobs.methods import method_of, summarise
 from queens_jobs.model.job import Job, Task
 from queens_jobs.model.options import RunOptions
-from queens_jobs.model.records import Ledger, Progress, Record
+from queens_jobs.model.records import Ledger, Record
 from queens_jobs.model.summary import Summary
 from queens_jobs.running.executor import Executor, connect
 from queens_jobs.running.run_task import perform
-from queens_jobs.running.task_progress import MOST_TASKS, TaskReports
+from queens_jobs.running.task_progress import watch_progress
 
 if TYPE_CHECKING:
     from queens_jobs.clusters.interface import Cluster
@@ -50,18 +50,9 @@ def work(
 
     `do_task` takes the channel on which to report progress, if any, and the task.
     """
-    reports = None
-    if executor.connection and executor.shows_progress and len(ledger.plan.own_tasks) <= MOST_TASKS:
-        reports = TaskReports(executor.connection.client)
-
-    def receive(arrived: list[Record]) -> Progress:
-        elapsed = round(time.monotonic() - started, 3)
-        records = [replace(record, elapsed=elapsed) for record in arrived]
+    channel, progress = watch_progress(executor, ledger)
+    for arrived in executor.arrivals(partial(do_task, channel), map(ledger.plan.task, ledger.missing()), progress):
+        records = [replace(record, elapsed=round(time.monotonic() - started, 3)) for record in arrived]
         for record in records:
             ledger.add(record)
         keep(records)
-        return reports.progress(ledger) if reports else Progress(ledger.share, ledger.counts["total"])
-
-    executor.run(
-        partial(do_task, reports.channel if reports else None), map(ledger.plan.task, ledger.missing()), receive
-    )

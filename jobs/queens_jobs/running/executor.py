@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import starmap
+from itertools import chain, starmap
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from queens_jobs.model.records import Progress
@@ -27,55 +27,64 @@ class Executor:
     connection: Connection | None  # None: calls run one after another in this process
     marker: Marker | None
     shows_progress: bool
+    cleanup: ExitStack  # cancels the calls of a loop that ends early
 
-    def run(
-        self, function: Callable[[Item], Result], items: Iterable[Item], receive: Callable[[list[Result]], Progress]
-    ) -> None:
-        """Call `function` on each item. `receive` gets the results in any order, and is often called with none."""
-        with (
-            closing(self._arrivals(function, items)) as arrivals,
-            progress_display(self.shows_progress, receive([])) as show,
-        ):
-            for results in arrivals:
-                show(receive(results))
+    def arrivals(
+        self, function: Callable[[Item], Result], items: Iterable[Item], progress: int | Callable[[], Progress]
+    ) -> Iterator[list[Result]]:
+        """Call `function` on each item, and yield the results in any order: many times a second, so often none.
+
+        `progress` is the number of items, or else tells how far the work is.
+        """
+        return self.cleanup.enter_context(closing(self._arrivals(function, items, progress)))
+
+    def results(self, function: Callable[[Item], Result], items: Iterable[Item], count: int) -> Iterator[Result]:
+        """One for each of the `count` items, in any order."""
+        return chain.from_iterable(self.arrivals(function, items, count))
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """All the results, in the order of the items."""
-        results: dict[int, Result] = {}
+        results = dict(self.results(partial(_with_index, function), starmap(_Indexed, enumerate(items)), len(items)))
+        return [results[index] for index in range(len(items))]
 
-        def receive(arrived: list[tuple[int, Result]]) -> Progress:
-            results.update(arrived)
-            return Progress(len(results) / max(1, len(items)))
-
-        self.run(partial(_with_place, function), starmap(_Placed, enumerate(items)), receive)
-        return [results[place] for place in range(len(items))]
-
-    def _arrivals(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Generator[list[Result]]:
+    def _arrivals(
+        self, function: Callable[[Item], Result], items: Iterable[Item], progress: int | Callable[[], Progress]
+    ) -> Generator[list[Result]]:
         if self.connection is None:
-            return ([function(item)] for item in items)
-        return run_calls(self.connection, function, items, self.marker)
+            yield from ([function(item)] for item in items)
+            return
+        done = 0
+        measure = progress if callable(progress) else lambda: Progress(done / max(1, progress))
+        with (
+            closing(run_calls(self.connection, function, items, self.marker)) as arrivals,
+            progress_display(self.shows_progress, measure()) as show,
+        ):
+            for results in arrivals:
+                yield results
+                done += len(results)
+                show(measure())
 
 
 @dataclass(frozen=True)
-class _Placed(Generic[Item]):
-    place: int
+class _Indexed(Generic[Item]):
+    index: int
     item: Item
 
     def __str__(self) -> str:
-        return f"task {self.place}"
+        return f"call {self.index} ({self.item})"
 
 
-def _with_place(function: Callable[[Item], Result], placed: _Placed[Item]) -> tuple[int, Result]:
-    return placed.place, function(placed.item)
+def _with_index(function: Callable[[Item], Result], indexed: _Indexed[Item]) -> tuple[int, Result]:
+    return indexed.index, function(indexed.item)
 
 
 @contextmanager
 def connect(cluster: Cluster | None, marker: Marker | None, progress: bool, memory: int = 0) -> Iterator[Executor]:
     """An executor whose workers have this release, see the marker, and have `memory` bytes for each thread."""
     if cluster is None:
-        yield Executor(None, marker, shows_progress=False)
+        yield Executor(None, marker, False, ExitStack())
         return
-    with cluster.connect() as connection:
+    with cluster.connect() as connection, ExitStack() as cleanup:
         check_memory(memory, cluster.capacities(connection.client))
         check_cluster(connection.client, marker)
-        yield Executor(connection, marker, progress)
+        yield Executor(connection, marker, progress, cleanup)

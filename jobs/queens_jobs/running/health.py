@@ -6,7 +6,7 @@ import inspect
 import logging
 import pickle
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -15,8 +15,7 @@ from queens_core.puzzle import InputError
 from queens_jobs.formats.units import counted, size_text
 from queens_jobs.model.errors import RunError, first_few
 from queens_jobs.running import worker_entry
-from queens_jobs.running.origin import release
-from queens_jobs.running.worker import Marker
+from queens_jobs.running.worker import Marker, release
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -84,6 +83,18 @@ def check_memory(each_thread: int, capacities: list[Capacity]) -> None:
             )
 
 
+def _ask(client: Client, question: str, **arguments: object) -> Any:
+    """The client's own methods would wait long for a scheduler that has died."""
+    return client.sync(getattr(client.scheduler, question), **arguments, callback_timeout=_POLL_SECONDS)
+
+
+def logged_events(client: Client, topic: str) -> Iterable[tuple[float, Any]]:
+    """The newest, each with its time; none if the scheduler does not answer."""
+    with suppress(OSError, TimeoutError):
+        return _ask(client, "events", topic=topic) if client.status == "running" else ()
+    return ()
+
+
 class WorkerMonitor:
     """Counts the worker threads now and then. Says so when there are none, and stops a run that memory has stalled."""
 
@@ -102,7 +113,7 @@ class WorkerMonitor:
     def threads(self) -> int:
         if time.monotonic() - self._asked > _POLL_SECONDS and self._client.status == "running":
             with suppress(OSError, TimeoutError):
-                self._threads = sum(self._ask("ncores").values())
+                self._threads = sum(_ask(self._client, "ncores").values())
                 self._check_restarts()
                 if time.monotonic() - self._moving > _STUCK_SECONDS / 2:
                     self._check_paused()
@@ -112,11 +123,8 @@ class WorkerMonitor:
                 self._reminded = self._asked
         return self._threads
 
-    def _ask(self, question: str, **arguments: object) -> Any:
-        return self._client.sync(getattr(self._client.scheduler, question), **arguments, callback_timeout=_POLL_SECONDS)
-
     def _check_restarts(self) -> None:
-        events = self._ask("events", topic="worker-restart-memory")
+        events = _ask(self._client, "events", topic="worker-restart-memory")
         if self._newest_restart is not None:  # those from before the run are not its business
             self._restarts += [event for when, event in events if when > self._newest_restart]
         self._newest_restart = max((when for when, _ in events), default=0)
@@ -129,7 +137,7 @@ class WorkerMonitor:
 
     def _check_paused(self) -> None:
         """Dask pauses a worker at 80% of its limit. One that is paused with nothing running never resumes."""
-        workers = list(self._ask("identity", n_workers=-1)["workers"].items())
+        workers = list(_ask(self._client, "identity", n_workers=-1)["workers"].items())
         if not workers or any(
             info["status"] != "paused" or info["metrics"]["task_counts"].get("executing") for _, info in workers
         ):

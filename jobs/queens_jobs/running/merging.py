@@ -12,7 +12,7 @@ from queens_jobs.clusters.interface import Cluster
 from queens_jobs.methods import summarise
 from queens_jobs.model.errors import RunError, first_few
 from queens_jobs.model.job import Plan
-from queens_jobs.model.records import Ledger, Progress, Record
+from queens_jobs.model.records import Ledger, Record
 from queens_jobs.model.results import Merged
 from queens_jobs.model.summary import summary_fields
 from queens_jobs.running.executor import connect
@@ -43,17 +43,21 @@ class _MergeTask:
         return f"merging task {self.task}"
 
 
-class _Outcome(NamedTuple):
+class _Damage(NamedTuple):
     task: int
+    message: str
+
+
+class _Outcome(NamedTuple):
     record: Record | None  # None if no source's part is sound
-    damage: list[str]
+    damage: list[_Damage]
 
 
 @dataclass
 class _Sources:
     plans: dict[Store, Plan]
     copies: dict[int, list[_Copy]] = field(default_factory=lambda: defaultdict(list))
-    damage: dict[int, list[str]] = field(default_factory=lambda: defaultdict(list))  # by task
+    damage: list[_Damage] = field(default_factory=list)
 
 
 def merge(stores: Sequence[Store], out: Store, cluster: Cluster, progress: bool) -> Merged:
@@ -68,22 +72,15 @@ def merge(stores: Sequence[Store], out: Store, cluster: Cluster, progress: bool)
         merge_tasks = [
             _MergeTask(task, copies) for task, copies in sorted(sources.copies.items()) if not ledger.done[task]
         ]
-        handled = 0
         with journal.appending(lease) as keep:
-
-            def receive(arrived: list[_Outcome]) -> Progress:
-                nonlocal handled
+            for arrived in executor.arrivals(
+                partial(_merge_task, Marker(out, lease.name)), merge_tasks, len(merge_tasks)
+            ):
                 records = [replace(outcome.record, merged=True) for outcome in arrived if outcome.record]
                 for record in records:
                     ledger.add(record)
                 keep(records)
-                for outcome in arrived:
-                    if outcome.damage:
-                        sources.damage[outcome.task] += outcome.damage
-                handled += len(arrived)
-                return Progress(handled / max(1, len(merge_tasks)))
-
-            executor.run(partial(_merge_task, Marker(out, lease.name)), merge_tasks, receive)
+                sources.damage += (damage for outcome in arrived for damage in outcome.damage)
         if ledger.tasks_done == len(ledger.plan):
             seal(lease, ledger)
     return _result(ledger, sources)
@@ -107,7 +104,7 @@ def _gather_copies(sources: _Sources, store: Store, plan: Plan) -> None:
         if record.part and sizes.get(layout.part_name(record.task)) != record.part.bytes:
             name = layout.part_path(record.task)
             if not store.has(name) or layout.part_name(record.task) in sizes:  # or else a live run has just added it
-                sources.damage[record.task].append(f"{store}/{name}: is missing, or of another size")
+                sources.damage.append(_Damage(record.task, f"{store}/{name}: is missing, or of another size"))
             continue
         copies = sources.copies[record.task]
         if copies and copies[0].record.counts != record.counts:
@@ -135,28 +132,27 @@ def _earlier_work(out: Store, sources: _Sources) -> Ledger | None:
 
 def _merge_task(out: Marker, wanted: _MergeTask) -> _Outcome:
     """On a worker. What is hashed is the very file that is published."""
-    name, damage = layout.part_path(wanted.task), list[str]()
+    name, damage = layout.part_path(wanted.task), list[_Damage]()
     for source, record in wanted.copies:
         if record.part is None:
-            return _Outcome(wanted.task, record, damage)
+            return _Outcome(record, damage)
         with out.store.draft() as draft:
             source.fetch(name, draft)
             if describe_part(draft, record.part.rows) == record.part:
                 publish_part(out, draft, wanted.task)
-                return _Outcome(wanted.task, record, damage)
-        damage.append(f"{source}/{name}: does not match its recorded hash")
-    return _Outcome(wanted.task, None, damage)
+                return _Outcome(record, damage)
+        damage.append(_Damage(wanted.task, f"{source}/{name}: does not match its recorded hash"))
+    return _Outcome(None, damage)
 
 
 def _result(ledger: Ledger, sources: _Sources) -> Merged:
-    if replaced := [text for task, texts in sources.damage.items() if ledger.done[task] for text in texts]:
+    if replaced := [message for task, message in sources.damage if ledger.done[task]]:
         _log.warning(f"Sound copies took the place of these:\n{first_few(replaced)}")
-    missing = ledger.missing()
     return Merged(
         **summary_fields(summarise(ledger)),
         tasks=len(ledger.plan),
         tasks_done=ledger.tasks_done,
-        missing=missing,
+        missing=ledger.missing(),
         missing_shards=missing_shards(ledger, sources.plans.values()),
-        faults=[text for task in missing for text in sources.damage.get(task, ())],
+        faults=[message for task, message in sorted(sources.damage) if not ledger.done[task]],
     )

@@ -6,15 +6,15 @@ from functools import cache
 from pathlib import Path
 
 import queens_core
-from queens_core._util.fingerprint import source_fingerprint
 from queens_core._util.lazy import Library
 from queens_core.backtracking.engines import choose_engine, default_engine
 from queens_core.backtracking.engines.interface import PlainEngine
 from queens_jobs.methods import BACKTRACK
 from queens_jobs.model.job import Job
 from queens_jobs.model.provenance import Origin
+from queens_jobs.running.worker import fingerprint
 
-_metadata, _tiers = Library("importlib.metadata"), Library("queens_core.simd.tiers")
+_tiers = Library("queens_core.simd.tiers")
 
 
 def origin_of(job: Job, engine: str | None) -> Origin:
@@ -26,18 +26,6 @@ def origin_of(job: Job, engine: str | None) -> Origin:
         engine, is_compiled = job.method, True
     tier = _tiers.TIER_NAME if is_compiled else None
     return Origin(queens_core.__version__, fingerprint(), _cpu_model(), engine, tier)
-
-
-@cache
-def fingerprint() -> str:
-    packages = Path(queens_core.__file__).parent, Path(__file__).parents[1]
-    return "-".join(source_fingerprint(package)[:8] for package in packages)
-
-
-@cache
-def release() -> str:
-    """What must be the same on the driver and on every worker for their parts to be the same."""
-    return f"queens {fingerprint()} with pyarrow {_metadata.version('pyarrow')}"
 
 
 @cache

@@ -7,10 +7,14 @@ import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from queens_jobs.model.errors import RunError, cause
-from queens_jobs.running.worker_entry import DONE, FAILED, UNFIT
+import queens_core
+from queens_core._util.fingerprint import source_fingerprint
+from queens_core._util.lazy import Library
+from queens_jobs.model.errors import RunError
 
 if TYPE_CHECKING:
     from distributed import Worker
@@ -19,6 +23,11 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 _SIGHT_SECONDS = 1  # a marker that was seen is trusted for this long, which spares short tasks a request
+_metadata = Library("importlib.metadata")
+
+
+class Unfit(Exception):
+    """This worker can do no call of this run."""
 
 
 class Marker(NamedTuple):
@@ -31,18 +40,27 @@ class Marker(NamedTuple):
 _last_seen: dict[Marker, float] = {}
 
 
-def execute(payload: bytes) -> tuple[str, bytes | str]:
-    """Returns a status, and a pickled result or a message."""
-    try:
-        marker, call = pickle.loads(payload)
-        if marker and not sees(marker):
-            return UNFIT, (
-                f"does not see the driver's {marker.store}. Use a folder that is mounted at the same path on "
-                "every machine, or an s3:// address"
-            )
-        return DONE, pickle.dumps(call() if call else None)
-    except Exception as error:
-        return FAILED, cause(error)
+@cache
+def fingerprint() -> str:
+    packages = Path(queens_core.__file__).parent, Path(__file__).parents[1]
+    return "-".join(source_fingerprint(package)[:8] for package in packages)
+
+
+@cache
+def release() -> str:
+    """What the driver and every worker must share for their parts to be the same. Other releases call this too."""
+    return f"queens {fingerprint()} with pyarrow {_metadata.version('pyarrow')}"
+
+
+def execute(payload: bytes) -> bytes:
+    """Make the pickled call, and pickle its result. Raises Unfit, or whatever the call does."""
+    marker, call = pickle.loads(payload)
+    if marker and not sees(marker):
+        raise Unfit(
+            f"does not see the driver's {marker.store}. Use a folder that is mounted at the same path on "
+            "every machine, or an s3:// address"
+        )
+    return pickle.dumps(call() if call else None)
 
 
 def sees(marker: Marker) -> bool:

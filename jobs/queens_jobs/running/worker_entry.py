@@ -23,13 +23,17 @@ def answer(python: str, release: str, payload: bytes) -> "tuple[str, Any, str]":
         return UNFIT, f"runs Python {PYTHON}, but the driver runs {python}. Use the same version on both", name
     try:
         ours = import_module("queens_jobs.running.worker")
-        found = import_module("queens_jobs.running.origin").release()
+        found = ours.release()
     except ImportError as error:
         return UNFIT, f"cannot import queens ({error}). Install the driver's release of it there", name
     if found != release:
         return UNFIT, f"has {found}, but the driver has {release}. Install the same there", name
-    status, value = ours.execute(payload)
-    return status, value, name
+    try:
+        return DONE, ours.execute(payload), name
+    except ours.Unfit as problem:
+        return UNFIT, str(problem), name
+    except Exception as error:
+        return FAILED, import_module("queens_jobs.model.errors").cause(error), name
 
 
 def worker_text(address: str, name: object) -> str:

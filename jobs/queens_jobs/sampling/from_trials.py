@@ -28,7 +28,6 @@ from queens_jobs.methods import make_job, method_of
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import Task
 from queens_jobs.model.options import RunOptions
-from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Estimate
 from queens_jobs.running.driver import run_unstored
 from queens_jobs.running.executor import connect
@@ -139,16 +138,10 @@ def _draw_by_search(board: _Board, k: int, seed: int, choice: ClusterChoice) -> 
         )
     if board.search_seconds > _LONG:
         _log.info(f"Searching the board in full: random trials would take longer to find {k:,}.")
-    plan, best, done = method_of(board.search).cut(board.search), no_boards(board.puzzle.n), 0
-
-    def receive(arrived: list[KeyedBoards]) -> Progress:
-        nonlocal best, done
-        if arrived:
-            best, done = lowest(k, best, *arrived), done + len(arrived)
-        return Progress(done / len(plan))
-
+    plan, best = method_of(board.search).cut(board.search), no_boards(board.puzzle.n)
     with connect(choice.cluster_for(board.search_seconds), None, choice.progress) as executor:
-        executor.run(partial(_bottom_k_of_task, k, seed), map(plan.task, range(len(plan))), receive)
+        for found in executor.results(partial(_bottom_k_of_task, k, seed), map(plan.task, plan.own_tasks), len(plan)):
+            best = lowest(k, best, found)
     _require(k, len(best.keys), "classes" if board.unique else "solutions")
     return best.boards
 

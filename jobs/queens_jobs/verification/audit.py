@@ -15,7 +15,7 @@ from queens_jobs.clusters.interface import Cluster
 from queens_jobs.methods import method_of, summarise
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import Plan
-from queens_jobs.model.records import Ledger, Progress
+from queens_jobs.model.records import Ledger
 from queens_jobs.model.results import Piece, Verdict
 from queens_jobs.model.summary import summary_fields, summary_json
 from queens_jobs.running.executor import Executor, connect
@@ -27,7 +27,7 @@ from queens_jobs.storage.lease import hold_lease
 from queens_jobs.storage.manifest import from_manifest
 from queens_jobs.storage.stores import Store
 from queens_jobs.verification import independent
-from queens_jobs.verification.one_task import Finding, Inspection, inspect
+from queens_jobs.verification.one_task import Inspection, inspect
 from queens_jobs.verification.totals import total_problems
 
 STRAYS = "_strays"
@@ -167,20 +167,14 @@ def _task_fault(ledger: Ledger, task: int, problem: str) -> Fault:
 
 
 def _check_parts(store: Store, ledger: Ledger, executor: Executor, asked: Audit, outcome: _Outcome) -> None:
-    plan, sound, faults, checked = ledger.plan, set(_sound_tasks(ledger, outcome)), list[Fault](), 0
+    plan, sound = ledger.plan, set(_sound_tasks(ledger, outcome))
     others = sorted(sound - asked.tasks)
     again = (sound & asked.tasks).union(random.Random(asked.seed).sample(others, min(asked.recompute, len(others))))
 
-    def receive(findings: list[Finding]) -> Progress:
-        nonlocal checked
-        faults.extend(_task_fault(ledger, task, problem) for task, problem in findings if problem)
-        checked += len(findings)
-        return Progress(checked / max(1, len(sound)))
-
     records = (record for record in journal.records(store, plan) if record.task in sound)
     inspections = (Inspection(plan.task(record.task), record, record.task in again) for record in records)
-    executor.run(partial(inspect, store), inspections, receive)
-    outcome.faults += sorted(faults, key=lambda fault: fault.message)
+    faulty = [found for found in executor.results(partial(inspect, store), inspections, len(sound)) if found.problem]
+    outcome.faults += (_task_fault(ledger, task, str(problem)) for task, problem in sorted(faulty))
     outcome.recomputed = sorted(again)
 
 
