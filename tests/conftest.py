@@ -1,18 +1,33 @@
+import inspect
 import logging
 
 import pytest
 from distributed import Client, LocalCluster
 
+from gate import Gate
 from queens_jobs import enumerate_solutions
-from support import LONG_JOB, hashes
+from support import JOB_N, JOB_TASKS, hashes
 
 
 @pytest.fixture(scope="session")
-def client():
+def gate(tmp_path_factory):
+    """It is open, unless a test closes it."""
+    return Gate(tmp_path_factory.mktemp("gate"))
+
+
+@pytest.fixture(scope="session")
+def client(gate):
     """A real scheduler and a real worker process, shared so that each test need not start its own."""
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
     with (
-        LocalCluster(n_workers=1, threads_per_worker=2, silence_logs=logging.ERROR, **loopback) as cluster,
+        LocalCluster(
+            n_workers=1,
+            threads_per_worker=2,
+            silence_logs=logging.ERROR,
+            preload=[inspect.getfile(Gate)],
+            env={"QUEENS_TEST_GATE": str(gate.folder)},
+            **loopback,
+        ) as cluster,
         Client(cluster, set_as_default=False) as connected,
     ):
         yield connected
@@ -35,5 +50,5 @@ def finished_run(client, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def undisturbed(finished_run):
-    """The hashes of the long job's parts."""
-    return hashes(finished_run(LONG_JOB[1], tasks=LONG_JOB[3]) / "data")
+    """The hashes of the parts of `JOB`."""
+    return hashes(finished_run(JOB_N, tasks=JOB_TASKS) / "data")

@@ -22,8 +22,8 @@ from queens_jobs.methods import make_job, method_of
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
-# Long enough to be caught in the middle, on any machine.
-LONG_JOB = ("enumerate", 16, "--tasks", 150)
+JOB_N, JOB_TASKS = 15, 40
+JOB = ("enumerate", JOB_N, "--tasks", JOB_TASKS)  # the one that tests disturb
 
 
 @cache
@@ -160,6 +160,14 @@ def background(arguments, env=None, **options):
                 for member in [*psutil.Process(process.pid).children(recursive=True), process]:
                     with suppress(psutil.NoSuchProcess):
                         member.kill()
+
+
+@contextmanager
+def held_driver(gate, *arguments, **options):
+    """A driver that has journalled some tasks or soon will, and cannot finish until the gate opens."""
+    with gate.closed(), driver(*arguments, env=gate.env, **options) as process:
+        wait_until(gate.held)
+        yield process
 
 
 def driver(*arguments, **options):

@@ -7,7 +7,17 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support import LONG_JOB, background, brute_force, command, driver, hashes, python, queens, queens_json
+from support import (
+    JOB,
+    background,
+    brute_force,
+    command,
+    driver,
+    hashes,
+    python,
+    queens,
+    queens_json,
+)
 
 
 def test_show_draws_numbered_boards_in_order():
@@ -73,7 +83,7 @@ def test_an_unusable_folder_is_refused_untouched(out, tmp_path):
 
 def test_the_summary_and_the_bar_on_a_terminal(tmp_path):
     ours, theirs = pty.openpty()
-    arguments = command(*LONG_JOB, "--out", tmp_path)
+    arguments = command(*JOB, "--out", tmp_path)
     with background(arguments, {"TERM": "xterm"}, stdout=subprocess.PIPE, stderr=theirs) as process:
         os.close(theirs)
         screen = b""
@@ -82,5 +92,5 @@ def test_the_summary_and_the_bar_on_a_terminal(tmp_path):
                 screen += more
         summary = process.stdout.read()
     assert b"100%" in screen and b"/s, " in screen and b" left" in screen
-    assert all(text in summary for text in ("14,772,512", "1,846,955", "32 of size 2", " MB", "agrees"))
+    assert all(text in summary for text in ("2,279,184", "285,053", "310 of size 4", " MB", "agrees"))
     assert queens_json("status", tmp_path)["share"] == 1

@@ -13,7 +13,15 @@ import pytest
 
 from queens_core.backtracking.engines import ENGINES
 from queens_jobs import InputError, enumerate_solutions
-from support import LONG_JOB, brute_classes, brute_force, driver, hashes, queens_json, stored_rows, wait_for_journal
+from support import (
+    JOB,
+    brute_classes,
+    brute_force,
+    hashes,
+    held_driver,
+    queens_json,
+    stored_rows,
+)
 
 
 @pytest.mark.parametrize(("engine", "depth"), list(product(ENGINES, [None, 1, 2])))
@@ -37,7 +45,7 @@ def test_all_solutions_match_brute_force(split, client, tmp_path):
 def test_bytes_depend_on_neither_engine_nor_workers_nor_tier(finished_run, undisturbed, tmp_path):
     by_engine = [hashes(finished_run(9, engine=engine, depth=1) / "data") for engine in ENGINES]
     assert by_engine[0] == by_engine[1] == by_engine[2]
-    queens_json(*LONG_JOB, "--out", tmp_path, "--workers", 3, env={"QUEENS_TIER": "avx512"})
+    queens_json(*JOB, "--out", tmp_path, "--workers", 3, env={"QUEENS_TIER": "avx512"})
     assert hashes(tmp_path / "data") == undisturbed
 
 
@@ -81,9 +89,8 @@ def test_a_script_needs_no_main_guard_and_may_have_an_event_loop(tmp_path):
     assert (result.stdout, result.stderr) == ("4\n40\n", "")
 
 
-def test_a_local_run_listens_on_loopback_only(tmp_path):
-    with driver(*LONG_JOB, "--out", tmp_path, "--workers", 1) as process:
-        wait_for_journal(tmp_path)
+def test_a_local_run_listens_on_loopback_only(tmp_path, gate):
+    with held_driver(gate, *JOB, "--out", tmp_path, "--workers", 1) as process:
         listening = [link.laddr.ip for link in psutil.Process(process.pid).net_connections() if link.status == "LISTEN"]
     assert set(listening) == {"127.0.0.1"}
 

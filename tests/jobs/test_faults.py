@@ -14,16 +14,18 @@ from queens_jobs.running.run_stored_task import perform_and_publish
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage.stores import LocalStore
 from support import (
-    LONG_JOB,
+    JOB,
+    JOB_N,
+    JOB_TASKS,
     dask_scheduler,
     dask_worker,
     driver,
     hashes,
+    held_driver,
     journal_records,
     planned,
     queens,
     queens_json,
-    wait_for_journal,
     wait_until,
 )
 
@@ -33,27 +35,27 @@ def resume(client, undisturbed):
     def check(run):
         assert not (run / "_manifest.json").exists()
         assert hashes(run / "data").items() <= undisturbed.items()
-        assert enumerate_solutions(LONG_JOB[1], run, client, tasks=LONG_JOB[3]).agrees_with_oeis
+        assert enumerate_solutions(JOB_N, run, client, tasks=JOB_TASKS).agrees_with_oeis
         assert hashes(run / "data") == undisturbed
-        assert sorted(record["task"] for record in journal_records(run)) == list(range(LONG_JOB[3]))
+        assert sorted(record["task"] for record in journal_records(run)) == list(range(JOB_TASKS))
         assert len(list(run.iterdir())) == 4
 
     return check
 
 
 @pytest.mark.parametrize("sign", ["_lock-*", "_plan.json", "_journal/*"])
-def test_the_driver_is_killed(sign, tmp_path, resume):
-    with driver(*LONG_JOB, "--out", tmp_path, "--workers", 1) as process:
+def test_the_driver_is_killed(sign, tmp_path, resume, gate):
+    with gate.closed(), driver(*JOB, "--out", tmp_path, "--workers", 1, env=gate.env) as process:
         wait_until(lambda: any(tmp_path.glob(sign)))
         process.kill()
+        process.wait()
     resume(tmp_path)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_the_driver_is_asked_to_stop(number, tmp_path, resume):
+def test_the_driver_is_asked_to_stop(number, tmp_path, resume, gate):
     heed = partial(signal.signal, number, signal.SIG_DFL)  # the tests themselves may run under nohup
-    with driver(*LONG_JOB, "--out", tmp_path, "--workers", 1, preexec_fn=heed) as process:
-        wait_for_journal(tmp_path)
+    with held_driver(gate, *JOB, "--out", tmp_path, "--workers", 1, preexec_fn=heed) as process:
         process.send_signal(number)
         _, message = process.communicate(timeout=60)
     assert process.returncode == 130 and "same command again" in message and "Traceback" not in message
@@ -73,60 +75,59 @@ def test_a_task_that_would_take_years_ends_with_its_driver(client, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_worker_is_killed_and_then_the_scheduler(tmp_path, resume):
+def test_a_worker_is_killed_and_then_the_scheduler(tmp_path, resume, gate):
     run = tmp_path / "run"
     with (
         dask_scheduler(tmp_path) as (scheduler, address),
-        dask_worker(address, tmp_path) as worker,
-        driver(*LONG_JOB, "--out", run, "--scheduler", address) as process,
+        dask_worker(address, tmp_path, env=gate.env) as worker,
+        held_driver(gate, *JOB, "--out", run, "--scheduler", address) as process,
     ):
-        wait_for_journal(run)
         worker.kill()
-        worker.wait()
-        parts = len(list(run.glob("data/*")))
-        with dask_worker(address, tmp_path):
-            wait_until(lambda: len(list(run.glob("data/*"))) > parts + 20)
+        with dask_worker(address, tmp_path, env=gate.env) as successor:
+            wait_until(lambda: any(held.pid == successor.pid for held in gate.held()))
             scheduler.kill()
             _, message = process.communicate(timeout=90)
     assert process.returncode == 1 and "lost the connection to the scheduler" in message and "Traceback" not in message
     resume(run)
 
 
-def test_a_run_outlives_a_killed_worker(tmp_path, undisturbed):
+def test_a_run_outlives_a_worker_that_is_killed_in_a_task(tmp_path, undisturbed, gate):
     with (
         dask_scheduler(tmp_path) as (_, address),
-        dask_worker(address, tmp_path) as doomed,
-        dask_worker(address, tmp_path),
+        dask_worker(address, tmp_path, env=gate.env) as doomed,
         Client(address, set_as_default=False) as client,
         ThreadPoolExecutor() as pool,
+        gate.closed(),
     ):
-        client.wait_for_workers(2, timeout=90)
-        running = pool.submit(enumerate_solutions, LONG_JOB[1], tmp_path / "run", client, tasks=LONG_JOB[3])
-        wait_for_journal(tmp_path / "run")
+        running = pool.submit(enumerate_solutions, JOB_N, tmp_path / "run", client, tasks=JOB_TASKS)
+        (held,), (its_address,) = wait_until(gate.held), client.nthreads()
         doomed.kill()
-        assert running.result(120).complete
+        with dask_worker(address, tmp_path):
+            assert running.result(120).complete
+    workers = {record["task"]: f"tcp://{record['worker']}" for record in journal_records(tmp_path / "run")}
+    by_the_doomed = [task for task, worker in workers.items() if worker.startswith(f"{its_address}/")]
+    assert held.pid == doomed.pid and by_the_doomed and held.task not in by_the_doomed
     assert hashes(tmp_path / "run/data") == undisturbed
 
 
-def test_a_task_runs_twice_at_once(client, tmp_path, finished_run):
-    task = planned("enumerate", 16, tasks=1).task(0)
+def test_a_task_runs_twice_at_once(client, tmp_path, finished_run, gate):
+    task, marker = planned("enumerate", 12, tasks=1).task(0), Marker(LocalStore(tmp_path), "data")
     (tmp_path / "data").mkdir()
-    twins = [
-        client.submit(perform_and_publish, Marker(LocalStore(tmp_path), "data"), "lanes", None, task, pure=False)
-        for _ in range(2)
-    ]
-    wait_until(lambda: len(list(tmp_path.glob("_tmp-*"))) == 2)
+    with gate.closed(first_task=0):
+        twins = [client.submit(perform_and_publish, marker, None, None, task, pure=False) for _ in range(2)]
+        wait_until(lambda: len(gate.held()) == 2)
+        assert len(list(tmp_path.glob("_tmp-*"))) == 2
     first, second = client.gather(twins)
     assert first.part == second.part
-    assert hashes(tmp_path / "data") == hashes(finished_run(16, tasks=1) / "data")
+    assert hashes(tmp_path / "data") == hashes(finished_run(12, tasks=1) / "data")
     assert [path.name for path in tmp_path.iterdir()] == ["data"]
 
 
 def test_the_disk_takes_no_more(tmp_path, resume):
     def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (45_000, 45_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
 
-    message = queens(*LONG_JOB, "--out", tmp_path, code=1, preexec_fn=limit_file_size).stderr
+    message = queens(*JOB, "--out", tmp_path, code=1, preexec_fn=limit_file_size).stderr
     assert "File too large" in message and "same command again" in message
     resume(tmp_path)
 
@@ -141,7 +142,7 @@ def test_the_journal_meets_a_full_disk(client, tmp_path, resume, monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(RunError, match="No space left on device"):
         patch.setattr(LocalStore, "publish", full_for_the_journal)
-        enumerate_solutions(LONG_JOB[1], tmp_path, client, tasks=LONG_JOB[3])
+        enumerate_solutions(JOB_N, tmp_path, client, tasks=JOB_TASKS)
     wait_until(lambda: not any(client.processing().values()) and not any(tmp_path.glob("_tmp-*")))
     resume(tmp_path)
 

@@ -1,12 +1,9 @@
 """One driver to a folder; and a driver that no longer has its folder."""
 
-import json
 import os
 import signal
 import subprocess
 import sys
-import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -16,18 +13,31 @@ from queens_jobs.running import worker
 from queens_jobs.running.run_stored_task import perform_and_publish
 from queens_jobs.storage import lease
 from queens_jobs.storage.stores import LocalStore
-from support import LONG_JOB, driver, hashes, planned, queens, queens_json, wait_for_journal, wait_until
+from support import (
+    JOB,
+    JOB_N,
+    JOB_TASKS,
+    driver,
+    hashes,
+    held_driver,
+    planned,
+    queens,
+    queens_json,
+    wait_for_journal,
+    wait_until,
+)
 
 ENDLESS_JOB = "enumerate", 26, "--tasks", 1, "--force"
 
 
-def test_a_second_driver_is_refused_while_status_works(tmp_path, undisturbed):
-    with driver(*LONG_JOB, "--out", tmp_path, "--workers", 1) as first:
+def test_a_second_driver_is_refused_while_status_works(tmp_path, undisturbed, gate):
+    with held_driver(gate, *JOB, "--out", tmp_path, "--workers", 1) as first:
         wait_for_journal(tmp_path)
         first.send_signal(signal.SIGSTOP)
-        assert f"process {first.pid}" in queens(*LONG_JOB, "--out", tmp_path, code=2).stderr
+        assert f"process {first.pid}" in queens(*JOB, "--out", tmp_path, code=2).stderr
         status = queens_json("status", tmp_path)
         first.send_signal(signal.SIGCONT)
+        gate.open()
         assert first.wait(120) == 0
     assert status["running"] and not status["complete"] and 0 < status["share"] < 1 and status["seconds_left"] > 0
     assert hashes(tmp_path / "data") == undisturbed
@@ -54,35 +64,31 @@ with lease.hold_lease(opening.open_store({str(tmp_path)!r})):
     assert sorted(outcomes) == ["", "", "won\n"]
 
 
-def test_a_driver_on_another_machine_counts_as_alive_while_it_renews(tmp_path, monkeypatch):
+class Renewing(LocalStore):
+    """Another driver writes its lease anew each time that it has been read."""
+
+    def read(self, name):
+        text = super().read(name)
+        (self.root / name).write_bytes(text + b" ")
+        return text
+
+
+@pytest.mark.parametrize(
+    ("text", "holder"),
+    [
+        ('{"machine": "far", "pid": 1, "born": 0, "renewed": 0}', "process 1 on far"),
+        ('{"machine": "f', "the holder of"),
+    ],
+    ids=["on another machine", "that cannot be understood"],
+)
+def test_a_lease_holds_while_it_is_renewed_and_no_longer(text, holder, tmp_path, monkeypatch):
     monkeypatch.setattr(lease, "_SILENCE_SECONDS", 1)
     monkeypatch.setattr(lease, "_ATTEMPTS", 1)
-    store, stop = LocalStore(tmp_path), threading.Event()
-
-    def renew():
-        (tmp_path / "draft").write_text(json.dumps({"machine": "far", "pid": 1, "born": 0, "renewed": time.time()}))
-        (tmp_path / "draft").replace(tmp_path / f"_lock-{'0' * 32}")
-
-    def keep_renewing():
-        while not stop.wait(0.1):
-            renew()
-
-    renew()
-    threading.Thread(target=keep_renewing, daemon=True).start()
-    with pytest.raises(InputError, match="process 1 on far"), lease.hold_lease(store):
+    (tmp_path / f"_lock-{'0' * 32}").write_text(text)
+    with pytest.raises(InputError, match=holder), lease.hold_lease(Renewing(tmp_path)):
         pass
-    stop.set()
-    time.sleep(0.3)
-    with lease.hold_lease(store) as held:
-        assert [path.name for path in tmp_path.iterdir()] == [held.name]
-
-
-def test_a_lease_that_cannot_be_understood_is_watched_before_it_is_deleted(tmp_path, monkeypatch):
-    monkeypatch.setattr(lease, "_SILENCE_SECONDS", 1)
-    (torn := tmp_path / "_lock-torn").write_text('{"machine": "far", "pid": 1, "bo')
-    threading.Timer(0.2, torn.write_text, ["{"]).start()
-    assert lease.live_driver(LocalStore(tmp_path), own="mine") and torn.exists()
-    assert lease.live_driver(LocalStore(tmp_path), own="mine") is None and not torn.exists()
+    with lease.hold_lease(LocalStore(tmp_path)) as held:
+        assert [path.name for path in tmp_path.glob("_lock-*")] == [held.name]
 
 
 def test_a_driver_whose_lease_is_taken_stops(tmp_path):
@@ -102,10 +108,10 @@ def test_a_renewal_that_brings_back_a_deleted_lease_yields(tmp_path, monkeypatch
         held.check()
 
 
-def test_a_moved_folder_is_not_made_again_and_resumes_where_it_is(tmp_path, client, undisturbed):
+def test_a_moved_folder_is_not_made_again_and_resumes_where_it_is(tmp_path, client, undisturbed, gate):
     old, new = tmp_path / "old", tmp_path / "new"
-    with ThreadPoolExecutor() as pool:
-        running = pool.submit(enumerate_solutions, LONG_JOB[1], old, client, tasks=LONG_JOB[3])
+    with ThreadPoolExecutor() as pool, gate.closed():
+        running = pool.submit(enumerate_solutions, JOB_N, old, client, tasks=JOB_TASKS)
         wait_for_journal(old)
         os.rename(old, new)
         with pytest.raises(RunError, match="was moved or deleted") as failure:
@@ -113,7 +119,7 @@ def test_a_moved_folder_is_not_made_again_and_resumes_where_it_is(tmp_path, clie
     assert "same command" not in str(failure.value)
     wait_until(lambda: not any(client.processing().values()))
     assert not old.exists()
-    assert enumerate_solutions(LONG_JOB[1], new, client, tasks=LONG_JOB[3]).complete
+    assert enumerate_solutions(JOB_N, new, client, tasks=JOB_TASKS).complete
     assert hashes(new / "data") == undisturbed and not any(new.glob("_lock-*"))
 
 

@@ -11,7 +11,6 @@ import shutil
 import signal
 import stat
 import subprocess
-import time
 from collections import Counter
 from functools import cache
 from pathlib import Path
@@ -29,7 +28,17 @@ from queens_jobs.reading import matching
 from queens_jobs.reading.arrow_tables import solutions_table
 from queens_jobs.reading.sql import _Source
 from queens_jobs.storage import parts
-from support import brute_classes, brute_force, command, driver, queens, queens_json, random_puzzles, table_of
+from support import (
+    brute_classes,
+    brute_force,
+    command,
+    driver,
+    queens,
+    queens_json,
+    random_puzzles,
+    table_of,
+    wait_until,
+)
 
 OLD_RUN = Path(__file__).with_name("format-1") / "classes"
 
@@ -230,14 +239,15 @@ def test_a_query_that_fails_names_the_cause_and_leaves_no_file(finished_run, tmp
     assert list(tmp_path.iterdir()) == [path]
 
 
-def test_a_query_streams_and_can_be_stopped(finished_run):
+def test_a_query_streams_and_can_be_stopped(finished_run, tmp_path):
     run = finished_run(16, tasks=1)
     with driver("sql", run, "SELECT a.q0 FROM solutions a, range(1000)") as process:
         assert process.stdout.readline() == "q0\n"
         process.stdout.close()
         assert (process.wait(60), process.stderr.read()) == (0, "")
-    with driver("sql", run, "SELECT sum(a.q0 * b.q1) FROM solutions a, solutions b") as process:
-        time.sleep(3)
+    endless = "COPY (SELECT 1) TO 'begun.csv'; SELECT sum(a.q0 * b.q1) FROM solutions a, solutions b"
+    with driver("sql", run, endless, cwd=tmp_path) as process:
+        wait_until((tmp_path / "begun.csv").exists)
         process.send_signal(signal.SIGINT)
         assert (process.wait(60), process.stderr.read()) == (130, "Interrupted.\n")
 

@@ -11,7 +11,7 @@ from queens_jobs import InputError, RunError, count, enumerate_solutions, merge,
 from queens_jobs.model.shards import deal
 from queens_jobs.running import merging
 from queens_jobs.storage.stores import LocalStore
-from support import LONG_JOB, hashes, journal_records, kill_midway, queens, queens_json
+from support import JOB, JOB_TASKS, hashes, held_driver, journal_records, queens, queens_json, wait_for_journal
 
 JOBS = {
     "classes": partial(enumerate_solutions, 11, tasks=10),
@@ -65,21 +65,22 @@ def test_shards_merge_into_the_plain_run(name, client, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_commands_with_a_killed_shard_and_a_missing_one(tmp_path, undisturbed):
-    kill_midway(*LONG_JOB, "--shard", "1/3", "--out", tmp_path / "1")
+def test_the_commands_with_a_killed_shard_and_a_missing_one(tmp_path, undisturbed, gate):
+    with held_driver(gate, *JOB, "--shard", "1/3", "--out", tmp_path / "1", "--workers", 1):
+        wait_for_journal(tmp_path / "1")
     assert not queens_json("status", tmp_path / "1")["finished"]
-    resumed = queens(*LONG_JOB, "--shard", "1/3", "--out", tmp_path / "1")
+    resumed = queens(*JOB, "--shard", "1/3", "--out", tmp_path / "1")
     assert "Resuming" in resumed.stderr and "1/3" in resumed.stdout and "OEIS" not in resumed.stdout
     assert "this shard is finished" in queens("status", tmp_path / "1").stdout
-    third = queens_json(*LONG_JOB, "--shard", "3/3", "--out", tmp_path / "3")
+    third = queens_json(*JOB, "--shard", "3/3", "--out", tmp_path / "3")
     assert (third["complete"], third["shard"]) == (False, [3, 3])
     merging = "merge", tmp_path / "1", tmp_path / "3", "--out", tmp_path / "all"
     merged = queens_json(*merging)
     assert (merged["complete"], merged["missing_shards"]) == (False, [[2, 3]])
     assert len(merged["missing"]) == merged["tasks"] - merged["tasks_done"] > 0
     assert "Missing shards    2/3" in queens(*merging).stdout
-    assert queens_json(*LONG_JOB, "--out", tmp_path / "all")["agrees_with_oeis"]
-    assert hashes(tmp_path / "all/data") == undisturbed and len(journal_records(tmp_path / "all")) == LONG_JOB[3]
+    assert queens_json(*JOB, "--out", tmp_path / "all")["agrees_with_oeis"]
+    assert hashes(tmp_path / "all/data") == undisturbed and len(journal_records(tmp_path / "all")) == JOB_TASKS
 
 
 def test_a_merge_is_interrupted_repeated_and_added_to(shards, plain, tmp_path, client, monkeypatch):

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from support import LONG_JOB, background, command, hashes, wait_for_journal
+from support import JOB, background, command, hashes, wait_until
 
 
 def unread(*arguments, stream="stdout"):
@@ -57,9 +57,10 @@ def test_closed_descriptors_and_a_full_disk(line, code, tmp_path):
     assert ended.returncode == code and "Traceback" not in ended.stderr and "Exception" not in ended.stderr
 
 
-def test_a_job_under_nohup_outlives_its_terminal(tmp_path, undisturbed):
-    with background(["nohup", *command(*LONG_JOB, "--out", tmp_path)]) as process:
-        wait_for_journal(tmp_path)
+def test_a_job_under_nohup_outlives_its_terminal(tmp_path, undisturbed, gate):
+    with gate.closed(), background(["nohup", *command(*JOB, "--out", tmp_path)], gate.env) as process:
+        wait_until(gate.held)
         process.send_signal(signal.SIGHUP)
+        gate.open()
         assert process.wait(120) == 0
     assert hashes(tmp_path / "data") == undisturbed

@@ -9,7 +9,7 @@ from pyarrow import fs
 from queens_jobs import RunError, enumerate_solutions
 from queens_jobs.storage import lease, object_store
 from queens_jobs.storage.opening import open_store
-from support import LONG_JOB, driver, hashes, python, queens, queens_json, wait_until
+from support import JOB, JOB_N, JOB_TASKS, driver, hashes, held_driver, python, queens, queens_json, wait_until
 
 pytestmark = pytest.mark.slow
 SECRET = "dummy-secret-key"
@@ -47,15 +47,15 @@ def wait_for_journal(system):
     wait_until(lambda: system.get_file_info(fs.FileSelector("bucket/run/_journal", allow_not_found=True)))
 
 
-def test_a_run_is_killed_resumed_verified_and_analysed(s3, tmp_path, undisturbed, finished_run):
+def test_a_run_is_killed_resumed_verified_and_analysed(s3, tmp_path, undisturbed, finished_run, gate):
     _, system = s3
-    run, local = "s3://bucket/run", finished_run(LONG_JOB[1], tasks=LONG_JOB[3])
-    with driver(*LONG_JOB, "--out", run, "--workers", 1) as process:
+    run, local = "s3://bucket/run", finished_run(JOB_N, tasks=JOB_TASKS)
+    with held_driver(gate, *JOB, "--out", run, "--workers", 1) as process:
         wait_for_journal(system)
-        assert "another driver" in queens(*LONG_JOB, "--out", run, code=2).stderr
+        assert "another driver" in queens(*JOB, "--out", run, code=2).stderr
         process.kill()
     assert 0 < queens_json("status", run)["share"] < 1
-    resumed = queens(*LONG_JOB, "--out", run)
+    resumed = queens(*JOB, "--out", run)
     assert "Resuming" in resumed.stderr and SECRET not in resumed.stderr + resumed.stdout
     assert queens_json("verify", run, "--recompute", 2)["faults"] == []
 
@@ -63,12 +63,14 @@ def test_a_run_is_killed_resumed_verified_and_analysed(s3, tmp_path, undisturbed
     assert not any(SECRET.encode() in file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
 
     assert queens_json("stats", run)["agrees_with_oeis"]
-    for command, *flags in (("sample", "-k", 5, "--seed", 1), ("show", "--offset", 10**6, "--limit", 2)):
+    for command, *flags in (("sample", "-k", 5, "--seed", 1), ("show", "--offset", 10**5, "--limit", 2)):
         assert queens_json(command, run, *flags) == queens_json(command, local, *flags)
-    assert queens_json("sql", run, "SELECT count(*) FROM solutions WHERE q11 = 3")["rows"] == [["925816"]]
+    query = "SELECT count(*) FROM solutions WHERE q11 = 3"
+    assert queens_json("sql", run, query) == queens_json("sql", local, query)
+    assert queens_json("status", "s3://bucket")["complete"]  # as a folder of shards
     source = f"import queens_jobs; run = queens_jobs.open_run({run!r})\n"
     source += "print(run.dataset().count_rows(), run.dataframe().orbit.sum().compute())"
-    assert python(source).stdout == "1846955 14772512\n"
+    assert python(source).stdout == "285053 2279184\n"
 
 
 @pytest.mark.parametrize("prefix", [None, "run/"])
@@ -111,15 +113,15 @@ def test_a_store_that_stays_down_stops_the_run(s3, monkeypatch):
 
     monkeypatch.setattr(object_store.ObjectStore, "publish", publish_and_go_down)
     with pytest.raises(RunError, match=f"(?s)cannot use {RUN}.*NETWORK_CONNECTION.*same command again"):
-        enumerate_solutions(LONG_JOB[1], RUN, tasks=LONG_JOB[3], workers=1)
+        enumerate_solutions(JOB_N, RUN, tasks=JOB_TASKS, workers=1)
 
 
-def test_ctrl_c_ends_the_wait_for_a_store(s3):
+def test_ctrl_c_ends_the_wait_for_a_store(s3, gate):
     server, system = s3
-    with driver(*LONG_JOB, "--out", RUN, "--workers", 1) as process:
+    with held_driver(gate, *JOB, "--out", RUN, "--workers", 1) as process:
         wait_for_journal(system)
         with server.down():
-            time.sleep(6)
+            time.sleep(6)  # the outage, which outlasts the trust in a lease
             process.send_signal(signal.SIGINT)
             assert process.wait(30) == 130
 
@@ -130,7 +132,7 @@ def test_a_long_run_rides_out_throttling_and_an_outage(s3):
     with driver("enumerate", 13, "--tasks", 2000, "--out", RUN, "--json") as process:
         wait_until(lambda: any(key == "run/data/part-0001000.parquet" for _, key, _ in server.requests[-200:]), 300)
         with server.down():
-            time.sleep(30)
+            time.sleep(30)  # the outage
         output, messages = process.communicate(timeout=600)
     assert process.returncode == 0 and json.loads(output)["agrees_with_oeis"], messages
     assert server.throttled > 100  # the most retries that the SDK's standard strategy ever makes

@@ -10,7 +10,7 @@ import pytest
 from distributed import Client, Security
 
 from support import (
-    LONG_JOB,
+    JOB,
     ROOT,
     command,
     dask_scheduler,
@@ -46,7 +46,7 @@ def address(elsewhere, without_queens):
 
 
 def test_late_workers_of_different_tiers_and_a_clean_cluster_afterwards(address, elsewhere, tmp_path, undisturbed):
-    with driver(*LONG_JOB, "--out", "run", "--scheduler-file", elsewhere / "scheduler.json", cwd=tmp_path) as process:
+    with driver(*JOB, "--out", "run", "--scheduler-file", elsewhere / "scheduler.json", cwd=tmp_path) as process:
         assert "Waiting for workers" in process.stderr.readline()
         with dask_worker(address, elsewhere), dask_worker(address, elsewhere, env={"QUEENS_TIER": "avx512"}):
             assert process.wait(180) == 0

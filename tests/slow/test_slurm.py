@@ -1,6 +1,5 @@
 """A real Slurm with one node, on loopback. Its daemons need root."""
 
-import json
 import os
 import re
 import shutil
@@ -21,6 +20,7 @@ from queens_jobs.clusters import worker_jobs
 from queens_jobs.model.options import ClusterFlags
 from support import (
     BIN,
+    JOB,
     ROOT,
     background,
     driver,
@@ -158,17 +158,18 @@ def test_a_refused_job_and_one_that_dies_early_are_replaced(tmp_path):
     wait_until(queue_is_empty, 30)
 
 
-@pytest.mark.parametrize("job", [("enumerate", 15, "--tasks", 150), ("count", 18, "--tasks", 150)])
-def test_an_array_of_shards_is_killed_resumed_and_merged(job, tmp_path):
+@pytest.mark.parametrize("job", [JOB, ("count", 18, "--tasks", 40)])
+def test_an_array_of_shards_is_killed_resumed_and_merged(job, tmp_path, gate):
     def submit(elements, *flags, **env):
         arguments = f"--array={elements}", *flags, ROOT / "jobs/array.sbatch", 3, "shards", *job
         env |= {"PATH": f"{BIN}:{os.environ['PATH']}"}
         return slurm_says("sbatch", "--parsable", *arguments, cwd=tmp_path, env=os.environ | env, timeout=300)
 
-    submit("2")
-    wait_for_journal(tmp_path / "shards/shard-2")
-    os.kill(json.loads(next(tmp_path.glob("shards/shard-2/_lock-*")).read_text())["pid"], signal.SIGKILL)
-    wait_until(queue_is_empty)
+    with gate.closed():
+        submit("2", **gate.env)
+        wait_for_journal(tmp_path / "shards/shard-2")
+        os.kill(wait_until(gate.held)[0].pid, signal.SIGKILL)
+        wait_until(queue_is_empty)
     assert not queens_json("status", tmp_path / "shards/shard-2")["finished"]
     submit("1-2", "--wait")
     submit("3", "--wait", QUEENS_TIER="portable")
@@ -177,13 +178,14 @@ def test_an_array_of_shards_is_killed_resumed_and_merged(job, tmp_path):
     assert hashes(tmp_path / "merged/data") == hashes(tmp_path / "plain/data")
 
 
-def test_the_driver_job_can_be_submitted_again(tmp_path):
-    job = "enumerate", 17, "--out", "run", "--cluster", config(tmp_path), "--workers", 1
-    options = {"cwd": tmp_path, "env": os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}}
-    first = slurm_says("sbatch", "--parsable", ROOT / "jobs/driver.sbatch", *job, **options)
-    wait_for_journal(tmp_path / "run")
-    slurm_says("scancel", "--batch", "--signal=TERM", first)
-    wait_until(queue_is_empty)
+def test_the_driver_job_can_be_submitted_again(tmp_path, gate):
+    job = *JOB, "--out", "run", "--cluster", config(tmp_path), "--workers", 1
+    options = {"cwd": tmp_path, "env": os.environ | gate.env | {"PATH": f"{BIN}:{os.environ['PATH']}"}}
+    with gate.closed():
+        first = slurm_says("sbatch", "--parsable", ROOT / "jobs/driver.sbatch", *job, **options)
+        wait_until(gate.held)
+        slurm_says("scancel", "--batch", "--signal=TERM", first)
+        wait_until(queue_is_empty)
     assert not queens_json("status", tmp_path / "run")["complete"]
     slurm_says("sbatch", "--wait", ROOT / "jobs/driver.sbatch", *job, timeout=180, **options)
     assert queens_json("status", tmp_path / "run")["agrees_with_oeis"]
