@@ -8,7 +8,13 @@ from queens_core.puzzle import MAX_N, InputError, parse_square, whole_number
 
 
 class Board:
-    """An n x n grid in which 1 is a queen and 0 an empty square. Rows and columns count from 0 at the top left."""
+    """A grid in which 1 is a queen and 0 an empty square. It begins empty.
+
+    Parameters
+    ----------
+    n
+        Its size, from 1 to 32.
+    """
 
     def __init__(self, n: int) -> None:
         n = whole_number("n", n, 1, MAX_N)
@@ -19,7 +25,13 @@ class Board:
         return len(self._grid)
 
     def can_place(self, row: int, column: int) -> bool:
-        """Whether no queen stands in this square's row, in its column, or along its four diagonal directions."""
+        """Whether no queen stands in this square's row, in its column, or along its four diagonal directions.
+
+        Parameters
+        ----------
+        row, column
+            The square, counted from 0 at the top left.
+        """
         n = self.size
         parse_square((row, column), n)
         if any(self._grid[row]) or any(cells[column] for cells in self._grid):
@@ -33,7 +45,13 @@ class Board:
         return True
 
     def place(self, row: int, column: int) -> None:
-        """Put a queen on the square, attacked or not."""
+        """Put a queen on the square, attacked or not.
+
+        Parameters
+        ----------
+        row, column
+            The square, counted from 0 at the top left.
+        """
         parse_square((row, column), self.size)
         self._grid[row][column] = 1
 
@@ -42,7 +60,13 @@ class Board:
         self.clear_from(0)
 
     def clear_from(self, row: int) -> None:
-        """Remove the queens from this row and from all rows below it."""
+        """Remove the queens from a row and from all rows below it.
+
+        Parameters
+        ----------
+        row
+            Counted from 0 at the top.
+        """
         for cells in self._grid[whole_number("row", row, 0, self.size) :]:
             cells[:] = [0] * self.size
 
@@ -68,9 +92,14 @@ class Drawing(str):
 
 
 def draw(board: Board | Iterable[int], style: str = "stars") -> str:
-    """Draw a `Board`, or the column of each row's queen. It need not be a solution.
+    """Draw a board as text, which a notebook shows as a picture. It need not be a solution.
 
-    `style` is "stars", "matrix", "unicode", "columns", "fen" or "svg". A notebook shows the result as a picture.
+    Parameters
+    ----------
+    board
+        A `Board`, or the column of each row's queen.
+    style
+        "stars", "matrix", "unicode", "columns", "fen" or "svg".
     """
     if isinstance(board, Board):
         position = position_on(board)

@@ -17,8 +17,16 @@ def solutions(
 ) -> Iterator[Solution]:
     """Lazily yield the solutions in lexicographic order, each as the column of every row's queen.
 
-    With `unique`, only the least of each symmetry class. `queens` and `blocks` are squares that must hold a
-    queen or stay empty, as chess names or (row, column) pairs. `engine` is "board", "flags" or "lanes".
+    Parameters
+    ----------
+    n
+        The size of the board, from 1 to 32.
+    unique
+        Yield only the least solution of each symmetry class.
+    queens, blocks
+        Squares that must hold a queen, or stay empty: each a name such as "b4", or a (row, column) pair from 0.
+    engine
+        "board", "flags" or "lanes"; by default the fastest.
     """
     puzzle = make_puzzle(n, queens, blocks)
     regions = filter(all, search_regions(puzzle, unique))  # one with a closed row is not worth loading a kernel for

@@ -21,7 +21,13 @@ def attacking_pair(board: Iterable[int]) -> tuple[Square, Square] | None:
 
 
 def is_solution(board: Iterable[int]) -> bool:
-    """Whether these columns, one for each row and counted from 0, solve the board of their length."""
+    """Whether the board has no two queens that attack each other, and none off it.
+
+    Parameters
+    ----------
+    board
+        The column of each row's queen, counted from 0.
+    """
     columns = tuple(board)
     return bool(columns) and _is_permutation(columns) and attacking_pair(map(int, columns)) is None
 
@@ -64,12 +70,24 @@ def kept_symmetries(masks: Masks) -> list[int]:
 
 
 def orbit(board: Iterable[int]) -> tuple[Solution, ...]:
-    """The board's class: its distinct images, in lexicographic order. The stored `orbit` column is its length."""
+    """The board's class: its distinct images, in lexicographic order. The stored `orbit` column is its length.
+
+    Parameters
+    ----------
+    board
+        The column of each row's queen, counted from 0.
+    """
     return tuple(sorted(set(images(board))))
 
 
 def canonical(board: Iterable[int]) -> Solution:
-    """The lexicographically least image: the one that stands for the class in a run."""
+    """The lexicographically least image: the one that stands for the class in a run.
+
+    Parameters
+    ----------
+    board
+        The column of each row's queen, counted from 0.
+    """
     return min(images(board))
 
 

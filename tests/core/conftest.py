@@ -1,7 +1,7 @@
 import pytest
 
 from queens_core.colour_split import cost_model
-from queens_core.colour_split.quarters import quarter
+from queens_core.colour_split.quarters import quarter_size
 from queens_core.puzzle import ODD
 
 
@@ -10,7 +10,7 @@ def either_fill(request, monkeypatch):
     """Each way to fill a table, wherever it can serve."""
 
     def way(split, k, colour):
-        odd = quarter(split, k, colour, ODD)
+        odd = quarter_size(split, k, colour, ODD)
         shared = 3 if "share" in request.param else 0
         by_slices = request.param.startswith("slices") and 0 < odd.queens < 8
         return cost_model.Way(by_slices, min(shared, odd.queens) if by_slices else 0, 1)

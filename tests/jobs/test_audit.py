@@ -5,6 +5,8 @@ import re
 import shlex
 import shutil
 from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -12,13 +14,14 @@ import pyarrow.parquet as pq
 import pytest
 
 import queens_core
-from forgery import forge_terms, stored_terms
+from forgery import forge_terms, rewrite_journal, stored_terms
 from queens_core.puzzle import Puzzle
 from queens_core.simd.tiers import TIER_NAME
 from queens_core.sums import Term
-from queens_jobs import InputError, count, open_run, stats, status, verify
-from queens_jobs.methods import make_job, method_of, unit_count
+from queens_jobs import InputError, RunError, count, open_run, stats, status, verify
+from queens_jobs.methods import make_job, method_of
 from queens_jobs.model import oeis
+from queens_jobs.model.provenance import Origin
 from queens_jobs.model.records import Record
 from queens_jobs.reading.report_audit import audit_sections
 from queens_jobs.running.run_task import all_terms
@@ -50,6 +53,14 @@ def test_a_run_says_what_made_it(client, tmp_path):
     assert (maker["tasks"], datetime.fromisoformat(maker["ended"])) == (len(records), ends[-1])
     hours = pytest.approx(sum(record["seconds"] for record in records) / 3600)
     assert manifest["core_hours"] == maker["core_hours"] == hours and status(tmp_path).core_hours == hours
+
+
+@pytest.mark.parametrize("ended", ["9999-12-31T23:59:59-23:00", "0001-01-01T00:00:00Z"])
+def test_a_wrong_clock_spoils_nothing(ended, copy_of, client, tmp_path):
+    run = copy_of(8, **SPLIT)
+    rewrite_journal(run, [record | {"ended": ended} for record in journal_records(run)])
+    assert verify(run, client).faults == []
+    assert "dates are unknown" in open_run(run).report(tmp_path / "page.html").read_text()
 
 
 def test_a_resumed_old_run_has_two_makers(client, tmp_path):
@@ -111,7 +122,8 @@ def test_the_result_chooses_the_pieces_unless_a_seed_does(copy_of, client):
 
     run = copy_of(8, **SPLIT)
     first, seeded = drawn(), drawn(seed=1)
-    assert first == drawn() != seeded
+    rewrite_journal(run, [record | {"counts": record["counts"] | {"more": "0"}} for record in journal_records(run)])
+    assert first == drawn() == drawn(seed=verify(run, client).seed) != seeded
     terms = stored_terms(run, 1)
     forge_terms(run, 1, [terms[0]._replace(value=terms[0].value + 8), *terms[1:]])
     assert drawn() != first and drawn(seed=1) == seeded
@@ -155,9 +167,9 @@ def expect_every_term(puzzle, engine):
 def test_a_run_that_backtracks_is_searched_by_another_engine(engine, other, copy_of, client):
     run = copy_of(8, engine=engine, tasks=3, blocks=["a1"])
     opened = open_run(run)._run
-    assert {independent.other_engine(opened.job, one) for one in journal.records(opened.store, opened.ledger.plan)} == {
-        other
-    }
+    record = next(journal.records(opened.store, opened.ledger.plan))
+    assert independent.other_engines(record) == [other]
+    assert independent.other_engines(replace(record, origin=Origin())) == ["lanes", "flags"]
     (term,) = stored_terms(run, 1)
     forge_terms(run, 1, [term._replace(value=term.value + 1)])
     verdict = verify(run, client, independent=ALL)
@@ -192,12 +204,13 @@ def test_a_count_with_no_published_value_is_held_to_what_must_be_true(more, faul
     monkeypatch.setattr(oeis, "published", lambda sequence, n: None)
     monkeypatch.setattr(totals, "_RECOUNT_SECONDS", -1)
     monkeypatch.setattr(from_trials, "_FOUND_FOR_ESTIMATE", 100_000)
-    with pytest.MonkeyPatch.context() as patch:
-        if more % 8:  # no manifest would be written for such sums
-            patch.setattr(unit_count, "classes_by_size", lambda *sums: {})
+    with suppress(RunError):  # no manifest is written for sums that make no whole classes
         forge_terms(run, 1, [first._replace(value=first.value + more), *others])
-    faults = verify(run, client).faults
-    assert (faults == []) if fault is None else (len(faults) == 1 and fault in faults[0])
+    verdict = verify(run, client)
+    if fault:
+        assert fault in verdict.faults[0] and "finds the task at fault" in verdict.remedy
+    else:
+        assert verdict.faults == [] and verdict.compared_with.startswith("an estimate of 14")
 
 
 def test_a_small_constrained_count_is_held_to_a_new_one(copy_of, client):
@@ -214,7 +227,11 @@ def test_the_terms_are_a_table(finished_run, tmp_path):
         (piece,) for name, piece, value in rows if value > 4 and name == "total"
     ]
     assert queens_json("sql", run, "SELECT sum(value) FROM terms WHERE term = 'total'")["rows"] == [["92"]]
-    assert opened.dataset().count_rows() == opened.reader().read_all().num_rows == len(opened.dataframe()) == len(rows)
+    frame = opened.dataframe()
+    assert opened.dataset().count_rows() == opened.reader().read_all().num_rows == len(frame) == len(rows)
+    assert frame[frame.term == "total"].value.sum().compute() == 92 and frame.value.max().compute() == max(
+        row[2] for row in rows
+    )
     assert queens("export", run).stdout.replace('"', "").split() == [
         "term,piece,value",
         *("{},{},{}".format(*row) for row in rows),

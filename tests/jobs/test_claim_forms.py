@@ -4,7 +4,7 @@ import gzip
 import io
 import json
 import random
-from contextlib import suppress
+import re
 
 import numpy as np
 import pandas
@@ -172,8 +172,10 @@ def test_a_refusal_shows_the_line_and_what_was_expected(content, message):
     ids=lambda value: value[-20:],
 )
 def test_what_is_written_as_the_claims_are_is_one(content):
-    with suppress(InputError):
-        assert not judged(6, content).correct
+    try:
+        assert judged(6, content).invalid > 0
+    except InputError as refusal:
+        assert re.search(r"line [0-9]+: (this|these|expected)", str(refusal))
 
 
 def test_the_form_can_be_chosen_and_is_reported(tmp_path):

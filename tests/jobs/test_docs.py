@@ -1,3 +1,4 @@
+import inspect
 import re
 import shlex
 
@@ -5,9 +6,10 @@ import pytest
 
 import queens_core
 import queens_jobs
+from queens_jobs.api.run import Run
 from support import ROOT, python, queens
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("[RC]*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 RECIPES = {
     f"{page.name}:{number}": code
     for page in PAGES
@@ -53,3 +55,25 @@ def test_links_lead_somewhere():
 def test_every_public_name_is_documented():
     page = (ROOT / "docs/python.md").read_text()
     assert [name for name in queens_core.__all__ + queens_jobs.__all__ if f"`{name}" not in page] == []
+
+
+def test_every_public_parameter_is_documented_where_an_editor_shows_it():
+    public = [getattr(package, name) for package in (queens_core, queens_jobs) for name in package.__all__]
+    public += [method for kind in (queens_core.Board, Run) for name, method in vars(kind).items() if name[0] != "_"]
+    lacking = []
+    for function in (*filter(inspect.isfunction, public), queens_core.Board):
+        section = inspect.getdoc(function).partition("Parameters\n----------\n")[2]
+        documented = {name for line in section.splitlines() for name in line.split(", ") if line[:1] != " "}
+        if documented != set(inspect.signature(function).parameters) - {"self"}:
+            lacking.append(function.__name__)
+    assert lacking == []
+
+
+def test_the_files_that_the_docs_name_exist():
+    tree = [
+        file.as_posix()
+        for folder in ("queens_core", "jobs", "tests", "benchmarks")
+        for file in (ROOT / folder).rglob("*.py")
+    ]
+    named = {name for page in PAGES for name in re.findall(r"[`\s]([\w/]+\.py)\b", page.read_text())}
+    assert named and [name for name in named if not any(file.endswith(f"/{name}") for file in tree)] == []

@@ -111,6 +111,9 @@ DAMAGE = {
     "_manifest.json: disagrees with the journal about made_by": lambda run: edit_json(
         run / "_manifest.json", lambda manifest: manifest["made_by"][0].update(core_hours=5)
     ),
+    "_manifest.json: disagrees with the journal about bytes, core_hours": lambda run: edit_json(
+        run / "_manifest.json", lambda manifest: manifest.update(bytes="1", core_hours=5000)
+    ),
     "_manifest.json: cannot be read": lambda run: (run / "_manifest.json").write_text("{"),
     "_manifest.json: disagrees with the journal about total": lambda run: edit_json(
         run / "_manifest.json", lambda manifest: manifest.update(total="353")

@@ -19,7 +19,13 @@ _COUNTING_SECONDS = 20  # by forecast: a larger board with enough constraints is
 
 
 def status(path: Location | Iterable[Location]) -> Status:
-    """How far the run in `path` is. It may be live. Several shards, or a folder that holds them, are added up."""
+    """How far a run is. It may be live.
+
+    Parameters
+    ----------
+    path
+        The run's folder or address. A list of shards, or a folder that holds them, is added up.
+    """
     from queens_jobs.running.status import read_status
     from queens_jobs.storage.opening import open_store
 
@@ -40,7 +46,25 @@ def verify(
     workers: int | None = None,
     progress: bool = False,
 ) -> Verdict:
-    """Check the plan, every part and every row, and the totals. The run is sound if the result has no `faults`."""
+    """Check the plan, every part and every row, and the totals. The run is sound if the result has no `faults`.
+
+    Parameters
+    ----------
+    path
+        The run's folder or address.
+    client, workers
+        A Dask `Client`, which is left open; or else the number of local cores, by default all.
+    recompute, tasks
+        Also do this many random tasks again, and the tasks in this list.
+    independent
+        Also compute this many random pieces by other code than made them.
+    seed
+        Fixes the random choices. Without it, the hash of the result draws the pieces.
+    repair
+        Drop the faulty tasks, so that resuming redoes them.
+    progress
+        Show progress on stderr.
+    """
     from queens_jobs.storage.opening import open_store
     from queens_jobs.verification.audit import Audit, audit
 
@@ -71,10 +95,26 @@ def check(
     format: str | None = None,
     progress: bool = False,
 ) -> Judgement:
-    """Judge a list of solutions: a file, or boards that are each a `Board` or the column of every row's queen.
+    """Judge another solver's list of solutions. The result is `correct`, or has `findings`.
 
-    With `unique`, it should hold each class once; with `valid_only`, it need not be complete. Columns count from 0 or
-    1, as the claims show or `one_based` says.
+    Parameters
+    ----------
+    n
+        The size of the board, up to 32, or with `valid_only` a million. It may be None if `board` is given.
+    claims
+        A path, a file open for bytes, or boards that are each a `Board` or the column of every row's queen.
+    unique
+        The list should hold each class once, in any orientation.
+    one_based
+        Whether columns count from 1. By default the claims show it.
+    valid_only
+        The list need not be complete.
+    queens, blocks, board
+        Squares that must hold a queen or stay empty, each as "b4" or (row, column); and a file that draws some.
+    format
+        The file's form, as for `--format`. By default its content shows it.
+    progress
+        Show progress on stderr.
     """
     from queens_jobs.checking.judge import judge_boards, judge_file
     from queens_jobs.checking.readers.source import seekable

@@ -17,7 +17,15 @@ _log = logging.getLogger("queens")
 
 
 def open_run(path: Location, *, partial: bool = False) -> Run:
-    """Open a run of any command. An unfinished one is refused, unless it may be `partial`."""
+    """Open a run of any command, to read or query it.
+
+    Parameters
+    ----------
+    path
+        The run's folder or address.
+    partial
+        Take what is there of a shard or an unfinished run, which is otherwise refused.
+    """
     from queens_jobs.api.run import Run
 
     return Run(path, partial=partial)

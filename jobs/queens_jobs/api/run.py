@@ -69,11 +69,23 @@ class Run:
         return pyarrow.dataset.dataset(files, stored_table(self._run).schema, format="parquet", filesystem=system)
 
     def reader(self, *, expand: bool = False) -> pyarrow.RecordBatchReader:
-        """An Arrow stream of the stored rows, or with `expand` of every solution once. It can be read once."""
+        """An Arrow stream of the stored rows. It can be read once.
+
+        Parameters
+        ----------
+        expand
+            Give every solution once, and not only the least of each class.
+        """
         return (solutions_table(self._reader) if expand else stored_table(self._run)).stream()
 
     def dataframe(self, *, expand: bool = False) -> dask.dataframe.DataFrame:
-        """A Dask DataFrame of the stored rows, or with `expand` of every solution once."""
+        """A Dask DataFrame of the stored rows.
+
+        Parameters
+        ----------
+        expand
+            Give every solution once, and not only the least of each class.
+        """
         from queens_jobs.reading.dask_frames import dask_frame
 
         return dask_frame(self._run, expand)
@@ -86,9 +98,14 @@ class Run:
         blocks: Iterable[SquareLike] = (),
         board: Location | None = None,
     ) -> Iterator[NDArray[np.int8]]:
-        """Arrays with a board to a row: the least of each class in order, or with `expand` every solution once.
+        """Arrays with a board to a row: the least of each class, in order.
 
-        With constraints, the run's own or these, there are no classes: it gives every solution that keeps them.
+        Parameters
+        ----------
+        expand
+            Give every solution once, and not only the least of each class.
+        queens, blocks, board
+            Constraints, as for `count`. The answer is then over all solutions that keep them.
         """
         reader = self._reader
         listing = listing_of(reader, expand, wanted_puzzle(reader.job, queens, blocks, board))
@@ -101,7 +118,15 @@ class Run:
     def sql(self, query: str, *, to: Location | BinaryIO, format: str | None = None) -> None: ...
 
     def sql(self, query: str, *, to: Location | BinaryIO | None = None, format: str | None = None) -> Answer | None:
-        """Answer a DuckDB query on `solutions` and `classes`, or on a count's `terms`; or stream it `to` a file."""
+        """Answer a query, with `columns`, `rows` and `table`.
+
+        Parameters
+        ----------
+        query
+            In DuckDB's SQL, on the tables `solutions` and `classes`, or on a count's `terms`.
+        to, format
+            Stream the answer to a file instead, as `export` does.
+        """
         if to is None:
             with self._answer(query) as answer:
                 return Answer(pyarrow.Table.from_batches(answer.batches, answer.schema))
@@ -117,7 +142,13 @@ class Run:
         return answer(tables_of(self._run), query)
 
     def lookup(self, board: Iterable[int]) -> Match | None:
-        """Find a board's class, given in any orientation. None if the run does not hold it."""
+        """Find a board's class. None if the run does not hold it.
+
+        Parameters
+        ----------
+        board
+            The column of each row's queen, from 0, in any orientation.
+        """
         columns = tuple(board)
         if len(columns) != self._reader.n:
             raise InputError(f"the board has {len(columns)} rows, and this run's have {self._reader.n}")
@@ -140,7 +171,19 @@ class Run:
         blocks: Iterable[SquareLike] = (),
         board: Location | None = None,
     ) -> list[Solution]:
-        """Draw k different solutions uniformly, or with `unique` k different classes."""
+        """Draw different solutions uniformly.
+
+        Parameters
+        ----------
+        k
+            How many, up to a million.
+        seed
+            The same seed draws the same boards. By default a new one is logged.
+        unique
+            Draw classes, and give the least solution of each.
+        queens, blocks, board
+            Constraints, as for `count`. The answer is then over all solutions that keep them.
+        """
         reader, k = self._reader, whole_number("k", k, 0, MAX_SAMPLE)
         wanted, seed = wanted_puzzle(reader.job, queens, blocks, board, unique), chosen_seed(seed)
         drawn = sample_matches(reader, wanted, k, seed) if wanted else sample(reader, k, seed, unique)
@@ -156,7 +199,17 @@ class Run:
         blocks: Iterable[SquareLike] = (),
         board: Location | None = None,
     ) -> Stats:
-        """Totals, classes by size, and how many of all solutions have a queen on each square."""
+        """Totals, classes by size, and how many of all solutions have a queen on each square.
+
+        Parameters
+        ----------
+        client, workers
+            A Dask `Client`, which is left open; or else the number of local cores, by default all.
+        progress
+            Show progress on stderr.
+        queens, blocks, board
+            Constraints, as for `count`. The answer is then over all solutions that keep them.
+        """
         from queens_jobs.reading.stats import collect_stats
 
         wanted = wanted_puzzle(self._run.job, queens, blocks, board)
@@ -173,10 +226,20 @@ class Run:
         blocks: Iterable[SquareLike] = (),
         board: Location | None = None,
     ) -> None:
-        """Write the least solution of each class, with its orbit; or with `all_solutions` or constraints, every one.
+        """Write the least solution of each class, with its orbit; or the terms of a count.
 
-        `to` is a path or a binary file. `format` is "csv", "json", "jsonl", "fen" or "parquet": by default a path's
-        ending decides, or else it is "csv". A count writes its terms.
+        Parameters
+        ----------
+        to
+            A path, or a file open for bytes.
+        format
+            "csv", "json", "jsonl", "fen" or "parquet". By default a path's ending decides, or else it is "csv".
+        all_solutions
+            Write every solution.
+        one_based
+            Count columns from 1.
+        queens, blocks, board
+            Constraints, as for `count`. The answer is then over all solutions that keep them.
         """
         if not (self._run.job.stores_boards or all_solutions or one_based or queens or blocks or board):
             export_terms(stored_table(self._run), to, format)
@@ -192,7 +255,17 @@ class Run:
         workers: int | None = None,
         progress: bool = False,
     ) -> Path:
-        """Write one self-contained HTML page, by default queens-N.html, and return its path."""
+        """Write one self-contained HTML page, and return its path.
+
+        Parameters
+        ----------
+        to
+            The path; by default queens-N.html.
+        client, workers
+            A Dask `Client`, which is left open; or else the number of local cores, by default all.
+        progress
+            Show progress on stderr.
+        """
         from queens_jobs.reading.report import report
         from queens_jobs.reading.stats import collect_stats
 

@@ -35,9 +35,24 @@ def sample(
     workers: int | None = None,
     progress: bool = False,
 ) -> list[Solution]:
-    """Draw k different solutions uniformly, or with `unique` k different classes, with no stored run.
+    """Draw different solutions uniformly, with no stored run.
 
-    The same seed gives the same boards, wherever the work runs.
+    Parameters
+    ----------
+    n
+        The size of the board, from 1 to 32. It may be None if `board` is given.
+    k
+        How many, up to a million.
+    seed
+        The same seed gives the same result, wherever the work runs. By default a new one is logged.
+    client, workers
+        A Dask `Client`, which is left open; or else the number of local cores, by default all.
+    unique
+        Draw classes, and give the least solution of each.
+    queens, blocks, board
+        Squares that must hold a queen or stay empty, each as "b4" or (row, column); and a file that draws some.
+    progress
+        Show progress on stderr.
     """
     from queens_jobs.sampling.from_trials import ClusterChoice, draw_solutions
 
@@ -57,7 +72,21 @@ def estimate(
     workers: int | None = None,
     progress: bool = False,
 ) -> Estimate:
-    """An unbiased estimate of the number of solutions, with its standard error, in seconds."""
+    """An unbiased `estimate` of the number of solutions, with its `standard_error`, in seconds.
+
+    Parameters
+    ----------
+    n
+        The size of the board, from 1 to 32. It may be None if `board` is given.
+    seed
+        The same seed gives the same result, wherever the work runs. By default a new one is logged.
+    client, workers
+        A Dask `Client`, which is left open; or else the number of local cores, by default all.
+    queens, blocks, board
+        Squares that must hold a queen or stay empty, each as "b4" or (row, column); and a file that draws some.
+    progress
+        Show progress on stderr.
+    """
     from queens_jobs.sampling.from_trials import ClusterChoice, estimate_count
 
     puzzle = read_puzzle(n, queens, blocks, board)

@@ -35,10 +35,32 @@ def enumerate_solutions(
     progress: bool = False,
     shard: tuple[int, int] | None = None,
 ) -> Summary:
-    """Store one solution for each symmetry class in `out`, or go on with the run that is there.
+    """Store one solution for each symmetry class, or go on with the run that is in `out`.
 
-    The work runs on `client`, which is left open, or else on `workers` local cores. The keywords are the
-    flags of `queens enumerate`.
+    Parameters
+    ----------
+    n
+        The size of the board, from 1 to 32. It may be None if `board` is given.
+    out
+        A folder, or an s3:// address.
+    client, workers
+        A Dask `Client`, which is left open; or else the number of local cores, by default all.
+    all_solutions
+        Store every solution. With constraints, that is done anyway.
+    queens, blocks, board
+        Squares that must hold a queen or stay empty, each as "b4" or (row, column); and a file that draws some.
+    engine
+        "board", "flags" or "lanes"; by default the fastest.
+    depth, tasks
+        Cut the work after this many rows, or into this many even tasks. By default its size decides.
+    overwrite
+        Delete the run that is in `out`, and start again.
+    force
+        Start even if the output seems too large for the disk.
+    progress
+        Show progress on stderr.
+    shard
+        A pair (i, k): do only share i, from 1, of k. `merge` joins the shares.
     """
     job = make_job("enumerate", read_puzzle(n, queens, blocks, board), all_solutions, engine, depth, tasks)
     if out is None:
@@ -62,7 +84,29 @@ def count(
     progress: bool = False,
     shard: tuple[int, int] | None = None,
 ) -> Summary:
-    """Count solutions without storing them. With `out`, the count can be resumed and audited."""
+    """Count the solutions, as `total`, and their symmetry classes, as `unique` and `orbits`, without storing boards.
+
+    Parameters
+    ----------
+    n
+        The size of the board, from 1 to 32. It may be None if `board` is given.
+    out
+        A folder or an s3:// address for the terms, so that the count can be resumed and audited.
+    client, workers
+        A Dask `Client`, which is left open; or else the number of local cores, by default all.
+    queens, blocks, board
+        Squares that must hold a queen or stay empty, each as "b4" or (row, column); and a file that draws some.
+    engine
+        "board", "flags", "lanes", "colour-split" or "rings"; by default the fastest.
+    depth, tasks
+        Cut the work after this many rows, or into this many even tasks. By default its size decides.
+    overwrite
+        Delete the run that is in `out`, and start again.
+    progress
+        Show progress on stderr.
+    shard
+        A pair (i, k): do only share i, from 1, of k. `merge` joins the shares.
+    """
     job = make_job("count", read_puzzle(n, queens, blocks, board), False, engine, depth, tasks)
     return run_job(job, shard, out, client, workers, _options(engine, overwrite, False, progress))
 
@@ -83,7 +127,29 @@ def stats(
     progress: bool = False,
     shard: tuple[int, int] | None = None,
 ) -> Stats:
-    """As `count`, and also count the solutions that have a queen on each square."""
+    """Count the solutions, and as `squares` those that have a queen on each square.
+
+    Parameters
+    ----------
+    n
+        The size of the board, from 1 to 32. It may be None if `board` is given.
+    out
+        A folder or an s3:// address for the terms, so that the count can be resumed and audited.
+    client, workers
+        A Dask `Client`, which is left open; or else the number of local cores, by default all.
+    queens, blocks, board
+        Squares that must hold a queen or stay empty, each as "b4" or (row, column); and a file that draws some.
+    engine
+        "board", "flags", "lanes" or "colour-split"; by default the fastest.
+    depth, tasks
+        Cut the work after this many rows, or into this many even tasks. By default its size decides.
+    overwrite
+        Delete the run that is in `out`, and start again.
+    progress
+        Show progress on stderr.
+    shard
+        A pair (i, k): do only share i, from 1, of k. `merge` joins the shares.
+    """
     job = make_job("stats", read_puzzle(n, queens, blocks, board), False, engine, depth, tasks)
     return cast(Stats, run_job(job, shard, out, client, workers, _options(engine, overwrite, False, progress)))
 
@@ -96,9 +162,20 @@ def merge(
     workers: int | None = None,
     progress: bool = False,
 ) -> Merged:
-    """Gather the finished tasks of runs that share a plan, such as a job's shards, into `out`.
+    """Gather the finished tasks of runs that share a plan, such as a job's shards.
 
-    The sources are left as they are. What is `missing` can be merged later, or computed by resuming `out`.
+    What is `missing` can be merged later, or computed by resuming `out`.
+
+    Parameters
+    ----------
+    sources
+        The runs' folders or addresses. They are left as they are.
+    out
+        The folder or address of the merged run.
+    client, workers
+        A Dask `Client`, which is left open; or else the number of local cores, by default all.
+    progress
+        Show progress on stderr.
     """
     from queens_jobs.running import merging
     from queens_jobs.storage.opening import open_store
@@ -122,7 +199,23 @@ def plan(
     squares: bool = False,
     shard: tuple[int, int] | None = None,
 ) -> Forecast:
-    """Estimate what `enumerate_solutions` would take on this CPU; or `count`; or with `squares`, `stats`."""
+    """Forecast the `tasks`, `rows`, `bytes`, `core_hours` and `memory_bytes` of a job, from samples run on this CPU.
+
+    Parameters
+    ----------
+    n
+        The size of the board, from 1 to 32. It may be None if `board` is given.
+    count, squares
+        Forecast `count`, or `stats`, in place of `enumerate_solutions`.
+    all_solutions
+        Forecast storing every solution.
+    queens, blocks, board
+        Squares that must hold a queen or stay empty, each as "b4" or (row, column); and a file that draws some.
+    depth, tasks
+        Cut the work after this many rows, or into this many even tasks. By default its size decides.
+    shard
+        A pair (i, k): forecast only share i, from 1, of k.
+    """
     puzzle = read_puzzle(n, queens, blocks, board)
     if (count or squares) and all_solutions:
         raise InputError("a count stores no solutions, so it cannot store them all")

@@ -19,17 +19,9 @@ from queens_jobs.model.results import Status
 from queens_jobs.model.summary import decimal, summary_json
 
 _FAULTS_SHOWN = 50
-_STATUS_KEYS = (
-    "share",
-    "tasks",
-    "tasks_done",
-    "seconds_left",
-    "running",
-    "finished",
-    "core_hours",
-    "missing_shards",
-    "running_shards",
-)
+_VERIFY_KEYS = "faults", "parts", "recomputed", "recomputed_tasks", "seed", "compared_with", "repaired"
+_STATUS_KEYS = "share", "tasks", "tasks_done", "seconds_left", "running", "finished", "core_hours"
+_SHARD_KEYS = "missing_shards", "running_shards"
 
 
 @click.command(short_help="Show how far a run is, or a job's shards together.")
@@ -48,14 +40,17 @@ def status(directories: tuple[str, ...], as_json: bool) -> None:
         rows.append(
             ("Time left", "not known yet" if left is None else f"about {duration_text(left)}, at the pace so far")
         )
-    options.print_summary(found, as_json, rows + _shard_rows(found), {key: getattr(found, key) for key in _STATUS_KEYS})
+    details = {key: getattr(found, key) for key in _STATUS_KEYS + _SHARD_KEYS}
+    options.print_summary(found, as_json, rows + _shard_rows(found), details)
 
 
 def _state(found: Status) -> str:
     if found.missing_shards is not None:
         if found.finished:
-            return "every task is done; `queens merge` makes one run of them"
-        return "running" if found.running else "stopped"
+            return "every task is done"
+        if found.running:
+            return "running"
+        return "stopped" if found.missing_shards else "stopped; `queens merge` lists the missing tasks"
     if found.finished:
         return "complete" if found.complete else "this shard is finished"
     return f"running ({found.driver})" if found.running else "stopped; run its command again to resume"
@@ -85,14 +80,16 @@ def _shard_rows(found: Status) -> list[Row]:
 def verify(directory: str, as_json: bool, **flags: Any) -> None:
     """Check the plan, every part and every row, and the totals. Exit 1 on any fault."""
     verdict = auditing.verify(directory, progress=True, **flags)
-    details = {key: getattr(verdict, key) for key in ("faults", "parts", "recomputed", "recomputed_tasks", "repaired")}
+    details = {key: getattr(verdict, key) for key in _VERIFY_KEYS}
     details["independent"] = [asdict(piece) | {"value": decimal(piece.value)} for piece in verdict.independent]
     if not verdict.faults:
         rows = [("Verified", f"no faults; parts checked: {verdict.parts:,}, tasks recomputed: {verdict.recomputed:,}")]
+        if verdict.compared_with and verdict.agrees_with_oeis is None:
+            rows.append(("Compared with", verdict.compared_with))
         if verdict.recomputed_tasks:
             rows.append(("Recomputed tasks", ranges_text(verdict.recomputed_tasks)))
         if verdict.independent:
-            rows.append(("By other code", f"{counted(len(verdict.independent), 'piece')}, with no difference"))
+            rows.append(("By other code", f"{counted(len(verdict.independent), 'piece')} (seed {verdict.seed})"))
         options.print_summary(verdict, as_json, rows, details)
         return
     if as_json:

@@ -54,6 +54,8 @@ class Verdict(Summary):
     parts: int
     recomputed_tasks: list[int]
     independent: list[Piece]
+    seed: int  # that drew those, and the trials of an estimate
+    compared_with: str | None  # what the total was held to, in words; None for a shard or a run with other faults
     repaired: bool
     remedy: str | None  # for the faults
 

@@ -3,6 +3,7 @@
 import dask.dataframe
 import numpy as np
 import pandas
+import pyarrow as pa
 
 from queens_core.symmetry.in_bulk import image_fields
 from queens_jobs.reading.arrow_tables import solutions_table, stored_table
@@ -12,7 +13,7 @@ from queens_jobs.storage.stores import Store
 
 
 def dask_frame(run: OpenRun, expand: bool) -> dask.dataframe.DataFrame:
-    empty = (solutions_table(Reader(run)) if expand else stored_table(run)).schema.empty_table().to_pandas()
+    empty = _to_pandas((solutions_table(Reader(run)) if expand else stored_table(run)).schema.empty_table())
     if not any(part.rows for part in run.ledger.parts.values()):
         return dask.dataframe.from_pandas(empty, npartitions=1)
     if not (expand and run.job.unique):
@@ -21,9 +22,14 @@ def dask_frame(run: OpenRun, expand: bool) -> dask.dataframe.DataFrame:
     return dask.dataframe.from_map(_expanded, Reader(run).row_ranges(), store=run.store, n=run.job.puzzle.n, meta=empty)
 
 
+def _to_pandas(table: pa.Table) -> pandas.DataFrame:
+    """A term's value would become a Python object, which Dask would turn into a string."""
+    return table.to_pandas(types_mapper=lambda kind: pandas.ArrowDtype(kind) if pa.types.is_decimal(kind) else None)
+
+
 def _stored(task: int, store: Store, columns: list[str] | None = None) -> pandas.DataFrame:
     with reading(store, task) as part:
-        return part.read(columns, use_threads=False).to_pandas()
+        return _to_pandas(part.read(columns, use_threads=False))
 
 
 def _expanded(row_range: RowRange, store: Store, n: int, columns: list[str] | None = None) -> pandas.DataFrame:

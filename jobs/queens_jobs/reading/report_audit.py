@@ -116,16 +116,20 @@ def _bars(spans: list[_Span]) -> Iterator[_Span]:
 
 
 def _commands(plan: Plan, records: Sequence[Record]) -> str:
-    task = min((record.task for record in records), default=0)
-    other_code = "2" if plan.job.method == BACKTRACK else "20"
+    named = f" --task {min(record.task for record in records)}" if records else ""
     lines = [
         "# The plan, the hash of every part, all that is in them, and the totals",
         "queens verify DIR",
         "# Do tasks again: three at random, and any that you name",
-        f"queens verify DIR --recompute 3 --task {task}",
-        "# Compute pieces by other code. The hash of the result chooses them, or a --seed of your own",
-        f"queens verify DIR --independent {other_code}",
+        f"queens verify DIR --recompute 3{named}",
     ]
+    if plan.job.method == BACKTRACK:
+        lines += [
+            "# Do a task by another engine, which may take 500 times as long",
+            "queens verify DIR --independent 1",
+        ]
+    else:
+        lines += ["# Compute terms by other code. Add a --seed of your own", "queens verify DIR --independent 20"]
     if not plan.job.stores_boards:
         partial = " --partial" if plan.shard or len(records) < len(plan) else ""
         lines += ["# Add up the terms", f'queens sql DIR "SELECT term, sum(value) FROM terms GROUP BY term"{partial}']

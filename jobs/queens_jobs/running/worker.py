@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pickle
+import platform
 import sys
 import threading
 import time
@@ -90,11 +91,12 @@ def _dask_task() -> _DaskTask | None:
 
 
 def worker_name() -> str:
-    """The worker's address, and its thread. A name would not do: a job that replaces another inherits it."""
+    """The worker's address, thread and host. A name would not do: a job that replaces another inherits it."""
     task = _dask_task()
     if task is None:
         return "the driver"
-    return f"{task.worker.address.rpartition('/')[2]}/{threading.current_thread().name.rpartition('-')[2]}"
+    address, thread = task.worker.address.rpartition("/")[2], threading.current_thread().name.rpartition("-")[2]
+    return f"{address}/{thread} on {platform.node()}"
 
 
 def log_event(topic: str, message: Mapping[str, object]) -> None:

@@ -20,6 +20,7 @@ from queens_jobs.storage.stores import Store, write
 from queens_jobs.storage.typed_json import Count, Duration, Natural, Time, decode, encode
 
 _FLUSH_SECONDS = 0.5  # at most this much finished work is lost with the driver
+_SANE_YEARS = range(2000, 3000)  # a clock that is wrong spoils no result, and other times could overflow
 
 
 class LineState(Enum):
@@ -162,5 +163,5 @@ def _parse(line: bytes) -> Record | None:
         elapsed=fields.elapsed,
         merged=fields.merged,
         origin=Origin(fields.release, fields.fingerprint, fields.cpu, fields.engine, fields.tier),
-        ended=fields.ended,
+        ended=fields.ended if fields.ended and fields.ended.year in _SANE_YEARS else None,
     )

@@ -22,13 +22,23 @@ from queens_jobs.running.executor import Executor, connect
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage import journal
 from queens_jobs.storage.journal import LineState
-from queens_jobs.storage.layout import DATA, MANIFEST, PLAN, entries, part_name, part_path, part_task, read_plan
+from queens_jobs.storage.layout import (
+    DATA,
+    JOURNAL,
+    MANIFEST,
+    PLAN,
+    entries,
+    part_name,
+    part_path,
+    part_task,
+    read_plan,
+)
 from queens_jobs.storage.lease import hold_lease
 from queens_jobs.storage.manifest import from_manifest
 from queens_jobs.storage.stores import Store
 from queens_jobs.verification import independent
 from queens_jobs.verification.one_task import Inspection, inspect
-from queens_jobs.verification.totals import total_problems
+from queens_jobs.verification.totals import check_totals
 
 STRAYS = "_strays"
 _RESUME = "Run its command again to resume"
@@ -56,6 +66,8 @@ class _Outcome:
     faults: list[Fault] = field(default_factory=list)
     recomputed: list[int] = field(default_factory=list)
     pieces: list[Piece] = field(default_factory=list)
+    seed: int = 0
+    compared_with: str | None = None
 
 
 def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
@@ -68,12 +80,12 @@ def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
         manifest = store.read(MANIFEST)
         outcome.faults += _journal_faults(store, ledger)
         outcome.faults += _file_faults(store, ledger, finished=manifest is not None)
-        seed = independent.seed_of_result(ledger) if asked.seed is None else asked.seed
+        outcome.seed = independent.seed_of_result(ledger) if asked.seed is None else asked.seed
         memory = independent.memory_bytes(plan.job) if asked.independent else 0
         with connect(cluster, Marker(store, PLAN), asked.progress, memory) as executor:
             _check_parts(store, ledger, executor, asked, outcome)
             if asked.independent:
-                _check_pieces(store, ledger, executor, asked.independent, seed, outcome)
+                _check_pieces(store, ledger, executor, asked.independent, outcome)
         if manifest is not None:
             outcome.faults += _manifest_faults(ledger, manifest)
         repairable = bool(outcome.faults)
@@ -84,12 +96,13 @@ def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
         remedy = f"They are dropped. {_RESUME}"
     elif repairable:
         remedy = "--repair drops them, so that resuming redoes their tasks"
-    elif manifest is None:
+    elif plan.shard or ledger.missing():
         remedy = _RESUME
     else:  # if the totals are wrong now, no task is known to be at fault
-        ledger.sealed, remedy = True, f"--recompute {len(plan.own_tasks)} finds the task at fault"
-        if ledger.complete:
-            outcome.faults += (Fault(f"{MANIFEST}: {problem}") for problem in total_problems(summarise(ledger), seed))
+        ledger.sealed = True
+        problems, outcome.compared_with = check_totals(ledger, outcome.seed)
+        outcome.faults += (Fault(f"{MANIFEST if manifest else JOURNAL}: {problem}") for problem in problems)
+        remedy = f"--recompute {len(plan)} finds the task at fault" if problems else _RESUME
     if manifest is None:
         done = f"{ledger.tasks_done:,} of {len(plan.own_tasks):,} tasks are done"
         outcome.faults.append(Fault(f"{MANIFEST}: is missing, so the run is unfinished; {done}"))
@@ -112,6 +125,8 @@ def _verdict(ledger: Ledger, outcome: _Outcome, repaired: bool, remedy: str) -> 
         parts=len(ledger.parts),
         recomputed_tasks=outcome.recomputed,
         independent=outcome.pieces,
+        seed=outcome.seed,
+        compared_with=outcome.compared_with,
         repaired=repaired,
         remedy=remedy if outcome.faults else None,
     )
@@ -178,8 +193,8 @@ def _check_parts(store: Store, ledger: Ledger, executor: Executor, asked: Audit,
     outcome.recomputed = sorted(again)
 
 
-def _check_pieces(store: Store, ledger: Ledger, executor: Executor, k: int, seed: int, outcome: _Outcome) -> None:
-    for piece, problem in independent.recount(store, ledger, _sound_tasks(ledger, outcome), k, seed, executor):
+def _check_pieces(store: Store, ledger: Ledger, executor: Executor, k: int, outcome: _Outcome) -> None:
+    for piece, problem in independent.recount(store, ledger, _sound_tasks(ledger, outcome), k, outcome.seed, executor):
         outcome.pieces.append(piece)
         if problem:
             outcome.faults.append(_task_fault(ledger, piece.task, problem))
@@ -201,10 +216,15 @@ def _manifest_faults(ledger: Ledger, text: bytes) -> Iterator[Fault]:
         yield Fault(f"{MANIFEST}: {error}")
         return
     wrong = [
-        key for key in ("n", "total", "unique", "orbits", "complete", "rows") if stated_fields.get(key) != derived[key]
+        key
+        for key in ("n", "total", "unique", "orbits", "complete", "rows", "bytes")
+        if stated_fields.get(key) != derived[key]
     ]
     if stated.efforts and not _same_efforts(stated, ledger):
         wrong.append("made_by")
+    hours = stated_fields.get("core_hours", ledger.effort.core_hours)
+    if not (isinstance(hours, float | int) and isclose(hours, ledger.effort.core_hours)):
+        wrong.append("core_hours")
     if wrong or +stated.counts != +ledger.counts:
         yield Fault(f"{MANIFEST}: disagrees with the journal about {', '.join(wrong) or 'the counts'}")
 

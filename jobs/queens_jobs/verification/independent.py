@@ -5,13 +5,13 @@ import logging
 import random
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
 from math import comb
 from typing import NamedTuple
 
-from queens_core.backtracking.engines import FASTEST, PLAIN, default_engine
+from queens_core.backtracking.engines import FASTEST, PLAIN
 from queens_core.sums import Term
 from queens_jobs.methods import BACKTRACK, RINGS
 from queens_jobs.methods.interface import square_terms
@@ -42,9 +42,9 @@ class _StoredTerm:
 
 
 def seed_of_result(ledger: Ledger) -> int:
-    """It rests on every term, so whoever made them could not know which will be drawn."""
+    """It rests on every term, so nobody chooses the pieces."""
     parts_hashes = [ledger.parts[task].sha256 for task in sorted(ledger.parts)]
-    digest = hashlib.sha256(repr((sorted(ledger.counts.items()), parts_hashes)).encode())
+    digest = hashlib.sha256(repr((sorted((+ledger.counts).items()), parts_hashes)).encode())
     return int(digest.hexdigest()[:12], 16)
 
 
@@ -61,7 +61,7 @@ def recount(store: Store, ledger: Ledger, tasks: Sequence[int], k: int, seed: in
         _log.info("This run backtracks, so a piece is a whole task, which another engine searches again.")
         drawn = set(draw.sample(tasks, min(k, len(tasks))))
         records = sorted(filter(lambda one: one.task in drawn, journal.records(store, plan)), key=lambda one: one.task)
-        inspections = [Inspection(plan.task(one.task), one, True, other_engine(plan.job, one)) for one in records]
+        inspections = [Inspection(plan.task(one.task), one, recompute=True) for one in records]
         return executor.map(partial(_search_again, store), inspections)
     if squares := square_terms(plan.job):
         _log.warning("The squares' terms are left out: each is a sum over a whole task, too much for the plain search.")
@@ -74,13 +74,17 @@ def recount(store: Store, ledger: Ledger, tasks: Sequence[int], k: int, seed: in
     return executor.map(partial(_count_again, store), terms)
 
 
-def other_engine(job: Job, record: Record) -> str:
-    return PLAIN if (record.origin.engine or default_engine(job.puzzle.n)) == FASTEST else FASTEST
+def other_engines(record: Record) -> list[str]:
+    """Where the task's own is unknown, at least one of two is another."""
+    if record.origin.engine is None:
+        return [FASTEST, PLAIN]
+    return [PLAIN if record.origin.engine == FASTEST else FASTEST]
 
 
 def _search_again(store: Store, inspection: Inspection) -> Recount:
     task, total = inspection.task.index, inspection.record.counts.get("total", 0)
-    return Recount(Piece(task, "total", task, total), inspect(store, inspection).problem)
+    problems = (inspect(store, replace(inspection, engine=name)).problem for name in other_engines(inspection.record))
+    return Recount(Piece(task, "total", task, total), next(filter(None, problems), None))
 
 
 def _count_again(store: Store, stored: _StoredTerm) -> Recount:

@@ -2,7 +2,9 @@
 
 A board in a lane carries one word of history, its path: for each row of the subtree, which of the row's `choices` it
 took (first, second, ...), as one digit of a mixed-radix number. Paths sort as boards do, and replaying one gives
-the board back.
+the board back. With the radices r0, r1, r2, each the most choices that its row can have:
+
+    path = (digit 0 * r1 + digit 1) * r2 + digit 2        under 2^32
 
 A step is bound by its ten unaligned vector stores. These measure no faster: another order of rows, looking further
 ahead, pipelining the step, compressing each half of a vector by itself, and recomputing the free squares.

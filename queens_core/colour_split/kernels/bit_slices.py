@@ -46,6 +46,9 @@ class Sliced(NamedTuple):
     """Odd-column placements as bitmaps: for each even-column square, a bit for each one that leaves it free.
 
     A byte holds up to eight placements of one batch and one row of the table. A batch has whole chunks.
+
+    chunk, for one square:  | byte 0: table row 3 | byte 1: table row 3 | byte 2: table row 4 | ... | unused |
+    byte:                   bit i is 1 if its placement i leaves the square free; spare bits are 0
     """
 
     bitmaps: Array  # by chunk; in that by square, and then byte

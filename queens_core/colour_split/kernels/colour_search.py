@@ -1,8 +1,14 @@
 """Colour split: fill a colour's table by extending each odd-column placement into the even columns, in lanes.
 
 A board holds the free squares of every row that is still empty, so it is dropped as soon as any row has none.
-Its first word, the head, has the untried squares of the current row below, and its cell above: the even columns
-taken, and over them its table row in the pass. The other words have two later rows each, the last row first.
+With w even columns, its words are:
+
+               31        16 + w           16               0
+    head       | table row in | even columns | untried squares |    The upper half indexes the cell of the pass.
+               | the pass     | taken        | of this row     |
+    word 1     | free squares of the row     | free squares of |    Later words have the rows before those,
+               | before the last             | the last row    |    two to a word.
+
 Level 0 stands for the listed placements that have yet to become boards, and level i for boards at even row i - 1.
 
 A pass takes only a few rows of the table, so that its cells stay in the cache. From n=26, a search of all table rows

@@ -15,7 +15,11 @@ _COLUMNS, _LEFT, _RIGHT, _UNTRIED, _PATH = range(5)
 
 
 class Listed(NamedTuple):
-    """A path has four bits for the column of each queen, the first row's lowest."""
+    """A path has four bits for each queen: her column in its half. A ninth queen begins a second word.
+
+    31      28         8         4         0
+    | queen 7 |  ...   | queen 1 | queen 0 |
+    """
 
     paths: Array  # by word, and then placement
     starts: Array  # of each kept slot, and then the end

@@ -1,4 +1,10 @@
-"""Thinned searches, many at once and a row at a time. Boards keep their order, so every tier finds the same."""
+"""Thinned searches, many at once and a row at a time. Boards keep their order, so every tier finds the same.
+
+A board leaves a link in each row, from which a solution is read backwards:
+
+    31                         5        0
+    | index of its parent       | column |
+"""
 
 from typing import NamedTuple
 
