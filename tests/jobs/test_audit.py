@@ -227,11 +227,7 @@ def test_the_terms_are_a_table(finished_run, tmp_path):
         (piece,) for name, piece, value in rows if value > 4 and name == "total"
     ]
     assert queens_json("sql", run, "SELECT sum(value) FROM terms WHERE term = 'total'")["rows"] == [["92"]]
-    frame = opened.dataframe()
-    assert opened.dataset().count_rows() == opened.reader().read_all().num_rows == len(frame) == len(rows)
-    assert frame[frame.term == "total"].value.sum().compute() == 92 and frame.value.max().compute() == max(
-        row[2] for row in rows
-    )
+    assert opened.dataset().count_rows() == opened.reader().read_all().num_rows == len(rows)
     assert queens("export", run).stdout.replace('"', "").split() == [
         "term,piece,value",
         *("{},{},{}".format(*row) for row in rows),
@@ -250,7 +246,7 @@ def test_the_terms_are_a_table(finished_run, tmp_path):
         (lambda run, to: run.export(to, format="fen"), "stores no boards"),
         (lambda run, to: run.export(to, all_solutions=True), "stores no boards"),
         (lambda run, to: run.export(to, queens=["a1"]), "stores no boards"),
-        (lambda run, to: run.dataframe(expand=True), "stores no boards"),
+        (lambda run, to: run.dataframe(), "stores no boards"),
         (lambda run, to: run.stats(), "stores no boards"),
     ],
 )

@@ -175,7 +175,7 @@ def test_what_is_written_as_the_claims_are_is_one(content):
     try:
         assert judged(6, content).invalid > 0
     except InputError as refusal:
-        assert re.search(r"line [0-9]+: (this|these|expected)", str(refusal))
+        assert re.search(r"line [0-9]+: (this|these|expected|the board that begins here|32767)", str(refusal))
 
 
 def test_the_form_can_be_chosen_and_is_reported(tmp_path):

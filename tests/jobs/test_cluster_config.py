@@ -105,7 +105,7 @@ def test_an_lsf_refusal_is_retried_and_then_shown(tmp_path, monkeypatch):
 
 
 def test_no_bytecode_is_sent():
-    envelope = checked_call(None, partial(perform, None, planned("count", 6).task(0)))
+    envelope = checked_call(None, partial(perform, None, None, planned("count", 6).task(0)))
     named = {argument for _, argument, _ in pickletools.genops(envelope) if isinstance(argument, str)}
     assert "eval" in named and not any(name.startswith(("cloudpickle", "queens_", "types")) for name in named)
     status, record, _ = pickle.loads(envelope)

@@ -127,7 +127,7 @@ def test_damaged_parts_are_left_out_and_a_sound_copy_is_taken(shards, plain, fin
 
 def test_sources_that_disagree_are_refused(shards, finished_run, tmp_path, client):
     journal = next(shards[0].glob("_journal/*"))
-    journal.write_text(journal.read_text().replace('"total": "', '"total": "1'))
+    journal.write_text(journal.read_text().replace('"total":"', '"total":"1'))
     with pytest.raises(RunError, match="shard-1 disagrees with its manifest"):
         merge(shards, tmp_path / "all", client)
     (shards[0] / "_manifest.json").unlink()

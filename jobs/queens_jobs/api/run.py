@@ -79,7 +79,7 @@ class Run:
         return (solutions_table(self._reader) if expand else stored_table(self._run)).stream()
 
     def dataframe(self, *, expand: bool = False) -> dask.dataframe.DataFrame:
-        """A Dask DataFrame of the stored rows.
+        """A Dask DataFrame of the stored boards. Dask has no exact type for the terms of a count.
 
         Parameters
         ----------
@@ -88,7 +88,7 @@ class Run:
         """
         from queens_jobs.reading.dask_frames import dask_frame
 
-        return dask_frame(self._run, expand)
+        return dask_frame(self._reader, expand)
 
     def batches(
         self,

@@ -12,24 +12,19 @@ from queens_jobs.storage.parts import column_names
 from queens_jobs.storage.stores import Store
 
 
-def dask_frame(run: OpenRun, expand: bool) -> dask.dataframe.DataFrame:
-    empty = _to_pandas((solutions_table(Reader(run)) if expand else stored_table(run)).schema.empty_table())
-    if not any(part.rows for part in run.ledger.parts.values()):
+def dask_frame(reader: Reader, expand: bool) -> dask.dataframe.DataFrame:
+    empty = (solutions_table(reader) if expand else stored_table(reader.run)).schema.empty_table().to_pandas()
+    if not reader.rows:
         return dask.dataframe.from_pandas(empty, npartitions=1)
-    if not (expand and run.job.unique):
-        return dask.dataframe.from_map(_stored, run.tasks, store=run.store, meta=empty)
+    if not (expand and reader.job.unique):
+        return dask.dataframe.from_map(_stored, reader.tasks, store=reader.store, meta=empty)
     # A whole part would be too large a partition once it is expanded.
-    return dask.dataframe.from_map(_expanded, Reader(run).row_ranges(), store=run.store, n=run.job.puzzle.n, meta=empty)
-
-
-def _to_pandas(table: pa.Table) -> pandas.DataFrame:
-    """A term's value would become a Python object, which Dask would turn into a string."""
-    return table.to_pandas(types_mapper=lambda kind: pandas.ArrowDtype(kind) if pa.types.is_decimal(kind) else None)
+    return dask.dataframe.from_map(_expanded, reader.row_ranges(), store=reader.store, n=reader.n, meta=empty)
 
 
 def _stored(task: int, store: Store, columns: list[str] | None = None) -> pandas.DataFrame:
     with reading(store, task) as part:
-        return _to_pandas(part.read(columns, use_threads=False))
+        return part.read(columns, use_threads=False).to_pandas()
 
 
 def _expanded(row_range: RowRange, store: Store, n: int, columns: list[str] | None = None) -> pandas.DataFrame:
