@@ -1,6 +1,6 @@
 """A rough model of the time and memory that a table takes. It picks the cheaper way; no result rests on it.
 
-The plans of rings do, and a test holds them. To retune the times, first freeze those plans' costs in `plan_costs`.
+The plans of rings do, and a test holds them. To retune the times, first copy their costs into `frozen_plan_costs`.
 """
 
 from functools import lru_cache

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Generic, Protocol, TypeVar
 
-from queens_core.colour_split import cost_model, plan_costs
+from queens_core.colour_split import cost_model, frozen_plan_costs
 from queens_core.colour_split.halves import column_halves, possible_k, row_halves
 from queens_core.colour_split.split import Split, empty_board
 from queens_core.puzzle import EVEN, ODD, Prefix
@@ -108,7 +108,7 @@ class Numbering(BaseNumbering[Band]):
         return [cost_model.cell_seconds(self.split, band.k, squares) * band.cells for band in self.bands]
 
     def planned_seconds(self, squares: bool) -> list[float]:
-        return [plan_costs.cell_seconds(self.split, band.k, squares) * band.cells for band in self.bands]
+        return [frozen_plan_costs.cell_seconds(self.split, band.k, squares) * band.cells for band in self.bands]
 
 
 def new_numbering(split: Split) -> Numbering:

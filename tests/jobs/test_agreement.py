@@ -18,7 +18,7 @@ from queens_core.puzzle import make_puzzle
 from queens_jobs import InputError, methods
 from queens_jobs.api.reading import stored_boards
 from queens_jobs.methods import engine_choices, make_job, method_of, prefixes
-from queens_jobs.sampling import from_trials
+from queens_jobs.sampling import from_trials, trials
 from support import queens, queens_json
 
 # A default changes past 10 (the engine), 14 (the method), 16 (a cluster starts), 20 (`check`) and 24 (the bands).
@@ -132,7 +132,8 @@ def sample_by_trials(case):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(prefixes, "_CROWDED_PLACEMENTS", -1)
         patch.setattr(from_trials, "_SHORT", 0)
-        patch.setattr(from_trials, "BATCH_SECONDS", 1e-15)
+        for module in (from_trials, trials):
+            patch.setattr(module, "BATCH_SECONDS", 1e-15)
         patch.setattr(from_trials, "_draw_by_search", None)
         if len(case.boards):
             case.expect_samples(lambda k: queens_jobs.sample(case.n, k, 1, **case.constraints), most=1)
@@ -140,7 +141,7 @@ def sample_by_trials(case):
 
 def estimate(case):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(from_trials, "_FOUND_FOR_ESTIMATE", 300)
+        patch.setattr("queens_jobs.sampling.estimate._FOUND_FOR_ESTIMATE", 300)
         found = queens_jobs.estimate(case.n, 1, **case.constraints)
     assert abs(found.estimate - len(case.boards)) <= 5 * found.standard_error + 1e-9 <= 0.5 * len(case.boards) + 1e-9
 

@@ -29,7 +29,9 @@ def assert_same(document, result):
 def test_each_json_key_is_an_attribute(finished_run, client, tmp_path):
     run = finished_run(9, depth=1)
     assert_same(queens_json("status", run), queens_jobs.status(run))
-    assert_same(queens_json("verify", run, "--recompute", 2, "--seed", 1), queens_jobs.verify(run, client, recompute=2, seed=1))
+    assert_same(
+        queens_json("verify", run, "--recompute", 2, "--seed", 1), queens_jobs.verify(run, client, recompute=2, seed=1)
+    )
     assert_same(queens_json("stats", run), open_run(run).stats(client))
     claims = tmp_path / "claims.txt"
     claims.write_text("1 3 0 2\n1 3 0 2\n0 0 0 0\n")

@@ -23,9 +23,8 @@ from queens_jobs.methods import make_job, method_of
 from queens_jobs.model import oeis
 from queens_jobs.model.provenance import Origin
 from queens_jobs.model.records import Record
-from queens_jobs.reading.report_audit import audit_sections
+from queens_jobs.reading.report_provenance import audit_sections
 from queens_jobs.running.run_task import all_terms
-from queens_jobs.sampling import from_trials
 from queens_jobs.storage import journal
 from queens_jobs.verification import independent, totals
 from support import hashes, journal_records, queens, queens_json, random_puzzles, stored_rows
@@ -203,7 +202,7 @@ def test_a_count_with_no_published_value_is_held_to_what_must_be_true(more, faul
     first, *others = stored_terms(run, 1)
     monkeypatch.setattr(oeis, "published", lambda sequence, n: None)
     monkeypatch.setattr(totals, "_RECOUNT_SECONDS", -1)
-    monkeypatch.setattr(from_trials, "_FOUND_FOR_ESTIMATE", 100_000)
+    monkeypatch.setattr("queens_jobs.sampling.estimate._FOUND_FOR_ESTIMATE", 100_000)
     with suppress(RunError):  # no manifest is written for sums that make no whole classes
         forge_terms(run, 1, [first._replace(value=first.value + more), *others])
     verdict = verify(run, client)

@@ -8,7 +8,7 @@ import pytest
 from queens_core import Board, solutions
 from queens_core.drawing import STYLES
 from queens_jobs import InputError, check, count, open_run
-from queens_jobs.formats.styles import draw_all
+from queens_jobs.formats.board_styles import draw_all
 from queens_jobs.methods import unit_count
 from queens_jobs.running import driver
 from support import brute_classes, brute_force, class_of, queens, queens_json

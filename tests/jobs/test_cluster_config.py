@@ -9,9 +9,9 @@ from queens_jobs import InputError, RunError, count
 from queens_jobs.clusters import worker_jobs
 from queens_jobs.clusters.batch import Batch
 from queens_jobs.clusters.choosing import choose_cluster, read_cluster_file
+from queens_jobs.clusters.dask_scheduler import Scheduler
 from queens_jobs.clusters.local import Local
 from queens_jobs.clusters.queues import Queue
-from queens_jobs.clusters.scheduler import Scheduler
 from queens_jobs.model.options import ClusterFlags
 from queens_jobs.running.health import checked_call
 from queens_jobs.running.run_task import perform

@@ -12,7 +12,7 @@ from queens_core import canonical, is_solution, solutions
 from queens_core.sampling.thinning import Thinning
 from queens_jobs import InputError, RunError, check, count, estimate, open_run, sample, stats
 from queens_jobs.model.oeis import published
-from queens_jobs.sampling import from_trials
+from queens_jobs.sampling import from_trials, trials
 from support import brute_force, queens, queens_json
 
 
@@ -77,7 +77,7 @@ def test_a_large_board_with_no_solution_is_answered(blocks):
 def test_a_count_shows_that_there_is_none_where_a_search_would_take_long(monkeypatch):
     """One colour has too few diagonals for 30 queens, which neither the trials nor the search can see."""
     monkeypatch.setattr(from_trials, "_bottom_k_of_task", None)  # the search
-    monkeypatch.setattr(from_trials, "_PATIENCE", 10)
+    monkeypatch.setattr(from_trials, "PATIENCE", 10)
     black = [(row, column) for row in range(30) for column in range(30) if (row + column) % 2]
     with pytest.raises(InputError, match="the board has 0"):
         sample(30, blocks=black)
@@ -85,8 +85,8 @@ def test_a_count_shows_that_there_is_none_where_a_search_would_take_long(monkeyp
 
 
 def test_a_hopeless_search_is_not_begun(monkeypatch):
-    monkeypatch.setattr(from_trials, "_PATIENCE", 10)
-    monkeypatch.setattr(from_trials, "plan_thinning", lambda masks: Thinning(masks, (1,) * 30, 100, 1, solutions=0))
+    monkeypatch.setattr(from_trials, "PATIENCE", 10)
+    monkeypatch.setattr(trials, "plan_thinning", lambda masks: Thinning(masks, (1,) * 30, 100, 1, solutions=0))
     with pytest.raises(RunError, match="a full search would take about"):
         sample(30)
     with pytest.raises(RunError, match="too few to estimate"):
@@ -101,7 +101,7 @@ def test_trials_that_would_take_days_are_not_begun(monkeypatch):
 
 def test_rounds_of_trials_add_up_to_the_same_sample(monkeypatch):
     expected = sample(24, 5000, 1)
-    monkeypatch.setattr(from_trials, "_PATIENCE", 1)
+    monkeypatch.setattr(from_trials, "PATIENCE", 1)
     assert sample(24, 5000, 1) == expected
 
 
@@ -143,7 +143,7 @@ def test_an_estimate_is_near_the_truth_and_is_never_shown_as_a_count():
 
 @pytest.mark.slow
 def test_the_standard_error_is_the_spread_of_the_estimates(monkeypatch):
-    monkeypatch.setattr(from_trials, "_FOUND_FOR_ESTIMATE", 1)
+    monkeypatch.setattr("queens_jobs.sampling.estimate._FOUND_FOR_ESTIMATE", 1)
     exact, found = count(18, queens=["c5"]).total, [estimate(18, seed, queens=["c5"]) for seed in range(40)]
     errors = [(one.estimate - exact) / one.standard_error for one in found]
     assert 0.65 < stdev(errors) < 1.35 and abs(sum(errors)) < 3.5 * len(errors) ** 0.5

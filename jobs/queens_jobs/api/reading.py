@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from queens_core.puzzle import Solution, SquareLike
-from queens_jobs.formats.units import counted
+from queens_jobs.formats.quantities import counted
 from queens_jobs.model.options import Location
 
 if TYPE_CHECKING:

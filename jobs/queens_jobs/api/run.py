@@ -20,9 +20,9 @@ from queens_core.symmetry.one_board import is_solution, orbit
 from queens_jobs.api.cluster_args import ClientOrFlags, cluster_for
 from queens_jobs.api.sampling import checked_sample, chosen_seed
 from queens_jobs.formats.answers import Answer, AnswerStream, write_answer
-from queens_jobs.formats.styles import svg_sheet
+from queens_jobs.formats.board_styles import svg_sheet
+from queens_jobs.formats.quantities import counted
 from queens_jobs.formats.summaries import summary_rows
-from queens_jobs.formats.units import counted
 from queens_jobs.methods import summarise
 from queens_jobs.model.options import MAX_SAMPLE, Location
 from queens_jobs.model.results import Stats

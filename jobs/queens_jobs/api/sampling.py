@@ -54,7 +54,8 @@ def sample(
     progress
         Show progress on stderr.
     """
-    from queens_jobs.sampling.from_trials import ClusterChoice, draw_solutions
+    from queens_jobs.sampling.from_trials import draw_solutions
+    from queens_jobs.sampling.trials import ClusterChoice
 
     puzzle, k = read_puzzle(n, queens, blocks, board), whole_number("k", k, 0, MAX_SAMPLE)
     seed, where = chosen_seed(seed), ClusterChoice(partial(_cluster, client, checked_workers(workers)), progress)
@@ -87,7 +88,8 @@ def estimate(
     progress
         Show progress on stderr.
     """
-    from queens_jobs.sampling.from_trials import ClusterChoice, estimate_count
+    from queens_jobs.sampling.estimate import estimate_count
+    from queens_jobs.sampling.trials import ClusterChoice
 
     puzzle = read_puzzle(n, queens, blocks, board)
     return estimate_count(

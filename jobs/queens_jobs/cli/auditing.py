@@ -11,8 +11,8 @@ from queens_core.puzzle import InputError
 from queens_jobs.api import auditing
 from queens_jobs.cli import options
 from queens_jobs.formats.job_arrays import ranges_text, sbatch_lines
+from queens_jobs.formats.quantities import counted, duration_text, hours_text
 from queens_jobs.formats.summaries import Row
-from queens_jobs.formats.units import counted, duration_text, hours_text
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.options import CLAIM_FORMATS, MAX_CHECKED_N
 from queens_jobs.model.results import Status

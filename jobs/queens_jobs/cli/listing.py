@@ -18,7 +18,7 @@ from queens_jobs.api import sampling
 from queens_jobs.api.reading import answer_text, open_run, past, stored_boards
 from queens_jobs.cli import options
 from queens_jobs.cli.streams import until_unread
-from queens_jobs.formats.styles import MAX_SVG_BOARDS, draw_all
+from queens_jobs.formats.board_styles import MAX_SVG_BOARDS, draw_all
 
 _POSITION = click.IntRange(0, sys.maxsize)
 _log = logging.getLogger("queens")

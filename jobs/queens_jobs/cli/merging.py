@@ -7,7 +7,7 @@ import click
 
 from queens_jobs.api import solving
 from queens_jobs.cli import options
-from queens_jobs.formats.units import counted
+from queens_jobs.formats.quantities import counted
 from queens_jobs.model.errors import RunError, first_few
 
 _SHOWN = 20

@@ -12,8 +12,8 @@ from queens_jobs.api import sampling, solving
 from queens_jobs.api.cluster_args import ClientOrFlags
 from queens_jobs.api.reading import open_run
 from queens_jobs.cli import options
+from queens_jobs.formats.quantities import counted, hours_text, size_text
 from queens_jobs.formats.summaries import table
-from queens_jobs.formats.units import counted, hours_text, size_text
 from queens_jobs.methods import engine_choices
 from queens_jobs.model.summary import Summary
 

@@ -14,9 +14,9 @@ from distributed import Client
 from queens_core._util.lazy import load
 from queens_core.puzzle import InputError
 from queens_jobs.clusters import CLUSTERS
+from queens_jobs.clusters.dask_scheduler import Scheduler
 from queens_jobs.clusters.interface import Cluster, Connection
 from queens_jobs.clusters.local import Local
-from queens_jobs.clusters.scheduler import Scheduler
 from queens_jobs.formats.text import read_small_file
 from queens_jobs.model.options import ClusterFlags, Location
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from queens_core.puzzle import Puzzle
-from queens_jobs.formats.styles import draw_puzzle
-from queens_jobs.formats.units import counted, duration_text, size_text
+from queens_jobs.formats.board_styles import draw_puzzle
+from queens_jobs.formats.quantities import counted, duration_text, size_text
 from queens_jobs.model.oeis import publisher
 from queens_jobs.model.summary import Summary, oeis_differences
 

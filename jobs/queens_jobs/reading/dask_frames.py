@@ -3,11 +3,10 @@
 import dask.dataframe
 import numpy as np
 import pandas
-import pyarrow as pa
 
 from queens_core.symmetry.in_bulk import image_fields
 from queens_jobs.reading.arrow_tables import solutions_table, stored_table
-from queens_jobs.reading.reader import OpenRun, Reader, RowRange, read_row_range, reading
+from queens_jobs.reading.reader import Reader, RowRange, read_row_range, reading
 from queens_jobs.storage.parts import column_names
 from queens_jobs.storage.stores import Store
 

@@ -8,14 +8,14 @@ from queens_core.drawing import position_of, svg_group
 from queens_core.puzzle import Solution
 from queens_core.search import solutions
 from queens_core.symmetry.one_board import images
+from queens_jobs.formats.board_styles import draw_puzzle
 from queens_jobs.formats.heat_map import Scale, colour, scale_of
-from queens_jobs.formats.styles import draw_puzzle
+from queens_jobs.formats.quantities import counted, hours_text
 from queens_jobs.formats.summaries import summary_rows
-from queens_jobs.formats.units import counted, hours_text
 from queens_jobs.methods import summarise
 from queens_jobs.model.results import Stats
 from queens_jobs.reading.reader import OpenRun
-from queens_jobs.reading.report_audit import audit_sections
+from queens_jobs.reading.report_provenance import audit_sections
 from queens_jobs.reading.stats import NO_CLASS, StatsAndExamples
 from queens_jobs.storage import journal
 

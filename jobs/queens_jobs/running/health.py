@@ -12,7 +12,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from queens_core.puzzle import InputError
-from queens_jobs.formats.units import counted, size_text
+from queens_jobs.formats.quantities import counted, size_text
 from queens_jobs.model.errors import RunError, first_few
 from queens_jobs.running import worker_entry
 from queens_jobs.running.worker import Marker, release

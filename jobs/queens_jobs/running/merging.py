@@ -18,7 +18,7 @@ from queens_jobs.model.summary import summary_fields
 from queens_jobs.running.executor import connect
 from queens_jobs.running.run_directory import begin, resumable, seal, working_in
 from queens_jobs.running.run_stored_task import describe_part, publish_part
-from queens_jobs.running.shard_sets import missing_shards, read_plans, require_same_plan, whole_plan
+from queens_jobs.running.shard_folders import missing_shards, read_plans, require_same_plan, whole_plan
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage import journal, layout
 from queens_jobs.storage.manifest import from_manifest, read_ledger

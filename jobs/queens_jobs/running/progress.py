@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from queens_core._util.lazy import Library
-from queens_jobs.formats.units import duration_text
+from queens_jobs.formats.quantities import duration_text
 from queens_jobs.model.records import Progress
 
 _console, _bars = Library("rich.console"), Library("rich.progress")

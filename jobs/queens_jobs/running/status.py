@@ -8,7 +8,7 @@ from queens_jobs.model.records import Ledger
 from queens_jobs.model.results import Status
 from queens_jobs.model.shards import Shard
 from queens_jobs.model.summary import summary_fields
-from queens_jobs.running.shard_sets import missing_shards, read_plans, whole_plan
+from queens_jobs.running.shard_folders import missing_shards, read_plans, whole_plan
 from queens_jobs.storage import journal
 from queens_jobs.storage.layout import PLAN, entries, read_plan
 from queens_jobs.storage.lease import live_driver

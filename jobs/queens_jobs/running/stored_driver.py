@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from queens_core.puzzle import InputError
 from queens_jobs.clusters.interface import Cluster
-from queens_jobs.formats.units import size_text
+from queens_jobs.formats.quantities import size_text
 from queens_jobs.methods import method_of, plan_for, summarise
 from queens_jobs.model.job import Job, field_difference
 from queens_jobs.model.options import RunOptions

@@ -1,106 +1,52 @@
-"""Samples and estimates for a board that has no stored run: by thinned trials, or else by a full search.
+"""Samples for a board that has no stored run: by thinned trials, or else by a full search.
 
 Every choice rests on seeded estimates and on whole batches in their order, never on a clock or on who ran what.
 """
 
-from __future__ import annotations
-
 import logging
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from math import ceil
-from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from queens_core.backtracking.engines import choose_engine
-from queens_core.backtracking.regions import TURNED_BACK, turned
-from queens_core.backtracking.tree_size import cheapest_side
+from queens_core.backtracking.regions import TURNED_BACK
 from queens_core.board_arrays import BoardArray
-from queens_core.puzzle import InputError, Puzzle, puzzle_of_masks
+from queens_core.puzzle import InputError, Puzzle
 from queens_core.sampling.bottom_k import KeyedBoards, bottom_k, lowest, no_boards
-from queens_core.sampling.thinning import BATCH_SECONDS, BOUND, Finds, Thinning, add_finds, plan_thinning, run_batch
+from queens_core.sampling.thinning import BATCH_SECONDS, BOUND, Thinning, run_batch
 from queens_core.symmetry.in_bulk import image_of, orbits_if_least
-from queens_core.tightening import tightened
-from queens_jobs.formats.units import duration_text
-from queens_jobs.methods import make_job, method_of
+from queens_jobs.formats.quantities import duration_text
+from queens_jobs.methods import method_of
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import Task
-from queens_jobs.model.options import RunOptions
-from queens_jobs.model.results import Estimate
-from queens_jobs.running.driver import run_unstored
 from queens_jobs.running.executor import connect
 from queens_jobs.running.worker import until_cancelled
+from queens_jobs.sampling.trials import LONG_SECONDS, PATIENCE, ClusterChoice, TrialBoard
 
-if TYPE_CHECKING:
-    from queens_jobs.clusters.interface import Cluster
-
-Result = TypeVar("Result")
-
-_BATCHES_IN_TASK = 25
-_PATIENCE = 1000  # batches that find nothing, before the trials are given up
-_FOUND_FOR_ESTIMATE = 1_500_000  # solutions, for a standard error of 0.1 to 0.2%
-# Nominal seconds on one core: a search that trials cannot beat, work that is worth a warning, and the limit.
-_SHORT, _LONG, _LONGEST = 0.05, 10, 24 * 3600
+_SHORT, _LONGEST = 0.05, 24 * 3600  # nominal seconds on one core: a search that trials cannot beat, and the limit
 _log = logging.getLogger("queens")
-
-
-@dataclass(frozen=True)
-class ClusterChoice:
-    cluster_for: Callable[[float], Cluster | None]  # takes the nominal seconds of the work; None is this process
-    progress: bool
-
-    def run_batches(self, function: Callable[[range], Result], numbers: range) -> Sequence[Result]:
-        tasks = [numbers[first : first + _BATCHES_IN_TASK] for first in range(0, len(numbers), _BATCHES_IN_TASK)]
-        with connect(self.cluster_for(len(numbers) * BATCH_SECONDS), None, self.progress) as executor:
-            return executor.map(function, tasks)
-
-    def count_within(self, seconds: float, puzzle: Puzzle) -> int | None:
-        """The exact count, by the cheapest method; None if that would take longer."""
-        job = make_job("count", puzzle)
-        needed = method_of(job).seconds(job)
-        if needed > seconds:
-            return None
-        return run_unstored(job, self.cluster_for(needed), RunOptions(progress=self.progress)).total
-
-
-class _Board:
-    """A puzzle with its useless squares closed, and turned so that both trials and search begin at its best side."""
-
-    def __init__(self, puzzle: Puzzle, unique: bool) -> None:
-        self.side, self.puzzle, self.unique = 0, puzzle, unique
-        if puzzle.constrained:
-            masks = tightened(puzzle.masks())
-            self.side = cheapest_side(masks)
-            self.puzzle = puzzle_of_masks(turned(masks, self.side))
-        # Unlike a count, an enumeration never turns the board again.
-        self.search = make_job("enumerate", self.puzzle, all_solutions=not unique)
-        self.search_seconds = method_of(self.search).seconds(self.search)
-
-    def thinning(self) -> Thinning:
-        return plan_thinning(self.puzzle.masks())
 
 
 def draw_solutions(puzzle: Puzzle, k: int, seed: int, unique: bool, choice: ClusterChoice) -> BoardArray:
     """k different solutions, or with `unique` the least solutions of k different classes."""
     if unique and puzzle.constrained:
         raise InputError("placed queens and blocked squares break the symmetry, so there are no classes to draw")
-    board = _Board(puzzle, unique)
+    board = TrialBoard(puzzle, unique)
     drawn = _draw_by_trials(board, k, seed, choice) if board.search_seconds > _SHORT else None
     if drawn is None:
         drawn = _draw_by_search(board, k, seed, choice)
     return image_of(drawn, TURNED_BACK[board.side])
 
 
-def _draw_by_trials(board: _Board, k: int, seed: int, choice: ClusterChoice) -> BoardArray | None:
+def _draw_by_trials(board: TrialBoard, k: int, seed: int, choice: ClusterChoice) -> BoardArray | None:
     """None if a full search is the better way, or has become so."""
     thinning, budget = board.thinning(), board.search_seconds / BATCH_SECONDS
     in_batch = thinning.found_in_batch / BOUND / (8 if board.unique else 1)
-    needed = ceil(1.02 * k / in_batch) if in_batch else min(_PATIENCE, ceil(budget))  # batches in all, as it seems now
+    needed = ceil(1.02 * k / in_batch) if in_batch else min(PATIENCE, ceil(budget))  # batches in all, as it seems now
     drawn, done = np.empty((board.puzzle.n, 0), np.int8), 0
     while drawn.shape[1] < k:
-        if needed > ceil(budget) or (done >= _PATIENCE and drawn.size == 0):
+        if needed > ceil(budget) or (done >= PATIENCE and drawn.size == 0):
             return None
         if needed * BATCH_SECONDS > _LONGEST:
             raise RunError(
@@ -108,7 +54,7 @@ def _draw_by_trials(board: _Board, k: int, seed: int, choice: ClusterChoice) -> 
                 f"{duration_text(needed * BATCH_SECONDS)} on one core, and the limit is 24 h. Ask for fewer"
             )
         # The pace may rest on few boards, so a round is short at first, and then at most quadruples the work.
-        numbers = range(done, min(needed, max(_PATIENCE, 4 * done)))
+        numbers = range(done, min(needed, max(PATIENCE, 4 * done)))
         if len(numbers) < needed - done and drawn.size:
             _log.info(f"Drawn so far: {drawn.shape[1]:,} of {k:,}.")
         more = choice.run_batches(partial(_draws, thinning, seed, board.unique), numbers)
@@ -127,8 +73,8 @@ def _different(boards: BoardArray) -> BoardArray:
     return boards[:, np.sort(firsts)]
 
 
-def _draw_by_search(board: _Board, k: int, seed: int, choice: ClusterChoice) -> BoardArray:
-    worth = min(board.search_seconds / 4, _LONG)  # a count may show that the search is of no use
+def _draw_by_search(board: TrialBoard, k: int, seed: int, choice: ClusterChoice) -> BoardArray:
+    worth = min(board.search_seconds / 4, LONG_SECONDS)  # a count may show that the search is of no use
     if worth > _SHORT and (total := choice.count_within(worth, board.puzzle)) is not None:
         _require(k, total, "solutions")
     if board.search_seconds > _LONGEST:
@@ -136,7 +82,7 @@ def _draw_by_search(board: _Board, k: int, seed: int, choice: ClusterChoice) -> 
             f"random trials cannot find {k:,} on this board, and a full search would take about "
             f"{duration_text(board.search_seconds)} on one core, where the limit is 24 h. It may have no solution"
         )
-    if board.search_seconds > _LONG:
+    if board.search_seconds > LONG_SECONDS:
         _log.info(f"Searching the board in full: random trials would take longer to find {k:,}.")
     plan, best = method_of(board.search).cut(board.search), no_boards(board.puzzle.n)
     with connect(choice.cluster_for(board.search_seconds), None, choice.progress) as executor:
@@ -154,20 +100,3 @@ def _bottom_k_of_task(k: int, seed: int, task: Task) -> KeyedBoards:
 def _require(k: int, available: int, what: str) -> None:
     if available < k:
         raise InputError(f"cannot draw {k:,}: of different {what}, the board has {available:,}")
-
-
-def estimate_count(puzzle: Puzzle, seed: int, choice: ClusterChoice) -> Estimate:
-    board = _Board(puzzle, unique=False)
-    thinning, batches = board.thinning(), _PATIENCE
-    if thinning.solutions:  # fixed beforehand: stopping by the results would bias them
-        batches = min(_PATIENCE, ceil(_FOUND_FOR_ESTIMATE / thinning.found_in_batch))
-    elif (total := choice.count_within(_LONG, board.puzzle)) is not None:
-        return Estimate(puzzle.n, float(total), 0.0, 0, seed)
-    finds = add_finds(choice.run_batches(partial(_finds, thinning, seed), range(batches)))
-    if finds.solutions == 0:
-        raise RunError(f"{finds.trials:,} trials found no solution: this board has none, or too few to estimate")
-    return Estimate(puzzle.n, finds.mean / thinning.reach, finds.standard_error / thinning.reach, finds.trials, seed)
-
-
-def _finds(thinning: Thinning, seed: int, numbers: range) -> Finds:
-    return add_finds(run_batch(thinning, seed, number).finds for number in until_cancelled(numbers))

@@ -9,7 +9,8 @@ from queens_jobs.model.oeis import publisher
 from queens_jobs.model.records import Ledger
 from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import oeis_differences
-from queens_jobs.sampling.from_trials import ClusterChoice, estimate_count
+from queens_jobs.sampling.estimate import estimate_count
+from queens_jobs.sampling.trials import ClusterChoice
 
 _MOST_STANDARD_ERRORS = 5
 _ROUGHEST = 0.1  # a relative standard error. Past this it rests on so few finds that it cannot be trusted itself.

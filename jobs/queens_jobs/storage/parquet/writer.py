@@ -10,7 +10,7 @@ from queens_core._util.buffer_pool import BufferPool
 from queens_core.board_arrays import BoardArray
 from queens_core.puzzle import MAX_N
 from queens_core.simd.vectors import Array
-from queens_jobs.storage.parquet.framing import FileWriter
+from queens_jobs.storage.parquet.metadata import FileWriter
 from queens_jobs.storage.parquet.pages import PADDING, new_pages, pack
 from queens_jobs.storage.parts import FIRST_ROWS, ROW_GROUP, column_names
 

@@ -11,7 +11,7 @@ from math import ceil
 from statistics import median
 from typing import NamedTuple
 
-from queens_jobs.formats.units import counted, duration_text
+from queens_jobs.formats.quantities import counted, duration_text
 from queens_jobs.methods import BACKTRACK, COLOUR_SPLIT, RINGS
 from queens_jobs.model.job import Plan
 from queens_jobs.model.provenance import Effort, Origin
