@@ -91,6 +91,27 @@ def test_a_matrix(indent, tmp_path):
     assert read(tmp_path, json.dumps([[0, 0, 0], [0, 0, 1], [0, 0, 0]], indent=indent)) == Puzzle(3, ((1, 2),))
 
 
+@pytest.mark.parametrize(
+    ("content", "n"),
+    [
+        ("[4, -1, -1, -1, -1, -1, 1, -1]", None),
+        ('{"puzzle": [4, null, null, null, null, null, 1, null]}', None),
+        ("# from the top\n4;-1;-1;-1;-1;-1;1;-1\r\n", 8),
+        ("2\n0 4\n6 1\n", 8),
+        ("8\n0,4\n6,1\n", None),
+        ("[(6, 1), (0, 4)]", 8),
+    ],
+)
+def test_a_list_of_queens(content, n, tmp_path):
+    assert read(tmp_path, content, n) == Puzzle(8, ((0, 4), (6, 1)))
+
+
+def test_pairs_are_read_only_where_their_origin_is_clear(tmp_path):
+    assert read(tmp_path, "2 8\n5 1\n", 8).queens == ((1, 7), (4, 0))
+    with pytest.raises(InputError, match="count from 0 or from 1"):
+        read(tmp_path, "2\n1 4\n6 1\n", 8)
+
+
 def test_excluded_diagonals(tmp_path):
     puzzle = read(tmp_path, "n = 4\nnumdiags = 2\ndiags = [[1, 1], [5, 0]]\n")
     assert puzzle.blocks == ((0, 1), (1, 0), (2, 0), (3, 1))
@@ -118,6 +139,10 @@ def test_a_file_and_flags_combine(tmp_path):
         (",Q,,\n", "1 rows of 4 squares"),
         ("letting n = 40", "from 1 to 32"),
         ("# nothing\n", "no board"),
+        ("[2, -1, 4, -1]", "has a queen in 4"),
+        ("[2, -1, 0.5, -1]", "not"),
+        ("0 4\n6 1\n", "give N"),
+        ("1\n" * 499_500, "499,500 lines, and the limit is 10,000"),
         (b"\x89PNG\0\0", "binary"),
         ("." * 2_000_000, "too large"),
     ],

@@ -1,4 +1,4 @@
-"""Read a board with placed queens and blocked squares: a drawn grid, a matrix, FEN, or a CSPLib .param file."""
+"""Read a board with placed queens and blocked squares: a drawn grid, a matrix, FEN, a list, or a CSPLib .param file."""
 
 import json
 import os
@@ -11,8 +11,10 @@ from queens_jobs.formats import grids
 from queens_jobs.formats.fen import fen_rows
 from queens_jobs.formats.grids import BLANK, FREE_MARKS, QUEEN_MARKS, Row
 from queens_jobs.formats.param_files import KNOWN_FORMS, is_param, parse_param
+from queens_jobs.formats.queen_lists import is_queen_list, parse_queen_list
 from queens_jobs.formats.text import read_small_file
 
+_MOST_LINES = 10_000
 _BLOCKED_MARKS = "x#"
 _COMMENT = re.compile(r"\s*(#|//|%|\$|solution\s+[0-9]+:?\s*$)")
 _HOW_TO_DRAW = "Draw queens as Q, free squares as . and blocked ones as x"
@@ -28,13 +30,28 @@ def read_puzzle(
         return make_puzzle(n, queens, blocks)
     text = re.sub(r"\Asep=.", "", read_small_file(file).lower())  # Excel's note of its separator
     try:
-        drawn = parse_param(text) if is_param(text) else _parse_grid(text)
+        drawn = _parse(text, n)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     if n is not None and n != drawn.n:
         raise InputError(f"N is {n}, but {file} holds a board of {drawn.n} x {drawn.n}")
     more = make_puzzle(drawn.n, queens, blocks)
     return make_puzzle(drawn.n, drawn.queens + more.queens, drawn.blocks + more.blocks)
+
+
+def _parse(text: str, n: int | None) -> Puzzle:
+    lines = text.strip().split("\n")
+    if len(lines) > _MOST_LINES:
+        raise InputError(f"it has {len(lines):,} lines, and the limit is {_MOST_LINES:,}")
+    if is_param(text):
+        return parse_param(text)
+    try:
+        return _parse_grid(text)
+    except InputError:
+        listed = "\n".join(line for line in lines if not _COMMENT.match(line))
+        if not is_queen_list(listed):
+            raise
+    return parse_queen_list(listed, n)
 
 
 def _matrix_rows(text: str) -> list[Row] | None:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from queens_core.puzzle import MAX_N, InputError, Puzzle, Square, make_puzzle, whole_number
 
-KNOWN_FORMS = "A board file is a drawn grid, a matrix, FEN, or a CSPLib .param file with n, init, blocks or diags"
+KNOWN_FORMS = (
+    "A board file is a drawn grid, a matrix, FEN, a list, or a CSPLib .param file with n, init, blocks or diags"
+)
 _NAMES = ("n", "init", "blocks", "numdiags", "diags")
 _COMMENT = re.compile(r"(\$|#|%|//|^[ \t]*language\b).*", re.MULTILINE)
 _START = re.compile(r"\bletting\b(?:\s+(\w+)\s*(?:=|be\b))?|^[ \t]*([a-z]\w*)[ \t]*=", re.MULTILINE)

@@ -1,0 +1,51 @@
+"""A board file that lists its queens in numbers: the column of each row, or pairs of a row and a column."""
+
+import re
+
+from queens_core.puzzle import InputError, Puzzle, make_puzzle
+from queens_jobs.formats.templates import NULLS, spans_of, split_numbers, whole
+
+_ONLY_NUMBERS = re.compile(r"(?:[\s\d,;:=\[\](){}\"'-]|\.0\b|[a-z_]{2,}+)*+")
+
+
+def is_queen_list(text: str) -> bool:
+    """Numbers that are all 0 and 1 are a matrix."""
+    return bool(_ONLY_NUMBERS.fullmatch(text)) and not set(map(whole, split_numbers(text)[1])) <= {0, 1}
+
+
+def parse_queen_list(text: str, n: int | None) -> Puzzle:
+    lines = [numbers for line in text.split("\n") if (numbers := split_numbers(line)[1])]
+    template, numbers = split_numbers(text)
+    if wrong := [number for number in numbers if whole(number) is None and number not in NULLS]:
+        raise InputError(f"{wrong[0]} is not the number of a row or a column")
+    values = [-1 if (value := whole(number)) is None else value for number in numbers]
+    spans = list(spans_of(template))
+    if len(lines) > 1 and all(len(line) == 2 for line in lines[1:]) and len(lines[0]) <= 2:
+        return _of_pairs(values, n)
+    if len(spans) > 1:
+        raise InputError("expected one list: the column of each row's queen, with -1 for an open row; or pairs")
+    if spans[0].is_paired or (len(values) == 2 and n not in (None, 2)):
+        return _of_pairs(values, n)
+    if outside := [column for column in values if not -1 <= column < len(values)]:
+        raise InputError(f"it lists {len(values)} rows, whose columns count from 0, and has a queen in {outside[0]}")
+    return make_puzzle(len(values), [(row, column) for row, column in enumerate(values) if column >= 0])
+
+
+def _of_pairs(values: list[int], n: int | None) -> Puzzle:
+    """A number before them is how many they are, or else the size."""
+    if len(values) % 2:
+        first, *values = values
+        if first != len(values) // 2 and n not in (None, first):
+            raise InputError(f"it begins with {first}, which is neither N nor the number of its pairs")
+        n = n if first == len(values) // 2 else first
+    if n is None:
+        raise InputError("pairs do not show the size of the board; give N")
+    if values[:2] == [n, len(values) // 2 - 1]:
+        raise InputError("its first line may be a queen, or N and the number of queens; draw the board, or use --queen")
+    if (0 in values) == (n in values):
+        raise InputError(
+            "it is not clear whether its rows and columns count from 0 or from 1. "
+            "List the column of each row's queen from 0, with -1 for an open row; or use --queen"
+        )
+    base = 0 if 0 in values else 1
+    return make_puzzle(n, [(row - base, column - base) for row, column in zip(values[::2], values[1::2], strict=True)])
