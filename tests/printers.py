@@ -29,6 +29,18 @@ LABELS = ("", "", "Solution {k}: ", "{k}) ", "{k}. ", "#{k}: ", "queens\t", "[{k
 TAILS = ("", "", "", " ", " ({k} ms)", "  time: 0.{k}s", " // ok", "  0.0{k}1")
 
 
+def each(write, boards):
+    return "".join(f"{write(board)}\n" for board in boards)
+
+
+def spaced(board):
+    return " ".join(map(str, board))
+
+
+def drawn(board, queen="Q", free=".", between=" "):
+    return "\n".join(between.join(queen if at == column else free for at in range(len(board))) for column in board)
+
+
 def _framed(draw, n, boards, body):
     def some(texts):
         return "".join(text.format(n=n, count=len(boards)) + "\n" for text in draw.sample(texts, draw.randrange(3)))
@@ -160,6 +172,37 @@ def arrays(draw, n, boards):
 
 
 PRINTERS = numbers, digits, bracketed, named, wrapped, grids, documents, tables, arrays
+
+
+def spoil_all(draw, n, boards, fault):
+    """The list of a solver that makes the same mistake throughout."""
+    place, shift, stray = draw.randrange(n), draw.choice((-2, 2, n)), draw.choice((-2, n + 1, 99))
+    extra = draw.choice((lambda board: board[place], lambda board: place))
+    mistakes = {
+        "a queen before": lambda board: [extra(board), *board],
+        "a queen after": lambda board: [*board, extra(board)],
+        "a queen in a further row and column": lambda board: [*board, n],
+        "a queen fewer": lambda board: [*board[:place], *board[place + 1 :]],
+        "shifted": lambda board: [column + shift for column in board],
+        "a column repeated": lambda board: [*board[:place], board[place - 1], *board[place + 1 :]],
+        "out of range": lambda board: [*board[:place], stray, *board[place + 1 :]],
+    }
+    if fault == "cut off":
+        return [*boards[:-1], boards[-1][: draw.randrange(2, n)]]
+    return boards * 2 if fault == "repeated" else list(map(mistakes[fault], boards))
+
+
+WHOLE_LIST_FAULTS = (
+    "a queen before",
+    "a queen after",
+    "a queen in a further row and column",
+    "a queen fewer",
+    "shifted",
+    "a column repeated",
+    "out of range",
+    "repeated",
+    "cut off",
+)
 
 
 def spoil(draw, n, boards):

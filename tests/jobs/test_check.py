@@ -124,8 +124,6 @@ def test_a_malformed_claim_is_invalid(claim, finding):
     [
         (6, lines(SIX[:2]) + lines(SIX[2:], base=1), "line 1 counts from 0, but line 3 from 1"),
         (6, lines([(7, *board) for board in SIX]), "every claim has 7 numbers"),
-        (6, "1 3 5 x 2 4", "line 1: 'x' is not"),
-        (6, "#N/A,3,5,0,2,4", "line 1: '#n/a' is not"),
         (5, "13024\n2413\n", "line 2: 2413 is a digit short"),
         (10, "0257948136", "ambiguous"),
         (4, ".Q..\n...Q\nQ...\n", "has 3 rows, not 4"),

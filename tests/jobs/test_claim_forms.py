@@ -10,13 +10,14 @@ import numpy as np
 import pandas
 import pytest
 
-from printers import PRINTERS, arrays, spoil, tables
+import printers
+from printers import PRINTERS, arrays, drawn, spaced, spoil, tables
 from queens_core import is_solution
 from queens_jobs import InputError, check
 from queens_jobs.checking.readers import FORMS
 from queens_jobs.formats.board_files import read_puzzle
 from queens_jobs.model.options import CLAIM_FORMATS
-from support import brute_force, queens
+from support import brute_force, queens, queens_json
 
 SIX = [list(board) for board in brute_force(6)]
 
@@ -26,15 +27,16 @@ def judged(n, content, **options):
 
 
 def each(write, boards=SIX):
-    return "".join(f"{write(board)}\n" for board in boards)
+    return printers.each(write, boards)
 
 
-def spaced(board):
-    return " ".join(map(str, board))
+def literals(board):
+    return [(row * 6 + at + 1) * (1 if at == column else -1) for row, column in enumerate(board) for at in range(6)]
 
 
-def drawn(board, queen="Q", free=".", between=" "):
-    return "\n".join(between.join(queen if at == column else free for at in range(len(board))) for column in board)
+def saved(array):
+    np.save(sink := io.BytesIO(), array)
+    return sink.getvalue()
 
 
 @pytest.mark.parametrize("rounds", [40, pytest.param(120, marks=pytest.mark.slow)])
@@ -59,7 +61,34 @@ def test_random_lists_in_random_forms(printer, rounds):
     assert refused <= rounds // 40
 
 
+STATISTICS = """
+Models     : 4
+Calls      : 1
+Time       : 0.004s (Solving: 0.00s 1st Model: 0.00s)
+Choices    : 17
+Conflicts  : 6   (Analyzed: 3)
+Restarts   : 0
+Problems   : 2   (Average Length: 1.00 Splits: 0)
+"""
+FRAME = pandas.DataFrame(SIX).add_prefix("q")
 RIGHT = {
+    "a log": ("numbers", each(lambda board: f"[23:59:01] [DEBUG] {board}")),
+    "literals": (
+        "numbers",
+        each(lambda b: f"s SATISFIABLE\nv {spaced(literals(b)[:20])}\nv {spaced(literals(b)[20:])} 0"),
+    ),
+    "dotted pairs": ("numbers", f"({each(lambda b: list(enumerate(b, 1))).replace(',', ' .')})".replace(") .", ")")),
+    "dashed pairs": ("numbers", each(lambda board: "".join(f"{r}-{c}, " for r, c in enumerate(board)) + ".")),
+    "a pair to a line": ("numbers", "6\n" + each(lambda board: each(spaced, enumerate(board)))),
+    "an atom to a line": ("numbers", each(lambda b: each("queen{}".format, sorted(enumerate(b), key=max)))),
+    "cells in a line": ("numbers", each(lambda board: drawn(board, "1", "0").replace("\n", " "))),
+    "tokens": ("npy", saved(np.eye(6, dtype=np.int8)[SIX] + 1)),
+    "colours": ("grids", each(lambda board: drawn(board, "\x1b[1;31mQ\x1b[0m") + "\n")),
+    "tags": ("grids", each(lambda board: f"<answer>{drawn(board, 'Q', '_')}</answer>")),
+    "statistics": ("numbers", each(lambda board: dict(enumerate(board))) + STATISTICS),
+    "a Python table": ("json", str(FRAME.to_dict("list"))),
+    "a table with a schema": ("json", FRAME.to_json(orient="table")),
+    "a table with bars": ("csv", FRAME.to_csv(sep="|")),
     "wide digits": ("csv", "q0,q1,q2,q3,q4,q5\n" + each(lambda board: str(board)[1:-1]).replace("3", "\uff13")),
     "a counter after": ("numbers", "".join(f"{spaced(board)} {number}\n" for number, board in enumerate(SIX, 11))),
     "a remark in brackets": ("numbers", f"{SIX}\n(0.01 secs, 81,232 bytes)\nTotal: 4 (6 x 6)\n"),
@@ -110,10 +139,13 @@ def test_right_lists(name):
     ("content", "finding"),
     [
         (each(lambda b: json.dumps({f"q{r}": c or 0.9 for r, c in enumerate(b)})), "line 1: 0.9 is not"),
-        (json.dumps([*SIX, [1, 3, None, None, None, None]]), "board 5: None is not"),
+        (json.dumps([*SIX, [1, 3, None, None, None, None]]), "board 5: null is not"),
         ("q0,q1,q2,q3,q4,q5\n", "missing: "),
-        (json.dumps([*SIX, None]), "board 5: None is not a board"),
+        (json.dumps([*SIX, None]), "board 5: null is not a board"),
         (each(spaced) + "5 4 3 2 1 0 took: 2ms", "line 5: the queens"),
+        ('{"q0": 2, "q0": 1, "q1": 3, "q2": 5, "q3": 0, "q4": 2, "q5": 4}', "line 1: it does not have one queen"),
+        (each(spaced) + "1 3 5 x 2 4", "line 5: x is not"),
+        ("#N/A,3,5,0,2,4", "line 1: #n/a is not"),
         (each(spaced) + "1 3 5 0 2 4.5", "line 5: 4.5 is not"),
         (each(drawn) + "_ _ _ _ _ _\n" * 6, "line 25: row 0 has 0 queens"),
         ("q0,q1,q2,q3,q4,q5\n" + each(lambda b: str(b)[1:-1]) + "1,3,,0,2,4\n", "line 6: a blank is not"),
@@ -130,7 +162,7 @@ def test_nothing_that_could_be_a_claim_is_passed_over(content, finding):
     ("content", "message"),
     [
         ("\n".join(map(" | ".join, zip(*(drawn(b).split("\n") for b in SIX), strict=True))), "one below another"),
-        (each(spaced) + "1-3-5-0-2-4", "(?s)line 5: expected the columns of 6 queens.*1-3-5-0-2-4"),
+        (each(spaced) + "then 1-3-5-0-2", "(?s)line 5: expected a board of 6 queens.*1-3-5-0-2"),
         (each(drawn) + ". K . . . .\n" * 6, r"(?s)line 25: expected a drawn row.*\. K \."),
         (
             "".join(drawn(b)[: 12 * rows].rstrip() + "\n\n" for b, rows in zip(SIX, (5, 6, 6, 1), strict=True)),
@@ -139,7 +171,6 @@ def test_nothing_that_could_be_a_claim_is_passed_over(content, finding):
         (each(lambda board: f"{spaced(board)}\n{drawn(board)}"), "--format numbers or --format grids"),
         (np.array2string(np.array(SIX * 4), threshold=5), "not printed"),
         (each(lambda board: spaced([0, *(column + 1 for column in board)])), "every claim has 7"),
-        ('{"q0": 1, "q0": 2, "q1": 3, "q2": 5, "q3": 0, "q4": 2, "q5": 4}', "each key"),
         ("[" * 5000, "nested"),
         (b"PAR1 and no more", "cannot be read as Parquet"),
         (b"\x93NUMPY\x01\x00\x02\x00{(", "cannot be read as a NumPy array"),
@@ -175,7 +206,9 @@ def test_what_is_written_as_the_claims_are_is_one(content):
     try:
         assert judged(6, content).invalid > 0
     except InputError as refusal:
-        assert re.search(r"line [0-9]+: (this|these|expected|the board that begins here|32767)", str(refusal))
+        assert re.search(
+            r"(line [0-9]+|the key last): (this|expected|the (lines of the )?board that begins here)", str(refusal)
+        )
 
 
 def test_the_form_can_be_chosen_and_is_reported(tmp_path):
@@ -189,6 +222,46 @@ def test_the_form_can_be_chosen_and_is_reported(tmp_path):
     (tmp_path / "list.csv.gz").write_bytes(gzip.compress(numbered_header.encode()))
     summary = queens("check", 6, tmp_path / "list.csv.gz").stdout
     assert "Read as     csv" in summary and "left out, as no claims: line 1\n" in summary
+
+
+def test_columns_are_left_out_by_name():
+    result = judged(6, pandas.DataFrame({"id": range(4), "puzzle": "a1", "answer": SIX}).to_csv(index=False))
+    assert result.correct and result.findings == ["left out, as no claims: the column id, the column puzzle"]
+
+
+def test_a_pattern_says_where_the_boards_are():
+    text = each(lambda board: f"tried {board[::-1]}, kept <{spaced(board)}>")
+    assert not judged(6, text).correct
+    assert queens_json("check", 6, "-", "--pattern", "<(.*)>", input=text)["form"] == "pattern"
+    assert judged(6, each(lambda board: f"<{drawn(board)}>"), pattern="<([^>]*)>").correct
+    assert judged(6, text + "<none>", pattern="<(.*)>").findings[0] == "line 5: none is not a board"
+    for pattern, message in (("<.*>", "needs a group"), ("(", "no regular expression"), ("x(y)", "no line is")):
+        with pytest.raises(InputError, match=message):
+            judged(6, text, pattern=pattern)
+
+
+def test_a_list_of_the_row_of_each_column():
+    boards = [board for board in brute_force(7) if board[1] == 0]
+    text = each(lambda board: spaced(np.argsort(board)), boards)
+    assert "give --by-column" in queens("check", 7, "-", "--queen", "1,0", input=text, code=1).stdout
+    assert queens_json("check", 7, "-", "--queen", "1,0", "--by-column", input=text)["correct"]
+    assert "leave out --by-column" in judged(7, each(spaced, boards), queens=[(1, 0)], by_column=True).findings[-1]
+    assert judged(7, each(drawn, boards), queens=[(1, 0)], by_column=True).correct
+    first, rest = text.split("\n", 1)
+    assert judged(7, rest, queens=[(1, 0)], by_column=True).findings == [f"missing: {first}"]
+
+
+def test_a_folder_of_parts_or_a_run_is_a_list(tmp_path, finished_run):
+    FRAME[:3].to_parquet(tmp_path / "part.0.parquet")
+    (tmp_path / "_SUCCESS").touch()
+    assert check(6, tmp_path).missing == 1
+    FRAME[2:].to_parquet(tmp_path / "part.1.parquet")
+    assert check(6, tmp_path).findings == ["row 4: repeats row 3"]
+    assert queens_json("check", 8, finished_run(8), "--unique")["correct"]
+    assert "--unique" in check(8, finished_run(8)).findings[-2]
+    (tmp_path / "notes.txt").write_text("0 1 2 3 4 5")
+    with pytest.raises(InputError, match=r"notes\.txt: cannot be read as Parquet"):
+        check(6, tmp_path)
 
 
 @pytest.mark.slow

@@ -2,8 +2,10 @@
 
 import io
 import os
+import re
 from collections.abc import Iterable
 from functools import partial
+from pathlib import Path
 from typing import BinaryIO
 
 from queens_core.board import Board
@@ -93,6 +95,8 @@ def check(
     blocks: Iterable[SquareLike] = (),
     board: Location | None = None,
     format: str | None = None,
+    pattern: str | None = None,
+    by_column: bool = False,
     progress: bool = False,
 ) -> Judgement:
     """Judge another solver's list of solutions. The result is `correct`, or has `findings`.
@@ -102,7 +106,8 @@ def check(
     n
         The size of the board, up to 32, or with `valid_only` a million. It may be None if `board` is given.
     claims
-        A path, a file open for bytes, or boards that are each a `Board` or the column of every row's queen.
+        A file, a run or a folder of Parquet files; a file open for bytes;
+        or boards that are each a `Board` or the column of every row's queen.
     unique
         The list should hold each class once, in any orientation.
     one_based
@@ -113,30 +118,54 @@ def check(
         Squares that must hold a queen or stay empty, each as "b4" or (row, column); and a file that draws some.
     format
         The file's form, as for `--format`. By default its content shows it.
+    pattern
+        A regular expression whose first group holds a board. All else in the file is left out.
+    by_column
+        The numbers are the row of each column's queen.
     progress
         Show progress on stderr.
     """
-    from queens_jobs.checking.judge import judge_boards, judge_file
-    from queens_jobs.checking.readers.source import seekable
+    from queens_jobs.checking.judge import judge_boards, judge_file, judge_folder
+    from queens_jobs.checking.readers.claims import Account
+    from queens_jobs.checking.readers.source import Source, seekable
     from queens_jobs.checking.validity import Question
 
     puzzle = _checked_puzzle(n, queens, blocks, board, valid_only)
     if unique:
         require_symmetry(puzzle)
-    question = Question(puzzle, unique, None if one_based is None else int(bool(one_based)), bool(valid_only))
+    question = Question(
+        puzzle, unique, None if one_based is None else int(bool(one_based)), bool(valid_only), bool(by_column)
+    )
     truth = partial(_true_count, puzzle, unique, progress)
     if isinstance(claims, io.TextIOBase):
         raise InputError("give a file's path, or open it for bytes")
     if isinstance(claims, str | os.PathLike):
         name = os.fspath(claims)
+        if Path(name).expanduser().is_dir() and format in (None, "parquet") and pattern is None:
+            return judge_folder(question, truth, Path(name).expanduser())
     elif isinstance(claims, io.BufferedIOBase):
         name = str(getattr(claims, "name", "the file")).strip("<>")
-    elif format is None:
+    elif format is None and pattern is None:
         return judge_boards(question, truth, claims)
     else:
-        raise InputError("format is that of a file, and these claims are objects")
+        raise InputError("format and pattern are for a file, and these claims are objects")
+    compiled = _checked_pattern(pattern, format)
     with seekable(claims) as stream:
-        return judge_file(question, truth, stream, name, format, progress)
+        return judge_file(question, truth, Source(stream, name, format, puzzle.n, Account()), compiled, progress)
+
+
+def _checked_pattern(pattern: str | None, format: str | None) -> re.Pattern[str] | None:
+    if pattern is None:
+        return None
+    if format is not None:
+        raise InputError("a pattern says where the boards are in any text, so it does not go with a format")
+    try:
+        compiled = re.compile(pattern, re.MULTILINE)
+    except (re.error, TypeError, OverflowError) as error:
+        raise InputError(f"the pattern is no regular expression: {error}") from None
+    if compiled.groups == 0:
+        raise InputError("the pattern needs a group, in round brackets, that holds a board")
+    return compiled
 
 
 def _checked_puzzle(

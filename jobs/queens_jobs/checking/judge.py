@@ -2,23 +2,31 @@
 
 import io
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
+import pyarrow.parquet as pq
 
 from queens_core.backtracking.engines import choose_engine
 from queens_core.backtracking.regions import search_regions
 from queens_core.puzzle import InputError
 from queens_jobs.checking.duplicates import DuplicateFinder, duplicate_finder
 from queens_jobs.checking.readers import FORMS, form_of
-from queens_jobs.checking.readers.model import Batch, Claim
+from queens_jobs.checking.readers.claims import Account, Batch, Claim
 from queens_jobs.checking.readers.objects import claims_of
-from queens_jobs.checking.readers.source import Account, Source
+from queens_jobs.checking.readers.source import Source
+from queens_jobs.checking.readers.tables import read_parquet
+from queens_jobs.checking.readers.text import read_by_pattern
 from queens_jobs.checking.validity import SHOWN, Question, Validator
+from queens_jobs.formats.text import open_binary
+from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Judgement
-from queens_jobs.running.progress import Progress, progress_display
+from queens_jobs.running.progress import progress_display
+from queens_jobs.storage.layout import DATA, PLAN
 
 Truth = Callable[[], int | None]  # how many the list should hold; None if counting would take too long
 
@@ -28,25 +36,58 @@ def judge_boards(question: Question, truth: Truth, boards: object) -> Judgement:
 
 
 def judge_file(
-    question: Question, truth: Truth, stream: io.BufferedReader, name: str, form: str | None, progress: bool
+    question: Question, truth: Truth, source: Source, pattern: re.Pattern[str] | None, progress: bool
 ) -> Judgement:
-    account = Account(question.puzzle.n)
-    source = Source(stream, name, form, account)
+    form, account = None, source.account
     try:
-        form = form_of(source)
-        claims = _with_progress(FORMS[form].read(source), stream, progress)
-        judgement = _judge(question, truth, claims, FORMS[form].place)
-        # A list of none is right for a board that has none, whatever words it comes with.
-        if account.left_out and not (judgement.valid or judgement.invalid or account.empty_list or judgement.correct):
-            raise InputError(f"no line is a solution in any known form, starting with {account.places[0]}")
+        form = "pattern" if pattern else form_of(source)
+        claims = read_by_pattern(source, pattern) if pattern else FORMS[form].read(source)
+        if account.is_drawn:
+            form = source.chosen or "grids"
+        place = "line" if pattern else FORMS[form].place
+        judgement = _judge(question, truth, _with_progress(claims, source.stream, progress), place)
+        if not (judgement.valid or judgement.invalid) and (
+            account.says_error or (account.left_out and not account.says_none)
+        ):
+            problem = "it has an error message" if account.says_error else "it does not say that there are none"
+            raise InputError(f"no line is a solution in any known form, such as {account.names_text()}; and {problem}")
     except InputError as error:
-        raise InputError(f"{name}{f', read as {form}' if form else ''}: {error}") from None
+        raise InputError(f"{source.name}{f', read as {form}' if form else ''}: {error}") from None
     except RecursionError:
-        raise InputError(f"{name}: its brackets are nested too deeply") from None
-    findings = judgement.findings
+        raise InputError(f"{source.name}: its brackets are nested too deeply") from None
+    return _with_account(judgement, question, form, account)
+
+
+def judge_folder(question: Question, truth: Truth, folder: Path) -> Judgement:
+    """The rows of its Parquet files, or of a run's, in the order of their names."""
+    parts, account = folder / DATA if (folder / PLAN).exists() else folder, Account()
+    files = sorted(
+        file
+        for file in parts.rglob("*")
+        if file.is_file() and not re.search(r"(^|/)[._]", file.relative_to(parts).as_posix())
+    )
+    if not files:
+        raise InputError(f"{folder} is a folder, and holds no Parquet files")
+
+    def claims() -> Iterator[Claim | Batch]:
+        first = 1
+        for file in files:
+            with open_binary(file) as stream:
+                try:
+                    yield from read_parquet(Source(stream, str(file), None, question.puzzle.n, account), first)
+                except InputError as error:
+                    raise InputError(f"{file}: {error}") from None
+                first += pq.read_metadata(stream).num_rows
+
+    return _with_account(_judge(question, truth, claims(), "row"), question, "parquet", account)
+
+
+def _with_account(judgement: Judgement, question: Question, form: str, account: Account) -> Judgement:
+    findings = list(judgement.findings)
+    if judgement.missing and not question.unique and "the column orbit" in account.keys:
+        findings.append("these seem to be classes, which --unique judges")
     if account.left_out:
-        more = ", ..." if account.left_out > len(account.places) else ""
-        findings = [*findings, f"left out, as no claims: {', '.join(account.places)}{more}"]
+        findings.append(f"left out, as no claims: {account.names_text()}")
     return replace(judgement, findings=findings, form=form, left_out=account.left_out)
 
 
@@ -77,13 +118,23 @@ def _judge(question: Question, truth: Truth, claims: Iterable[Claim | Batch], pl
         missing = None if expected is None else expected - found.different
         for board in islice(_absent(question, duplicates), min(missing or 0, SHOWN)):
             findings.append("missing: " + " ".join(str(column + validator.base) for column in board))
+    claimed = found.different + found.repeats + validator.invalid
+    if (
+        validator.invalid
+        and validator.valid_transposed == claimed
+        and expected in (None, claimed)
+        and not found.repeats
+    ):
+        flag = "leave out --by-column" if question.by_column else "give --by-column"
+        findings.append(f"every claim is valid with rows and columns swapped; if that is meant, {flag}")
     if question.valid_only and not validator.lengths:
         findings.append("the list is empty")
     return Judgement(n, found.different, validator.invalid, found.repeats, missing, findings, question.valid_only)
 
 
 def _absent(question: Question, duplicates: DuplicateFinder) -> Iterator[list[int]]:
+    """As the list would write them."""
     n, regions = question.puzzle.n, search_regions(question.puzzle, question.unique)
     for array in choose_engine(None, n).arrays(n, regions, question.unique):
-        boards = array[:n].T
-        yield from boards[np.flatnonzero(duplicates.lacks(boards))[:SHOWN]].tolist()
+        boards = array[:n].T[np.flatnonzero(duplicates.lacks(array[:n].T))[:SHOWN]]
+        yield from (np.argsort(boards, axis=1) if question.by_column else boards).tolist()

@@ -11,7 +11,7 @@ from queens_core.puzzle import InputError, Puzzle, square_name
 from queens_core.symmetry.in_bulk import least_images
 from queens_core.symmetry.one_board import attacking_pair
 from queens_jobs.checking.duplicates import DuplicateFinder
-from queens_jobs.checking.readers.model import Batch, Claim
+from queens_jobs.checking.readers.claims import Batch, Claim
 
 SHOWN = 5
 _BATCH_VALUES = 1 << 18
@@ -24,6 +24,7 @@ class Question:
     unique: bool  # whether the list should hold each class once, rather than each solution
     base: int | None  # what its columns count from; None leaves that to the claims
     valid_only: bool  # whether it need not be complete
+    by_column: bool  # whether its numbers are the row of each column's queen
 
 
 def _all_different(lines: Boards) -> NDArray[np.bool_]:
@@ -33,17 +34,14 @@ def _all_different(lines: Boards) -> NDArray[np.bool_]:
 
 class Validator:
     def __init__(self, question: Question, place: str, duplicates: DuplicateFinder) -> None:
-        self._question, self._puzzle, self._n, self._duplicates = (
-            question,
-            question.puzzle,
-            question.puzzle.n,
-            duplicates,
-        )
+        self._question, self._puzzle, self._n = question, question.puzzle, question.puzzle.n
+        self._duplicates = duplicates
         self._place = place  # what a claim's number counts, such as "line"
         self._base, self._based_on = question.base, 0
         self._waiting: list[Claim] = []
         self._wrong: list[Claim] = []  # explained at the end, when the base is known
         self.invalid = 0
+        self.valid_transposed = 0  # on a constrained board: the claims that would be valid with the other `by_column`
         self.lengths: set[int] = set()
 
     @property
@@ -89,7 +87,12 @@ class Validator:
         valid &= (
             (bases == np.where(drawn, 0, self.base)) & _all_different(boards + rows) & _all_different(boards - rows)
         )
-        valid &= keeping(boards.T, self._puzzle)
+        if self._question.by_column or self._puzzle.constrained:
+            transposed = np.where(drawn[:, None], boards, np.argsort(boards, axis=1).astype(np.int32))
+            if self._question.by_column:
+                boards, transposed = transposed, boards
+            self.valid_transposed += int(np.count_nonzero(valid & keeping(transposed.T, self._puzzle)))
+            valid &= keeping(boards.T, self._puzzle)
         wrong = np.flatnonzero(~valid)
         first = [Claim(int(batch.lines[at]), tuple(batch.columns[at].tolist()), drawn[at]) for at in wrong[:SHOWN]]
         self._fail(len(wrong), first)
@@ -126,6 +129,8 @@ class Validator:
                 return f"{attack}; if this is a header, remove it or give --format csv"
             return attack
         queens = {(row, column - base) for row, column in enumerate(claim.columns)}
+        if self._question.by_column and not claim.drawn:
+            queens = {(row, column) for column, row in queens}
         if lacking := set(self._puzzle.queens) - queens:
             return f"has no queen on {square_name(min(lacking), n)}"
         return f"has a queen on the blocked square {square_name(min(queens & set(self._puzzle.blocks)), n)}"

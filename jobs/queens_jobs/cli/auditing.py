@@ -108,9 +108,13 @@ def verify(directory: str, as_json: bool, **flags: Any) -> None:
 @click.option("--valid-only", is_flag=True, help=f"The list need not be complete. N may be up to {MAX_CHECKED_N:,}.")
 @click.option("--one-based/--zero-based", default=None, help="What columns count from. Default: as the claims show.")
 @click.option("--format", type=click.Choice(CLAIM_FORMATS), help="Default: as the file shows.")
+@click.option("--pattern", metavar="REGEX", help="Its first group holds each board; all else is left out.")
+@click.option("--by-column", is_flag=True, help="The numbers are the row of each column's queen.")
 @options.json_option
 def check(arguments: tuple[str, ...], as_json: bool, **flags: Any) -> None:
-    """Judge the list of solutions in FILE (- for stdin). Exit 1 unless it is exactly right."""
+    """Judge the list of solutions in FILE: a file, - for stdin, a run, or a folder of Parquet files.
+
+    Exit 1 unless it is exactly right."""
     *sizes, file = arguments
     if len(sizes) > 1 or not (sizes or flags["board"]):
         raise InputError("give N and one FILE; with --board, N may be left out")

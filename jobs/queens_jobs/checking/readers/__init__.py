@@ -1,11 +1,15 @@
-"""Read a list of claimed solutions. Its form is decided once, and one reader then accounts for all of it."""
+"""Read a list of claimed solutions. docs/analysis.md states the rule.
+
+A file is cut into records by its form: `text`, `documents` or `tables`. `series` finds what each record may hold,
+`layout` learns from the first records how the claims are written, and `records` then reads them all.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from queens_core.puzzle import InputError
-from queens_jobs.checking.readers import documents, drawings, number_rows, tables
-from queens_jobs.checking.readers.model import Batch, Claim
+from queens_jobs.checking.readers import documents, tables, text
+from queens_jobs.checking.readers.claims import Batch, Claim
 from queens_jobs.checking.readers.source import Source
 
 
@@ -21,10 +25,10 @@ FORMS = {  # a file has the first that fits
     "svg": Form("line", documents.is_svg, documents.read_svg),
     "jsonl": Form("line", documents.is_json_lines, documents.read_json_lines),
     "json": Form("board", documents.is_json, documents.read_json),
-    "grids": Form("line", drawings.is_drawn, drawings.read_drawings),
     "csv": Form("line", tables.has_header, tables.read_csv),
-    "numbers": Form("line", lambda source: True, number_rows.read_rows),
-    "fen": Form("line", lambda source: False, number_rows.read_rows),  # as `export` calls a board to a line
+    "numbers": Form("line", lambda source: True, text.read_text),
+    "grids": Form("line", lambda source: False, text.read_text),  # the reader of text tells this from numbers
+    "fen": Form("line", lambda source: False, text.read_text),  # as `export` calls a board to a line
 }
 
 

@@ -1,18 +1,25 @@
-"""JSON, JSON Lines, and the SVG that `show` draws."""
+"""JSON and JSON Lines as records, and the SVG that `show` draws."""
 
+import ast
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import count, repeat
 from typing import Any
 
 from queens_core.puzzle import InputError
-from queens_jobs.checking.readers import phrases
-from queens_jobs.checking.readers.model import Claim, claim_of, refusal
-from queens_jobs.checking.readers.source import Source
-from queens_jobs.checking.readers.values import claims_in
+from queens_jobs.checking.readers.claims import Batch, Claim, Record, claim_of, shown
+from queens_jobs.checking.readers.layout import learn_layout
+from queens_jobs.checking.readers.series import holds_a_board
+from queens_jobs.checking.readers.source import Source, numbered
+from queens_jobs.checking.readers.text import read_lines, read_records, records_of
 
 _SVG_BOARD = re.compile(r'data-columns="([0-9 ]+)"')
+_PYTHON_TABLE = re.compile(r"\s*\{'\w+': [\[{]")  # as pandas gives its columns
 _PEEK = 1 << 16
+_SQUARE_KEYS = ("row", "col"), ("row", "column"), ("r", "c"), ("y", "x")
+_NUMBERINGS = "id", "index", "orbit"  # as a table's column, these may look like a board
 
 
 def _beginning(source: Source) -> str:
@@ -20,86 +27,51 @@ def _beginning(source: Source) -> str:
         return text.read(_PEEK).lstrip()
 
 
-def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    mapping = dict(pairs)
-    if len(mapping) < len(pairs):
-        raise ValueError("an object has a key twice")
-    return mapping
-
-
-def _parse(text: str) -> Any:
-    return json.loads(text, object_pairs_hook=_each_key_once)
-
-
-def _parses(text: str) -> bool:
-    try:
-        _parse(text)
-    except ValueError:
-        return False
-    return True
-
-
-def _first_line_stands_alone(source: Source) -> bool:
-    """Whether it is a whole value, with more to follow."""
-    first, _, rest = _beginning(source).partition("\n")
-    return bool(rest.strip()) and _parses(first)
-
-
 def is_svg(source: Source) -> bool:
-    beginning = _beginning(source)
-    return beginning.startswith("<") and "<svg" in beginning
+    return _beginning(source).startswith("<") and "<svg" in _beginning(source)
 
 
 def read_svg(source: Source) -> Iterator[Claim]:
-    pictures = 0
-    for number, line in source.lines():
-        for columns in _SVG_BOARD.findall(line):
-            pictures += 1
-            yield claim_of(number, columns.split())._replace(drawn=True)
-    if not pictures:
-        source.account.leave_out("the picture")
+    for record in source.lines():
+        boards = _SVG_BOARD.findall(record.text)
+        yield from (claim_of(record.line, columns.split())._replace(drawn=True) for columns in boards)
+        if "<path" in record.text and not boards:
+            raise InputError(f"line {record.line}: expected a picture that `queens show` drew, of a queen in each row")
 
 
-def is_json_lines(source: Source) -> bool:
-    return _beginning(source).startswith("{") and _first_line_stands_alone(source)
+def _object(pairs: list[tuple[str, Any]]) -> Any:
+    mapping = dict(pairs)
+    if len(mapping) < len(pairs):
+        raise ValueError("an object has a key twice")
+    return next(
+        ([mapping[row], mapping[column]] for row, column in _SQUARE_KEYS if mapping.keys() == {row, column}), mapping
+    )
 
 
-def read_json_lines(source: Source) -> Iterator[Claim]:
-    keys_of_claims = set()
-    for number, line in source.lines():
-        value = _json_line(number, line, source.n)
-        claims = claims_in(value, number, source.account)
-        keys = frozenset(value) if isinstance(value, dict) else None
-        if claims:
-            keys_of_claims.add(keys)
-        elif keys is not None and keys in keys_of_claims:
-            claims = [Claim(number, problem="it has the keys of the other claims, but no board")]
-        elif phrases.could_be_claim(line.lower(), source.n):
-            raise refusal(number, line, f"expected a board of {source.n} queens, such as a list of their columns")
-        elif line.strip():
-            source.account.leave_out(f"line {number}")
-        yield from claims
+def _parse(text: str) -> Any:
+    if _PYTHON_TABLE.match(text):
+        with suppress(SyntaxError, TypeError):
+            text = json.dumps(ast.literal_eval(text))
+    return json.loads(text, object_pairs_hook=_object)
 
 
-def _json_line(number: int, line: str, n: int) -> Any:
-    """None for a title."""
-    try:
-        return _parse(line)
-    except ValueError as error:
-        if line.lstrip()[:1] in ("{", "[") or phrases.could_be_claim(line.lower(), n):
-            problem = getattr(error, "msg", error)
-            raise refusal(number, line, f"expected one JSON value on each line ({problem})") from None
+def _first_line(source: Source) -> Any:
+    """Its value, if it is a whole one and more follows."""
+    first, _, rest = _beginning(source).partition("\n")
+    with suppress(ValueError):
+        return _parse(first) if rest.strip() else None
     return None
 
 
+def is_json_lines(source: Source) -> bool:
+    return isinstance(_first_line(source), dict)
+
+
 def is_json(source: Source) -> bool:
-    if not _beginning(source).startswith(("[", "{")) or _first_line_stands_alone(source):
-        return False
-    try:
-        _load(source)
-    except InputError:  # Python and NumPy print much the same, and the reader of text takes those
-        return False
-    return True
+    """Python and NumPy print much the same, and what is not JSON is read as text."""
+    with suppress(InputError):
+        return _beginning(source).startswith(("[", "{")) and _first_line(source) is None and _load(source) is not None
+    return False
 
 
 def _load(source: Source) -> Any:
@@ -112,8 +84,69 @@ def _load(source: Source) -> Any:
     return source.document
 
 
-def read_json(source: Source) -> Iterator[Claim]:
-    claims = claims_in(_load(source), 0, source.account)
-    if not claims:
-        source.account.leave_out("the document")
+def read_json(source: Source, document: Any = None) -> Iterator[Claim]:
+    """Its claims are numbered from 1."""
+    document = _load(source) if document is None else document
+    claims = read_records(lambda: _records(document, "the document", count(), source.n), source.n, source.account)
     return (claim._replace(line=number) for number, claim in enumerate(claims, 1))
+
+
+def read_json_lines(source: Source) -> Iterator[Claim | Batch]:
+    def cut(lines: Iterable[Any]) -> Iterator[Any]:
+        for line in lines:
+            try:
+                is_record = isinstance(line, Record)
+                yield from _records(_parse(line.text), "a line", repeat(line.line), source.n) if is_record else [line]
+            except ValueError:  # a title; or else it is judged, or refused, as text
+                yield from records_of([line])
+
+    return read_lines(source, cut, learn_layout(cut(source.lines()), source.n))
+
+
+def _records(value: Any, key: str, numbers: Iterator[int], n: int) -> Iterator[Record]:
+    """A list or an object is cut into its values if any of those holds a board. An object's share their number."""
+    value = _rows_of_table(value, n) or value if isinstance(value, dict) else value
+    items = value.values() if isinstance(value, dict) else value
+    is_cut = isinstance(value, dict | list) and any(_holds_boards(item, n) for item in items)
+    if not (is_cut or (isinstance(value, dict) and value and not numbered(value))):
+        yield Record(next(numbers), text_of(value), key)
+    elif isinstance(value, list):
+        for item in value:
+            is_label = len(value) <= 3 and isinstance(item, int | float | str) and not holds_a_board(text_of(item), n)
+            yield from _records(item, "a label" if is_label else f"an item of {key}", numbers, n)
+    else:
+        are_lists = any(isinstance(item, list) and item and holds_a_board(text_of(item[:1]), n) for item in items)
+        shared = numbers if are_lists else repeat(next(numbers))
+        for name, item in value.items():
+            inner = key if re.search("[0-9]", name) else f"the key {shown(name)}"
+            is_statistic = name in _NUMBERINGS or (n == 1 and inner != key and isinstance(item, int | float))
+            yield from _records("" if is_statistic else item, inner, shared, n)
+
+
+def _holds_boards(value: Any, n: int) -> bool:
+    return value == [] or holds_a_board(text_of(value), n) or (n == 1 and isinstance(value, dict))
+
+
+def text_of(value: Any) -> str:
+    return value.replace("\n", "/") if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
+
+
+def _rows_of_table(mapping: dict[str, Any], n: int) -> list[Any] | None:
+    """Of one that is given as names and rows, or by its columns; as pandas and `sql` write them."""
+    names, rows = mapping.get("columns"), mapping.get("data", mapping.get("rows"))
+    if isinstance(names, list) and isinstance(rows, list):
+        fits = all(isinstance(row, list) and len(row) == len(names) for row in rows)
+        is_named = len(names) != n or len(numbered(names)) == n
+        return [dict(zip(map(str, names), row, strict=True)) for row in rows] if fits and is_named else rows
+    family = [mapping[name] for name in numbered(mapping).values()]
+    columns = [list(column.values()) if isinstance(column, dict) else column for column in family]
+    if len(columns) != n or not all(isinstance(column, list) and len(column) == len(columns[0]) for column in columns):
+        return None
+    rows = [list(row) for row in zip(*columns, strict=True)]
+    if len(rows) != n or "q1" in mapping:
+        return rows
+    # A square table may hold a board in each entry, or across the entries. A board has no column twice.
+    across, within = (sum(len(set(map(str, line))) for line in lines) for lines in (rows, columns))
+    if 2 * abs(across - within) < n:
+        raise InputError(f"a table of {n} by {n} may hold its boards either way round; name its columns q0, q1 ...")
+    return rows if across > within else None

@@ -1,147 +1,116 @@
-"""How a text lays out its rows of numbers, as its first lines show."""
+"""How a file writes its claims, as its first records show: the commonest way among those that hold a board."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple
 
-from queens_jobs.checking.readers import phrases
-from queens_jobs.checking.readers.brackets import Brackets
-from queens_jobs.checking.readers.model import is_value, whole
-from queens_jobs.checking.readers.source import Account, Source
-from queens_jobs.checking.readers.values import claims_in
+from queens_jobs.checking.readers.claims import Record
+from queens_jobs.checking.readers.series import Kind, Scan, Series, is_like_a_board, scan
+from queens_jobs.formats.templates import BLANK, NULLS, NUMBER, Outline, counts_off, gap, split_numbers, whole
 
-_HEAD_LINES = 1000  # enough to go by
-_NO_DIGITS = str.maketrans("", "", "0123456789.")
-_UNITS = frozenset(("s", "ms", "us", "µs", "ns", "sec", "secs", "seconds"))
-
-
-class Look(NamedTuple):
-    """How a line is written, whatever its numbers are."""
-
-    decoration: tuple[str, ...]
-    bracket: str  # the first that opens
-    has_numbers: bool  # outside brackets
-
-
-BARE_ROW = Look((), "", True)
-
-
-class Line(NamedTuple):
-    number: int
-    text: str
-    values: list[Any]  # what stands in brackets
-    outside: str  # and all else, in lower case
-    words: list[str]
-    runs: list[list[str]]
-    longest: list[str]  # of the runs
-
-    @property
-    def is_bare(self) -> bool:
-        """Whether it has no word but numbers."""
-        return len(self.longest) == len(self.words)
-
-    @property
-    def decoration(self) -> tuple[str, ...]:
-        return tuple(word.translate(_NO_DIGITS) for word in self.words if not is_value(word))
-
-    @property
-    def look(self) -> Look:
-        bracket = re.search(r"[\[({]", self.text) if self.values else None
-        return Look(self.decoration, bracket[0] if bracket else "", bool(self.runs))
+BARE = (BLANK,)
+# Not comments: "#3:" labels a claim, "#," heads a column, and "#N/A," is a spreadsheet's broken cell.
+COMMENT = re.compile(r"\s*(//|%|#(?![0-9]+[.:)\s]|[,;\t]|[a-z/0!?]+[,;\t][0-9]))")
+_HEAD_RECORDS, _HEAD_CHARACTERS = 300, 1 << 20
 
 
 @dataclass(frozen=True)
 class Layout:
-    decoration: tuple[str, ...] = ()
-    before: int = 0  # numbers that stand with the columns but are none: a counter, a time
+    kind: Kind = "numbers"
+    key: str = ""
+    outline: Outline | None = BARE
+    before: int = 0  # numbers that stand in a series with the columns, but are a counter or a time
     after: int = 0
-    digits: bool = False  # a claim is one word, as 04752613
-    wrapped: bool = False  # a claim runs over several lines
+    is_wrapped: bool = False  # a board goes on over several records
+    pair_gap: str | None = None  # where each of those is one pair
 
 
-def scan(lines: Iterable[tuple[int, str]], brackets: Brackets) -> Iterator[Line]:
-    for number, text in lines:
-        lower = text.lower()
-        values, outside = ([], "") if phrases.COMMENT.match(lower) else brackets.feed(number, lower)
-        words = phrases.words_of(outside)
-        runs = phrases.runs_of(words)
-        yield Line(number, text, values, outside, words, runs, max(runs, key=len, default=[]))
+def learn_layout(records: Iterable[Record], n: int, is_drawn: bool | None = None) -> Layout:
+    head = _head(records, n)
+    ways: dict[Layout, list[tuple[Scan, Series]]] = {}
+    for key, scanned in head:
+        for series in scanned.series:
+            is_rows = series.kind == "rows"
+            if is_like_a_board(series, n) and is_drawn in (None, is_rows):
+                outline = None if is_rows else scanned.outline
+                way = Layout(series.kind, key, outline, is_wrapped=is_rows and series.size == 1 < n)
+                ways.setdefault(way, []).append((scanned, series))
+
+    def boards(way: Layout) -> float:
+        if way.is_wrapped:
+            return len(ways[way]) / (n + 0.5)  # so numbers win over as many pictures
+        return sum(series.size >= n and not counts_off(series.items) for _, series in ways[way])  # not headings
+
+    way = max(ways, key=lambda way: (boards(way), len(ways[way])), default=Layout())
+    if not (ways and boards(way)):
+        return _wrapped([scanned for key, scanned in head if not key], n) or way
+    return Layout(way.kind, way.key, way.outline, *_extras(ways[way], n)) if way.kind == "numbers" else way
 
 
-def learn_layout(source: Source) -> Layout:
-    n, head = source.n, _head(source)
-    packed = [line for line in head if any(phrases.is_digit_word(word, n) for word in line.words)]
-    spaced = (line for line in head if not any(phrases.is_digit_word(word, n) for word in line.longest))
-    if full := [line for line in spaced if len(line.longest) >= n > 1 and phrases.resembles_columns(line.longest, n)]:
-        width = _commonest(len(line.longest) for line in reversed(full))  # in a tie, a heading comes first
-        full = [line for line in full if len(line.longest) == width]
-        return Layout(_commonest(line.decoration for line in full), *_extras(full, width - n))
-    if any(_holds_a_board(line, n) for line in head):
-        return Layout()
-    if packed:
-        return Layout(_commonest(line.decoration for line in packed), digits=True)
-    first = [word for line in head if len(line.longest) > 1 or line.is_bare for word in line.longest][:n]
-    columns = {number for number in map(whole, first) if number is not None and 0 <= number <= n}
-    return Layout(wrapped=n > 3 and len(first) >= min(n, _HEAD_LINES) and 4 * len(columns) > 3 * len(first))
-
-
-def _head(source: Source) -> list[Line]:
-    head, numbers = [], 0
-    for line in scan(source.lines(), Brackets(source.n)):
-        if line.runs or line.values or len(line.outside) > source.n:
-            head.append(line)
-            numbers += max(1, len(line.longest), *(len(value) for value in line.values))
-        if len(head) >= 2 * _HEAD_LINES or numbers >= max(3 * source.n, 32 * _HEAD_LINES):
+def _head(records: Iterable[Record], n: int) -> list[tuple[str, Scan]]:
+    head, size = [], 0
+    for record in records:
+        scanned, size = scan(record.text, n), size + len(record.text)
+        is_comment = COMMENT.match(scanned.text) and not any(series.kind == "rows" for series in scanned.series)
+        if not is_comment and (scanned.series or scanned.outline == BARE or len(scanned.numbers) == 2):
+            head.append((record.key, scanned))
+        if len(head) >= _HEAD_RECORDS or (size > _HEAD_CHARACTERS and len(head) > 2):
             break
     return head
 
 
-def _holds_a_board(line: Line, n: int) -> bool:
-    """In some other way than as a row of numbers."""
-    if len(line.values) >= n or any(
-        claim.columns[2:] for value in line.values for claim in claims_in(value, 0, Account(n))
-    ):
-        return True
-    return bool(phrases.assignments(line.outside)) or any(phrases.written_boards(0, line.words, n))
+def _wrapped(head: Sequence[Scan], n: int) -> Layout | None:
+    """A pair to a line, whose rows count off; or columns over several lines, which nearly all differ."""
+    enough, pairs = min(n, _HEAD_RECORDS // 2), [scanned for scanned in head if len(scanned.numbers) == 2]
+    for between, _ in Counter(map(pair_gap, pairs)).most_common(1):
+        first = [scanned for scanned in pairs if pair_gap(scanned) == between][:n]
+        sides = [[whole(scanned.numbers[side]) or 0 for scanned in first] for side in (0, 1)]
+        if first[0].outline != BARE:  # then they are no columns, and may come in any order
+            sides = list(map(sorted, sides))
+        if len(first) >= enough > 2 and any(map(counts_off, sides)):
+            return Layout("pairs", outline=None, is_wrapped=True, pair_gap=between)
+    lines = [scanned for scanned in head if longest_numbers(scanned)]
+    columns = [whole(number) for scanned in lines for number in longest_numbers(scanned)][:n]
+    if len(columns) >= enough > 3 and 4 * len(set(columns) & set(range(n + 1))) > 3 * len(columns):
+        return Layout(outline=lines[0].outline, is_wrapped=True)
+    return None
 
 
-def _commonest(items: Iterable[Any]) -> Any:
-    return Counter(items).most_common(1)[0][0]
+def pair_gap(scanned: Scan) -> str:
+    return gap(split_numbers(scanned.text)[0][1])
 
 
-def _is_permutation(run: list[str]) -> bool:
-    return set(map(whole, run)) in (set(range(len(run))), set(range(1, len(run) + 1)))
+def longest_numbers(scanned: Scan) -> Sequence[str]:
+    found = [series.items for series in scanned.series if series.kind == "numbers"]
+    return scanned.numbers if scanned.outline == BARE else max(found, key=len, default=())
 
 
-def _extras(full: list[Line], extra: int) -> tuple[int, int]:
+def _extras(found: list[tuple[Scan, Series]], n: int) -> tuple[int, int]:
     """How many numbers come before the columns, and how many after. Each must show that it is no column."""
-    runs = [line.longest for line in full]
-    if not 0 < extra <= 2 or all(map(_is_permutation, runs)):
+    extra = Counter(series.size for _, series in reversed(found)).most_common(1)[0][0] - n
+    if extra not in (1, 2):
         return 0, 0
+    scanned, first = found[0]
+    has_heading = first.size == n and counts_off(first.items)
+    rows = [series.items for _, series in (found[1:] if has_heading else found)]
+    gaps = NUMBER.split(scanned.text)[2:-1:2][first.start :][: first.size - 1]
+    is_first_set_apart = has_heading or (len(gaps) > 1 and gaps[0] not in gaps[1:])
 
-    def is_time(place: int) -> bool:
-        return 2 * sum(whole(run[place]) is None and run[place][-1].isdigit() for run in runs) > len(runs)
+    def is_extra(index: int) -> bool:
+        values = [value for row in rows if (value := whole(row[index])) is not None]
+        if 2 * len(values) < len(rows):
+            return NULLS.isdisjoint(row[index] for row in rows)  # then they are fractions: times
+        if len(values) < len(rows) or any(second != first + 1 for first, second in pairwise(values)):
+            return False
+        if values[0] > 1:
+            return values[0] > n and len(values) > 1
+        return len(values) > 2 or (index == 0 and is_first_set_apart)
 
-    def is_counter(place: int) -> bool:
-        counts = [count for run in runs if (count := whole(run[place])) is not None]
-        return len(counts) == len(runs) and all(first < second for first, second in pairwise(counts))
+    def permutations(before: int) -> int:
+        return sum(counts_off(sorted(whole(item) or 0 for item in row[before : before + n])) for row in rows)
 
-    has_unit = all(line.words[-1] in _UNITS and line.words[-2] == line.longest[-1] for line in full)
-
-    def fits(after: int) -> bool:
-        ends = (after == 1 and has_unit) or all(map(is_extra, range(-after, 0)))
-        return ends and all(map(is_extra, range(extra - after)))
-
-    def is_extra(place: int) -> bool:
-        return is_counter(place) or is_time(place)
-
-    def boards(after: int) -> int:
-        return sum(_is_permutation(run[extra - after : len(run) - after]) for run in runs)
-
-    ranked = sorted(filter(fits, range(extra + 1)), key=boards, reverse=True)
-    if not ranked or any(boards(other) == boards(ranked[0]) for other in ranked[1:]):
-        return 0, 0
-    return extra - ranked[0], ranked[0]
+    ways = [before for before in range(extra + 1) if all(map(is_extra, range(before - extra, before)))]
+    best = [before for before in ways if permutations(before) == max(map(permutations, ways))]
+    return (best[0], extra - best[0]) if len(best) == 1 else (0, 0)

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from queens_core.board import Board, position_on
 from queens_core.puzzle import InputError
-from queens_jobs.checking.readers.model import Batch, Claim, claim_of
+from queens_jobs.checking.readers.claims import Batch, Claim, claim_of, claim_of_pairs
+from queens_jobs.checking.readers.source import numbered
 from queens_jobs.checking.readers.tables import matrix_claims
-from queens_jobs.checking.readers.values import mapped_claim
 
 _EXPECTED = "a board is a Board, or gives the column of each row's queen as a sequence or a mapping"
 
@@ -40,8 +40,8 @@ def _claim(number: int, board: Any, n: int) -> Claim:
         if columns is None:
             return Claim(number, problem="it does not have one queen in each row")
         return Claim(number, columns, drawn=True)
-    if isinstance(board, Mapping) and (claim := mapped_claim(board, number, n)):
-        return claim
+    if isinstance(board, Mapping) and (names := numbered(board)):
+        return claim_of_pairs(number, [(row, board[name]) for row, name in names.items()], n)
     if not isinstance(board, Iterable) or isinstance(board, str | bytes | Mapping | Set):
         raise InputError(f"board {number} has the type {type(board).__name__}; {_EXPECTED}")
     values = list(board)

@@ -1,26 +1,29 @@
-"""A file of claims, which can be read more than once; and an account of what in it was no claim."""
+"""A file of claims, which can be read more than once."""
 
 import bz2
 import gzip
 import io
 import lzma
 import os
+import re
 import shutil
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import IO, Any
 
 from queens_core.puzzle import InputError
+from queens_jobs.checking.readers.claims import Account, Record
 from queens_jobs.formats.text import decoded, open_binary, refuse_binary
 from queens_jobs.model.errors import cause
 from queens_jobs.model.options import Location
 
 MAX_LINE = 1 << 26  # a million columns, as NumPy saves them, take 25 million characters
 _CHUNK = 1 << 20
-_PLACES_KEPT = 3
+_NUMBERED = re.compile(r"([^\W0-9]*)[ \[]?([0-9]{1,7})\]?")
 _DECOMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 
 
@@ -46,29 +49,13 @@ def seekable(file: Location | IO[bytes] | io.BufferedIOBase) -> Iterator[io.Buff
 
 
 @dataclass
-class Account:
-    n: int
-    left_out: int = 0
-    places: list[str] = field(default_factory=list)  # the first few of those
-    empty_list: bool = False  # the file has the frame of a list, so with no claims in it, it is an empty one
-
-    def leave_out(self, place: str) -> None:
-        self.left_out += 1
-        if len(self.places) < _PLACES_KEPT and place not in self.places:
-            self.places.append(place)
-
-
-@dataclass
 class Source:
     stream: io.BufferedReader
     name: str
     chosen: str | None  # the form that the user named
+    n: int
     account: Account
     document: Any = None  # once it has been parsed as JSON
-
-    @property
-    def n(self) -> int:
-        return self.account.n
 
     def begins_with(self, magic: bytes) -> bool:
         self.stream.seek(0)
@@ -89,7 +76,7 @@ class Source:
         number = 1
         with self.text() as text:
             while chunk := text.read(_CHUNK):
-                rest = text.readline(MAX_LINE)
+                rest = "" if chunk.endswith("\n") else text.readline(MAX_LINE)
                 chunk += rest
                 refuse_binary("it", chunk)
                 if len(rest) == MAX_LINE:
@@ -98,11 +85,20 @@ class Source:
                 yield number, chunk
                 number += chunk.count("\n")
 
-    def lines(self) -> Iterator[tuple[int, str]]:
+    def lines(self) -> Iterator[Record]:
         for first, chunk in self.chunks():
             yield from lines_of(first, chunk)
 
 
-def lines_of(first: int, chunk: str) -> Iterator[tuple[int, str]]:
-    """Those that are not blank, with their numbers. Tabs may part blank cells, so they count as something."""
-    return ((number, line) for number, line in enumerate(chunk.split("\n"), first) if line.strip(" "))
+def lines_of(first: int, chunk: str) -> Iterator[Record]:
+    """Those that are not blank. Tabs may part blank cells, so they count as something."""
+    return (Record(number, line) for number, line in enumerate(chunk.split("\n"), first) if line.strip(" "))
+
+
+def numbered(names: Iterable[Any]) -> dict[int, Any]:
+    """The largest family of names such as q0, q1 ..., by their numbers."""
+    families: dict[str, dict[int, Any]] = defaultdict(dict)
+    for name in names:
+        if match := _NUMBERED.fullmatch(str(name).strip().lower()):
+            families[match[1]][int(match[2])] = name
+    return dict(sorted(max(families.values(), key=len, default={}).items()))

@@ -1,0 +1,103 @@
+"""What the readers give: records to be read, and claims to be judged."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from queens_core.puzzle import InputError
+from queens_jobs.formats.templates import whole
+
+_NAMES_KEPT = 8
+_SAYS_NONE = re.compile(
+    r"\b(no|0|zero) (\w+ ){0,2}(solution|answer|result|placement)|unsat|infeasible|impossible|unsolvable|\bnone\b"
+    r"|not (exist|possible|solvable)|(solutions?|total|found|count|models)\W+0(?![\d.])"
+    r"|^\W*(0|\[\]|\(\)|\{\})\W*$|set\(\)"
+)
+_SAYS_ERROR = re.compile(r"error\b|\bfault|segfault\b|exception|traceback|abort|killed|panic|fatal|time ?out|timed out")
+
+
+class Record(NamedTuple):
+    """A line of text, or a value of a structured file as text."""
+
+    line: int
+    text: str
+    key: str = ""  # where a value stands, such as "the column answer"
+
+    @property
+    def name(self) -> str:
+        return self.key or f"line {self.line}"
+
+
+class Claim(NamedTuple):
+    line: int
+    columns: tuple[int, ...] = ()
+    drawn: bool = False  # it shows its squares, however the numbers in the file are to be taken
+    problem: str | None = None  # why it is not even one queen in each row
+
+
+class Batch(NamedTuple):
+    """Many claims of n whole numbers each."""
+
+    lines: NDArray[np.int64]
+    columns: NDArray[np.int32]
+
+
+@dataclass
+class Account:
+    """Of reading one file: what in it was no claim."""
+
+    keys: dict[str, None] = field(default_factory=dict)  # and columns, by their names
+    lines: int = 0
+    first_lines: list[str] = field(default_factory=list)
+    says_none: bool = False  # it is an empty list or table, or states that there are no solutions
+    says_error: bool = False
+    is_drawn: bool = False
+
+    @property
+    def left_out(self) -> int:
+        return len(self.keys) + self.lines
+
+    def leave_out(self, record: Record, prefix: str = "") -> None:
+        if record.key:
+            self.keys[prefix + record.key] = None
+            return
+        self.lines += 1
+        if self.lines <= _NAMES_KEPT:
+            self.first_lines.append(prefix + record.name)
+
+    def note(self, text: str) -> None:
+        self.says_none = self.says_none or bool(_SAYS_NONE.search(text))
+        self.says_error = self.says_error or bool(_SAYS_ERROR.search(text))
+
+    def names_text(self) -> str:
+        names = [*self.keys, *self.first_lines][:_NAMES_KEPT]
+        return ", ".join(names) + (", ..." if self.left_out > _NAMES_KEPT else "")
+
+
+def shown(item: Any, most: int = 20) -> str:
+    text = " ".join(str(item)[: 4 * most].split())
+    return text if len(text) <= most else f"{text[:most]}..."
+
+
+def claim_of(line: int, items: Sequence[Any]) -> Claim:
+    columns = tuple(map(whole, items))
+    if None in columns:
+        return Claim(line, problem=f"{shown(items[columns.index(None)]) or 'a blank'} is not the number of a column")
+    return Claim(line, columns)  # type: ignore[arg-type]
+
+
+def claim_of_pairs(line: int, pairs: Sequence[Sequence[Any]], n: int, first_rows: Sequence[int] = (0, 1)) -> Claim:
+    """Each is a row and a column."""
+    by_row = {whole(row): column for row, column in pairs}
+    for first in first_rows:
+        if len(pairs) == n and by_row.keys() == set(range(first, first + n)):
+            return claim_of(line, [by_row[row] for row in range(first, first + n)])
+    return Claim(line, problem="it does not have one queen in each row")
+
+
+def refusal(record: Record, reason: str) -> InputError:
+    return InputError(f"{record.name}: {reason}\n  {shown(record.text, 100)}")

@@ -1,0 +1,147 @@
+"""The series in a record: of columns, of pairs or of drawn rows. A board is a series of n items."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
+
+from queens_jobs.checking.readers import drawings
+from queens_jobs.checking.readers.claims import Claim, claim_of, claim_of_pairs
+from queens_jobs.formats.fen import fen_rows
+from queens_jobs.formats.templates import NULLS, Outline, counts_off, outline_of, spans_of, split_numbers, whole
+
+Kind = Literal["numbers", "digits", "pairs", "names", "rows"]  # digits are as 04752613, and names as a8 e7
+
+# What has digits, but no number of a board: terminal colours, types, dates, times of day and durations; and tags.
+_NOISE = re.compile(
+    r"\x1b\[[0-9;]*m|np\.\w+|dtype=\w+|\b\d{4}[-/]\d\d[-/]\d\d|(?<![\d:])\d\d?:\d\d:\d\d([.,]\d+)?(?![\d:])"
+    r"|(?<![\w.])[\d.]+ ?([mnuµ]?s|secs?|seconds)\b|</?[a-z]{3,20}>"
+)
+_FEN = re.compile(r"(?<![\w/.])(?=[0-9/]*q)(?:[0-9q]+/)+[0-9q]+(?: [wb](?: [-a-z0-9]+){0,4})?(?![\w/])")
+_SQUARE = re.compile(r"\bq?([a-z])([0-9]{1,2})\b(?! ?[:=])")
+# For n=1 any number would be a board. So one must stand alone, or after a counter or the number of its row.
+_LONE_QUEEN = re.compile(r"\W*(?:(?:[a-z]* ?#?[0-9]+\W*[:)=]|[01],)\W*?)?(-?[0-9.]+)\W*")
+_LARGEST_DRAWING = 10_000
+_SHORT_TEXT = 200
+_ENOUGH_ITEMS = 100
+
+
+class Series(NamedTuple):
+    kind: Kind
+    items: Sequence[Any]
+    start: int = 0  # of numbers: the index of the first in its record
+
+    @property
+    def size(self) -> int:
+        return len(self.items)
+
+
+class Scan(NamedTuple):
+    text: str  # in lower case, and without the noise
+    outline: Outline
+    numbers: list[str]
+    series: list[Series]
+
+
+def scan(text: str, n: int) -> Scan:
+    """Short texts recur, as the rows of drawings do."""
+    return _remembered_scan(text, n) if len(text) < _SHORT_TEXT else _scan(text, n)
+
+
+def _scan(text: str, n: int) -> Scan:
+    text = _NOISE.sub("", text.lower())
+    in_notation, rest = _chess_notation(text, n)
+    template, numbers = split_numbers(rest)
+    spans = list(spans_of(template))
+    outline = outline_of(template, spans)
+    if in_notation:
+        beside = _scan(_SQUARE.sub("", _FEN.sub("", text)), n).series if len(numbers) > n > 1 else []
+        return Scan(text, outline, [], in_notation + [one for one in beside if one.size >= n])
+    if n == 1 and (lone := _LONE_QUEEN.fullmatch(text)):
+        return Scan(text, outline, numbers, [Series("numbers", [lone[1]], len(numbers) - 1)])
+    found = []
+    for place, is_paired in spans:
+        are_names = all(before[-1:].isalpha() for before in template[place]) and counts_off(numbers[place])  # q0, q1
+        if n > 1 and not are_names:
+            found += _pairs(numbers[place]) if is_paired else _series_of(numbers[place], place.start, n)
+    if 3 < n == len(numbers) + 1 and (cells := _with_one_broken_cell(text, n)):
+        found = [Series("numbers", cells)]
+    if n <= _LARGEST_DRAWING and (rows := drawings.drawn_rows(text, n)):
+        size = n if len(rows) % n == 0 else len(rows)  # they make one board, unless they make several exactly
+        beside = [one for one in found if len(rows) > 1 and one.kind != "rows" and len(set(one.items)) >= n > 2]
+        found = [Series("rows", rows[start : start + size]) for start in range(0, len(rows), size)] + beside
+    return Scan(text, outline, numbers, found)
+
+
+_remembered_scan = lru_cache(4096)(_scan)
+
+
+def _chess_notation(text: str, n: int) -> tuple[list[Series], str]:
+    """FEN and the names of squares; and the text with a number in place of each."""
+    found = [Series("rows", drawings.rows_of(fen_rows(fen) or [])) for fen in _FEN.findall(text)]
+    text = _FEN.sub("0", text)
+    squares = [(n - int(rank), ord(file) - ord("a")) for file, rank in _SQUARE.findall(text)]
+    if len(squares) >= min(n, 2) and min(column for _, column in squares) < n:  # not x1 x2 x3
+        return [*found, Series("names", squares)], _SQUARE.sub("0", text)
+    return found, text
+
+
+def _with_one_broken_cell(text: str, n: int) -> list[str] | None:
+    """A line of n cells, as "1 3 x 2" or "#n/a,3,0,2". A word at its start is a label."""
+    cells = re.findall(r"[^\s,;]+", text)
+    return cells if len(cells) == n == sum(map(str.isdecimal, cells)) + 1 and not cells[0][0].isalpha() else None
+
+
+def _pairs(numbers: list[str]) -> list[Series]:
+    if len(numbers) % 2 and len(set(numbers[1::2])) >= len(set(numbers[:-1:2])):  # rows differ, so a label is first
+        numbers = numbers[1:]
+    return [Series("pairs", list(zip(numbers[::2], numbers[1::2], strict=False)))]
+
+
+def _series_of(numbers: list[str], start: int, n: int) -> list[Series]:
+    """Their count gives the encoding."""
+    if len(numbers) > 2 * n and (cells := _cells(numbers)):
+        return [Series("rows", drawings.rows_of_cells(cells, n))]
+    if len(numbers) == 2 * n > 4 and (counts_off(numbers[::2]) or counts_off(numbers[1::2])):
+        return _pairs(numbers)
+    words = [word for word in numbers if word.isdecimal() and len(word) >= max(3, n - 1)]
+    if words and len(numbers) <= len(words) + 2:  # with at most a counter and a time
+        return [Series("digits", word) for word in words]
+    return [Series("numbers", numbers, start)] if len(numbers) > 1 else []
+
+
+def _cells(numbers: list[str]) -> str | None:
+    """Marks for the literals of a SAT solver, or for numbers of two kinds, of which the rarer is a queen."""
+    literals = numbers[:-1] if numbers[-1] == "0" else numbers
+    if counts_off([literal.removeprefix("-") for literal in literals]) and min(literals)[0] == "-":
+        return "".join("." if literal[0] == "-" else "q" for literal in literals)
+    kinds = Counter(numbers)
+    rarer = min(kinds, key=kinds.__getitem__)
+    return "".join("q" if number == rarer else "." for number in numbers) if len(kinds) == 2 else None
+
+
+def is_like_a_board(series: Series, n: int) -> bool:
+    """Of any length. This is not so of a rule, a count such as 14,772,512, or a list of times."""
+    if series.kind == "rows":
+        return not all(map(drawings.is_bar, series.items))
+    if series.kind == "digits":
+        return series.size >= n and int(max(series.items)) <= n
+    first = series.items[:_ENOUGH_ITEMS]
+    numbers = first if series.kind == "numbers" else [number for pair in first for number in pair]
+    values = [value for value in (0 if item in NULLS else whole(item) for item in numbers) if value is not None]
+    if series.size < n:
+        values = [value for value in values if -1 <= value <= n and series.size > 2]
+    return 2 * len(values) > len(numbers)
+
+
+def holds_a_board(text: str, n: int) -> bool:
+    return any(series.size >= n and is_like_a_board(series, n) for series in scan(text, n).series)
+
+
+def claim_of_series(line: int, series: Series, n: int) -> Claim:
+    if series.kind == "rows":
+        return drawings.drawn_claim(line, series.items, n)
+    if series.kind == "names":
+        return claim_of_pairs(line, series.items, n, first_rows=(0,))._replace(drawn=True)
+    return claim_of_pairs(line, series.items, n) if series.kind == "pairs" else claim_of(line, series.items)

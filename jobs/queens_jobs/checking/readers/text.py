@@ -1,0 +1,93 @@
+"""Text as records: a line is one, or several lines if a bracket or a SAT solver's model goes on over them."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from queens_core.puzzle import InputError
+from queens_jobs.checking.readers.claims import Account, Batch, Claim, Record, refusal, shown
+from queens_jobs.checking.readers.in_bulk import batches_and_lines
+from queens_jobs.checking.readers.layout import COMMENT, Layout, learn_layout
+from queens_jobs.checking.readers.records import RecordReader
+from queens_jobs.checking.readers.source import Source, lines_of
+
+_BRACKET = re.compile(r"(?<!\x1b)[\[({]|[\])}]")
+_MODEL_LINE = re.compile(r"v( +-?[0-9]+)+\s*")
+_IS_DRAWN = {"grids": True, "numbers": False, "fen": False}
+Cut = Callable[[Iterable[Any]], Iterator[Any]]  # from lines to records. It passes a batch on.
+
+
+def read_text(source: Source) -> Iterator[Claim | Batch]:
+    is_drawn = _IS_DRAWN.get(source.chosen or "")
+    layout = learn_layout(records_of(source.lines()), source.n, is_drawn)
+    source.account.is_drawn = layout.kind == "rows" and layout.is_wrapped
+    return read_lines(source, records_of, layout, is_drawn)
+
+
+def read_lines(source: Source, cut: Cut, layout: Layout, is_drawn: bool | None = None) -> Iterator[Claim | Batch]:
+    n, account = source.n, source.account
+
+    def columns_in(line: Record) -> Sequence[int]:
+        alone = Account()
+        with suppress(InputError):
+            claims = list(RecordReader(n, layout, alone, is_drawn).read(cut([line])))
+            if len(claims) == 1 and isinstance(claims[0], Claim) and not claims[0].drawn and not alone.lines:
+                account.keys |= alone.keys
+                return claims[0].columns
+        return ()
+
+    def lines() -> Iterator[Record | Batch]:
+        for first, chunk in source.chunks():
+            is_quick = n > 3 and not layout.is_wrapped
+            yield from batches_and_lines(first, chunk, n, columns_in) if is_quick else lines_of(first, chunk)
+
+    return RecordReader(n, layout, account, is_drawn).read(cut(lines()))
+
+
+def records_of(lines: Iterable[Any]) -> Iterator[Any]:
+    """Joins the records that belong together, and passes anything else on."""
+    joined: list[Record] = []
+    opened: list[Record] = []  # where each bracket that is still open begins
+    is_inside = False  # the innermost of them holds no other, so far
+    for line in lines:
+        if not isinstance(line, Record):
+            yield line
+            continue
+        for bracket in _BRACKET.findall(line.text) if not COMMENT.match(line.text) else ():
+            is_inside = bracket in "[({"
+            if is_inside:
+                opened.append(line)
+            elif opened:
+                opened.pop()
+        is_model = _MODEL_LINE.fullmatch(line.text)
+        joined.append(line._replace(text=line.text[1:]) if is_model else line)
+        if not (is_inside or (is_model and line.text.split()[-1] != "0")):
+            yield joined[0] if len(joined) == 1 else Record(joined[0].line, " ".join(one.text for one in joined))
+            joined = []
+    if opened or joined:
+        raise refusal((opened or joined)[-1], "what opens here does not close; is the file cut short?")
+
+
+def read_records(records: Callable[[], Iterable[Record]], n: int, account: Account) -> Iterator[Any]:
+    """`records` gives them anew at each call."""
+    return RecordReader(n, learn_layout(records(), n), account).read(records())
+
+
+def claims_in_text(text: str, n: int) -> list[Claim]:
+    """Those of a short text by itself. Raises InputError as for a file."""
+    return list(read_records(lambda: records_of(lines_of(1, text)), n, Account()))
+
+
+def read_by_pattern(source: Source, pattern: re.Pattern[str]) -> Iterator[Claim]:
+    text, line, position = "".join(chunk for _, chunk in source.chunks()), 1, 0
+    for match in pattern.finditer(text):
+        line, position = line + text.count("\n", position, match.start()), match.start()
+        try:
+            claims = claims_in_text(match[1] or "", source.n)
+        except InputError:
+            claims = []
+        for claim in claims or [Claim(line, problem=f"{shown(match[1] or '') or 'a blank'} is not a board")]:
+            yield claim._replace(line=line)
+    if pattern.sub("", text).strip():
+        source.account.keys["the text outside the pattern"] = None
