@@ -86,6 +86,14 @@ RIGHT = {
     "colours": ("grids", each(lambda board: drawn(board, "\x1b[1;31mQ\x1b[0m") + "\n")),
     "tags": ("grids", each(lambda board: f"<answer>{drawn(board, 'Q', '_')}</answer>")),
     "statistics": ("numbers", each(lambda board: dict(enumerate(board))) + STATISTICS),
+    "a seed of n digits": ("numbers", "Solution found with seed 202401 on 01/02/2024 at 3:04\n" + each(str)),
+    "steps of n digits": ("numbers", each(lambda board: f"Solution: {board} after 102400 steps")),
+    "a key of n digits": ("json", json.dumps({"nodes": 102400, "solutions": SIX})),
+    "a column of n digits": ("csv", "board,nodes\n" + each(lambda board: f"{spaced(board)},102400")),
+    "n columns, one of boards": ("csv", "board,n,nodes,worker,depth,try\n" + each(lambda b: f"{spaced(b)},6,7,0,1,1")),
+    "variables": ("numbers", each(lambda board: " ".join(f"x[{r},{c}]=1" for r, c in enumerate(board)))),
+    "boards of pairs in a line": ("numbers", " | ".join(spaced(enumerate(board)) for board in SIX)),
+    "R": ("numbers", "  [,1] [,2] [,3] [,4] [,5] [,6]\n" + each(lambda board: f"[{board[0]},] {spaced(board)}")),
     "a Python table": ("json", str(FRAME.to_dict("list"))),
     "a table with a schema": ("json", FRAME.to_json(orient="table")),
     "a table with bars": ("csv", FRAME.to_csv(sep="|")),
@@ -224,6 +232,13 @@ def test_the_form_can_be_chosen_and_is_reported(tmp_path):
     assert "Read as     csv" in summary and "left out, as no claims: line 1\n" in summary
 
 
+@pytest.mark.parametrize(
+    "text", ["Qs = [1] ;", "[1] 1", "Answer: 1\nqueen(1,1)", "Solution 1: 0\nTotal: 1", "a1", "{0: 0}"]
+)
+def test_the_board_of_one_square(text):
+    assert judged(1, text).correct
+
+
 def test_columns_are_left_out_by_name():
     result = judged(6, pandas.DataFrame({"id": range(4), "puzzle": "a1", "answer": SIX}).to_csv(index=False))
     assert result.correct and result.findings == ["left out, as no claims: the column id, the column puzzle"]
@@ -234,6 +249,7 @@ def test_a_pattern_says_where_the_boards_are():
     assert not judged(6, text).correct
     assert queens_json("check", 6, "-", "--pattern", "<(.*)>", input=text)["form"] == "pattern"
     assert judged(6, each(lambda board: f"<{drawn(board)}>"), pattern="<([^>]*)>").correct
+    assert judged(6, each(spaced), pattern="(.*)").correct
     assert judged(6, text + "<none>", pattern="<(.*)>").findings[0] == "line 5: none is not a board"
     for pattern, message in (("<.*>", "needs a group"), ("(", "no regular expression"), ("x(y)", "no line is")):
         with pytest.raises(InputError, match=message):

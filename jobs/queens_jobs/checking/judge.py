@@ -49,7 +49,11 @@ def judge_file(
         if not (judgement.valid or judgement.invalid) and (
             account.says_error or (account.left_out and not account.says_none)
         ):
-            problem = "it has an error message" if account.says_error else "it does not say that there are none"
+            problem = (
+                "it has an error message or a stray number"
+                if account.says_error
+                else "it does not say that there are none"
+            )
             raise InputError(f"no line is a solution in any known form, such as {account.names_text()}; and {problem}")
     except InputError as error:
         raise InputError(f"{source.name}{f', read as {form}' if form else ''}: {error}") from None

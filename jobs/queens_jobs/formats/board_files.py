@@ -40,7 +40,7 @@ def read_puzzle(
 
 
 def _parse(text: str, n: int | None) -> Puzzle:
-    lines = text.strip().split("\n")
+    lines = text.strip("\n").split("\n")
     if len(lines) > _MOST_LINES:
         raise InputError(f"it has {len(lines):,} lines, and the limit is {_MOST_LINES:,}")
     if is_param(text):

@@ -5,7 +5,12 @@ import re
 from queens_core.puzzle import InputError, Puzzle, make_puzzle
 from queens_jobs.formats.templates import NULLS, spans_of, split_numbers, whole
 
-_ONLY_NUMBERS = re.compile(r"(?:[\s\d,;:=\[\](){}\"'-]|\.0\b|[a-z_]{2,}+)*+")
+# Any other word might say that its numbers are blocked squares, or that the column comes first.
+_ONLY_NUMBERS = re.compile(
+    r"(?:\W*(?:puzzle|queens|board|columns|row\W+col(?:umn)?)\b)?"
+    r"(?:[\s\d,;:=\[\](){}\"'-]|\.0\b|none|null|nan?|nil)*+"
+)
+_BLANK_CELL = re.compile(r"(^|[,;\t\[])[ \"']*[,;\t]|[,;\t][ \"']*[\"']\]|[,;\t] *\Z", re.MULTILINE)
 
 
 def is_queen_list(text: str) -> bool:
@@ -26,6 +31,11 @@ def parse_queen_list(text: str, n: int | None) -> Puzzle:
         raise InputError("expected one list: the column of each row's queen, with -1 for an open row; or pairs")
     if spans[0].is_paired or (len(values) == 2 and n not in (None, 2)):
         return _of_pairs(values, n)
+    if _BLANK_CELL.search("\n".join(line for line in text.split("\n") if split_numbers(line)[1])):
+        raise InputError("a cell of its list is blank; write -1 for an open row")
+    may_begin_with_size = len(lines[0]) == 1 and values[0] == len(values) - 1 and n != len(values)
+    if "[" not in text and len(lines) > 1 and (len(lines) < len(values) or may_begin_with_size):
+        raise InputError("write the list of columns on one line, with no size before it")
     if outside := [column for column in values if not -1 <= column < len(values)]:
         raise InputError(f"it lists {len(values)} rows, whose columns count from 0, and has a queen in {outside[0]}")
     return make_puzzle(len(values), [(row, column) for row, column in enumerate(values) if column >= 0])
@@ -40,8 +50,8 @@ def _of_pairs(values: list[int], n: int | None) -> Puzzle:
         n = n if first == len(values) // 2 else first
     if n is None:
         raise InputError("pairs do not show the size of the board; give N")
-    if values[:2] == [n, len(values) // 2 - 1]:
-        raise InputError("its first line may be a queen, or N and the number of queens; draw the board, or use --queen")
+    if values[:2] in ([n, len(values) // 2 - 1], [n, n]):
+        raise InputError("its first pair may be a queen, or give the board's size; draw the board, or use --queen")
     if (0 in values) == (n in values):
         raise InputError(
             "it is not clear whether its rows and columns count from 0 or from 1. "

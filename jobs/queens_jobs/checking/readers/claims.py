@@ -13,11 +13,14 @@ from queens_jobs.formats.templates import whole
 
 _NAMES_KEPT = 8
 _SAYS_NONE = re.compile(
-    r"\b(no|0|zero) (\w+ ){0,2}(solution|answer|result|placement)|unsat|infeasible|impossible|unsolvable|\bnone\b"
-    r"|not (exist|possible|solvable)|(solutions?|total|found|count|models)\W+0(?![\d.])"
-    r"|^\W*(0|\[\]|\(\)|\{\})\W*$|set\(\)"
+    r"\b(no|0|zero) (\w+ ){0,2}(solution|answer|result|placement)|unsat|infeasible|impossible|unsolvable|empty data"
+    r"|not (exist|possible|solvable)|(solutions|total|found|count|models)\W+0(?!\W*\d|[.:])|(solution|result)s?\W+none"
+    r"|^\s*(0|\[\]|\(\)|\{\}|set\(\)|none|nil|no|false)\.?\s*$"
 )
-_SAYS_ERROR = re.compile(r"error\b|\bfault|segfault\b|exception|traceback|abort|killed|panic|fatal|time ?out|timed out")
+_SAYS_ERROR = re.compile(
+    r"error\b|\bfault|segfault\b|exception|traceback|abort|killed|panic|fatal|time ?out|timed out"
+    r"|: not found|out of memory"
+)
 
 
 class Record(NamedTuple):
@@ -69,9 +72,11 @@ class Account:
         if self.lines <= _NAMES_KEPT:
             self.first_lines.append(prefix + record.name)
 
-    def note(self, text: str) -> None:
+    def note(self, key: str, text: str, n: int) -> None:
+        is_stray_number = not key and whole(text.strip()) not in (None, 0, n)
+        is_error = _SAYS_ERROR.search(text) or (_SAYS_ERROR.search(key) and re.search("[a-z] [a-z]", text))
         self.says_none = self.says_none or bool(_SAYS_NONE.search(text))
-        self.says_error = self.says_error or bool(_SAYS_ERROR.search(text))
+        self.says_error = self.says_error or is_stray_number or bool(is_error)
 
     def names_text(self) -> str:
         names = [*self.keys, *self.first_lines][:_NAMES_KEPT]

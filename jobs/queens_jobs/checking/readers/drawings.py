@@ -49,7 +49,8 @@ def _rows_in(text: str, n: int) -> list[Row]:
         return rows_of_cells(cells, n)
     if squares.isdecimal() and n > 1:  # numbers of two kinds, and perhaps a label at each end
         cells = squares if len(squares) == n or grids.strange_mark(row) else "".join(words)
-        return [row] if len(set(cells)) == 2 and len(cells) >= n else []
+        is_row = len(cells) > 2 if "false" in text else len(cells) >= n and len(set(cells)) == 2
+        return [row] if is_row else []
     is_wide_enough = len("".join(words)) + row.words.count(grids.BLANK) >= min(n, max(3, n - 2))
     return [row] if is_wide_enough and squares != "0" and not grids.strange_mark(row) else []
 
@@ -58,15 +59,16 @@ def squares_in(row: Row) -> str:
     return "".join(row.words).replace(grids.BLANK, "")
 
 
-def is_bar(row: Row) -> bool:
+def is_bar(row: Row, n: int) -> bool:
     """Whether it has no queen, and might as well be a rule or an ornament."""
-    return bool(re.fullmatch(r"-*" if len(row.words) > 1 else r"([-*_#.])\1*", squares_in(row)))
+    squares = squares_in(row)
+    return squares != "." * n and bool(re.fullmatch(r"-*" if len(row.words) > 1 else r"([-*_#.])\1*", squares))
 
 
 def is_empty_row_like(bar: Row, drawn: Row) -> bool:
     """Whether it is a drawn row without its queen; unless it is a common way to part one board from the next."""
     marks, others = "".join(bar.words), "".join(drawn.words)
-    is_common = (len(bar.words) == 1 and marks[0] in "-*_#") or (marks.isspace() and bar.delimiter != "|")
+    is_common = len(bar.words) == 1 or (marks.isspace() and bar.delimiter != "|")
     is_alike = len(bar.words) == len(drawn.words) and len(marks) == len(others) == others.count(marks[0]) + 1
     return is_alike and not is_common
 

@@ -27,7 +27,9 @@ def batches_and_lines(first: int, chunk: str, n: int, columns_in: Columns) -> It
     for template in np.flatnonzero(sizes >= _FEWEST_LINES):
         line = samples[template]
         columns = columns_in(Record(first + line, text[ends[line] + 1 : ends[line + 1]].decode()))
-        steps[template], places[template] = _locate(columns, numbers[starts[line] : starts[line + 1]].tolist(), n)
+        steps[template], places[template] = locate_columns(
+            columns, numbers[starts[line] : starts[line + 1]].tolist(), n
+        )
     step, is_quick, rows = int(steps.max()), np.zeros(len(counts), bool), np.empty((0, n), np.int32)
     if step:
         lines = np.flatnonzero(steps[templates] == step)
@@ -69,7 +71,7 @@ def _template_keys(text: bytes, counts: NDArray[np.intp]) -> NDArray[np.intp]:
     return counts + len(text) * np.array([known.setdefault(line, len(known)) for line in rest.split(b"\n")[1:-1]])
 
 
-def _locate(columns: Sequence[int], numbers: list[int], n: int) -> tuple[int, int]:
+def locate_columns(columns: Sequence[int], numbers: list[int], n: int) -> tuple[int, int]:
     """How many numbers go to a queen, and the index of the first; or zeros. The rest must be too few for a board."""
     found = [
         (step, start)

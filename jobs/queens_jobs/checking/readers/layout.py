@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from queens_jobs.checking.readers.claims import Record
@@ -11,8 +11,8 @@ from queens_jobs.checking.readers.series import Kind, Scan, Series, is_like_a_bo
 from queens_jobs.formats.templates import BLANK, NULLS, NUMBER, Outline, counts_off, gap, split_numbers, whole
 
 BARE = (BLANK,)
-# Not comments: "#3:" labels a claim, "#," heads a column, and "#N/A," is a spreadsheet's broken cell.
-COMMENT = re.compile(r"\s*(//|%|#(?![0-9]+[.:)\s]|[,;\t]|[a-z/0!?]+[,;\t][0-9]))")
+# Not comments: "#3:" labels a claim, "#(" is a vector, "#," heads a column, and "#N/A," is a spreadsheet's broken cell.
+COMMENT = re.compile(r"\s*(//|%|#(?![0-9]+[.:)\s]|[,;\t(]|[a-z/0!?]+[,;\t][0-9]))")
 _HEAD_RECORDS, _HEAD_CHARACTERS = 300, 1 << 20
 
 
@@ -25,6 +25,7 @@ class Layout:
     after: int = 0
     is_wrapped: bool = False  # a board goes on over several records
     pair_gap: str | None = None  # where each of those is one pair
+    template: str = ""  # of the first claim
 
 
 def learn_layout(records: Iterable[Record], n: int, is_drawn: bool | None = None) -> Layout:
@@ -41,12 +42,15 @@ def learn_layout(records: Iterable[Record], n: int, is_drawn: bool | None = None
     def boards(way: Layout) -> float:
         if way.is_wrapped:
             return len(ways[way]) / (n + 0.5)  # so numbers win over as many pictures
+        if way.kind == "digits":  # or else they may be a statistic
+            return sum(counts_off(sorted(series.items)) for _, series in ways[way]) / 1.5
         return sum(series.size >= n and not counts_off(series.items) for _, series in ways[way])  # not headings
 
     way = max(ways, key=lambda way: (boards(way), len(ways[way])), default=Layout())
     if not (ways and boards(way)):
         return _wrapped([scanned for key, scanned in head if not key], n) or way
-    return Layout(way.kind, way.key, way.outline, *_extras(ways[way], n)) if way.kind == "numbers" else way
+    before, after = _extras(ways[way], n) if way.kind == "numbers" else (0, 0)
+    return replace(way, before=before, after=after, template=blanked(ways[way][0][0]))
 
 
 def _head(records: Iterable[Record], n: int) -> list[tuple[str, Scan]]:
@@ -76,6 +80,10 @@ def _wrapped(head: Sequence[Scan], n: int) -> Layout | None:
     if len(columns) >= enough > 3 and 4 * len(set(columns) & set(range(n + 1))) > 3 * len(columns):
         return Layout(outline=lines[0].outline, is_wrapped=True)
     return None
+
+
+def blanked(scanned: Scan) -> str:
+    return BLANK.join(split_numbers(scanned.text)[0])
 
 
 def pair_gap(scanned: Scan) -> str:

@@ -8,13 +8,15 @@ from typing import Any
 
 from queens_jobs.checking.readers.claims import Account, Batch, Claim, Record, refusal, shown
 from queens_jobs.checking.readers.drawings import is_bar, is_empty_row_like, squares_in
-from queens_jobs.checking.readers.layout import BARE, COMMENT, Layout, longest_numbers, pair_gap
+from queens_jobs.checking.readers.layout import BARE, COMMENT, Layout, blanked, longest_numbers, pair_gap
 from queens_jobs.checking.readers.series import Scan, Series, claim_of_series, is_like_a_board, scan
 from queens_jobs.formats import grids
 from queens_jobs.formats.templates import BLANK, Outline, counts_off, whole
 
 _ELLIPSIS = re.compile(r"[^a-z]*(?<![^\s\[,])\.\.\.?(?![^\s,\]])[^a-z]*")
-_NAMES_A_BOARD = re.compile(r"(solution|board|answer)\b(?! ?count)")
+_LABELLED_DIGITS = re.compile(r"\W*(solution|board|answer)?[\W\d]*")
+_NESTED = re.compile(r"(\[[\[(]|\(\().*")
+_NEXT_ITEM = re.compile(r"\]\[|\)\(")
 _ADVICE = "If each board is given both ways, choose --format numbers or --format grids; for other forms, give --pattern"
 
 
@@ -74,7 +76,8 @@ class RecordReader:
 
     def _boards(self, record: Record, scanned: Scan, is_marked: bool) -> list[Series]:
         n, found = self._n, scanned.series
-        if not (is_marked or scanned.outline == BARE or _NAMES_A_BOARD.search(scanned.text)):
+        is_plain = not record.key and _LABELLED_DIGITS.fullmatch(scanned.text)
+        if not (is_plain or (is_marked and self._layout.kind == "digits")):
             found = [series for series in found if series.kind != "digits"]  # a statistic
         boards = [series for series in found if is_like_a_board(series, n)]
         if len(boards) > 1:  # a list of boards, so all that is in it is one
@@ -92,6 +95,9 @@ class RecordReader:
             if self._layout.is_wrapped or not is_claim:
                 expected = f"expected a board of {n} queens as the others are written, or a title"
                 raise refusal(record, f"{expected}. {_ADVICE}")
+        nested = boards and boards[0].kind == "numbers" and _NESTED.search("".join(scanned.outline))
+        if nested and len(_NEXT_ITEM.findall(nested[0])) >= len(boards):
+            raise refusal(record, f"expected {n} columns in each item of this list")
         if 0 < len(boards) < len(found) and scanned.outline != self._layout.outline:
             self._account.leave_out(record, "a part of ")
         return boards
@@ -109,7 +115,7 @@ class RecordReader:
         if not record.key:
             self._remainder = self._remainder or _Remainder(self._n, self._layout)
             self._remainder.add(record, scanned, squares_in(row), bool(self._claims) and not self._wrapped.records)
-        self._account.note(scanned.text)
+        self._account.note(record.key, scanned.text, self._n)
         if record.key or (squares_in(row) and not grids.is_rule(scanned.text) and not grids.is_heading(row)):
             self._wrapped.refuse_if_begun()
             self._account.leave_out(record)
@@ -133,7 +139,7 @@ class _WrappedBoard:
         if [(series.kind, series.size) for series in scanned.series] != [("rows", 1)]:
             return ()
         (row,) = scanned.series[0].items
-        if not is_bar(row):
+        if not is_bar(row, self._n):
             self._last_row = row
             return [row]
         is_inside = self.records and len(squares_in(row)) == self._n
@@ -176,7 +182,10 @@ class _Remainder:
             raise refusal(record, f"expected a drawn row of {n} squares with Q for a queen, or a title")
         label = outline[: max((index for index, word in enumerate(outline) if word == BLANK), default=0)]
         is_telling = label[-1:] in (("[",), ("(",), ("{",)) or (BLANK in label and label[0].isalpha())
-        if is_telling and scanned.outline[: len(label)] == label and outline[-1] in (BLANK, scanned.outline[-1]):
+        has_label = (
+            is_telling and scanned.outline[: len(label)] == label and outline[-1] in (BLANK, scanned.outline[-1])
+        )
+        if has_label or (len(scanned.numbers) > 1 and self._layout.template.startswith(blanked(scanned))):
             raise refusal(record, f"this is written as the claims are, but expected {n} columns")
         columns = {value for value in map(whole, scanned.numbers) if value is not None and 0 <= value <= n}
         if scanned.outline == outline == BARE and (columns or self._layout.kind == "digits"):
@@ -185,5 +194,6 @@ class _Remainder:
         self._columns[signs] = self._columns.get(signs, set()) | columns if columns else set()
         if columns or (is_after_a_board and any(series.kind == "rows" for series in scanned.series)):
             self._outlines[scanned.outline] += 1
-        if len(self._columns[signs]) >= max(4, n - 1) or self._outlines[scanned.outline] >= max(3, n):
+        are_a_board = len(self._columns[signs]) >= max(4, n - 1) and not {0, n} <= self._columns[signs]
+        if are_a_board or self._outlines[scanned.outline] >= max(3, n):
             raise refusal(record, f"this and the lines before it may be a board in an unknown form. {_ADVICE}")

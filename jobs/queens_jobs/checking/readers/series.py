@@ -13,15 +13,17 @@ from queens_jobs.formats.templates import NULLS, Outline, counts_off, outline_of
 
 Kind = Literal["numbers", "digits", "pairs", "names", "rows"]  # digits are as 04752613, and names as a8 e7
 
-# What has digits, but no number of a board: terminal colours, types, dates, times of day and durations; and tags.
+# What has digits, but no number of a board: terminal colours, types, dates, times of day and durations; tags;
+# and R's headings.
 _NOISE = re.compile(
     r"\x1b\[[0-9;]*m|np\.\w+|dtype=\w+|\b\d{4}[-/]\d\d[-/]\d\d|(?<![\d:])\d\d?:\d\d:\d\d([.,]\d+)?(?![\d:])"
-    r"|(?<![\w.])[\d.]+ ?([mnuµ]?s|secs?|seconds)\b|</?[a-z]{3,20}>"
+    r"|(?<![\w.])[\d.]+ ?([mnuµ]?s|secs?|seconds)\b|\b\d\d?[/.]\d\d?[/.]\d{4}\b|</?[a-z]{3,20}>|\[,\d+\]"
 )
+_SET_VARIABLE = re.compile(r"(\d, ?\d+[\])]) ?= ?1(?:\.0*)?(?!\d)")  # as in x[0,4]=1
 _FEN = re.compile(r"(?<![\w/.])(?=[0-9/]*q)(?:[0-9q]+/)+[0-9q]+(?: [wb](?: [-a-z0-9]+){0,4})?(?![\w/])")
 _SQUARE = re.compile(r"\bq?([a-z])([0-9]{1,2})\b(?! ?[:=])")
-# For n=1 any number would be a board. So one must stand alone, or after a counter or the number of its row.
-_LONE_QUEEN = re.compile(r"\W*(?:(?:[a-z]* ?#?[0-9]+\W*[:)=]|[01],)\W*?)?(-?[0-9.]+)\W*")
+# For n=1 any number would be a board. So one must stand alone, in brackets, or after a counter or its row.
+_LONE_QUEEN = re.compile(r"(?:\W*(?:[a-z]* ?#?[0-9]+\W*[:)=\]])?|.*[\[(])(?:[01],)?\W*?(-?[0-9.]+)\W*")
 _LARGEST_DRAWING = 10_000
 _SHORT_TEXT = 200
 _ENOUGH_ITEMS = 100
@@ -50,7 +52,7 @@ def scan(text: str, n: int) -> Scan:
 
 
 def _scan(text: str, n: int) -> Scan:
-    text = _NOISE.sub("", text.lower())
+    text = _SET_VARIABLE.sub(r"\1", _NOISE.sub("", text.lower()))
     in_notation, rest = _chess_notation(text, n)
     template, numbers = split_numbers(rest)
     spans = list(spans_of(template))
@@ -64,13 +66,12 @@ def _scan(text: str, n: int) -> Scan:
     for place, is_paired in spans:
         are_names = all(before[-1:].isalpha() for before in template[place]) and counts_off(numbers[place])  # q0, q1
         if n > 1 and not are_names:
-            found += _pairs(numbers[place]) if is_paired else _series_of(numbers[place], place.start, n)
+            found += _pairs(numbers[place], n) if is_paired else _series_of(numbers[place], place.start, n)
     if 3 < n == len(numbers) + 1 and (cells := _with_one_broken_cell(text, n)):
         found = [Series("numbers", cells)]
     if n <= _LARGEST_DRAWING and (rows := drawings.drawn_rows(text, n)):
-        size = n if len(rows) % n == 0 else len(rows)  # they make one board, unless they make several exactly
         beside = [one for one in found if len(rows) > 1 and one.kind != "rows" and len(set(one.items)) >= n > 2]
-        found = [Series("rows", rows[start : start + size]) for start in range(0, len(rows), size)] + beside
+        found = _in_boards("rows", rows, n) + beside
     return Scan(text, outline, numbers, found)
 
 
@@ -93,10 +94,16 @@ def _with_one_broken_cell(text: str, n: int) -> list[str] | None:
     return cells if len(cells) == n == sum(map(str.isdecimal, cells)) + 1 and not cells[0][0].isalpha() else None
 
 
-def _pairs(numbers: list[str]) -> list[Series]:
+def _pairs(numbers: list[str], n: int) -> list[Series]:
     if len(numbers) % 2 and len(set(numbers[1::2])) >= len(set(numbers[:-1:2])):  # rows differ, so a label is first
         numbers = numbers[1:]
-    return [Series("pairs", list(zip(numbers[::2], numbers[1::2], strict=False)))]
+    return _in_boards("pairs", list(zip(numbers[::2], numbers[1::2], strict=False)), n)
+
+
+def _in_boards(kind: Kind, items: Sequence[Any], n: int) -> list[Series]:
+    """They make one board, unless they make several exactly."""
+    size = len(items) if len(items) % n else n
+    return [Series(kind, items[start : start + size]) for start in range(0, len(items), size)]
 
 
 def _series_of(numbers: list[str], start: int, n: int) -> list[Series]:
@@ -104,10 +111,10 @@ def _series_of(numbers: list[str], start: int, n: int) -> list[Series]:
     if len(numbers) > 2 * n and (cells := _cells(numbers)):
         return [Series("rows", drawings.rows_of_cells(cells, n))]
     if len(numbers) == 2 * n > 4 and (counts_off(numbers[::2]) or counts_off(numbers[1::2])):
-        return _pairs(numbers)
+        return _pairs(numbers, n)
     words = [word for word in numbers if word.isdecimal() and len(word) >= max(3, n - 1)]
     if words and len(numbers) <= len(words) + 2:  # with at most a counter and a time
-        return [Series("digits", word) for word in words]
+        return [Series("digits", word) for word in (numbers if len(words) > 1 else words)]
     return [Series("numbers", numbers, start)] if len(numbers) > 1 else []
 
 
@@ -124,7 +131,7 @@ def _cells(numbers: list[str]) -> str | None:
 def is_like_a_board(series: Series, n: int) -> bool:
     """Of any length. This is not so of a rule, a count such as 14,772,512, or a list of times."""
     if series.kind == "rows":
-        return not all(map(drawings.is_bar, series.items))
+        return not all(drawings.is_bar(row, n) for row in series.items)
     if series.kind == "digits":
         return series.size >= n and int(max(series.items)) <= n
     first = series.items[:_ENOUGH_ITEMS]

@@ -28,11 +28,13 @@ _HEADER_WITHIN = 50  # lines
 _BATCH_VALUES = 1 << 20
 
 
-def _queen_columns(names: Sequence[str], n: int) -> list[int] | None:
+def _queen_columns(names: Sequence[str], n: int, first_row: Iterable[str] = ()) -> list[int] | None:
     """In the order of the board's rows."""
     family, places = numbered(names), {name: place for place, name in enumerate(names) if name}
     if len(family) == n and max(family) - min(family) == n - 1 and len(places) + names.count("") == len(names):
         return [places[name] for name in family.values()]
+    if any(holds_a_board(cell, n) for cell in first_row if not cell.isdecimal()):
+        return None
     others = [place for place, name in enumerate(names) if not _NOT_QUEENS.fullmatch(name.lower())]
     return others if len(others) == n > 1 and not any(names[place][:1].isdigit() for place in others) else None
 
@@ -75,7 +77,7 @@ def read_parquet(source: Source, first: int = 1) -> Iterator[Claim | Batch]:
     try:
         n, file = source.n, pq.ParquetFile(source.stream, pre_buffer=False)
         names, types = file.schema_arrow.names, file.schema_arrow.types
-        if queens := _queen_columns(names, n):
+        if queens := _queen_columns(names, n, (record.text for record in islice(records(), len(names)))):
             _leave_out_others(source, names, queens)
             if not all(pa.types.is_integer(types[at]) or pa.types.is_floating(types[at]) for at in queens):
                 yield from starmap(claim_of, rows([names[at] for at in queens]))
@@ -86,7 +88,7 @@ def read_parquet(source: Source, first: int = 1) -> Iterator[Claim | Batch]:
                 first += len(batch)
         elif any(holds_a_board(record.text, n) for record in islice(records(), _HEADER_WITHIN * len(names))):
             yield from read_records(records, n, source.account)
-        else:
+        elif file.metadata.num_rows:
             wanted = f"{n} columns named q0, q1 and so on, or one that holds boards"
             raise InputError(f"expected {wanted}; it has {shown(names, 200)}. Check N")
     except (OSError, pa.ArrowException, KeyError, UnicodeError) as error:
@@ -146,7 +148,7 @@ def _find_header(source: Source) -> _Header | None:
             return _Header(number, delimiter, names, queens)
         if len(row) != len(names):
             continue
-        queens = _queen_columns(names, n) or []
+        queens = _queen_columns(names, n, row) or []
         # The names 0, 1, 2 ... look like a claim, so another name or the file's must show that they are not.
         has_own_name = any(name != cell for name, cell in zip(names, row, strict=True) if not re.search("[0-9]", name))
         are_numbered = bool(queens) and counts_off([names[at] for at in sorted(queens)])

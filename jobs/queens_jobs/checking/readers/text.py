@@ -81,7 +81,7 @@ def claims_in_text(text: str, n: int) -> list[Claim]:
 
 def read_by_pattern(source: Source, pattern: re.Pattern[str]) -> Iterator[Claim]:
     text, line, position = "".join(chunk for _, chunk in source.chunks()), 1, 0
-    for match in pattern.finditer(text):
+    for match in (match for match in pattern.finditer(text) if match[0]):
         line, position = line + text.count("\n", position, match.start()), match.start()
         try:
             claims = claims_in_text(match[1] or "", source.n)
@@ -89,5 +89,6 @@ def read_by_pattern(source: Source, pattern: re.Pattern[str]) -> Iterator[Claim]
             claims = []
         for claim in claims or [Claim(line, problem=f"{shown(match[1] or '') or 'a blank'} is not a board")]:
             yield claim._replace(line=line)
-    if pattern.sub("", text).strip():
+    if rest := pattern.sub("", text).strip():
+        source.account.note("", rest.lower(), source.n)
         source.account.keys["the text outside the pattern"] = None
