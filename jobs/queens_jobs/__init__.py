@@ -2,6 +2,7 @@
 
 from queens_core import InputError
 from queens_jobs.api.auditing import check, status, verify
+from queens_jobs.api.puzzle_sets import puzzles, score
 from queens_jobs.api.reading import open_run
 from queens_jobs.api.sampling import estimate, sample
 from queens_jobs.api.solving import count, enumerate_solutions, merge, plan, stats
@@ -17,7 +18,9 @@ __all__ = [
     "merge",
     "open_run",
     "plan",
+    "puzzles",
     "sample",
+    "score",
     "stats",
     "status",
     "verify",

@@ -207,8 +207,30 @@ def check(case):
         assert (judged.correct, judged.missing) == (False, 1)
 
 
+def puzzles(case):
+    """They are always of the empty board."""
+    if not len(case.boards):
+        return
+    for givens in (None, max(case.n // 2, case.n - 10)):
+        for row in queens_jobs.puzzles(case.n, 1 if case.n < 6 else 4, 1, givens=givens).to_pylist():
+            completions = solve(
+                Question(case.n, tuple(square for square in enumerate(row["puzzle"]) if square[1] >= 0))
+            )
+            assert row["completions"] == len(completions) and row["solution"] in completions.tolist()
+
+
+def score(case):
+    """With only the placed queens as givens, each board is right, and so is a mirror image that keeps them."""
+    placed, boards = dict(case.question.queens), case.boards[:SHOWN].tolist()
+    puzzle = {"id": [1], "puzzle": [[placed.get(row, -1) for row in range(case.n)]], "completions": [2 * SHOWN]}
+    answers = [*boards, *(board[::-1] for board in boards[:5])]
+    right = {tuple(answer) for answer in answers if all(answer[row] == column for row, column in placed.items())}
+    scored = queens_jobs.score(puzzle, {"id": [1] * len(answers), "answer": answers})
+    assert (scored.accuracy, scored.coverage) == (bool(boards), len(right) / (2 * SHOWN))
+
+
 ROUTES = (
-    *(show, count, stats, sample, sample_by_trials, estimate, shards),
+    *(show, count, stats, sample, sample_by_trials, estimate, shards, puzzles, score),
     *(show_a_run, sample_a_run, stats_of_a_run, export, sql, check),
 )
 

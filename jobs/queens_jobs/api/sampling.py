@@ -6,19 +6,15 @@ import logging
 import secrets
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from queens_core.board_arrays import BoardArray, boards
 from queens_core.puzzle import Puzzle, Solution, SquareLike, whole_number
-from queens_jobs.api.cluster_args import ClientOrFlags, checked_workers, cluster_for
+from queens_jobs.api.cluster_args import ClientOrFlags, checked_workers, cluster_unless_quick
 from queens_jobs.formats.board_files import read_puzzle
 from queens_jobs.model.options import MAX_SAMPLE, Location
 from queens_jobs.model.results import Estimate
 
-if TYPE_CHECKING:
-    from queens_jobs.clusters.interface import Cluster
-
-_QUICK_SECONDS = 2  # work that ends about as soon in this process as on a cluster that has to start
 _log = logging.getLogger("queens")
 
 
@@ -58,7 +54,10 @@ def sample(
     from queens_jobs.sampling.trials import ClusterChoice
 
     puzzle, k = read_puzzle(n, queens, blocks, board), whole_number("k", k, 0, MAX_SAMPLE)
-    seed, where = chosen_seed(seed), ClusterChoice(partial(_cluster, client, checked_workers(workers)), progress)
+    seed, where = (
+        chosen_seed(seed),
+        ClusterChoice(partial(cluster_unless_quick, client, checked_workers(workers)), progress),
+    )
     return checked_sample(puzzle, draw_solutions(puzzle, k, seed, unique, where), unique) if k else []
 
 
@@ -93,7 +92,9 @@ def estimate(
 
     puzzle = read_puzzle(n, queens, blocks, board)
     return estimate_count(
-        puzzle, chosen_seed(seed), ClusterChoice(partial(_cluster, client, checked_workers(workers)), progress)
+        puzzle,
+        chosen_seed(seed),
+        ClusterChoice(partial(cluster_unless_quick, client, checked_workers(workers)), progress),
     )
 
 
@@ -129,7 +130,3 @@ def write_sample(
         yield classes_of(array) if unique else array
 
     export(Listing(n, arrays(), with_orbit=unique), to, form, one_based)
-
-
-def _cluster(client: ClientOrFlags, workers: int | None, seconds: float) -> Cluster | None:
-    return None if client is None and seconds < _QUICK_SECONDS else cluster_for(client, workers)

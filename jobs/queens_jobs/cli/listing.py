@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import closing
 from functools import partial
 from itertools import islice
-from typing import Any, BinaryIO
+from typing import Any
 
 import click
 
@@ -17,7 +17,7 @@ from queens_core.search import solutions
 from queens_jobs.api import sampling
 from queens_jobs.api.reading import answer_text, open_run, past, stored_boards
 from queens_jobs.cli import options
-from queens_jobs.cli.streams import until_unread
+from queens_jobs.cli.streams import sink_for, until_unread
 from queens_jobs.formats.board_styles import MAX_SVG_BOARDS, draw_all
 
 _POSITION = click.IntRange(0, sys.maxsize)
@@ -105,7 +105,7 @@ def sample(source: str | None, k: int, seed: int | None, unique: bool, **flags: 
         how = {"queens": puzzle.queens, "blocks": puzzle.blocks, "workers": flags["workers"], "progress": True}
         n, draw = puzzle.n, partial(sampling.sample, puzzle.n, k, seed, flags["client"], unique=unique, **how)
     if writing:
-        sampling.write_sample(n, draw, unique, _sink(flags["to"], flags["form"]), flags["form"], flags["one_based"])
+        sampling.write_sample(n, draw, unique, sink_for(flags["to"], flags["form"]), flags["form"], flags["one_based"])
     else:
         _print_boards(n, draw(), 1, flags["style"], flags["as_json"])
 
@@ -124,7 +124,7 @@ def export(directory: str, form: str | None, to: str | None, partial: bool, **fl
 
     Of a run of `count` or `stats`, it writes the terms.
     """
-    open_run(directory, partial=partial).export(_sink(to, form), format=form, **flags)
+    open_run(directory, partial=partial).export(sink_for(to, form), format=form, **flags)
 
 
 @click.command(short_help="Query a run with SQL.")
@@ -147,15 +147,7 @@ def sql(directory: str, query: str, to: str | None, form: str | None, partial: b
     elif as_json:
         raise InputError("--to and --format are for a file, so they do not go with --json")
     else:
-        open_run(directory, partial=partial).sql(query, to=_sink(to, form), format=form)
-
-
-def _sink(to: str | None, form: str | None) -> str | BinaryIO:
-    if to and to != "-":
-        return to
-    if form == "parquet" and sys.stdout.isatty():
-        raise InputError("Parquet is not for a terminal; give --to FILE, or redirect the output")
-    return sys.stdout.buffer
+        open_run(directory, partial=partial).sql(query, to=sink_for(to, form), format=form)
 
 
 COMMANDS = show, sample, export, sql

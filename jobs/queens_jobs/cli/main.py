@@ -13,7 +13,7 @@ import click
 
 from queens_core import __version__
 from queens_core.puzzle import InputError
-from queens_jobs.cli import auditing, listing, merging, reporting, solving
+from queens_jobs.cli import auditing, listing, merging, puzzle_sets, reporting, solving
 from queens_jobs.cli.streams import prepare_streams
 from queens_jobs.model.errors import RunError, cause
 
@@ -26,8 +26,9 @@ def queens() -> None:
     """Enumerate, count and analyse the solutions of the N-Queens problem."""
 
 
-for _command in (*solving.COMMANDS, *merging.COMMANDS, *auditing.COMMANDS, *listing.COMMANDS, *reporting.COMMANDS):
-    queens.add_command(_command)
+for _module in (solving, merging, auditing, listing, reporting, puzzle_sets):
+    for _command in _module.COMMANDS:
+        queens.add_command(_command)
 
 
 def _interrupt(number: int, frame: FrameType | None) -> NoReturn:

@@ -5,7 +5,9 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, cast
+from typing import Any, BinaryIO, cast
+
+from queens_core.puzzle import InputError
 
 
 class _Forgiving(io.FileIO):
@@ -36,6 +38,15 @@ def prepare_streams() -> None:
     # A result that meets a full disk is lost, which is a failure. A message is not worth one.
     sys.stdout = _reopened(1, BrokenPipeError, encoding="utf-8", errors="surrogateescape", line_buffering=os.isatty(1))
     sys.stderr = _reopened(2, OSError, errors="backslashreplace", line_buffering=True)
+
+
+def sink_for(to: str | None, form: str | None) -> str | BinaryIO:
+    """What a --to names."""
+    if to and to != "-":
+        return to
+    if form == "parquet" and sys.stdout.isatty():
+        raise InputError("Parquet is not for a terminal; give --to FILE, or redirect the output")
+    return sys.stdout.buffer
 
 
 @contextmanager

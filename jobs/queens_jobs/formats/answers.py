@@ -122,7 +122,7 @@ def _finite(value: Any) -> Any:
 def write_answer(answer: AnswerStream, sink: BinaryIO, form: str) -> None:
     names = answer.schema.names
     if form == "fen":
-        raise InputError("an answer need not hold boards, so it cannot be written as FEN")
+        raise InputError("a table need not hold whole boards, so it cannot be written as FEN")
     if form != "csv" and len(set(names)) < len(names):
         raise InputError(f"{form} needs a different name for each column; give them with AS")
     if form in ("json", "jsonl"):

@@ -37,9 +37,9 @@ def summary_rows(summary: Summary) -> list[Row]:
     return rows
 
 
-def table(rows: Iterable[Row], puzzle: Puzzle) -> str:
+def table(rows: Iterable[Row], puzzle: Puzzle | None = None) -> str:
     """Aligned rows, under the board as it was understood if it has constraints."""
-    lines = [draw_puzzle(puzzle), ""] if puzzle.constrained else []
+    lines = [draw_puzzle(puzzle), ""] if puzzle and puzzle.constrained else []
     rows = list(rows)
     width = max(len(name) for name, _ in rows) + 2
     return "\n".join(lines + [f"{name:{width}}{text}" for name, text in rows])

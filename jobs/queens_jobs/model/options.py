@@ -6,9 +6,11 @@ from dataclasses import dataclass
 Location = str | os.PathLike[str]
 MAX_WORKERS = 100_000
 MAX_SAMPLE = 1_000_000
+MAX_PUZZLES = 20_000_000
 MAX_CHECKED_N = 1_000_000
 CLAIM_FORMATS = ("numbers", "grids", "fen", "csv", "json", "jsonl", "parquet", "npy", "svg")
 EXPORT_FORMATS = ("csv", "json", "jsonl", "fen", "parquet")
+TABLE_FORMATS = ("csv", "json", "jsonl", "parquet")
 
 
 @dataclass(frozen=True)

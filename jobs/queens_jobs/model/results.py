@@ -1,6 +1,7 @@
 """What the commands find out. Each JSON key of a command is an attribute of its result."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from queens_jobs.model.shards import Shard
 from queens_jobs.model.summary import Summary
@@ -107,3 +108,25 @@ class Judgement:
     def correct(self) -> bool:
         enough = self.valid > 0 if self.valid_only else self.missing == 0
         return enough and self.invalid == self.duplicates == 0
+
+
+class ScoreByGivens(NamedTuple):
+    givens: int
+    puzzles: int  # that were answered
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class Score:
+    puzzles: int
+    answers: int
+    accuracy: float  # the share of the answered puzzles whose first answer is right
+    coverage: float  # over those puzzles, the mean share of the completions that their answers found
+    unanswered: int
+    first_unanswered: list[str]  # their ids
+    errors: dict[str, int]  # the wrong answers, by kind
+    by_givens: list[ScoreByGivens]
+
+    @property
+    def unreadable(self) -> int:
+        return self.errors["unreadable"]

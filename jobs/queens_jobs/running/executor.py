@@ -44,8 +44,16 @@ class Executor:
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """All the results, in the order of the items."""
-        results = dict(self.results(partial(_with_index, function), starmap(_Indexed, enumerate(items)), len(items)))
-        return [results[index] for index in range(len(items))]
+        return list(self.in_order(function, items, len(items)))
+
+    def in_order(self, function: Callable[[Item], Result], items: Iterable[Item], count: int = 0) -> Iterator[Result]:
+        """The results in the order of the items, each as soon as it can be given. `count` is for the progress."""
+        early, due = {}, 0
+        for index, result in self.results(partial(_with_index, function), starmap(_Indexed, enumerate(items)), count):
+            early[index] = result
+            while due in early:
+                yield early.pop(due)
+                due += 1
 
     def _arrivals(
         self, function: Callable[[Item], Result], items: Iterable[Item], progress: int | Callable[[], Progress]

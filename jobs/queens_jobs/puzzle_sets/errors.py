@@ -1,0 +1,31 @@
+"""What can be wrong with an answer. It has the first of these errors that applies."""
+
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from queens_jobs.puzzle_sets.completions import OPEN, Boards
+
+
+class Error(IntEnum):
+    NONE = 0
+    UNREADABLE = 1
+    NOT_ONE_QUEEN_IN_EACH_ROW = 2
+    MOVED_A_GIVEN = 3
+    SHARED_COLUMN = 4
+    SHARED_DIAGONAL = 5
+
+
+def errors_of(puzzles: Boards, answers: Boards) -> NDArray[np.int8]:
+    def has_repeat(lines: Boards) -> NDArray[np.bool_]:
+        return (np.diff(np.sort(lines, axis=1), axis=1) == 0).any(axis=1)
+
+    rows = np.arange(puzzles.shape[1], dtype=np.int8)
+    tests = {
+        Error.NOT_ONE_QUEEN_IN_EACH_ROW: ((answers < 0) | (answers >= len(rows))).any(axis=1),
+        Error.MOVED_A_GIVEN: ((puzzles != OPEN) & (puzzles != answers)).any(axis=1),
+        Error.SHARED_COLUMN: has_repeat(answers),
+        Error.SHARED_DIAGONAL: has_repeat(answers + rows) | has_repeat(answers - rows),
+    }
+    return np.select(list(tests.values()), list(map(int, tests)), int(Error.NONE)).astype(np.int8)

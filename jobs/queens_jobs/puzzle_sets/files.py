@@ -1,0 +1,113 @@
+"""Tables of puzzles and of answers, as Parquet, JSON Lines, JSON or CSV."""
+
+import csv
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import IO, Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from queens_core.puzzle import InputError
+from queens_jobs.checking.readers.claims import shown
+from queens_jobs.checking.readers.source import MAX_LINE, seekable
+from queens_jobs.formats.answers import AnswerStream, write_answer
+from queens_jobs.formats.text import decoded
+
+_BATCH_ROWS = 1 << 14
+
+
+def write_table(schema: pa.Schema, batches: Iterable[pa.RecordBatch], sink: BinaryIO, form: str) -> None:
+    """In CSV, a list is its JSON text."""
+    if form == "csv":
+        schema = pa.schema(field.with_type(pa.string()) if pa.types.is_list(field.type) else field for field in schema)
+        batches = (pa.record_batch(list(map(_without_lists, batch.columns)), schema=schema) for batch in batches)
+    write_answer(AnswerStream(schema, batches), sink, form)
+
+
+def _without_lists(column: pa.Array) -> pa.Array:
+    if not pa.types.is_list(column.type):
+        return column
+    return pc.binary_join_element_wise("[", pc.binary_join(column.cast(pa.list_(pa.string())), ", "), "]", "")
+
+
+def read_rows(table: Any, names: Sequence[str]) -> Iterator[Sequence[Any]]:
+    """The values in these columns: of a path, a file open for bytes, or a table in memory."""
+    try:
+        if not isinstance(table, str | os.PathLike) and not hasattr(table, "readinto"):
+            table = pa.table(table)
+            yield from _arrow_rows(table.select(_own_names(table.column_names, names)).to_batches(_BATCH_ROWS))
+            return
+        with seekable(table) as stream:
+            stream.seek(0)
+            if stream.peek(4)[:4] == b"PAR1":
+                file = pq.ParquetFile(stream, pre_buffer=False)
+                own = _own_names(file.schema_arrow.names, names)
+                yield from _arrow_rows(batch.select(own) for batch in file.iter_batches(_BATCH_ROWS, columns=own))
+            else:
+                yield from _text_rows(decoded(stream), names)
+    except (pa.ArrowException, csv.Error, OSError, TypeError, RecursionError) as error:
+        raise InputError(f"cannot be read as a table: {error}") from None
+
+
+def _own_names(found: Iterable[str], names: Sequence[str]) -> list[str]:
+    """As the table spells them."""
+    found = list(found)
+    plain = [name.strip().lower() for name in found]
+    if any(plain.count(name) != 1 for name in names):
+        raise InputError(f"expected one column each named {', '.join(names)}; it has {shown(found, 200)}")
+    return [found[plain.index(name)] for name in names]
+
+
+def _arrow_rows(batches: Iterable[pa.RecordBatch]) -> Iterator[Sequence[Any]]:
+    for batch in batches:
+        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+
+
+def _text_rows(text: IO[str], names: Sequence[str]) -> Iterator[Sequence[Any]]:
+    """Lines above a header are titles."""
+    first = None
+    for number, line in enumerate(text, 1):
+        if first is None and line.lstrip().startswith(("{", "[")):
+            yield from _json_rows(number, line, text, names)
+            return
+        for delimiter in ",;\t|":
+            header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            if set(names) <= {name.strip().lower() for name in header}:
+                yield from _csv_rows(number, text, delimiter, header, names)
+                return
+        first = first or line.strip() or None
+    raise InputError(
+        f"expected the columns {', '.join(names)}; it {f'begins {shown(first, 60)}' if first else 'is empty'}"
+    )
+
+
+def _json_rows(first: int, line: str, rest: IO[str], names: Sequence[str]) -> Iterator[Sequence[Any]]:
+    texts = [line + rest.read()] if line.lstrip().startswith("[") else chain([line], rest)
+    for number, text in enumerate(texts, first):
+        try:
+            value = json.loads(text) if text.strip() else []
+        except ValueError as error:
+            raise InputError(f"line {number} is not JSON: {error}") from None
+        for row in value if isinstance(value, list) else [value]:
+            if not isinstance(row, dict) or not all(name in row for name in names):
+                raise InputError(f"line {number}: expected the keys {', '.join(names)} in {shown(row, 60)}")
+            yield [row[name] for name in names]
+
+
+def _csv_rows(
+    first: int, text: IO[str], delimiter: str, header: list[str], names: Sequence[str]
+) -> Iterator[list[str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))  # a model's text may be long
+    places = [header.index(name) for name in _own_names(header, names)]
+    width = max(place for place, name in enumerate(header, 1) if name.strip())
+    reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
+    for row in reader:
+        if any(map(str.strip, row)) and row != header:
+            if len(row) < width or any(row[width:]):
+                line = first + reader.line_num
+                raise InputError(f"line {line} has {len(row)} fields, not {width}; a list or a text needs quotes")
+            yield [row[place] for place in places]

@@ -1,0 +1,172 @@
+"""Make puzzles from uniform solutions. The seed gives one endless stream, and a set is its first k different ones."""
+
+import random
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from functools import partial
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from queens_core.puzzle import InputError, Puzzle
+from queens_core.sampling.thinning import BATCH_SECONDS, BOUND, Thinning, plan_thinning, run_batch
+from queens_jobs.formats.quantities import duration_text
+from queens_jobs.model.errors import RunError
+from queens_jobs.model.records import Progress
+from queens_jobs.puzzle_sets.completions import OPEN, Boards, count_completions, minimal_puzzles
+from queens_jobs.puzzle_sets.errors import errors_of
+from queens_jobs.running.executor import Executor, connect
+from queens_jobs.running.progress import progress_display
+from queens_jobs.running.worker import until_cancelled
+from queens_jobs.sampling.trials import ClusterChoice
+
+SCHEMA = pa.schema(
+    {
+        "id": pa.int64(),
+        "puzzle": pa.list_(pa.int8()),
+        "solution": pa.list_(pa.int8()),
+        "completions": pa.int64(),
+        "effort": pa.int64(),
+        "split": pa.string(),
+    }
+)
+MOST_EFFORT = 10_000_000  # for a puzzle, on average
+_LONGEST = 24 * 3600  # nominal seconds on one core, as all here
+_EFFORT_SECONDS = 4e-8
+_REMOVAL_SECONDS = 8e-9  # times n cubed: to make one puzzle minimal
+_TASK_SECONDS = 0.5
+_PILOTS = 4
+_BATCHES_IN_TASK, _MOST_IN_BATCH, _MOST_TASKS_IN_ROUND = 8, 2048, 1024
+_PATIENCE, _FEWEST_NEW = 100_000, 100  # of so many draws, so many must be new
+
+
+@dataclass(frozen=True)
+class Recipe:
+    n: int
+    seed: int
+    givens: int | None  # None: as few as leave one completion
+    test_share: float
+
+
+class Drawn(NamedTuple):
+    puzzles: Boards
+    solutions: Boards
+
+    def part(self, which: slice | NDArray[np.intp]) -> "Drawn":
+        return Drawn(self.puzzles[which], self.solutions[which])
+
+    def __str__(self) -> str:
+        return f"counting {len(self.puzzles):,} puzzles"
+
+
+def make_puzzles(recipe: Recipe, k: int, choice: ClusterChoice) -> Generator[pa.RecordBatch]:
+    n, thinning = recipe.n, plan_thinning(Puzzle(recipe.n).masks())
+    if not thinning.solutions:
+        raise InputError(f"a board of {n} x {n} has no solution, and so no puzzle")
+    in_batch = min(_MOST_IN_BATCH, thinning.found_in_batch / BOUND)
+    counting = _counting_seconds(recipe, thinning, k)
+    seconds = k * (BATCH_SECONDS / in_batch + counting + (_REMOVAL_SECONDS * n**3 if recipe.givens is None else 0))
+    in_task, made = ceil(_TASK_SECONDS / counting), 0
+    with (
+        connect(choice.cluster_for(seconds), None, False) as executor,
+        progress_display(choice.progress and executor.connection is not None, Progress(0)) as show,
+    ):
+        draws = _different(executor, partial(_draw_task, recipe, thinning), k, in_batch * _BATCHES_IN_TASK)
+        tasks = (drawn.part(slice(at, at + in_task)) for drawn in draws for at in range(0, len(drawn.puzzles), in_task))
+        for columns in executor.in_order(partial(_columns, recipe), tasks):
+            ids = np.arange(made, made + len(columns[0]))
+            yield pa.record_batch([ids, *columns], schema=SCHEMA)
+            made += len(ids)
+            show(Progress(made / k))
+
+
+def _counting_seconds(recipe: Recipe, thinning: Thinning, k: int) -> float:
+    """For one puzzle, as the first few forecast it. Work past a limit is refused."""
+    left = _PILOTS * MOST_EFFORT
+    if recipe.givens is None:  # then it is far less than the search that made the puzzle
+        return _EFFORT_SECONDS * recipe.n
+    for puzzle in _draw_batch(recipe, thinning, 0).puzzles[:_PILOTS]:
+        left -= int(count_completions(puzzle[None], left).effort[0])
+    if left == 0:
+        raise InputError(
+            f"with {recipe.givens} givens, counting one puzzle's completions takes an effort of over "
+            f"{MOST_EFFORT:,}, which is the limit. Ask for more givens"
+        )
+    seconds = _EFFORT_SECONDS * (MOST_EFFORT - left / _PILOTS + recipe.n)
+    if k * seconds > _LONGEST:
+        raise InputError(
+            f"counting the completions of {k:,} puzzles would take about {duration_text(k * seconds)} on one core, "
+            "and the limit is 24 h. Ask for more givens, or fewer puzzles"
+        )
+    return seconds
+
+
+def _draw_batch(recipe: Recipe, thinning: Thinning, number: int) -> Drawn:
+    solutions = run_batch(thinning, recipe.seed, number).draws.T[:_MOST_IN_BATCH]
+    keys = np.frombuffer(random.Random(f"{recipe.seed} {number} orders").randbytes(8 * solutions.size), "<u8")
+    orders = np.argsort(keys.reshape(solutions.shape), axis=1, kind="stable").astype(np.int8)
+    if recipe.givens is None:
+        return Drawn(minimal_puzzles(solutions, orders), solutions)
+    return Drawn(np.where(orders < recipe.givens, solutions, np.int8(OPEN)), solutions)
+
+
+def _draw_task(recipe: Recipe, thinning: Thinning, task: int) -> Drawn:
+    numbers = until_cancelled(range(task * _BATCHES_IN_TASK, (task + 1) * _BATCHES_IN_TASK))
+    return Drawn(*map(np.vstack, zip(*(_draw_batch(recipe, thinning, number) for number in numbers), strict=True)))
+
+
+def _different(executor: Executor, draw: Callable[[int], Drawn], k: int, pace: float) -> Iterator[Drawn]:
+    """`pace` is the new puzzles in a task. It decides how many tasks run side by side, and never what they give."""
+    seen, done, recent_draws, recent_new = np.empty(0, np.uint64), 0, 0, 0
+    while len(seen) < k:
+        tasks = range(done, done + min(_MOST_TASKS_IN_ROUND, ceil((k - len(seen)) / max(1, pace))))
+        for drawn in executor.in_order(draw, tasks):
+            # Two puzzles may share a key. That drops one of them, and cannot let a repeat through.
+            keys, firsts = np.unique(_keys(drawn.puzzles, _square_keys("same", drawn.puzzles)), return_index=True)
+            places = np.searchsorted(seen, keys)
+            is_new = places == np.searchsorted(seen, keys, "right")
+            yield drawn.part(np.sort(firsts[is_new])[: k - len(seen)])
+            seen, pace = np.insert(seen, places[is_new], keys[is_new]), int(is_new.sum())
+            if len(seen) >= k:
+                return
+            recent_draws, recent_new = recent_draws + len(drawn.puzzles), recent_new + pace
+            if recent_draws >= _PATIENCE:
+                if recent_new < _FEWEST_NEW:
+                    raise InputError(
+                        f"cannot make {k:,}: only {len(seen):,} different puzzles were found, and "
+                        f"{recent_new} of them in the last {recent_draws:,} draws. Ask for at most {len(seen):,}"
+                    )
+                recent_draws = recent_new = 0
+        done = tasks.stop
+
+
+def _square_keys(purpose: object, boards: Boards) -> NDArray[np.uint64]:
+    n = boards.shape[1]
+    return np.frombuffer(random.Random(f"{purpose} squares").randbytes(8 * n * n), "<u8").reshape(n, n)
+
+
+def _keys(boards: Boards, by_square: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """The sum of the random keys of each board's queens."""
+    return np.where(boards == OPEN, np.uint64(0), by_square[np.arange(len(by_square)), boards]).sum(axis=1)
+
+
+def _is_test(recipe: Recipe, boards: Boards) -> NDArray[np.bool_]:
+    """The same for all images of a board."""
+    by_square = _square_keys(recipe.seed, boards)
+    least = np.min([_keys(boards, np.rot90(side, turns)) for side in (by_square, by_square.T) for turns in range(4)], 0)
+    return (least & np.uint64(2**32 - 1)) < recipe.test_share * 2**32  # the least is small, but its low bits are even
+
+
+def _columns(recipe: Recipe, drawn: Drawn) -> list[pa.Array]:
+    """Those of the schema, but for the id."""
+    puzzles, solutions = drawn
+    completions, effort = count_completions(puzzles)
+    if errors_of(puzzles, solutions).any() or (recipe.givens is None and (completions != 1).any()):
+        raise RunError("a puzzle does not have the solution that it was made from; please report this fault")
+    is_test = _is_test(recipe, np.where(completions[:, None] == 1, solutions, puzzles))
+    offsets = pa.array(np.arange(len(puzzles) + 1, dtype=np.int32) * recipe.n)
+    lists = [pa.ListArray.from_arrays(offsets, boards.ravel()) for boards in drawn]
+    return [*lists, pa.array(completions), pa.array(effort), pa.array(np.where(is_test, "test", "train"))]
