@@ -3,6 +3,7 @@
 from queens_core import InputError
 from queens_jobs.api.auditing import check, status, verify
 from queens_jobs.api.puzzle_sets import puzzles, score
+from queens_jobs.api.querying import dataframe, sql
 from queens_jobs.api.reading import open_run
 from queens_jobs.api.sampling import estimate, sample
 from queens_jobs.api.solving import count, enumerate_solutions, merge, plan, stats
@@ -13,6 +14,7 @@ __all__ = [
     "RunError",
     "check",
     "count",
+    "dataframe",
     "enumerate_solutions",
     "estimate",
     "merge",
@@ -21,6 +23,7 @@ __all__ = [
     "puzzles",
     "sample",
     "score",
+    "sql",
     "stats",
     "status",
     "verify",

@@ -198,6 +198,21 @@ def sql(case):
         case.expect_boards(in_order(np.column_stack(answer.table.columns)), case.boards)
 
 
+def dataframe(case):
+    frame = queens_jobs.dataframe(case.n, expand=True, tasks=3, **case.constraints)
+    case.expect_boards(in_order(frame.compute(scheduler="sync")), case.boards)
+    stored = queens_jobs.dataframe(case.n, **case.constraints).compute(scheduler="sync")
+    case.expect_boards(stored.iloc[:, : case.n], case.stored)
+    assert not case.has_classes or stored.orbit.tolist() == case.classes[1].tolist()
+
+
+def sql_on_a_search(case):
+    answer = queens_jobs.sql(case.n, "FROM solutions", **case.constraints)
+    case.expect_boards(in_order(np.column_stack(answer.table.columns)), case.boards)
+    answer = queens_jobs.sql(case.n, "SELECT COLUMNS('q') FROM classes", **case.constraints)
+    case.expect_boards(np.column_stack(answer.table.columns), case.stored)
+
+
 def check(case):
     queens_jobs.open_run(case.run).export(file := case.folder / "all.parquet", all_solutions=True)
     judged = queens_jobs.check(case.n, file, **case.constraints)
@@ -230,7 +245,7 @@ def score(case):
 
 
 ROUTES = (
-    *(show, count, stats, sample, sample_by_trials, estimate, shards, puzzles, score),
+    *(show, count, stats, sample, sample_by_trials, estimate, shards, puzzles, score, dataframe, sql_on_a_search),
     *(show_a_run, sample_a_run, stats_of_a_run, export, sql, check),
 )
 

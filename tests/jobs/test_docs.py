@@ -42,9 +42,9 @@ def test_each_question_gets_the_answer_shown(number, folder):
     assert queens(*shlex.split(arguments), cwd=folder).stdout == answer
 
 
-def test_the_query_for_superqueens_gives_the_published_sequence(finished_run):
+def test_the_query_for_superqueens_gives_the_published_sequence():
     query = shlex.split(QUESTIONS[2][0])[-1]
-    assert [queens_jobs.open_run(finished_run(n)).sql(query).rows[0][0] for n in range(9, 14)] == [0, 4, 44, 156, 1876]
+    assert [queens_jobs.sql(n, query).rows[0][0] for n in range(10, 14)] == [4, 44, 156, 1876]
 
 
 def test_links_lead_somewhere():

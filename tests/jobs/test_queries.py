@@ -23,10 +23,8 @@ import pytest
 from queens_core import solutions
 from queens_core.board_arrays import boards
 from queens_jobs import InputError, RunError, check, open_run
-from queens_jobs.api.reading import answer_text
+from queens_jobs.api.querying import answer_text
 from queens_jobs.reading import matching
-from queens_jobs.reading.arrow_tables import solutions_table
-from queens_jobs.reading.sql import _Source
 from queens_jobs.storage import parts
 from support import (
     brute_classes,
@@ -117,11 +115,28 @@ def test_other_tools_read_the_streams(finished_run, client):
     assert polars.from_arrow(open_run(finished_run(8)).reader(expand=True)).shape == (92, 8)
 
 
-def test_a_condition_that_duckdb_hands_over_is_applied(finished_run):
-    database = duckdb.connect()
-    database.register("raw", _Source(solutions_table(open_run(finished_run(8))._reader), []))
-    found = database.sql("SELECT q2 FROM raw WHERE q5 = 3 AND q7 > 2 ORDER BY 1").fetchall()
-    assert found == sorted((board[2],) for board in brute_force(8) if board[5] == 3 and board[7] > 2)
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT q2 FROM solutions WHERE q5 = 3 AND q7 > 2",
+        "SELECT #3, whole FROM solutions whole",
+        "SELECT b FROM solutions AS renamed(a, b)",
+        "SELECT DISTINCT COLUMNS('[26]') FROM solutions",
+        "SELECT count(*) FROM (SELECT DISTINCT * EXCLUDE (q1) FROM solutions)",
+        "SELECT count(*) FROM solutions NATURAL JOIN (SELECT 3 AS Q4)",
+        "SELECT column_name, max FROM (SUMMARIZE solutions)",
+        "SELECT 1; SELECT max(#4) FROM solutions -- q0",
+        "PIVOT solutions ON q0 USING count(*)",
+    ],
+)
+def test_a_query_gets_each_column_that_it_needs(query, finished_run):
+    run, database = open_run(finished_run(8)), duckdb.connect()
+    database.register("solutions", run.reader(expand=True).read_all())
+    assert Counter(map(str, run.sql(query).rows)) == Counter(map(str, database.sql(query).fetchall()))
+
+
+def test_duckdb_downloads_no_extension_by_itself(finished_run):
+    assert open_run(finished_run(4)).sql("SELECT current_setting('autoinstall_known_extensions')").rows == [(False,)]
 
 
 def test_row_groups_that_statistics_rule_out_are_not_read(finished_run, monkeypatch):
@@ -184,8 +199,8 @@ MD5_OF_B = int.from_bytes(hashlib.md5(b"b").digest(), "little")
 def test_a_value_that_arrow_cannot_hold_is_still_exact(expression, value, finished_run, tmp_path):
     run, query = open_run(finished_run(6)), f"SELECT {expression} AS a"
     assert run.sql(f"{query}, 1 AS a").rows == [(value, 1)] and run.sql(f"{query}, 1 AS a").columns == ["a", "a"]
-    assert "".join(answer_text(finished_run(6), query, False, as_json=False)).split() == ["a", str(value)]
-    assert json.loads("".join(answer_text(finished_run(6), query, False, as_json=True)))["rows"] == [[str(value)]]
+    assert "".join(answer_text(run._tables(), query, as_json=False)).split() == ["a", str(value)]
+    assert json.loads("".join(answer_text(run._tables(), query, as_json=True)))["rows"] == [[str(value)]]
     for name in ("a.csv", "a.jsonl", "a.parquet"):
         run.sql(query, to=tmp_path / name)
     assert str(pq.read_table(tmp_path / "a.parquet")[0][0].as_py()) == str(value)

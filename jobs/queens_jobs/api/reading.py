@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from queens_core.puzzle import Solution, SquareLike
@@ -76,11 +76,3 @@ def _say_too_few(boards: int, offset: int) -> None:
         _log.warning(f"Nothing to show: --offset {offset} is past the end of the {counted(boards, 'board')}.")
     else:
         _log.warning("Nothing to show: there are no solutions.")
-
-
-def answer_text(path: Location, query: str, partial: bool, as_json: bool) -> Generator[str]:
-    """What `sql` prints, as it is found."""
-    from queens_jobs.formats.answers import json_pieces, table_lines
-
-    with open_run(path, partial=partial)._answer(query) as answer:
-        yield from json_pieces(answer) if as_json else table_lines(answer)

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import html
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, overload
 
@@ -18,8 +16,9 @@ from queens_core.board_arrays import boards
 from queens_core.puzzle import InputError, Solution, SquareLike, whole_number
 from queens_core.symmetry.one_board import is_solution, orbit
 from queens_jobs.api.cluster_args import ClientOrFlags, cluster_for
+from queens_jobs.api.querying import answer_to
 from queens_jobs.api.sampling import checked_sample, chosen_seed
-from queens_jobs.formats.answers import Answer, AnswerStream, write_answer
+from queens_jobs.formats.answers import Answer
 from queens_jobs.formats.board_styles import svg_sheet
 from queens_jobs.formats.quantities import counted
 from queens_jobs.formats.summaries import summary_rows
@@ -27,13 +26,13 @@ from queens_jobs.methods import summarise
 from queens_jobs.model.options import MAX_SAMPLE, Location
 from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import Summary
-from queens_jobs.reading.arrow_tables import solutions_table, stored_table, tables_of
+from queens_jobs.reading.arrow_tables import Table, run_table, stored_table, tables_of
 from queens_jobs.reading.export import export, export_terms, listing_of
 from queens_jobs.reading.matching import wanted_puzzle
 from queens_jobs.reading.reader import Reader, open_for_analysis
 from queens_jobs.sampling.from_run import sample, sample_matches
 from queens_jobs.storage.layout import part_path
-from queens_jobs.storage.output_files import destination, output_file
+from queens_jobs.storage.output_files import output_file
 
 if TYPE_CHECKING:
     import dask.dataframe
@@ -76,7 +75,7 @@ class Run:
         expand
             Give every solution once, and not only the least of each class.
         """
-        return (solutions_table(self._reader) if expand else stored_table(self._run)).stream()
+        return (run_table(self._reader, expand) if expand else stored_table(self._run)).stream()
 
     def dataframe(self, *, expand: bool = False) -> dask.dataframe.DataFrame:
         """A Dask DataFrame of the stored boards. Dask has no exact type for the terms of a count.
@@ -86,9 +85,9 @@ class Run:
         expand
             Give every solution once, and not only the least of each class.
         """
-        from queens_jobs.reading.dask_frames import dask_frame
+        from queens_jobs.reading.dask_frames import run_frame
 
-        return dask_frame(self._reader, expand)
+        return run_frame(self._reader, expand)
 
     def batches(
         self,
@@ -127,19 +126,10 @@ class Run:
         to, format
             Stream the answer to a file instead, as `export` does.
         """
-        if to is None:
-            with self._answer(query) as answer:
-                return Answer(pyarrow.Table.from_batches(answer.batches, answer.schema))
-        with destination(to, format) as (sink, form), self._answer(query) as answer:
-            write_answer(answer, sink, form)
-        return None
+        return answer_to(self._tables(), query, to, format)
 
-    def _answer(self, query: str) -> AbstractContextManager[AnswerStream]:
-        if find_spec("duckdb") is None:
-            raise InputError('queries need the sql extra: pip install ".[sql]" in the checkout')
-        from queens_jobs.reading.sql import answer
-
-        return answer(tables_of(self._run), query)
+    def _tables(self) -> dict[str, Table]:
+        return tables_of(self._run)
 
     def lookup(self, board: Iterable[int]) -> Match | None:
         """Find a board's class. None if the run does not hold it.

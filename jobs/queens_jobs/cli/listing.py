@@ -14,8 +14,8 @@ import click
 
 from queens_core.puzzle import InputError, Solution
 from queens_core.search import solutions
-from queens_jobs.api import sampling
-from queens_jobs.api.reading import answer_text, open_run, past, stored_boards
+from queens_jobs.api import querying, sampling
+from queens_jobs.api.reading import open_run, past, stored_boards
 from queens_jobs.cli import options
 from queens_jobs.cli.streams import sink_for, until_unread
 from queens_jobs.formats.board_styles import MAX_SVG_BOARDS, draw_all
@@ -127,27 +127,37 @@ def export(directory: str, form: str | None, to: str | None, partial: bool, **fl
     open_run(directory, partial=partial).export(sink_for(to, form), format=form, **flags)
 
 
-@click.command(short_help="Query a run with SQL.")
-@options.directory_argument
-@click.argument("query")
+@click.command(cls=options.SizedCommand, short_help="Query the solutions with SQL.")
+@click.argument("arguments", metavar="[N|DIR] QUERY", nargs=-1, required=True)
+@options.constraint_options
+@click.option("--workers", type=int, metavar="K", help="Local cores that search (default: all).")
 @click.option("--to", metavar="FILE", help="Write the answer as a file; - is stdout.")
 @options.format_option
 @options.partial_option
 @options.json_option
 @until_unread()
-def sql(directory: str, query: str, to: str | None, form: str | None, partial: bool, as_json: bool) -> None:
-    """Answer a DuckDB query on two tables, whose columns q0, q1 ... hold the column of each row's queen.
+def sql(arguments: tuple[str, ...], to: str | None, form: str | None, as_json: bool, **flags: Any) -> None:
+    """Answer a DuckDB query, from a search of the board of N or from the run in DIR.
 
-    `solutions` has every solution once. `classes` has the least of each class, with its size as `orbit`.
-    A run of `count` or `stats` has the table `terms` instead, with the columns term, piece and value.
+    `solutions` has every solution once, and `classes` the least of each class, with its size as `orbit`. Their columns
+    q0, q1 ... hold the column of each row's queen. A run of `count` or `stats` has the table `terms` instead.
     """
-    if to is None and form is None:
-        with closing(answer_text(directory, query, partial, as_json)) as text:
-            sys.stdout.writelines(text)
-    elif as_json:
+    *sources, query = arguments
+    if len(sources) > 1 or not (sources or flags["board"]):
+        raise InputError("give N or DIR, and one QUERY in quotes; with --board, N may be left out")
+    if as_json and (to or form):
         raise InputError("--to and --format are for a file, so they do not go with --json")
+    source = sources[0] if sources else None
+    if directory := options.run_named(source, ("queens", "blocks", "board", "workers")):
+        tables = open_run(directory, partial=flags["partial"])._tables()
     else:
-        open_run(directory, partial=partial).sql(query, to=sink_for(to, form), format=form)
+        puzzle = options.puzzle_of(source, flags["queens"], flags["blocks"], flags["board"])
+        tables = querying.searched_tables(puzzle, flags["workers"], progress=True)
+    if to is None and form is None:
+        with closing(querying.answer_text(tables, query, as_json)) as text:
+            sys.stdout.writelines(text)
+    else:
+        querying.answer_to(tables, query, sink_for(to, form), form)
 
 
 COMMANDS = show, sample, export, sql

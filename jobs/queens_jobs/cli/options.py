@@ -1,6 +1,7 @@
 """Options that several commands share, and printing a result either way."""
 
 import json
+import logging
 import os
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -25,6 +26,7 @@ from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import Summary, summary_json
 
 Command = Callable[..., None]
+_log = logging.getLogger("queens")
 
 
 class SizedCommand(click.Command):
@@ -69,6 +71,8 @@ def run_named(source: str | None, for_size: Collection[str]) -> str | None:
         return None
     if flags:
         raise InputError(f"{flags[0]} goes with a board size from 1 to {MAX_N}, not with a run such as {source}")
+    if is_size(source):
+        _log.info(f"Reading the run in the folder ./{source}, and not searching the board of that size.")
     return source
 
 

@@ -62,7 +62,7 @@ def _search(puzzle: Array, blocked_row: int, blocked_column: int, most_effort: i
     n, last = len(puzzle), len(puzzle) - 1
     rows = columns = rising = falling = found = effort = depth = 0
     for row in range(n):
-        column = np.int64(puzzle[row])
+        column = int(puzzle[row])
         if column == OPEN:
             rows |= 1 << row
         else:

@@ -1,25 +1,27 @@
-"""A run as streams of Arrow batches. Each computes only the columns that are asked of it."""
+"""A run or a search as streams of Arrow batches. Each computes only the columns that are asked of it."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from functools import partial
-from typing import NamedTuple
+from threading import Lock
+from typing import Any, NamedTuple
 
-import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
-from queens_core.symmetry.in_bulk import image_fields
-from queens_jobs.reading.reader import OpenRun, Reader, RowRange, read_row_range, reading
+from queens_jobs.model.records import Progress
+from queens_jobs.reading.read_ahead import read_ahead
+from queens_jobs.reading.reader import OpenRun, Reader, reading
+from queens_jobs.reading.sources import Source, fields_of, stored_source
+from queens_jobs.running.progress import progress_display
 from queens_jobs.storage.parts import SUMS, board_schema
 
-_MOST_THREADS = 8  # each holds some 50 MB
+_MOST_THREADS = 8  # for a stored run; each holds some 50 MB
+_showing = Lock()  # a query may scan two tables at once, and there is room for one bar
 
 
 class Table(NamedTuple):
     schema: pa.Schema
-    batches: Callable[[Sequence[str]], Iterator[pa.RecordBatch]]  # of these columns; each call reads the run afresh
+    batches: Callable[[Sequence[str]], Generator[pa.RecordBatch]]  # of these columns; each call begins afresh
 
     def stream(self) -> pa.RecordBatchReader:
         return pa.RecordBatchReader.from_batches(self.schema, self.batches(self.schema.names))
@@ -29,7 +31,7 @@ def tables_of(run: OpenRun) -> dict[str, Table]:
     """By their names in SQL."""
     if not run.job.stores_boards:
         return {"terms": stored_table(run)}
-    return {"classes": classes_table(Reader(run)), "solutions": solutions_table(Reader(run))}
+    return {"classes": run_table(Reader(run), expand=False), "solutions": run_table(Reader(run), expand=True)}
 
 
 def stored_table(run: OpenRun) -> Table:
@@ -37,54 +39,41 @@ def stored_table(run: OpenRun) -> Table:
     return Table(schema, partial(_stored, run))
 
 
-def classes_table(reader: Reader) -> Table:
-    """A constrained run has no classes, and gives its stored rows."""
-    if reader.job.unique or reader.job.puzzle.constrained:
+def run_table(reader: Reader, expand: bool) -> Table:
+    if reader.job.puzzle.constrained or expand != reader.job.unique:  # then it is stored so, and each column apart
         return stored_table(reader.run)
-    return Table(board_schema(reader.n, with_orbit=True), partial(_classes, reader))
+    return source_table(stored_source(reader), expand, min(pa.cpu_count(), _MOST_THREADS))
 
 
-def solutions_table(reader: Reader) -> Table:
-    if not reader.job.unique:
-        return stored_table(reader.run)
-    return Table(board_schema(reader.n, with_orbit=False), partial(_expanded, reader))
+def source_table(source: Source, expand: bool, threads: int, progress: bool = False) -> Table:
+    """All solutions with `expand`, and else the classes. A constrained board has none, and gives its solutions."""
+    as_classes = not (expand or source.job.puzzle.constrained)
+    schema = board_schema(source.job.puzzle.n, with_orbit=as_classes)
+
+    def batches_of(names: Sequence[str], piece: Any) -> Iterator[pa.RecordBatch]:
+        chosen = pa.schema(map(schema.field, names))
+        for fields in fields_of(source.job, source.read(piece), as_classes, names):
+            yield pa.record_batch(list(map(pa.array, fields)), schema=chosen)
+
+    def batches(names: Sequence[str]) -> Generator[pa.RecordBatch]:
+        is_shown = progress and _showing.acquire(blocking=False)
+        try:
+            with (
+                progress_display(is_shown, Progress(0)) as show,
+                closing(read_ahead(partial(batches_of, names), source.pieces, threads)) as found,
+            ):
+                for piece, batch in found:
+                    show(Progress(piece / len(source.pieces)))
+                    yield batch
+        finally:
+            if is_shown:
+                _showing.release()
+
+    return Table(schema, batches)
 
 
-def _stored(run: OpenRun, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
+def _stored(run: OpenRun, names: Sequence[str]) -> Generator[pa.RecordBatch]:
     for task in run.tasks:
         with reading(run.store, task) as part:
             for group in range(part.num_row_groups):
                 yield from part.read_row_group(group, names).to_batches()
-
-
-def _classes(reader: Reader, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
-    fields = _field_numbers(reader.n, names)
-    for array in reader.classes():
-        yield _batch(array[fields], names)
-
-
-def _expanded(reader: Reader, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
-    """A transposed image needs every stored column, so a few row groups are read and turned ahead, side by side."""
-    rows = _field_numbers(reader.n, names)
-
-    def batches_of(row_range: RowRange) -> list[pa.RecordBatch]:
-        return [_batch(fields, names) for fields in image_fields(read_row_range(reader.store, row_range), rows)]
-
-    threads = min(pa.cpu_count(), _MOST_THREADS)
-    with ThreadPoolExecutor(threads) as pool:
-        ahead: deque[Future[list[pa.RecordBatch]]] = deque()
-        for row_range in reader.row_ranges():
-            ahead.append(pool.submit(batches_of, row_range))
-            if len(ahead) > threads:
-                yield from ahead.popleft().result()
-        for pending in ahead:
-            yield from pending.result()
-
-
-def _field_numbers(n: int, names: Sequence[str]) -> list[int]:
-    return list(map(board_schema(n, with_orbit=True).get_field_index, names))
-
-
-def _batch(fields: Iterable[NDArray[np.int8]], names: Sequence[str]) -> pa.RecordBatch:
-    schema = pa.schema(pa.field(name, pa.int8(), nullable=False) for name in names)
-    return pa.record_batch([pa.array(field) for field in fields], schema=schema)

@@ -1,24 +1,51 @@
-"""A run as a Dask DataFrame. Each partition reads its own rows, on whichever worker computes it."""
+"""A run or a search as a Dask DataFrame. Each partition gets its own rows, on whichever worker computes it."""
+
+from typing import Any
 
 import dask.dataframe
 import numpy as np
 import pandas
 
-from queens_core.symmetry.in_bulk import image_fields
-from queens_jobs.reading.arrow_tables import solutions_table, stored_table
-from queens_jobs.reading.reader import Reader, RowRange, read_row_range, reading
+from queens_core.puzzle import InputError
+from queens_jobs.formats.quantities import size_text
+from queens_jobs.methods.prefixes import survey
+from queens_jobs.model.job import MAX_TASKS, Job
+from queens_jobs.reading.reader import Reader, reading
+from queens_jobs.reading.sources import Source, fields_of, searched_source, stored_source, with_tasks_of
 from queens_jobs.storage.parts import column_names
 from queens_jobs.storage.stores import Store
 
+_PARTITION_BYTES, _MOST_PARTITION_BYTES = 100e6, 250e6
 
-def dask_frame(reader: Reader, expand: bool) -> dask.dataframe.DataFrame:
-    empty = (solutions_table(reader) if expand else stored_table(reader.run)).schema.empty_table().to_pandas()
+
+def run_frame(reader: Reader, expand: bool) -> dask.dataframe.DataFrame:
     if not reader.rows:
-        return dask.dataframe.from_pandas(empty, npartitions=1)
-    if not (expand and reader.job.unique):
-        return dask.dataframe.from_map(_stored, reader.tasks, store=reader.store, meta=empty)
-    # A whole part would be too large a partition once it is expanded.
-    return dask.dataframe.from_map(_expanded, reader.row_ranges(), store=reader.store, n=reader.n, meta=empty)
+        return dask.dataframe.from_pandas(_empty(reader.job, expand), npartitions=1)
+    if expand and reader.job.unique:  # a whole part would be too large a partition
+        return _frame(stored_source(reader), expand)
+    return dask.dataframe.from_map(_stored, reader.tasks, store=reader.store, meta=_empty(reader.job, expand))
+
+
+def search_frame(job: Job, expand: bool) -> dask.dataframe.DataFrame:
+    if job.tasks is None:
+        row_bytes = 8 * job.puzzle.n if expand and job.unique else job.puzzle.n + 1
+        if (least := survey(job).tree.solutions * row_bytes / MAX_TASKS) > _MOST_PARTITION_BYTES:
+            raise InputError(
+                f"each of {MAX_TASKS:,} partitions would hold {size_text(least)}, and the limit is "
+                f"{size_text(_MOST_PARTITION_BYTES)}. Place some queens; or if you select few columns, give tasks"
+            )
+        job = with_tasks_of(job, _PARTITION_BYTES / row_bytes, MAX_TASKS)
+    return _frame(searched_source(job), expand)
+
+
+def _empty(job: Job, expand: bool) -> pandas.DataFrame:
+    names = column_names(job.puzzle.n, with_orbit=job.unique and not expand)
+    return pandas.DataFrame(np.empty((0, len(names)), np.int8), columns=names)
+
+
+def _frame(source: Source, expand: bool) -> dask.dataframe.DataFrame:
+    how = {"source": source._replace(pieces=()), "expand": expand}  # a task carries only its own piece
+    return dask.dataframe.from_map(_partition, source.pieces, **how, meta=_empty(source.job, expand))
 
 
 def _stored(task: int, store: Store, columns: list[str] | None = None) -> pandas.DataFrame:
@@ -26,10 +53,13 @@ def _stored(task: int, store: Store, columns: list[str] | None = None) -> pandas
         return part.read(columns, use_threads=False).to_pandas()
 
 
-def _expanded(row_range: RowRange, store: Store, n: int, columns: list[str] | None = None) -> pandas.DataFrame:
-    every = column_names(n, with_orbit=False)
-    names = columns or every
-    rows = list(map(every.index, names))
-    images = [np.array(fields) for fields in image_fields(read_row_range(store, row_range), rows)]
-    frame = pandas.DataFrame(np.hstack(images).T, columns=names, copy=False)
-    return frame if columns is None else frame[columns]
+def _partition(piece: Any, source: Source, expand: bool, columns: list[str] | None = None) -> pandas.DataFrame:
+    """Dask passes the `columns` that a computation needs, which may be none."""
+    as_classes = source.job.unique and not expand
+    every = column_names(source.job.puzzle.n, with_orbit=as_classes)
+    names = every if columns is None else columns or every[:1]
+    fields = np.hstack(
+        [np.empty((len(names), 0), np.int8), *fields_of(source.job, source.read(piece), as_classes, names)]
+    )
+    frame = pandas.DataFrame(fields.T, columns=names, copy=False)
+    return frame[[]] if columns == [] else frame

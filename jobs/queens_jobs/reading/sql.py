@@ -1,4 +1,4 @@
-"""SQL on a run. DuckDB reads the run through our own streams, so it needs neither its path nor S3 credentials."""
+"""SQL on a run or a search. DuckDB reads our own streams, so it needs neither a run's path nor S3 credentials."""
 
 from __future__ import annotations
 
@@ -6,18 +6,19 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any, NamedTuple
 
 import duckdb
 import pyarrow as pa
-import pyarrow.dataset
 
 from queens_core.puzzle import InputError
 from queens_jobs.formats.answers import INTEGER_AS_TEXT, AnswerStream
 from queens_jobs.model.errors import RunError
 from queens_jobs.reading.arrow_tables import Table
 
+_SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False}
+_NOT_READ = "a column was needed that the plan does not name; name it in the query"
 _BATCH_ROWS = 1 << 16
 _INTERRUPT_SECONDS = 0.02
 _WIDE_INTEGERS = "UHUGEINT", "BIGNUM"
@@ -27,39 +28,29 @@ _LOSSY_TYPES = *_WIDE_INTEGERS, "BIT", "TIME WITH TIME ZONE", "TIME_NS", "VARIAN
 _LOSSY_TYPE = re.compile(rf"""("[^"]*"|'[^']*')|\b(?:{"|".join(_LOSSY_TYPES)})(?=$|[,)\[])""")
 
 
-class _Source(pyarrow.dataset.Dataset):
-    """DuckDB asks a dataset for the columns that a query needs, at every scan. A plain stream gives all, and once."""
+class _Stream:
+    """Some columns of a table, by Arrow's PyCapsule interface. DuckDB asks for a new stream at every scan."""
 
-    def __init__(self, table: Table, failures: list[RunError]) -> None:
-        self._table, self._failures = table, failures
+    def __init__(self, table: Table, names: list[str], query: _Query) -> None:
+        self._table, self._query, self._schema = table, query, pa.schema(map(table.schema.field, names))
 
-    @property
-    def schema(self) -> pa.Schema:
-        return self._table.schema
+    def __arrow_c_schema__(self) -> object:
+        return self._schema.__arrow_c_schema__()
 
-    def scanner(self, columns: list[str] | None = None, filter: Any = None) -> _Scan:
-        names = self.schema.names if columns is None else columns
-        schema = pa.schema(map(self.schema.field, names))
-        return _Scan(pa.RecordBatchReader.from_batches(schema, self._batches(names, filter)))
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return pa.RecordBatchReader.from_batches(self._schema, self._batches()).__arrow_c_stream__(requested_schema)
 
-    def _batches(self, names: list[str], condition: Any) -> Iterator[pa.RecordBatch]:
-        """DuckDB leaves a condition that it passes to us, and need not ask for its columns."""
-        tested = set(re.findall(r"\w+", str(condition)))
-        needed = [name for name in self.schema.names if name in names or name in tested]
+    def _batches(self) -> Iterator[pa.RecordBatch]:
+        batches = self._query.scans.enter_context(closing(self._table.batches(self._schema.names)))
         try:
-            for batch in self._table.batches(needed):
-                whole = pa.table(batch)
-                yield from (whole if condition is None else whole.filter(condition)).select(names).to_batches()
+            with closing(batches):
+                for batch in batches:
+                    if self._query.failures:  # DuckDB does not look for an interrupt between empty batches
+                        raise self._query.failures[0]
+                    yield batch
         except RunError as failure:  # DuckDB passes on only its text
-            self._failures.append(failure)
+            self._query.failures.append(failure)
             raise
-
-
-class _Scan(NamedTuple):
-    stream: pa.RecordBatchReader
-
-    def to_reader(self) -> pa.RecordBatchReader:
-        return self.stream
 
 
 @contextmanager
@@ -68,19 +59,40 @@ def answer(tables: Mapping[str, Table], query: str) -> Iterator[AnswerStream]:
         raise InputError(f"give a query, such as 'SELECT count(*) FROM solutions', not {query!r}")
     with (
         tempfile.TemporaryDirectory(prefix="queens-") as spill,
-        closing(duckdb.connect()) as database,
+        ExitStack() as scans,
+        closing(duckdb.connect(config=_SETTINGS | {"temp_directory": spill})) as database,
         ThreadPoolExecutor(1, "queens-sql") as thread,
     ):
-        running = _Query(database, thread, list(tables), [])
-        database.execute("SET temp_directory = ?", [spill])  # by default, in the working directory
+        running = _Query(database, thread, tables, scans, [])
         database.execute("SET python_enable_replacements = false; SET enable_progress_bar = false")
-        for name, table in tables.items():
-            database.register(f"_{name}", _Source(table, running.failures))
-            # With the stored TINYINT, `q0 * 12` would overflow.
-            columns = "COLUMNS(*)::INTEGER" if pa.int8() in table.schema.types else "*"
-            database.execute(f"CREATE TEMPORARY VIEW {name} AS SELECT {columns} FROM _{name}")
+        _make_views(running, None)
+        if columns := running.wait_for(lambda: _scanned_columns(database, query)):
+            _make_views(running, columns)
         with running.wait_for(lambda: _start(database, query)) as stream:
             yield AnswerStream(stream.schema, running.batches(stream))
+
+
+def _make_views(query: _Query, scanned: set[str] | None) -> None:
+    """A stream cannot learn which columns a scan needs. So it has the `scanned` ones, and any other is an error."""
+    for name, table in query.tables.items():
+        is_boards = pa.int8() in table.schema.types
+        given = [column for column in table.schema.names if scanned is None or column in scanned or not is_boards]
+        query.database.register(f"_{name}", _Stream(table, given or table.schema.names[:1], query))
+        values = {column: column if column in given else f"error('{_NOT_READ}')" for column in table.schema.names}
+        # With the stored TINYINT, `q0 * 12` would overflow.
+        columns = [f"{value}::INTEGER AS {column}" for column, value in values.items()] if is_boards else ["*"]
+        query.database.execute(f"CREATE OR REPLACE TEMPORARY VIEW {name} AS SELECT {', '.join(columns)} FROM _{name}")
+
+
+def _scanned_columns(database: duckdb.DuckDBPyConnection, query: str) -> set[str] | None:
+    """Those of boards that its plan or its text names. None if it is not one plain query."""
+    if [statement.type for statement in database.extract_statements(query)] != [duckdb.StatementType.SELECT]:
+        return None
+    try:
+        plan = database.execute(f"EXPLAIN (FORMAT JSON) {query}").fetchall()
+    except duckdb.Error:  # the query itself will tell
+        return None
+    return set(re.findall(r"q[0-9]+|orbit", f"{plan} {query.lower()}")) or {"q0"}
 
 
 def _start(database: duckdb.DuckDBPyConnection, query: str) -> pa.RecordBatchReader:
@@ -90,7 +102,7 @@ def _start(database: duckdb.DuckDBPyConnection, query: str) -> pa.RecordBatchRea
     names, kinds = relation.columns, list(map(str, relation.types))
     exact = [_LOSSY_TYPE.sub(lambda found: found[1] or "VARCHAR", kind) for kind in kinds]
     if exact == kinds:
-        return relation.arrow(_BATCH_ROWS)  # its `__arrow_c_stream__` gathers the whole answer first, in DuckDB 1.4
+        return relation.arrow(_BATCH_ROWS)
     columns = (
         f"#{place}" if new == kind else f"#{place}::{new}"
         for place, (kind, new) in enumerate(zip(kinds, exact, strict=True), 1)
@@ -106,7 +118,8 @@ def _start(database: duckdb.DuckDBPyConnection, query: str) -> pa.RecordBatchRea
 class _Query(NamedTuple):
     database: duckdb.DuckDBPyConnection
     thread: ThreadPoolExecutor
-    tables: list[str]
+    tables: Mapping[str, Table]
+    scans: ExitStack  # ends any that DuckDB left unfinished
     failures: list[RunError]
 
     def batches(self, stream: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
@@ -119,6 +132,7 @@ class _Query(NamedTuple):
         try:
             return pending.result()
         except KeyboardInterrupt:
+            self.failures.append(RunError("the query was interrupted"))
             while not wait([pending], _INTERRUPT_SECONDS).done:  # one that falls between two statements is lost
                 self.database.interrupt()
             raise
@@ -127,5 +141,5 @@ class _Query(NamedTuple):
                 raise self.failures[0] from None
             if isinstance(error, duckdb.OperationalError):
                 raise RunError(f"the query failed: {error}") from None
-            hint = f"\nThis run has {' and '.join(self.tables)}." if "Table with name" in str(error) else ""
+            hint = f"\nThe tables are {' and '.join(self.tables)}." if "Table with name" in str(error) else ""
             raise InputError(f"{str(error).strip()}{hint}") from None

@@ -40,7 +40,9 @@ def progress_display(enabled: bool, first: Progress) -> Iterator[Callable[[Progr
     elif sys.stderr.isatty():
         columns = _bars.BarColumn(bar_width=20), _bars.TaskProgressColumn(), "{task.description}"
         console = _console.Console(stderr=True)
-        with _bars.Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
+        with _bars.Progress(
+            *columns, console=console, transient=True, redirect_stdout=False, refresh_per_second=4
+        ) as bar:
             row = bar.add_task("starting", total=1, completed=0)
             yield lambda now: bar.update(row, completed=now.share, description=describe(now))
     else:
