@@ -5,7 +5,6 @@ from __future__ import annotations
 import logging
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import AbstractContextManager
-from importlib.metadata import PackageNotFoundError, version
 from typing import TYPE_CHECKING, BinaryIO
 
 from queens_core.puzzle import InputError, Puzzle, SquareLike
@@ -123,6 +122,8 @@ def answer_text(tables: Mapping[str, Table], query: str, as_json: bool) -> Gener
 
 
 def _answer(tables: Mapping[str, Table], query: str) -> AbstractContextManager[AnswerStream]:
+    from importlib.metadata import PackageNotFoundError, version
+
     try:
         is_new_enough = int(version("duckdb").partition(".")[0]) >= 2  # older ones read a stream once, or all ahead
     except PackageNotFoundError:
