@@ -3,7 +3,7 @@ N ?= 12
 BIN := .venv/bin
 IN_PARALLEL := --numprocesses 2 --dist loadfile
 
-.PHONY: demo test test-slow test-floors lint
+.PHONY: demo test test-slow test-floors test-arm lint
 
 # Enumerate a board, and show the first solutions.
 demo: .venv/has-base
@@ -24,6 +24,10 @@ test-floors:
 	$(PYTHON) .ci/floors.py > .venv-floors/floors.txt
 	.venv-floors/bin/pip install --quiet --constraint .venv-floors/floors.txt --editable ".[jobqueue,sql,test]"
 	.venv-floors/bin/pytest $(IN_PARALLEL)
+
+# The ARM build under emulation must give the results of this machine. It needs apt-get and micromamba, and is slow.
+test-arm: .venv/has-base
+	.ci/arm $(BIN)/python
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

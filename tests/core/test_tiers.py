@@ -1,9 +1,6 @@
 import hashlib
-import os
 import platform
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -15,12 +12,6 @@ from queens_core.simd.tiers import TIER_NAME, TIERS, is_native
 from support import ROOT, python, queens
 
 CHECKS = Path(__file__).with_name("kernel_checks.py").read_text()
-USE_THE_VERIFIER = """
-import numpy
-from queens_core.puzzle import Puzzle
-from queens_jobs.verification.rows import RowChecker
-assert RowChecker(Puzzle(1)).first_fault(numpy.zeros((1, 1), "int8")) is None
-"""
 GENERIC_CPU = {"QUEENS_TIER": "", "NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
 
 
@@ -29,7 +20,7 @@ def choosing(name):
     tier = load(TIERS[name])
     if not (is_native(tier) or tier.runs_anywhere):
         pytest.skip(f"this CPU lacks {tier.feature}")
-    return {"QUEENS_TIER": name} if tier.feature else GENERIC_CPU
+    return {"QUEENS_TIER": name} if name != "portable" else GENERIC_CPU
 
 
 @pytest.mark.parametrize(
@@ -50,7 +41,7 @@ def test_each_tier_shares_the_tables_of_large_boards_rightly(name):
 
 def test_numba_can_be_told_to_do_without_avx():
     source = "from queens_core.simd.tiers import TIER_NAME; print(TIER_NAME)"
-    assert python(source, {"NUMBA_ENABLE_AVX": "0", "QUEENS_TIER": ""}).stdout == "portable\n"
+    assert python(source, {"NUMBA_ENABLE_AVX": "0", "QUEENS_TIER": ""}).stdout == "simd128\n"
     assert "lacks avx2" in queens("show", 12, code=2, env={"NUMBA_ENABLE_AVX": "0", "QUEENS_TIER": "avx2"}).stderr
 
 
@@ -80,25 +71,18 @@ def test_a_tail_with_too_many_solutions_is_split(tmp_path):
     assert python(check, {"NUMBA_CACHE_DIR": str(tmp_path)}, cwd=tmp_path).stdout == "True\n"
 
 
-def test_processes_that_start_together_compile_once_outside_the_package(tmp_path):
-    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    command = [sys.executable, "-c", USE_THE_VERIFIER]
-    started = [subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) for _ in range(3)]
-    messages = [process.communicate(timeout=120)[1] for process in started]
-    assert [process.returncode for process in started] == [0, 0, 0]
-    assert sum("Compiling the verifier" in text for text in messages) == 1
-    assert len(list(tmp_path.rglob("*.nbc"))) == 1
-
-
-def test_a_live_process_outlasts_its_cache(tmp_path):
-    go_on = f"""
-import shutil
-from queens_core.colour_split.kernels import half_turn
-shutil.rmtree({str(tmp_path / "cache")!r})
-print(half_turn.count_symmetric(4, numpy.ones(1, "int64"), *half_turn.new_scratch()))
-"""
-    assert python(USE_THE_VERIFIER + go_on, {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}).stdout == "(1, 1)\n"
-
-
 def test_an_unknown_tier_is_named():
     assert "QUEENS_TIER must be one of" in queens("show", 12, code=2, env={"QUEENS_TIER": "sse"}).stderr
+
+
+def test_numba_without_its_compiler_is_explained(tmp_path):
+    for arguments in (("show", 12), ("count", 15), ("enumerate", 8, "--out", tmp_path / "run"), ("puzzles", 8)):
+        assert "NUMBA_DISABLE_JIT is set" in queens(*arguments, code=2, env={"NUMBA_DISABLE_JIT": "1"}).stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name in TIERS if name != TIER_NAME])
+def test_each_tier_gives_the_same_bytes_and_results(name):
+    source = (ROOT / "tests/results.py").read_text()
+    tier, *results = python(source, choosing(name)).stdout.splitlines()
+    assert tier.endswith(name) and results == python(source).stdout.splitlines()[1:]

@@ -13,6 +13,7 @@ from queens_core.simd.tiers.interface import Tier
 TIERS = {  # best first
     "avx512": "queens_core.simd.tiers.avx512:TIER",
     "avx2": "queens_core.simd.tiers.avx2:TIER",
+    "simd128": "queens_core.simd.tiers.simd128:TIER",
     "portable": "queens_core.simd.tiers.portable:TIER",
 }
 
@@ -26,6 +27,8 @@ def is_native(tier: Tier) -> bool:
 
 
 def _choose() -> str:
+    if config.DISABLE_JIT:
+        raise InputError("NUMBA_DISABLE_JIT is set, but the kernels only run compiled; unset it, or use --engine flags")
     asked = os.environ.get("QUEENS_TIER")
     if not asked:
         return next(name for name, case in TIERS.items() if is_native(load(case)))

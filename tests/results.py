@@ -1,0 +1,25 @@
+"""Print the tier, and then results that must be the same on every CPU. Each compiled search has a part in them."""
+
+import hashlib
+import platform
+import tempfile
+from pathlib import Path
+
+import queens_jobs
+from queens_core.simd.tiers import TIER_NAME
+
+
+def digest(value):
+    return hashlib.sha256(repr(value).encode()).hexdigest()
+
+
+print(platform.machine(), TIER_NAME)
+with tempfile.TemporaryDirectory() as run:
+    total = queens_jobs.enumerate_solutions(14, run, tasks=3, workers=1).total
+    print("enumerate", total, digest([part.read_bytes() for part in sorted(Path(run, "data").iterdir())]))
+for engine, n in (("lanes", 13), ("colour-split", 15), ("rings", 16)):
+    summary = queens_jobs.count(n, engine=engine, workers=1)
+    print("count", engine, summary.total, summary.orbits)
+print("stats", digest(queens_jobs.stats(15, workers=1).squares))
+print("sample", digest(queens_jobs.sample(24, 200, seed=1, workers=1)))
+print("puzzles", digest(queens_jobs.puzzles(20, 50, seed=1, test_share=0.5, workers=1).to_pydict()))
