@@ -1,24 +1,19 @@
 """Compile each kernel when it is first called, once for a machine, and keep it outside the installed package."""
 
-import hashlib
 import inspect
 import logging
-import os
-import sys
-import tempfile
 import threading
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import locket
 import numba
 from numba.extending import register_jitable
 
-from queens_core._util.fingerprint import source_fingerprint
 from queens_core._util.work_time import setting_up
-from queens_core.simd.tiers import CPU_FEATURES, CPU_NAME, TIER_NAME
+from queens_core.simd.cache import Entry, entries_for
+from queens_core.simd.tiers import TIER_NAME
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -26,7 +21,8 @@ Result = TypeVar("Result")
 _KERNEL_OPTIONS = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy", "_nrt": False}
 _HELPER_OPTIONS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy", "_nrt": False}
 _log = logging.getLogger("queens")
-_announced: set[str] = set()
+_LOCK_SECONDS = 60  # longer than a kernel takes to compile
+_announced: set[object] = set()
 _compiling = threading.Lock()  # the folder of Numba's cache is one setting for the whole process
 
 
@@ -67,48 +63,48 @@ def kernel(purpose: str) -> Callable[[Callable[Arguments, Result]], Callable[Arg
 
 
 def _compile(function: Callable[..., Any], signature: tuple[Any, ...], purpose: str) -> Any:
-    folder = _cache_folder(Path(inspect.getfile(function)).parent)
-    if folder is None:
-        _announce(f"Compiling {purpose}; set NUMBA_CACHE_DIR to a writable folder to do this only once.")
-        return numba.njit(signature, **_KERNEL_OPTIONS)(function)
-    done = folder / f"{function.__module__}.{function.__name__}.compiled"
-    # Of several workers that start together, one compiles and the others then find its result.
-    with locket.lock_file(done.with_suffix(".lock")):
-        if not done.exists():
-            _announce(f"Compiling {purpose} for this CPU ({TIER_NAME}). This takes some seconds, once.")
-        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    for entry in entries_for(function):
         try:
-            dispatcher = numba.njit(cache=True, **_KERNEL_OPTIONS)(function)
-        finally:
-            numba.config.CACHE_DIR = users_folder
+            entry.prepare()
+            if entry.is_sealed():  # then it needs no lock, so any number of processes can start at once
+                return _load(function, signature, entry)
+            # Of several workers that start together, one compiles and the others then find its result.
+            with locket.lock_file(entry.lock, timeout=_LOCK_SECONDS):
+                if not entry.is_sealed():
+                    entry.clear()
+                    _announce(f"Compiling {purpose} for this CPU ({TIER_NAME}). This takes some seconds, once.")
+                return _load(function, signature, entry)
+        except (OSError, locket.LockError) as error:
+            _complain(entry, error)
+    _announce(f"Compiling {purpose}; set NUMBA_CACHE_DIR to a writable folder to do this only once.")
+    return numba.njit(signature, **_KERNEL_OPTIONS)(function)
+
+
+def _load(function: Callable[..., Any], signature: tuple[Any, ...], entry: Entry) -> Any:
+    """From the entry, or else it is compiled and kept there."""
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(entry.folder)
+    try:
+        dispatcher = numba.njit(cache=True, **_KERNEL_OPTIONS)(function)
+    finally:
+        numba.config.CACHE_DIR = users_folder
+    try:
         dispatcher.compile(signature)
-        dispatcher.disable_compile()
-        folder.mkdir(parents=True, exist_ok=True)
-        done.touch()
+        if dispatcher.stats.cache_misses:
+            entry.seal()
+    except OSError as error:
+        if not dispatcher.signatures:
+            raise
+        _complain(entry, error)  # it has compiled, and only saving it failed
+    dispatcher.disable_compile()
     return dispatcher
 
 
-def _announce(message: str) -> None:
-    if message not in _announced:
-        _announced.add(message)
+def _complain(entry: Entry, error: Exception) -> None:
+    problem = "another process holds its lock" if isinstance(error, locket.LockError) else error
+    _announce(f"Cannot keep compiled kernels in {entry.root}: {problem}. The work goes on.", entry.root)
+
+
+def _announce(message: str, topic: object = None) -> None:
+    if (topic or message) not in _announced:
+        _announced.add(topic or message)
         _log.warning(message)
-
-
-def _cache_folder(package: Path) -> Path | None:
-    """Made afresh for each kernel, since the user may delete the cache at any time."""
-    # Numba misses edits to a callee in another file, so the folder's name covers all the source involved.
-    sources = source_fingerprint(package), source_fingerprint(Path(__file__).parent)
-    key = repr((sources, str(package), CPU_NAME, CPU_FEATURES, numba.__version__, sys.version))
-    name = f"{TIER_NAME}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
-    user = os.getuid() if hasattr(os, "getuid") else 0
-    home = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    for root in (Path(home, "queens"), Path(tempfile.gettempdir(), f"queens-{user}")):
-        try:
-            root.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if root.stat().st_uid == user:  # the cache is code: never load another user's
-                (root / name).mkdir(exist_ok=True)
-                with locket.lock_file(root / name / "lock"):
-                    return root / name
-        except OSError:
-            continue
-    return None

@@ -1,0 +1,109 @@
+"""Whatever is wrong with the cache, a kernel runs."""
+
+import importlib.util
+import logging
+import os
+import shutil
+import subprocess
+import sys
+
+import locket
+import pytest
+
+from queens_core._util.fingerprint import source_fingerprint
+from queens_core.simd import compiling
+from support import python
+
+KERNEL = """
+from queens_core.simd.compiling import kernel
+
+@kernel("a sum")
+def add(one, other):
+    return one + other
+"""
+USE_IT = "import small; print(small.add(2, 3))"
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    (tmp_path / "package").mkdir()
+    (tmp_path / "package/small.py").write_text(KERNEL)
+    monkeypatch.chdir(tmp_path / "package")
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    return tmp_path / "cache/queens"
+
+
+@pytest.fixture
+def use(cache, monkeypatch):
+    """Runs the kernel as a new process would, and gives the messages."""
+
+    def run():
+        messages = []
+        monkeypatch.setattr(compiling, "_announced", set())
+        monkeypatch.setattr(logging.getLogger("queens"), "warning", messages.append)
+        specification = importlib.util.spec_from_file_location("small", os.path.abspath("small.py"))
+        monkeypatch.setitem(sys.modules, "small", module := importlib.util.module_from_spec(specification))
+        specification.loader.exec_module(module)
+        assert module.add(2, 3) == 5
+        return "\n".join(messages)
+
+    return run
+
+
+def test_processes_that_start_together_compile_once_outside_the_package(cache, tmp_path):
+    started = [subprocess.Popen([sys.executable, "-c", USE_IT], stderr=subprocess.PIPE, text=True) for _ in range(3)]
+    messages = [process.communicate(timeout=120)[1] for process in started]
+    assert [process.returncode for process in started] == [0, 0, 0]
+    assert sum("Compiling a sum" in text for text in messages) == 1
+    assert len(list(cache.rglob("*.nbc"))) == len(list(tmp_path.rglob("*.nbc"))) == 1
+
+
+@pytest.mark.parametrize("name", ["*.nbc", "*.nbi", "seal"])
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-9], lambda data: bytes(len(data))])
+def test_a_damaged_file_is_made_again(name, damage, cache, use):
+    use()
+    (file,) = cache.rglob(name)
+    file.write_bytes(damage(file.read_bytes()))
+    assert "Compiling a sum" in use() and use() == ""
+
+
+def test_a_cache_may_be_deleted(cache, use):
+    use()
+    shutil.rmtree(cache)
+    assert "Compiling a sum" in use() and use() == ""
+
+
+def test_a_warm_cache_takes_no_lock_and_a_held_one_is_given_up(cache, use, monkeypatch):
+    monkeypatch.setattr(compiling, "_LOCK_SECONDS", 0)
+    use()
+    with locket.lock_file(next(cache.rglob("*.lock"))):
+        assert use() == ""
+        next(cache.rglob("seal")).unlink()
+        assert f"{cache}: another process holds its lock" in use()
+
+
+def test_a_full_quota_is_named_once(cache):
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)); "
+    second = "; import importlib; print(importlib.reload(small).add(1, 1))"
+    ran = python(limit + USE_IT + second, {"PYTHONDONTWRITEBYTECODE": "1"})
+    assert ran.stdout == "5\n2\n" and ran.stderr.count(str(cache)) == 1
+
+
+def test_with_no_folder_it_is_compiled_each_time(cache, use, tmp_path):
+    for path in (cache.parent, tmp_path / f"queens-{os.getuid()}"):
+        path.touch()
+    assert "set NUMBA_CACHE_DIR" in use() and not list(tmp_path.rglob("*.nbc"))
+
+
+def test_an_editors_files_are_no_part_of_the_source(tmp_path):
+    (tmp_path / "puzzle.py").write_text("n = 8")
+    clean = source_fingerprint.__wrapped__(tmp_path)
+    (tmp_path / ".#puzzle.py").symlink_to("someone@host.123")
+    (tmp_path / ".ipynb_checkpoints").mkdir()
+    for name in ("._puzzle.py", "puzzle copy.py", ".ipynb_checkpoints/puzzle.py"):
+        (tmp_path / name).write_text("n = 9")
+    assert source_fingerprint.__wrapped__(tmp_path) == clean
+    (tmp_path / "other.py").write_text("n = 9")
+    assert source_fingerprint.__wrapped__(tmp_path) != clean
