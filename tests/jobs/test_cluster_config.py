@@ -1,5 +1,6 @@
 import pickle
 import pickletools
+import shlex
 from functools import partial
 from pathlib import Path
 
@@ -61,7 +62,18 @@ def test_flags_override_the_file():
         (BATCH + "prologue = [1]", "Expected `str`, got `int` - at `prologue[0]`"),
         (BATCH + "python = 3", "Expected `str`, got `int` - at `python`"),
         ('type = "scheduler"\ntls_key = "k"', "TLS needs"),
+        (BATCH + 'account = "me\\nrm x"', "account must be one line"),
+        (BATCH + 'directives = ["--qos=a\\nrm x"]', "directives must be one line"),
+        (BATCH + 'log_directory = "a\\u0000"', "log_directory must be one line"),
+        (BATCH + "queue = 'a\" --exclusive'", 'queue cannot hold "'),
+        (BATCH + "prologue = " + "[" * 5000, "is not valid TOML"),
+        (BATCH + "lifetime = " + "1" * 5000, "is not valid TOML"),
+        ("type = 0x" + "f" * 5000, "is not text"),
+        (BATCH.replace("= 2", "= 0x" + "f" * 5000), "at `cores`"),
+        (BATCH.replace("01:", "1" * 5000 + ":"), "walltime must look like"),
+        (BATCH.replace("1GB", "1" * 5000 + "GB"), "memory must look like"),
     ],
+    ids=lambda value: value[-20:],
 )
 def test_a_mistake_is_named_with_its_file(text, message, tmp_path):
     (tmp_path / "c.toml").write_text(text)
@@ -83,6 +95,28 @@ def test_a_dry_run_prints_the_job_script_and_touches_nothing(tmp_path):
 )
 def test_other_batch_systems_get_their_scripts(system, directive):
     assert directive in Batch(type=system, cores=2, memory="1GB", walltime="01:00:00", account="me").job_script()
+
+
+@pytest.mark.parametrize("system", ["slurm", "pbs", "sge", "lsf"])
+def test_each_value_is_one_word_of_the_script(system, tmp_path):
+    values = {"queue": "a --exclusive", "account": "b #c", "log_directory": tmp_path / "my logs", "interface": "d;e"}
+    script = Batch(type=system, cores=2, memory="1GB", walltime="01:00:00", **values).job_script()
+    words = shlex.split(script)
+    assert {"a --exclusive", "b #c", "d;e"} <= set(words) and "'d;e'" in script
+    assert sum(word.startswith(f"{tmp_path}/my logs/") for word in words) == 2 and not any(tmp_path.iterdir())
+
+
+def test_the_users_filters_do_not_reach_the_batch_system(tmp_path, monkeypatch):
+    for name in ("sbatch", "squeue", "scancel"):
+        (tmp_path / name).write_text(f"#!/bin/sh\nenv >> {tmp_path}/seen\necho 7\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    for name in ("SQUEUE_PARTITION", "SQUEUE_STATES", "SCANCEL_ACCOUNT", "SBATCH_WAIT", "SBATCH_ACCOUNT"):
+        monkeypatch.setenv(name, "from-the-profile")
+    queue = Queue("slurm", None)
+    queue.cancel([queue.submit("true"), *queue.unfinished()])
+    seen = {line for line in (tmp_path / "seen").read_text().splitlines() if "from-the-profile" in line}
+    assert seen == {"SBATCH_ACCOUNT=from-the-profile"}
 
 
 def test_sge_jobs_ask_for_cores_and_memory_unless_a_directive_does():

@@ -27,6 +27,8 @@ class Batch(BatchSettings, frozen=True, kw_only=True):
     @contextmanager
     def connect(self) -> Iterator[Connection]:
         queue, registry = Queue(self.type, self.log_directory), WorkerRegistry()
+        if self.log_directory:
+            self.log_directory.mkdir(parents=True, exist_ok=True)
         security = Security.temporary() if self.tls else None
         with (
             _key_files(security, self.key_directory) if security else nullcontext() as keys,
@@ -48,8 +50,7 @@ class Batch(BatchSettings, frozen=True, kw_only=True):
 
     def job_script(self) -> str:
         keys = KeyFiles("CA_FILE", "CERTIFICATE", "KEY") if self.tls else None
-        unlogged = replace(self, log_directory=None)  # so that the folder is not made
-        return job_script(unlogged, f"{self.protocol}SCHEDULER:PORT", "NAME", keys)
+        return job_script(self, f"{self.protocol}SCHEDULER:PORT", "NAME", keys)
 
     def _start_scheduler(
         self, security: Security | None, registry: WorkerRegistry

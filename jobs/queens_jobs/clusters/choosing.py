@@ -1,6 +1,7 @@
 """The cluster that a caller asks for: with a client of their own, with flags, or in a TOML file."""
 
 import os
+import re
 import tomllib
 from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext
@@ -62,19 +63,30 @@ def read_cluster_file(file: Location) -> Cluster:
 
     try:
         table = tomllib.loads(text)
-        return msgspec.convert(table, _kind(table), dec_hook=as_path)
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:  # as for thousands of digits, or of brackets
         raise InputError(f"{file} is not valid TOML: {error}") from None
+    try:
+        kind = _kind(table)
+        _require_single_lines(table)
+        return msgspec.convert(table, kind, dec_hook=as_path)
     except (InputError, msgspec.ValidationError) as error:
         raise InputError(f"{file}: {str(error).replace('`$.', '`')}") from None
+
+
+def _require_single_lines(table: dict[str, Any]) -> None:
+    """A second line would be a command in a job script. Only the prologue is meant for those."""
+    for key, value in table.items():
+        for text in value if isinstance(value, list) else [value]:
+            if isinstance(text, str) and re.search(r"\x00" if key == "prologue" else r"[\x00-\x08\x0a-\x1f]", text):
+                raise InputError(f"{key} must be one line of text, not {text!r}")
 
 
 def _kind(table: dict[str, Any]) -> type[Cluster]:
     """A misspelt type or key gets a suggestion."""
     name = table.get("type")
     if not isinstance(name, str) or name not in CLUSTERS:
-        problem = "the key type is missing" if name is None else f"unknown type {name!r}"
-        raise InputError(f"{problem}; {_suggestion(str(name or ''), CLUSTERS)}")
+        problem = f"unknown type {name!r}" if isinstance(name, str) else "the key type is missing, or is not text"
+        raise InputError(f"{problem}; {_suggestion(name if isinstance(name, str) else '', CLUSTERS)}")
     kind: type[Cluster] = load(CLUSTERS[name])
     for key in table:
         if key not in kind.__struct_fields__:

@@ -91,7 +91,7 @@ def _address_in(file: Path) -> str:
     while True:
         try:
             return json.loads(file.read_bytes())["address"]
-        except (OSError, ValueError, KeyError, TypeError) as error:
+        except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
             if time.monotonic() > deadline:
                 raise RunError(f"no scheduler address in {file}: {cause(error)}. Is the scheduler running?") from None
             time.sleep(0.2)

@@ -22,9 +22,8 @@ class Capacity(NamedTuple):
 
 class Connection(NamedTuple):
     client: Client
-    maintain: Callable[[], None] = lambda: (
-        None
-    )  # called often during the work: keeps workers coming, or raises RunError
+    # Called often during the work: it keeps workers coming, or raises RunError.
+    maintain: Callable[[], None] = lambda: None
 
 
 class Cluster(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -16,11 +16,12 @@ from queens_core.puzzle import InputError
 from queens_jobs.clusters.interface import Cluster, Positive, Workers
 
 JOB_NAME = "queens-worker"
+_LOGS = "././."  # stands in for the log directory, which jobqueue would make even for a dry run
 _dask_jobqueue = Library("dask_jobqueue")  # an optional extra
 
 
 class BatchSettings(Cluster, frozen=True, kw_only=True):
-    cores: Positive
+    cores: Workers
     memory: str
     walltime: str
     workers: Workers = 1  # jobs, each with one worker process
@@ -38,14 +39,17 @@ class BatchSettings(Cluster, frozen=True, kw_only=True):
     directives: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if not re.fullmatch(r"[0-9]+(\.[0-9]+)? ?[kKMGT]i?B?", self.memory):
+        if not re.fullmatch(r"[0-9]{1,12}(\.[0-9]{1,12})? ?[kKMGT]i?B?", self.memory):
             raise InputError(f'memory must look like "8GB", not "{self.memory}"')
+        for key in ("queue", "account", "log_directory"):  # no batch system has a sure way to quote these
+            if mark := re.search(r"[\"'`$\\]", str(getattr(self, key))):
+                raise InputError(f"{key} cannot hold {mark[0]}, since it stands in a directive")
         if (self.lifetime or 0) >= self.walltime_seconds:
             raise InputError("the walltime must be longer than the lifetime, and than zero")
 
     @property
     def walltime_seconds(self) -> int:
-        match = re.fullmatch(r"(?:([0-9]+)-)?([0-9]+):([0-5][0-9]):([0-5][0-9])", self.walltime)
+        match = re.fullmatch(r"(?:([0-9]{1,6})-)?([0-9]{1,6}):([0-5][0-9]):([0-5][0-9])", self.walltime)
         if not match:
             raise InputError(f'walltime must look like "02:00:00" or "1-12:00:00", not "{self.walltime}"')
         return sum(int(part or 0) * unit for part, unit in zip(match.groups(), (86400, 3600, 60, 1), strict=True))
@@ -75,10 +79,10 @@ def job_class(system: str) -> Any:
 
 
 def job_script(settings: BatchSettings, scheduler: str, name: str, keys: KeyFiles | None) -> str:
-    """jobqueue quotes nothing, so each path is quoted here. It makes the log directory."""
+    """jobqueue quotes next to nothing, so each value is quoted here."""
     hours, minutes = divmod(settings.walltime_seconds // 60, 60)
     seconds = "" if settings.type == "lsf" else f":{settings.walltime_seconds % 60:02}"
-    logs = settings.log_directory and str(settings.log_directory)
+    account = settings.account if settings.type == "lsf" else _quoted(settings.account)  # the one that it does quote
     job = job_class(settings.type)(
         scheduler,
         name=name,
@@ -87,19 +91,24 @@ def job_script(settings: BatchSettings, scheduler: str, name: str, keys: KeyFile
         processes=1,
         memory=settings.memory,
         walltime=f"{hours:02}:{minutes:02}{seconds}",
-        queue=settings.queue,
-        interface=settings.interface,
+        queue=_quoted(settings.queue),
+        interface=settings.interface and shlex.quote(settings.interface),
         protocol=settings.protocol,
         python=shlex.quote(str(settings.python or sys.executable)),
-        log_directory=logs,
+        log_directory=settings.log_directory and _LOGS,
         job_script_prologue=list(settings.prologue),
         job_extra_directives=[*_sge_requests(settings), *settings.directives],
         worker_extra_args=[shlex.quote(word) for word in _worker_flags(settings, keys)],
-        **{"account" if settings.type in ("slurm", "pbs") else "project": settings.account},
+        **{"account" if settings.type in ("slurm", "pbs") else "project": account},
     )
-    if logs and " " in logs:
-        job.job_header = re.sub(f"(?<= ){re.escape(logs)}/.*", r'"\g<0>"', job.job_header)
+    logs = f"(?<= ){re.escape(_LOGS)}(/.*)"
+    job.job_header = re.sub(logs, lambda found: _quoted(f"{settings.log_directory}{found[1]}") or "", job.job_header)
     return job.job_script()
+
+
+def _quoted(value: str | None) -> str | None:
+    """As one word of a directive."""
+    return value if value is None or shlex.quote(value) == value else f'"{value}"'
 
 
 def _worker_flags(settings: BatchSettings, keys: KeyFiles | None) -> list[str]:

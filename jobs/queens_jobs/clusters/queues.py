@@ -2,6 +2,7 @@
 
 import getpass
 import logging
+import os
 import re
 import shlex
 import shutil
@@ -24,6 +25,8 @@ _LISTINGS = {  # each prints a line for every unfinished job of the user, with i
 _STUCK = re.compile(r"launch failed| Eqw | C +[-0-9:]+ *$")  # listed, but never to run: in Slurm, SGE and Torque
 # "Submitted batch job 7", "Your job 7", "Job <7>", or PBS's "7.server". A site may print other numbers before it.
 _SUBMITTED = re.compile(r"(?:^|\bjob <?)([0-9]+)", re.IGNORECASE | re.MULTILINE)
+# From a user's profile, these would hide our jobs from a listing or from cancelling, or change what a submission is.
+_UNWANTED_VARIABLES = "SQUEUE_", "SCANCEL_", "SBATCH_WAIT", "SBATCH_ARRAY_INX", "LSB_BJOBS_FORMAT"
 _COMMAND_SECONDS = 120
 _log = logging.getLogger("queens")
 _LOG_LINES, _LOG_BYTES = 8, 4000
@@ -83,9 +86,10 @@ class Queue:
 
 
 def _run(command: list[str], given: str = "") -> str:
+    env = {name: value for name, value in os.environ.items() if not name.startswith(_UNWANTED_VARIABLES)}
     try:
         ended = subprocess.run(
-            command, input=given, capture_output=True, errors="replace", timeout=_COMMAND_SECONDS, check=False
+            command, input=given, env=env, capture_output=True, errors="replace", timeout=_COMMAND_SECONDS, check=False
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise RunError(cause(error)) from None
