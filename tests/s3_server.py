@@ -22,6 +22,7 @@ class S3Server:
         self.port, self.requests, self.throttled = free_port(), [], 0
         self.throttle = 0.0  # the share of requests that get SlowDown
         self.prefix = None  # if set, the credentials are good for these keys alone
+        self.before = lambda method, key: None  # each request
         self._moto, self._draw, self._one_at_a_time = create_backend_app("s3"), random.Random(0), threading.Lock()
         s3_backends.reset()
 
@@ -44,6 +45,7 @@ class S3Server:
     def _answer(self, request, respond):
         key, query = request["PATH_INFO"].lstrip("/").partition("/")[2], request["QUERY_STRING"]
         self.requests.append((request["REQUEST_METHOD"], key, query))
+        self.before(request["REQUEST_METHOD"], key)
         if self._draw.random() < self.throttle:
             self.throttled += 1
             return _refuse(request, respond, "503 Slow Down", "SlowDown")

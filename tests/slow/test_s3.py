@@ -6,9 +6,10 @@ from importlib import import_module
 import pytest
 from pyarrow import fs
 
-from queens_jobs import RunError, enumerate_solutions
+from queens_jobs import InputError, RunError, enumerate_solutions
 from queens_jobs.storage import lease, object_store
 from queens_jobs.storage.opening import open_store
+from queens_jobs.storage.stores import write
 from support import JOB, JOB_N, JOB_TASKS, driver, hashes, held_driver, python, queens, queens_json, wait_until
 
 pytestmark = pytest.mark.slow
@@ -172,3 +173,21 @@ def test_shards_merge_into_a_store_and_out_of_it(s3, tmp_path, finished_run):
         == hashes(tmp_path / "local/data")
         == expected
     )
+
+
+def test_an_object_that_goes_while_it_is_read_is_absent(s3):
+    server, system = s3
+    store = open_store(RUN)
+    write(store, "_lock-a", "held")
+    assert store.read("_lock-a") == b"held"
+    server.before = lambda method, key: (method, key) == ("GET", "run/_lock-a") and system.delete_file(f"bucket/{key}")
+    assert store.read("_lock-a") is None
+
+
+def test_an_address_is_taken_whole_or_refused(s3):
+    _, system = s3
+    enumerate_solutions(6, "s3://bucket/runs/a#1")
+    assert [entry.base_name for entry in system.get_file_info(fs.FileSelector("bucket/runs"))] == ["a#1"]
+    for address in ("s3://bucket/runs/a?1", "s3://bucket/runs/a?", "s3://bucket/runs/a\t1", "s3://bucket/a?region="):
+        with pytest.raises(InputError):
+            open_store(address)

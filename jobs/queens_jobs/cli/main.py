@@ -18,6 +18,7 @@ from queens_jobs.cli.streams import prepare_streams
 from queens_jobs.model.errors import RunError, cause
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+_HANG_UP = getattr(signal, "SIGHUP", None)  # Windows has none
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -32,7 +33,8 @@ for _module in (solving, merging, auditing, listing, reporting, puzzle_sets):
 
 
 def _interrupt(number: int, frame: FrameType | None) -> NoReturn:
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # a terminal that closes sends it twice, which would end the clean-up
+    if _HANG_UP:  # a terminal that closes sends it twice, which would end the clean-up
+        signal.signal(_HANG_UP, signal.SIG_IGN)
     raise KeyboardInterrupt
 
 
@@ -54,8 +56,8 @@ def main() -> None:
     logging.getLogger("asyncio").setLevel(logging.CRITICAL)  # Dask's harmless races as workers leave
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
-    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as it is under nohup
-        signal.signal(signal.SIGHUP, _interrupt)
+    if _HANG_UP and signal.getsignal(_HANG_UP) is not signal.SIG_IGN:  # as it is under nohup
+        signal.signal(_HANG_UP, _interrupt)
     try:
         with queens.make_context("queens", sys.argv[1:]) as context:
             queens.invoke(context)

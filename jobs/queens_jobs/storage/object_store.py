@@ -37,6 +37,7 @@ _BUSY = (
 )
 _BUSY_OR_DOWN = f"{_BUSY}|AWS Error NETWORK_CONNECTION"
 _DENIED = "AWS Error ACCESS_DENIED"
+_GONE = "AWS Error NO_SUCH_KEY"
 
 
 @dataclass(frozen=True)
@@ -47,18 +48,22 @@ class ObjectStore:
 
     @classmethod
     def from_uri(cls, uri: str) -> Self:
-        parts = urlsplit(uri)
-        options = dict(parse_qsl(parts.query))
+        if not uri.isprintable():
+            raise InputError(f"{uri!r} has a character that an address cannot hold")
+        parts = urlsplit(uri, allow_fragments=False)  # to S3, a # is a part of the key
+        options = dict(parse_qsl(parts.query, keep_blank_values=True))
         # A secret key may hold a slash, which ends the authority early: so look for the "@" in the whole.
         if ":" in parts.netloc and "@" in uri:
             raise InputError("keep credentials out of the address: give them in the environment or a profile")
         if parts.scheme != "s3":
-            if options:
-                raise InputError("only s3:// addresses take options")
+            if "?" in uri or "#" in uri:
+                raise InputError("only s3:// addresses take options, or may hold a #")
             store = cls(uri.rstrip("/"), ())
         else:
             if unknown := sorted(options.keys() - _S3_OPTIONS):
                 raise InputError(f"an s3:// address takes {', '.join(_S3_OPTIONS)}, not {', '.join(unknown)}")
+            if "?" in uri and not (options and all(options.values())):
+                raise InputError(f"in {uri}, each option after the ? needs a value")
             if not parts.netloc:
                 raise InputError(f"{uri} names no bucket")
             for option, variables in (
@@ -126,6 +131,8 @@ class ObjectStore:
             return None
         except OSError as error:
             folder, _, base = name.rpartition("/")
+            if _GONE in str(error):  # between Arrow's request for its length and that for its bytes
+                return None
             if _DENIED in str(error) and base not in self.sizes(folder):
                 return None
             raise

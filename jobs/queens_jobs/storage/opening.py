@@ -1,6 +1,7 @@
 """From what the user typed to a store."""
 
 import os
+import re
 from pathlib import Path
 
 from queens_core.puzzle import InputError
@@ -18,4 +19,7 @@ def open_store(location: Location) -> Store:
     if "://" in text and not text.startswith("file://"):
         return ObjectStore.from_uri(text)
     # Absolute, because workers have working directories of their own.
-    return LocalStore(Path(os.path.abspath(os.path.expanduser(text.removeprefix("file://")))))
+    root = os.path.abspath(os.path.expanduser(text.removeprefix("file://")))
+    if re.search("[\\x00\\ud800-\\udfff]", root):  # as Python holds the bytes that are not UTF-8
+        raise InputError(f"the path {root!a} is not UTF-8 text, so Parquet readers cannot open it; rename the folder")
+    return LocalStore(Path(root))

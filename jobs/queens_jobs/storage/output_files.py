@@ -68,7 +68,7 @@ def _create_like(draft: Path, replaced: Path) -> BinaryIO:
     old = replaced.stat()
     draft.touch(0o600)
     file, mode = draft.open("wb"), stat.S_IMODE(old.st_mode) & ~stat.S_IRWXG
-    with suppress(OSError):  # the group's rights carry over only with the group
+    with suppress(OSError, AttributeError):  # the group's rights carry over only with the group; Windows has none
         os.chown(draft, -1, old.st_gid)
         mode = stat.S_IMODE(old.st_mode)
         os.chown(draft, old.st_uid, -1)

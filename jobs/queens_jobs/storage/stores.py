@@ -125,7 +125,8 @@ class LocalStore:
 
     def publish(self, draft: Path, name: str) -> None:
         target = self.root / name
-        with draft.open("rb") as file:
+        # Windows syncs only what is open for writing. A draft may be a link to a read-only part, though.
+        with draft.open("r+b" if os.access(draft, os.W_OK) else "rb") as file:
             os.fsync(file.fileno())
         target.parent.mkdir(exist_ok=True)
         os.replace(draft, target)
