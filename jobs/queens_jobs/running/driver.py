@@ -1,4 +1,4 @@
-"""Work through a plan. `stored` adds all that a run directory needs."""
+"""Work through a plan. `stored_driver` adds all that a run directory needs."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from math import inf
 from typing import TYPE_CHECKING
 
 from queens_jobs.methods import method_of, summarise
@@ -27,14 +28,14 @@ _log = logging.getLogger("queens")
 
 def run_unstored(job: Job, cluster: Cluster | None, options: RunOptions) -> Summary:
     """With no cluster, the job is one task in this process."""
-    started, method = time.monotonic(), method_of(job)
+    method = method_of(job)
     if cluster is None:
         job = replace(job, tasks=1)
     elif options.could_be_stored and method.seconds(job) > _LONG_SECONDS:
         _log.warning("This count will not be resumable. To be able to resume it, give it a folder with --out.")
     ledger = Ledger(method.cut(job))
     with connect(cluster, None, options.progress, method.memory(ledger.plan)) as executor:
-        work(executor, ledger, partial(perform, options.engine), lambda records: None, started)
+        work(executor, ledger, partial(perform, options.engine), lambda records: None)
     ledger.sealed = True
     return summarise(ledger, stored=False)
 
@@ -44,15 +45,18 @@ def work(
     ledger: Ledger,
     do_task: Callable[[str | None, Task], Record],
     keep: Callable[[list[Record]], None],
-    started: float,
 ) -> None:
     """Do the tasks that the ledger lacks, and pass their records to it and to `keep`.
 
     `do_task` takes the channel on which to report progress, if any, and the task.
     """
     channel, progress = watch_progress(executor, ledger)
+    before, began = ledger.seconds, inf
     for arrived in executor.arrivals(partial(do_task, channel), map(ledger.plan.task, ledger.missing()), progress):
-        records = [replace(record, elapsed=round(time.monotonic() - started, 3)) for record in arrived]
+        # The clock runs from the first task's work, so it leaves out queueing, starting up and loading the kernels.
+        now = time.monotonic()
+        began = min([began, *(now - record.seconds for record in arrived)])
+        records = [replace(record, elapsed=round(before + now - began, 4)) for record in arrived]
         for record in records:
             ledger.add(record)
         keep(records)

@@ -1,7 +1,6 @@
 """Carry a job from its plan to its manifest, starting from whatever an earlier driver left."""
 
 import logging
-import time
 from dataclasses import replace
 from functools import cache, partial
 
@@ -27,7 +26,6 @@ _log = logging.getLogger("queens")
 
 
 def run_stored(job: Job, shard: Shard | None, store: Store, cluster: Cluster, options: RunOptions) -> Summary:
-    started = time.monotonic()
     new_plan = cache(partial(plan_for, job, shard))  # a large one takes long to cut, so a refusal comes first
     # Refusals, and a finished run, need no lease: they must leave the folder untouched.
     earlier = _earlier_work(store, job, shard, options)
@@ -48,7 +46,7 @@ def run_stored(job: Job, shard: Shard | None, store: Store, cluster: Cluster, op
                 _log.info(f"Resuming: {ledger.tasks_done:,} of {len(plan.own_tasks):,} tasks are done.")
             with journal.appending(lease) as keep:
                 do_task = partial(perform_and_publish, marker, options.engine)
-                work(executor, ledger, do_task, keep, started - ledger.seconds)
+                work(executor, ledger, do_task, keep)
             return seal(lease, ledger)
 
 
