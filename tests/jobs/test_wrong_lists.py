@@ -137,6 +137,13 @@ def test_lines_in_bulk_are_judged_as_they_are_one_by_one(write, size, monkeypatc
     assert in_batches == judged(8, text) and in_batches.valid == size and in_batches.invalid >= 3
 
 
+def test_numbers_of_any_length_are_read_in_bulk():
+    values = [int("1234567890"[:length]) for length in range(1, 10)] + [0, 10, 100, 999]
+    text = f"\n{spaced(values)}\n007 12345678901\n".encode()
+    numbers, _ = in_bulk._numbers(text, np.empty(0, int))
+    assert numbers.tolist() == [*values, 7, 10**9]
+
+
 def test_a_huge_number_does_not_wrap_round():
     boards = [*every(8)[1:], (2**32, *every(8)[0][1:])]
     assert judged(8, each(spaced, boards)).findings[0] == "line 92: 4294967296 is not the number of a column"

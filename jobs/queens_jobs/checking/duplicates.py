@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _BUCKET_BITS = 6
-_IN_MEMORY = 1 << 20  # bytes of each bucket
+_IN_MEMORY = 1 << 17  # bytes of each bucket
 _WORDS = 4  # a board of up to 32 queens is its own key, and a larger one has its SHA-256
 
 

@@ -6,14 +6,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from queens_core._util.lazy import Library
 from queens_core.puzzle import InputError, Puzzle, Square, SquareLike, make_puzzle
 from queens_jobs.formats import grids
 from queens_jobs.formats.fen import fen_rows
 from queens_jobs.formats.grids import BLANK, FREE_MARKS, QUEEN_MARKS, Row
 from queens_jobs.formats.param_files import KNOWN_FORMS, is_param, parse_param
-from queens_jobs.formats.queen_lists import is_queen_list, parse_queen_list
 from queens_jobs.formats.text import read_small_file
 
+_queen_lists = Library("queens_jobs.formats.queen_lists")
 _MOST_LINES = 10_000
 _BLOCKED_MARKS = "x#"
 _COMMENT = re.compile(r"\s*(#|//|%|\$|solution\s+[0-9]+:?\s*$)")
@@ -49,9 +50,9 @@ def _parse(text: str, n: int | None) -> Puzzle:
         return _parse_grid(text)
     except InputError:
         listed = "\n".join(line for line in lines if not _COMMENT.match(line))
-        if not is_queen_list(listed):
+        if not _queen_lists.is_queen_list(listed):
             raise
-    return parse_queen_list(listed, n)
+    return _queen_lists.parse_queen_list(listed, n)
 
 
 def _matrix_rows(text: str) -> list[Row] | None:

@@ -52,21 +52,22 @@ def _numbers(text: bytes, ends: NDArray[np.intp]) -> tuple[NDArray[np.int32], ND
     """The value of each series of digits, and how many of them come before each line's end."""
     digits = np.frombuffer(text, np.uint8) - np.uint8(ord("0"))
     is_digit = digits < 10
-    edges = np.flatnonzero(is_digit[1:] != is_digit[:-1])
-    lasts, lengths = edges[1::2], edges[1::2] - edges[::2]
-    numbers, longest = digits[lasts].astype(np.int32), lengths.max(initial=0)
-    for place in range(1, min(longest, _MOST_DIGITS)):
-        numbers += np.where(lengths > place, digits.take(lasts - place, mode="clip"), 0) * np.int32(10**place)
-    if longest > _MOST_DIGITS:
-        numbers[lengths > _MOST_DIGITS] = FAR_OFF
+    lasts, digits = np.flatnonzero(is_digit[:-1] > is_digit[1:]), digits * is_digit
+    # Nearly all have one digit or two, and those are added up as bytes. The text begins with a line's end.
+    numbers = (digits[1:] + np.uint8(10) * digits[:-1]).take(lasts - 1).astype(np.int32)
+    longer = np.searchsorted(lasts, np.flatnonzero(is_digit[:-3] & is_digit[1:-2] & is_digit[2:-1] & ~is_digit[3:]) + 2)
+    for place in range(2, _MOST_DIGITS):
+        numbers[longer] += digits[lasts[longer] - place] * np.int32(10**place)
+        longer = longer[is_digit[lasts[longer] - place - 1]]
+    numbers[longer] = FAR_OFF
     return numbers, np.searchsorted(lasts, ends)
 
 
 def _template_keys(text: bytes, counts: NDArray[np.intp]) -> NDArray[np.intp]:
     """The same for lines with as many numbers, and the same text round them."""
-    rest = text.translate(None, b"0123456789")
-    if not rest.translate(None, b" \t,;\n"):
+    if not text.translate(None, b"0123456789 \t,;\n"):
         return counts
+    rest = text.translate(None, b"0123456789")
     known: dict[bytes, int] = {}
     return counts + len(text) * np.array([known.setdefault(line, len(known)) for line in rest.split(b"\n")[1:-1]])
 

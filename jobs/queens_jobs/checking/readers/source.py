@@ -22,7 +22,7 @@ from queens_jobs.model.errors import cause
 from queens_jobs.model.options import Location
 
 MAX_LINE = 1 << 26  # a million columns, as NumPy saves them, take 25 million characters
-_CHUNK = 1 << 20
+_CHUNK = 1 << 18  # reading one takes some fifty times as much memory
 _NUMBERED = re.compile(r"([^\W0-9]*)[ \[]?([0-9]{1,7})\]?")
 _DECOMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 
