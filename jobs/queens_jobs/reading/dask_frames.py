@@ -15,7 +15,9 @@ from queens_jobs.reading.sources import Source, fields_of, searched_source, stor
 from queens_jobs.storage.parts import column_names
 from queens_jobs.storage.stores import Store
 
-_PARTITION_BYTES, _MOST_PARTITION_BYTES = 100e6, 250e6
+# A partition's size: what is best; what is taken rather than over `_MANY_PARTITIONS`; and the limit.
+_SMALL_BYTES, _LARGE_BYTES, _MOST_BYTES = 35e6, 100e6, 250e6
+_MANY_PARTITIONS = 100_000  # more are slow to plan
 
 
 def run_frame(reader: Reader, expand: bool) -> dask.dataframe.DataFrame:
@@ -29,12 +31,14 @@ def run_frame(reader: Reader, expand: bool) -> dask.dataframe.DataFrame:
 def search_frame(job: Job, expand: bool) -> dask.dataframe.DataFrame:
     if job.tasks is None:
         row_bytes = 8 * job.puzzle.n if expand and job.unique else job.puzzle.n + 1
-        if (least := survey(job).tree.solutions * row_bytes / MAX_TASKS) > _MOST_PARTITION_BYTES:
+        size = survey(job).tree.solutions * row_bytes
+        if size / MAX_TASKS > _MOST_BYTES:
             raise InputError(
-                f"each of {MAX_TASKS:,} partitions would hold {size_text(least)}, and the limit is "
-                f"{size_text(_MOST_PARTITION_BYTES)}. Place some queens; or if you select few columns, give tasks"
+                f"each of {MAX_TASKS:,} partitions would hold {size_text(size / MAX_TASKS)}, and the limit is "
+                f"{size_text(_MOST_BYTES)}. Place some queens; or if you select few columns, give tasks"
             )
-        job = with_tasks_of(job, _PARTITION_BYTES / row_bytes, MAX_TASKS)
+        most = min(MAX_TASKS, max(_MANY_PARTITIONS, int(size / _LARGE_BYTES)))
+        job = with_tasks_of(job, _SMALL_BYTES / row_bytes, most)
     return _frame(searched_source(job), expand)
 
 
