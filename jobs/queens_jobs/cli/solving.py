@@ -87,12 +87,10 @@ def _estimate(puzzle: Puzzle, seed: int | None, client: ClientOrFlags, workers: 
         options.print_json(asdict(found))
         return
     rows = [("Board", f"{puzzle.n} x {puzzle.n}"), ("Estimate", f"about {found.estimate:.5g}")]
+    error = "0: the first trials found nothing, so the board was counted"
     if found.trials:
-        error = (
-            f"{found.standard_error:.2g} ({found.standard_error / found.estimate:.2%}), from {found.trials:,} trials"
-        )
-    else:
-        error = "0: the first trials found nothing, so the board was counted"
+        share = found.standard_error / found.estimate
+        error = f"{found.standard_error:.2g} ({share:.2%}), from {found.trials:,} trials"
     click.echo(table([*rows, ("Standard error", error)], puzzle))
 
 
@@ -120,43 +118,23 @@ def stats(
 @click.command(cls=options.SizedCommand, short_help="Forecast a job's size and cost.")
 @options.with_puzzle
 @options.all_option
-@click.option("--count", "counting", is_flag=True, help="Forecast `count`, not `enumerate`.")
+@click.option("--count", is_flag=True, help="Forecast `count`, not `enumerate`.")
 @click.option("--squares", is_flag=True, help="Forecast `stats`.")
 @options.split_options
 @options.json_option
-def plan(
-    puzzle: Puzzle,
-    all_solutions: bool,
-    counting: bool,
-    squares: bool,
-    depth: int | None,
-    tasks: int | None,
-    shard: tuple[int, int] | None,
-    as_json: bool,
-) -> None:
+def plan(puzzle: Puzzle, as_json: bool, **flags: Any) -> None:
     """Forecast tasks, rows, bytes and core-hours, by running samples of the job on this CPU."""
-    forecast = solving.plan(
-        puzzle.n,
-        queens=puzzle.queens,
-        blocks=puzzle.blocks,
-        count=counting,
-        all_solutions=all_solutions,
-        depth=depth,
-        tasks=tasks,
-        squares=squares,
-        shard=shard,
-    )
+    forecast = solving.plan(puzzle.n, queens=puzzle.queens, blocks=puzzle.blocks, **flags)
     if as_json:
-        options.print_json(
-            asdict(forecast) | {name: str(getattr(forecast, name)) for name in ("rows", "bytes", "memory_bytes")}
-        )
+        counts = {name: str(getattr(forecast, name)) for name in ("rows", "bytes", "memory_bytes")}
+        options.print_json(asdict(forecast) | counts)
         return
     stored, condition = f"{forecast.rows:,}", ""
-    if counting or squares:
+    if flags["count"] or flags["squares"]:
         stored, condition = counted(forecast.rows, "partial sum"), ", with --out"
     rows = [
         ("Board", f"{puzzle.n} x {puzzle.n}"),
-        *([("Shard", "{}/{}".format(*shard))] if shard else []),
+        *([("Shard", "{}/{}".format(*flags["shard"]))] if flags["shard"] else []),
         ("Tasks", f"{forecast.tasks:,}"),
         ("Rows", f"about {stored}"),
         ("On disk", f"about {size_text(forecast.bytes)}{condition}"),

@@ -24,12 +24,8 @@ def summary_rows(summary: Summary) -> list[Row]:
         rows.append(("By size", ", ".join(f"{classes:,} of size {size}" for size, classes in summary.orbits.items())))
     rows.append(("Time", duration_text(summary.seconds)))
     if summary.bytes is not None:
-        rows.append(
-            (
-                "On disk",
-                size_text(summary.bytes) + ("" if summary.rows is None else f" for {counted(summary.rows, 'row')}"),
-            )
-        )
+        stored = "" if summary.rows is None else f" for {counted(summary.rows, 'row')}"
+        rows.append(("On disk", size_text(summary.bytes) + stored))
     if summary.complete and not summary.queens and not summary.blocks:
         differences = oeis_differences(summary)
         verdict = "DISAGREES: " + "; ".join(differences) if differences else "agrees"

@@ -27,7 +27,7 @@ _log = logging.getLogger("queens")
 class Case(NamedTuple):
     commands: tuple[str, ...]
     name: str  # in a plan, and for `--engine`
-    source: str  # for `late.load`
+    source: str  # for `lazy.load`
     may_be_default: Callable[[Job], bool]  # only for a job that the method's `check` accepts
 
 

@@ -69,13 +69,9 @@ def merge(stores: Sequence[Store], out: Store, cluster: Cluster, progress: bool)
         return _result(ledger, sources)
     with working_in(out) as lease, connect(cluster, Marker(out, lease.name), progress) as executor, resumable(out):
         ledger = begin(lease, whole_plan(sources.plans.values()), _earlier_work(out, sources))
-        merge_tasks = [
-            _MergeTask(task, copies) for task, copies in sorted(sources.copies.items()) if not ledger.done[task]
-        ]
+        tasks = [_MergeTask(task, copies) for task, copies in sorted(sources.copies.items()) if not ledger.done[task]]
         with journal.appending(lease) as keep:
-            for arrived in executor.arrivals(
-                partial(_merge_task, Marker(out, lease.name)), merge_tasks, len(merge_tasks)
-            ):
+            for arrived in executor.arrivals(partial(_merge_task, Marker(out, lease.name)), tasks, len(tasks)):
                 records = [replace(outcome.record, merged=True) for outcome in arrived if outcome.record]
                 for record in records:
                     ledger.add(record)

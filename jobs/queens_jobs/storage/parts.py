@@ -1,4 +1,4 @@
-"""The Parquet parts of a run: their schemas, and reading them. `board_writer` writes those that hold boards."""
+"""The Parquet parts of a run: their schemas, and reading them. `parquet/writer` writes those that hold boards."""
 
 import json
 import sys

@@ -20,19 +20,9 @@ from queens_jobs.model.results import Piece, Verdict
 from queens_jobs.model.summary import summary_fields, summary_json
 from queens_jobs.running.executor import Executor, connect
 from queens_jobs.running.worker import Marker
-from queens_jobs.storage import journal
+from queens_jobs.storage import journal, layout
 from queens_jobs.storage.journal import LineState
-from queens_jobs.storage.layout import (
-    DATA,
-    JOURNAL,
-    MANIFEST,
-    PLAN,
-    entries,
-    part_name,
-    part_path,
-    part_task,
-    read_plan,
-)
+from queens_jobs.storage.layout import DATA, JOURNAL, MANIFEST, PLAN, part_name, part_path, part_task
 from queens_jobs.storage.lease import hold_lease
 from queens_jobs.storage.manifest import from_manifest
 from queens_jobs.storage.stores import Store
@@ -41,6 +31,7 @@ from queens_jobs.verification.one_task import Inspection, inspect
 from queens_jobs.verification.totals import check_totals
 
 STRAYS = "_strays"
+_DERIVED_KEYS = "n", "total", "unique", "orbits", "complete", "rows", "bytes"
 _RESUME = "Run its command again to resume"
 
 
@@ -71,7 +62,7 @@ class _Outcome:
 
 
 def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
-    plan = read_plan(store)
+    plan = layout.read_plan(store)
     _require_own_tasks(store, plan, asked.tasks)
     ledger, outcome = Ledger(plan), _Outcome(list(_plan_faults(plan)))
     if outcome.faults:  # no task has a meaning then, so there is nothing to check or to redo
@@ -156,7 +147,7 @@ def _journal_faults(store: Store, ledger: Ledger) -> Iterator[Fault]:
 
 
 def _file_faults(store: Store, ledger: Ledger, finished: bool) -> Iterator[Fault]:
-    plan, sizes = ledger.plan, entries(store, DATA)
+    plan, sizes = ledger.plan, layout.entries(store, DATA)
     for index in plan.own_tasks:
         size, part = sizes.get(part_name(index)), ledger.parts.get(index)
         if finished and not ledger.done[index]:
@@ -215,11 +206,7 @@ def _manifest_faults(ledger: Ledger, text: bytes) -> Iterator[Fault]:
     except RunError as error:
         yield Fault(f"{MANIFEST}: {error}")
         return
-    wrong = [
-        key
-        for key in ("n", "total", "unique", "orbits", "complete", "rows", "bytes")
-        if stated_fields.get(key) != derived[key]
-    ]
+    wrong = [key for key in _DERIVED_KEYS if stated_fields.get(key) != derived[key]]
     if stated.efforts and not _same_efforts(stated, ledger):
         wrong.append("made_by")
     hours = stated_fields.get("core_hours", ledger.effort.core_hours)

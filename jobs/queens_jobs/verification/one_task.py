@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -63,11 +64,17 @@ def inspect(store: Store, inspection: Inspection) -> Finding:
     return Finding(task.index, None)
 
 
-def _read(store: Store, task: Task, schema: pa.Schema) -> pq.ParquetFile:
+@contextmanager
+def _reading(problem: str = "cannot be read as Parquet") -> Iterator[None]:
     try:
-        part = parts.open_part(store, task.index)
+        yield
     except (OSError, pa.ArrowException) as error:
-        raise _Faulty(f"cannot be read as Parquet: {cause(error)}") from None
+        raise _Faulty(f"{problem}: {cause(error)}") from None
+
+
+def _read(store: Store, task: Task, schema: pa.Schema) -> pq.ParquetFile:
+    with _reading():
+        part = parts.open_part(store, task.index)
     if not part.schema_arrow.equals(schema):
         raise _Faulty("has the wrong columns")
     return part
@@ -111,10 +118,8 @@ def _checked_groups(store: Store, task: Task, counts: Counter[str]) -> Iterator[
     part, checker = _read(store, task, parts.board_schema(n, unique)), RowChecker(task.job.puzzle)
     first_rows, before = [], 0
     for group in range(part.num_row_groups):
-        try:
+        with _reading(f"row group {group} cannot be read"):
             array = parts.read_group(part, group)
-        except (OSError, pa.ArrowException) as error:
-            raise _Faulty(f"row group {group} cannot be read: {cause(error)}") from None
         if array.shape[1] == 0:
             continue
         fault = checker.first_fault(array)
@@ -137,10 +142,8 @@ def _checked_groups(store: Store, task: Task, counts: Counter[str]) -> Iterator[
 def _inspect_sums(store: Store, inspection: Inspection, anew: Sums) -> None:
     task, terms = inspection.task, []
     if inspection.record.part:
-        try:
+        with _reading():
             terms = parts.terms_in(_read(store, task, parts.SUMS).read(use_threads=False))
-        except (OSError, pa.ArrowException) as error:
-            raise _Faulty(f"cannot be read as Parquet: {cause(error)}") from None
     _match_record(inspection.record, len(terms), add_up(terms))
     pieces = [(term.name, term.piece) for term in terms]
     if len(set(pieces)) < len(pieces):
