@@ -53,7 +53,19 @@ CELLS = np.eye(8, dtype=int)[RIGHT]
         (drawn(RIGHT), None),
         (f"The puzzle is {OPEN}.\nSo the answer is {RIGHT}.", None),
         (f"I tried {OTHER}.\n<answer>{spaced(RIGHT)}</answer>", None),
+        (f"Puzzle: {OPEN}\nSolution: {RIGHT}", None),
+        (f"{OPEN}\n{RIGHT}", None),
+        (f"{drawn(RIGHT)}\nAs a list: {RIGHT}", None),
+        (f"{drawn(RIGHT).replace('Q', '.').replace('.', 'Q', 1)}\nIts completion is {RIGHT}.", None),
+        (f"#### {RIGHT}", None),
+        (f"I use <answer> tags. Not {OTHER}.\n<answer>{RIGHT}</answer>", None),
+        (str((CELLS + 1).ravel()), None),
+        (spaced((CELLS + 1).ravel()), None),
         (f"{RIGHT}\n{OTHER}", "unreadable"),
+        (f"Try {RIGHT}\n### Final answer: {OTHER}", "unreadable"),
+        (f"Try {RIGHT}\nFinal answer: {RIGHT[:7]}", "unreadable"),
+        (f"{drawn(OTHER)}\nAs a list: {RIGHT}", "unreadable"),
+        (f"{OPEN} is all that I have", "not_one_queen_in_each_row"),
         ("There is none", "unreadable"),
         (None, "unreadable"),
         ((CELLS * np.arange(1, 9)).ravel().tolist(), "unreadable"),
@@ -87,7 +99,8 @@ def test_a_set_answers_itself(ending, tmp_path):
     answers = puzzles(9, 200, 1).to_pandas().rename(columns={"solution": "answer"})[::-1]
     answers.to_parquet(tmp_path / "answers.parquet")
     answers.to_csv(tmp_path / "answers.csv")  # as NumPy prints a list
-    for table in (answers, tmp_path / "answers.parquet", tmp_path / "answers.csv"):
+    assert score(tmp_path / "answers.csv", answers).accuracy == 1
+    for table in (answers, answers.to_dict("records"), tmp_path / "answers.parquet", tmp_path / "answers.csv"):
         result = score(file, table)
         assert (result.answers, result.accuracy, result.coverage) == (200, 1, 1)
 
@@ -114,6 +127,9 @@ def test_answers_as_people_save_them(content):
         ("id,solution\n", PUZZLES, "expected the columns id, answer"),
         ('{"id": 10}', PUZZLES, "line 1: expected the keys id, answer"),
         (lines((10, RIGHT))[:-5], PUZZLES, "line 1 is not JSON"),
+        (lines(("\ud83d", RIGHT)), PUZZLES, "no puzzle has the id"),
+        ('{"id": {"0": 10}, "answer": {"0": [0]}}', PUZZLES, 'orient="records"'),
+        ("id,answer", [1, 2], "cannot be read as a table"),
         ("PAR1", PUZZLES, "cannot be read as a table"),
         ("", PUZZLES, "it is empty"),
         ("id,answer", PUZZLES | {"id": [1, 2, 2]}, "several puzzles have the id 2"),

@@ -6,19 +6,28 @@ from contextlib import suppress
 from typing import Any
 
 from queens_core.puzzle import InputError
+from queens_jobs.checking.readers.claims import Account, Claim
 from queens_jobs.checking.readers.documents import text_of
 from queens_jobs.checking.readers.in_bulk import locate_columns
-from queens_jobs.checking.readers.text import claims_in_text
-from queens_jobs.puzzle_sets.completions import OPEN
+from queens_jobs.checking.readers.series import holds_a_board
+from queens_jobs.checking.readers.source import lines_of
+from queens_jobs.checking.readers.text import claims_in_text, read_records, records_of
+from queens_jobs.puzzle_sets.boards import OPEN
 
-_TAGGED = re.compile(r"<answer>(.*?)</answer>", re.DOTALL | re.IGNORECASE)
+_LAST_TAGGED = re.compile(r".*<answer>(.*?)</answer>", re.DOTALL | re.IGNORECASE)
+_HEADING_MARK = re.compile(r"^[ \t]*(#+(?![0-9])|//|%)(?=.*[0-9])", re.MULTILINE)  # in a file, it would begin a comment
+_NUMBERS = re.compile(r"-?[0-9]+(?:[ ,]+-?[0-9]+)+")
+_NUMPY_LIST = re.compile(r"\[\s*-?[0-9]{1,9}(\s+-?[0-9]{1,9})*\s*\]")
+_BETWEEN_CELLS = re.compile(r"[\s,\[\]]")
 _DIGITS = re.compile(r"([0-9]{1,9})")
 _TEMPLATES_KEPT = 1000
 
 
 def as_list(value: Any) -> Any:
-    """CSV holds a list as its JSON text."""
+    """CSV holds a list as its JSON text; or from pandas, as NumPy prints it."""
     if isinstance(value, str) and value.startswith("["):
+        if _NUMPY_LIST.fullmatch(value):
+            return list(map(int, value[1:-1].split()))
         with suppress(ValueError, RecursionError):
             return json.loads(value)
     return value
@@ -27,9 +36,7 @@ def as_list(value: Any) -> Any:
 class AnswerReader:
     def __init__(self, n: int) -> None:
         self._n = n
-        self._starts: dict[
-            tuple[str, ...], int
-        ] = {}  # for a template, the index of the number that is the first column
+        self._starts: dict[tuple[str, ...], int] = {}  # for a template, which of its numbers is the first column
 
     def read(self, answer: Any) -> list[int] | None:
         """n columns from 0, with OPEN where a row has no queen on the board. None if it cannot be read."""
@@ -48,7 +55,11 @@ class AnswerReader:
         if isinstance(answer, list) and set(map(type, answer)) == {int}:
             return _queens_of_cells(answer, self._n) if len(answer) == self._n**2 > 1 else answer
         text = answer if isinstance(answer, str) else text_of(answer)
-        text = (_TAGGED.findall(text) or [text])[-1]
+        if tagged := _LAST_TAGGED.match(text):
+            text = tagged[1]
+        cells = _BETWEEN_CELLS.sub("", text)
+        if len(cells) == self._n**2 > 1 and len(set(cells)) == 2 and cells.isdecimal():
+            return _queens_of_cells(list(map(int, cells)), self._n)
         parts = _DIGITS.split(text)
         template, numbers = tuple(parts[::2]), list(map(int, parts[1::2]))
         if (start := self._starts.get(template)) is not None:
@@ -61,16 +72,31 @@ class AnswerReader:
         return columns
 
     def _in_text(self, text: str) -> list[int] | None:
-        """Its one full board. Beside that it may repeat the puzzle, or show boards with open rows."""
+        """Its one board. Beside that it may repeat the puzzle, or show other boards with open rows."""
+        rest = _NUMBERS.sub(self._unless_open, text)
         try:
-            claims = claims_in_text(text, self._n)
+            claims = _claims_in_prose(_HEADING_MARK.sub("", rest), self._n)
         except InputError:
             return None
-        full = {claim.columns for claim in claims if len(claim.columns) == self._n and min(claim.columns) > OPEN}
-        from_zero = {tuple(column - min(1, min(board)) for column in board) for board in full}
+        boards = {claim.columns for claim in claims if claim.columns}
+        from_zero = {tuple(column - min(1, min(board)) for column in board) for board in boards}
         if len(from_zero) == 1:
-            return list(min(full))
-        return [] if claims and not full else None
+            return list(min(boards))
+        return [] if not boards and (claims or rest != text) else None
+
+    def _unless_open(self, found: re.Match[str]) -> str:
+        numbers = found[0].replace(",", " ").split()
+        return "" if len(numbers) == self._n and str(OPEN) in numbers else found[0]
+
+
+def _claims_in_prose(text: str, n: int) -> list[Claim]:
+    """A list keeps to one form, but prose need not. Then each record with a whole board is read by itself."""
+    with suppress(InputError):
+        return claims_in_text(text, n)
+    records = list(records_of(lines_of(1, text)))
+    groups = [[record] for record in records if holds_a_board(record.text, n)]
+    groups.append([record for record in records if not holds_a_board(record.text, n)])
+    return [claim for group in groups for claim in read_records(group.copy, n, Account())]
 
 
 def _queens_of_cells(cells: list[int], n: int) -> list[int] | None:

@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 from queens_core.puzzle import MAX_N
 from queens_core.simd.compiling import kernel, subroutine
 from queens_core.simd.vectors import Array, ones
+from queens_jobs.puzzle_sets.boards import OPEN, Boards
 
-Boards = NDArray[np.int8]
-OPEN = -1  # in place of the column of a row with no queen
 _ENDLESS = 1 << 62
 _ROWS, _COLUMNS, _RISING, _FALLING, _ROW, _UNTRIED = range(6)
 

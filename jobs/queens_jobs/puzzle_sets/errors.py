@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from queens_jobs.puzzle_sets.completions import OPEN, Boards
+from queens_jobs.puzzle_sets.boards import OPEN, Boards
 
 
 class Error(IntEnum):

@@ -38,7 +38,7 @@ def read_rows(table: Any, names: Sequence[str]) -> Iterator[Sequence[Any]]:
     """The values in these columns: of a path, a file open for bytes, or a table in memory."""
     try:
         if not isinstance(table, str | os.PathLike) and not hasattr(table, "readinto"):
-            table = pa.table(table)
+            table = pa.Table.from_pylist(table) if isinstance(table, list) else pa.table(table)
             yield from _arrow_rows(table.select(_own_names(table.column_names, names)).to_batches(_BATCH_ROWS))
             return
         with seekable(table) as stream:
@@ -49,7 +49,7 @@ def read_rows(table: Any, names: Sequence[str]) -> Iterator[Sequence[Any]]:
                 yield from _arrow_rows(batch.select(own) for batch in file.iter_batches(_BATCH_ROWS, columns=own))
             else:
                 yield from _text_rows(decoded(stream), names)
-    except (pa.ArrowException, csv.Error, OSError, TypeError, RecursionError) as error:
+    except (pa.ArrowException, csv.Error, OSError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"cannot be read as a table: {error}") from None
 
 
@@ -95,6 +95,10 @@ def _json_rows(first: int, line: str, rest: IO[str], names: Sequence[str]) -> It
         for row in value if isinstance(value, list) else [value]:
             if not isinstance(row, dict) or not all(name in row for name in names):
                 raise InputError(f"line {number}: expected the keys {', '.join(names)} in {shown(row, 60)}")
+            if isinstance(row[names[0]], dict | list):
+                raise InputError(
+                    f'line {number}: expected an object for each row; in pandas, orient="records"'
+                )
             yield [row[name] for name in names]
 
 

@@ -16,7 +16,8 @@ from queens_core.sampling.thinning import BATCH_SECONDS, BOUND, Thinning, plan_t
 from queens_jobs.formats.quantities import duration_text
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.records import Progress
-from queens_jobs.puzzle_sets.completions import OPEN, Boards, count_completions, minimal_puzzles
+from queens_jobs.puzzle_sets.boards import OPEN, Boards
+from queens_jobs.puzzle_sets.completions import count_completions, minimal_puzzles
 from queens_jobs.puzzle_sets.errors import errors_of
 from queens_jobs.running.executor import Executor, connect
 from queens_jobs.running.progress import progress_display

@@ -15,7 +15,7 @@ from queens_jobs.checking.readers.claims import shown
 from queens_jobs.formats.templates import whole
 from queens_jobs.model.results import Score, ScoreByGivens
 from queens_jobs.puzzle_sets.answers import AnswerReader, as_list
-from queens_jobs.puzzle_sets.completions import OPEN, Boards
+from queens_jobs.puzzle_sets.boards import OPEN, Boards
 from queens_jobs.puzzle_sets.errors import Error, errors_of
 from queens_jobs.puzzle_sets.files import read_rows
 
@@ -127,5 +127,5 @@ def _gather(rows: Iterable[Sequence[Any]], convert: Callable[[Sequence[Any]], tu
 
 def _id_text(value: Any) -> str:
     """7, "7" and 7.0 are one id."""
-    text = str(value).strip()
+    text = str(value).strip().encode(errors="backslashreplace").decode()  # JSON can spell what Arrow cannot hold
     return text.removesuffix(".0") if text[:-2].isdecimal() else text
