@@ -63,10 +63,11 @@ def kernel(purpose: str) -> Callable[[Callable[Arguments, Result]], Callable[Arg
 
 
 def _compile(function: Callable[..., Any], signature: tuple[Any, ...], purpose: str) -> Any:
-    for entry in entries_for(function):
+    # A sealed entry needs no lock, so any number of processes can start at once.
+    for entry in sorted(entries_for(function), key=Entry.is_sealed, reverse=True):
         try:
             entry.prepare()
-            if entry.is_sealed():  # then it needs no lock, so any number of processes can start at once
+            if entry.is_sealed():
                 return _load(function, signature, entry)
             # Of several workers that start together, one compiles and the others then find its result.
             with locket.lock_file(entry.lock, timeout=_LOCK_SECONDS):

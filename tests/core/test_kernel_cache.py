@@ -82,6 +82,7 @@ def test_a_warm_cache_takes_no_lock_and_a_held_one_is_given_up(cache, use, monke
         assert use() == ""
         next(cache.rglob("seal")).unlink()
         assert f"{cache}: another process holds its lock" in use()
+        assert use() == ""  # it is in the other folder now
 
 
 def test_a_full_quota_is_named_once(cache):

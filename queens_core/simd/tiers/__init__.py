@@ -28,7 +28,7 @@ def is_native(tier: Tier) -> bool:
 
 def _choose() -> str:
     if config.DISABLE_JIT:
-        raise InputError("NUMBA_DISABLE_JIT is set, but the kernels only run compiled; unset it, or use --engine flags")
+        raise InputError("NUMBA_DISABLE_JIT is set, but the kernels only run compiled; unset it")
     asked = os.environ.get("QUEENS_TIER")
     if not asked:
         return next(name for name, case in TIERS.items() if is_native(load(case)))
