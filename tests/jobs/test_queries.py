@@ -244,6 +244,8 @@ def test_a_query_that_fails_names_the_cause_and_leaves_no_file(finished_run, tmp
         ("SELECT [q0] AS pair FROM classes", "CSV has no form for the column pair"),
         ("SELECT INTERVAL 1 DAY", "cast its column"),
         (" ", "give a query"),
+        ("SELECT 1 -- caf\udce9", "not UTF-8"),
+        ("SELECT sum(orbit) FROM solutions", "Only classes have an orbit"),
     ):
         with pytest.raises(InputError, match=message):
             run.sql(query, to=tmp_path / "answer.csv")

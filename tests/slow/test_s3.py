@@ -188,6 +188,12 @@ def test_an_address_is_taken_whole_or_refused(s3):
     _, system = s3
     enumerate_solutions(6, "s3://bucket/runs/a#1")
     assert [entry.base_name for entry in system.get_file_info(fs.FileSelector("bucket/runs"))] == ["a#1"]
-    for address in ("s3://bucket/runs/a?1", "s3://bucket/runs/a?", "s3://bucket/runs/a\t1", "s3://bucket/a?region="):
+    for address in (
+        "s3://bucket/runs/a?1",
+        "s3://bucket/runs/a?",
+        "s3://bucket/runs/a\t1",
+        "s3://bucket/a?region=",
+        "s3://[bucket/a",
+    ):
         with pytest.raises(InputError):
             open_store(address)

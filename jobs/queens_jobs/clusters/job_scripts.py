@@ -41,9 +41,11 @@ class BatchSettings(Cluster, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[0-9]{1,12}(\.[0-9]{1,12})? ?[kKMGT]i?B?", self.memory):
             raise InputError(f'memory must look like "8GB", not "{self.memory}"')
+        if not re.search("[1-9]", self.memory):
+            raise InputError("memory must be more than zero")
         for key in ("queue", "account", "log_directory"):  # no batch system has a sure way to quote these
-            if mark := re.search(r"[\"'`$\\]", str(getattr(self, key))):
-                raise InputError(f"{key} cannot hold {mark[0]}, since it stands in a directive")
+            if mark := re.search(r"[\"'`$\\\n\r]", str(getattr(self, key))):
+                raise InputError(f"{key} cannot hold {mark[0]!r}, since it stands in a directive")
         if (self.lifetime or 0) >= self.walltime_seconds:
             raise InputError("the walltime must be longer than the lifetime, and than zero")
 
@@ -108,13 +110,15 @@ def job_script(settings: BatchSettings, scheduler: str, name: str, keys: KeyFile
 
 def _quoted(value: str | None) -> str | None:
     """As one word of a directive."""
-    return value if value is None or shlex.quote(value) == value else f'"{value}"'
+    if not value:
+        return None
+    return value if shlex.quote(value) == value else f'"{value}"'
 
 
 def _worker_flags(settings: BatchSettings, keys: KeyFiles | None) -> list[str]:
     # A worker that retires by itself hands its tasks back, where one that is killed counts against them.
     margin = max(1, min(settings.walltime_seconds // 8, 120))
-    lifetime = settings.lifetime or settings.walltime_seconds - 2 * margin
+    lifetime = settings.lifetime or max(1, settings.walltime_seconds - 2 * margin)
     flags = ["--lifetime", f"{lifetime}s", "--lifetime-stagger", f"{min(margin, lifetime // 10)}s"]
     if settings.on_loopback:  # by default, it listens on its outside address
         flags += ["--host", "127.0.0.1"]

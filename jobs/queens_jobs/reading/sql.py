@@ -57,6 +57,8 @@ class _Stream:
 def answer(tables: Mapping[str, Table], query: str) -> Iterator[AnswerStream]:
     if not isinstance(query, str) or not query.strip():
         raise InputError(f"give a query, such as 'SELECT count(*) FROM solutions', not {query!r}")
+    if re.search("[\\ud800-\\udfff]", query):  # as Python holds the bytes that are not UTF-8
+        raise InputError("the query is not UTF-8 text")
     with (
         tempfile.TemporaryDirectory(prefix="queens-") as spill,
         ExitStack() as scans,
@@ -141,5 +143,11 @@ class _Query(NamedTuple):
                 raise self.failures[0] from None
             if isinstance(error, duckdb.OperationalError):
                 raise RunError(f"the query failed: {error}") from None
-            hint = f"\nThe tables are {' and '.join(self.tables)}." if "Table with name" in str(error) else ""
-            raise InputError(f"{str(error).strip()}{hint}") from None
+            raise InputError(f"{str(error).strip()}{self._hint(str(error))}") from None
+
+    def _hint(self, message: str) -> str:
+        if "Table with name" in message:
+            return f"\nThe tables are {' and '.join(self.tables)}."
+        if 'column "orbit"' in message:
+            return "\nOnly classes have an orbit, and a board with constraints has no classes. Use count(*)."
+        return ""

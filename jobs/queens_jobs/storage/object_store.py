@@ -50,7 +50,10 @@ class ObjectStore:
     def from_uri(cls, uri: str) -> Self:
         if not uri.isprintable():
             raise InputError(f"{uri!r} has a character that an address cannot hold")
-        parts = urlsplit(uri, allow_fragments=False)  # to S3, a # is a part of the key
+        try:
+            parts = urlsplit(uri, allow_fragments=False)  # to S3, a # is a part of the key
+        except ValueError as error:
+            raise InputError(f"the address cannot be read: {error}") from None
         options = dict(parse_qsl(parts.query, keep_blank_values=True))
         # A secret key may hold a slash, which ends the authority early: so look for the "@" in the whole.
         if ":" in parts.netloc and "@" in uri:
