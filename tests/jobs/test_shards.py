@@ -78,7 +78,7 @@ def test_the_commands_with_a_killed_shard_and_a_missing_one(tmp_path, undisturbe
     merged = queens_json(*merging)
     assert (merged["complete"], merged["missing_shards"]) == (False, [[2, 3]])
     assert len(merged["missing"]) == merged["tasks"] - merged["tasks_done"] > 0
-    assert "Missing shards    2/3" in queens(*merging).stdout
+    assert "Missing shards 2/3" in " ".join(queens(*merging).stdout.split())
     assert queens_json(*JOB, "--out", tmp_path / "all")["agrees_with_oeis"]
     assert hashes(tmp_path / "all/data") == undisturbed and len(journal_records(tmp_path / "all")) == JOB_TASKS
 

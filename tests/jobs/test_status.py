@@ -172,4 +172,4 @@ def test_the_progress_line_leaves_out_the_wait_for_the_first_result(monkeypatch)
     for now, share, solutions in ((100, 0.0, 0), (600, 0.25, 10), (602, 0.5, 30)):
         monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda now=now: now))
         lines.append(pace.describe(progress.Progress(share, solutions)))
-    assert lines == ["starting", "starting", "30 solutions, 10/s, 4.00 s left"]
+    assert lines == ["starting", "measuring the pace", "30 solutions, 10/s, 4.00 s left"]

@@ -129,7 +129,7 @@ def _answer(tables: Mapping[str, Table], query: str) -> AbstractContextManager[A
     except PackageNotFoundError:
         is_new_enough = False
     if not is_new_enough:
-        raise InputError('queries need DuckDB 2 or later, in the sql extra: pip install ".[sql]" in the checkout')
+        raise InputError('queries need DuckDB 2 or later, in the sql extra: pip install -e ".[sql]" in the checkout')
     from queens_jobs.reading.sql import answer
 
     return answer(tables, query)

@@ -87,7 +87,7 @@ def verify(directory: str, as_json: bool, **flags: Any) -> None:
         if verdict.compared_with and verdict.agrees_with_oeis is None:
             rows.append(("Compared with", verdict.compared_with))
         if verdict.recomputed_tasks:
-            rows.append(("Recomputed tasks", ranges_text(verdict.recomputed_tasks)))
+            rows.append(("Recomputed task ids", ranges_text(verdict.recomputed_tasks)))
         if verdict.independent:
             rows.append(("By other code", f"{counted(len(verdict.independent), 'piece')} (seed {verdict.seed})"))
         options.print_summary(verdict, as_json, rows, details)

@@ -34,7 +34,7 @@ def merge(as_json: bool, **flags: Any) -> None:
     if merged.missing_shards:
         rows.append(("Missing shards", _listed(merged.missing_shards)))
     if merged.missing:
-        rows.append(("Missing tasks", _listed(merged.missing)))
+        rows.append(("Missing task ids", _listed(merged.missing)))
         rows.append(("To finish", f"merge the rest, or run the job with no --shard and with --out {flags['out']}"))
     keys = "tasks", "tasks_done", "missing", "missing_shards", "faults"
     options.print_summary(merged, as_json, rows, {key: getattr(merged, key) for key in keys})

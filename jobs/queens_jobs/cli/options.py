@@ -115,7 +115,7 @@ directory_argument = click.argument("directory", metavar="DIR")
 constraint_options = stack(
     click.option("--queen", "queens", metavar="SQUARE", multiple=True, help="Place a queen, as b4 or ROW,COLUMN."),
     click.option("--block", "blocks", metavar="SQUARE", multiple=True, help="Keep a square empty."),
-    click.option("--board", metavar="FILE", help="Read the board from a grid, FEN or .param file; N is then optional."),
+    click.option("--board", metavar="FILE", help="Read the board from a grid, list, FEN or .param; N is optional."),
 )
 split_options = stack(
     click.option("--depth", type=int, metavar="D", help="One task for each placement of the first D rows."),

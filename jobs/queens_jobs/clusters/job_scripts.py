@@ -73,7 +73,7 @@ class KeyFiles(NamedTuple):
 
 def job_class(system: str) -> Any:
     if not (find_spec("cryptography") and find_spec("dask_jobqueue")):
-        raise InputError(f'{system} needs the jobqueue extra: pip install ".[jobqueue]" in the checkout')
+        raise InputError(f'{system} needs the jobqueue extra: pip install -e ".[jobqueue]" in the checkout')
     on_interrupt = signal.getsignal(signal.SIGINT)
     found = getattr(_dask_jobqueue, f"{system.upper()}Cluster").job_cls
     signal.signal(signal.SIGINT, on_interrupt)  # importing jobqueue makes Ctrl-C exit with status 0

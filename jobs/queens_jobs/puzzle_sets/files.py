@@ -96,9 +96,7 @@ def _json_rows(first: int, line: str, rest: IO[str], names: Sequence[str]) -> It
             if not isinstance(row, dict) or not all(name in row for name in names):
                 raise InputError(f"line {number}: expected the keys {', '.join(names)} in {shown(row, 60)}")
             if isinstance(row[names[0]], dict | list):
-                raise InputError(
-                    f'line {number}: expected an object for each row; in pandas, orient="records"'
-                )
+                raise InputError(f'line {number}: expected an object for each row; in pandas, orient="records"')
             yield [row[name] for name in names]
 
 

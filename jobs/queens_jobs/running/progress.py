@@ -24,7 +24,7 @@ class Pace:
         if self._since is None and now.share > self._base.share:
             self._base, self._since = now, time.monotonic()
         if self._since is None or now.share <= self._base.share:
-            return "starting"
+            return "measuring the pace" if now.share else "starting"
         base, elapsed = self._base, max(time.monotonic() - self._since, 1e-3)
         left = f"{duration_text(elapsed * (1 - now.share) / (now.share - base.share))} left"
         if now.solutions is None or base.solutions is None:
