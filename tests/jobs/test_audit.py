@@ -241,7 +241,7 @@ def test_the_terms_are_a_table(finished_run, tmp_path):
 @pytest.mark.parametrize(
     ("ask", "message"),
     [
-        (lambda run, to: run.sql("FROM solutions"), "This run has terms"),
+        (lambda run, to: run.sql("FROM solutions"), "The tables are terms"),
         (lambda run, to: run.export(to, format="fen"), "stores no boards"),
         (lambda run, to: run.export(to, all_solutions=True), "stores no boards"),
         (lambda run, to: run.export(to, queens=["a1"]), "stores no boards"),

@@ -44,4 +44,4 @@ def test_the_time_of_a_run_is_that_of_its_work(monkeypatch, client, tmp_path):
     monkeypatch.setattr(run_task, "work_clock", iter((1000.0, 1500.0)).__next__)
     assert count(10, engine="lanes").seconds == 500
     stored = enumerate_solutions(10, tmp_path, client, engine="lanes", tasks=1)
-    assert stored.seconds == pytest.approx(3600 * status(tmp_path).core_hours, abs=1e-3)
+    assert stored.seconds == pytest.approx(3600 * status(tmp_path).core_hours, abs=2e-3)

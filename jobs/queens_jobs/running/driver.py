@@ -56,7 +56,7 @@ def work(
         # The clock runs from the first task's work, so it leaves out queueing, starting up and loading the kernels.
         now = time.monotonic()
         began = min([began, *(now - record.seconds for record in arrived)])
-        records = [replace(record, elapsed=round(before + now - began, 4)) for record in arrived]
+        records = [replace(record, elapsed=round(before + now - began, 3)) for record in arrived]
         for record in records:
             ledger.add(record)
         keep(records)
