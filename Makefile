@@ -1,7 +1,8 @@
 PYTHON ?= python3
 N ?= 12
 BIN := .venv/bin
-IN_PARALLEL := --numprocesses 2 --dist loadfile
+# One more than two cores, since tests often wait: for a process, or for a kernel that another is compiling.
+IN_PARALLEL := --numprocesses 3 --dist loadfile
 
 .PHONY: demo test test-slow test-floors test-arm lint
 

@@ -104,6 +104,7 @@ def test_a_sample_depends_on_the_seed_and_not_on_the_tasks(finished_run):
         one.sample(725, 0)
 
 
+@pytest.mark.slow
 def test_an_unfinished_run_is_refused_unless_asked_for(finished_run, tmp_path):
     run = shutil.copytree(finished_run(10, depth=1), tmp_path / "run")
     for name in ("_manifest.json", "data/part-0000000.parquet"):

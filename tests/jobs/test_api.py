@@ -46,6 +46,7 @@ def test_faults_are_returned_and_not_raised(finished_run, client, tmp_path):
     assert "--repair" in verdict.remedy and not verdict.repaired
 
 
+@pytest.mark.slow
 def test_export_and_report_write_what_the_command_writes(finished_run, client, tmp_path):
     path = finished_run(8, depth=2)
     run = open_run(path)

@@ -255,6 +255,7 @@ def test_a_count_has_no_boards_to_give(ask, message, finished_run, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_the_report_on_a_count_can_be_published_and_its_commands_run(finished_run, client, tmp_path):
     run = finished_run(12, count, **RINGS)
     page, record = open_run(run).report(tmp_path / "page.html").read_text(), journal_records(run)[0]

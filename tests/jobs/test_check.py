@@ -217,12 +217,14 @@ def staircase(n):
     return [*range(1, n, 2), *range(0, n, 2)]
 
 
+@pytest.mark.slow
 def test_a_large_board_is_counted_only_if_its_constraints_make_that_quick():
     assert counts(check(28, [staircase(28)])) == (1, 0, 0, None) and not check(28, [staircase(28)]).correct
     placed = list(enumerate(staircase(28)))[8:]
     assert check(28, solutions(28, queens=placed), queens=placed).correct
 
 
+@pytest.mark.slow
 def test_valid_only_takes_any_size_up_to_its_limit():
     assert check(8, brute_force(8)[:3], valid_only=True).correct and not check(8, [], valid_only=True).correct
     board = staircase(1_000_000)

@@ -73,6 +73,7 @@ def test_a_bad_size_is_a_short_error(size, arguments, tmp_path):
     assert not any(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("out", ["notes.txt", "notes.txt/run", ".", "/proc/queens"])
 def test_an_unusable_folder_is_refused_untouched(out, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")

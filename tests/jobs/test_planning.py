@@ -72,6 +72,7 @@ def test_a_forecast_has_the_tasks_that_the_run_gets(client, tmp_path):
     assert plan(15, count=True, tasks=100_000).tasks == len(planned("count", 15, tasks=100_000)) < 1000
 
 
+@pytest.mark.slow
 def test_an_output_too_large_for_the_disk_is_refused(tmp_path):
     message = queens("enumerate", 26, "--out", tmp_path / "run", code=2).stderr
     assert all(words in message for words in ("needs about", "PB", "free", "queens count 26", "--force"))

@@ -64,6 +64,7 @@ def both(finished_run):
     return lambda n: [open_run(finished_run(n, tasks=5, all_solutions=everything)) for everything in (False, True)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("puzzle", [*random_puzzles(1, (12, 13), 10), *random_puzzles(2, (4, 5, 6, 7), 10)], ids=repr)
 def test_constraints_are_answered_over_all_solutions(puzzle, both, client, monkeypatch):
     monkeypatch.setattr(matching, "_PASS_BOARDS", (3, 4000))
@@ -155,6 +156,7 @@ def test_a_run_of_format_1_and_a_constrained_run(finished_run):
     assert sum(map(len, run.batches(queens=[(0, 4)]))) == sum(board[0] == 4 for board in expected)
 
 
+@pytest.mark.slow
 def test_the_commands_take_constraints(finished_run, tmp_path, client):
     run, where = finished_run(8), ("--scheduler", client.scheduler.address)
     (board := tmp_path / "board.txt").write_text("...Q....\n" + "........\n" * 6 + "x.......\n")

@@ -46,6 +46,7 @@ def test_a_part_that_goes_during_a_run_leaves_it_without_a_manifest(run, client,
     assert not (run / "_manifest.json").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "field"),
     [

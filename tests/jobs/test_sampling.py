@@ -105,6 +105,7 @@ def test_rounds_of_trials_add_up_to_the_same_sample(monkeypatch):
     assert sample(24, 5000, 1) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["s.csv", "s.jsonl", "s.fen", "s.parquet"])
 def test_samples_are_written_as_export_writes(name, finished_run, tmp_path):
     for source in (8, finished_run(8)):

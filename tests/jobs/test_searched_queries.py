@@ -100,6 +100,7 @@ def test_the_command(tmp_path, finished_run):
     assert "goes with a board size" in queens("sql", "./8", query, "--queen", "a1", cwd=tmp_path, code=2).stderr
 
 
+@pytest.mark.slow
 def test_a_long_search_has_a_forecast_and_can_be_stopped():
     with driver("sql", 20, "SELECT count(*) FROM classes", "--workers", 1) as process:
         assert "A whole pass over a table takes about" in process.stderr.readline()
@@ -108,6 +109,7 @@ def test_a_long_search_has_a_forecast_and_can_be_stopped():
         assert process.wait(60) == 130
 
 
+@pytest.mark.slow
 def test_a_frame_outlives_a_worker_that_is_killed(tmp_path):
     def held_in_the_middle(classes, partition_info):
         while partition_info["number"] == 10 and not (tmp_path / "open").exists():

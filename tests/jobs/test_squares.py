@@ -49,12 +49,14 @@ def test_a_search_from_any_side_gives_the_table_the_right_way_up(side, client, t
     assert searched.total and searched.squares == stats(12, blocks=edge, engine="colour-split").squares
 
 
+@pytest.mark.slow
 def test_the_output_is_that_of_a_stored_run(finished_run):
     counted, stored = queens_json("stats", 16), queens_json("stats", finished_run(16))
     assert counted.keys() == stored.keys()
     assert all(counted[key] == stored[key] for key in counted.keys() - {"seconds", "rows", "bytes"})
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_verifies_and_is_read(client, tmp_path):
     run = tmp_path / "run"
     kill_midway("stats", 18, "--out", run, "--tasks", 40)
@@ -77,6 +79,7 @@ def test_verify_finds_squares_that_do_not_add_up(client, tmp_path, monkeypatch):
     assert "do not add up" in verify(tmp_path, client).faults[0]
 
 
+@pytest.mark.slow
 def test_a_folder_named_like_a_size_is_read_if_it_holds_a_run(finished_run, tmp_path):
     shutil.copytree(finished_run(8), tmp_path / "6")
     (tmp_path / "5").mkdir()
@@ -87,6 +90,7 @@ def test_a_folder_named_like_a_size_is_read_if_it_holds_a_run(finished_run, tmp_
     assert "--engine goes with a board size" in queens("stats", "./6", "--engine", "lanes", code=2, cwd=tmp_path).stderr
 
 
+@pytest.mark.slow
 def test_the_cheaper_method_is_chosen(client, tmp_path):
     crowded = [(row, column) for row in range(22) for column in range(22) if (row * row + 3 * column) % 7 < 4]
     count(22, tmp_path / "crowded", client, blocks=crowded)

@@ -147,6 +147,7 @@ main()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("job", [("count", 18), ("count", 16, "--engine", "lanes"), ("enumerate", 16)], ids=str)
 def test_progress_moves_within_a_task(job, tmp_path):
     lines = python(_IN_STEP_WITH_THE_DRIVER, arguments=(*job, "--tasks", 1, "--out", tmp_path, "--json")).stdout

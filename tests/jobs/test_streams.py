@@ -20,6 +20,7 @@ def unread(*arguments, stream="stdout"):
     return ended.returncode, ended.stdout or ended.stderr or ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [(), ("--json",)])
 def test_a_failed_verdict_survives_a_closed_pipe(flags, finished_run, tmp_path, client):
     run = shutil.copytree(finished_run(8), tmp_path / "run")
