@@ -2,7 +2,7 @@ PYTHON ?= python3
 N ?= 12
 BIN := .venv/bin
 # One more than two cores, since tests often wait: for a process, or for a kernel that another is compiling.
-IN_PARALLEL := --numprocesses 3 --dist loadfile
+IN_PARALLEL := --numprocesses 3 --dist worksteal
 
 .PHONY: demo test test-slow test-floors test-arm lint
 

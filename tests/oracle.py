@@ -19,7 +19,7 @@ class Question(NamedTuple):
     blocks: tuple = ()
 
 
-@numba.njit("i8(b1[:, ::1], i8[::1], i8, i8, i8, i1[::1], i1[:, ::1], i8)")
+@numba.njit
 def _place(allowed, rows, columns, rising, falling, board, found, total):
     if len(rows) == 0:
         found[total] = board

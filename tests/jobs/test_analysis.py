@@ -88,6 +88,7 @@ def test_far_rows_cost_one_row_group(finished_run, monkeypatch):
     assert open_run(path).lookup(range(16)) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("unique", "outcomes", "limit"), [(False, 40, 72.1), (True, 6, 20.5)])
 def test_sampling_is_uniform(unique, outcomes, limit, finished_run):
     """n=7 has classes of size 8 and 4. The limit is the 99.9th percentile of chi-squared."""
@@ -115,6 +116,7 @@ def test_an_unfinished_run_is_refused_unless_asked_for(finished_run, tmp_path):
     assert queens_json("stats", run, "--partial")["complete"] is False
 
 
+@pytest.mark.slow
 def test_the_commands(finished_run, tmp_path):
     run, least = finished_run(8, depth=2), [list(row[:-1]) for row in brute_classes(8)]
     assert queens_json("show", run, "--offset", 9, "--limit", 2)["solutions"] == least[9:11]

@@ -52,7 +52,9 @@ def test_the_driver_is_killed(sign, tmp_path, resume, gate):
     resume(tmp_path)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize(
+    "number", [signal.SIGINT, *(pytest.param(one, marks=pytest.mark.slow) for one in (signal.SIGTERM, signal.SIGHUP))]
+)
 def test_the_driver_is_asked_to_stop(number, tmp_path, resume, gate):
     heed = partial(signal.signal, number, signal.SIG_DFL)  # the tests themselves may run under nohup
     with held_driver(gate, *JOB, "--out", tmp_path, "--workers", 1, preexec_fn=heed) as process:

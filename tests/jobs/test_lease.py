@@ -30,6 +30,7 @@ from support import (
 ENDLESS_JOB = "enumerate", 26, "--tasks", 1, "--force"
 
 
+@pytest.mark.slow
 def test_a_second_driver_is_refused_while_status_works(tmp_path, undisturbed, gate):
     with held_driver(gate, *JOB, "--out", tmp_path, "--workers", 1) as first:
         wait_for_journal(tmp_path)

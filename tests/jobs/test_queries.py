@@ -106,6 +106,7 @@ def test_every_stream_has_each_solution_once(n, both):
         assert run.reader().read_all() == run.dataset().to_table()
 
 
+@pytest.mark.slow
 def test_other_tools_read_the_streams(finished_run, client):
     run = open_run(finished_run(16, tasks=1))
     stream = run.reader(expand=True)
@@ -173,6 +174,7 @@ def test_the_commands_take_constraints(finished_run, tmp_path, client):
     assert "8 x 8" in queens("export", finished_run(9), "--board", board, code=2).stderr
 
 
+@pytest.mark.slow
 def test_the_sql_command(finished_run, tmp_path):
     run = shutil.copytree(finished_run(8), tmp_path / "it's [a] *run'; --")
     query = "SELECT q0, count(*) AS n, 'x' AS label, 'nan'::DOUBLE AS odd FROM solutions GROUP BY 1 ORDER BY 1 LIMIT 3"
@@ -309,6 +311,7 @@ def test_a_replaced_file_keeps_its_mode(mode, finished_run, tmp_path):
     assert stat.S_IMODE(file.stat().st_mode) == mode and file.read_text().startswith("q0")
 
 
+@pytest.mark.slow
 def test_an_empty_listing_says_why(finished_run):
     for source, *flags in ((finished_run(8),), (8, "--unique"), (finished_run(8, all_solutions=True), "--unique")):
         shown = queens("show", source, *flags, "--offset", 12)

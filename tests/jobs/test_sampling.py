@@ -134,6 +134,7 @@ def test_bad_flags_are_named(arguments, message, tmp_path):
     assert not any(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_an_estimate_is_near_the_truth_and_is_never_shown_as_a_count():
     found = queens_json("count", 27, "--estimate", "--seed", 1)
     assert abs(found["estimate"] - published("A000170", 27)) < 3 * found["standard_error"] < 0.015 * found["estimate"]

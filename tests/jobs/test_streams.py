@@ -43,6 +43,7 @@ def test_a_closed_stderr_stops_no_job(finished_run, tmp_path):
     assert unread("count", 99, stream="stderr") == (2, "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "code"),
     [
