@@ -76,6 +76,8 @@ def test_a_solver_that_is_wrong_throughout(printer, rounds):
         (4, "1 3 0 2\n2: 0123"),
         (4, "1 3 0 2\n#(0 1 2 3)"),
         (4, "2413 3142 24"),
+        (4, "[2, 4, 1, 3]  0.011\n[3, 1]  0.021\n"),
+        (4, '["2 0 3 1", "1 3"]'),
     ],
 )
 def test_a_short_list_with_something_to_spare(n, content):

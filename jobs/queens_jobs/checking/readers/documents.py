@@ -112,8 +112,7 @@ def _records(value: Any, key: str, numbers: Iterator[int], n: int) -> Iterator[R
         yield Record(next(numbers), text_of(value), key)
     elif isinstance(value, list):
         for item in value:
-            is_label = len(value) <= 3 and isinstance(item, int | float | str) and not holds_a_board(text_of(item), n)
-            yield from _records(item, "a label" if is_label else f"an item of {key}", numbers, n)
+            yield from _records(item, "a label" if _is_label(item, value, n) else f"an item of {key}", numbers, n)
     else:
         are_lists = any(isinstance(item, list) and item and holds_a_board(text_of(item[:1]), n) for item in items)
         shared = numbers if are_lists else repeat(next(numbers))
@@ -121,6 +120,14 @@ def _records(value: Any, key: str, numbers: Iterator[int], n: int) -> Iterator[R
             inner = key if re.search("[0-9]", name) else f"the key {shown(name)}"
             is_statistic = name in _NUMBERINGS or (n == 1 and inner != key and isinstance(item, int | float))
             yield from _records("" if is_statistic else item, inner, shared, n)
+
+
+def _is_label(item: Any, items: list[Any], n: int) -> bool:
+    """As in [7, board]. Beside boards that are texts, a text of mere numbers is one that was cut short."""
+    if len(items) > 3 or not isinstance(item, int | float | str) or holds_a_board(text_of(item), n):
+        return False
+    are_texts = isinstance(item, str) and all(isinstance(other, str) for other in items)
+    return not are_texts or any(map(str.isalpha, text_of(item)))
 
 
 def _holds_boards(value: Any, n: int) -> bool:

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from operator import eq
 from typing import Any
 
 from queens_jobs.checking.readers.claims import Account, Batch, Claim, Record, refusal, shown
@@ -185,7 +186,7 @@ class _Remainder:
         has_label = (
             is_telling and scanned.outline[: len(label)] == label and outline[-1] in (BLANK, scanned.outline[-1])
         )
-        if has_label or (len(scanned.numbers) > 1 and self._layout.template.startswith(blanked(scanned))):
+        if has_label or (len(scanned.numbers) > 1 and _is_cut_from(self._layout.template, scanned)):
             raise refusal(record, f"this is written as the claims are, but expected {n} columns")
         columns = {value for value in map(whole, scanned.numbers) if value is not None and 0 <= value <= n}
         if scanned.outline == outline == BARE and (columns or self._layout.kind == "digits"):
@@ -197,3 +198,10 @@ class _Remainder:
         are_a_board = len(self._columns[signs]) >= max(4, n - 1) and not {0, n} <= self._columns[signs]
         if are_a_board or self._outlines[scanned.outline] >= max(3, n):
             raise refusal(record, f"this and the lines before it may be a board in an unknown form. {_ADVICE}")
+
+
+def _is_cut_from(template: str, scanned: Scan) -> bool:
+    """Whether it is written as that template without its end; or without a stretch, as before a time."""
+    own = blanked(scanned)
+    rest = own[sum(takewhile(bool, map(eq, own, template))) :]  # from the first difference on
+    return not rest or (scanned.outline != BARE and len(own) < len(template) and template.endswith(rest))
