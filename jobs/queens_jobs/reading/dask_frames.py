@@ -16,7 +16,7 @@ from queens_jobs.storage.parts import column_names
 from queens_jobs.storage.stores import Store
 
 # A partition's size: what is best; what is taken rather than over `_MANY_PARTITIONS`; and the limit.
-_SMALL_BYTES, _LARGE_BYTES, _MOST_BYTES = 35e6, 100e6, 250e6
+_SMALL_BYTES, _LARGE_BYTES, _MOST_BYTES = 12e6, 100e6, 250e6
 _MANY_PARTITIONS = 100_000  # more are slow to plan
 
 
