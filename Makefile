@@ -14,10 +14,10 @@ demo: .venv/has-base
 test: .venv/has-test
 	$(BIN)/pytest $(IN_PARALLEL)
 
-# Needs root and Slurm; .ci/run installs that on Debian. The tests that start servers have the machine to themselves.
+# Needs root and Slurm; .ci/run installs that on Debian. Each file of tests/slow sets up its own server or reader.
 test-slow: .venv/has-dev
 	$(BIN)/pytest -m slow $(IN_PARALLEL) --ignore tests/slow
-	$(BIN)/pytest -m slow tests/slow
+	$(BIN)/pytest -m slow $(IN_PARALLEL) --dist loadfile tests/slow
 
 # The default tests again, on the oldest release of each dependency that pyproject.toml allows.
 test-floors:
