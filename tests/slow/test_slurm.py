@@ -96,11 +96,11 @@ def config(folder, more=""):
 
 
 def test_worker_jobs_end_and_are_replaced(tmp_path):
-    """The job must outlast two workers on any CPU. Forecasting also compiles, for which they live too briefly."""
-    n = next(n for n in (20, 21, 22) if queens_json("plan", n, "--count")["core_hours"] * 3600 > 18)
-    flags = "--tasks", 100, "--out", "run", "--cluster", config(tmp_path, "lifetime = 7")
+    """The job must outlast a worker on any CPU. Forecasting also compiles, for which that lives too briefly."""
+    n = next(n for n in (20, 21, 22) if queens_json("plan", n, "--count")["core_hours"] * 3600 > 20)
+    flags = "--tasks", 100, "--out", "run", "--cluster", config(tmp_path, "lifetime = 12"), "--workers", 1
     assert queens_json("count", n, *flags, cwd=tmp_path)["agrees_with_oeis"]
-    assert len({record["worker"].split("/")[0] for record in journal_records(tmp_path / "run")}) > 2
+    assert len({record["worker"].split("/")[0] for record in journal_records(tmp_path / "run")}) > 1
     wait_until(queue_is_empty, 30)
     assert not any((tmp_path / "keys").iterdir())
 
