@@ -7,7 +7,6 @@ import dask.dataframe
 import duckdb
 import pandas
 import polars
-import psutil
 import pyarrow.parquet as pq
 import pytest
 
@@ -18,7 +17,6 @@ from support import (
     brute_classes,
     brute_force,
     hashes,
-    held_driver,
     queens_json,
     stored_rows,
 )
@@ -87,12 +85,6 @@ def test_a_script_needs_no_main_guard_and_may_have_an_event_loop(tmp_path):
     )
     result = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True, timeout=120)
     assert (result.stdout, result.stderr) == ("4\n40\n", "")
-
-
-def test_a_local_run_listens_on_loopback_only(tmp_path, gate):
-    with held_driver(gate, *JOB, "--out", tmp_path, "--workers", 1) as process:
-        listening = [link.laddr.ip for link in psutil.Process(process.pid).net_connections() if link.status == "LISTEN"]
-    assert set(listening) == {"127.0.0.1"}
 
 
 def test_a_client_and_a_number_of_workers_exclude_each_other(client, tmp_path):

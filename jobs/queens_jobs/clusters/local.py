@@ -34,8 +34,7 @@ class Local(Cluster, frozen=True, kw_only=True):
                 threads_per_worker=self.workers or CPU_COUNT,
                 processes=False,
                 memory_limit=0,
-                host="127.0.0.1",
-                protocol="tcp://",
+                protocol="inproc://",  # no port: anyone who can reach a Dask port can run code through it
                 dashboard_address=self.dashboard,
                 worker_dashboard_address="127.0.0.1:0",
                 scheduler_kwargs={"dashboard": has_dashboard()},

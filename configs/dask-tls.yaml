@@ -1,0 +1,11 @@
+# Dask's own configuration, for a scheduler and workers that you start yourself. docs/clusters.md has the commands.
+# Every process must hold the key in tls/ under its working directory, so other users of a machine are shut out.
+distributed:
+  comm:
+    default-scheme: tls
+    require-encryption: true
+    tls:
+      ca-file: tls/cert.pem
+      scheduler: {cert: tls/cert.pem, key: tls/key.pem}
+      worker: {cert: tls/cert.pem, key: tls/key.pem}
+      client: {cert: tls/cert.pem, key: tls/key.pem}

@@ -1,0 +1,68 @@
+"""A cluster that we start, or that the manual tells users to start, takes work only from its owner."""
+
+import asyncio
+import os
+import re
+import shutil
+import subprocess
+from urllib.request import ProxyHandler, build_opener
+
+import psutil
+import pytest
+from distributed.comm import connect
+
+from support import BIN, JOB, ROOT, background, dask_scheduler, free_port, held_driver, wait_until
+
+
+def listening(process):
+    family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
+    return [link.laddr for member in family for link in member.net_connections() if link.status == "LISTEN"]
+
+
+def answers_dask(port):
+    """Whether a Dask server on this port answers a process that holds no key."""
+
+    async def ask():
+        comm = await connect(f"tcp://127.0.0.1:{port}", timeout=2)
+        try:
+            await comm.write({"op": "identity"})
+            return "id" in await comm.read()
+        finally:
+            comm.abort()
+
+    try:
+        return asyncio.run(asyncio.wait_for(ask(), 3))
+    except (OSError, TimeoutError):
+        return False
+
+
+def test_the_probe_gets_an_answer_from_an_open_scheduler(tmp_path):
+    with dask_scheduler(tmp_path) as (_, address):
+        assert answers_dask(address.rpartition(":")[2])
+
+
+def test_a_local_job_serves_only_status_pages_and_only_on_loopback(tmp_path, gate):
+    (tmp_path / "local.toml").write_text(
+        f'type = "local"\nworkers = 1\ndashboard = "127.0.0.1:{(port := free_port())}"'
+    )
+    with held_driver(gate, *JOB, "--out", tmp_path / "run", "--cluster", tmp_path / "local.toml") as process:
+        sockets = listening(process)
+        assert {socket.ip for socket in sockets} == {"127.0.0.1"}
+        assert [socket for socket in sockets if answers_dask(socket.port)] == []
+        assert build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/health").read() == b"ok"
+
+
+@pytest.mark.slow
+def test_the_manuals_own_scheduler_does_the_job_and_refuses_strangers(tmp_path):
+    recipe = re.search(r"```sh\n(mkdir -m 700 tls.*?)```", (ROOT / "docs/clusters.md").read_text(), re.DOTALL)[1]
+    recipe = recipe.replace(":8787", ":0 --port 0").replace("enumerate 16", "enumerate 8")
+    shutil.copytree(ROOT / "configs", tmp_path / "configs")
+    env = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    with background(
+        ["bash", "-ec", f"{recipe}\ntouch done\nwait"], env, cwd=tmp_path, stdin=subprocess.DEVNULL
+    ) as shell:
+        wait_until(lambda: (tmp_path / "done").exists() or shell.poll() is not None)
+        assert (tmp_path / "runs/16/_manifest.json").exists()
+        sockets = listening(shell)
+        assert {socket.ip for socket in sockets} == {"127.0.0.1"}
+        assert [socket for socket in sockets if answers_dask(socket.port)] == []
