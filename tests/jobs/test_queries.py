@@ -12,6 +12,7 @@ import signal
 import stat
 import subprocess
 from collections import Counter
+from decimal import Decimal
 from functools import cache
 from pathlib import Path
 
@@ -180,7 +181,7 @@ def test_the_sql_command(finished_run, tmp_path):
     query = "SELECT q0, count(*) AS n, 'x' AS label, 'nan'::DOUBLE AS odd FROM solutions GROUP BY 1 ORDER BY 1 LIMIT 3"
     assert queens("sql", run, query).stdout.splitlines()[::3] == ["q0   n  label  odd", " 2  16  x      nan"]
     answer = queens_json("sql", run, query)
-    assert answer["columns"] == ["q0", "n", "label", "odd"] and answer["rows"][0] == [0, "4", "x", None]
+    assert answer["columns"] == ["q0", "n", "label", "odd"] and answer["rows"][0] == [0, "4", "x", "nan"]
     assert queens_json("sql", run, "FROM classes WHERE false")["rows"] == []
     assert queens("sql", run, "SELECT sum(orbit) AS n FROM classes", "--format", "csv").stdout.split()[1] == "92"
     failed = queens("sql", run, "FROM nowhere", "--json", code=2)
@@ -198,6 +199,10 @@ MD5_OF_B = int.from_bytes(hashlib.md5(b"b").digest(), "little")
         (f"'{-(10**50)}'::VARINT", -(10**50)),
         ("'0101'::BIT", "0101"),
         ("'12:00:00+02'::TIMETZ", "12:00:00+02"),
+        ("TIME '24:00:00'", "24:00:00"),
+        ("INTERVAL 3000000 HOUR", "3000000:00:00"),
+        ("DATE 'infinity'", "infinity"),
+        ("TIMESTAMP '-infinity'", "-infinity"),
     ],
 )
 def test_a_value_that_arrow_cannot_hold_is_still_exact(expression, value, finished_run, tmp_path):
@@ -210,6 +215,25 @@ def test_a_value_that_arrow_cannot_hold_is_still_exact(expression, value, finish
     assert str(pq.read_table(tmp_path / "a.parquet")[0][0].as_py()) == str(value)
     assert (tmp_path / "a.csv").read_text().split()[1].strip('"') == str(value)
     assert str(json.loads((tmp_path / "a.jsonl").read_text())["a"]) == str(value)
+
+
+def test_a_value_of_every_type_is_given_exactly_or_as_duckdbs_text(finished_run):
+    """DuckDB's `test_all_types` has the least and the greatest value of each type."""
+    run, numbers = open_run(finished_run(6)), 0
+    for name in duckdb.sql("FROM test_all_types()").columns:
+        query = f'SELECT "{name}", "{name}"::VARCHAR FROM test_all_types() LIMIT 2'
+        for value, text in run.sql(query).rows:
+            if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
+                assert value == Decimal(text) or float(value) == pytest.approx(float(text)), name
+                numbers += 1
+            elif not isinstance(value, bool | list | dict):
+                assert value == text, name
+    assert numbers > 20
+
+
+def test_json_has_text_for_an_infinity(finished_run):
+    text = answer_text(open_run(finished_run(6))._tables(), "SELECT 1 / 0, [-1 / 0]", as_json=True)
+    assert json.loads("".join(text))["rows"] == [["inf", ["-inf"]]]
 
 
 def test_such_values_are_exact_at_any_depth_and_keep_their_order(finished_run):
@@ -246,7 +270,6 @@ def test_a_query_that_fails_names_the_cause_and_leaves_no_file(finished_run, tmp
         ("SELECT q12 FROM solutions", "q12"),
         ("SELECT (q0 || 'x')::INTEGER FROM solutions", "Could not convert"),
         ("SELECT [q0] AS pair FROM classes", "CSV has no form for the column pair"),
-        ("SELECT INTERVAL 1 DAY", "cast its column"),
         (" ", "give a query"),
         ("SELECT 1 -- caf\udce9", "not UTF-8"),
         ("SELECT sum(orbit) FROM solutions", "Only classes have an orbit"),

@@ -22,10 +22,11 @@ _NOT_READ = "a column was needed that the plan does not name; name it in the que
 _BATCH_ROWS = 1 << 16
 _INTERRUPT_SECONDS = 0.02
 _WIDE_INTEGERS = "UHUGEINT", "BIGNUM"
-# DuckDB hands these to Arrow wrapped round, as raw bytes, or with a part of the value lost.
-_LOSSY_TYPES = *_WIDE_INTEGERS, "BIT", "TIME WITH TIME ZONE", "TIME_NS", "VARIANT", "GEOMETRY"
-# In the text of a type: a quoted name, or else one of those where a type stands and no field's name can.
-_LOSSY_TYPE = re.compile(rf"""("[^"]*"|'[^']*')|\b(?:{"|".join(_LOSSY_TYPES)})(?=$|[,)\[])""")
+# The values of these types reach Arrow, Python and every format of file unchanged. Other types are given as text.
+_EXACT_TYPES = {
+    *("tinyint", "smallint", "integer", "bigint", "hugeint", "utinyint", "usmallint", "uinteger", "ubigint"),
+    *("float", "double", "decimal", "boolean", "varchar", "null"),
+}
 
 
 class _Stream:
@@ -102,7 +103,7 @@ def _start(database: duckdb.DuckDBPyConnection, query: str) -> pa.RecordBatchRea
     if relation is None:  # a statement such as COPY
         return pa.table({}).to_reader()
     names, kinds = relation.columns, list(map(str, relation.types))
-    exact = [_LOSSY_TYPE.sub(lambda found: found[1] or "VARCHAR", kind) for kind in kinds]
+    exact = [str(_exact_type(kind)) for kind in relation.types]
     if exact == kinds:
         return relation.arrow(_BATCH_ROWS)
     columns = (
@@ -115,6 +116,19 @@ def _start(database: duckdb.DuckDBPyConnection, query: str) -> pa.RecordBatchRea
         for name, kind, stored in zip(names, kinds, stream.schema.types, strict=True)
     )
     return pa.RecordBatchReader.from_batches(schema, (pa.record_batch(some.columns, schema=schema) for some in stream))
+
+
+def _exact_type(kind: Any) -> Any:
+    """Return a DuckDB type with VARCHAR in place of each part of `kind` that Arrow or Python might change."""
+    if kind.id in _EXACT_TYPES:
+        return kind
+    if kind.id in ("list", "array"):
+        return duckdb.list_type(_exact_type(kind.children[0][1]))
+    if kind.id == "map":
+        return duckdb.map_type(*(_exact_type(child) for _, child in kind.children))
+    if kind.id == "struct":
+        return duckdb.struct_type({name: _exact_type(child) for name, child in kind.children})
+    return duckdb.sqltypes.VARCHAR
 
 
 class _Query(NamedTuple):
