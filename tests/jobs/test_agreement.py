@@ -73,13 +73,15 @@ class Case:
             yield self.empty_board_run, self.constraints
 
     def engines(self, command):
-        """The default, and each that can do this board in a moment."""
+        """The default, and each that can do this board in a moment. Every engine but rings must accept every board."""
         yield None
+        puzzle = make_puzzle(*self.question)
         for engine in engine_choices(command):
-            try:
-                job = make_job(command, make_puzzle(*self.question), engine=engine)
-            except InputError:
+            if engine == "rings" and (puzzle.queens or puzzle.blocks or self.n % 2):
+                with pytest.raises(InputError, match="rings need an even n"):
+                    make_job(command, puzzle, engine=engine)
                 continue
+            job = make_job(command, puzzle, engine=engine)
             if self.n <= 8 if engine in ("board", "flags") else method_of(job).seconds(job) < 0.1:
                 yield engine
 
