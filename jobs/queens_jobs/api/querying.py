@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, BinaryIO
@@ -13,6 +14,7 @@ from queens_jobs.formats.board_files import read_puzzle
 from queens_jobs.formats.quantities import counted, duration_text
 from queens_jobs.methods import make_job, method_of
 from queens_jobs.model.options import Location
+from queens_jobs.storage.input_files import refuse_to_replace
 
 if TYPE_CHECKING:
     import dask.dataframe
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 _TASK_ROWS, _MOST_TASKS = 500_000, 100_000  # short tasks let threads work ahead; more would be slow to plan
 _LONG_SECONDS = 2
+_QUOTED = re.compile(r"""(?<=['"])[^'"]+(?=['"])""")
 _log = logging.getLogger("queens")
 
 
@@ -81,6 +84,7 @@ def sql(
     progress
         Show progress on stderr.
     """
+    refuse_to_replace(to, board)
     return answer_to(searched_tables(read_puzzle(n, queens, blocks, board), workers, progress), query, to, format)
 
 
@@ -108,6 +112,8 @@ def answer_to(
     if to is None:
         with _answer(tables, query) as answer:
             return Answer(pyarrow.Table.from_batches(answer.batches, answer.schema))
+    if isinstance(query, str):
+        refuse_to_replace(to, *_QUOTED.findall(query))  # a query can read files, as in FROM 'boards.csv'
     with destination(to, form) as (sink, chosen), _answer(tables, query) as answer:
         write_answer(answer, sink, chosen)
     return None

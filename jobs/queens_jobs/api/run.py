@@ -31,6 +31,7 @@ from queens_jobs.reading.export import export, export_terms, listing_of
 from queens_jobs.reading.matching import wanted_puzzle
 from queens_jobs.reading.reader import Reader, open_for_analysis
 from queens_jobs.sampling.from_run import sample, sample_matches
+from queens_jobs.storage.input_files import refuse_to_replace
 from queens_jobs.storage.layout import part_path
 from queens_jobs.storage.output_files import output_file
 
@@ -63,7 +64,7 @@ class Run:
         """The stored rows as a pyarrow dataset."""
         import pyarrow.dataset
 
-        system, root = self._run.store.arrow()
+        system, root = self._run.pinned.arrow()
         files = [f"{root}/{part_path(task)}" for task in self._run.tasks]
         return pyarrow.dataset.dataset(files, stored_table(self._run).schema, format="parquet", filesystem=system)
 
@@ -231,6 +232,7 @@ class Run:
         queens, blocks, board
             Constraints, as for `count`. The answer is then over all solutions that keep them.
         """
+        refuse_to_replace(to, board)
         if not (self._run.job.stores_boards or all_solutions or one_based or queens or blocks or board):
             export_terms(stored_table(self._run), to, format)
             return

@@ -7,7 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO, cast
 
+import click
+
 from queens_core.puzzle import InputError
+from queens_jobs.storage.input_files import refuse_to_replace
 
 
 class _Forgiving(io.FileIO):
@@ -41,8 +44,10 @@ def prepare_streams() -> None:
 
 
 def sink_for(to: str | None, form: str | None) -> str | BinaryIO:
-    """What a --to names."""
+    """Return the path or the stream that --to names. A file that another flag gives as an input is refused."""
     if to and to != "-":
+        flags = click.get_current_context().params
+        refuse_to_replace(to, *(flags.get(name) for name in ("board", "cluster", "scheduler_file")))
         return to
     if form == "parquet" and sys.stdout.isatty():
         raise InputError("Parquet is not for a terminal; give --to FILE, or redirect the output")

@@ -74,6 +74,6 @@ def source_table(source: Source, expand: bool, threads: int, progress: bool = Fa
 
 def _stored(run: OpenRun, names: Sequence[str]) -> Generator[pa.RecordBatch]:
     for task in run.tasks:
-        with reading(run.store, task) as part:
+        with reading(run.pinned, task) as part:
             for group in range(part.num_row_groups):
                 yield from part.read_row_group(group, names).to_batches()

@@ -13,7 +13,7 @@ from queens_jobs.model.job import MAX_TASKS, Job
 from queens_jobs.reading.reader import Reader, reading
 from queens_jobs.reading.sources import Source, fields_of, searched_source, stored_source, with_tasks_of
 from queens_jobs.storage.parts import column_names
-from queens_jobs.storage.stores import Store
+from queens_jobs.storage.pinned import PinnedRun
 
 # A partition's size: what is best; what is taken rather than over `_MANY_PARTITIONS`; and the limit.
 _SMALL_BYTES, _LARGE_BYTES, _MOST_BYTES = 12e6, 100e6, 250e6
@@ -25,7 +25,7 @@ def run_frame(reader: Reader, expand: bool) -> dask.dataframe.DataFrame:
         return dask.dataframe.from_pandas(_empty(reader.job, expand), npartitions=1)
     if expand and reader.job.unique:  # a whole part would be too large a partition
         return _frame(stored_source(reader), expand)
-    return dask.dataframe.from_map(_stored, reader.tasks, store=reader.store, meta=_empty(reader.job, expand))
+    return dask.dataframe.from_map(_stored, reader.tasks, run=reader.pinned, meta=_empty(reader.job, expand))
 
 
 def search_frame(job: Job, expand: bool) -> dask.dataframe.DataFrame:
@@ -52,18 +52,22 @@ def _frame(source: Source, expand: bool) -> dask.dataframe.DataFrame:
     return dask.dataframe.from_map(_partition, source.pieces, **how, meta=_empty(source.job, expand))
 
 
-def _stored(task: int, store: Store, columns: list[str] | None = None) -> pandas.DataFrame:
-    with reading(store, task) as part:
+# Dask passes the columns that a computation needs, which may be none at all. It passes an empty list only if the
+# parameter `columns` has no default, so these two functions must not give it one.
+
+
+def _stored(task: int, run: PinnedRun, columns: list[str]) -> pandas.DataFrame:
+    with reading(run, task) as part:
+        if not columns:
+            return pandas.DataFrame(index=pandas.RangeIndex(part.metadata.num_rows))
         return part.read(columns, use_threads=False).to_pandas()
 
 
-def _partition(piece: Any, source: Source, expand: bool, columns: list[str] | None = None) -> pandas.DataFrame:
-    """Dask passes the `columns` that a computation needs, which may be none."""
+def _partition(piece: Any, source: Source, expand: bool, columns: list[str]) -> pandas.DataFrame:
     as_classes = source.job.unique and not expand
-    every = column_names(source.job.puzzle.n, with_orbit=as_classes)
-    names = every if columns is None else columns or every[:1]
+    names = columns or ["q0"]  # a frame with no columns still has rows
     fields = np.hstack(
         [np.empty((len(names), 0), np.int8), *fields_of(source.job, source.read(piece), as_classes, names)]
     )
     frame = pandas.DataFrame(fields.T, columns=names, copy=False)
-    return frame[[]] if columns == [] else frame
+    return frame if columns else frame[[]]

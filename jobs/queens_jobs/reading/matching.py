@@ -19,7 +19,7 @@ from queens_jobs.model.job import Job
 from queens_jobs.model.options import Location
 from queens_jobs.reading.reader import Reader, reading
 from queens_jobs.storage import parts
-from queens_jobs.storage.stores import Store
+from queens_jobs.storage.pinned import PinnedRun
 
 _PASS_BOARDS = 1 << 16, 1 << 22  # sorted in one pass over the run: few at first, and then up to the second
 
@@ -50,11 +50,11 @@ def _turn(wanted: Puzzle, image: int) -> _Turn:
     return _Turn(image, puzzle, puzzle.masks())
 
 
-def part_matches(store: Store, job: Job, wanted: Puzzle, task: int) -> Iterator[BoardArray]:
+def part_matches(run: PinnedRun, job: Job, wanted: Puzzle, task: int) -> Iterator[BoardArray]:
     """An array for each row group that its statistics do not rule out."""
     n = wanted.n
     turns = [_turn(wanted, image) for image in (DISTINCT_FIRST if job.unique else [0])]
-    with reading(store, task) as part:
+    with reading(run, task) as part:
         for group in range(part.num_row_groups):
             spans = parts.column_spans(part, group)
             possible = [turn for turn in turns if all(map(and_, turn.masks, spans))]
@@ -72,7 +72,7 @@ def part_matches(store: Store, job: Job, wanted: Puzzle, task: int) -> Iterator[
 def matches(reader: Reader, wanted: Puzzle) -> Iterator[BoardArray]:
     """Each once; in order only if the run stores every solution."""
     for task in reader.tasks:
-        yield from part_matches(reader.store, reader.job, wanted, task)
+        yield from part_matches(reader.pinned, reader.job, wanted, task)
 
 
 def matches_in_order(reader: Reader, wanted: Puzzle) -> Iterator[BoardArray]:

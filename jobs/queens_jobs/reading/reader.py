@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -22,24 +22,34 @@ from queens_jobs.storage import parts
 from queens_jobs.storage.layout import part_path, read_plan
 from queens_jobs.storage.manifest import read_ledger
 from queens_jobs.storage.opening import open_store
+from queens_jobs.storage.pinned import PinnedRun
 from queens_jobs.storage.stores import Store
 
 
 @contextmanager
-def reading(store: Store, task: int) -> Iterator[pq.ParquetFile]:
+def reading(run: PinnedRun, task: int) -> Iterator[pq.ParquetFile]:
+    """Open a task's part. Raise RunError if it cannot be read, or if the run has been replaced."""
     try:
-        with parts.open_part(store, task) as part:
+        with parts.open_part(run.store, task) as part:
+            run.require_unchanged()
             yield part
+            run.require_unchanged()  # in an object store, even an open file can be replaced
     except (OSError, pa.ArrowException) as error:
-        raise RunError(f"cannot read {store}/{part_path(task)}: {cause(error)}. Try `queens verify`") from None
+        with suppress(OSError):
+            run.require_unchanged()
+        raise RunError(f"cannot read {run.store}/{part_path(task)}: {cause(error)}. Try `queens verify`") from None
 
 
-def part_arrays(store: Store, task: int, skip: int = 0) -> Iterator[BoardArray]:
-    with reading(store, task) as part:
-        for group, size in enumerate(parts.group_sizes(part)):
-            if skip < size:
-                yield parts.read_group(part, group)[:, skip:]
-            skip = max(0, skip - size)
+def part_arrays(run: PinnedRun, task: int, skip: int = 0) -> Iterator[BoardArray]:
+    with reading(run, task) as part:
+        yield from _groups(part, skip)
+
+
+def _groups(part: pq.ParquetFile, skip: int) -> Iterator[BoardArray]:
+    for group, size in enumerate(parts.group_sizes(part)):
+        if skip < size:
+            yield parts.read_group(part, group)[:, skip:]
+        skip = max(0, skip - size)
 
 
 class RowRange(NamedTuple):
@@ -49,18 +59,23 @@ class RowRange(NamedTuple):
     first_row: int
 
 
-def read_row_range(store: Store, row_range: RowRange) -> BoardArray:
+def read_row_range(run: PinnedRun, row_range: RowRange) -> BoardArray:
     arrays, rows = [], 0
-    for array in part_arrays(store, *row_range):  # several, in format 1
-        arrays.append(array[:, : parts.ROW_GROUP - rows])
-        if (rows := rows + array.shape[1]) >= parts.ROW_GROUP:
-            break
+    with reading(run, row_range.task) as part:
+        for array in _groups(part, row_range.first_row):  # several, in format 1
+            arrays.append(array[:, : parts.ROW_GROUP - rows])
+            if (rows := rows + array.shape[1]) >= parts.ROW_GROUP:
+                break
     return arrays[0] if len(arrays) == 1 else np.hstack(arrays)
 
 
 class OpenRun(NamedTuple):
-    store: Store
+    pinned: PinnedRun
     ledger: Ledger
+
+    @property
+    def store(self) -> Store:
+        return self.pinned.store
 
     @property
     def job(self) -> Job:
@@ -74,6 +89,7 @@ class OpenRun(NamedTuple):
 
 def open_for_analysis(path: Location, partial: bool) -> OpenRun:
     store = open_store(path)
+    pinned = PinnedRun.of(store)  # first, so that a run that is replaced while it is being opened is noticed too
     plan = read_plan(store)
     ledger = read_ledger(store, plan)
     if plan.shard and not partial:
@@ -86,7 +102,7 @@ def open_for_analysis(path: Location, partial: bool) -> OpenRun:
             f"the run in {store} is unfinished ({ledger.share:.1%} done). "
             "Resume it, or take what is there with --partial (partial=True in Python)"
         )
-    return OpenRun(store, ledger)
+    return OpenRun(pinned, ledger)
 
 
 class Reader:
@@ -95,7 +111,7 @@ class Reader:
         self.job, self.n = self.plan.job, self.plan.job.puzzle.n
         if not self.job.stores_boards:
             raise InputError(f"{self.store} holds a count, which stores no boards; `queens enumerate` stores them")
-        self.run, self.tasks = run, run.tasks
+        self.run, self.pinned, self.tasks = run, run.pinned, run.tasks
         self._rows_before = [0, *accumulate(self.ledger.parts[task].rows for task in self.tasks)]
         self.rows = self._rows_before[-1]
 
@@ -106,7 +122,7 @@ class Reader:
     def stored(self, offset: int = 0) -> Iterator[BoardArray]:
         first = bisect_right(self._rows_before, offset) - 1
         for index in range(first, len(self.tasks)):
-            yield from part_arrays(self.store, self.tasks[index], max(0, offset - self._rows_before[index]))
+            yield from part_arrays(self.pinned, self.tasks[index], max(0, offset - self._rows_before[index]))
 
     def row_ranges(self) -> list[RowRange]:
         sizes = ((task, self.ledger.parts[task].rows) for task in self.tasks)
@@ -127,7 +143,7 @@ class Reader:
         order = np.argsort(positions)
         rising = positions[order]
         for index in np.unique(np.searchsorted(self._rows_before, rising, side="right") - 1):
-            with reading(self.store, self.tasks[index]) as part:
+            with reading(self.pinned, self.tasks[index]) as part:
                 starts = list(accumulate(parts.group_sizes(part), initial=self._rows_before[index]))
                 for group, (first, last) in enumerate(pairwise(np.searchsorted(rising, starts))):
                     if first < last:
@@ -140,7 +156,7 @@ class Reader:
         task = bisect_right(self.plan.starts, board) - 1
         if task not in self.ledger.parts:
             return None
-        with reading(self.store, task) as part:
+        with reading(self.pinned, task) as part:
             group = bisect_right(parts.first_rows(part), board) - 1
             if group < 0:
                 return None

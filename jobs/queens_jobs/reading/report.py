@@ -46,6 +46,7 @@ def report(run: OpenRun, collected: StatsAndExamples | None) -> str:
     """A plain count has no `collected`."""
     summary, puzzle = collected.stats if collected else summarise(run.ledger), run.job.puzzle
     records = list(journal.records(run.store, run.ledger.plan))
+    run.pinned.require_unchanged()
     rows = [*summary_rows(summary)[1:], ("Core-hours", hours_text(sum(record.seconds for record in records) / 3600))]
     constraints = "<p>Here each Q is placed beforehand, and each x must stay empty.</p>"
     classes = f"<p>{_CLASS}</p>" if summary.orbits else ""

@@ -20,7 +20,7 @@ from queens_jobs.model.job import Job
 from queens_jobs.reading.reader import Reader, RowRange, read_row_range
 from queens_jobs.running.worker import until_cancelled
 from queens_jobs.storage.parts import column_names
-from queens_jobs.storage.stores import Store
+from queens_jobs.storage.pinned import PinnedRun
 
 _UP_TO = b"\xff"  # no column
 _ONE_TASK_UP_TO = 13  # such a board is searched sooner than it is cut
@@ -35,7 +35,7 @@ class Source(NamedTuple):
 
 
 def stored_source(reader: Reader) -> Source:
-    return Source(reader.job, reader.row_ranges(), partial(_read, reader.store))
+    return Source(reader.job, reader.row_ranges(), partial(_read, reader.pinned))
 
 
 def searched_source(job: Job) -> Source:
@@ -52,8 +52,8 @@ def with_tasks_of(job: Job, rows: float, most: int) -> Job:
     return replace(job, tasks=min(wanted, most))
 
 
-def _read(store: Store, row_range: RowRange) -> list[BoardArray]:
-    return [read_row_range(store, row_range)]
+def _read(run: PinnedRun, row_range: RowRange) -> list[BoardArray]:
+    return [read_row_range(run, row_range)]
 
 
 def _search(job: Job, bounds: bytes) -> Iterator[BoardArray]:

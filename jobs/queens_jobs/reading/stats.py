@@ -21,7 +21,7 @@ from queens_jobs.reading.reader import OpenRun, Reader, part_arrays
 from queens_jobs.running.executor import connect
 from queens_jobs.running.worker import Marker, until_cancelled
 from queens_jobs.storage.layout import PLAN
-from queens_jobs.storage.stores import Store
+from queens_jobs.storage.pinned import PinnedRun
 
 EXAMPLES = 4  # boards kept for each class size
 NO_CLASS = 0  # in place of a size, in a constrained run
@@ -45,8 +45,8 @@ def _as_seen(job: Job, wanted: Puzzle | None) -> Job:
     return replace(job, puzzle=wanted, unique=False) if wanted else job
 
 
-def _tally_part(store: Store, job: Job, wanted: Puzzle | None, task: int) -> _Tally:
-    arrays = part_matches(store, job, wanted, task) if wanted else part_arrays(store, task)
+def _tally_part(run: PinnedRun, job: Job, wanted: Puzzle | None, task: int) -> _Tally:
+    arrays = part_matches(run, job, wanted, task) if wanted else part_arrays(run, task)
     job = _as_seen(job, wanted)
     n = job.puzzle.n
     tally = _Tally(SquareTable(n))
@@ -69,7 +69,7 @@ def collect_stats(run: OpenRun, cluster: Cluster, progress: bool, wanted: Puzzle
     if isinstance(counted, Stats) and wanted is None:
         return StatsAndExamples(counted, {})
     reader = Reader(run)
-    whole, tally_part = _Tally(SquareTable(reader.n)), partial(_tally_part, reader.store, reader.job, wanted)
+    whole, tally_part = _Tally(SquareTable(reader.n)), partial(_tally_part, reader.pinned, reader.job, wanted)
     with connect(cluster, Marker(reader.store, PLAN), progress) as executor:
         for tally in executor.results(tally_part, reader.tasks, len(reader.tasks)):
             whole.squares.add(tally.squares.cells)
