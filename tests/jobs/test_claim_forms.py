@@ -83,6 +83,8 @@ RIGHT = {
     "an atom to a line": ("numbers", each(lambda b: each("queen{}".format, sorted(enumerate(b), key=max)))),
     "cells in a line": ("numbers", each(lambda board: drawn(board, "1", "0").replace("\n", " "))),
     "tokens": ("npy", saved(np.eye(6, dtype=np.int8)[SIX] + 1)),
+    "flat tokens": ("npy", saved(np.eye(6, dtype=np.int8)[SIX].reshape(-1, 36) + 1)),
+    "a size line": ("numbers", "6 4\n" + each(spaced)),
     "colours": ("grids", each(lambda board: drawn(board, "\x1b[1;31mQ\x1b[0m") + "\n")),
     "tags": ("grids", each(lambda board: f"<answer>{drawn(board, 'Q', '_')}</answer>")),
     "statistics": ("numbers", each(lambda board: dict(enumerate(board))) + STATISTICS),

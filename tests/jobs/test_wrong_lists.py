@@ -78,6 +78,15 @@ def test_a_solver_that_is_wrong_throughout(printer, rounds):
         (4, "2413 3142 24"),
         (4, "[2, 4, 1, 3]  0.011\n[3, 1]  0.021\n"),
         (4, '["2 0 3 1", "1 3"]'),
+        (4, '[[2, 0, 3, 1, "x"]]'),
+        (4, "[x 2 0 3 1]"),
+        (4, "1,3,,0,2"),
+        (4, "1,3,0,2,x"),
+        (4, "1, 3, 0, 2 and 1"),
+        (4, "2 0 3\n1\n"),
+        (4, "2 0 3\n1\n1 3\n0 2\n"),
+        (4, "4 2\n1 3 0 2\n"),
+        (4, "[(0, 1), (1, 3), (2, 0), (3, 2), x]"),
     ],
 )
 def test_a_short_list_with_something_to_spare(n, content):
@@ -105,7 +114,29 @@ def test_a_right_list_and_then_a_wrong_board_in_another_form(write, wrong):
 
 def test_a_stray_bracket_is_reported():
     result = judged(6, each(str, SIX).rstrip() + " [9, 9, 9]")
-    assert result.findings == ["left out, as no claims: a part of line 4"]
+    assert result.findings == [
+        "left out, as no claims: a part of line 4",
+        "skipped numbers beside the boards, such as 9",
+    ]
+
+
+def test_a_blank_item_is_seen_among_lines_that_end_with_a_separator():
+    text = each(lambda board: ",".join(map(str, board)) + ",", every(8))
+    assert passes(8, text) and not passes(8, text.replace("7,3,0,2,5,1,6,4,", "7,3,,0,2,5,1,6,4"))
+
+
+def test_a_number_that_is_skipped_beside_a_board_is_named():
+    for boards in (every(8)[:1], every(8)):
+        result = judged(8, each(lambda board: f"{list(board)} after 120 steps", boards), valid_only=True)
+        assert result.correct and result.findings == ["skipped numbers beside the boards, such as 120"]
+
+
+def test_names_of_variables_are_not_judged_as_a_board():
+    names = " ".join(f"row[{row}]" for row in range(6))
+    text = each(lambda board: f"<names>{names}</names>\n<values>{spaced(board)}</values>", SIX)
+    with pytest.raises(InputError, match=r"line 1: .*--pattern"):
+        judged(6, text)
+    assert passes(6, text, pattern="<values>(.*)</values>")
 
 
 @pytest.mark.parametrize("n", [2, 3])

@@ -16,7 +16,7 @@ from queens_core.backtracking.regions import search_regions
 from queens_core.puzzle import InputError
 from queens_jobs.checking.duplicates import DuplicateFinder, duplicate_finder
 from queens_jobs.checking.readers import FORMS, form_of
-from queens_jobs.checking.readers.claims import Account, Batch, Claim
+from queens_jobs.checking.readers.claims import Account, Batch, Claim, shown
 from queens_jobs.checking.readers.objects import claims_of
 from queens_jobs.checking.readers.source import Source
 from queens_jobs.checking.readers.tables import read_parquet
@@ -92,6 +92,8 @@ def _with_account(judgement: Judgement, question: Question, form: str, account: 
         findings.append("these seem to be classes, which --unique judges")
     if account.left_out:
         findings.append(f"left out, as no claims: {account.names_text()}")
+    if account.first_skipped:
+        findings.append(f"skipped numbers beside the boards, such as {shown(account.first_skipped[1])}")
     return replace(judgement, findings=findings, form=form, left_out=account.left_out)
 
 

@@ -7,6 +7,8 @@ alternate are a series of pairs, as in "(0, 1), (1, 3)" or "x0=1 x1=3". All text
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import takewhile
+from operator import eq
 from typing import Any, NamedTuple
 
 Template = tuple[str, ...]  # the text before, between and after the numbers
@@ -14,9 +16,11 @@ Outline = tuple[str, ...]  # the words and signs round the series, so it does no
 
 FAR_OFF = 10**9  # no column of any board; what is nearer fits 32 bits
 BLANK = "0"  # in an outline, for a series or a number
+LINE_END = "¶"  # stands for the end of a line in a template, which has no white space but single spaces
 NULLS = frozenset(("none", "null", "nan", "na", "nil", "inf"))  # they stand where a number would
 NUMBER = re.compile(rf"((?:(?<![\w)\]])[-\u2212])?\d+(?:\.\d+)?(?:e[-+]\d\d?\d?)?|\b(?:{'|'.join(NULLS)})\b)")
 _SEPARATORS = str.maketrans("", "", " \t,;|\"'")  # a gap of only these is empty
+_STRAY = re.compile(r"""\w+|""|''|[\[\]{}]""")
 _OUTLINE_WORD = re.compile(r"\w+|[^\s\w,;|\"']")
 
 
@@ -60,6 +64,42 @@ def spans_of(template: Template) -> Iterator[Span]:
 def outline_of(template: Template, spans: Sequence[Span]) -> Outline:
     texts = [*(template[span.numbers.start] for span in spans), template[-1]]
     return tuple(word for text in texts for word in (BLANK, *_OUTLINE_WORD.findall(text)))[1:]
+
+
+def differ_by_an_item(one: Outline, other: Outline) -> bool:
+    """Return whether one outline is the other with an item put in: a word or a number that is not a label."""
+    shorter, longer = sorted((one, other), key=len)
+    start = sum(takewhile(bool, map(eq, shorter, longer)))  # the first difference
+    extra = longer[start : start + len(longer) - len(shorter)]
+    is_item = bool(extra) and extra[0].isalnum() and ":" not in extra and "=" not in extra
+    return is_item and longer[start + len(extra) :] == shorter[start:]
+
+
+def stray_item(template: Template, numbers: Sequence[str], span: Span) -> str | None:
+    """Return an item that shares a series' brackets or separators but is not one of its numbers, or else None.
+
+    For "[2, 0, 3, 1, x]" it is "x", and for "1,3,,0,2" it is "".
+    """
+    before, *gaps = template[span.numbers.start : span.numbers.stop + 1]
+    after, following = gaps.pop(), numbers[span.numbers.stop : span.numbers.stop + 1]
+    joints = gaps[1::2] if span.is_paired else gaps  # between two items, as "), (" is between two pairs
+    if not joints:
+        return None
+    separator = next((mark for mark in ",;|" if mark in joints[-1]), " ")
+    counts = {joint.count(separator) for joint in joints}
+    if separator != " " and min(counts) > 0 and len(counts) > 1:
+        return ""
+    item_end, _, item_start = joints[-1].rpartition(separator)
+    *_, opening, head = re.split(rf"([\[({{:={LINE_END}])", LINE_END + before.removesuffix(item_start.lstrip()))
+    tail, *closed = re.split(rf"[\])}}{LINE_END}]", after.removeprefix(item_end.rstrip()))
+    is_bracketed = opening in "[({"
+    if not closed and following:
+        tail += following[0]
+    shares_head = is_bracketed or head.rstrip().endswith(separator)
+    is_named_value = ":" in tail or "=" in tail  # as in {"q0": 1, "q1": 3, "seconds": 2}
+    shares_tail = (is_bracketed or tail.lstrip().startswith(separator)) and not is_named_value
+    item = (shares_head and _STRAY.search(head)) or (shares_tail and _STRAY.search(tail))
+    return item[0] if item else None
 
 
 def whole(item: Any) -> int | None:

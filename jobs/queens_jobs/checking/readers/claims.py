@@ -1,6 +1,7 @@
 """What the readers give: records to be read, and claims to be judged."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -59,6 +60,7 @@ class Account:
     says_none: bool = False  # it is an empty list or table, or states that there are no solutions
     says_error: bool = False
     is_drawn: bool = False
+    first_skipped: tuple[int, str] | None = None  # the line and the text of the first number beside a board
 
     @property
     def left_out(self) -> int:
@@ -71,6 +73,12 @@ class Account:
         self.lines += 1
         if self.lines <= _NAMES_KEPT:
             self.first_lines.append(prefix + record.name)
+
+    def skip_numbers(self, line: int, numbers: Sequence[str], items: Sequence[Any]) -> None:
+        """Note the first of a record's numbers that is in none of its board's items, which may be pairs."""
+        used = [number for item in items for number in (item if isinstance(item, tuple) else [item])]
+        if len(numbers) > len(used) and not (self.first_skipped and self.first_skipped[0] <= line):
+            self.first_skipped = line, next(iter(Counter(numbers) - Counter(used)))
 
     def note(self, key: str, text: str, n: int) -> None:
         is_stray_number = not key and whole(text.strip()) not in (None, 0, n)

@@ -107,7 +107,8 @@ def _records(value: Any, key: str, numbers: Iterator[int], n: int) -> Iterator[R
     """A list or an object is cut into its values if any of those holds a board. An object's share their number."""
     value = _rows_of_table(value, n) or value if isinstance(value, dict) else value
     items = value.values() if isinstance(value, dict) else value
-    is_cut = isinstance(value, dict | list) and any(_holds_boards(item, n) for item in items)
+    has_empty_list = isinstance(value, dict) and [] in items  # as in {"solutions": []}
+    is_cut = has_empty_list or (isinstance(value, dict | list) and any(_holds_boards(item, n) for item in items))
     if not (is_cut or (isinstance(value, dict) and value and not numbered(value))):
         yield Record(next(numbers), text_of(value), key)
     elif isinstance(value, list):
@@ -131,7 +132,7 @@ def _is_label(item: Any, items: list[Any], n: int) -> bool:
 
 
 def _holds_boards(value: Any, n: int) -> bool:
-    return value == [] or holds_a_board(text_of(value), n) or (n == 1 and isinstance(value, dict))
+    return holds_a_board(text_of(value), n) or (n == 1 and isinstance(value, dict))
 
 
 def text_of(value: Any) -> str:

@@ -10,7 +10,7 @@ from queens_jobs.formats.grids import MARKS, Row
 
 _INNER_BRACKET = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")
 _LABEL = re.compile(r"[^:=]*[:=]|\s*#?[0-9]+\)|[\s\[]*array")
-_TIME = re.compile(r"[01]+\.[01]+")
+_TIME_OR_LITERAL = re.compile(r"[01]+\.[01]+|-1[01]+")
 
 
 def rows_of(squares: Sequence[str]) -> list[Row]:
@@ -23,7 +23,7 @@ def rows_of_cells(cells: str, n: int) -> list[Row]:
 
 def drawn_rows(text: str, n: int) -> list[Row]:
     """Those in its brackets; or else those of the whole line, past any label."""
-    brackets = [(_rows_in(inside, n), inside) for inside in _INNER_BRACKET.findall(text)]
+    brackets = [(_rows_in(inside, n, is_list=True), inside) for inside in _INNER_BRACKET.findall(text)]
     if sum(len(rows) for rows, _ in brackets) > 1:
         return [row for rows, inside in brackets for row in rows or _row_of_one_kind(inside, n)]
     label = _LABEL.match(text)
@@ -37,13 +37,13 @@ def _row_of_one_kind(text: str, n: int) -> list[Row]:
     return [row] if len(squares_in(row)) >= n and len(set(squares_in(row))) == 1 else []
 
 
-def _rows_in(text: str, n: int) -> list[Row]:
-    """Several rows as words, a board's cells one after another, or a single row."""
+def _rows_in(text: str, n: int, is_list: bool = False) -> list[Row]:
+    """Read several rows as words, a board's cells one after another, or a single row. In a list, every word counts."""
     row = grids.split_row(0, text.replace("/", " "))
-    words = [word for word in row.words if MARKS.issuperset(word) and not _TIME.fullmatch(word)]
+    words = [word for word in row.words if MARKS.issuperset(word) and not _TIME_OR_LITERAL.fullmatch(word)]
     long_words, squares = [word for word in words if len(word) > max(2, n - 2)], squares_in(row)
     if len(long_words) > 1:
-        return rows_of(long_words)
+        return rows_of(row.words if is_list else long_words)
     cells = long_words[0] if long_words else squares
     if len(cells) >= max(n * n - n, n + 5) and MARKS.issuperset(cells):
         return rows_of_cells(cells, n)

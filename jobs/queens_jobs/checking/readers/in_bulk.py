@@ -12,6 +12,7 @@ from queens_jobs.checking.readers.source import lines_of
 from queens_jobs.formats.templates import FAR_OFF, counts_off
 
 _MOST_DIGITS = 9
+_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _FEWEST_LINES = 16  # fewer are read as quickly one by one
 Columns = Callable[[Record], Sequence[int]]  # those of a line that is one claim and nothing more; or else none
 
@@ -65,9 +66,11 @@ def _numbers(text: bytes, ends: NDArray[np.intp]) -> tuple[NDArray[np.int32], ND
 
 def _template_keys(text: bytes, counts: NDArray[np.intp]) -> NDArray[np.intp]:
     """The same for lines with as many numbers, and the same text round them."""
-    if not text.translate(None, b"0123456789 \t,;\n"):
+    if not text.translate(None, b"0123456789 \n"):
         return counts
-    rest = text.translate(None, b"0123456789")
+    zeroed = np.frombuffer(text.translate(_TO_ZERO), np.uint8)
+    is_digit = zeroed == ord("0")
+    rest = b"\n" + zeroed[1:][~(is_digit[1:] & is_digit[:-1])].tobytes()  # with each number as one 0
     known: dict[bytes, int] = {}
     return counts + len(text) * np.array([known.setdefault(line, len(known)) for line in rest.split(b"\n")[1:-1]])
 

@@ -12,10 +12,10 @@ from queens_jobs.checking.readers.drawings import is_bar, is_empty_row_like, squ
 from queens_jobs.checking.readers.layout import BARE, COMMENT, Layout, blanked, longest_numbers, pair_gap
 from queens_jobs.checking.readers.series import Scan, Series, claim_of_series, is_like_a_board, scan
 from queens_jobs.formats import grids
-from queens_jobs.formats.templates import BLANK, Outline, counts_off, whole
+from queens_jobs.formats.templates import BLANK, Outline, counts_off, differ_by_an_item, split_numbers, whole
 
-_ELLIPSIS = re.compile(r"[^a-z]*(?<![^\s\[,])\.\.\.?(?![^\s,\]])[^a-z]*")
-_LABELLED_DIGITS = re.compile(r"\W*(solution|board|answer)?[\W\d]*")
+_ELLIPSIS = re.compile(r"(?>[^a-z]*?(?<![^\s\[,])\.\.\.?(?![^\s,\]]))[^a-z]*")
+_LABELLED_DIGITS = re.compile(r"\W*+(solution|board|answer)?[\W\d]*")
 _NESTED = re.compile(r"(\[[\[(]|\(\().*")
 _NEXT_ITEM = re.compile(r"\]\[|\)\(")
 _ADVICE = "If each board is given both ways, choose --format numbers or --format grids; for other forms, give --pattern"
@@ -29,6 +29,7 @@ class RecordReader:
         self._wrapped = _WrappedBoard(n, layout)
         self._remainder: _Remainder | None = None
         self._has_axis = False
+        self._size_line: Record | None = None
 
     def read(self, items: Iterable[Any]) -> Iterator[Claim | Batch]:
         """Each item is a record, or else a claim or a batch already."""
@@ -38,7 +39,9 @@ class RecordReader:
                     self._claims += len(claim.lines) if isinstance(claim, Batch) else 1
                     self._remainder = None
                     yield claim
-        self._wrapped.refuse_if_begun()
+        self._wrapped.finish()
+        if self._size_line and whole(self._size_line.text.split()[1]) != self._claims:
+            raise refusal(self._size_line, "this may be a board that is cut short; if it is not, give --pattern")
         count = self._remainder and self._remainder.count
         if count and self._claims and whole(count.text.strip()) not in (self._claims, self._n):
             raise refusal(count, "this is no count of the boards; is the last one cut short?")
@@ -52,6 +55,10 @@ class RecordReader:
         if not record.key and self._is_passed_over(scanned):
             self._account.leave_out(record)
             return []
+        if not (record.key or self._claims or self._size_line) and _is_size_line(scanned, n):
+            self._size_line = record
+            self._account.leave_out(record)
+            return []
         is_marked = record.key == layout.key and (bool(record.key) or scanned.outline == layout.outline)
         boards = self._boards(record, scanned, is_marked)
         if is_marked and not boards and (record.key or scanned.outline != BARE or len(scanned.numbers) > 1):
@@ -60,6 +67,8 @@ class RecordReader:
             self._leave_out(record, scanned)
         elif is_marked and boards[0].kind == "numbers":
             boards = [one._replace(items=one.items[layout.before : one.size - layout.after]) for one in boards]
+        if len(boards) == 1 and boards[0].kind in ("numbers", "pairs") and n > 1:
+            self._account.skip_numbers(record.line, scanned.numbers, boards[0].items)
         return [claim_of_series(record.line, series, n) for series in boards]
 
     def _is_passed_over(self, scanned: Scan) -> bool:
@@ -99,9 +108,24 @@ class RecordReader:
         nested = boards and boards[0].kind == "numbers" and _NESTED.search("".join(scanned.outline))
         if nested and len(_NEXT_ITEM.findall(nested[0])) >= len(boards):
             raise refusal(record, f"expected {n} columns in each item of this list")
+        if len(boards) == 1 and boards[0].stray is None and self._may_have_another_item(scanned, boards[0]):
+            raise refusal(record, "it is not clear where this board begins and ends; say so with --pattern")
         if 0 < len(boards) < len(found) and scanned.outline != self._layout.outline:
             self._account.leave_out(record, "a part of ")
         return boards
+
+    def _may_have_another_item(self, scanned: Scan, board: Series) -> bool:
+        """Return whether a word or a number next to the board may be a part of it."""
+        if board.kind == "numbers" and (rest := scanned.numbers[board.start + board.size :]):
+            is_column = whole(rest[0]) in range(self._n + 1)
+            if is_column and re.fullmatch(r"[a-z ,;]+", split_numbers(scanned.text)[0][-len(rest) - 1]):
+                return True  # as in "1, 3, 0, 2 and 1"
+        has_word = board.kind == "numbers" and board.size > len(scanned.numbers)  # so it is invalid in any case
+        if has_word or board.size != self._n or self._layout.outline is None:
+            return False
+        if board.kind == "names" and scanned.outline == self._layout.outline:
+            return blanked(scanned).count(BLANK) != self._layout.template.count(BLANK)
+        return differ_by_an_item(scanned.outline, self._layout.outline)
 
     def _is_last_in_another_form(self, claim: Claim) -> bool:
         """A record may give its board in numbers, and once more as a picture."""
@@ -130,6 +154,9 @@ class _WrappedBoard:
         self.records: list[Record] = []
         self._items: list[Any] = []
         self._last_row = grids.Row(0, [], "")
+        self._shape: list[int] = []  # how many items each record gave
+        self._first_shape: list[int] = []
+        self._lone: Record | None = None  # where the only board so far begins
 
     def part_in(self, scanned: Scan) -> Sequence[Any]:
         layout = self._layout
@@ -152,15 +179,24 @@ class _WrappedBoard:
             raise refusal(record, f"expected a row of {self._n} squares. Check N, and put the boards one below another")
         self.records.append(record)
         self._items += items
+        self._shape.append(len(items))
         if len(self._items) > self._n:
             self.refuse_if_begun()
         if len(self._items) < self._n:
             return []
         records, series = self.records, Series(self._layout.kind, self._items)
-        self.records, self._items = [], []
+        shape, self._lone = self._shape, None if self._first_shape else records[0]
+        self.records, self._items, self._shape, self._first_shape = [], [], [], self._first_shape or shape
+        if shape != self._first_shape:
+            raise refusal(records[0], "the board that begins here is not wrapped as the first one is; give --pattern")
         if len({second.line - first.line for first, second in pairwise(records)}) > 1:
             raise refusal(records[0], "the lines of the board that begins here do not stand together")
         return [claim_of_series(records[0].line, series, self._n)]
+
+    def finish(self) -> None:
+        self.refuse_if_begun()
+        if self._lone and self._layout.kind == "numbers" and len(self._first_shape) == 2:
+            raise refusal(self._lone, "this may be one wrapped board, or two that are cut short; give --pattern")
 
     def refuse_if_begun(self) -> None:
         if self.records:
@@ -198,6 +234,11 @@ class _Remainder:
         are_a_board = len(self._columns[signs]) >= max(4, n - 1) and not {0, n} <= self._columns[signs]
         if are_a_board or self._outlines[scanned.outline] >= max(3, n):
             raise refusal(record, f"this and the lines before it may be a board in an unknown form. {_ADVICE}")
+
+
+def _is_size_line(scanned: Scan, n: int) -> bool:
+    """Return whether a line holds only n and one more number, which must then be the number of boards."""
+    return n > 3 and re.fullmatch(rf"\s*{n}\s+[0-9]+\s*", scanned.text) is not None
 
 
 def _is_cut_from(template: str, scanned: Scan) -> bool:

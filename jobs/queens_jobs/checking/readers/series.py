@@ -7,9 +7,18 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from queens_jobs.checking.readers import drawings
-from queens_jobs.checking.readers.claims import Claim, claim_of, claim_of_pairs
+from queens_jobs.checking.readers.claims import Claim, claim_of, claim_of_pairs, shown
 from queens_jobs.formats.fen import fen_rows
-from queens_jobs.formats.templates import NULLS, Outline, counts_off, outline_of, spans_of, split_numbers, whole
+from queens_jobs.formats.templates import (
+    NULLS,
+    Outline,
+    counts_off,
+    outline_of,
+    spans_of,
+    split_numbers,
+    stray_item,
+    whole,
+)
 
 Kind = Literal["numbers", "digits", "pairs", "names", "rows"]  # digits are as 04752613, and names as a8 e7
 
@@ -24,6 +33,8 @@ _FEN = re.compile(r"(?<![\w/.])(?=[0-9/]*q)(?:[0-9q]+/)+[0-9q]+(?: [wb](?: [-a-z
 _SQUARE = re.compile(r"\bq?([a-z])([0-9]{1,2})\b(?! ?[:=])")
 # For n=1 any number would be a board. So one must stand alone, in brackets, or after a counter or its row.
 _LONE_QUEEN = re.compile(r"(?:\W*(?:[a-z]* ?#?[0-9]+\W*[:)=\]])?|.*[\[(])(?:[01],)?\W*?(-?[0-9.]+)\W*")
+_END_OF_NAME = re.compile(r"[^\W\d]\[?$")
+_LONE_QUEEN_TEXT = 80  # characters. The pattern takes too long on a longer line.
 _LARGEST_DRAWING = 10_000
 _SHORT_TEXT = 200
 _ENOUGH_ITEMS = 100
@@ -33,6 +44,7 @@ class Series(NamedTuple):
     kind: Kind
     items: Sequence[Any]
     start: int = 0  # of numbers: the index of the first in its record
+    stray: str | None = None  # an item within the series' own brackets or separators that is no part of a board
 
     @property
     def size(self) -> int:
@@ -59,14 +71,20 @@ def _scan(text: str, n: int) -> Scan:
     outline = outline_of(template, spans)
     if in_notation:
         beside = _scan(_SQUARE.sub("", _FEN.sub("", text)), n).series if len(numbers) > n > 1 else []
+        stray = stray_item(template, numbers, max(spans, key=lambda span: span.numbers.stop - span.numbers.start))
+        in_notation = [series._replace(stray=stray) for series in in_notation]
         return Scan(text, outline, [], in_notation + [one for one in beside if one.size >= n])
-    if n == 1 and (lone := _LONE_QUEEN.fullmatch(text)):
+    if n == 1 and len(short := " ".join(text.split())) < _LONE_QUEEN_TEXT and (lone := _LONE_QUEEN.fullmatch(short)):
         return Scan(text, outline, numbers, [Series("numbers", [lone[1]], len(numbers) - 1)])
     found = []
-    for place, is_paired in spans:
-        are_names = all(before[-1:].isalpha() for before in template[place]) and counts_off(numbers[place])  # q0, q1
-        if n > 1 and not are_names:
-            found += _pairs(numbers[place], n) if is_paired else _series_of(numbers[place], place.start, n)
+    has_blank_cell = len(numbers) == n and re.search(r"\d\t\t-?\d", rest) and re.search(r"\d\t-?\d", rest)
+    for span in spans:
+        place = span.numbers
+        follow_words = all(_END_OF_NAME.search(before[-2:]) for before in template[place])
+        if n > 1 and not (follow_words and counts_off(numbers[place])):  # q0 and row[0] are names
+            some = _pairs(numbers[place], n) if span.is_paired else _series_of(numbers[place], place.start, n)
+            stray = "" if has_blank_cell else stray_item(template, numbers, span)
+            found += [series._replace(stray=stray) for series in some]
     if 3 < n == len(numbers) + 1 and (cells := _with_one_broken_cell(text, n)):
         found = [Series("numbers", cells)]
     if n <= _LARGEST_DRAWING and (rows := drawings.drawn_rows(text, n)):
@@ -147,6 +165,8 @@ def holds_a_board(text: str, n: int) -> bool:
 
 
 def claim_of_series(line: int, series: Series, n: int) -> Claim:
+    if series.stray is not None and series.size >= n:
+        return Claim(line, problem=f"its list has an item too many: {shown(series.stray) or 'a blank'}")
     if series.kind == "rows":
         return drawings.drawn_claim(line, series.items, n)
     if series.kind == "names":

@@ -36,7 +36,8 @@ def _queen_columns(names: Sequence[str], n: int, first_row: Iterable[str] = ()) 
     if any(holds_a_board(cell, n) for cell in first_row if not cell.isdecimal()):
         return None
     others = [place for place, name in enumerate(names) if not _NOT_QUEENS.fullmatch(name.lower())]
-    return others if len(others) == n > 1 and not any(names[place][:1].isdigit() for place in others) else None
+    has_number_or_tag = any(re.match("[0-9<]", names[place]) for place in others)
+    return others if len(others) == n > 1 and not has_number_or_tag else None
 
 
 def matrix_claims(first: int, matrix: NDArray[Any]) -> Iterator[Claim | Batch]:
@@ -108,6 +109,8 @@ def read_npy(source: Source) -> Iterator[Claim | Batch]:
         for start in range(0, len(array), step):
             yield from matrix_claims(start + 1, array[start : start + step])
     elif array.size:
+        if array.shape[1:] == (n * n,):  # each row has the cells of a board
+            array = array.reshape(-1, n, n)
         yield from read_json(source, array.tolist())
 
 

@@ -34,6 +34,7 @@ def read_lines(source: Source, cut: Cut, layout: Layout, is_drawn: bool | None =
             claims = list(RecordReader(n, layout, alone, is_drawn).read(cut([line])))
             if len(claims) == 1 and isinstance(claims[0], Claim) and not claims[0].drawn and not alone.lines:
                 account.keys |= alone.keys
+                account.first_skipped = min(filter(None, (account.first_skipped, alone.first_skipped)), default=None)
                 return claims[0].columns
         return ()
 
