@@ -22,7 +22,7 @@ BATCH = 'type = "slurm"\ncores = 2\nmemory = "1GB"\nwalltime = "01:00:00"\n'
 
 
 def test_every_example_loads():
-    loaded = {file.stem: type(read_cluster_file(file)) for file in (ROOT / "configs").iterdir()}
+    loaded = {file.stem: type(read_cluster_file(file)) for file in (ROOT / "configs").glob("*.toml")}
     assert loaded == {"local": Local, "scheduler-tls": Scheduler, "slurm": Batch}
     assert queens_json("count", 9, "--tasks", 3, "--cluster", ROOT / "configs/local.toml")["total"] == "352"
 
