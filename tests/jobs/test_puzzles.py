@@ -79,6 +79,25 @@ def test_large_boards_against_the_listing(n):
         assert count(givens_of(row), None) == row["completions"]
 
 
+@pytest.mark.parametrize("n", [8, 9, 10])
+def test_no_image_of_a_test_row_is_in_a_training_row(n):
+    sides_seen = set()
+    for givens in (None, *range(n + 1)):
+        k, sides = {0: 1, 1: 20, n - 1: 100, n: 15}.get(givens, 150), {}
+        for row in puzzles(n, k, seed=1, givens=givens, test_share=0.3).to_pylist():
+            for board in (givens_of(row), frozenset(enumerate(row["solution"]))):
+                assert all(sides.setdefault(image, row["split"]) == row["split"] for image in images_of(n, board))
+        sides_seen.add(len(set(sides.values())))
+    assert 2 in sides_seen
+
+
+@pytest.mark.parametrize(("n", "givens", "k"), [(12, 2, 3000), (10, 4, 5000), (12, 12, 3000)])
+def test_the_share_of_test_rows_survives_dropping_draws(n, givens, k):
+    """With 2 givens, the set has most of the puzzles that exist."""
+    sides = puzzles(n, k, 1, givens=givens, test_share=0.2)["split"].to_pylist()
+    assert sides.count("test") / k == pytest.approx(0.2, abs=0.03)
+
+
 def test_every_solution_and_side_gets_its_share():
     table = puzzles(12, 6000, 3, test_share=0.25)
     assert table["split"].to_pylist().count("test") / 6000 == pytest.approx(0.25, abs=0.05)

@@ -25,6 +25,7 @@ def puzzles(
     *,
     givens: int | None = None,
     test_share: float = 0,
+    prompt: bool = False,
     to: Location | BinaryIO | None = None,
     format: str | None = None,
     workers: int | None = None,
@@ -45,7 +46,10 @@ def puzzles(
     givens
         The queens in each puzzle. By default it has one completion, and no queen to spare.
     test_share
-        About this share, from 0 to 1, is marked "test". No image of one of those is marked "train".
+        About this share, from 0 to 1, is marked "test". No rotation or reflection of a test row's puzzle or
+        solution is in a row that is marked "train".
+    prompt
+        Add the column prompt, which asks a language model to solve the puzzle.
     to, format
         Stream the table to a path or a file open for bytes, as "parquet", "jsonl", "json" or "csv", and return None.
     progress
@@ -54,7 +58,7 @@ def puzzles(
     import pyarrow as pa
 
     from queens_jobs.puzzle_sets.files import write_table
-    from queens_jobs.puzzle_sets.making import SCHEMA, Recipe, make_puzzles
+    from queens_jobs.puzzle_sets.making import Recipe, make_puzzles
     from queens_jobs.sampling.trials import ClusterChoice
     from queens_jobs.storage.output_files import destination
 
@@ -65,16 +69,19 @@ def puzzles(
     if to is None and format is not None:
         raise InputError("format is that of a file, so it goes with to")
     choice = ClusterChoice(partial(cluster_unless_quick, client, checked_workers(workers)), progress)
-    with closing(make_puzzles(Recipe(n, chosen_seed(seed), givens, float(test_share)), k, choice)) as batches:
+    recipe = Recipe(n, chosen_seed(seed), givens, float(test_share), bool(prompt))
+    with closing(make_puzzles(recipe, k, choice)) as batches:
         if to is None:
-            return pa.Table.from_batches(batches, SCHEMA)
+            return pa.Table.from_batches(batches, recipe.schema)
         with destination(to, format) as (sink, form):
-            write_table(SCHEMA, batches, sink, form)
+            write_table(recipe.schema, batches, sink, form)
     return None
 
 
 def score(puzzles: Any, answers: Any) -> Score:
     """Score answers to puzzles. The result has `accuracy` and `coverage`, each from 0 to 1.
+
+    Its `details` is a pyarrow table with a row for each answer, and the columns id, board, verdict and found_by.
 
     Parameters
     ----------
@@ -86,3 +93,17 @@ def score(puzzles: Any, answers: Any) -> Score:
     from queens_jobs.puzzle_sets.scoring import score_answers
 
     return score_answers(puzzles, answers)
+
+
+def score_with_details(puzzles: Any, answers: Any, to: Location) -> Score:
+    """Score answers, and write the details to a file. The file is opened first, so that a bad name costs no work."""
+    from queens_jobs.puzzle_sets.files import without_formulas, write_table
+    from queens_jobs.storage.output_files import destination
+
+    with destination(to, None) as (sink, form):
+        result = score(puzzles, answers)
+        details = result.details
+        if form == "csv":
+            details = details.set_column(0, "id", without_formulas(details["id"]))
+        write_table(details.schema, details.to_batches(), sink, form)
+    return result

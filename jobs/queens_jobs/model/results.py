@@ -1,7 +1,7 @@
 """What the commands find out. Each JSON key of a command is an attribute of its result."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from queens_jobs.model.shards import Shard
 from queens_jobs.model.summary import Summary
@@ -126,6 +126,8 @@ class Score:
     first_unanswered: list[str]  # their ids
     errors: dict[str, int]  # the wrong answers, by kind
     by_givens: list[ScoreByGivens]
+    unmarked: int  # the texts that have no marked answer
+    details: Any = field(compare=False, repr=False)  # a pyarrow table, with a row for each answer
 
     @property
     def unreadable(self) -> int:

@@ -28,6 +28,11 @@ def write_table(schema: pa.Schema, batches: Iterable[pa.RecordBatch], sink: Bina
     write_answer(AnswerStream(schema, batches), sink, form)
 
 
+def without_formulas(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Put an apostrophe before each text that a spreadsheet would run as a formula, when it opens a CSV file."""
+    return pc.replace_substring_regex(texts, r"^([=+@\t\r]|-\d*\D)", r"'\1")
+
+
 def _without_lists(column: pa.Array) -> pa.Array:
     if not pa.types.is_list(column.type):
         return column

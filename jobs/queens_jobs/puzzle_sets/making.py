@@ -1,7 +1,7 @@
 """Make puzzles from uniform solutions. The seed gives one endless stream, and a set is its first k different ones."""
 
 import random
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from functools import partial
 from math import ceil
@@ -19,12 +19,14 @@ from queens_jobs.model.records import Progress
 from queens_jobs.puzzle_sets.boards import OPEN, Boards
 from queens_jobs.puzzle_sets.completions import count_completions, minimal_puzzles
 from queens_jobs.puzzle_sets.errors import errors_of
+from queens_jobs.puzzle_sets.prompts import prompt_for
+from queens_jobs.puzzle_sets.splitting import board_keys, class_hashes, sides_agree, solution_threshold, square_keys
 from queens_jobs.running.executor import Executor, connect
 from queens_jobs.running.progress import progress_display
 from queens_jobs.running.worker import until_cancelled
 from queens_jobs.sampling.trials import ClusterChoice
 
-SCHEMA = pa.schema(
+_SCHEMA = pa.schema(
     {
         "id": pa.int64(),
         "puzzle": pa.list_(pa.int8()),
@@ -50,6 +52,11 @@ class Recipe:
     seed: int
     givens: int | None  # None: as few as leave one completion
     test_share: float
+    with_prompt: bool = False
+
+    @property
+    def schema(self) -> pa.Schema:
+        return _SCHEMA.append(pa.field("prompt", pa.string())) if self.with_prompt else _SCHEMA
 
 
 class Drawn(NamedTuple):
@@ -75,11 +82,11 @@ def make_puzzles(recipe: Recipe, k: int, choice: ClusterChoice) -> Generator[pa.
         connect(choice.cluster_for(seconds), None, False) as executor,
         progress_display(choice.progress and executor.connection is not None, Progress(0)) as show,
     ):
-        draws = _different(executor, partial(_draw_task, recipe, thinning), k, in_batch * _BATCHES_IN_TASK)
+        draws = _different(executor, recipe, thinning, k, in_batch * _BATCHES_IN_TASK)
         tasks = (drawn.part(slice(at, at + in_task)) for drawn in draws for at in range(0, len(drawn.puzzles), in_task))
         for columns in executor.in_order(partial(_columns, recipe), tasks):
             ids = np.arange(made, made + len(columns[0]))
-            yield pa.record_batch([ids, *columns], schema=SCHEMA)
+            yield pa.record_batch([ids, *columns], schema=recipe.schema)
             made += len(ids)
             show(Progress(made / k))
 
@@ -119,21 +126,26 @@ def _draw_task(recipe: Recipe, thinning: Thinning, task: int) -> Drawn:
     return Drawn(*map(np.vstack, zip(*(_draw_batch(recipe, thinning, number) for number in numbers), strict=True)))
 
 
-def _different(executor: Executor, draw: Callable[[int], Drawn], k: int, pace: float) -> Iterator[Drawn]:
+def _different(executor: Executor, recipe: Recipe, thinning: Thinning, k: int, pace: float) -> Iterator[Drawn]:
     """`pace` is the new puzzles in a task. It decides how many tasks run side by side, and never what they give."""
     seen, done, recent_draws, recent_new = np.empty(0, np.uint64), 0, 0, 0
+    drops_draws = recipe.givens is not None and 0 < recipe.test_share < 1
+    threshold = solution_threshold(recipe.seed, _draw_batch(recipe, thinning, 0).solutions) if drops_draws else 0
     while len(seen) < k:
         tasks = range(done, done + min(_MOST_TASKS_IN_ROUND, ceil((k - len(seen)) / max(1, pace))))
-        for drawn in executor.in_order(draw, tasks):
+        for drawn in executor.in_order(partial(_draw_task, recipe, thinning), tasks):
+            recent_draws += len(drawn.puzzles)
+            if drops_draws:
+                drawn = drawn.part(np.flatnonzero(sides_agree(recipe.seed, recipe.test_share, threshold, *drawn)))
             # Two puzzles may share a key. That drops one of them, and cannot let a repeat through.
-            keys, firsts = np.unique(_keys(drawn.puzzles, _square_keys("same", drawn.puzzles)), return_index=True)
+            keys, firsts = np.unique(board_keys(drawn.puzzles, square_keys("same", recipe.n)), return_index=True)
             places = np.searchsorted(seen, keys)
             is_new = places == np.searchsorted(seen, keys, "right")
             yield drawn.part(np.sort(firsts[is_new])[: k - len(seen)])
             seen, pace = np.insert(seen, places[is_new], keys[is_new]), int(is_new.sum())
             if len(seen) >= k:
                 return
-            recent_draws, recent_new = recent_draws + len(drawn.puzzles), recent_new + pace
+            recent_new += pace
             if recent_draws >= _PATIENCE:
                 if recent_new < _FEWEST_NEW:
                     raise InputError(
@@ -144,30 +156,14 @@ def _different(executor: Executor, draw: Callable[[int], Drawn], k: int, pace: f
         done = tasks.stop
 
 
-def _square_keys(purpose: object, boards: Boards) -> NDArray[np.uint64]:
-    n = boards.shape[1]
-    return np.frombuffer(random.Random(f"{purpose} squares").randbytes(8 * n * n), "<u8").reshape(n, n)
-
-
-def _keys(boards: Boards, by_square: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """The sum of the random keys of each board's queens."""
-    return np.where(boards == OPEN, np.uint64(0), by_square[np.arange(len(by_square)), boards]).sum(axis=1)
-
-
-def _is_test(recipe: Recipe, boards: Boards) -> NDArray[np.bool_]:
-    """The same for all images of a board."""
-    by_square = _square_keys(recipe.seed, boards)
-    least = np.min([_keys(boards, np.rot90(side, turns)) for side in (by_square, by_square.T) for turns in range(4)], 0)
-    return (least & np.uint64(2**32 - 1)) < recipe.test_share * 2**32  # the least is small, but its low bits are even
-
-
 def _columns(recipe: Recipe, drawn: Drawn) -> list[pa.Array]:
     """Those of the schema, but for the id."""
     puzzles, solutions = drawn
     completions, effort = count_completions(puzzles)
     if errors_of(puzzles, solutions).any() or (recipe.givens is None and (completions != 1).any()):
         raise RunError("a puzzle does not have the solution that it was made from; please report this fault")
-    is_test = _is_test(recipe, np.where(completions[:, None] == 1, solutions, puzzles))
+    are_tests = class_hashes(recipe.seed, solutions if recipe.givens is None else puzzles) < recipe.test_share
     offsets = pa.array(np.arange(len(puzzles) + 1, dtype=np.int32) * recipe.n)
     lists = [pa.ListArray.from_arrays(offsets, boards.ravel()) for boards in drawn]
-    return [*lists, pa.array(completions), pa.array(effort), pa.array(np.where(is_test, "test", "train"))]
+    prompts = [pa.array(map(prompt_for, puzzles.tolist()), pa.string())] if recipe.with_prompt else []
+    return [*lists, pa.array(completions), pa.array(effort), pa.array(np.where(are_tests, "test", "train")), *prompts]

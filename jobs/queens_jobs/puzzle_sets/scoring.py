@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -15,45 +14,49 @@ from queens_core.puzzle import MAX_N, InputError
 from queens_jobs.checking.readers.claims import shown
 from queens_jobs.formats.templates import whole
 from queens_jobs.model.results import Score, ScoreByGivens
-from queens_jobs.puzzle_sets.answers import AnswerReader, as_list
+from queens_jobs.puzzle_sets.answers import parsed, read_answer
 from queens_jobs.puzzle_sets.boards import OPEN, Boards
 from queens_jobs.puzzle_sets.errors import Error, errors_of
 from queens_jobs.puzzle_sets.files import read_rows
+from queens_jobs.puzzle_sets.replies import FoundBy
 
 _ROWS_AT_ONCE = 1 << 14
 _IDS_SHOWN = 10
+_VERDICTS = ["right" if error == Error.NONE else error.name.lower() for error in Error]
 
 
-class _Table(NamedTuple):
+class _Puzzles(NamedTuple):
     ids: pa.ChunkedArray
     boards: Boards
-    numbers: NDArray[np.int64]  # a puzzle's completions; or whether an answer could be read
+    completions: NDArray[np.int64]
 
 
 def score_answers(puzzle_table: Any, answer_table: Any) -> Score:
     with _naming(puzzle_table, "the puzzles"):
         puzzles = _read_puzzles(puzzle_table)
     with _naming(answer_table, "the answers"):
-        answers = _read_answers(answer_table, puzzles)
-        places = pc.index_in(answers.ids, puzzles.ids.combine_chunks())
+        answers = _read_answers(answer_table, puzzles.boards.shape[1])
+        places = pc.index_in(answers["id"], puzzles.ids.combine_chunks())
         if places.null_count:
-            unknown = answers.ids.filter(places.is_null())
+            unknown = answers["id"].filter(places.is_null())
             raise InputError(
                 f"no puzzle has the id {shown(unknown[0].as_py())!r}; {len(unknown):,} answers have such ids"
             )
-    owners = places.to_numpy()
-    errors = np.where(answers.numbers, errors_of(puzzles.boards[owners], answers.boards), np.int8(Error.UNREADABLE))
+    owners, boards = places.to_numpy(), _as_array(answers["board"], puzzles.boards.shape[1])
+    errors = np.where(
+        answers["board"].is_valid().to_numpy(), errors_of(puzzles.boards[owners], boards), np.int8(Error.UNREADABLE)
+    )
     answered, firsts = np.unique(owners, return_index=True)
     is_right, givens = errors[firsts] == Error.NONE, (puzzles.boards[answered] != OPEN).sum(axis=1)
-    found = _different_in_each(owners[errors == Error.NONE], answers.boards[errors == Error.NONE], len(puzzles.ids))
-    if len(too_many := np.flatnonzero(found > puzzles.numbers)):
+    found = _different_in_each(owners[errors == Error.NONE], boards[errors == Error.NONE], len(puzzles.ids))
+    if len(too_many := np.flatnonzero(found > puzzles.completions)):
         raise InputError(f"puzzle {puzzles.ids[too_many[0]]} has more right answers than its column completions says")
     unanswered = np.setdiff1d(np.arange(len(puzzles.ids)), answered, assume_unique=True)
     return Score(
         puzzles=len(puzzles.ids),
         answers=len(owners),
         accuracy=float(is_right.sum() / max(1, len(answered))),
-        coverage=float((found / puzzles.numbers).sum() / max(1, len(answered))),
+        coverage=float((found / puzzles.completions).sum() / max(1, len(answered))),
         unanswered=len(unanswered),
         first_unanswered=puzzles.ids.take(unanswered[:_IDS_SHOWN]).to_pylist(),
         errors={error.name.lower(): int((errors == error).sum()) for error in Error if error != Error.NONE},
@@ -61,6 +64,8 @@ def score_answers(puzzle_table: Any, answer_table: Any) -> Score:
             ScoreByGivens(int(number), int((givens == number).sum()), float(is_right[givens == number].mean()))
             for number in np.unique(givens)
         ],
+        unmarked=pc.sum(pc.equal(answers["found_by"], FoundBy.LAST_BOARD.value), min_count=0).as_py(),
+        details=answers.add_column(2, "verdict", pa.array(_VERDICTS).take(errors)),
     )
 
 
@@ -79,12 +84,12 @@ def _different_in_each(owners: NDArray[np.int32], boards: Boards, puzzles: int) 
     return np.bincount(owners[firsts], minlength=puzzles)
 
 
-def _read_puzzles(table: Any) -> _Table:
+def _read_puzzles(table: Any) -> _Puzzles:
     n = 0
 
     def convert(row: Sequence[Any]) -> tuple[list[int], int]:
         nonlocal n
-        board, completions = as_list(row[1]), whole(row[2]) or 0
+        board, completions = parsed(row[1]), whole(row[2]) or 0
         n = n or (min(len(board), MAX_N) if isinstance(board, list) else 0)
         is_board = isinstance(board, list) and len(board) == n and set(map(type, board)) == {int}
         if not (is_board and min(board) >= OPEN and max(board) < n and completions > 0):
@@ -94,45 +99,38 @@ def _read_puzzles(table: Any) -> _Table:
             )
         return board, completions
 
-    puzzles = _gather(read_rows(table, ("id", "puzzle", "completions")), convert, 0)
-    if len(puzzles.ids) == 0:
+    rows = _gather(read_rows(table, ("id", "puzzle", "completions")), convert, "completions", pa.int64())
+    if len(rows) == 0:
         raise InputError("there are no puzzles")
+    puzzles = _Puzzles(rows["id"], _as_array(rows["board"], n), rows["completions"].to_numpy())
     ids, counts = pc.value_counts(puzzles.ids).flatten()
     if len(ids) < len(puzzles.ids):
         raise InputError(f"several puzzles have the id {ids[counts.to_numpy().argmax()]}")
     return puzzles
 
 
-def _read_answers(table: Any, puzzles: _Table) -> _Table:
-    n = puzzles.boards.shape[1]
-    reader = AnswerReader(n)
-
-    @cache
-    def places() -> dict[str, int]:
-        """It is large, and only a text with open rows needs it."""
-        return {name: place for place, name in enumerate(puzzles.ids.to_pylist())}
-
-    def puzzle_with(given_id: Any) -> list[int]:
-        place = places().get(_id_text(given_id))
-        return [] if place is None else puzzles.boards[place].tolist()
-
-    def convert(row: Sequence[Any]) -> tuple[list[int], int]:
-        board = reader.read(row[1], lambda: puzzle_with(row[0]))
-        return board or [OPEN] * n, board is not None
-
-    return _gather(read_rows(table, ("id", "answer")), convert, n)
+def _read_answers(table: Any, n: int) -> pa.Table:
+    return _gather(read_rows(table, ("id", "answer")), lambda row: read_answer(row[1], n), "found_by", pa.string())
 
 
-def _gather(rows: Iterable[Sequence[Any]], convert: Callable[[Sequence[Any]], tuple[list[int], int]], n: int) -> _Table:
-    """Only some rows at a time are Python objects. `n` is the width of a table with none."""
-    rows, ids, boards, numbers = iter(rows), [], [], [np.empty(0, np.int64)]
+def _gather(
+    rows: Iterable[Sequence[Any]], convert: Callable[[Sequence[Any]], tuple[Any, Any]], name: str, kind: pa.DataType
+) -> pa.Table:
+    """Return a table of id, board and one more column. Only some of the rows at a time are Python objects."""
+    schema = pa.schema({"id": pa.string(), "board": pa.list_(pa.int8()), name: kind})
+    rows, batches = iter(rows), []
     while some := list(islice(rows, _ROWS_AT_ONCE)):
-        their_boards, their_numbers = zip(*map(convert, some), strict=True)
-        ids.append(pa.array([_id_text(row[0]) for row in some], pa.string()))
-        boards.append(np.array(their_boards, np.int8))
-        numbers.append(np.array(their_numbers, np.int64))
-    every_board = np.vstack(boards) if boards else np.empty((0, n), np.int8)
-    return _Table(pa.chunked_array(ids, pa.string()), every_board, np.concatenate(numbers))
+        boards, others = zip(*map(convert, some), strict=True)
+        batches.append(pa.record_batch([[_id_text(row[0]) for row in some], boards, others], schema=schema))
+    return pa.Table.from_batches(batches, schema)
+
+
+def _as_array(boards: pa.ChunkedArray, n: int) -> Boards:
+    """Return a row for each board. A board that is missing, or that does not have n rows, has every row open."""
+    fits = pc.fill_null(pc.equal(pc.list_value_length(boards), n), False)
+    array = np.full((len(boards), n), OPEN, np.int8)
+    array[fits.to_numpy()] = pc.list_flatten(boards.filter(fits)).to_numpy().reshape(-1, n)
+    return array
 
 
 def _id_text(value: Any) -> str:

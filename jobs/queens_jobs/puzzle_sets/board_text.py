@@ -1,0 +1,112 @@
+"""Find the boards in a piece of a model's reply: lists, pairs, grids and n² cells. All text is in lower case."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from queens_jobs.formats import grids
+from queens_jobs.formats.templates import LINE_END, spans_of, split_numbers, stray_item, whole
+from queens_jobs.puzzle_sets.boards import OPEN, from_zero, queens_of_cells
+
+BROKEN = -2  # in place of a column, for a drawn row with several queens or with the wrong number of squares
+NO_SOLUTION: list[int] = []  # stands among the boards where the text says that there is no solution
+
+_DECORATION = (  # Markdown and LaTeX, with what takes the place of each
+    (r"\\\\(?:\s*\\hline)?\s*|\\n(?![a-pr-z])", "\n"),
+    (r"\\(?:cdot|square|circ)(?![a-z])", "."),
+    (r"\\(?=[_{}])", ""),
+    (r"\\begin\{\w+\}(?:\{[lcr| ]+\})?|\\end\{\w+\}|```\w*", "\n"),
+    (r"\\[a-z]+\{([^{}]*)\}", r"\1"),
+    (r"\\[a-z]+|\\[\[\](),;! ]|[$`]", " "),
+    (r"\*\*(?=[\w\[(])|(?<=[\w\]):.])\*\*", ""),
+    (r"&", "|"),
+)
+_WRAPPED_LIST = re.compile(r"\[[-\d\s,]*\]")
+_BETWEEN_ROWS = re.compile(r"""\] ?,? ?\[|(?<=[^\s"']{2})["'], ?["']|/""")
+_ROW_LABEL = re.compile(r"^.*[:=]|^\W*+row ?\d+|(?:\(row|#|//|<-|←) ?\w.*")
+_LAST_ITEM = re.compile(r"(?<=\d)[\])]?,? (?:and|or) (?=-?\d)")
+_SAYS_NO_SOLUTION = re.compile(
+    r"\bno (?:valid |possible )?(?:solution|completion)|unsolvable|not solvable|solution does not exist"
+    r"|(?:cannot|can't) be (?:solved|completed)|impossible to (?:solve|complete)"
+)
+
+
+def boards_in(text: str, n: int) -> list[list[int]]:
+    """Return the boards in their order, each as columns from 0. A board may have open rows, or the wrong length."""
+    if re.search(r"[\\$`*&]", text):
+        for pattern, plain in _DECORATION:
+            text = re.sub(pattern, plain, text)
+    text = _WRAPPED_LIST.sub(lambda found: " ".join(found[0].split()), text)
+    if cells := _cells(re.sub(r"[\s,\[\]]", "", text), n):
+        return [cells]
+    lines = [(line, _drawn_rows(line, n)) for line in text.split("\n")]
+    boards = []
+    for is_drawn, group in groupby(lines, lambda line: line[1] is not None):
+        texts, drawings = zip(*group, strict=True)
+        if is_drawn:
+            boards += _drawn_boards([row for rows in drawings for row in rows], n)
+        else:
+            boards += _written_boards(f" {LINE_END} ".join(texts), n)
+    return boards
+
+
+def _cells(cells: Sequence[str], n: int) -> list[int] | None:
+    """Return the board of n² numbers of two kinds, or None if `cells` is anything else."""
+    if len(cells) == n * n > 1 and len(set(cells)) == 2 and all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+        return queens_of_cells(list(map(int, cells)), n)
+    return None
+
+
+def _drawn_rows(line: str, n: int) -> list[grids.Row] | None:
+    """Return the rows that a line draws, which are none for a rule or a heading. Return None for any other line."""
+    rows = [grids.split_row(0, part) for part in _BETWEEN_ROWS.split(_ROW_LABEL.sub("", line).strip(" ,"))]
+    is_rule = grids.is_rule(line) and re.search(r"[+=\u2500-\u257f]|---", line) is not None
+    if is_rule or (rows[0].delimiter == "|" and grids.is_heading(rows[0])):
+        return []
+    if n == 1 and "q" not in line:  # then 0 and 1 are the column, and not marks
+        return None
+    if any(grids.strange_mark(row) or len("".join(row.words)) < max(min(n, 3), n - 3) for row in rows):
+        return None
+    return rows
+
+
+def _drawn_boards(rows: list[grids.Row], n: int) -> list[list[int]]:
+    if not rows:
+        return []
+    if len(rows) == 1 and len(cells := "".join(rows[0].words)) == n * n:
+        drawings = [[cells[start : start + n] for start in range(0, n * n, n)]]
+    else:
+        height = n if len(rows) % n == 0 else len(rows)  # several boards may follow each other with nothing between
+        drawings = [grids.squares_of(rows[start : start + height]) for start in range(0, len(rows), height)]
+    return [[_column_in(row, n) for row in drawing] for drawing in drawings if len(drawing) >= min(n, 2)]
+
+
+def _column_in(row: str, n: int) -> int:
+    queens = [column for column, mark in enumerate(row) if mark in grids.QUEEN_MARKS]
+    if not queens:
+        return OPEN
+    return queens[0] if len(queens) == 1 and len(row) == n else BROKEN
+
+
+def _written_boards(text: str, n: int) -> Iterator[list[int]]:
+    template, numbers = split_numbers(_LAST_ITEM.sub(", ", text))
+    for span in spans_of(template):
+        if _SAYS_NO_SOLUTION.search(template[span.numbers.start]):
+            yield NO_SOLUTION
+        items = numbers[span.numbers]
+        values = [OPEN if (value := whole(item)) is None else value for item in items]
+        columns = _columns_of_pairs(values) if span.is_paired else _cells(items, n) or values
+        if len(columns) >= min(n, 3):
+            has_stray = stray_item(template, numbers, span) is not None
+            yield from_zero([*columns, OPEN] if has_stray else columns, n)
+    if _SAYS_NO_SOLUTION.search(template[-1]):
+        yield NO_SOLUTION
+
+
+def _columns_of_pairs(values: list[int]) -> list[int]:
+    """Return the columns in the order of their rows. Unless the rows count off from 0 or from 1, every row is open."""
+    pairs = sorted(zip(values[::2], values[1::2], strict=False))
+    first = pairs[0][0]
+    if first not in (0, 1) or [row for row, _ in pairs] != list(range(first, first + len(pairs))):
+        return [OPEN] * len(pairs)
+    return [column for _, column in pairs]
