@@ -66,7 +66,7 @@ def growths(read: Callable[[str], None], length: int) -> list[tuple[float, float
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--length", type=int, default=5000)
+    parser.add_argument("--length", type=int, default=3200)
     parser.add_argument("--worst", type=int, default=1, help="how many texts to show for each reader")
     arguments = parser.parse_args()
     logging.disable()

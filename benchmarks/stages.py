@@ -73,7 +73,7 @@ def main() -> None:
 
     print_header("Command", "Seconds")
     print_row("count 8", f"{median(queens('count', 8).seconds for _ in range(11)):.2f}")
-    for command in (("show", 12, "--limit", 1), ("count", 15)):
+    for command in (("show", 12, "--limit", 1), ("count", 15), ("stats", 16), ("count", 18)):
         with tempfile.TemporaryDirectory() as cache:
             for when in ("first time", "again"):
                 seconds = measure(QUEENS, *command, env={"NUMBA_CACHE_DIR": cache}).seconds

@@ -22,7 +22,6 @@ class Entry(NamedTuple):
 
     root: Path
     folder: Path
-    source: Path
 
     @property
     def lock(self) -> Path:
@@ -49,7 +48,7 @@ class Entry(NamedTuple):
         self.folder.mkdir()
 
     def _digest(self) -> bytes:
-        digest = hashlib.sha256(str(self.source.stat().st_mtime).encode())  # Numba compiles again if that changes
+        digest = hashlib.sha256()
         for file in sorted(self.folder.glob("*/*.nb[ci]")):
             digest.update(file.read_bytes())
         return digest.hexdigest().encode()
@@ -65,7 +64,7 @@ def entries_for(function: Callable[..., Any]) -> Iterator[Entry]:
     home = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
 
     def under(root: Path) -> Entry:
-        return Entry(root, root / name / f"{source.stem}.{function.__name__}", source)
+        return Entry(root, root / name / f"{source.stem}.{function.__name__}")
 
     yield under(Path(home, "queens"))
     with suppress(FileNotFoundError):  # no temporary folder can be written to

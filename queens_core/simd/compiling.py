@@ -11,15 +11,23 @@ import locket
 import numba
 from numba.extending import register_jitable
 
+from queens_core._util.activity import doing
 from queens_core._util.work_time import setting_up
 from queens_core.simd.cache import Entry, entries_for
+from queens_core.simd.link_only import LinkOnly
 from queens_core.simd.tiers import TIER_NAME
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _KERNEL_OPTIONS = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy", "_nrt": False}
-_HELPER_OPTIONS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy", "_nrt": False}
+_HELPER_OPTIONS = {
+    "pipeline_class": LinkOnly,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "error_model": "numpy",
+    "_nrt": False,
+}
 _log = logging.getLogger("queens")
 _LOCK_SECONDS = 60  # longer than a kernel takes to compile
 _announced: set[object] = set()
@@ -74,11 +82,14 @@ def _compile(function: Callable[..., Any], signature: tuple[Any, ...], purpose: 
                 if not entry.is_sealed():
                     entry.clear()
                     _announce(f"Compiling {purpose} for this CPU ({TIER_NAME}). This takes some seconds, once.")
+                    with doing(f"compiling {purpose}"):
+                        return _load(function, signature, entry)
                 return _load(function, signature, entry)
         except (OSError, locket.LockError) as error:
             _complain(entry, error)
     _announce(f"Compiling {purpose}; set NUMBA_CACHE_DIR to a writable folder to do this only once.")
-    return numba.njit(signature, **_KERNEL_OPTIONS)(function)
+    with doing(f"compiling {purpose}"):
+        return numba.njit(signature, **_KERNEL_OPTIONS)(function)
 
 
 def _load(function: Callable[..., Any], signature: tuple[Any, ...], entry: Entry) -> Any:
@@ -88,6 +99,8 @@ def _load(function: Callable[..., Any], signature: tuple[Any, ...], entry: Entry
         dispatcher = numba.njit(cache=True, **_KERNEL_OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = users_folder
+    # Numba compiles again if the source file has a new time, as after reinstalling. The folder's name covers its text.
+    dispatcher._cache._cache_file._source_stamp = None
     try:
         dispatcher.compile(signature)
         if dispatcher.stats.cache_misses:

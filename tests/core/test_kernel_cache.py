@@ -10,6 +10,7 @@ import sys
 import locket
 import pytest
 
+from queens_core._util.activity import current_activity
 from queens_core._util.fingerprint import source_fingerprint
 from queens_core.simd import compiling
 from support import python
@@ -108,3 +109,19 @@ def test_an_editors_files_are_no_part_of_the_source(tmp_path):
     assert source_fingerprint.__wrapped__(tmp_path) == clean
     (tmp_path / "other.py").write_text("n = 9")
     assert source_fingerprint.__wrapped__(tmp_path) != clean
+
+
+def test_installing_the_same_source_again_compiles_nothing(cache, use):
+    assert "Compiling" in use()
+    before = {file: file.stat().st_mtime_ns for file in cache.rglob("*.nb[ci]")}
+    os.utime("small.py", (1e9, 1e9))
+    assert use() == ""
+    assert {file: file.stat().st_mtime_ns for file in cache.rglob("*.nb[ci]")} == before != {}
+
+
+def test_a_progress_display_can_tell_what_is_being_compiled(use, monkeypatch):
+    load, seen = compiling._load, []
+    monkeypatch.setattr(compiling, "_load", lambda *arguments: seen.append(current_activity()) or load(*arguments))
+    use()
+    use()
+    assert seen == ["compiling a sum", None] and current_activity() is None

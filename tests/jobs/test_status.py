@@ -10,7 +10,8 @@ from types import SimpleNamespace
 import pytest
 
 from queens_core._util import work_time
-from queens_jobs import InputError, count, merge, status
+from queens_core._util.activity import doing
+from queens_jobs import InputError, count, merge, plan, status
 from queens_jobs.formats.job_arrays import sbatch_lines
 from queens_jobs.model.shards import Shard
 from queens_jobs.running import progress
@@ -174,3 +175,18 @@ def test_the_progress_line_leaves_out_the_wait_for_the_first_result(monkeypatch)
         monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda now=now: now))
         lines.append(pace.describe(progress.Progress(share, solutions)))
     assert lines == ["starting", "measuring the pace", "30 solutions, 10/s, 4.00 s left"]
+
+
+def test_there_is_no_percentage_until_work_has_begun(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_LINE_SECONDS", (0, 0))
+    with progress.progress_display(True, progress.Progress(0)) as show:
+        with doing("compiling the counter"):
+            show(progress.Progress(0))
+        show(progress.Progress(0.25))
+    assert capsys.readouterr().err.splitlines() == ["Compiling the counter ...", "25.0% done: measuring the pace"]
+
+
+def test_a_forecast_of_a_count_shows_its_progress(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_LINE_SECONDS", (0, 0))
+    plan(18, count=True, progress=True)
+    assert "100.0% done" in capsys.readouterr().err

@@ -11,10 +11,12 @@ from queens_jobs.formats.board_files import read_puzzle
 from queens_jobs.methods import forecast_for, make_job, method_of
 from queens_jobs.model.job import Job
 from queens_jobs.model.options import Location, RunOptions
+from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Forecast, Merged, Stats
 from queens_jobs.model.shards import checked_shard
 from queens_jobs.model.summary import Summary
 from queens_jobs.running.driver import run_unstored
+from queens_jobs.running.progress import progress_display
 
 
 def enumerate_solutions(
@@ -198,6 +200,7 @@ def plan(
     tasks: int | None = None,
     squares: bool = False,
     shard: tuple[int, int] | None = None,
+    progress: bool = False,
 ) -> Forecast:
     """Forecast the `tasks`, `rows`, `bytes`, `core_hours` and `memory_bytes` of a job, from samples run on this CPU.
 
@@ -215,13 +218,16 @@ def plan(
         Cut the work after this many rows, or into this many even tasks. By default its size decides.
     shard
         A pair (i, k): forecast only share i, from 1, of k.
+    progress
+        Show progress on stderr.
     """
     puzzle = read_puzzle(n, queens, blocks, board)
     if (count or squares) and all_solutions:
         raise InputError("a count stores no solutions, so it cannot store them all")
     command = "count" if count else "enumerate"
     job = make_job("stats" if squares else command, puzzle, all_solutions, None, depth, tasks)
-    return forecast_for(job, checked_shard(shard))
+    with progress_display(progress, Progress(0)) as show:
+        return forecast_for(job, checked_shard(shard), show)
 
 
 def job_script(client: ClientOrFlags, workers: int | None) -> str:

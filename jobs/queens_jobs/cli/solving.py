@@ -124,7 +124,7 @@ def stats(
 @options.json_option
 def plan(puzzle: Puzzle, as_json: bool, **flags: Any) -> None:
     """Forecast tasks, rows, bytes and core-hours, by running samples of the job on this CPU."""
-    forecast = solving.plan(puzzle.n, queens=puzzle.queens, blocks=puzzle.blocks, **flags)
+    forecast = solving.plan(puzzle.n, queens=puzzle.queens, blocks=puzzle.blocks, progress=True, **flags)
     if as_json:
         counts = {name: str(getattr(forecast, name)) for name in ("rows", "bytes", "memory_bytes")}
         options.print_json(asdict(forecast) | counts)

@@ -9,7 +9,7 @@ from queens_core._util.lazy import load
 from queens_core.backtracking.engines import ENGINES, FASTEST
 from queens_core.puzzle import MAX_N, InputError, Puzzle, whole_number
 from queens_core.squares import squares_in
-from queens_jobs.methods.interface import Method
+from queens_jobs.methods.interface import Method, Report, no_report
 from queens_jobs.model.job import MAX_TASKS, Job, Plan
 from queens_jobs.model.records import Ledger
 from queens_jobs.model.results import Forecast, Stats
@@ -19,6 +19,7 @@ from queens_jobs.model.summary import Summary, summary_fields
 BACKTRACK = "backtrack"  # the name of the methods that use an engine
 COLOUR_SPLIT, RINGS = "colour-split", "rings"
 _CHEAP_SECONDS = 0.5  # not worth looking for a cheaper method
+_COLOUR_SPLIT_FROM = 17  # backtracking does a smaller board in a second, with a kernel that compiles much sooner
 _RINGS_FROM = 18  # a smaller board is counted in a moment, by the kernel that odd boards compile too
 _PLAN_BYTES = 15  # for each task. Beside a small share of the job, the plan of the whole is not small.
 _log = logging.getLogger("queens")
@@ -32,7 +33,7 @@ class Case(NamedTuple):
 
 
 def _is_large(job: Job) -> bool:
-    return job.puzzle.n >= 15 and job.depth is None
+    return job.puzzle.n >= _COLOUR_SPLIT_FROM and job.depth is None
 
 
 def _suits_rings(job: Job) -> bool:
@@ -115,8 +116,8 @@ def plan_for(job: Job, shard: Shard | None) -> Plan:
     return replace(plan, shard=shard, shard_tasks=own)
 
 
-def forecast_for(job: Job, shard: Shard | None) -> Forecast:
-    whole = method_of(job).forecast(job)
+def forecast_for(job: Job, shard: Shard | None, report: Report = no_report) -> Forecast:
+    whole = method_of(job).forecast(job, report)
     if shard is None:
         return whole
     plan = plan_for(job, shard)

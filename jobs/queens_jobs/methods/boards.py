@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from queens_core.backtracking.engines import choose_engine
 from queens_core.board_arrays import BoardArray, array_counts
-from queens_jobs.methods.interface import SMALL_PART_BYTES, Boards, Method
+from queens_jobs.methods.interface import SMALL_PART_BYTES, Boards, Method, Report, no_report
 from queens_jobs.methods.prefixes import Backtracking, sample_tree, survey, task_count, tree_progress
 from queens_jobs.model.job import Job, Plan, Task
 from queens_jobs.model.results import Forecast
@@ -22,7 +22,7 @@ class StoreBoards(Backtracking):
     def memory(self, plan: Plan) -> int:
         return _memory(plan.job)
 
-    def forecast(self, job: Job) -> Forecast:
+    def forecast(self, job: Job, report: Report = no_report) -> Forecast:
         n, tasks, sample = job.puzzle.n, task_count(job), sample_tree(job)
         write_boards(io.BytesIO(), 1, job.unique, sample.engine.arrays(1, [(1,)], job.unique))  # loads its kernel
 

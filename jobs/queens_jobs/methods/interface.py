@@ -16,6 +16,13 @@ SMALL_PART_BYTES = 2000  # roughly what a part costs before its first row
 _SUM_BYTES = 10
 
 
+Report = Callable[[Progress], None]
+
+
+def no_report(progress: Progress) -> None:
+    pass
+
+
 class Boards(NamedTuple):
     arrays: Iterator[BoardArray]
     counts: Counts  # of the arrays that have been read
@@ -51,8 +58,11 @@ class Method(Protocol):
     def memory(self, plan: Plan) -> int:
         """The bytes that one running task needs, beside the libraries."""
 
-    def forecast(self, job: Job) -> Forecast:
-        """From seeded samples of the work that are really run on this CPU."""
+    def forecast(self, job: Job, report: Report = no_report) -> Forecast:
+        """Forecast the job from seeded samples of its work, which are really run on this CPU.
+
+        A forecast that takes more than a few seconds tells `report` how far it is.
+        """
 
     def share(self, plan: Plan) -> float:
         """Of the whole job's work and output, what falls to the plan's own tasks."""

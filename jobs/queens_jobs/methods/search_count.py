@@ -11,7 +11,7 @@ from queens_core.board_arrays import array_counts
 from queens_core.puzzle import Masks
 from queens_core.squares import SquareTable
 from queens_core.sums import Counts, Term
-from queens_jobs.methods.interface import Method, Sums, square_terms, sums_bytes
+from queens_jobs.methods.interface import Method, Report, Sums, no_report, square_terms, sums_bytes
 from queens_jobs.methods.prefixes import Backtracking, sample_tree, task_count, tree_progress
 from queens_jobs.model.job import Job, Plan, Task
 from queens_jobs.model.results import Forecast
@@ -26,7 +26,7 @@ class CountBySearch(Backtracking):
     def memory(self, plan: Plan) -> int:
         return _MEMORY
 
-    def forecast(self, job: Job) -> Forecast:
+    def forecast(self, job: Job, report: Report = no_report) -> Forecast:
         tasks, sample = task_count(job), sample_tree(job)
         started = time.thread_time()
         for _ in _counts(job, sample.engine, sample.regions, SquareTable(job.puzzle.n) if job.counts_squares else None):

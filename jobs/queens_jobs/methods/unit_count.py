@@ -15,7 +15,7 @@ from queens_core.colour_split.units import BaseNumbering
 from queens_core.puzzle import InputError, Prefix, Puzzle
 from queens_core.squares import SquareTable
 from queens_core.sums import Counts, Term, add_up
-from queens_jobs.methods.interface import Sums, default_tasks, square_terms, sums_bytes
+from queens_jobs.methods.interface import Report, Sums, default_tasks, no_report, square_terms, sums_bytes
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import Frame, Job, Plan, Task
 from queens_jobs.model.records import Progress
@@ -84,11 +84,11 @@ class CountByUnits(ABC, Generic[Numbered]):
     def most_bytes(self, job: Job) -> float:
         return 0
 
-    def forecast(self, job: Job) -> Forecast:
+    def forecast(self, job: Job, report: Report = no_report) -> Forecast:
         numbering, plan = self._new_numbering(job.puzzle), self.cut(job)
         nominal = sum(numbering.band_seconds(job.counts_squares))
         rows = numbering.row_sets + 2 * len(numbering.openings) + len(plan) * square_terms(job)
-        hours = nominal * self._pace(numbering, job.counts_squares) / 3600 if nominal else 0.0
+        hours = nominal * self._pace(numbering, job.counts_squares, report) / 3600 if nominal else 0.0
         return Forecast(job.puzzle.n, len(plan), rows, sums_bytes(len(plan), rows), hours, self.memory(plan))
 
     def share(self, plan: Plan) -> float:
@@ -133,8 +133,8 @@ class CountByUnits(ABC, Generic[Numbered]):
         if squares is not None:
             yield squares.terms(task.job.puzzle.masks(), task.index)
 
-    def _pace(self, numbering: Numbered, squares: bool) -> float:
-        """This CPU's seconds for one of the model's, from units that are spread evenly over the work and really run."""
+    def _pace(self, numbering: Numbered, squares: bool, report: Report) -> float:
+        """Time a few evenly spaced units, and return measured seconds divided by predicted seconds."""
         if sum(numbering.band_seconds(squares)) > _LONGEST_UNIT * len(numbering.row_set_units):
             numbering = self._new_numbering(_STAND_IN)
         small = self._new_numbering(_USES_EVERY_KERNEL)
@@ -151,6 +151,7 @@ class CountByUnits(ABC, Generic[Numbered]):
             if length > 1:  # the first unit also makes the band's lists, which a task does far more rarely
                 seconds, length = seconds - self._thread_seconds(numbering, some[:1], squares), length - 1
             paces.append(seconds / (length * unit_seconds))
+            report(Progress(min(1, (time.thread_time() - started) / budget)))
         return max(0.0, sum(paces) / len(paces))
 
     def _thread_seconds(self, numbering: Numbered, units: range, squares: bool) -> float:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from queens_core._util.activity import current_activity
 from queens_core._util.lazy import Library
 from queens_jobs.formats.quantities import duration_text
 from queens_jobs.model.records import Progress
@@ -24,7 +25,7 @@ class Pace:
         if self._since is None and now.share > self._base.share:
             self._base, self._since = now, time.monotonic()
         if self._since is None or now.share <= self._base.share:
-            return "measuring the pace" if now.share else "starting"
+            return current_activity() or ("measuring the pace" if now.share else "starting")
         base, elapsed = self._base, max(time.monotonic() - self._since, 1e-3)
         left = f"{duration_text(elapsed * (1 - now.share) / (now.share - base.share))} left"
         if now.solutions is None or base.solutions is None:
@@ -43,8 +44,10 @@ def progress_display(enabled: bool, first: Progress) -> Iterator[Callable[[Progr
         with _bars.Progress(
             *columns, console=console, transient=True, redirect_stdout=False, refresh_per_second=4
         ) as bar:
-            row = bar.add_task("starting", total=1, completed=0)
-            yield lambda now: bar.update(row, completed=now.share, description=describe(now))
+            row = bar.add_task("starting", total=None)  # a bar with no total shows no percentage
+            yield lambda now: bar.update(
+                row, total=1 if now.share else None, completed=now.share, description=describe(now)
+            )
     else:
         due = started + _LINE_SECONDS[0] / 2
 
@@ -52,7 +55,11 @@ def progress_display(enabled: bool, first: Progress) -> Iterator[Callable[[Progr
             nonlocal due
             text = describe(now)
             if (clock := time.monotonic()) >= due:
-                print(f"{now.share:.1%} done: {text}", file=sys.stderr, flush=True)
+                print(
+                    f"{now.share:.1%} done: {text}" if now.share else f"{text[0].upper()}{text[1:]} ...",
+                    file=sys.stderr,
+                    flush=True,
+                )
                 due = clock + min(max((clock - started) / 10, _LINE_SECONDS[0]), _LINE_SECONDS[1])
 
         yield show

@@ -8,6 +8,7 @@ the board back. With the radices r0, r1, r2, each the most choices that its row 
 
 A step is bound by its ten unaligned vector stores. These measure no faster: another order of rows, looking further
 ahead, pipelining the step, compressing each half of a vector by itself, and recomputing the free squares.
+On AVX2, keeping the parents in registers and refilling only the idle lanes is 1.25 times slower.
 """
 
 from typing import NamedTuple
