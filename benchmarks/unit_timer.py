@@ -1,4 +1,4 @@
-"""Serves row_sets.py, on this release or on that at d1d6ad6.
+"""Serves row_sets.py, on this release or on another from 1.1.0 on.
 
 For each line "n position" it times a short run of the default method, that far through its work. It prints the
 method, the run's sum, its seconds, and the seconds of a whole count at that pace.
@@ -7,22 +7,17 @@ method, the run's sum, its seconds, and the seconds of a whole count at that pac
 import random
 import sys
 import time
-from importlib.util import find_spec
 from itertools import chain
 
 import numpy as np
 
+from queens_core.colour_split.kernels import ring_steps
+from queens_core.colour_split.ring_terms import ring_terms, steps_of, team_rows
+from queens_core.colour_split.ring_workspace import new_ring_workspace
+from queens_core.colour_split.rings import RingNumbering
 from queens_core.colour_split.split import empty_board
-from queens_core.colour_split.terms import terms
+from queens_core.colour_split.terms import GrowingWorkspace, terms
 from queens_core.colour_split.units import new_numbering
-
-HAS_RINGS = find_spec("queens_core.colour_split.rings") is not None
-if HAS_RINGS:
-    from queens_core.colour_split.kernels import ring_steps
-    from queens_core.colour_split.ring_terms import ring_terms, steps_of, team_rows
-    from queens_core.colour_split.ring_workspace import new_ring_workspace
-    from queens_core.colour_split.rings import RingNumbering
-    from queens_core.colour_split.terms import GrowingWorkspace
 
 UNITS = {26: 4, 27: 2, 28: 1, 29: 1, 30: 1}  # in a run; on a smaller board, 8
 RINGS = {26: 2}  # in a run; on a smaller board, 4
@@ -31,7 +26,7 @@ STEPS = {28: 4, 30: 2}  # of one ring, in a run
 
 def drawn_unit(numbering, position):
     """The unit that far through the planned work, and the chance that a random position gives it."""
-    costs = np.array(numbering.planned_seconds(False) if HAS_RINGS else numbering.band_seconds(False))
+    costs = np.array(numbering.band_seconds(False))
     ends = np.cumsum(costs) / costs.sum()
     place = int(np.searchsorted(ends, position))
     share, units = costs[place] / costs.sum(), numbering.bands[place].units
@@ -70,7 +65,7 @@ def time_steps(numbering, position, length):
 
 
 def time_run(n, position):
-    if n % 2 or not HAS_RINGS:
+    if n % 2:
         return "colour-split", *time_units(terms, new_numbering(empty_board(n)), position, UNITS.get(n, 8))
     if n in STEPS:
         return "rings", *time_steps(RingNumbering(empty_board(n)), position, STEPS[n])

@@ -5,5 +5,5 @@ from queens_core.puzzle import InputError
 from queens_core.search import solutions
 from queens_core.symmetry.one_board import canonical, is_solution, orbit
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 __all__ = ["Board", "InputError", "canonical", "draw", "is_solution", "orbit", "solutions"]

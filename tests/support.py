@@ -1,6 +1,7 @@
 """Helpers for the tests: an independent brute force, the installed command, and real processes."""
 
 import hashlib
+import io
 import json
 import os
 import random
@@ -95,6 +96,17 @@ def planned(command, n, **options):
 def stored_rows(run):
     tables = [pq.ParquetFile(part).read() for part in sorted(Path(run, "data").iterdir())]
     return [row for table in tables for row in zip(*table.to_pydict().values(), strict=True)]
+
+
+def types_given_by(run):
+    """The types of the columns, by every way in which a program can get the boards of an opened run."""
+    run.export(exported := io.BytesIO(), format="parquet")
+    tables, types = [run.dataset().to_table(), pq.read_table(exported)], set()
+    for expand in (False, True):
+        tables.append(run.reader(expand=expand).read_all())
+        frame = run.dataframe(expand=expand)
+        types |= {*frame.dtypes, *frame.compute(scheduler="sync").dtypes, next(run.batches(expand=expand)).dtype}
+    return set(map(str, types)) | {str(column.type) for table in tables for column in table.columns}
 
 
 def hashes(folder):

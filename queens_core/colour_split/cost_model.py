@@ -1,6 +1,6 @@
-"""A rough model of the time and memory that a table takes. It picks the cheaper way; no result rests on it.
+"""A rough model of the time and memory that a table takes.
 
-The plans of rings do, and a test holds them. To retune the times, first copy their costs into `frozen_plan_costs`.
+It picks the cheaper way to fill a table, and cuts new plans into even tasks. No result rests on it.
 """
 
 from functools import lru_cache

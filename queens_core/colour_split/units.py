@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Generic, Protocol, TypeVar
 
-from queens_core.colour_split import cost_model, frozen_plan_costs
+from queens_core.colour_split import cost_model
 from queens_core.colour_split.halves import column_halves, possible_k, row_halves
 from queens_core.colour_split.split import Split, empty_board
 from queens_core.puzzle import EVEN, ODD, Prefix
@@ -51,10 +51,6 @@ class BaseNumbering(ABC, Generic[AnyBand]):
     @abstractmethod
     def band_seconds(self, squares: bool) -> list[float]:
         """The cost of each band, by the model."""
-
-    def planned_seconds(self, squares: bool) -> list[float]:
-        """The costs by which a method is chosen and tasks are cut. A release must not change them."""
-        return self.band_seconds(squares)
 
     @property
     def row_set_units(self) -> range:
@@ -106,9 +102,6 @@ class Numbering(BaseNumbering[Band]):
 
     def band_seconds(self, squares: bool) -> list[float]:
         return [cost_model.cell_seconds(self.split, band.k, squares) * band.cells for band in self.bands]
-
-    def planned_seconds(self, squares: bool) -> list[float]:
-        return [frozen_plan_costs.cell_seconds(self.split, band.k, squares) * band.cells for band in self.bands]
 
 
 def new_numbering(split: Split) -> Numbering:

@@ -6,6 +6,7 @@ import shutil
 from functools import partial
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 
 from oracle import Question, solve
@@ -14,13 +15,12 @@ from queens_core.colour_split import cost_model
 from queens_core.colour_split.halves import row_halves
 from queens_core.colour_split.split import empty_board
 from queens_core.colour_split.units import Numbering
-from queens_core.puzzle import EVEN, make_puzzle
+from queens_core.puzzle import EVEN
 from queens_jobs import InputError, count, enumerate_solutions, merge, open_run, stats, status, verify
-from queens_jobs.methods import make_job, method_of
 from queens_jobs.running.run_task import perform
 from queens_jobs.storage.layout import read_plan
 from queens_jobs.storage.stores import LocalStore
-from support import brute_force, hashes, journal_records, queens_json
+from support import brute_force, hashes, journal_records, queens_json, types_given_by
 
 RUNS = Path(__file__).with_name("format-1")
 JOBS = {
@@ -109,12 +109,54 @@ def test_a_run_of_format_2_recomputes_and_resumes(name, client, tmp_path, retune
 
 
 @pytest.mark.parametrize("name", SHARDS_2)
-def test_a_shard_of_format_2_merges_with_a_new_one(name, client, tmp_path):
-    SHARDS_2[name](tmp_path / "new", client, shard=(2, 2))
-    assert is_right(
-        merge([shutil.copytree(FORMAT_2 / name, tmp_path / "old"), tmp_path / "new"], tmp_path / "all", client)
-    )
+def test_a_shard_of_format_2_merges_and_the_merged_run_resumes(name, client, tmp_path):
+    assert merge([shutil.copytree(FORMAT_2 / name, tmp_path / "old")], tmp_path / "all", client).missing
+    assert is_right(SHARDS_2[name](tmp_path / "all", client))
     assert verify(tmp_path / "all", client, recompute=4).faults == []
+    assert json.loads((tmp_path / "all/_manifest.json").read_text())["format"] == 2
+
+
+def test_a_run_of_format_1_merges(client, tmp_path):
+    assert merge([shutil.copytree(RUNS / "classes", tmp_path / "old")], tmp_path / "all", client).agrees_with_oeis
+    assert verify(tmp_path / "all", client).faults == []
+
+
+def test_shards_of_two_formats_are_refused_with_the_way_to_go_on(client, tmp_path):
+    SHARDS_2["classes-shard"](tmp_path / "new", client, shard=(2, 2))
+    with pytest.raises(InputError, match=r"Two releases of queens began them\..*without --shard"):
+        merge([FORMAT_2 / "classes-shard", tmp_path / "new"], tmp_path / "all", client)
+
+
+LATER_RUNS = {  # those with rings are from release 1.1.0
+    "format-2/rings": partial(count, 12, engine="rings", tasks=3),
+    "format-2/killed-rings": partial(count, 18, tasks=24),
+    "format-3/classes": partial(enumerate_solutions, 8, tasks=2),
+    "format-3/classes-shard": partial(enumerate_solutions, 9, tasks=4, shard=(1, 2)),
+    "format-3/stats": partial(stats, 9, queens=["b4"], tasks=2),
+    "format-3/killed-enumeration": partial(enumerate_solutions, 11, tasks=24),
+    "format-3/killed-rings": partial(count, 18, tasks=24),
+    "format-3/killed-odd-count": partial(count, 17, tasks=24),
+}
+
+
+@pytest.mark.parametrize("name", LATER_RUNS)
+def test_a_later_frozen_run_recomputes_and_resumes(name, client, tmp_path, retuned):
+    frozen = RUNS.parent / name
+    run = shutil.copytree(frozen, tmp_path / "run")
+    assert status(run).finished != ("killed" in name)
+    if status(run).finished:
+        assert verify(run, client, recompute=3).faults == []
+        (run / "data/part-0000000.parquet").unlink()
+    assert LATER_RUNS[name](run, client).agrees_with_oeis is not False and status(run).finished
+    assert verify(run, client, recompute=1, seed=0).faults == []
+    assert hashes(run)["_plan.json"] == hashes(frozen)["_plan.json"]
+
+
+def test_an_old_run_keeps_its_type_on_disk_and_gives_int16_to_programs(client, tmp_path):
+    run = shutil.copytree(RUNS / "killed-enumeration", tmp_path / "run")
+    KILLED["killed-enumeration"](run, client)
+    assert {str(kind) for part in (run / "data").iterdir() for kind in pq.read_schema(part).types} == {"int8"}
+    assert types_given_by(open_run(run)) == {"int16"}
 
 
 def test_a_retuned_worker_does_an_old_task_as_it_was_done(retuned):
@@ -124,9 +166,9 @@ def test_a_retuned_worker_does_an_old_task_as_it_was_done(retuned):
 
 
 def test_a_new_plan_states_its_numbering(client, tmp_path, retuned):
-    assert count(16, tmp_path, client, tasks=7).agrees_with_oeis
+    assert count(16, tmp_path, client, tasks=7, engine="colour-split").agrees_with_oeis
     plan = json.loads((tmp_path / "_plan.json").read_text())
-    assert (plan["format"], plan["numbering"]) == (2, {"band_height": 5})
+    assert (plan["format"], plan["numbering"]) == (3, {"band_height": 5})
     (tmp_path / "_plan.json").write_text(json.dumps(plan | {"numbering": {}}))
     with pytest.raises(InputError, match="band_height"):
         verify(tmp_path, client)
@@ -154,27 +196,3 @@ def test_the_units_of_an_old_plan_keep_their_meaning(n, tmp_path, retuned):
         for band in numbering.bands
     ]
     assert hashlib.sha256(repr((order, numbering.openings)).encode()).hexdigest()[:16] == UNIT_DIGESTS[n]
-
-
-@pytest.mark.parametrize(
-    ("command", "n", "queens", "blocks", "engine", "digest"),
-    [
-        ("count", 3, [], [], "colour-split", "c12c9b64127ab5ff"),
-        ("count", 19, [], [], "colour-split", "e09055833213acda"),
-        ("count", 22, [], [], "colour-split", "649330bca1a1d976"),
-        ("count", 24, [], [], "colour-split", "566a7cb1abdab3c4"),
-        ("count", 27, [], [], "colour-split", "0a30175c5f68f7f2"),
-        ("stats", 20, [], [], None, "fdfb799911f56ea2"),
-        ("count", 21, ["c5", "h9"], [], None, "5270cc1ad76a15cb"),
-        ("count", 24, ["f21", "b14", "h9", "u4", "q17"], [], None, "85ade34f040cde0c"),
-        ("enumerate", 18, [], [(17, column) for column in range(18) if column not in (3, 5)], None, "c58cb853508d9299"),
-        ("count", 18, [], [], None, "4b6ff475474043b8"),
-        ("count", 24, [], [], None, "c6ec03fe33f669a5"),
-        ("count", 30, [], [], None, "e4e22856dc4cd5cb"),
-    ],
-)
-def test_a_job_gets_the_plan_that_it_got_before(command, n, queens, blocks, engine, digest):
-    """Or shards of different releases would not merge. But for those of rings, the digests are from d1d6ad6."""
-    job = make_job(command, make_puzzle(n, queens, blocks), engine=engine)
-    plan = method_of(job).cut(job)
-    assert hashlib.sha256(repr((job.method, plan.frame, plan.starts, plan.costs)).encode()).hexdigest()[:16] == digest

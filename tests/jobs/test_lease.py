@@ -4,7 +4,9 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
@@ -17,6 +19,7 @@ from support import (
     JOB,
     JOB_N,
     JOB_TASKS,
+    background,
     driver,
     hashes,
     held_driver,
@@ -90,6 +93,26 @@ def test_a_lease_holds_while_it_is_renewed_and_no_longer(text, holder, tmp_path,
         pass
     with lease.hold_lease(LocalStore(tmp_path)) as held:
         assert [path.name for path in tmp_path.glob("_lock-*")] == [held.name]
+
+
+@pytest.mark.parametrize("step", [3600, -3600])
+def test_a_step_of_the_clock_does_not_end_a_live_drivers_lease(step, tmp_path, monkeypatch):
+    source = f"""
+import sys
+from queens_jobs.storage import lease, opening
+lease._RENEW_SECONDS = 0.1
+with lease.hold_lease(opening.open_store({str(tmp_path)!r})):
+    print("holding", flush=True); sys.stdin.readline()
+"""
+    with background([sys.executable, "-c", source], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as first:
+        assert first.stdout.readline() == "holding\n"
+        clock = SimpleNamespace(time=lambda: time.time() + step, monotonic=time.monotonic, sleep=time.sleep)
+        monkeypatch.setattr(lease, "time", clock)
+        monkeypatch.setattr(lease, "_ATTEMPTS", 1)
+        for born in (lease._born, lambda process: step):  # the time of booting moves with the clock
+            monkeypatch.setattr(lease, "_born", born)
+            with pytest.raises(InputError, match=f"process {first.pid}"), lease.hold_lease(LocalStore(tmp_path)):
+                pass
 
 
 def test_a_driver_whose_lease_is_taken_stops(tmp_path):

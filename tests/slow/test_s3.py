@@ -3,6 +3,8 @@ import signal
 import time
 from importlib import import_module
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from pyarrow import fs
 
@@ -56,7 +58,10 @@ def test_a_run_is_killed_resumed_verified_and_analysed(s3, tmp_path, undisturbed
         assert "another driver" in queens(*JOB, "--out", run, code=2).stderr
         process.kill()
     assert 0 < queens_json("status", run)["share"] < 1
+    with pytest.raises(pa.ArrowInvalid, match="UNFINISHED"):
+        pq.read_table("bucket/run/data", filesystem=system)
     resumed = queens(*JOB, "--out", run)
+    assert len(pq.read_table("bucket/run/data", filesystem=system)) == 285053
     assert "Resuming" in resumed.stderr and SECRET not in resumed.stderr + resumed.stdout
     assert queens_json("verify", run, "--recompute", 2)["faults"] == []
 

@@ -97,7 +97,7 @@ class Run:
         queens: Iterable[SquareLike] = (),
         blocks: Iterable[SquareLike] = (),
         board: Location | None = None,
-    ) -> Iterator[NDArray[np.int8]]:
+    ) -> Iterator[NDArray[np.int16]]:
         """Arrays with a board to a row: the least of each class, in order.
 
         Parameters
@@ -109,7 +109,7 @@ class Run:
         """
         reader = self._reader
         listing = listing_of(reader, expand, wanted_puzzle(reader.job, queens, blocks, board))
-        return (array[: reader.n].T for array in listing.arrays if array.shape[1])
+        return (array[: reader.n].T.astype(np.int16) for array in listing.arrays if array.shape[1])
 
     @overload
     def sql(self, query: str) -> Answer: ...

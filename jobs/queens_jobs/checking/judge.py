@@ -26,7 +26,7 @@ from queens_jobs.formats.text import open_binary
 from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Judgement
 from queens_jobs.running.progress import progress_display
-from queens_jobs.storage.layout import DATA, PLAN
+from queens_jobs.storage.layout import DATA, PLAN, UNFINISHED
 
 Truth = Callable[[], int | None]  # how many the list should hold; None if counting would take too long
 
@@ -68,7 +68,9 @@ def judge_folder(question: Question, truth: Truth, folder: Path) -> Judgement:
     files = sorted(
         file
         for file in parts.rglob("*")
-        if file.is_file() and not re.search(r"(^|/)[._]", file.relative_to(parts).as_posix())
+        if file.is_file()
+        and file.name != UNFINISHED
+        and not re.search(r"(^|/)[._]", file.relative_to(parts).as_posix())
     )
     if not files:
         raise InputError(f"{folder} is a folder, and holds no Parquet files")

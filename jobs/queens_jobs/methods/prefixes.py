@@ -28,7 +28,6 @@ _NODE_SECONDS = 0.4e-9  # nominal, for sizing tasks
 _PART_ROWS = 40_000_000  # about 200 MB
 _FEW_TASKS = 200
 _NEARLY_DONE = 0.99
-_WORTH_TIGHTENING_SECONDS, _WORTH_TIGHTENING_RATIO = 1, 4  # see `survey`
 _CROWDED_PLACEMENTS = 1e9  # of rooks. An empty board of 12 has half as many, and is searched in a millisecond.
 _PREFIXES_PER_TASK = 32  # enough to even out their costs
 _SAMPLE_NODES = 3e8  # a few tenths of a second
@@ -98,26 +97,14 @@ def tree_progress(task: Task, counts: Counts) -> Callable[[], Progress]:
 
 class Survey(NamedTuple):
     side: int  # to search from
-    regions: list[Masks]  # turned to that side. Tasks may search tighter ones.
+    regions: list[Masks]  # turned to that side
     tree: TreeSize
 
 
 @lru_cache(1)
 def survey(job: Job) -> Survey:
-    """A quick look at the tree.
-
-    Shards merge only if their plans are the same. So a plan rests on the squares as they were given, as in every
-    release, unless that would make far too many tasks.
-    """
-    tightened = job.regions()
-    given = _survey(job, [job.puzzle.masks()] if job.puzzle.constrained else tightened)
-    if sum(given.tree.nodes) * _NODE_SECONDS < _WORTH_TIGHTENING_SECONDS or not job.puzzle.constrained:
-        return given
-    tighter = _survey(job, tightened) if tightened != [job.puzzle.masks()] else given
-    return tighter if _WORTH_TIGHTENING_RATIO * sum(tighter.tree.nodes) < sum(given.tree.nodes) else given
-
-
-def _survey(job: Job, regions: list[Masks]) -> Survey:
+    """Estimate the size of the job's tree, and choose the side of the board to search from."""
+    regions = job.regions()
     side = cheapest_side(*regions) if _may_turn(job) else 0
     regions = [turned(region, side) for region in regions]
     return Survey(side, regions, estimate_tree(job.puzzle.n, regions, job.unique, _POPULATION))

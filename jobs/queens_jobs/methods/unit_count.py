@@ -58,7 +58,7 @@ class CountByUnits(ABC, Generic[Numbered]):
         numbering, frame = self._new_numbering(job.puzzle), self.new_frame(job.puzzle)
         if not numbering.bands:
             return Plan(job, frame)
-        band_costs = numbering.planned_seconds(job.counts_squares)
+        band_costs = numbering.band_seconds(job.counts_squares)
         tasks = job.tasks or default_tasks(sum(band_costs))
         first_opening, openings = len(numbering.row_set_units), len(numbering.openings)
         edges = [0, *(band.units.stop for band in numbering.bands)]
@@ -76,7 +76,7 @@ class CountByUnits(ABC, Generic[Numbered]):
         return len(bound) == 1 and bound[0] in self.numbering(plan.job.puzzle, plan.frame).units
 
     def seconds(self, job: Job) -> float:
-        return sum(self._new_numbering(job.puzzle).planned_seconds(job.counts_squares))
+        return sum(self._new_numbering(job.puzzle).band_seconds(job.counts_squares))
 
     def is_quick(self, job: Job, engine: str | None) -> bool:
         return self.seconds(job) < _QUICK_SECONDS

@@ -9,9 +9,14 @@ from queens_core.backtracking.regions import clip, search_regions, turned
 from queens_core.puzzle import Masks, Prefix, Puzzle
 from queens_jobs.model.shards import Shard
 
-FORMAT = 2  # of a new run directory
+FORMAT = 3  # of a new run directory
 PLAN_FILE = "_plan.json"  # what makes a folder a run
 MAX_TASKS = 1_000_000
+
+
+def column_bits(run_format: int) -> int:
+    """Return the width of the integers in a run's parts. A run keeps its format, so its parts all have one type."""
+    return 16 if run_format >= 3 else 8
 
 
 @dataclass(frozen=True)
@@ -82,6 +87,7 @@ class Task:
     index: int
     start: Prefix
     stop: Prefix | None
+    format: int = FORMAT  # of the run that the task belongs to
 
     def regions(self) -> list[Masks]:
         return list(clip(self.job.regions(self.frame.side), self.start, self.stop))
@@ -128,4 +134,4 @@ class Plan:
 
     def task(self, index: int) -> Task:
         stop = self.starts[index + 1] if index + 1 < len(self) else None
-        return Task(self.job, self.frame, index, self.starts[index], stop)
+        return Task(self.job, self.frame, index, self.starts[index], stop, self.format)

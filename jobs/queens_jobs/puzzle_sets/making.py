@@ -29,8 +29,8 @@ from queens_jobs.sampling.trials import ClusterChoice
 _SCHEMA = pa.schema(
     {
         "id": pa.int64(),
-        "puzzle": pa.list_(pa.int8()),
-        "solution": pa.list_(pa.int8()),
+        "puzzle": pa.list_(pa.int16()),
+        "solution": pa.list_(pa.int16()),
         "completions": pa.int64(),
         "effort": pa.int64(),
         "split": pa.string(),
@@ -164,6 +164,6 @@ def _columns(recipe: Recipe, drawn: Drawn) -> list[pa.Array]:
         raise RunError("a puzzle does not have the solution that it was made from; please report this fault")
     are_tests = class_hashes(recipe.seed, solutions if recipe.givens is None else puzzles) < recipe.test_share
     offsets = pa.array(np.arange(len(puzzles) + 1, dtype=np.int32) * recipe.n)
-    lists = [pa.ListArray.from_arrays(offsets, boards.ravel()) for boards in drawn]
+    lists = [pa.ListArray.from_arrays(offsets, boards.ravel().astype(np.int16)) for boards in drawn]
     prompts = [pa.array(map(prompt_for, puzzles.tolist()), pa.string())] if recipe.with_prompt else []
     return [*lists, pa.array(completions), pa.array(effort), pa.array(np.where(are_tests, "test", "train")), *prompts]

@@ -117,7 +117,7 @@ def _gather(
     rows: Iterable[Sequence[Any]], convert: Callable[[Sequence[Any]], tuple[Any, Any]], name: str, kind: pa.DataType
 ) -> pa.Table:
     """Return a table of id, board and one more column. Only some of the rows at a time are Python objects."""
-    schema = pa.schema({"id": pa.string(), "board": pa.list_(pa.int8()), name: kind})
+    schema = pa.schema({"id": pa.string(), "board": pa.list_(pa.int16()), name: kind})
     rows, batches = iter(rows), []
     while some := list(islice(rows, _ROWS_AT_ONCE)):
         boards, others = zip(*map(convert, some), strict=True)

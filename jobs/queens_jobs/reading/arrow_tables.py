@@ -36,7 +36,7 @@ def tables_of(run: OpenRun) -> dict[str, Table]:
 
 def stored_table(run: OpenRun) -> Table:
     schema = board_schema(run.job.puzzle.n, run.job.unique) if run.job.stores_boards else SUMS
-    return Table(schema, partial(_stored, run))
+    return Table(schema, partial(_stored, run, schema))
 
 
 def run_table(reader: Reader, expand: bool) -> Table:
@@ -72,8 +72,9 @@ def source_table(source: Source, expand: bool, threads: int, progress: bool = Fa
     return Table(schema, batches)
 
 
-def _stored(run: OpenRun, names: Sequence[str]) -> Generator[pa.RecordBatch]:
+def _stored(run: OpenRun, schema: pa.Schema, names: Sequence[str]) -> Generator[pa.RecordBatch]:
+    chosen = pa.schema(map(schema.field, names))  # the parts of an older run have narrower columns
     for task in run.tasks:
         with reading(run.pinned, task) as part:
             for group in range(part.num_row_groups):
-                yield from part.read_row_group(group, names).to_batches()
+                yield from part.read_row_group(group, names).cast(chosen).to_batches()

@@ -30,7 +30,7 @@ def run_frame(reader: Reader, expand: bool) -> dask.dataframe.DataFrame:
 
 def search_frame(job: Job, expand: bool) -> dask.dataframe.DataFrame:
     if job.tasks is None:
-        row_bytes = 8 * job.puzzle.n if expand and job.unique else job.puzzle.n + 1
+        row_bytes = 2 * (8 * job.puzzle.n if expand and job.unique else job.puzzle.n + 1)  # of int16
         size = survey(job).tree.solutions * row_bytes
         if size / MAX_TASKS > _MOST_BYTES:
             raise InputError(
@@ -44,7 +44,7 @@ def search_frame(job: Job, expand: bool) -> dask.dataframe.DataFrame:
 
 def _empty(job: Job, expand: bool) -> pandas.DataFrame:
     names = column_names(job.puzzle.n, with_orbit=job.unique and not expand)
-    return pandas.DataFrame(np.empty((0, len(names)), np.int8), columns=names)
+    return pandas.DataFrame(np.empty((0, len(names)), np.int16), columns=names)
 
 
 def _frame(source: Source, expand: bool) -> dask.dataframe.DataFrame:
@@ -60,14 +60,14 @@ def _stored(task: int, run: PinnedRun, columns: list[str]) -> pandas.DataFrame:
     with reading(run, task) as part:
         if not columns:
             return pandas.DataFrame(index=pandas.RangeIndex(part.metadata.num_rows))
-        return part.read(columns, use_threads=False).to_pandas()
+        return part.read(columns, use_threads=False).to_pandas().astype(np.int16)  # older runs store int8
 
 
 def _partition(piece: Any, source: Source, expand: bool, columns: list[str]) -> pandas.DataFrame:
     as_classes = source.job.unique and not expand
     names = columns or ["q0"]  # a frame with no columns still has rows
     fields = np.hstack(
-        [np.empty((len(names), 0), np.int8), *fields_of(source.job, source.read(piece), as_classes, names)]
+        [np.empty((len(names), 0), np.int16), *fields_of(source.job, source.read(piece), as_classes, names)]
     )
     frame = pandas.DataFrame(fields.T, columns=names, copy=False)
     return frame if columns else frame[[]]

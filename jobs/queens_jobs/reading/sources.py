@@ -8,6 +8,7 @@ from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from queens_core.backtracking.engines import choose_engine
 from queens_core.backtracking.regions import clip
@@ -61,13 +62,15 @@ def _search(job: Job, bounds: bytes) -> Iterator[BoardArray]:
     return until_cancelled(choose_engine(None, n).arrays(n, clip(job.regions(), start, stop or None), job.unique))
 
 
-def fields_of(job: Job, arrays: Iterable[BoardArray], as_classes: bool, names: Sequence[str]) -> Iterator[BoardArray]:
-    """These columns of the classes, or else of all solutions, in new arrays."""
+def fields_of(
+    job: Job, arrays: Iterable[BoardArray], as_classes: bool, names: Sequence[str]
+) -> Iterator[NDArray[np.int16]]:
+    """These columns of the classes, or else of all solutions, in new arrays of int16."""
     fields = list(map(column_names(job.puzzle.n, with_orbit=True).index, names))
     for array in arrays:
         if as_classes == job.unique:
-            yield array[fields]
+            yield array[fields].astype(np.int16)
         elif as_classes:
-            yield classes_of(array)[fields]
+            yield classes_of(array)[fields].astype(np.int16)
         else:
-            yield from map(np.array, image_fields(array, fields))
+            yield from (np.array(image, np.int16) for image in image_fields(array, fields))

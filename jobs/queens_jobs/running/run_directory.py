@@ -43,11 +43,14 @@ def begin(lease: Lease, plan: Plan, earlier: Ledger | None) -> Ledger:
     """Go on from the earlier work, or else clear the directory for the plan."""
     lease.check()
     layout.clear_drafts(lease.store)
+    if lease.store.has(layout.PLAN):  # a directory with data but no plan would be taken for someone else's
+        layout.mark_unfinished(lease.store)
     if earlier:
         lease.store.delete(layout.MANIFEST)
         return earlier
     layout.clear_results(lease.store)
     layout.write_plan(lease.store, plan)
+    layout.mark_unfinished(lease.store)
     return Ledger(plan)
 
 
@@ -59,6 +62,7 @@ def seal(lease: Lease, ledger: Ledger) -> Summary:
     ledger.sealed = True
     summary = summarise(ledger)
     write_manifest(lease.store, ledger, summary)
+    layout.unmark_unfinished(lease.store)
     return summary
 
 

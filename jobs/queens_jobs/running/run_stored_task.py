@@ -29,7 +29,9 @@ def perform_and_publish(lease: Marker, engine: str | None, channel: str | None, 
     output = method_of(job).compute(task, engine)
     if isinstance(output, Boards):
         arrays = reported(output.arrays, channel, task.index, output.progress)
-        part = _publish(lease, task, lambda sink: write_boards(sink, job.puzzle.n, job.unique, arrays))
+        part = _publish(
+            lease, task, lambda sink: write_boards(sink, job.puzzle.n, job.unique, arrays, run_format=task.format)
+        )
         counts = dict(output.counts)
     else:
         terms = all_terms(output, channel, task)

@@ -9,7 +9,7 @@ from queens_jobs.methods.interface import Sums
 from queens_jobs.model.job import Task
 from queens_jobs.model.records import Part, Record
 from queens_jobs.running.task_progress import reported
-from queens_jobs.running.worker import worker_name
+from queens_jobs.running.worker import worker_label
 
 
 def perform(engine: str | None, channel: str | None, task: Task) -> Record:
@@ -24,4 +24,4 @@ def all_terms(sums: Sums, channel: str | None, task: Task) -> list[Term]:
 
 def record_of(task: Task, counts: dict[str, int], part: Part | None, started: float) -> Record:
     seconds = round(work_clock() - started, 4)
-    return Record(task.index, task.start, task.stop, counts, part, seconds, worker_name())
+    return Record(task.index, task.start, task.stop, counts, part, seconds, worker_label())

@@ -6,12 +6,16 @@ from dataclasses import replace
 
 from queens_core.puzzle import InputError
 from queens_jobs.methods import engine_for
-from queens_jobs.model.job import Plan, field_difference
+from queens_jobs.model.job import Plan, column_bits, field_difference
 from queens_jobs.model.records import Ledger
 from queens_jobs.model.shards import Shard, deal
 from queens_jobs.storage import layout
 from queens_jobs.storage.stores import Store
 
+_TWO_RELEASES = (
+    "Two releases of queens began them. Merge only the shards of one release, and then finish the merged run "
+    "with the job's own command, without --shard"
+)
 _log = logging.getLogger("queens")
 
 
@@ -37,7 +41,8 @@ def require_same_plan(others: dict[Store, Plan], store: Store, plan: Plan) -> No
         raise InputError(
             f"{first} and {store} count one board by different methods, {ours.job.method} and {plan.job.method}. "
             f"Count the share of {store} again with --engine {engine_for(ours.job)}, "
-            f"or that of {first} with --engine {engine_for(plan.job)}"
+            f"or that of {first} with --engine {engine_for(plan.job)}. Or merge only the shards of one method, "
+            "and then finish the merged run with the job's own command, without --shard"
         )
     if differs := field_difference(ours.job.fields(), plan.job.fields()):
         raise InputError(
@@ -47,7 +52,12 @@ def require_same_plan(others: dict[Store, Plan], store: Store, plan: Plan) -> No
     if (ours.frame, ours.starts) != (plan.frame, plan.starts):
         raise InputError(
             f"{first} and {store} hold different plans of one job, with {len(ours):,} and {len(plan):,} tasks. "
-            "Begin every shard with the same release of queens; or merge those of one plan, and resume the merged run"
+            f"{_TWO_RELEASES}"
+        )
+    if plan.job.stores_boards and column_bits(ours.format) != column_bits(plan.format):
+        raise InputError(
+            f"{first} and {store} have the formats {ours.format} and {plan.format}, whose columns differ in type. "
+            f"{_TWO_RELEASES}"
         )
 
 

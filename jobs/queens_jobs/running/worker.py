@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import pickle
-import platform
 import sys
 import threading
 import time
@@ -90,13 +89,13 @@ def _dask_task() -> _DaskTask | None:
     return _DaskTask(module.get_worker(), key)
 
 
-def worker_name() -> str:
-    """The worker's address, thread and host. A name would not do: a job that replaces another inherits it."""
+def worker_label() -> str:
+    """Return a label for this worker thread. A run may be published, so the label holds no host name or address."""
     task = _dask_task()
     if task is None:
         return "the driver"
-    address, thread = task.worker.address.rpartition("/")[2], threading.current_thread().name.rpartition("-")[2]
-    return f"{address}/{thread} on {platform.node()}"
+    thread = threading.current_thread().name.rpartition("-")[2]
+    return f"{task.worker.id[-8:]}/{thread}"  # Dask gives each worker a random id
 
 
 def log_event(topic: str, message: Mapping[str, object]) -> None:

@@ -15,6 +15,15 @@ from queens_jobs.storage.stores import TEMPORARY, Store, write
 from queens_jobs.storage.typed_json import Natural, Positive, decode, encode
 
 PLAN, MANIFEST, JOURNAL, DATA = PLAN_FILE, "_manifest.json", "_journal", "data"
+# This file is not Parquet, so it stops any other program that would read only some of a run. It sorts before the parts.
+UNFINISHED = "part--UNFINISHED-RUN--resume-it-first.parquet"
+_UNFINISHED_TEXT = """\
+This run of queens is not finished, so this directory holds only some of its rows.
+This file is here to stop programs from reading those rows as if they were all of them.
+
+To finish the run, give the command that began it again. The file is then removed.
+To read the finished parts anyway, use the pattern part-[0-9]*.parquet, or give a queens command --partial.
+"""
 JOURNAL_FILE = re.compile(r"[0-9]{20}-[0-9a-f]{8}\.jsonl")
 _PART_FILE = re.compile(r"part-([0-9]{7})\.parquet")
 _BOOKKEEPING = re.compile(f"({LEASE}|{TEMPORARY})[0-9a-f]{{32}}")
@@ -136,6 +145,20 @@ def _numbering_of_format_1(job: Job) -> dict[str, int]:
     if job.puzzle.n > 24:
         return {"band_height": 1}
     return {"band_height": 32 if job.puzzle.n % 2 else 8}
+
+
+def mark_unfinished(store: Store) -> None:
+    """Call this before adding or deleting any part."""
+    write(store, f"{DATA}/{UNFINISHED}", _UNFINISHED_TEXT)
+
+
+def is_marked_unfinished(store: Store) -> bool:
+    return store.has(f"{DATA}/{UNFINISHED}")
+
+
+def unmark_unfinished(store: Store) -> None:
+    """Call this last, after writing the manifest."""
+    store.delete(f"{DATA}/{UNFINISHED}")
 
 
 def clear_drafts(store: Store) -> None:

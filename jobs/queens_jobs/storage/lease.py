@@ -60,17 +60,23 @@ def _is_fresh(holder: _Holder) -> bool:
     return time.time() - holder.renewed < _SILENCE_SECONDS
 
 
-def _lives_here(name: str, holder: _Holder) -> bool:
-    """A process may outlive its run, as a notebook does. One that is only suspended keeps its lease."""
+def _is_alive_here(name: str, holder: _Holder) -> bool | None:
+    """Return whether a driver on this machine is alive, or None if only watching its lease can tell.
+
+    A process may outlive its run, as a notebook does, and a process id may be used again. But a lease that looks old,
+    or that seems to be another process's, may only mean that the clock has been set.
+    A suspended driver keeps its lease.
+    """
+    if holder.pid == os.getpid():
+        return name in _held_here
     try:
         process = psutil.Process(holder.pid)
-        if process.status() == psutil.STATUS_ZOMBIE or abs(_born(process) - (holder.born or 0)) >= 2:
-            return False
-        if holder.pid == os.getpid():
-            return name in _held_here
-        return process.status() == psutil.STATUS_STOPPED or _is_fresh(holder)
+        status, is_same_process = process.status(), abs(_born(process) - (holder.born or 0)) < 2
     except psutil.Error:
         return False
+    if status == psutil.STATUS_ZOMBIE:
+        return False
+    return True if is_same_process and (status == psutil.STATUS_STOPPED or _is_fresh(holder)) else None
 
 
 def _is_renewed(store: Store, name: str, text: bytes) -> bool:
@@ -93,12 +99,12 @@ def live_driver(store: Store, own: str | None = None) -> str | None:
         if (text := store.read(name)) is None:
             continue
         holder = _holder(text)
-        if holder and holder.machine == _machine():
-            alive = _lives_here(name, holder)
-        elif own:
+        is_here = holder is not None and holder.machine == _machine()
+        alive = _is_alive_here(name, holder) if holder and is_here else None
+        if alive is None and own:
             alive = _is_renewed(store, name, text)
-        else:
-            alive = holder is not None and _is_fresh(holder)
+        elif alive is None:  # one who only asks does not wait
+            alive = holder is not None and not is_here and _is_fresh(holder)
         if alive:
             return f"process {holder.pid} on {holder.machine.split()[0]}" if holder else f"the holder of {name}"
         if own:
@@ -115,7 +121,7 @@ class Lease:
 
     def check(self) -> None:
         """Call this often, and before changing the directory. If the lease is in doubt, it waits for the store."""
-        if time.time() - self._renewed > _SILENCE_SECONDS / 2:
+        if abs(time.time() - self._renewed) > _SILENCE_SECONDS / 2:
             self.renew(self.store)
         self.raise_if_lost()
 
@@ -132,7 +138,7 @@ class Lease:
         if self._loss is None and store.has(self.name):
             self.write(store)
             # After a silence, a rival may have deleted the lease just before this write brought it back.
-            if time.time() - before < _SILENCE_SECONDS or not _other_leases(store, self.name):
+            if abs(time.time() - before) < _SILENCE_SECONDS or not _other_leases(store, self.name):
                 self._renewed = started
                 return
         self._loss = self._loss or _how_lost(store)

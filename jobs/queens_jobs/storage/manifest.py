@@ -7,7 +7,7 @@ from queens_jobs.model.provenance import Effort, Origin
 from queens_jobs.model.records import Ledger, Part
 from queens_jobs.model.summary import Summary, summary_json
 from queens_jobs.storage import journal
-from queens_jobs.storage.layout import DATA, MANIFEST, part_name, part_task
+from queens_jobs.storage.layout import DATA, MANIFEST, is_marked_unfinished, part_name, part_task
 from queens_jobs.storage.stores import Store, write
 from queens_jobs.storage.typed_json import Count, Duration, Natural, Time, decode, encode
 
@@ -87,7 +87,7 @@ def from_manifest(plan: Plan, text: bytes) -> Ledger | None:
 
 def read_ledger(store: Store, plan: Plan) -> Ledger:
     """The state of a run. A task is done only if its record fits the plan and its part is there, at its size."""
-    text = store.read(MANIFEST)
+    text = None if is_marked_unfinished(store) else store.read(MANIFEST)  # a driver may die between the two
     if text and (finished := from_manifest(plan, text)) and not missing_parts(store, finished):
         return finished
     ledger, sizes = Ledger(plan), store.sizes(DATA)

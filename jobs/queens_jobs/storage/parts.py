@@ -13,10 +13,12 @@ from queens_core._util.work_time import setting_up
 from queens_core.board_arrays import BoardArray
 from queens_core.puzzle import Solution
 from queens_core.sums import Term
+from queens_jobs.model.job import FORMAT, column_bits
 from queens_jobs.storage.layout import part_path
 from queens_jobs.storage.stores import Store
 
 ROW_GROUP = 1 << 19  # large enough that framing, which holds the GIL, costs little; small enough for a lookup
+_OFF_THE_BOARD = 127
 FIRST_ROWS = "queens.first_rows"  # footer key: each row group's first board, which statistics cannot give
 SUMS = pa.schema(
     pa.field(name, kind, nullable=False)
@@ -29,8 +31,10 @@ def column_names(n: int, with_orbit: bool) -> list[str]:
     return [*rows, "orbit"] if with_orbit else rows
 
 
-def board_schema(n: int, with_orbit: bool) -> pa.Schema:
-    return pa.schema(pa.field(name, pa.int8(), nullable=False) for name in column_names(n, with_orbit))
+def board_schema(n: int, with_orbit: bool, run_format: int = FORMAT) -> pa.Schema:
+    """Return the schema of a part. Users get the newest: its int16 holds any sum or product of two columns."""
+    kind = pa.type_for_alias(f"int{column_bits(run_format)}")
+    return pa.schema(pa.field(name, kind, nullable=False) for name in column_names(n, with_orbit))
 
 
 def write_sums(sink: BinaryIO, terms: Sequence[Term]) -> int:
@@ -65,7 +69,9 @@ def read_group(part: pq.ParquetFile, group: int, threads: bool = False) -> Board
     array = np.empty((table.num_columns, table.num_rows), np.int8)
     for field, column in zip(array, table.columns, strict=True):
         values = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-        field[:] = np.frombuffer(values.buffers()[1], np.int8, len(values), values.offset)
+        size = values.type.byte_width
+        unsigned = np.frombuffer(values.buffers()[1], f"u{size}", len(values), values.offset * size)
+        np.minimum(unsigned, _OFF_THE_BOARD, out=field, casting="unsafe")  # so that no value wraps onto the board
     return array
 
 

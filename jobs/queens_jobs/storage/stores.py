@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -12,6 +13,9 @@ from typing import Protocol, Self
 import pyarrow as pa
 from pyarrow import fs
 
+from queens_core._util.lazy import Library
+
+_fcntl = Library("fcntl")  # Windows has none
 TEMPORARY = "_tmp-"
 
 
@@ -64,6 +68,15 @@ def write(store: Store, name: str, text: str) -> None:
     with store.draft() as draft:
         draft.write_bytes(text.encode())
         store.publish(draft, name)
+
+
+def _sync(descriptor: int) -> None:
+    """Wait until a file is on the disk. On macOS, fsync alone leaves it in the drive's own cache."""
+    if sys.platform == "darwin":
+        with suppress(OSError):  # some file systems, such as network shares, have only fsync
+            _fcntl.fcntl(descriptor, _fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 @dataclass(frozen=True)
@@ -127,13 +140,13 @@ class LocalStore:
         target = self.root / name
         # Windows syncs only what is open for writing. A draft may be a link to a read-only part, though.
         with draft.open("r+b" if os.access(draft, os.W_OK) else "rb") as file:
-            os.fsync(file.fileno())
+            _sync(file.fileno())
         target.parent.mkdir(exist_ok=True)
         os.replace(draft, target)
         with suppress(OSError):  # not every system can sync a folder
             folder = os.open(target.parent, os.O_RDONLY)
             try:
-                os.fsync(folder)
+                _sync(folder)
             finally:
                 os.close(folder)
 

@@ -97,6 +97,8 @@ def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
     if manifest is None:
         done = f"{ledger.tasks_done:,} of {len(plan.own_tasks):,} tasks are done"
         outcome.faults.append(Fault(f"{MANIFEST}: is missing, so the run is unfinished; {done}"))
+    elif not repairable and layout.is_marked_unfinished(store):
+        outcome.faults.append(Fault(f"{DATA}/{layout.UNFINISHED}: is still there, so the run is unfinished"))
     return _verdict(ledger, outcome, asked.repair and repairable, remedy)
 
 
@@ -155,7 +157,7 @@ def _file_faults(store: Store, ledger: Ledger, finished: bool) -> Iterator[Fault
         elif part and size != part.bytes:
             problem = "is missing" if size is None else f"has {size:,} bytes, not the recorded {part.bytes:,}"
             yield Fault(f"{part_path(index)}: {problem}", index)
-    for name in sizes:
+    for name in sorted(sizes.keys() - {layout.UNFINISHED}):
         # A part without a record is one whose driver died just then; its task will replace it.
         task = part_task(name)
         if task is None or not plan.owns(task) or (ledger.done[task] and task not in ledger.parts):
@@ -226,6 +228,7 @@ def _same_efforts(stated: Ledger, recorded: Ledger) -> bool:
 def _repair(store: Store, faults: list[Fault], plan: Plan) -> None:
     """Leave a run that resuming makes right."""
     dropped = {fault.task for fault in faults if fault.task is not None}
+    layout.mark_unfinished(store)
     store.delete(MANIFEST)
     journal.forget(store, plan, dropped)
     for task in dropped:

@@ -115,7 +115,7 @@ def _digest(found: Iterable[BoardArray], columns: int) -> _Digest:
 def _checked_groups(store: Store, task: Task, counts: Counter[str]) -> Iterator[BoardArray]:
     """Rows rise within a part and stay inside its range, and the ranges rise: so rows rise across parts too."""
     n, unique = task.job.puzzle.n, task.job.unique
-    part, checker = _read(store, task, parts.board_schema(n, unique)), RowChecker(task.job.puzzle)
+    part, checker = _read(store, task, parts.board_schema(n, unique, task.format)), RowChecker(task.job.puzzle)
     first_rows, before = [], 0
     for group in range(part.num_row_groups):
         with _reading(f"row group {group} cannot be read"):

@@ -1,4 +1,4 @@
-"""The framing of a Parquet file of required int8 columns: page headers, row groups and the footer.
+"""The framing of a Parquet file of required integer columns: page headers, row groups and the footer.
 
 Structs, fields and constants have the names and numbers of `parquet.thrift` in the Parquet specification.
 A column chunk is one dictionary page and one data page.
@@ -16,7 +16,7 @@ from queens_jobs.storage.parquet.thrift import BINARY, BOOL, I8, I32, I64, STRIN
 MAGIC = b"PAR1"
 INT32 = 1  # Type
 REQUIRED = 0  # FieldRepetitionType
-INT_8 = 15  # ConvertedType
+INT_BY_BITS = {8: 15, 16: 16}  # ConvertedType: INT_8 and INT_16
 PLAIN, RLE, RLE_DICTIONARY = 0, 3, 8  # Encoding
 ZSTD = 6  # CompressionCodec
 DATA_PAGE, DICTIONARY_PAGE = 0, 2  # PageType
@@ -149,17 +149,17 @@ def _ascending(column_idx: int) -> bytes:
 
 
 @cache
-def _int8_column(name: str) -> bytes:
-    int8 = LogicalType(INTEGER=IntType(bitWidth=8, isSigned=True))
-    return SchemaElement(type=INT32, repetition_type=REQUIRED, name=name, converted_type=INT_8, logicalType=int8)
+def _column(name: str, bits: int) -> bytes:
+    logical, converted = LogicalType(INTEGER=IntType(bitWidth=bits, isSigned=True)), INT_BY_BITS[bits]
+    return SchemaElement(type=INT32, repetition_type=REQUIRED, name=name, converted_type=converted, logicalType=logical)
 
 
 class FileWriter:
     """Writes row groups as they come, and never seeks. The file is readable only after `finish`."""
 
-    def __init__(self, sink: BinaryIO, names: Sequence[str], sorted_columns: int) -> None:
-        """The rows must be sorted by the first `sorted_columns` columns."""
-        self._sink, self._names = sink, names
+    def __init__(self, sink: BinaryIO, names: Sequence[str], bits: int, sorted_columns: int) -> None:
+        """Readers get integers of `bits` bits. The rows must be sorted by the first `sorted_columns` columns."""
+        self._sink, self._names, self._bits = sink, names, bits
         self._order = {"sorting_columns": list(map(_ascending, range(sorted_columns)))} if sorted_columns else {}
         self._row_groups: list[bytes] = []
         self.rows = 0
@@ -203,9 +203,10 @@ class FileWriter:
         self._sink.write(b"".join(pieces))
 
     def finish(self, metadata: Mapping[str, str]) -> None:
+        columns = [_column(name, self._bits) for name in self._names]
         footer = FileMetaData(
             version=1,
-            schema=[SchemaElement(name="schema", num_children=len(self._names)), *map(_int8_column, self._names)],
+            schema=[SchemaElement(name="schema", num_children=len(self._names)), *columns],
             num_rows=self.rows,
             row_groups=self._row_groups,
             key_value_metadata=[KeyValue(key=key, value=value) for key, value in metadata.items()],

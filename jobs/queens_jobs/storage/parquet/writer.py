@@ -10,6 +10,7 @@ from queens_core._util.buffer_pool import BufferPool
 from queens_core.board_arrays import BoardArray
 from queens_core.puzzle import MAX_N
 from queens_core.simd.vectors import Array
+from queens_jobs.model.job import FORMAT, column_bits
 from queens_jobs.storage.parquet.metadata import FileWriter
 from queens_jobs.storage.parquet.pages import PADDING, new_pages, pack
 from queens_jobs.storage.parts import FIRST_ROWS, ROW_GROUP, column_names
@@ -18,11 +19,18 @@ _groups = BufferPool(lambda: np.empty((MAX_N + 1, ROW_GROUP + PADDING), np.int8)
 _pages = BufferPool(lambda: new_pages(MAX_N + 1, ROW_GROUP))
 
 
-def write_boards(sink: BinaryIO, n: int, with_orbit: bool, arrays: Iterable[BoardArray], in_order: bool = True) -> int:
+def write_boards(
+    sink: BinaryIO,
+    n: int,
+    with_orbit: bool,
+    arrays: Iterable[BoardArray],
+    in_order: bool = True,
+    run_format: int = FORMAT,
+) -> int:
     """Write a whole file, and return its number of rows. With `in_order`, it declares that `q0` is sorted."""
     names = column_names(n, with_orbit)
     # The whole order could be declared, but Polars 1.10 to 1.30 would take each column to be sorted by itself.
-    writer = FileWriter(sink, names, sorted_columns=1 if in_order else 0)
+    writer = FileWriter(sink, names, column_bits(run_format), sorted_columns=1 if in_order else 0)
     first_rows = []
     with _groups.borrow() as widest, _pages.borrow() as pages:
         group = widest[: len(names)]
