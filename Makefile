@@ -24,7 +24,7 @@ test-slow: .venv/has-dev
 test-floors:
 	$(PYTHON) -m venv --clear .venv-floors
 	$(PYTHON) .ci/floors.py > .venv-floors/floors.txt
-	.venv-floors/bin/pip install --quiet --no-compile --constraint .venv-floors/floors.txt --editable ".[jobqueue,sql,test]"
+	.venv-floors/bin/pip install --quiet --no-compile --constraint .venv-floors/floors.txt --editable ".[jobqueue,test]"
 	.venv-floors/bin/pytest $(IN_PARALLEL)
 
 # The ARM build under emulation must give the results of this machine. It needs apt-get and micromamba, and is slow.
@@ -40,8 +40,8 @@ lint: .venv/has-dev
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
-.venv/has-test: EXTRAS := [jobqueue,sql,test]
-.venv/has-dev: EXTRAS := [jobqueue,sql,test,dev]
+.venv/has-test: EXTRAS := [jobqueue,test]
+.venv/has-dev: EXTRAS := [jobqueue,test,dev]
 .venv/has-base .venv/has-test .venv/has-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable ".$(EXTRAS)"
 	touch $@

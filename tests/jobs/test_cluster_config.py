@@ -120,6 +120,31 @@ def test_the_users_filters_do_not_reach_the_batch_system(tmp_path, monkeypatch):
     assert seen == {"SBATCH_ACCOUNT=from-the-profile"}
 
 
+@pytest.mark.parametrize("own", ["--mem-per-cpu=1G", "--mem-per-gpu 1G", "--mem=0", "--mem-bind=local"])
+def test_the_users_request_for_memory_replaces_ours(own):
+    script = Batch(type="slurm", cores=2, memory="2GB", walltime="00:10:00", directives=(own,)).job_script()
+    assert f"#SBATCH {own}\n" in script and ("#SBATCH --mem=2G" in script) == ("bind" in own)
+
+
+def test_jobs_on_other_slurm_clusters_are_listed_and_cancelled_there(tmp_path, monkeypatch):
+    commands = {
+        "sbatch": 'echo "Submitted batch job 7 on cluster ${1#--clusters=}"',
+        "squeue": 'case "$*" in *--clusters=east) printf "CLUSTER: east\\n7|None\\n";; esac',
+        "scancel": f'echo "$*" >> {tmp_path}/cancelled',
+    }
+    for name, line in commands.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{line}\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    queue = Queue("slurm", tmp_path)
+    east, west = (queue.submit(f"#!/bin/sh\n#SBATCH --clusters={name}\ntrue") for name in ("east", "west"))
+    assert east != west and queue.unfinished() == {east}
+    queue.cancel([east, west])
+    assert (tmp_path / "cancelled").read_text().splitlines() == ["--clusters=east 7", "--clusters=west 7"]
+    (tmp_path / "slurm-7.out").write_text("the last line")
+    assert queue.log_tail(east).endswith("the last line")
+
+
 def test_sge_jobs_ask_for_cores_and_memory_unless_a_directive_does():
     settings = {"type": "sge", "cores": 4, "memory": "8GiB", "walltime": "01:00:00"}
     assert "#$ -pe smp 4\n#$ -l mem_free=2048M\n" in Batch(**settings).job_script()

@@ -105,6 +105,15 @@ def test_worker_jobs_end_and_are_replaced(tmp_path):
     assert not any((tmp_path / "keys").iterdir())
 
 
+def test_the_cluster_file_decides_the_memory_and_the_partition(tmp_path):
+    file = config(tmp_path, 'queue = "main"\nlog_directory = "my #logs"\ndirectives = ["--mem-per-cpu=1G"]')
+    profile = {"SBATCH_PARTITION": "nowhere", "SBATCH_MEM_PER_NODE": "999G"}
+    assert queens_json("count", 10, "--cluster", file, "--workers", 1, cwd=tmp_path, env=profile)["total"] == "724"
+    assert "Partition=main" in (job := slurm_says("scontrol", "--oneliner", "show", "jobs").splitlines()[-1])
+    assert "MinMemoryCPU=1G" in job and any((tmp_path / "my #logs").iterdir())
+    wait_until(queue_is_empty, 30)
+
+
 def test_ctrl_c_leaves_no_job_and_keys_are_private(tmp_path):
     with driver("count", 22, "--out", "run", "--cluster", config(tmp_path), "--workers", 4, cwd=tmp_path) as process:
         wait_for_journal(tmp_path / "run")

@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterable, Mapping
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, BinaryIO
 
-from queens_core.puzzle import InputError, Puzzle, SquareLike
+from queens_core.puzzle import Puzzle, SquareLike
 from queens_jobs.api.cluster_args import checked_workers
 from queens_jobs.formats.board_files import read_puzzle
 from queens_jobs.formats.quantities import counted, duration_text
@@ -89,16 +89,18 @@ def sql(
 
 
 def searched_tables(puzzle: Puzzle, workers: int | None, progress: bool) -> dict[str, Table]:
-    from dask.system import CPU_COUNT
-
+    from queens_jobs.model.machine import usable_cores
     from queens_jobs.reading.arrow_tables import source_table
     from queens_jobs.reading.sources import searched_source, with_tasks_of
 
-    job, threads = make_job("enumerate", puzzle), checked_workers(workers) or CPU_COUNT
+    job, threads = make_job("enumerate", puzzle), checked_workers(workers) or usable_cores()
     if is_long := (seconds := method_of(job).seconds(job) / threads) > _LONG_SECONDS:
         _log.info(f"A whole pass over a table takes about {duration_text(seconds)} on {counted(threads, 'core')}.")
     source, progress = searched_source(with_tasks_of(job, _TASK_ROWS, _MOST_TASKS)), progress and is_long
-    return {name: source_table(source, name == "solutions", threads, progress) for name in ("classes", "solutions")}
+    return {
+        name: source_table(source, name == "solutions", threads, progress)._replace(threads=threads)
+        for name in ("classes", "solutions")
+    }
 
 
 def answer_to(
@@ -128,14 +130,6 @@ def answer_text(tables: Mapping[str, Table], query: str, as_json: bool) -> Gener
 
 
 def _answer(tables: Mapping[str, Table], query: str) -> AbstractContextManager[AnswerStream]:
-    from importlib.metadata import PackageNotFoundError, version
-
-    try:
-        is_new_enough = int(version("duckdb").partition(".")[0]) >= 2  # older ones read a stream once, or all ahead
-    except PackageNotFoundError:
-        is_new_enough = False
-    if not is_new_enough:
-        raise InputError('queries need DuckDB 2 or later, in the sql extra: pip install -e ".[sql]" in the checkout')
     from queens_jobs.reading.sql import answer
 
     return answer(tables, query)

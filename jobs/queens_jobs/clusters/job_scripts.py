@@ -73,7 +73,7 @@ class KeyFiles(NamedTuple):
 
 def job_class(system: str) -> Any:
     if not (find_spec("cryptography") and find_spec("dask_jobqueue")):
-        raise InputError(f'{system} needs the jobqueue extra: pip install -e ".[jobqueue]" in the checkout')
+        raise InputError(f'{system} needs the jobqueue extra: pip install "queens-dask[jobqueue]"')
     on_interrupt = signal.getsignal(signal.SIGINT)
     found = getattr(_dask_jobqueue, f"{system.upper()}Cluster").job_cls
     signal.signal(signal.SIGINT, on_interrupt)  # importing jobqueue makes Ctrl-C exit with status 0
@@ -99,6 +99,7 @@ def job_script(settings: BatchSettings, scheduler: str, name: str, keys: KeyFile
         python=shlex.quote(str(settings.python or sys.executable)),
         log_directory=settings.log_directory and _LOGS,
         job_script_prologue=list(settings.prologue),
+        job_directives_skip=["--mem="] if _has_own_slurm_memory(settings) else [],
         job_extra_directives=[*_sge_requests(settings), *settings.directives],
         worker_extra_args=[shlex.quote(word) for word in _worker_flags(settings, keys)],
         **{"account" if settings.type in ("slurm", "pbs") else "project": account},
@@ -125,6 +126,12 @@ def _worker_flags(settings: BatchSettings, keys: KeyFiles | None) -> list[str]:
     if keys:
         flags += ["--tls-ca-file", keys.ca_file, "--tls-cert", keys.cert, "--tls-key", keys.key]
     return [*flags, "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+def _has_own_slurm_memory(settings: BatchSettings) -> bool:
+    """sbatch takes only one of --mem, --mem-per-cpu and --mem-per-gpu, so the user's request replaces ours."""
+    requests = (re.search(r"(^|\s)--mem(-per-[cg]pu)?[= ]", directive) for directive in settings.directives)
+    return settings.type == "slurm" and any(requests)
 
 
 def _sge_requests(settings: BatchSettings) -> list[str]:

@@ -4,14 +4,13 @@ import logging
 from contextlib import AbstractContextManager
 from typing import Self
 
-from dask.system import CPU_COUNT
 from distributed import Client, LocalCluster, SpecCluster
-from distributed.system import MEMORY_LIMIT
 from msgspec.structs import replace
 
 from queens_jobs.clusters.clients import closing, has_dashboard, own_cluster
 from queens_jobs.clusters.interface import Capacity, Cluster, Connection, Workers
 from queens_jobs.model.errors import RunError, cause
+from queens_jobs.model.machine import usable_cores, usable_memory
 
 
 class Local(Cluster, frozen=True, kw_only=True):
@@ -25,13 +24,13 @@ class Local(Cluster, frozen=True, kw_only=True):
         return replace(self, workers=workers)
 
     def capacities(self, client: Client) -> list[Capacity]:
-        return [Capacity("this machine", self.workers or CPU_COUNT, MEMORY_LIMIT)]
+        return [Capacity("this machine", self.workers or usable_cores(), usable_memory())]
 
     def _start(self) -> AbstractContextManager[SpecCluster]:
         try:
             started = LocalCluster(
                 n_workers=1,
-                threads_per_worker=self.workers or CPU_COUNT,
+                threads_per_worker=self.workers or usable_cores(),
                 processes=False,
                 memory_limit=0,
                 protocol="inproc://",  # no port: anyone who can reach a Dask port can run code through it

@@ -8,8 +8,10 @@ import shlex
 import shutil
 import subprocess
 import tempfile
+from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from queens_core.puzzle import InputError
@@ -37,24 +39,32 @@ class Queue:
         self._system, self._logs, jobs = system, log_directory or Path.cwd(), job_class(system)
         self._submit, self._cancel = shlex.split(jobs.submit_command), shlex.split(jobs.cancel_command)
         self._listing_failed = False
+        self._other_clusters: set[str] = set()  # of Slurm, to which jobs have gone
         if not shutil.which(self._submit[0]):
             raise InputError(f"{self._submit[0]} is not on the PATH; run this where {system} jobs can be submitted")
 
     def submit(self, script: str) -> str:
-        """The job's number. A refusal is a RunError."""
+        """Submit a job, and return its id. A refusal is a RunError.
+
+        The id is the job's number. For a job on another Slurm cluster, it is "NUMBER;CLUSTER", as in sbatch --parsable.
+        """
+        flags = _slurm_flags(script) if self._system == "slurm" else []
         with tempfile.NamedTemporaryFile("w", prefix="queens-", suffix=".sh") as file:
             file.write(script)
             file.flush()
             # LSF reads a script's directives only from its standard input.
-            said = _run(self._submit, script) if self._system == "lsf" else _run([*self._submit, file.name])
-        if numbers := _SUBMITTED.findall(said):
-            return numbers[-1]
-        raise RunError(f"{self._submit[0]} gave no job number: {' '.join(said.split())}")
+            said = _run(self._submit, script) if self._system == "lsf" else _run([*self._submit, *flags, file.name])
+        if not (numbers := _SUBMITTED.findall(said)):
+            raise RunError(f"{self._submit[0]} gave no job number: {' '.join(said.split())}")
+        if cluster := re.search(rf"{numbers[-1]}(?: on cluster |;)(\S+)", said):
+            self._other_clusters.add(cluster[1])
+            return f"{numbers[-1]};{cluster[1]}"
+        return numbers[-1]
 
     def unfinished(self) -> set[str] | None:
-        """The numbers of the user's jobs, or None if the system does not say."""
+        """Return the ids of the user's jobs, or None if the system does not say."""
         try:
-            said = _run([*_LISTINGS[self._system].split(), getpass.getuser()])
+            return set().union(*map(self._unfinished_on, self._other_clusters or [""]))
         except RunError as error:
             if "No unfinished job" in str(error):  # to LSF, that is an error
                 return set()
@@ -62,16 +72,24 @@ class Queue:
                 _log.warning(f"Cannot list the queue, so a job that dies before it connects goes unnoticed: {error}")
             self._listing_failed = True
             return None
+
+    def _unfinished_on(self, cluster: str) -> set[str]:
+        said = _run([*_LISTINGS[self._system].split(), getpass.getuser(), *_cluster_flags(cluster)])
         numbers = (re.match(" *([0-9]+)", line) for line in said.splitlines() if not _STUCK.search(line))
-        return {number[1] for number in numbers if number}
+        return {f"{number[1]};{cluster}" if cluster else number[1] for number in numbers if number}
 
-    def cancel(self, numbers: Collection[str]) -> None:
-        if numbers:
+    def cancel(self, jobs: Collection[str]) -> None:
+        by_cluster = defaultdict(list)
+        for job in jobs:
+            number, _, cluster = job.partition(";")
+            by_cluster[cluster].append(number)
+        for cluster, numbers in by_cluster.items():
             with suppress(RunError):  # some have ended by themselves
-                _run([*self._cancel, *numbers])
+                _run([*self._cancel, *_cluster_flags(cluster), *numbers])
 
-    def log_tail(self, number: str) -> str:
+    def log_tail(self, job: str) -> str:
         """A sentence, and the last lines that the job wrote."""
+        number = job.partition(";")[0]
         named = re.compile(rf"((slurm|{JOB_NAME}.*)[-.][oe]?)?{number}(\.(out|err|.*\.OU|.*\.ER))?")
         with suppress(OSError):
             logs = [file for file in self._logs.iterdir() if named.fullmatch(file.name) and file.is_file()]
@@ -83,6 +101,24 @@ class Queue:
                 if lines:
                     return "\n  ".join([f"Its log, {log}, ends:", *lines])
         return f"It left no log in {self._logs}; can the nodes write there?"
+
+
+def _cluster_flags(cluster: str) -> list[str]:
+    return [f"--clusters={cluster}"] if cluster else []
+
+
+def _slurm_flags(script: str) -> list[str]:
+    """Return the script's directives as flags for sbatch.
+
+    SBATCH_* variables override a script's directives, but flags override the variables. So the cluster file wins, and
+    a variable still fills in what the file leaves out, such as the account.
+    """
+    header = takewhile(lambda line: line.startswith("#") or not line.strip(), script.splitlines())
+    directives = [line.removeprefix("#SBATCH") for line in header if line.startswith("#SBATCH")]
+    try:
+        return [word for directive in directives for word in shlex.split(directive, comments=True)]
+    except ValueError as error:
+        raise InputError(f"a directive of the cluster file cannot be read: {error}") from None
 
 
 def _run(command: list[str], given: str = "") -> str:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from queens_jobs.model.machine import usable_cores
 from queens_jobs.model.records import Progress
 from queens_jobs.reading.read_ahead import read_ahead
 from queens_jobs.reading.reader import OpenRun, Reader, reading
@@ -22,6 +23,7 @@ _showing = Lock()  # a query may scan two tables at once, and there is room for 
 class Table(NamedTuple):
     schema: pa.Schema
     batches: Callable[[Sequence[str]], Generator[pa.RecordBatch]]  # of these columns; each call begins afresh
+    threads: int | None = None  # that a query on it may use; by default, one for each usable core
 
     def stream(self) -> pa.RecordBatchReader:
         return pa.RecordBatchReader.from_batches(self.schema, self.batches(self.schema.names))
@@ -42,7 +44,7 @@ def stored_table(run: OpenRun) -> Table:
 def run_table(reader: Reader, expand: bool) -> Table:
     if reader.job.puzzle.constrained or expand != reader.job.unique:  # then it is stored so, and each column apart
         return stored_table(reader.run)
-    return source_table(stored_source(reader), expand, min(pa.cpu_count(), _MOST_THREADS))
+    return source_table(stored_source(reader), expand, min(usable_cores(), _MOST_THREADS))
 
 
 def source_table(source: Source, expand: bool, threads: int, progress: bool = False) -> Table:

@@ -15,9 +15,10 @@ import pyarrow as pa
 from queens_core.puzzle import InputError
 from queens_jobs.formats.answers import INTEGER_AS_TEXT, AnswerStream
 from queens_jobs.model.errors import RunError
+from queens_jobs.model.machine import usable_cores, usable_memory
 from queens_jobs.reading.arrow_tables import Table
 
-_SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False}
+_SHARE_OF_MEMORY = 0.8  # as DuckDB takes by default
 _NOT_READ = "a column was needed that the plan does not name; name it in the query"
 _BATCH_ROWS = 1 << 16
 _INTERRUPT_SECONDS = 0.02
@@ -63,7 +64,7 @@ def answer(tables: Mapping[str, Table], query: str) -> Iterator[AnswerStream]:
     with (
         tempfile.TemporaryDirectory(prefix="queens-") as spill,
         ExitStack() as scans,
-        closing(duckdb.connect(config=_SETTINGS | {"temp_directory": spill})) as database,
+        closing(duckdb.connect(config=_settings(tables, spill))) as database,
         ThreadPoolExecutor(1, "queens-sql") as thread,
     ):
         running = _Query(database, thread, tables, scans, [])
@@ -73,6 +74,16 @@ def answer(tables: Mapping[str, Table], query: str) -> Iterator[AnswerStream]:
             _make_views(running, columns)
         with running.wait_for(lambda: _start(database, query)) as stream:
             yield AnswerStream(stream.schema, running.batches(stream))
+
+
+def _settings(tables: Mapping[str, Table], spill: str) -> dict[str, Any]:
+    """DuckDB's own figures ignore a job's cgroup and its CPU affinity, and take SLURM_MEM_PER_NODE=0 for 0 bytes."""
+    return {
+        "autoinstall_known_extensions": False,
+        "temp_directory": spill,
+        "threads": min(table.threads or usable_cores() for table in tables.values()),
+        "memory_limit": f"{int(_SHARE_OF_MEMORY * usable_memory())} bytes",
+    }
 
 
 def _make_views(query: _Query, scanned: set[str] | None) -> None:

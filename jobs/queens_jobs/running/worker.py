@@ -49,7 +49,7 @@ def fingerprint() -> str:
 @cache
 def release() -> str:
     """What the driver and every worker must share for their parts to be the same. Other releases call this too."""
-    return f"queens {fingerprint()} with pyarrow {_metadata.version('pyarrow')}"
+    return f"queens-dask {queens_core.__version__} ({fingerprint()}) with pyarrow {_metadata.version('pyarrow')}"
 
 
 def execute(payload: bytes) -> bytes:

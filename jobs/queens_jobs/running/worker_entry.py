@@ -25,7 +25,8 @@ def answer(python: str, release: str, payload: bytes) -> "tuple[str, Any, str]":
         ours = import_module("queens_jobs.running.worker")
         found = ours.release()
     except ImportError as error:
-        return UNFIT, f"cannot import queens ({error}). Install the driver's release of it there", name
+        install = "pip install " + "==".join(release.split()[:2])  # the release begins with a name and a version
+        return UNFIT, f"cannot import queens ({error}). Install the driver's release there: {install}", name
     if found != release:
         return UNFIT, f"has {found}, but the driver has {release}. Install the same there", name
     try:
