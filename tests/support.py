@@ -20,6 +20,7 @@ import pyarrow.parquet as pq
 
 from queens_core.puzzle import InputError, Puzzle, make_puzzle
 from queens_jobs.methods import make_job, method_of
+from queens_jobs.storage.layout import UNFINISHED
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
@@ -112,6 +113,11 @@ def types_given_by(run):
 def hashes(folder):
     files = (path for path in Path(folder).rglob("*") if path.is_file())
     return {str(path.relative_to(folder)): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+
+
+def part_hashes(run):
+    """Of an unfinished run, without the file that marks it as unfinished."""
+    return {name: digest for name, digest in hashes(Path(run, "data")).items() if name != UNFINISHED}
 
 
 def journal_records(run):

@@ -256,4 +256,4 @@ def test_no_flag_is_advised_that_check_lacks(caplog, monkeypatch):
     monkeypatch.setattr(driver, "_LONG_SECONDS", 0)
     monkeypatch.setattr(unit_count, "_QUICK_SECONDS", 0)
     caplog.set_level("WARNING")
-    assert check(15, []).missing == count(15).total and caplog.text.count("--out") == 1
+    assert check(17, []).missing == count(17).total and caplog.text.count("--out") == 1

@@ -54,7 +54,7 @@ def test_classes_are_compared_beside_a_later_total():
 
 
 def test_the_partial_sums_can_be_audited_with_sql(client, tmp_path):
-    assert count(16, tmp_path, client).agrees_with_oeis
+    assert count(16, tmp_path, client, engine="colour-split").agrees_with_oeis
     sums = duckdb.sql(f"SELECT term, sum(value) FROM '{tmp_path}/data/*.parquet' GROUP BY term").fetchall()
     assert dict(sums) == {"total": 14772512, "half_turn": 3000, "quarter_turn": 64}
     assert "stores no boards" in queens("export", tmp_path, "--all", code=2).stderr
@@ -103,7 +103,8 @@ def test_the_colour_split_takes_no_depth():
 @pytest.mark.parametrize(
     ("command", "n", "queens", "method"),
     [
-        ("count", 16, [], "colour-split"),
+        ("count", 16, [], "backtrack"),
+        ("count", 17, [], "colour-split"),
         ("count", 18, [], "rings"),
         ("count", 19, [], "colour-split"),
         ("count", 32, [], "rings"),

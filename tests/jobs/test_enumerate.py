@@ -60,7 +60,7 @@ def test_five_readers_open_the_data(n, finished_run):
     ]
     for frame in frames:
         assert list(frame[names].itertuples(index=False, name=None)) == expected
-        assert {str(kind) for kind in frame[names].dtypes} == {"int8"}
+        assert {str(kind) for kind in frame[names].dtypes} == {"int16"}
 
 
 def test_the_directory_holds_what_the_format_says(finished_run):

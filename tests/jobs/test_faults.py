@@ -23,6 +23,7 @@ from support import (
     hashes,
     held_driver,
     journal_records,
+    part_hashes,
     planned,
     queens,
     queens_json,
@@ -34,7 +35,7 @@ from support import (
 def resume(client, undisturbed):
     def check(run):
         assert not (run / "_manifest.json").exists()
-        assert hashes(run / "data").items() <= undisturbed.items()
+        assert part_hashes(run).items() <= undisturbed.items()
         assert enumerate_solutions(JOB_N, run, client, tasks=JOB_TASKS).agrees_with_oeis
         assert hashes(run / "data") == undisturbed
         assert sorted(record["task"] for record in journal_records(run)) == list(range(JOB_TASKS))
@@ -75,7 +76,7 @@ def test_a_task_that_would_take_years_ends_with_its_driver(client, tmp_path):
         wait_until(busy)
         process.kill()
     wait_until(lambda: not busy())
-    assert not (tmp_path / "data").exists()
+    assert part_hashes(tmp_path) == {}
 
 
 @pytest.mark.slow
@@ -104,12 +105,12 @@ def test_a_run_outlives_a_worker_that_is_killed_in_a_task(tmp_path, undisturbed,
         gate.closed(),
     ):
         running = pool.submit(enumerate_solutions, JOB_N, tmp_path / "run", client, tasks=JOB_TASKS)
-        (held,), (its_address,) = wait_until(gate.held), client.nthreads()
+        (held,), (its_id,) = wait_until(gate.held), client.run(lambda dask_worker: dask_worker.id).values()
         doomed.kill()
         with dask_worker(address, tmp_path):
             assert running.result(120).complete
-    workers = {record["task"]: f"tcp://{record['worker']}" for record in journal_records(tmp_path / "run")}
-    by_the_doomed = [task for task, worker in workers.items() if worker.startswith(f"{its_address}/")]
+    workers = {record["task"]: record["worker"] for record in journal_records(tmp_path / "run")}
+    by_the_doomed = [task for task, worker in workers.items() if worker.startswith(f"{its_id[-8:]}/")]
     assert held.pid == doomed.pid and by_the_doomed and held.task not in by_the_doomed
     assert hashes(tmp_path / "run/data") == undisturbed
 

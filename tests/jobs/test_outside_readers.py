@@ -27,7 +27,7 @@ READERS = {  # each adds up the orbits in a directory of parts
     "pandas": lambda data: pandas.read_parquet(data).orbit.sum(),
     "pyarrow": lambda data: sum(pq.read_table(data)["orbit"].to_pylist()),
     "dask": lambda data: dask.dataframe.read_parquet(data).orbit.sum().compute(scheduler="sync"),
-    "duckdb": lambda data: duckdb.connect().sql(f"SELECT sum(orbit) FROM '{data}/part-*.parquet'").fetchone()[0],
+    "duckdb": lambda data: duckdb.connect().sql(f"SELECT sum(orbit) FROM '{data}/part-*.parquet'").fetchall()[0][0],
     "polars": lambda data: polars.read_parquet(data)["orbit"].sum(),
     "polars, by a pattern": lambda data: polars.scan_parquet(f"{data}/part-*.parquet").collect()["orbit"].sum(),
 }

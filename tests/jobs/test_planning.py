@@ -73,7 +73,7 @@ def test_a_forecast_has_the_tasks_that_the_run_gets(client, tmp_path):
     count(7, tmp_path / "seven", client, depth=2, tasks=1000)
     assert status(tmp_path / "six").tasks == 13
     assert status(tmp_path / "seven").tasks == plan(7, count=True, depth=2, tasks=1000).tasks < 1000
-    assert plan(15, count=True, tasks=100_000).tasks == len(planned("count", 15, tasks=100_000)) < 1000
+    assert plan(17, count=True, tasks=100_000).tasks == len(planned("count", 17, tasks=100_000)) < 1000
 
 
 @pytest.mark.slow

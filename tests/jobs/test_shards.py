@@ -11,7 +11,17 @@ from queens_jobs import InputError, RunError, count, enumerate_solutions, merge,
 from queens_jobs.model.shards import deal
 from queens_jobs.running import merging
 from queens_jobs.storage.stores import LocalStore
-from support import JOB, JOB_TASKS, hashes, held_driver, journal_records, queens, queens_json, wait_for_journal
+from support import (
+    JOB,
+    JOB_TASKS,
+    hashes,
+    held_driver,
+    journal_records,
+    part_hashes,
+    queens,
+    queens_json,
+    wait_for_journal,
+)
 
 JOBS = {
     "classes": partial(enumerate_solutions, 11, tasks=10),
@@ -120,7 +130,7 @@ def test_damaged_parts_are_left_out_and_a_sound_copy_is_taken(shards, plain, fin
     result = queens("merge", *shards, "--out", out, "--json", "--scheduler", client.scheduler.address, code=1)
     assert f"{flipped}: does not match" in result.stderr and f"{lost}: is missing" in result.stderr
     assert json.loads(result.stdout)["missing"] == [int(part.stem[5:]) for part in (flipped, lost)]
-    assert hashes(out / "data").items() < plain.items()
+    assert part_hashes(out).items() < plain.items()
     mended = merge([*shards, finished_run(10, tasks=9)], out, client)
     assert mended.complete and mended.faults == [] and hashes(out / "data") == plain
 

@@ -92,7 +92,7 @@ class Reader:
     def columns(self, *files):
         """End to end."""
         found = self.evaluate(f"numpy.hstack([numpy.array({self.library.columns}) for file in files])", files)
-        assert found.dtype == np.int8
+        assert found.dtype == np.int16
         return found
 
     def aggregates(self, *files):
