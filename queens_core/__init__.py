@@ -4,6 +4,7 @@ from queens_core.board import Board, draw
 from queens_core.puzzle import InputError
 from queens_core.search import solutions
 from queens_core.symmetry.one_board import canonical, is_solution, orbit
+from queens_core.tracing import trace
 
 __version__ = "2.0.0"
-__all__ = ["Board", "InputError", "canonical", "draw", "is_solution", "orbit", "solutions"]
+__all__ = ["Board", "InputError", "canonical", "draw", "is_solution", "orbit", "solutions", "trace"]

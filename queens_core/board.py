@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import product
 
-from queens_core.drawing import Position, as_text, position_of
+from queens_core.drawing import MAX_DRAWN_N, Position, as_text, position_of
 from queens_core.puzzle import MAX_N, InputError, parse_square, whole_number
 
 
@@ -97,15 +97,15 @@ def draw(board: Board | Iterable[int], style: str = "stars") -> str:
     Parameters
     ----------
     board
-        A `Board`, or the column of each row's queen.
+        A `Board`, or the column of each of up to 200 rows' queens.
     style
-        "stars", "matrix", "unicode", "columns", "fen" or "svg".
+        "stars", "matrix", "unicode", "columns", "squares", "fen" or "svg".
     """
     if isinstance(board, Board):
         position = position_on(board)
     elif isinstance(board, Iterable):
         given = tuple(board)
-        n = whole_number("the number of rows", len(given), 1, MAX_N)
+        n = whole_number("the number of rows", len(given), 1, MAX_DRAWN_N)
         position = position_of(tuple(_column(column, n) for column in given))
     else:
         raise InputError(f"a board is a Board, or the column of each row's queen, not {board!r}")

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from queens_core.puzzle import InputError, Solution, Square
 
 GRID_MARKS = {"stars": ("@", "*"), "matrix": ("1", "0"), "unicode": ("♛", "·")}  # for a queen, and for none
-STYLES = (*GRID_MARKS, "columns", "fen", "svg")
+STYLES = (*GRID_MARKS, "columns", "squares", "fen", "svg")
+MAX_DRAWN_N = 200
 SVG_SQUARE = 24  # pixels
-_CROWN = "M.14 .9l-.1-.66 .26 .24 .2-.42 .2 .42 .26-.24-.1 .66z"  # in a unit square; needs no font
+CROWN = "M.14 .9l-.1-.66 .26 .24 .2-.42 .2 .42 .26-.24-.1 .66z"  # in a unit square; needs no font
 
 
 class Position(NamedTuple):
@@ -43,11 +45,22 @@ def as_text(position: Position, style: str) -> str:
     columns = position.columns()
     if style == "fen":
         return fen(columns) if columns else "/".join(map(_fen_row, position.grid("Q", ".")))
+    if style == "squares":
+        return square_names(position)
     if style != "columns":
         raise InputError(f"style must be one of {', '.join(STYLES)}, not {style!r}")
     if columns is None:
         raise InputError("the columns style needs exactly one queen in each row")
     return " ".join(map(str, columns))
+
+
+def square_names(position: Position) -> str:
+    """Name the queens' squares as in chess, where a1 is at the bottom left."""
+    if position.n > len(ascii_lowercase):
+        raise InputError(
+            f"the squares style has letters for only {len(ascii_lowercase)} columns; use the columns style"
+        )
+    return " ".join(f"{ascii_lowercase[column]}{position.n - row}" for row, column in position.queens)
 
 
 def fen(columns: Solution) -> str:
@@ -64,7 +77,7 @@ def svg_group(position: Position) -> str:
     n, columns = position.n, position.columns()
     label = f' data-columns="{" ".join(map(str, columns))}"' if columns else ""
     dark = "".join(f"M{column} {row}h1v1h-1z" for row in range(n) for column in range(1 - row % 2, n, 2))
-    queens = "".join(f'<path transform="translate({column} {row})" d="{_CROWN}"/>' for row, column in position.queens)
+    queens = "".join(f'<path transform="translate({column} {row})" d="{CROWN}"/>' for row, column in position.queens)
     return (
         f'<g{label}><rect width="{n}" height="{n}" fill="#f3ecdf"/>'
         f'<path d="{dark}" fill="#d3bf9f"/><g fill="#1d2433">{queens}</g></g>'

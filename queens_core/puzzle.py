@@ -4,7 +4,7 @@ import operator
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import product
 from typing import Any
 
 MAX_N = 32  # a row is a 32-bit mask
@@ -98,9 +98,11 @@ def require_symmetry(puzzle: Puzzle) -> None:
         raise InputError("placed queens and blocked squares break the symmetry, so there are no classes to list")
 
 
-def make_puzzle(n: Any, queens: Iterable[SquareLike] = (), blocks: Iterable[SquareLike] = ()) -> Puzzle:
-    """Check and normalise a question."""
-    n = whole_number("n", n, 1, MAX_N)
+def make_puzzle(
+    n: Any, queens: Iterable[SquareLike] = (), blocks: Iterable[SquareLike] = (), largest: int = MAX_N
+) -> Puzzle:
+    """Check and normalise a question. Only the search for one solution takes a board that is larger than MAX_N."""
+    n = whole_number("n", n, 1, largest)
 
     def squares(given: Iterable[SquareLike]) -> tuple[Square, ...]:
         if not isinstance(given, Iterable):
@@ -108,10 +110,13 @@ def make_puzzle(n: Any, queens: Iterable[SquareLike] = (), blocks: Iterable[Squa
         return tuple(sorted({parse_square(square, n) for square in ([given] if isinstance(given, str) else given)}))
 
     puzzle = Puzzle(n, squares(queens), squares(blocks))
-    for one, other in combinations(puzzle.queens, 2):
-        if attacks(one, other):
-            raise InputError(f"the queens on {square_name(one, n)} and {square_name(other, n)} attack each other")
+    holders: dict[tuple[int, int], Square] = {}  # of each row, column and diagonal
+    blocked = set(puzzle.blocks)
     for queen in puzzle.queens:
-        if queen in puzzle.blocks:
+        row, column = queen
+        for line in enumerate((row, column, row + column, row - column)):
+            if (other := holders.setdefault(line, queen)) != queen:
+                raise InputError(f"the queens on {square_name(other, n)} and {square_name(queen, n)} attack each other")
+        if queen in blocked:
             raise InputError(f"the queen on {square_name(queen, n)} stands on a blocked square")
     return puzzle

@@ -2,6 +2,8 @@
 
 from queens_core import InputError
 from queens_jobs.api.auditing import check, status, verify
+from queens_jobs.api.one_solution import solve
+from queens_jobs.api.positions import nth, rank
 from queens_jobs.api.puzzle_sets import puzzles, score
 from queens_jobs.api.querying import dataframe, sql
 from queens_jobs.api.reading import open_run
@@ -18,11 +20,14 @@ __all__ = [
     "enumerate_solutions",
     "estimate",
     "merge",
+    "nth",
     "open_run",
     "plan",
     "puzzles",
+    "rank",
     "sample",
     "score",
+    "solve",
     "sql",
     "stats",
     "status",

@@ -21,7 +21,7 @@ from queens_jobs.methods import engine_choices, make_job, method_of, prefixes
 from queens_jobs.sampling import from_trials, trials
 from support import queens, queens_json
 
-# A default changes past 10 (the engine), 14 (the method), 16 (a cluster starts), 20 (`check`) and 24 (the bands).
+# A default changes past 10 (the engine), 16 (the method, and a cluster starts), 20 (`check`) and 24 (the bands).
 SIZES = 4, 6, 7, 8, 9, 10, 11, 12, 14, 15, 16, 17, 20, 21, 24, 25
 DRAWN = [(seed, SIZES[seed % len(SIZES)], KINDS[seed % len(KINDS)]) for seed in range(2 * len(SIZES) * len(KINDS))]
 QUICK = [(0, 9, "lopsided"), (1, 10, "both"), (2, 11, "symmetric"), (3, 15, "hopeless"), (4, 21, "queens")]
@@ -111,6 +111,26 @@ def show(case):
     case.expect_boards(list(islice(solutions(case.n, **case.constraints), SHOWN)), case.boards[:SHOWN])
     if case.has_classes:
         case.expect_boards(list(islice(solutions(case.n, unique=True), SHOWN)), case.stored[:SHOWN])
+
+
+def positions(case):
+    """By listing, and then by counting as far as that can go."""
+    k = len(case.boards) * 2 // 3
+    if len(case.boards):
+        board = tuple(case.boards[k].tolist())
+        assert queens_jobs.nth(case.n, k, **case.constraints) == board
+        assert queens_jobs.rank(board, **case.constraints) == k
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("queens_jobs.api.positions._FEW_TO_SKIP", 0)
+        patch.setattr("queens_jobs.api.positions._SKIP_SECONDS", 1e9)
+        assert not len(case.boards) or queens_jobs.nth(case.n, k, **case.constraints) == board
+        with pytest.raises(InputError, match="no solution number"):
+            queens_jobs.nth(case.n, len(case.boards), **case.constraints)
+
+
+def one_solution(case):
+    found = queens_jobs.solve(case.n, 1, **case.constraints)
+    assert (case.boards == found).all(axis=1).any() if len(case.boards) else found is None
 
 
 def count(case):
@@ -248,7 +268,7 @@ def score(case):
 
 ROUTES = (
     *(show, count, stats, sample, sample_by_trials, estimate, shards, puzzles, score, dataframe, sql_on_a_search),
-    *(show_a_run, sample_a_run, stats_of_a_run, export, sql, check),
+    *(positions, one_solution, show_a_run, sample_a_run, stats_of_a_run, export, sql, check),
 )
 
 
@@ -278,7 +298,7 @@ def test_an_empty_board(n, ask_every_way):
 @SLOW
 def test_a_constrained_board_that_is_counted_by_colour_unasked(ask_every_way, monkeypatch):
     monkeypatch.setattr(methods, "_CHEAP_SECONDS", 0)  # or it would need too many solutions for the oracle
-    question = Question(15, queens=((0, 7),))
+    question = Question(17, queens=((0, 7), (5, 1)))
     assert make_job("count", make_puzzle(*question)).method == "colour-split"
     ask_every_way(question)
 

@@ -57,7 +57,7 @@ def stored_boards(
     if reader.job.unique and not unique:
         _log.info("This run stores one solution for each class; `queens export --all` gives them all.")
     if offset >= reader.rows:
-        _say_too_few(reader.rows, offset)
+        say_too_few(reader.rows, offset)
     return Listing(reader.n, boards(reader.stored(offset), reader.n))
 
 
@@ -68,10 +68,10 @@ def past(offset: int, boards: Iterable[Solution]) -> Iterator[Solution]:
         if seen > offset:
             yield board
     if seen <= offset:
-        _say_too_few(seen, offset)
+        say_too_few(seen, offset)
 
 
-def _say_too_few(boards: int, offset: int) -> None:
+def say_too_few(boards: int, offset: int) -> None:
     if boards:
         _log.warning(f"Nothing to show: --offset {offset} is past the end of the {counted(boards, 'board')}.")
     else:

@@ -1,4 +1,4 @@
-"""`show`, `sample`, `export` and `sql`: the commands that print rows."""
+"""`show`, `solve`, `sample`, `export` and `sql`: the commands that print rows."""
 
 import json
 import logging
@@ -12,27 +12,32 @@ from typing import Any
 
 import click
 
-from queens_core.puzzle import InputError, Solution
-from queens_core.search import solutions
-from queens_jobs.api import querying, sampling
-from queens_jobs.api.reading import open_run, past, stored_boards
+from queens_core import draw, trace
+from queens_core.drawing import MAX_DRAWN_N, STYLES
+from queens_core.puzzle import MAX_N, InputError, Puzzle, Solution
+from queens_jobs.api import one_solution, positions, querying, sampling
+from queens_jobs.api.reading import open_run, stored_boards
 from queens_jobs.cli import options
 from queens_jobs.cli.streams import sink_for, until_unread
+from queens_jobs.formats import traces
 from queens_jobs.formats.board_styles import MAX_SVG_BOARDS, draw_all
+from queens_jobs.model.options import MAX_SOLVED_N
 
 _POSITION = click.IntRange(0, sys.maxsize)
 _log = logging.getLogger("queens")
 
 
-def _print_boards(n: int, boards: Iterable[Solution], first: int, style: str, as_json: bool) -> None:
+def _print_boards(n: int, boards: Iterable[Solution], first: int, style: str, as_json: bool, base: int = 0) -> None:
     if as_json:
+        if base:
+            boards = (tuple(column + base for column in board) for board in boards)
         sys.stdout.write(f'{{"n": {n}, "solutions": [')
         sys.stdout.writelines((", " if place else "") + json.dumps(board) for place, board in enumerate(boards))
         sys.stdout.write("]}\n")
         return
     if style == "svg" and len(boards := list(islice(boards, MAX_SVG_BOARDS + 1))) > MAX_SVG_BOARDS:
         raise InputError(f"a picture holds at most {MAX_SVG_BOARDS:,} boards; ask for fewer")
-    for place, text in enumerate(draw_all(enumerate(boards, first), style)):
+    for place, text in enumerate(draw_all(enumerate(boards, first), style, base)):
         print(text, end="", flush=place < 1000)  # on a hard board the first few are slow to come, and are awaited
 
 
@@ -43,6 +48,8 @@ def _print_boards(n: int, boards: Iterable[Solution], first: int, style: str, as
 @click.option("--limit", type=_POSITION, metavar="K", help="Stop after K boards.")
 @click.option("--offset", type=_POSITION, default=0, metavar="K", help="Pass over the first K boards.")
 @options.style_option
+@options.one_based_option
+@click.option("--trace", "traced", is_flag=True, help="Print each step of the search; with --style svg, animate it.")
 @options.engine_option
 @options.partial_option
 @options.json_option
@@ -56,6 +63,8 @@ def show(
     limit: int | None,
     offset: int,
     style: str,
+    one_based: bool,
+    traced: bool,
     engine: str | None,
     partial: bool,
     as_json: bool,
@@ -64,17 +73,55 @@ def show(
 
     With constraints, it prints all of a run's solutions that keep them, in whichever orientation they are stored.
     """
+    if traced:
+        _print_trace(options.puzzle_of(source, queens, blocks, board), limit, style, int(one_based))
+        return
     if source is None or options.is_size(source):
         puzzle = options.puzzle_of(source, queens, blocks, board)
-        n, found = puzzle.n, solutions(puzzle.n, unique, queens=puzzle.queens, blocks=puzzle.blocks, engine=engine)
-        found = past(offset, found)
+        n, found = puzzle.n, positions.listing_from(puzzle, unique, offset, engine)
     elif "://" not in source and not os.path.exists(os.path.expanduser(source)):
         raise InputError(f"{source} is neither a board size from 1 to 32 nor a run directory")
     elif engine:
         raise InputError("--engine steers a search, so it goes with N, not with a run")
     else:
         n, found = stored_boards(source, unique, offset, partial, queens, blocks, board)
-    _print_boards(n, islice(found, limit), offset + 1, style, as_json)
+    _print_boards(n, islice(found, limit), offset + 1, style, as_json, int(one_based))
+
+
+def _print_trace(puzzle: Puzzle, limit: int | None, style: str, base: int) -> None:
+    if others := options.given_flags(("unique", "offset", "engine", "partial", "as_json")):
+        raise InputError(f"{others[0]} does not go with --trace")
+    if options.given_flags(["style"]) and style != "svg":
+        raise InputError("a trace is lines of text, or an animation with --style svg; it has no other style")
+    steps = traces.until_solution(trace(puzzle.n, queens=puzzle.queens, blocks=puzzle.blocks), limit)
+    sys.stdout.writelines([traces.animated_svg(puzzle.n, steps)] if style == "svg" else traces.trace_lines(steps, base))
+
+
+@click.command(cls=options.SizedCommand, short_help="Print one solution, for N up to 10,000,000.")
+@click.argument("size", metavar="[N]", required=False)
+@options.constraint_options
+@click.option("--seed", type=int, metavar="S", help="Different seeds give different solutions.")
+@click.option("--style", type=click.Choice(STYLES), help=f"Default: stars up to N={MAX_N}, and then columns.")
+@options.one_based_option
+@options.json_option
+@until_unread()
+def solve(size: str | None, style: str | None, one_based: bool, as_json: bool, **flags: Any) -> None:
+    """Print one solution, or complete a board. Up to N=32, "No solution" is a proof.
+
+    The solutions are not equally likely. For uniform solutions, use `sample`.
+    """
+    n = None if size is None else options.parse_size(size, MAX_SOLVED_N)
+    found = one_solution.solve(n, **flags)
+    if as_json:
+        options.print_json({"solution": found and [column + one_based for column in found]})
+    elif found is None:
+        click.echo("No solution.")
+    elif (style or ("stars" if len(found) <= MAX_N else "columns")) == "columns":
+        sys.stdout.writelines(draw_all([(1, found)], "columns", int(one_based)))
+    elif len(found) > MAX_DRAWN_N:
+        raise InputError(f"a board is drawn only up to N={MAX_DRAWN_N}; use --style columns")
+    else:
+        click.echo(draw(found, style or "stars"))
 
 
 @click.command(cls=options.SizedCommand, short_help="Draw random solutions.")
@@ -99,15 +146,15 @@ def sample(source: str | None, k: int, seed: int | None, unique: bool, **flags: 
     if directory := options.run_named(source, ()):
         run = open_run(directory, partial=flags["partial"])
         constraints = {name: flags[name] for name in ("queens", "blocks", "board")}
-        n, draw = run.summary.n, partial(run.sample, k, seed, unique=unique, **constraints)
+        n, make = run.summary.n, partial(run.sample, k, seed, unique=unique, **constraints)
     else:
         puzzle = options.puzzle_of(source, flags["queens"], flags["blocks"], flags["board"])
         how = {"queens": puzzle.queens, "blocks": puzzle.blocks, "workers": flags["workers"], "progress": True}
-        n, draw = puzzle.n, partial(sampling.sample, puzzle.n, k, seed, flags["client"], unique=unique, **how)
+        n, make = puzzle.n, partial(sampling.sample, puzzle.n, k, seed, flags["client"], unique=unique, **how)
     if writing:
-        sampling.write_sample(n, draw, unique, sink_for(flags["to"], flags["form"]), flags["form"], flags["one_based"])
+        sampling.write_sample(n, make, unique, sink_for(flags["to"], flags["form"]), flags["form"], flags["one_based"])
     else:
-        _print_boards(n, draw(), 1, flags["style"], flags["as_json"])
+        _print_boards(n, make(), 1, flags["style"], flags["as_json"])
 
 
 @click.command(short_help="Write a run's boards or terms in another format.")
@@ -160,4 +207,4 @@ def sql(arguments: tuple[str, ...], to: str | None, form: str | None, as_json: b
         querying.answer_to(tables, query, sink_for(to, form), form)
 
 
-COMMANDS = show, sample, export, sql
+COMMANDS = show, solve, sample, export, sql

@@ -21,7 +21,7 @@ from queens_jobs.formats.summaries import Row, summary_rows, table
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import PLAN_FILE
 from queens_jobs.model.oeis import publisher
-from queens_jobs.model.options import EXPORT_FORMATS, ClusterFlags
+from queens_jobs.model.options import EXPORT_FORMATS, MAX_SOLVED_N, ClusterFlags
 from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import Summary, summary_json
 
@@ -39,12 +39,12 @@ class SizedCommand(click.Command):
             if negative := next(
                 (arg for arg in args if re.fullmatch("-[0-9]+", arg) and arg.startswith(error.option_name)), None
             ):
-                parse_size(negative)
+                parse_size(negative, MAX_SOLVED_N if self.name == "solve" else MAX_N)
             raise
 
 
-def parse_size(text: str) -> int:
-    return whole_number("N", int(text) if re.fullmatch("-?[0-9]{1,9}", text) else text, 1, MAX_N)
+def parse_size(text: str, largest: int = MAX_N) -> int:
+    return whole_number("N", int(text) if re.fullmatch("-?[0-9]{1,9}", text) else text, 1, largest)
 
 
 def _parse_shard(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -178,6 +178,10 @@ def print_summary(
         click.echo(table(summary_rows(summary) + (more_rows or []), Puzzle(summary.n, summary.queens, summary.blocks)))
         if squares:
             print_heat_map(squares)
+    require_agreement(summary)
+
+
+def require_agreement(summary: Summary) -> None:
     if summary.agrees_with_oeis is False:
         raise RunError(
             f"the result disagrees with the published count ({publisher(summary.n)}); "

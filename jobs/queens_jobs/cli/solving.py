@@ -12,14 +12,16 @@ from queens_jobs.api import sampling, solving
 from queens_jobs.api.cluster_args import ClientOrFlags
 from queens_jobs.api.reading import open_run
 from queens_jobs.cli import options
-from queens_jobs.formats.quantities import counted, hours_text, size_text
+from queens_jobs.formats.quantities import counted, duration_text, hours_text, size_text
 from queens_jobs.formats.summaries import table
 from queens_jobs.methods import engine_choices
-from queens_jobs.model.summary import Summary
+from queens_jobs.model.summary import Summary, summary_json
 
 _overwrite = click.option("--overwrite", is_flag=True, help="Delete the run that is in DIR, and start again.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Print a batch cluster's job script, and stop.")
 _OF_A_JOB = "out", "engine", "depth", "tasks", "shard", "overwrite", "dry_run"
+_OF_ONE_BOARD = "queens", "blocks", "board", "out", "shard", "overwrite", "dry_run", "estimate", "seed"
+_RANGE_ROW = "{:>2} {:>24} {:>23} {:>10}"
 
 
 def _counting_options(command: str) -> Callable[[options.Command], options.Command]:
@@ -63,18 +65,43 @@ def enumerate_command(**flags: Any) -> None:
 
 
 @click.command(cls=options.SizedCommand, short_help="Count the solutions.")
-@options.with_puzzle
+@click.argument("size", metavar="[N|FIRST..LAST]", required=False)
+@options.constraint_options
 @_counting_options("count")
 @click.option("--estimate", is_flag=True, help="Do not count: estimate, in seconds, from random trials.")
 @click.option("--seed", type=int, metavar="S", help="With --estimate: the same seed makes the same trials.")
-def count(estimate: bool, seed: int | None, **flags: Any) -> None:
-    """Count the solutions and their symmetry classes, without storing boards."""
+def count(size: str | None, estimate: bool, seed: int | None, **flags: Any) -> None:
+    """Count the solutions and their symmetry classes, without storing boards. A range such as 4..12 gives a table."""
+    if size and ".." in size:
+        _count_range(size, flags)
+        return
+    flags["puzzle"] = options.puzzle_of(size, flags.pop("queens"), flags.pop("blocks"), flags.pop("board"))
     if estimate:
         _estimate(flags["puzzle"], seed, flags["client"], flags["workers"], flags["as_json"])
     elif seed is not None:
         raise InputError("a count is exact, so --seed goes only with --estimate")
     else:
         _run(solving.count, **flags)
+
+
+def _count_range(sizes: str, flags: dict[str, Any]) -> None:
+    first, last = map(options.parse_size, sizes.split("..", 1))
+    if first > last:
+        raise InputError(f"the range {sizes} is empty; write the smaller N first")
+    if given := options.given_flags(_OF_ONE_BOARD):
+        raise InputError(f"{given[0]} goes with one N, not with a range")
+    how = {name: value for name, value in flags.items() if name not in (*_OF_ONE_BOARD, "as_json")}
+    summaries = []
+    for n in range(first, last + 1):
+        summaries.append(summary := solving.count(n, progress=True, **how))
+        if not flags["as_json"]:  # each row is printed as soon as it is known
+            heading = f"{_RANGE_ROW.format('N', 'Solutions', 'Classes', 'Time')}\n" if n == first else ""
+            cells = n, f"{summary.total:,}", f"{summary.unique:,}", duration_text(summary.seconds)
+            click.echo(heading + _RANGE_ROW.format(*cells))
+    if flags["as_json"]:
+        options.print_json({"counts": list(map(summary_json, summaries))})
+    for summary in summaries:
+        options.require_agreement(summary)
 
 
 def _estimate(puzzle: Puzzle, seed: int | None, client: ClientOrFlags, workers: int | None, as_json: bool) -> None:

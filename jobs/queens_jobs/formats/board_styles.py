@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from queens_core.drawing import GRID_MARKS, SVG_SQUARE, as_text, fen, position_of, svg_group
+from queens_core.drawing import GRID_MARKS, SVG_SQUARE, as_text, fen, position_of, square_names, svg_group
 from queens_core.puzzle import Puzzle, Solution
 
 MAX_SVG_BOARDS = 1000
 _SVG_PER_ROW = 4
 
 
-def draw_all(numbered: Iterable[tuple[int, Solution]], style: str) -> Iterator[str]:
-    """Text to print, a board at a time."""
+def draw_all(numbered: Iterable[tuple[int, Solution]], style: str, base: int = 0) -> Iterator[str]:
+    """Yield the text of each board. The columns style counts from `base`."""
     if style == "svg":
         yield svg_sheet(list(numbered)) + "\n"
         return
@@ -20,8 +20,10 @@ def draw_all(numbered: Iterable[tuple[int, Solution]], style: str) -> Iterator[s
             yield f"Solution {number}\n{''.join(map(_grid_lines(len(board), style).__getitem__, board))}\n"
         elif style == "fen":
             yield fen(board) + "\n"
+        elif style == "squares":
+            yield square_names(position_of(board)) + "\n"
         else:
-            yield " ".join(map(str, board)) + "\n"
+            yield " ".join(map(str, [column + base for column in board] if base else board)) + "\n"
 
 
 @cache

@@ -29,7 +29,7 @@ def colour(heat: float) -> str:
 
 
 def print_heat_map(squares: list[list[int]]) -> None:
-    """In colour on a terminal that has it, else in shades."""
+    """Print the map in colour if the terminal has it, and otherwise in shades. Add the numbers if they fit."""
     console = _console.Console(soft_wrap=True, highlight=False)
     coloured = console.color_system in ("256", "truecolor") and not console.no_color
     low, high = scale = scale_of(squares)
@@ -40,5 +40,12 @@ def print_heat_map(squares: list[list[int]]) -> None:
 
     legend = "".join(cell(low + (high - low) * step // 4) for step in range(5))
     console.print(f"\nSolutions with a queen on each square: {low:,} {legend} {high:,}")
-    for row in squares:
-        console.print("".join(map(cell, row)))
+    width, n = len(f"{max(map(max, squares)):,}") + 1, len(squares)
+    shades = ["".join(map(cell, row)) for row in squares]
+    numbers = ["".join(f"{count:{width},}" for count in row) for row in squares]
+    if n * (2 + width) < console.width:
+        lines = [f"{left} {right}" for left, right in zip(shades, numbers, strict=True)]
+    else:
+        lines = [*shades, "", *numbers] if n * width <= console.width else shades
+    for line in lines:
+        console.print(line)

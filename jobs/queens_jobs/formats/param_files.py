@@ -34,11 +34,11 @@ def is_param(text: str) -> bool:
     return bool(_START.search(_COMMENT.sub("", text)))
 
 
-def parse_param(text: str) -> Puzzle:
+def parse_param(text: str, largest: int) -> Puzzle:
     given = _statements(_COMMENT.sub("", text))
     if "n" not in given:
         raise InputError("it has no `letting n`")
-    n = given["n"].number(1, MAX_N)
+    n = given["n"].number(1, largest)
     queens = _squares(given["init"], n, origin=0) if "init" in given else []
     blocks = _squares(given["blocks"], n, origin=1) if "blocks" in given else []
     diagonals = given["diags"].pairs() if "diags" in given else []
@@ -48,10 +48,12 @@ def parse_param(text: str) -> Puzzle:
         if not (0 <= number <= 2 * n - 2 and rising in (0, 1)):
             raise InputError(f"line {given['diags'].line}: {[number, rising]} is no diagonal of the {n} x {n} board")
     closed = set(diagonals)
-    for row, column in product(range(n), repeat=2):
+    if closed and n > MAX_N:
+        raise InputError(f"line {given['diags'].line}: a board with blocked diagonals has at most {MAX_N} rows")
+    for row, column in product(range(n), repeat=2) if closed else ():
         if (row + column, 1) in closed or (row - column + n - 1, 0) in closed:
             blocks.append((row, column))
-    return make_puzzle(n, queens, blocks)
+    return make_puzzle(n, queens, blocks, largest)
 
 
 def _statements(text: str) -> dict[str, _Statement]:

@@ -18,7 +18,7 @@ def is_queen_list(text: str) -> bool:
     return bool(_ONLY_NUMBERS.fullmatch(text)) and not set(map(whole, split_numbers(text)[1])) <= {0, 1}
 
 
-def parse_queen_list(text: str, n: int | None) -> Puzzle:
+def parse_queen_list(text: str, n: int | None, largest: int) -> Puzzle:
     lines = [numbers for line in text.split("\n") if (numbers := split_numbers(line)[1])]
     template, numbers = split_numbers(text)
     if wrong := [number for number in numbers if whole(number) is None and number not in NULLS]:
@@ -26,11 +26,11 @@ def parse_queen_list(text: str, n: int | None) -> Puzzle:
     values = [-1 if (value := whole(number)) is None else value for number in numbers]
     spans = list(spans_of(template))
     if len(lines) > 1 and all(len(line) == 2 for line in lines[1:]) and len(lines[0]) <= 2:
-        return _of_pairs(values, n)
+        return _of_pairs(values, n, largest)
     if len(spans) > 1:
         raise InputError("expected one list: the column of each row's queen, with -1 for an open row; or pairs")
     if spans[0].is_paired or (len(values) == 2 and n not in (None, 2)):
-        return _of_pairs(values, n)
+        return _of_pairs(values, n, largest)
     if _BLANK_CELL.search("\n".join(line for line in text.split("\n") if split_numbers(line)[1])):
         raise InputError("a cell of its list is blank; write -1 for an open row")
     may_begin_with_size = len(lines[0]) == 1 and values[0] == len(values) - 1 and n != len(values)
@@ -38,10 +38,10 @@ def parse_queen_list(text: str, n: int | None) -> Puzzle:
         raise InputError("write the list of columns on one line, with no size before it")
     if outside := [column for column in values if not -1 <= column < len(values)]:
         raise InputError(f"it lists {len(values)} rows, whose columns count from 0, and has a queen in {outside[0]}")
-    return make_puzzle(len(values), [(row, column) for row, column in enumerate(values) if column >= 0])
+    return make_puzzle(len(values), [(row, column) for row, column in enumerate(values) if column >= 0], (), largest)
 
 
-def _of_pairs(values: list[int], n: int | None) -> Puzzle:
+def _of_pairs(values: list[int], n: int | None, largest: int) -> Puzzle:
     """A number before them is how many they are, or else the size."""
     if len(values) % 2:
         first, *values = values
@@ -58,4 +58,6 @@ def _of_pairs(values: list[int], n: int | None) -> Puzzle:
             "List the column of each row's queen from 0, with -1 for an open row; or use --queen"
         )
     base = 0 if 0 in values else 1
-    return make_puzzle(n, [(row - base, column - base) for row, column in zip(values[::2], values[1::2], strict=True)])
+    return make_puzzle(
+        n, [(row - base, column - base) for row, column in zip(values[::2], values[1::2], strict=True)], (), largest
+    )

@@ -7,6 +7,7 @@ Location = str | os.PathLike[str]
 MAX_WORKERS = 100_000
 MAX_SAMPLE = 1_000_000
 MAX_PUZZLES = 20_000_000
+MAX_SOLVED_N = 10_000_000
 MAX_CHECKED_N = 1_000_000
 CLAIM_FORMATS = ("numbers", "grids", "fen", "csv", "json", "jsonl", "parquet", "npy", "svg")
 EXPORT_FORMATS = ("csv", "json", "jsonl", "fen", "parquet")

@@ -1,0 +1,52 @@
+"""`solve`."""
+
+from collections.abc import Iterable
+
+from queens_core.puzzle import MAX_N, InputError, Solution, SquareLike, whole_number
+from queens_jobs.formats.board_files import read_puzzle
+from queens_jobs.model.errors import RunError
+from queens_jobs.model.options import MAX_SOLVED_N, Location
+
+
+def solve(
+    n: int | None = None,
+    seed: int | None = None,
+    *,
+    queens: Iterable[SquareLike] = (),
+    blocks: Iterable[SquareLike] = (),
+    board: Location | None = None,
+) -> Solution | None:
+    """Return one solution as the column of each row's queen, or None if it is proved that there is none.
+
+    Above n=32, a search that gives up raises RunError. The solutions are not equally likely; those of `sample` are.
+
+    Parameters
+    ----------
+    n
+        The size of the board, from 1 to 10,000,000. It may be None if `board` is given.
+    seed
+        Different seeds give different solutions, as a rule. The same arguments always give the same solution.
+    queens, blocks, board
+        Constraints, as for `count`. Above n=32, only placed queens are allowed.
+    """
+    import numpy as np
+
+    from queens_core.one_solution import exact, large
+
+    puzzle = read_puzzle(n, queens, blocks, board, MAX_SOLVED_N)
+    seed = None if seed is None else whole_number("seed", seed, 0)
+    if seed is None and not puzzle.constrained and puzzle.n > 3:
+        found = large.constructed(puzzle.n)
+    elif puzzle.n <= MAX_N:
+        if (solution := exact.by_exact_search(puzzle.masks(), seed or 0)) is None:
+            return None
+        found = np.array(solution, np.int32)
+    elif puzzle.blocks:
+        raise InputError(f"above n={MAX_N}, solve takes placed queens, but no blocked squares")
+    elif (searched := large.by_local_search(puzzle.n, puzzle.queens, seed or 0)) is not None:
+        found = searched
+    else:
+        raise RunError("the search gave up and found no solution, though one may exist. Try another seed")
+    if not large.is_completion(found, puzzle.queens, puzzle.blocks):
+        raise RunError("the board that was found is not a solution; please report this fault")
+    return tuple(found.tolist())

@@ -1,0 +1,165 @@
+"""`nth` and `rank`: the position of a solution in lexicographic order, found by counting those before it."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import cast
+
+from queens_core.backtracking.engines import choose_engine
+from queens_core.backtracking.regions import clip, search_regions
+from queens_core.puzzle import InputError, Prefix, Puzzle, Solution, SquareLike, make_puzzle, whole_number
+from queens_core.search import solutions
+from queens_core.symmetry.one_board import is_solution
+from queens_jobs.api.cluster_args import ClientOrFlags
+from queens_jobs.api.reading import past, say_too_few
+from queens_jobs.api.solving import run_job
+from queens_jobs.formats.quantities import counted, duration_text
+from queens_jobs.methods import make_job, method_of
+from queens_jobs.methods.prefixes import survey
+from queens_jobs.model.options import RunOptions
+from queens_jobs.model.results import Stats
+
+_FEW_TO_SKIP = 10_000  # listing so few is never worth a forecast
+_SKIP_SECONDS = 5e-7  # to make a tuple of one solution
+_LONG_SECONDS = 2
+_log = logging.getLogger("queens")
+
+
+class _PastTheEnd(InputError):
+    def __init__(self, total: int, k: int) -> None:
+        super().__init__(f"there is no solution number {k:,}: the board has {counted(total, 'solution')}, from 0")
+        self.total = total
+
+
+def nth(
+    n: int,
+    k: int,
+    client: ClientOrFlags = None,
+    *,
+    queens: Iterable[SquareLike] = (),
+    blocks: Iterable[SquareLike] = (),
+    workers: int | None = None,
+    progress: bool = False,
+) -> Solution:
+    """Return solution number k in lexicographic order. The solutions before it are counted, and not listed.
+
+    Parameters
+    ----------
+    n
+        The size of the board, from 1 to 32.
+    k
+        The position, from 0. A position past the last solution is an InputError.
+    client, workers
+        A Dask `Client`, which is left open; or else the number of local cores, by default all.
+    queens, blocks
+        Constraints, as for `count`. Only the solutions that keep them are numbered.
+    progress
+        Show progress on stderr.
+    """
+    puzzle, k = make_puzzle(n, queens, blocks), whole_number("k", k, 0)
+    prefix, rest = _jump(puzzle, k, client, workers, progress)
+    seen = 0
+    for seen, board in enumerate(_solutions_from(puzzle, prefix, None), 1):
+        if seen > rest:
+            return board
+    raise _PastTheEnd(seen, k)
+
+
+def rank(
+    board: Iterable[int],
+    client: ClientOrFlags = None,
+    *,
+    queens: Iterable[SquareLike] = (),
+    blocks: Iterable[SquareLike] = (),
+    workers: int | None = None,
+    progress: bool = False,
+) -> int:
+    """Return the position of a solution in lexicographic order, from 0. This is the inverse of `nth`.
+
+    Parameters
+    ----------
+    board
+        The column of each row's queen, from 0.
+    client, workers
+        A Dask `Client`, which is left open; or else the number of local cores, by default all.
+    queens, blocks
+        Constraints, as for `count`. Only the solutions that keep them are numbered.
+    progress
+        Show progress on stderr.
+    """
+    if not isinstance(board, Iterable) or not is_solution(columns := tuple(board)):
+        raise InputError(f"{board!r} is not a solution, with columns counted from 0")
+    columns = tuple(map(int, columns))
+    puzzle, before = make_puzzle(len(columns), queens, blocks), 0
+    if not all(mask >> column & 1 for mask, column in zip(puzzle.masks(), columns, strict=True)):
+        raise InputError(f"{columns} does not keep the placed queens and the blocked squares")
+    for row, column in enumerate(columns):
+        # Count the solutions that agree with the board above this row, and have a queen further left in it.
+        above = _with_prefix(puzzle, columns[:row])
+        if above.masks()[row] & (1 << column) - 1:
+            further_right = tuple((row, other) for other in range(column, puzzle.n))
+            job = make_job("count", make_puzzle(puzzle.n, above.queens, above.blocks + further_right))
+            is_quick = method_of(job).is_quick(job, None)
+            before += run_job(
+                job, None, None, *((None, None) if is_quick else (client, workers)), _options(progress)
+            ).total
+    return before
+
+
+def listing_from(puzzle: Puzzle, unique: bool, offset: int, engine: str | None) -> Iterator[Solution]:
+    """Return the solutions from number `offset` on, as `show` prints them."""
+    if unique:
+        found = solutions(puzzle.n, True, queens=puzzle.queens, blocks=puzzle.blocks, engine=engine)
+        if offset > _FEW_TO_SKIP and (seconds := _listing_seconds(puzzle, True, offset)) > _LONG_SECONDS:
+            _log.info(f"Classes cannot be skipped by counting. Listing them takes about {duration_text(seconds)}.")
+        return past(offset, found)
+    try:
+        prefix, rest = _jump(puzzle, offset, None, None, progress=True)
+    except _PastTheEnd as error:
+        say_too_few(error.total, offset)
+        return iter(())
+    found = _solutions_from(puzzle, prefix, engine)
+    return islice(found, rest, None) if prefix else past(offset, found)
+
+
+def _jump(puzzle: Puzzle, k: int, client: ClientOrFlags, workers: int | None, progress: bool) -> tuple[Prefix, int]:
+    """Return the first rows of solution k, and its position among the solutions that begin with them.
+
+    Each row costs one `stats` job. The jump ends when listing the rest is forecast to be cheaper.
+    """
+    prefix: Prefix = ()
+    while k > _FEW_TO_SKIP:
+        below = _with_prefix(puzzle, prefix)
+        job = make_job("stats", below)
+        if _listing_seconds(below, False, k) <= method_of(job).seconds(job):
+            break
+        _log.info(f"Counting the solutions by their queen in row {len(prefix)}.")
+        counts = cast(Stats, run_job(job, None, None, client, workers, _options(progress))).squares[len(prefix)]
+        if k >= sum(counts):  # only in the first row
+            raise _PastTheEnd(sum(counts), k)
+        column = 0
+        while k >= counts[column]:
+            k, column = k - counts[column], column + 1
+        prefix += (column,)
+    return prefix, k
+
+
+def _listing_seconds(puzzle: Puzzle, unique: bool, k: int) -> float:
+    """Forecast the time to list the first k solutions, or all of them if there are fewer."""
+    job = make_job("enumerate", puzzle, all_solutions=not unique)
+    total = max(1, survey(job).tree.solutions)
+    return min(k, total) * (_SKIP_SECONDS + method_of(job).seconds(job) / total)
+
+
+def _with_prefix(puzzle: Puzzle, prefix: Prefix) -> Puzzle:
+    return replace(puzzle, queens=tuple(sorted({*puzzle.queens, *enumerate(prefix)})))
+
+
+def _solutions_from(puzzle: Puzzle, prefix: Prefix, engine: str | None) -> Iterator[Solution]:
+    regions = clip(filter(all, search_regions(puzzle, False)), prefix, None)
+    return choose_engine(engine, puzzle.n).solutions(puzzle.n, regions, False)
+
+
+def _options(progress: bool) -> RunOptions:
+    return RunOptions(progress=progress, could_be_stored=False)

@@ -1,0 +1,1 @@
+"""Find one solution, on boards far too large to list or to count."""

@@ -1,0 +1,59 @@
+"""One solution of a board of any size, as an array of columns: by a formula, or by local search."""
+
+import random
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from queens_core._util.lazy import Library
+from queens_core.puzzle import Square
+
+Columns = NDArray[np.int32]
+
+_ATTEMPTS, _ROUNDS = 50, 200
+_STRICT_ROUNDS = 3  # These take only swaps that help. Later rounds take any that do no harm, to leave a dead end.
+_swaps = Library("queens_core.one_solution.kernels.swaps")  # the formula needs no Numba
+
+
+def constructed(n: int) -> Columns:
+    """Return the classical staircase solution, which exists for every n but 2 and 3.
+
+    The queens take the odd columns and then the even columns. That fails only if n leaves 2 or 3 when it is divided
+    by 6, and then moving a few columns to other places mends it.
+    """
+    odd, even = np.arange(1, n, 2, dtype=np.int32), np.arange(0, n, 2, dtype=np.int32)
+    if n % 6 == 2:
+        return np.concatenate([odd, even[[1, 0]], even[3:], even[2:3]])
+    if n % 6 == 3:
+        return np.concatenate([np.roll(odd, -1), np.roll(even, -2)])
+    return np.concatenate([odd, even])
+
+
+def by_local_search(n: int, queens: Sequence[Square], seed: int) -> Columns | None:
+    """Return a solution that keeps these queens, or None if the search gives up. That does not prove there is none."""
+    rows, columns = np.array(queens, np.int32).reshape(-1, 2).T
+    every, board = np.arange(n, dtype=np.int32), np.empty(n, np.int32)
+    state = np.array([random.Random(seed).getrandbits(64)], np.uint64)
+    for _ in range(_ATTEMPTS):
+        rising, falling = np.zeros((2, 2 * n - 1), np.int32)
+        rising[rows + columns] = falling[rows - columns + n - 1] = 1
+        search = _swaps.Search(np.delete(every, rows), np.delete(every, columns), rising, falling, state)
+        _swaps.place_all(search)
+        if any(_swaps.improve(search, -1 if turn < _STRICT_ROUNDS else 0) == 0 for turn in range(_ROUNDS)):
+            board[rows], board[search.rows] = columns, search.columns
+            return board
+    return None
+
+
+def is_completion(board: Columns, queens: Sequence[Square], blocks: Sequence[Square]) -> bool:
+    """Check a board in linear time, by code that no search uses."""
+    n, rows = len(board), np.arange(len(board), dtype=np.int32)
+    if board.min() < 0 or board.max() >= n:
+        return False
+    for lines in (board, rows + board, rows - board + n - 1):
+        is_taken = np.zeros(2 * n, bool)
+        is_taken[lines] = True
+        if np.count_nonzero(is_taken) < n:
+            return False
+    return all(board[row] == column for row, column in queens) and all(board[row] != column for row, column in blocks)
