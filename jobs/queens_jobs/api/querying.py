@@ -90,7 +90,7 @@ def sql(
 
 def searched_tables(puzzle: Puzzle, workers: int | None, progress: bool) -> dict[str, Table]:
     from queens_jobs.model.machine import usable_cores
-    from queens_jobs.reading.arrow_tables import source_table
+    from queens_jobs.reading.arrow_tables import SQL_TYPE, source_table
     from queens_jobs.reading.sources import searched_source, with_tasks_of
 
     job, threads = make_job("enumerate", puzzle), checked_workers(workers) or usable_cores()
@@ -98,7 +98,7 @@ def searched_tables(puzzle: Puzzle, workers: int | None, progress: bool) -> dict
         _log.info(f"A whole pass over a table takes about {duration_text(seconds)} on {counted(threads, 'core')}.")
     source, progress = searched_source(with_tasks_of(job, _TASK_ROWS, _MOST_TASKS)), progress and is_long
     return {
-        name: source_table(source, name == "solutions", threads, progress)._replace(threads=threads)
+        name: source_table(source, name == "solutions", SQL_TYPE, threads, progress)._replace(threads=threads)
         for name in ("classes", "solutions")
     }
 

@@ -111,15 +111,17 @@ def solve(size: str | None, style: str | None, one_based: bool, as_json: bool, *
     The solutions are not equally likely. For uniform solutions, use `sample`.
     """
     n = None if size is None else options.parse_size(size, MAX_SOLVED_N)
+    if style not in (None, "columns") and (n or 0) > MAX_DRAWN_N:
+        raise InputError(f"a board is drawn only up to N={MAX_DRAWN_N}; use --style columns")
     found = one_solution.solve(n, **flags)
     if as_json:
         options.print_json({"solution": found and [column + one_based for column in found]})
     elif found is None:
         click.echo("No solution.")
-    elif (style or ("stars" if len(found) <= MAX_N else "columns")) == "columns":
-        sys.stdout.writelines(draw_all([(1, found)], "columns", int(one_based)))
-    elif len(found) > MAX_DRAWN_N:
-        raise InputError(f"a board is drawn only up to N={MAX_DRAWN_N}; use --style columns")
+    elif style == "columns" or (style is None and len(found) > MAX_N):
+        sys.stdout.write(str(found[0] + one_based))
+        sys.stdout.writelines(f" {column + one_based}" for column in islice(found, 1, None))  # the line may be huge
+        sys.stdout.write("\n")
     else:
         click.echo(draw(found, style or "stars"))
 

@@ -14,8 +14,9 @@ from queens_jobs.reading.read_ahead import read_ahead
 from queens_jobs.reading.reader import OpenRun, Reader, reading
 from queens_jobs.reading.sources import Source, fields_of, stored_source
 from queens_jobs.running.progress import progress_display
-from queens_jobs.storage.parts import SUMS, board_schema
+from queens_jobs.storage.parts import SUMS, board_schema, column_names
 
+SQL_TYPE = "int8"  # A query widens the columns itself, so computing them as int16 would only be slower.
 _MOST_THREADS = 8  # for a stored run; each holds some 50 MB
 _showing = Lock()  # a query may scan two tables at once, and there is room for one bar
 
@@ -33,7 +34,7 @@ def tables_of(run: OpenRun) -> dict[str, Table]:
     """By their names in SQL."""
     if not run.job.stores_boards:
         return {"terms": stored_table(run)}
-    return {"classes": run_table(Reader(run), expand=False), "solutions": run_table(Reader(run), expand=True)}
+    return {name: run_table(Reader(run), name == "solutions", SQL_TYPE) for name in ("classes", "solutions")}
 
 
 def stored_table(run: OpenRun) -> Table:
@@ -41,20 +42,20 @@ def stored_table(run: OpenRun) -> Table:
     return Table(schema, partial(_stored, run, schema))
 
 
-def run_table(reader: Reader, expand: bool) -> Table:
+def run_table(reader: Reader, expand: bool, dtype: str = "int16") -> Table:
     if reader.job.puzzle.constrained or expand != reader.job.unique:  # then it is stored so, and each column apart
         return stored_table(reader.run)
-    return source_table(stored_source(reader), expand, min(usable_cores(), _MOST_THREADS))
+    return source_table(stored_source(reader), expand, dtype, min(usable_cores(), _MOST_THREADS))
 
 
-def source_table(source: Source, expand: bool, threads: int, progress: bool = False) -> Table:
+def source_table(source: Source, expand: bool, dtype: str, threads: int, progress: bool = False) -> Table:
     """All solutions with `expand`, and else the classes. A constrained board has none, and gives its solutions."""
     as_classes = not (expand or source.job.puzzle.constrained)
-    schema = board_schema(source.job.puzzle.n, with_orbit=as_classes)
+    schema = pa.schema(pa.field(name, dtype, nullable=False) for name in column_names(source.job.puzzle.n, as_classes))
 
     def batches_of(names: Sequence[str], piece: Any) -> Iterator[pa.RecordBatch]:
         chosen = pa.schema(map(schema.field, names))
-        for fields in fields_of(source.job, source.read(piece), as_classes, names):
+        for fields in fields_of(source.job, source.read(piece), as_classes, names, dtype):
             yield pa.record_batch(list(map(pa.array, fields)), schema=chosen)
 
     def batches(names: Sequence[str]) -> Generator[pa.RecordBatch]:

@@ -8,7 +8,7 @@ from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from queens_core.backtracking.engines import choose_engine
 from queens_core.backtracking.regions import clip
@@ -63,14 +63,14 @@ def _search(job: Job, bounds: bytes) -> Iterator[BoardArray]:
 
 
 def fields_of(
-    job: Job, arrays: Iterable[BoardArray], as_classes: bool, names: Sequence[str]
-) -> Iterator[NDArray[np.int16]]:
-    """These columns of the classes, or else of all solutions, in new arrays of int16."""
+    job: Job, arrays: Iterable[BoardArray], as_classes: bool, names: Sequence[str], dtype: DTypeLike = np.int16
+) -> Iterator[NDArray[Any]]:
+    """Yield these columns of the classes, or else of all solutions, in new arrays."""
     fields = list(map(column_names(job.puzzle.n, with_orbit=True).index, names))
     for array in arrays:
         if as_classes == job.unique:
-            yield array[fields].astype(np.int16)
+            yield array[fields].astype(dtype, copy=False)
         elif as_classes:
-            yield classes_of(array)[fields].astype(np.int16)
+            yield classes_of(array)[fields].astype(dtype, copy=False)
         else:
-            yield from (np.array(image, np.int16) for image in image_fields(array, fields))
+            yield from (np.array(image, dtype) for image in image_fields(array, fields))

@@ -89,11 +89,11 @@ def _settings(tables: Mapping[str, Table], spill: str) -> dict[str, Any]:
 def _make_views(query: _Query, scanned: set[str] | None) -> None:
     """A stream cannot learn which columns a scan needs. So it has the `scanned` ones, and any other is an error."""
     for name, table in query.tables.items():
-        is_boards = pa.int16() in table.schema.types
+        is_boards = "q0" in table.schema.names
         given = [column for column in table.schema.names if scanned is None or column in scanned or not is_boards]
         query.database.register(f"_{name}", _Stream(table, given or table.schema.names[:1], query))
         values = {column: column if column in given else f"error('{_NOT_READ}')" for column in table.schema.names}
-        # With the stored SMALLINT, a product of a few columns would overflow.
+        # In a narrower type, a product of a few columns would overflow.
         columns = [f"{value}::INTEGER AS {column}" for column, value in values.items()] if is_boards else ["*"]
         query.database.execute(f"CREATE OR REPLACE TEMPORARY VIEW {name} AS SELECT {', '.join(columns)} FROM _{name}")
 

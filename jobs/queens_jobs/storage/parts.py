@@ -71,7 +71,8 @@ def read_group(part: pq.ParquetFile, group: int, threads: bool = False) -> Board
         values = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
         size = values.type.byte_width
         unsigned = np.frombuffer(values.buffers()[1], f"u{size}", len(values), values.offset * size)
-        np.minimum(unsigned, _OFF_THE_BOARD, out=field, casting="unsafe")  # so that no value wraps onto the board
+        is_damaged = unsigned.max(initial=0) > _OFF_THE_BOARD  # such a value must not wrap onto the board
+        field[:] = np.minimum(unsigned, _OFF_THE_BOARD) if is_damaged else unsigned
     return array
 
 
