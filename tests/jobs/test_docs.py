@@ -44,6 +44,15 @@ def test_each_question_gets_the_answer_shown(number, folder):
     assert queens(*shlex.split(arguments), cwd=folder).stdout == answer
 
 
+TUTORIAL = re.findall(r"```console\n\$ queens (.*?)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("number", range(3))
+def test_each_command_of_the_tutorial_prints_what_is_shown(number):
+    arguments, output = TUTORIAL[number]
+    assert queens(*shlex.split(arguments)).stdout == output
+
+
 def test_the_query_for_superqueens_gives_the_published_sequence():
     query = shlex.split(QUESTIONS[2][0])[-1]
     assert [queens_jobs.sql(n, query).rows[0][0] for n in range(10, 14)] == [4, 44, 156, 1876]
