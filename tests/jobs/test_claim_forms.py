@@ -73,6 +73,8 @@ Problems   : 2   (Average Length: 1.00 Splits: 0)
 FRAME = pandas.DataFrame(SIX).add_prefix("q")
 RIGHT = {
     "a log": ("numbers", each(lambda board: f"[23:59:01] [DEBUG] {board}")),
+    "a log of bare numbers": ("numbers", each(lambda board: f"[23:59:01] [INFO] found {spaced(board)}")),
+    "a time before commas": ("numbers", each(lambda board: f"[23:59:01] {str(board)[1:-1]}")),
     "literals": (
         "numbers",
         each(lambda b: f"s SATISFIABLE\nv {spaced(literals(b)[:20])}\nv {spaced(literals(b)[20:])} 0"),
@@ -182,6 +184,7 @@ def test_nothing_that_could_be_a_claim_is_passed_over(content, finding):
         (np.array2string(np.array(SIX * 4), threshold=5), "not printed"),
         (each(lambda board: spaced([0, *(column + 1 for column in board)])), "every claim has 7"),
         ("[" * 5000, "nested"),
+        (each(lambda board: f"{str(board)[1:-1]}, ok"), "line 1: .*--pattern"),
         (b"PAR1 and no more", "cannot be read as Parquet"),
         (b"\x93NUMPY\x01\x00\x02\x00{(", "cannot be read as a NumPy array"),
     ],

@@ -82,6 +82,7 @@ def test_a_range_of_sizes_is_counted():
     assert rows == [["N", "Solutions", "Classes"], ["7", "40", "6"], ["8", "92", "12"]]
     assert [one["total"] for one in queens_json("count", "1..6")["counts"]] == ["1", "0", "0", "2", "10", "4"]
     assert "--out goes with one N" in queens("count", "4..6", "--out", "run", code=2).stderr
+    assert queens("count", "4..6", "--engine", "rings", code=2).stdout == ""
     assert "smaller N first" in queens("count", "6..4", code=2).stderr
 
 

@@ -26,7 +26,7 @@ _LONG_SECONDS = 2
 _log = logging.getLogger("queens")
 
 
-class _PastTheEnd(InputError):
+class PastTheEnd(InputError):
     def __init__(self, total: int, k: int) -> None:
         super().__init__(f"there is no solution number {k:,}: the board has {counted(total, 'solution')}, from 0")
         self.total = total
@@ -63,7 +63,7 @@ def nth(
     for seen, board in enumerate(_solutions_from(puzzle, prefix, None), 1):
         if seen > rest:
             return board
-    raise _PastTheEnd(seen, k)
+    raise PastTheEnd(seen, k)
 
 
 def rank(
@@ -116,7 +116,7 @@ def listing_from(puzzle: Puzzle, unique: bool, offset: int, engine: str | None) 
         return past(offset, found)
     try:
         prefix, rest = _jump(puzzle, offset, None, None, progress=True)
-    except _PastTheEnd as error:
+    except PastTheEnd as error:
         say_too_few(error.total, offset)
         return iter(())
     found = _solutions_from(puzzle, prefix, engine)
@@ -137,7 +137,7 @@ def _jump(puzzle: Puzzle, k: int, client: ClientOrFlags, workers: int | None, pr
         _log.info(f"Counting the solutions by their queen in row {len(prefix)}.")
         counts = cast(Stats, run_job(job, None, None, client, workers, _options(progress))).squares[len(prefix)]
         if k >= sum(counts):  # only in the first row
-            raise _PastTheEnd(sum(counts), k)
+            raise PastTheEnd(sum(counts), k)
         column = 0
         while k >= counts[column]:
             k, column = k - counts[column], column + 1

@@ -14,7 +14,7 @@ from queens_jobs.api.reading import open_run
 from queens_jobs.cli import options
 from queens_jobs.formats.quantities import counted, duration_text, hours_text, size_text
 from queens_jobs.formats.summaries import table
-from queens_jobs.methods import engine_choices
+from queens_jobs.methods import engine_choices, make_job
 from queens_jobs.model.summary import Summary, summary_json
 
 _overwrite = click.option("--overwrite", is_flag=True, help="Delete the run that is in DIR, and start again.")
@@ -91,6 +91,8 @@ def _count_range(sizes: str, flags: dict[str, Any]) -> None:
     if given := options.given_flags(_OF_ONE_BOARD):
         raise InputError(f"{given[0]} goes with one N, not with a range")
     how = {name: value for name, value in flags.items() if name not in (*_OF_ONE_BOARD, "as_json")}
+    for n in range(first, last + 1):  # refuse an engine that some n lacks before any counting
+        make_job("count", Puzzle(n), engine=flags["engine"], depth=flags["depth"], tasks=flags["tasks"])
     summaries = []
     for n in range(first, last + 1):
         summaries.append(summary := solving.count(n, progress=True, **how))

@@ -20,7 +20,7 @@ LINE_END = "¶"  # stands for the end of a line in a template, which has no whit
 NULLS = frozenset(("none", "null", "nan", "na", "nil", "inf"))  # they stand where a number would
 NUMBER = re.compile(rf"((?:(?<![\w)\]])[-\u2212])?\d+(?:\.\d+)?(?:e[-+]\d\d?\d?)?|\b(?:{'|'.join(NULLS)})\b)")
 _SEPARATORS = str.maketrans("", "", " \t,;|\"'")  # a gap of only these is empty
-_STRAY = re.compile(r"""\w+|""|''|[\[\]{}]""")
+_STRAY = re.compile(r"""\w+|""|''|[\[\]{}?]""")
 _OUTLINE_WORD = re.compile(r"\w+|[^\s\w,;|\"']")
 
 
@@ -75,10 +75,11 @@ def differ_by_an_item(one: Outline, other: Outline) -> bool:
     return is_item and longer[start + len(extra) :] == shorter[start:]
 
 
-def stray_item(template: Template, numbers: Sequence[str], span: Span) -> str | None:
+def stray_item(template: Template, numbers: Sequence[str], span: Span, in_prose: bool = False) -> str | None:
     """Return an item that shares a series' brackets or separators but is not one of its numbers, or else None.
 
-    For "[2, 0, 3, 1, x]" it is "x", and for "1,3,,0,2" it is "".
+    For "[2, 0, 3, 1, x]" it is "x", and for "1,3,,0,2" it is "". In prose, a comma beside a list with no
+    brackets is punctuation, unless a single word follows it.
     """
     before, *gaps = template[span.numbers.start : span.numbers.stop + 1]
     after, following = gaps.pop(), numbers[span.numbers.stop : span.numbers.stop + 1]
@@ -92,12 +93,16 @@ def stray_item(template: Template, numbers: Sequence[str], span: Span) -> str | 
     item_end, _, item_start = joints[-1].rpartition(separator)
     *_, opening, head = re.split(rf"([\[({{:={LINE_END}])", LINE_END + before.removesuffix(item_start.lstrip()))
     tail, *closed = re.split(rf"[\])}}{LINE_END}]", after.removeprefix(item_end.rstrip()))
-    is_bracketed = opening in "[({"
+    if separator != " " and re.fullmatch(rf"[\]}}] ?{re.escape(separator)} ?", head):
+        return opening + head[0]  # an empty list or object
+    is_bracketed = opening in "[({" and not re.search(r"[\])}]", head)  # the bracket of "[info] 1 3 0 2" has closed
+    head = re.split(r"[\])}]", head)[-1]
     if not closed and following:
         tail += following[0]
-    shares_head = is_bracketed or head.rstrip().endswith(separator)
+    shares_head = is_bracketed or (head.rstrip().endswith(separator) and not in_prose)
+    is_clause = in_prose and len(tail.strip(" ,;|").split()) > 1
     is_named_value = ":" in tail or "=" in tail  # as in {"q0": 1, "q1": 3, "seconds": 2}
-    shares_tail = (is_bracketed or tail.lstrip().startswith(separator)) and not is_named_value
+    shares_tail = (is_bracketed or (tail.lstrip().startswith(separator) and not is_clause)) and not is_named_value
     item = (shares_head and _STRAY.search(head)) or (shares_tail and _STRAY.search(tail))
     return item[0] if item else None
 

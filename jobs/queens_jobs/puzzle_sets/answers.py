@@ -36,11 +36,20 @@ def read_answer(answer: Any, n: int) -> Reading:
 
 
 def _unwrapped(answer: Any) -> Any:
-    """Take a reply out of one-element lists and chat messages, as evaluation harnesses log it."""
+    """Take a reply out of one-element lists and chat messages, as evaluation harnesses log it.
+
+    Of several messages, or of several blocks of one message, the last is the reply. A block of thinking has no text.
+    """
     while True:
-        if isinstance(answer, list) and len(answer) == 1 and isinstance(answer[0], str | list | dict):
+        if _is_message(answer):
+            answer = answer.get("content", answer.get("text"))
+        elif isinstance(answer, list) and answer and _is_message(answer[-1]):
+            answer = answer[-1]
+        elif isinstance(answer, list) and len(answer) == 1 and isinstance(answer[0], str | list | dict):
             answer = answer[0]
-        elif isinstance(answer, dict) and (key := next((key for key in ("content", "text") if key in answer), None)):
-            answer = answer[key]
         else:
             return answer
+
+
+def _is_message(value: Any) -> bool:
+    return isinstance(value, dict) and not value.keys().isdisjoint(("role", "type", "content", "text"))

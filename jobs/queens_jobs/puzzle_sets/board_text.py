@@ -24,7 +24,7 @@ _DECORATION = (  # Markdown and LaTeX, with what takes the place of each
 _WRAPPED_LIST = re.compile(r"\[[-\d\s,]*\]")
 _BETWEEN_ROWS = re.compile(r"""\] ?,? ?\[|(?<=[^\s"']{2})["'], ?["']|/""")
 _ROW_LABEL = re.compile(r"^.*[:=]|^\W*+row ?\d+|(?:\(row|#|//|<-|←) ?\w.*")
-_LAST_ITEM = re.compile(r"(?<=\d)[\])]?,? (?:and|or) (?=-?\d)")
+_LAST_ITEM = re.compile(r"(?<=\d)[\])]?,? (and|or) (?=-?\d)")
 _SAYS_NO_SOLUTION = re.compile(
     r"\bno (?:valid |possible )?(?:solution|completion)|unsolvable|not solvable|solution does not exist"
     r"|(?:cannot|can't) be (?:solved|completed)|impossible to (?:solve|complete)"
@@ -89,7 +89,7 @@ def _column_in(row: str, n: int) -> int:
 
 
 def _written_boards(text: str, n: int) -> Iterator[list[int]]:
-    template, numbers = split_numbers(_LAST_ITEM.sub(", ", text))
+    template, numbers = split_numbers(_LAST_ITEM.sub(_joined, text))
     for span in spans_of(template):
         if _SAYS_NO_SOLUTION.search(template[span.numbers.start]):
             yield NO_SOLUTION
@@ -97,10 +97,15 @@ def _written_boards(text: str, n: int) -> Iterator[list[int]]:
         values = [OPEN if (value := whole(item)) is None else value for item in items]
         columns = _columns_of_pairs(values) if span.is_paired else _cells(items, n) or values
         if len(columns) >= min(n, 3):
-            has_stray = stray_item(template, numbers, span) is not None
+            has_stray = stray_item(template, numbers, span, in_prose=True) is not None
             yield from_zero([*columns, OPEN] if has_stray else columns, n)
     if _SAYS_NO_SOLUTION.search(template[-1]):
         yield NO_SOLUTION
+
+
+def _joined(conjunction: re.Match[str]) -> str:
+    """Make "0 and 2" two items of a list. "0 or 2" names no one column, so it gets an open row too."""
+    return ", " if conjunction[1] == "and" else f", {OPEN}, "
 
 
 def _columns_of_pairs(values: list[int]) -> list[int]:

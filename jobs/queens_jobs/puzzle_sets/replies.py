@@ -12,6 +12,7 @@ from queens_jobs.puzzle_sets.board_text import BROKEN, NO_SOLUTION, boards_in
 from queens_jobs.puzzle_sets.boards import OPEN
 
 _MARK = re.compile(r"(?P<tag><answer>)|(?P<boxed>\\boxed ?\{)|(?P<label>\banswer\**(?: ?:| is\b\**:?))")
+_ATTEMPT = re.compile(r"[\s*]*+(?:none\b|impossible\b|\[)")  # an answer, although it is no board
 _END_OF_TAG = re.compile(r"</?answer>|\Z")
 _BRACE = re.compile(r"(?<!\\)[{}]")
 # A label marks the first line after it that is not blank, and further lines up to one that is blank or has a word.
@@ -36,24 +37,25 @@ class Reading(NamedTuple):
 
 class _Marked(NamedTuple):
     mark: FoundBy
+    text: str
     boards: list[list[int]]
 
     @property
     def is_only_prose(self) -> bool:
         """Whether this only has the words of a label, as "the answer is unique" does."""
-        return self.mark == FoundBy.LABEL and not self.boards
+        return self.mark == FoundBy.LABEL and not self.boards and not _ATTEMPT.match(self.text)
 
 
 def read_reply(reply: str, n: int) -> Reading:
     text = reply.lower().rpartition("</think>")[2]
     if "<think>" in text:
         return Reading(None, FoundBy.THINKING)
-    marked = [_Marked(mark, boards_in(answer, n)) for mark, answer in _marked_answers(text) if answer.strip()]
+    marked = [_Marked(mark, answer, boards_in(answer, n)) for mark, answer in _marked_answers(text) if answer.strip()]
     answers = [one for one in marked if not one.is_only_prose]
     if marked and marked[-1].is_only_prose:  # the reply talks on about its answer, so its labels are in doubt
         answers = [one for one in answers if one.mark != FoundBy.LABEL] or answers
     if answers:
-        return _reading(_only_board(answers[-1].boards), answers[-1].mark)
+        return _reading(_only_board(answers[-1].boards, n), answers[-1].mark)
     return _reading(_last_whole_board(boards_in(text, n), n), FoundBy.LAST_BOARD)
 
 
@@ -85,8 +87,14 @@ def _closing_brace(text: str, start: int) -> int:
     return len(text)
 
 
-def _only_board(boards: list[list[int]]) -> list[int] | None:
+def _is_heading(board: list[int], n: int) -> bool:
+    """Return whether these are the numbers of the rows or the columns, which are never a solution."""
+    return n > 1 and board == list(range(n))
+
+
+def _only_board(boards: list[list[int]], n: int) -> list[int] | None:
     """Return the board of a marked answer. The same board may be given twice, as a list and as a grid."""
+    boards = [board for board in boards if not _is_heading(board, n)] or boards
     if not boards or NO_SOLUTION in boards or any(board != boards[0] for board in boards):
         return None
     return boards[0]
@@ -97,7 +105,6 @@ def _last_whole_board(boards: list[list[int]], n: int) -> list[int] | None:
     for board in reversed(boards):
         if board == NO_SOLUTION:
             return None
-        is_heading = n > 1 and board == list(range(n))  # as in "rows 0, 1, 2, 3"
-        if len(board) == n and OPEN not in board and not is_heading:
+        if len(board) == n and OPEN not in board and not _is_heading(board, n):
             return board
     return boards[-1] if boards else None

@@ -69,6 +69,7 @@ def collect_stats(run: OpenRun, cluster: Cluster, progress: bool, wanted: Puzzle
     if isinstance(counted, Stats) and wanted is None:
         return StatsAndExamples(counted, {})
     reader = Reader(run)
+    run.pinned.require_unchanged()  # or else each task would say so, after its retries
     whole, tally_part = _Tally(SquareTable(reader.n)), partial(_tally_part, reader.pinned, reader.job, wanted)
     with connect(cluster, Marker(reader.store, PLAN), progress) as executor:
         for tally in executor.results(tally_part, reader.tasks, len(reader.tasks)):

@@ -108,7 +108,7 @@ class RecordReader:
         nested = boards and boards[0].kind == "numbers" and _NESTED.search("".join(scanned.outline))
         if nested and len(_NEXT_ITEM.findall(nested[0])) >= len(boards):
             raise refusal(record, f"expected {n} columns in each item of this list")
-        if len(boards) == 1 and boards[0].stray is None and self._may_have_another_item(scanned, boards[0]):
+        if len(boards) == 1 and self._may_have_another_item(scanned, boards[0]):
             raise refusal(record, "it is not clear where this board begins and ends; say so with --pattern")
         if 0 < len(boards) < len(found) and scanned.outline != self._layout.outline:
             self._account.leave_out(record, "a part of ")
@@ -116,6 +116,8 @@ class RecordReader:
 
     def _may_have_another_item(self, scanned: Scan, board: Series) -> bool:
         """Return whether a word or a number next to the board may be a part of it."""
+        if board.stray is not None:  # a word that all the boards have may be a label or a remark
+            return bool(board.stray) and board.size == self._n and scanned.outline == self._layout.outline
         if board.kind == "numbers" and (rest := scanned.numbers[board.start + board.size :]):
             is_column = whole(rest[0]) in range(self._n + 1)
             if is_column and re.fullmatch(r"[a-z ,;]+", split_numbers(scanned.text)[0][-len(rest) - 1]):
