@@ -11,6 +11,8 @@ import psutil
 import pytest
 from distributed.comm import connect
 
+from queens_jobs.clusters import clients
+from queens_jobs.clusters.local import Local
 from support import BIN, JOB, ROOT, background, dask_scheduler, free_port, held_driver, wait_until
 
 
@@ -50,6 +52,13 @@ def test_a_local_job_serves_only_status_pages_and_only_on_loopback(tmp_path, gat
         assert {socket.ip for socket in sockets} == {"127.0.0.1"}
         assert [socket for socket in sockets if answers_dask(socket.port)] == []
         assert build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/health").read() == b"ok"
+
+
+def test_the_link_to_the_dashboard_leads_to_it(monkeypatch, caplog):
+    monkeypatch.setattr(clients, "has_dashboard", lambda: True)
+    with caplog.at_level("INFO", "queens"), Local(workers=1).connect():
+        root = re.search(r"Dashboard: (http://127\.0\.0\.1:[0-9]+)/status", caplog.text)[1]
+        assert build_opener(ProxyHandler({})).open(f"{root}/health").read() == b"ok"
 
 
 @pytest.mark.slow

@@ -32,7 +32,7 @@ class Batch(BatchSettings, frozen=True, kw_only=True):
         security = Security.temporary() if self.tls else None
         with (
             _key_files(security, self.key_directory) if security else nullcontext() as keys,
-            own_cluster(partial(self._start_scheduler, security, registry)) as (client, _),
+            own_cluster(partial(self._start_scheduler, security, registry), self.dashboard) as (client, _),
         ):
             script_for = partial(job_script, self, client.scheduler.address, keys=keys)
             jobs = WorkerJobs(queue, registry, self.workers, script_for)

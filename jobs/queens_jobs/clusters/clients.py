@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from importlib.util import find_spec
 from typing import TypeVar
+from urllib.parse import urlsplit
 
 import dask
 from distributed import Client, SpecCluster
+from distributed.utils import format_dashboard_link
 
 from queens_jobs.clusters.interface import Connection
 
@@ -27,11 +29,11 @@ _LEAN = {
 
 
 @contextmanager
-def own_cluster(start: Callable[[], AbstractContextManager[SpecCluster]]) -> Iterator[Connection]:
-    """A client of a cluster whose scheduler runs inside the driver."""
+def own_cluster(start: Callable[[], AbstractContextManager[SpecCluster]], dashboard: str) -> Iterator[Connection]:
+    """Connect to a cluster whose scheduler runs inside the driver. `dashboard` is the address that it is given."""
     with dask.config.set(_LEAN), start() as started, closing(Client(started, set_as_default=False)) as client:
         if has_dashboard():
-            announce_dashboard(client)
+            announce_dashboard(client, urlsplit(f"//{dashboard.rpartition('//')[2]}").hostname)
         yield Connection(client)
 
 
@@ -48,6 +50,9 @@ def has_dashboard() -> bool:
     return find_spec("bokeh") is not None
 
 
-def announce_dashboard(client: Client) -> None:
-    """Every scheduler has a link, but without bokeh it leads to health checks only."""
-    _log.info(f"Dashboard: {client.dashboard_link}")
+def announce_dashboard(client: Client, host: str | None = None) -> None:
+    """Log the dashboard's link. Dask's link names the scheduler's host, where the dashboard may not listen."""
+    link = client.dashboard_link
+    if host not in (None, "0.0.0.0"):
+        link = format_dashboard_link(host, client.scheduler_info()["services"]["dashboard"])
+    _log.info(f"Dashboard: {link}")

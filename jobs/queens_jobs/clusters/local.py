@@ -18,7 +18,7 @@ class Local(Cluster, frozen=True, kw_only=True):
     dashboard: str = "127.0.0.1:0"
 
     def connect(self) -> AbstractContextManager[Connection]:
-        return own_cluster(self._start)
+        return own_cluster(self._start, self.dashboard)
 
     def with_workers(self, workers: int) -> Self:
         return replace(self, workers=workers)
