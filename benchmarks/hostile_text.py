@@ -21,7 +21,7 @@ from pathlib import Path
 
 from measure import machine, print_header, print_row
 from queens_jobs import InputError, check, score
-from queens_jobs.formats.board_files import read_puzzle
+from queens_jobs.formats.board_files import read_problem
 
 PIECES = [
     *"1q.,-[({]#_*$\\\t|/:a0\"'`=< \n",
@@ -42,7 +42,7 @@ def by_score(text: str) -> None:
 
 def by_board(file: Path, text: str) -> None:
     file.write_text(text)
-    read_puzzle(None, (), (), file)
+    read_problem(None, (), (), file)
 
 
 def seconds(read: Callable[[str], None], text: str) -> float:

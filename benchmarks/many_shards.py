@@ -9,9 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from measure import machine, print_header, print_row, queens
-from queens_core.puzzle import Puzzle
+from queens_core.problem import Problem
 from queens_jobs.methods import make_job, plan_for, summarise
-from queens_jobs.model.records import Ledger, Record
+from queens_jobs.model.records import Ledger, TaskRecord
 from queens_jobs.model.shards import Shard, deal
 from queens_jobs.storage.layout import write_plan
 from queens_jobs.storage.manifest import write_manifest
@@ -20,13 +20,13 @@ from queens_jobs.storage.stores import LocalStore
 
 def write_shards(n: int, shards: int, folder: Path) -> None:
     """All but the last."""
-    whole = plan_for(make_job("count", Puzzle(n)), None)
+    whole = plan_for(make_job("count", Problem(n)), None)
     owners = deal(whole.costs, shards)
     for number in range(1, shards):
         own = tuple(task for task, owner in enumerate(owners) if owner == number)
         ledger = Ledger(replace(whole, shard=Shard(number, shards), shard_tasks=own))
         for task in map(whole.task, own):
-            ledger.add(Record(task.index, task.start, task.stop, {"total": 8}, None, 1.0, "none"))
+            ledger.add(TaskRecord(task.index, task.start, task.stop, {"total": 8}, None, 1.0, "none"))
         store = LocalStore(folder / f"shard-{number}")
         store.create()
         write_plan(store, ledger.plan)

@@ -20,7 +20,7 @@ from queens_core.colour_split.kernels import row_sets, teams
 from queens_core.colour_split.split import Split, empty_board, half_of, reverse
 from queens_core.colour_split.units import Band
 from queens_core.colour_split.workspace import new_workspace
-from queens_core.puzzle import EVEN, ODD
+from queens_core.problem import EVEN, ODD
 
 PUBLISHED = {  # by n and chunk; these are among the lightest
     25: {4063: 384, 4053: 552, 4061: 2_112, 4055: 3_784, 4062: 427_200, 3925: 4_341_864},

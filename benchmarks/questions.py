@@ -8,7 +8,7 @@ import tempfile
 from statistics import median
 
 from measure import QUEENS, machine, measure, print_header, print_row, queens
-from queens_core.puzzle import make_puzzle
+from queens_core.problem import make_problem
 from queens_core.sampling.thinning import add_finds, plan_thinning, run_batch
 from queens_jobs.model.oeis import published
 
@@ -42,7 +42,7 @@ def main() -> None:
         board = " ".join([str(n), *(f"--block {square}" for square in blocks)])
         with tempfile.TemporaryDirectory() as scratch:
             took = median(seconds(f"sample {board} -k 100000 --seed 1 --to {scratch}/s.parquet") for _ in rounds)
-        thinning = plan_thinning(make_puzzle(n, (), blocks).masks())
+        thinning = plan_thinning(make_problem(n, (), blocks).masks())
         finds = add_finds(run_batch(thinning, 1, number).finds for number in range(200))
         name = f"{n}, with a 12 x 12 corner blocked" if blocks else n
         print_row(name, f"{took:.1f}", f"{finds.past_bound / finds.solutions:.3%}")

@@ -22,7 +22,7 @@ from typing import NamedTuple
 import numpy as np
 
 from measure import machine, print_header, print_row
-from queens_core.puzzle import Puzzle
+from queens_core.problem import Problem
 from queens_jobs.methods import make_job, method_of
 
 
@@ -68,7 +68,7 @@ def hours_text(hours: float) -> str:
 
 
 def report(n: int, strata: int, timers: list[Timer]) -> None:
-    draw, job = random.Random(n), make_job("count", Puzzle(n), tasks=1)
+    draw, job = random.Random(n), make_job("count", Problem(n), tasks=1)
     positions = [(stratum + draw.random()) / strata for stratum in range(strata) for _ in "ab"]
     ours, *others = zip(*(time_in_turn(n, position, timers) for position in positions), strict=True)
     (hours, error), memory = core_hours(ours), method_of(job).memory(method_of(job).cut(job))

@@ -17,7 +17,7 @@ from statistics import mean, median
 
 from measure import QUEENS, machine, measure, print_header, print_row, queens
 from queens_core.backtracking.engines.lanes import ENGINE
-from queens_core.puzzle import Puzzle
+from queens_core.problem import Problem
 from queens_jobs.methods import make_job
 from queens_jobs.methods.boards import METHOD
 from queens_jobs.storage.layout import part_path
@@ -31,7 +31,7 @@ def whole_process(n: int) -> float:
 
 
 def stage_seconds(n: int) -> Counter[str]:
-    plan, spent, mark = METHOD.cut(make_job("enumerate", Puzzle(n))), Counter[str](), 0.0
+    plan, spent, mark = METHOD.cut(make_job("enumerate", Problem(n))), Counter[str](), 0.0
 
     def lap(stage: str) -> None:
         nonlocal mark

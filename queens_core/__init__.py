@@ -1,7 +1,7 @@
 """The mathematics of N-Queens: boards, symmetry and search. No Dask, no Arrow, no run files."""
 
 from queens_core.board import Board, draw
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_core.search import solutions
 from queens_core.symmetry.one_board import canonical, is_solution, orbit
 from queens_core.tracing import trace

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import product
 
 from queens_core.drawing import MAX_DRAWN_N, Position, as_text, position_of
-from queens_core.puzzle import MAX_N, InputError, parse_square, whole_number
+from queens_core.problem import MAX_N, InputError, parse_square, whole_number
 
 
 class Board:

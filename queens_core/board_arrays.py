@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from queens_core._util.lazy import np
-from queens_core.puzzle import Puzzle, Solution
+from queens_core.problem import Problem, Solution
 from queens_core.sums import Counts, counts_of_classes
 
 # array[row, i] is the column of solution i, and array[row] is a field. With symmetry, field n has the orbits.
@@ -31,11 +31,11 @@ def array_counts(array: BoardArray, unique: bool) -> Counts:
     return counts_of_classes({8: array.shape[1] - len(symmetric), **Counter(symmetric)})
 
 
-def keeping(array: BoardArray, puzzle: Puzzle) -> "NDArray[np.bool_]":
+def keeping(array: BoardArray, problem: Problem) -> "NDArray[np.bool_]":
     """Which boards have the puzzle's queens, and none on its blocked squares."""
     keeps = np.ones(array.shape[1], bool)
-    for row, column in puzzle.queens:
+    for row, column in problem.queens:
         keeps &= array[row] == column
-    for row, column in puzzle.blocks:
+    for row, column in problem.blocks:
         keeps &= array[row] != column
     return keeps

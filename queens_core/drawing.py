@@ -5,7 +5,7 @@ from itertools import groupby
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from queens_core.puzzle import InputError, Solution, Square
+from queens_core.problem import InputError, Solution, Square
 
 GRID_MARKS = {"stars": ("@", "*"), "matrix": ("1", "0"), "unicode": ("♛", "·")}  # for a queen, and for none
 STYLES = (*GRID_MARKS, "columns", "squares", "fen", "svg")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from queens_core.backtracking.engines import choose_engine
 from queens_core.backtracking.regions import search_regions
-from queens_core.puzzle import Solution, SquareLike, make_puzzle
+from queens_core.problem import Solution, SquareLike, make_problem
 
 
 def solutions(
@@ -28,6 +28,6 @@ def solutions(
     engine
         "board", "flags" or "lanes"; by default the fastest.
     """
-    puzzle = make_puzzle(n, queens, blocks)
-    regions = filter(all, search_regions(puzzle, unique))  # one with a closed row is not worth loading a kernel for
-    return choose_engine(engine, puzzle.n).solutions(puzzle.n, regions, unique)
+    problem = make_problem(n, queens, blocks)
+    regions = filter(all, search_regions(problem, unique))  # one with a closed row is not worth loading a kernel for
+    return choose_engine(engine, problem.n).solutions(problem.n, regions, unique)

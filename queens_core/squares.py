@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from queens_core._util.lazy import np
 from queens_core.board_arrays import BoardArray
-from queens_core.puzzle import Masks, Square
+from queens_core.problem import Masks, Square
 from queens_core.sums import Counts, Term
 from queens_core.symmetry.one_board import kept_symmetries, square_image
 

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from math import factorial, prod
 
-from queens_core.puzzle import Masks
+from queens_core.problem import Masks
 from queens_core.symmetry.one_board import transposed
 
 _MOST_ATTACKED = 3  # of the squares of another row, by one queen

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from queens_core.puzzle import Masks, Square, SquareLike, attacks, make_puzzle
+from queens_core.problem import Masks, Square, SquareLike, attacks, make_problem
 
 
 class Step(NamedTuple):
@@ -24,7 +24,7 @@ def trace(n: int, *, queens: Iterable[SquareLike] = (), blocks: Iterable[SquareL
     queens, blocks
         Squares that must hold a queen, or stay empty: each a name such as "b4", or a (row, column) pair from 0.
     """
-    return _steps(make_puzzle(n, queens, blocks).masks(), [])
+    return _steps(make_problem(n, queens, blocks).masks(), [])
 
 
 def _steps(allowed: Masks, placed: list[Square]) -> Iterator[Step]:

@@ -18,7 +18,7 @@ from pathlib import Path
 import psutil
 import pyarrow.parquet as pq
 
-from queens_core.puzzle import InputError, Puzzle, make_puzzle
+from queens_core.problem import InputError, Problem, make_problem
 from queens_jobs.methods import make_job, method_of
 from queens_jobs.storage.layout import UNFINISHED
 
@@ -73,7 +73,7 @@ MOVES = {
 GROUPS = [[], *([move] for move in MOVES), ["flip", "mirror"], ["transpose", "half turn"], ["flip", "transpose"]]
 
 
-def random_puzzles(seed, sizes, number):
+def random_problems(seed, sizes, number):
     """With placed queens and blocked squares, and each group of symmetries in turn."""
     draw = random.Random(seed)
     for index in range(number):
@@ -84,13 +84,13 @@ def random_puzzles(seed, sizes, number):
         for chosen, move in product((queens, blocks), moves * 3):
             chosen |= {MOVES[move](*square, n - 1) for square in chosen}
         try:
-            yield make_puzzle(n, queens, blocks)
+            yield make_problem(n, queens, blocks)
         except InputError:
-            yield make_puzzle(n, (), blocks)
+            yield make_problem(n, (), blocks)
 
 
 def planned(command, n, **options):
-    job = make_job(command, Puzzle(n), **options)
+    job = make_job(command, Problem(n), **options)
     return method_of(job).cut(job)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from math import prod
 
-from queens_core.puzzle import Masks, Prefix, Puzzle, require_symmetry
+from queens_core.problem import Masks, Prefix, Problem, require_symmetry
 from queens_core.symmetry.one_board import FLIP_COLUMNS, FLIP_ROWS, TRANSPOSE, border_bounds, transposed
 from queens_core.tightening import tightened
 
@@ -12,13 +12,13 @@ _FEW_BOARDS = 100_000  # with a queen on an open square of each row. They are se
 
 
 @lru_cache(8)  # each task asks again
-def search_regions(puzzle: Puzzle, unique: bool) -> tuple[Masks, ...]:
+def search_regions(problem: Problem, unique: bool) -> tuple[Masks, ...]:
     """Where the wanted solutions lie: all of them, or the least of each class."""
     if unique:
-        require_symmetry(puzzle)
-        return tuple(border_bounds(puzzle.n))
-    masks = puzzle.masks()
-    if puzzle.constrained and prod(max(1, mask.bit_count()) for mask in masks) > _FEW_BOARDS:
+        require_symmetry(problem)
+        return tuple(border_bounds(problem.n))
+    masks = problem.masks()
+    if problem.constrained and prod(max(1, mask.bit_count()) for mask in masks) > _FEW_BOARDS:
         masks = tightened(masks)
     return (masks,)
 

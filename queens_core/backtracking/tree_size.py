@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from queens_core._util.lazy import np
 from queens_core.backtracking.regions import turned
-from queens_core.puzzle import Masks
+from queens_core.problem import Masks
 from queens_core.symmetry.one_board import orbit_size_if_least
 
 if TYPE_CHECKING:

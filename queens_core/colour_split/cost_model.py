@@ -11,7 +11,7 @@ from queens_core.colour_split.halves import column_halves, possible_k
 from queens_core.colour_split.kernels.bit_slices import MOST_QUEENS, MOST_SHARED
 from queens_core.colour_split.quarters import QuarterSize, quarter_size
 from queens_core.colour_split.split import Split
-from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
+from queens_core.problem import BLACK, EVEN, ODD, WHITE
 from queens_core.simd.tiers import WIDTH
 from queens_core.simd.vectors import CHUNK, SEGMENT
 

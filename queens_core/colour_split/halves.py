@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import combinations
 
 from queens_core.colour_split.split import Split, half_of
-from queens_core.puzzle import BLACK, EVEN, ODD, WHITE, Masks
+from queens_core.problem import BLACK, EVEN, ODD, WHITE, Masks
 from queens_core.symmetry.one_board import transposed
 
 

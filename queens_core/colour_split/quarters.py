@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from queens_core.colour_split.halves import white_lines
 from queens_core.colour_split.split import Split
-from queens_core.puzzle import WHITE
+from queens_core.problem import WHITE
 
 # Fitted by trial, with the times in `cost_model`. A colour's n diagonals each way act as if this share of n had equal
 # lengths; and some of a row's squares stay free of them, however many queens there are.

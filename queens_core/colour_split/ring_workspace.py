@@ -8,7 +8,7 @@ from queens_core.colour_split.kernels.tables import Cut
 from queens_core.colour_split.rings import RingBand, keyed_halves
 from queens_core.colour_split.split import Split, reverse
 from queens_core.colour_split.workspace import QuarterShape, geometry, new_scratch, new_team
-from queens_core.puzzle import EVEN, ODD, WHITE
+from queens_core.problem import EVEN, ODD, WHITE
 
 
 def new_ring_workspace(split: Split, band: RingBand, growth: int) -> RingWorkspace:

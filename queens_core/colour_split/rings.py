@@ -14,7 +14,7 @@ from queens_core.colour_split import cost_model
 from queens_core.colour_split.halves import Halves
 from queens_core.colour_split.split import Split
 from queens_core.colour_split.units import BaseNumbering
-from queens_core.puzzle import EVEN, ODD
+from queens_core.problem import EVEN, ODD
 
 Words = NDArray[np.uint32]  # sets of lines, or halves
 

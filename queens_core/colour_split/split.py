@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from queens_core.puzzle import EVEN, ODD, Masks
+from queens_core.problem import EVEN, ODD, Masks
 from queens_core.symmetry.one_board import (
     ANTI_TRANSPOSE,
     FLIP_COLUMNS,

@@ -16,7 +16,7 @@ from queens_core.colour_split.kernels.row_sets import Units
 from queens_core.colour_split.split import Split, lines_of
 from queens_core.colour_split.units import Band, BaseNumbering, Numbering
 from queens_core.colour_split.workspace import new_square_counts, new_workspace
-from queens_core.puzzle import EVEN, ODD, Prefix
+from queens_core.problem import EVEN, ODD, Prefix
 from queens_core.squares import SquareTable
 from queens_core.sums import Term
 

@@ -14,7 +14,7 @@ from typing import Generic, Protocol, TypeVar
 from queens_core.colour_split import cost_model
 from queens_core.colour_split.halves import column_halves, possible_k, row_halves
 from queens_core.colour_split.split import Split, empty_board
-from queens_core.puzzle import EVEN, ODD, Prefix
+from queens_core.problem import EVEN, ODD, Prefix
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from queens_core.colour_split.kernels.teams import Quarter, Scratch, Team
 from queens_core.colour_split.quarters import quarter_size
 from queens_core.colour_split.split import Split, half_of
 from queens_core.colour_split.units import Band
-from queens_core.puzzle import BLACK, EVEN, ODD, WHITE, Masks
+from queens_core.problem import BLACK, EVEN, ODD, WHITE, Masks
 from queens_core.simd.stacks import aligned
 from queens_core.simd.vectors import SEGMENT
 from queens_core.tightening import tightened

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from queens_core.backtracking.engines import FASTEST, choose_engine
-from queens_core.puzzle import Masks, Solution
+from queens_core.problem import Masks, Solution
 from queens_core.tightening import tightened
 
 _PLAIN_STEPS = 50_000  # under a second. A board that needs more is left to the compiled search.

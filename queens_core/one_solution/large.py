@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from queens_core._util.lazy import Library
-from queens_core.puzzle import Square
+from queens_core.problem import Square
 
 Columns = NDArray[np.int32]
 

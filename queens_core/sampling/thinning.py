@@ -16,7 +16,7 @@ import numpy as np
 
 from queens_core.backtracking.tree_size import estimate_tree
 from queens_core.board_arrays import BoardArray
-from queens_core.puzzle import Masks
+from queens_core.problem import Masks
 from queens_core.sampling.kernels.thinned_search import CERTAIN, TOO_MANY, Found, TrialSettings, new_scratch, run_trials
 
 BOUND = 32  # a trial returns each solution that it finds with a chance of one in this many

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from queens_core.puzzle import MAX_N
+from queens_core.problem import MAX_N
 from queens_core.simd.compiling import helper
 from queens_core.simd.tiers import WIDTH
 from queens_core.simd.vectors import Array, Lanes, compress, load, mask_bits, ones, store

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from queens_core.board_arrays import BoardArray
-from queens_core.puzzle import MAX_N
+from queens_core.problem import MAX_N
 from queens_core.symmetry.one_board import FLIP_COLUMNS, FLIP_ROWS, TRANSPOSE
 
 Field = NDArray[np.int8]

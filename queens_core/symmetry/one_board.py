@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import product
 
-from queens_core.puzzle import InputError, Masks, Solution, Square
+from queens_core.problem import InputError, Masks, Solution, Square
 
 # Images by number; see `images`.
 FLIP_ROWS, FLIP_COLUMNS, HALF_TURN, TRANSPOSE, ANTI_TRANSPOSE = 1, 2, 3, 4, 7

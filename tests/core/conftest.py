@@ -2,7 +2,7 @@ import pytest
 
 from queens_core.colour_split import cost_model
 from queens_core.colour_split.quarters import quarter_size
-from queens_core.puzzle import ODD
+from queens_core.problem import ODD
 
 
 @pytest.fixture(params=["search", "search by lines", "slices", "slices that share 3"])

@@ -12,7 +12,7 @@ from queens_core.colour_split.ring_workspace import new_ring_workspace
 from queens_core.colour_split.rings import RingNumbering, keyed_halves
 from queens_core.colour_split.split import empty_board, half_of
 from queens_core.colour_split.workspace import QuarterShape, geometry, new_scratch, new_team
-from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
+from queens_core.problem import BLACK, EVEN, ODD, WHITE
 from queens_core.simd.tiers import TIER_NAME
 from queens_jobs.verification import unreduced
 

@@ -18,13 +18,13 @@ from queens_core.colour_split.split import empty_board, lines_of, split_of
 from queens_core.colour_split.terms import row_weights, terms
 from queens_core.colour_split.units import new_numbering
 from queens_core.colour_split.workspace import new_workspace
-from queens_core.puzzle import EVEN, ODD, Puzzle, make_puzzle
+from queens_core.problem import EVEN, ODD, Problem, make_problem
 from queens_core.sampling.thinning import plan_thinning, run_batch
 from queens_core.simd.compiling import kernel
 from queens_core.squares import SquareTable, squares_in
 from queens_core.sums import add_up
 from queens_jobs.verification import unreduced
-from support import brute_force, python, random_puzzles, table_of
+from support import brute_force, python, random_problems, table_of
 
 SIZES = [8, 9, 10, 11]
 
@@ -104,15 +104,15 @@ def counted(masks):
 
 
 def test_either_fill_on_masks_with_every_kind_of_symmetry(either_fill):
-    for puzzle in random_puzzles(7, range(1, 10), 200):
-        masks = puzzle.masks()
-        solved = [board for board in brute_force(puzzle.n) if all(masks[r] >> c & 1 for r, c in enumerate(board))]
-        assert counted(masks) == (len(solved), table_of(puzzle.n, solved)), puzzle
+    for problem in random_problems(7, range(1, 10), 200):
+        masks = problem.masks()
+        solved = [board for board in brute_force(problem.n) if all(masks[r] >> c & 1 for r, c in enumerate(board))]
+        assert counted(masks) == (len(solved), table_of(problem.n, solved)), problem
 
 
 def test_the_symmetries_of_the_masks_save_work():
     def cells(**constraints):
-        return sum(band.cells for band in new_numbering(split_of(make_puzzle(14, **constraints).masks())).bands)
+        return sum(band.cells for band in new_numbering(split_of(make_problem(14, **constraints).masks())).bands)
 
     whole = cells(blocks=[(0, 1)])
     for mirrored in ((1, 0), (0, 12), (13, 1), (13, 12), (12, 13)):
@@ -121,7 +121,7 @@ def test_the_symmetries_of_the_masks_save_work():
 
 def test_no_memory_is_asked_for_row_sets_that_the_masks_rule_out():
     black = [(row, column) for row in range(28) for column in range(28) if (row + column) % 2]
-    assert cost_model.memory_bytes(split_of(make_puzzle(28, (), black).masks()), 1, squares=False) < 50e6
+    assert cost_model.memory_bytes(split_of(make_problem(28, (), black).masks()), 1, squares=False) < 50e6
 
 
 @pytest.mark.slow
@@ -145,8 +145,8 @@ def test_a_colour_with_more_queens_than_one_word_of_a_path_holds(n):
     def crowd(board):
         return max(Counter((row % 2, column % 2) for row, column in enumerate(board)).values())
 
-    board = max(run_batch(plan_thinning(Puzzle(n).masks()), 1, 0).draws.T.tolist(), key=crowd)
-    masks = make_puzzle(n, random.Random(n).sample(list(enumerate(board)), n - 13)).masks()
+    board = max(run_batch(plan_thinning(Problem(n).masks()), 1, 0).draws.T.tolist(), key=crowd)
+    masks = make_problem(n, random.Random(n).sample(list(enumerate(board)), n - 13)).masks()
     solved = list(choose_engine("lanes", n).solutions(n, [masks], False))
     assert crowd(board) > placements.IN_WORD and len(solved) > 1
     assert counted(masks) == (len(solved), table_of(n, solved))

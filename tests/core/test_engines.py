@@ -8,7 +8,7 @@ from queens_core.backtracking.engines import ENGINES
 from queens_core.backtracking.engines.flags import solve
 from queens_core.backtracking.regions import clip, turned
 from queens_core.backtracking.tree_size import cheapest_side, estimate_tree
-from queens_core.puzzle import attacks
+from queens_core.problem import attacks
 from support import brute_classes, brute_force
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from queens_core._util.lazy import load
-from queens_core.puzzle import Puzzle
+from queens_core.problem import Problem
 from queens_core.sampling.thinning import plan_thinning, run_batch
 from queens_core.simd.tiers import TIER_NAME, TIERS, is_native
 from support import ROOT, python, queens
@@ -27,7 +27,7 @@ def choosing(name):
     "name", [pytest.param(name, marks=() if name == TIER_NAME else pytest.mark.slow) for name in TIERS]
 )
 def test_each_tier_matches_the_oeis_and_the_plain_engine(name):
-    draws = run_batch(plan_thinning(Puzzle(32).masks()), 1, 0).draws
+    draws = run_batch(plan_thinning(Problem(32).masks()), 1, 0).draws
     found = python(CHECKS, choosing(name)).stdout.split()
     assert draws.size and found == [name, hashlib.sha256(draws.tobytes()).hexdigest()]
 

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from queens_core import solutions, trace
-from support import queens, random_puzzles
+from support import queens, random_problems
 
 
 @pytest.mark.parametrize(("n", "placed", "found"), [(1, 1, 1), (4, 16, 2), (8, 2056, 92)])
@@ -16,9 +16,9 @@ def test_the_numbers_of_steps_are_the_textbook_ones(n, placed, found):
 
 
 def test_replaying_the_steps_gives_the_solutions():
-    for puzzle in random_puzzles(3, range(4, 9), 20):
+    for problem in random_problems(3, range(4, 9), 20):
         board, found = [], []
-        for action, row, column in trace(puzzle.n, queens=puzzle.queens, blocks=puzzle.blocks):
+        for action, row, column in trace(problem.n, queens=problem.queens, blocks=problem.blocks):
             if action == "place":
                 board.append(column)
             assert (len(board) - 1, board[-1]) == (row, column)
@@ -26,7 +26,7 @@ def test_replaying_the_steps_gives_the_solutions():
                 found.append(tuple(board))
             elif action == "remove":
                 board.pop()
-        assert found == list(solutions(puzzle.n, queens=puzzle.queens, blocks=puzzle.blocks))
+        assert found == list(solutions(problem.n, queens=problem.queens, blocks=problem.blocks))
 
 
 def test_it_is_lazy():

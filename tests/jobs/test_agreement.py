@@ -14,7 +14,7 @@ from distributed import Client
 import queens_jobs
 from oracle import KINDS, Question, classes_of, in_order, random_question, solve
 from queens_core import solutions
-from queens_core.puzzle import make_puzzle
+from queens_core.problem import make_problem
 from queens_jobs import InputError, methods
 from queens_jobs.api.reading import stored_boards
 from queens_jobs.methods import engine_choices, make_job, method_of, prefixes
@@ -75,13 +75,13 @@ class Case:
     def engines(self, command):
         """The default, and each that can do this board in a moment. Every engine but rings must accept every board."""
         yield None
-        puzzle = make_puzzle(*self.question)
+        problem = make_problem(*self.question)
         for engine in engine_choices(command):
-            if engine == "rings" and (puzzle.queens or puzzle.blocks or self.n % 2):
+            if engine == "rings" and (problem.queens or problem.blocks or self.n % 2):
                 with pytest.raises(InputError, match="rings need an even n"):
-                    make_job(command, puzzle, engine=engine)
+                    make_job(command, problem, engine=engine)
                 continue
-            job = make_job(command, puzzle, engine=engine)
+            job = make_job(command, problem, engine=engine)
             if self.n <= 8 if engine in ("board", "flags") else method_of(job).seconds(job) < 0.1:
                 yield engine
 
@@ -299,7 +299,7 @@ def test_an_empty_board(n, ask_every_way):
 def test_a_constrained_board_that_is_counted_by_colour_unasked(ask_every_way, monkeypatch):
     monkeypatch.setattr(methods, "_CHEAP_SECONDS", 0)  # or it would need too many solutions for the oracle
     question = Question(17, queens=((0, 7), (5, 1)))
-    assert make_job("count", make_puzzle(*question)).method == "colour-split"
+    assert make_job("count", make_problem(*question)).method == "colour-split"
     ask_every_way(question)
 
 

@@ -15,19 +15,19 @@ import pytest
 
 import queens_core
 from forgery import forge_terms, rewrite_journal, stored_terms
-from queens_core.puzzle import Puzzle
+from queens_core.problem import Problem
 from queens_core.simd.tiers import TIER_NAME
 from queens_core.sums import Term
 from queens_jobs import InputError, RunError, count, open_run, stats, status, verify
 from queens_jobs.methods import make_job, method_of
 from queens_jobs.model import oeis
 from queens_jobs.model.provenance import Origin
-from queens_jobs.model.records import Record
+from queens_jobs.model.records import TaskRecord
 from queens_jobs.reading.report_provenance import audit_sections
 from queens_jobs.running.run_task import all_terms
 from queens_jobs.storage import journal
 from queens_jobs.verification import independent, totals
-from support import hashes, journal_records, queens, queens_json, random_puzzles, stored_rows
+from support import hashes, journal_records, queens, queens_json, random_problems, stored_rows
 
 SPLIT, RINGS = {"engine": "colour-split", "tasks": 5}, {"engine": "rings", "tasks": 5}
 ALL = 10**6
@@ -146,15 +146,17 @@ def test_pieces_are_drawn_evenly_however_the_tasks_differ(finished_run):
 
 @pytest.mark.parametrize("n", range(1, 14))
 def test_the_plain_search_gives_every_term_of_an_empty_board(n):
-    expect_every_term(Puzzle(n), "colour-split" if n % 2 else "rings")
+    expect_every_term(Problem(n), "colour-split" if n % 2 else "rings")
 
 
 def test_the_plain_search_gives_every_term_under_each_group_of_symmetries():
-    assert sum(expect_every_term(puzzle, "colour-split") > 0 for puzzle in random_puzzles(24, [7, 8, 9, 10], 80)) > 40
+    assert (
+        sum(expect_every_term(problem, "colour-split") > 0 for problem in random_problems(24, [7, 8, 9, 10], 80)) > 40
+    )
 
 
-def expect_every_term(puzzle, engine):
-    job = make_job("count", puzzle, engine=engine, tasks=1)
+def expect_every_term(problem, engine):
+    job = make_job("count", problem, engine=engine, tasks=1)
     task = method_of(job).cut(job).task(0)
     terms = all_terms(method_of(job).compute(task, None), None, task)
     assert [(term.name, term.piece) for term in terms] == method_of(job).pieces(task)
@@ -272,7 +274,7 @@ def test_the_report_on_a_count_can_be_published_and_its_commands_run(finished_ru
 def test_the_timeline_stays_small_and_shows_a_pause(finished_run):
     start = datetime(2026, 1, 1, tzinfo=UTC)
     records = [
-        Record(
+        TaskRecord(
             task, (), None, {}, None, 1, f"worker {task % 500}", ended=start + timedelta(seconds=task // 500 + pause)
         )
         for task in range(50_000)

@@ -14,9 +14,9 @@ import printers
 from printers import PRINTERS, arrays, drawn, spaced, spoil, tables
 from queens_core import is_solution
 from queens_jobs import InputError, check
-from queens_jobs.checking.readers import FORMS
-from queens_jobs.formats.board_files import read_puzzle
+from queens_jobs.formats.board_files import read_problem
 from queens_jobs.model.options import CLAIM_FORMATS
+from queens_jobs.solver_output.readers import FORMS
 from support import brute_force, queens, queens_json
 
 SIX = [list(board) for board in brute_force(6)]
@@ -301,7 +301,7 @@ def test_damaged_files_are_judged_or_refused(tmp_path):
             if seed % 2:
                 outcomes.add(check(4, tmp_path / "file", valid_only=True).correct)
             else:
-                outcomes.add(f"a board of {read_puzzle(None, (), (), tmp_path / 'file').n}")
+                outcomes.add(f"a board of {read_problem(None, (), (), tmp_path / 'file').n}")
         except InputError:
             outcomes.add("refused")
     assert outcomes >= {True, False, "a board of 4", "refused"}

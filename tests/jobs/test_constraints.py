@@ -6,18 +6,18 @@ import pytest
 
 from queens_core import solutions
 from queens_core.backtracking.engines import ENGINES
-from queens_core.puzzle import Puzzle
+from queens_core.problem import Problem
 from queens_jobs import InputError, count, enumerate_solutions
-from queens_jobs.formats.board_files import read_puzzle
+from queens_jobs.formats.board_files import read_problem
 from support import brute_force, queens, queens_json, stored_rows
 
 GRID = "Q...\n..x.\n....\n#...\n"
-PUZZLE = Puzzle(4, ((0, 0),), ((1, 2), (3, 0)))
+PUZZLE = Problem(4, ((0, 0),), ((1, 2), (3, 0)))
 
 
 def read(tmp_path, content, n=None):
     (tmp_path / "board").write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_puzzle(n, (), (), tmp_path / "board")
+    return read_problem(n, (), (), tmp_path / "board")
 
 
 def test_the_classic_completions():
@@ -83,12 +83,12 @@ def test_forms_of_one_board(content, tmp_path):
 @pytest.mark.parametrize("style", ["stars", "matrix", "unicode", "fen"])
 def test_what_show_draws_reads_back(style, tmp_path):
     drawn = queens("show", 10, "--limit", 1, "--style", style).stdout
-    assert read(tmp_path, drawn) == Puzzle(10, tuple(enumerate(next(solutions(10)))))
+    assert read(tmp_path, drawn) == Problem(10, tuple(enumerate(next(solutions(10)))))
 
 
 @pytest.mark.parametrize("indent", [None, 1])
 def test_a_matrix(indent, tmp_path):
-    assert read(tmp_path, json.dumps([[0, 0, 0], [0, 0, 1], [0, 0, 0]], indent=indent)) == Puzzle(3, ((1, 2),))
+    assert read(tmp_path, json.dumps([[0, 0, 0], [0, 0, 1], [0, 0, 0]], indent=indent)) == Problem(3, ((1, 2),))
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_a_matrix(indent, tmp_path):
     ],
 )
 def test_a_list_of_queens(content, n, tmp_path):
-    assert read(tmp_path, content, n) == Puzzle(8, ((0, 4), (6, 1)))
+    assert read(tmp_path, content, n) == Problem(8, ((0, 4), (6, 1)))
 
 
 def test_pairs_are_read_only_where_their_origin_is_clear(tmp_path):
@@ -113,8 +113,8 @@ def test_pairs_are_read_only_where_their_origin_is_clear(tmp_path):
 
 
 def test_excluded_diagonals(tmp_path):
-    puzzle = read(tmp_path, "n = 4\nnumdiags = 2\ndiags = [[1, 1], [5, 0]]\n")
-    assert puzzle.blocks == ((0, 1), (1, 0), (2, 0), (3, 1))
+    problem = read(tmp_path, "n = 4\nnumdiags = 2\ndiags = [[1, 1], [5, 0]]\n")
+    assert problem.blocks == ((0, 1), (1, 0), (2, 0), (3, 1))
 
 
 def test_a_file_and_flags_combine(tmp_path):

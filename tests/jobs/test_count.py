@@ -4,7 +4,7 @@ import duckdb
 import pytest
 from distributed import Client
 
-from queens_core.puzzle import make_puzzle
+from queens_core.problem import make_problem
 from queens_core.sums import Term
 from queens_jobs import InputError, count, merge
 from queens_jobs.formats.summaries import summary_rows
@@ -113,7 +113,7 @@ def test_the_colour_split_takes_no_depth():
     ],
 )
 def test_rings_are_the_default_where_they_serve(command, n, queens, method):
-    assert make_job(command, make_puzzle(n, queens)).method == method
+    assert make_job(command, make_problem(n, queens)).method == method
 
 
 def test_rings_refuse_what_they_cannot_count():

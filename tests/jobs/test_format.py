@@ -15,7 +15,7 @@ from queens_core.colour_split import cost_model
 from queens_core.colour_split.halves import row_halves
 from queens_core.colour_split.split import empty_board
 from queens_core.colour_split.units import Numbering
-from queens_core.puzzle import EVEN
+from queens_core.problem import EVEN
 from queens_jobs import InputError, count, enumerate_solutions, merge, open_run, stats, status, verify
 from queens_jobs.running.run_task import perform
 from queens_jobs.storage.layout import read_plan
@@ -190,7 +190,7 @@ def test_the_units_of_an_old_plan_keep_their_meaning(n, tmp_path, retuned):
     document = json.loads((RUNS / "colour-split/_plan.json").read_text())
     document["job"]["n"] = n
     (tmp_path / "_plan.json").write_text(json.dumps(document))
-    numbering = Numbering(empty_board(n), **read_plan(LocalStore(tmp_path)).frame.numbering)
+    numbering = Numbering(empty_board(n), **read_plan(LocalStore(tmp_path)).ordering.numbering)
     order = [
         (band.k, band.odd_rows, row_halves(numbering.split, band.k, EVEN).members[: len(band.units)])
         for band in numbering.bands

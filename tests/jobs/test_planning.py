@@ -5,7 +5,7 @@ import pytest
 from queens_core.backtracking.engines.lanes import ENGINE
 from queens_core.colour_split.split import empty_board
 from queens_core.colour_split.units import new_numbering
-from queens_core.puzzle import Puzzle
+from queens_core.problem import Problem
 from queens_jobs import InputError, count, enumerate_solutions, open_run, plan, status
 from queens_jobs.methods import make_job
 from queens_jobs.methods.prefixes import task_count
@@ -40,7 +40,7 @@ def test_default_tasks_are_even_and_many():
 
 @pytest.mark.parametrize("n", [20, 22, pytest.param(24, marks=pytest.mark.slow)])
 def test_default_tasks_are_small_enough(n):
-    tasks = task_count(make_job("enumerate", Puzzle(n)))
+    tasks = task_count(make_job("enumerate", Problem(n)))
     assert tasks > 300 and published("A002562", n) / tasks < 60e6
 
 

@@ -5,11 +5,11 @@ import random
 import pytest
 
 from queens_core import solutions
-from queens_core.puzzle import Puzzle
+from queens_core.problem import Problem
 from queens_jobs import InputError, nth, rank
 from queens_jobs.api import positions
 from queens_jobs.model.oeis import published
-from support import brute_force, queens, queens_json, random_puzzles
+from support import brute_force, queens, queens_json, random_problems
 
 
 @pytest.fixture(params=["by listing", "by counting"])
@@ -34,13 +34,13 @@ def test_every_rank_of_a_small_board(n):
 
 def test_seeded_positions_with_constraints(either_way, client):
     draw, checked = random.Random(40), 0
-    for puzzle in random_puzzles(40, range(8, 13), 20):
-        constraints = {"queens": puzzle.queens, "blocks": puzzle.blocks}
-        if boards := list(solutions(puzzle.n, **constraints)):
+    for problem in random_problems(40, range(8, 13), 20):
+        constraints = {"queens": problem.queens, "blocks": problem.blocks}
+        if boards := list(solutions(problem.n, **constraints)):
             k, checked = draw.randrange(len(boards)), checked + 1
-            assert nth(puzzle.n, k, client if checked == 1 else None, **constraints) == boards[k]
+            assert nth(problem.n, k, client if checked == 1 else None, **constraints) == boards[k]
             assert rank(boards[k], client, **constraints) == k
-            assert list(positions.listing_from(puzzle, False, k, None)) == boards[k:]
+            assert list(positions.listing_from(problem, False, k, None)) == boards[k:]
     assert checked > 10
 
 
@@ -67,7 +67,7 @@ def test_show_jumps_to_a_far_offset_and_goes_on_from_there():
 
 def test_a_long_listing_of_classes_is_announced(caplog):
     with caplog.at_level("INFO", "queens"):
-        positions.listing_from(Puzzle(20), True, 10**9, None)
+        positions.listing_from(Problem(20), True, 10**9, None)
     assert "Listing them takes about" in caplog.text
 
 

@@ -34,7 +34,7 @@ from support import (
     driver,
     queens,
     queens_json,
-    random_puzzles,
+    random_problems,
     table_of,
     wait_until,
 )
@@ -47,12 +47,12 @@ def every(n):
     return list(solutions(n))
 
 
-def keeping(puzzle):
+def keeping(problem):
     return [
         board
-        for board in every(puzzle.n)
-        if all(board[row] == column for row, column in puzzle.queens)
-        and all(board[row] != column for row, column in puzzle.blocks)
+        for board in every(problem.n)
+        if all(board[row] == column for row, column in problem.queens)
+        and all(board[row] != column for row, column in problem.blocks)
     ]
 
 
@@ -66,17 +66,19 @@ def both(finished_run):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("puzzle", [*random_puzzles(1, (12, 13), 10), *random_puzzles(2, (4, 5, 6, 7), 10)], ids=repr)
-def test_constraints_are_answered_over_all_solutions(puzzle, both, client, monkeypatch):
+@pytest.mark.parametrize(
+    "problem", [*random_problems(1, (12, 13), 10), *random_problems(2, (4, 5, 6, 7), 10)], ids=repr
+)
+def test_constraints_are_answered_over_all_solutions(problem, both, client, monkeypatch):
     monkeypatch.setattr(matching, "_PASS_BOARDS", (3, 4000))
-    expected, asked = keeping(puzzle), {"queens": puzzle.queens, "blocks": puzzle.blocks}
+    expected, asked = keeping(problem), {"queens": problem.queens, "blocks": problem.blocks}
     samples = []
-    for run in both(puzzle.n):
+    for run in both(problem.n):
         assert sorted(tuple(board) for batch in run.batches(**asked) for board in batch.tolist()) == expected
-        assert list(boards(matching.matches_in_order(run._reader, puzzle), puzzle.n)) == expected
+        assert list(boards(matching.matches_in_order(run._reader, problem), problem.n)) == expected
         stats = run.stats(client, **asked)
         assert (stats.total, stats.unique, stats.agrees_with_oeis) == (len(expected), None, None)
-        assert stats.squares == table_of(puzzle.n, expected)
+        assert stats.squares == table_of(problem.n, expected)
         run.export(sink := io.BytesIO(), format="parquet", **asked)
         assert rows_of(pq.read_table(sink)) == expected
         samples.append(run.sample(min(20, len(expected)), 1, **asked))

@@ -9,7 +9,7 @@ import pytest
 from queens_core import draw, is_solution, solutions
 from queens_core.one_solution import exact, large
 from queens_jobs import InputError, RunError, solve
-from support import queens, queens_json, random_puzzles
+from support import queens, queens_json, random_problems
 
 
 @pytest.mark.parametrize("seed", [None, 1])
@@ -28,10 +28,10 @@ def test_the_seed_decides_the_solution(n):
 def test_no_solution_is_a_proof_on_a_small_board(plain_steps, monkeypatch):
     monkeypatch.setattr(exact, "_PLAIN_STEPS", plain_steps)
     outcomes = set()
-    for puzzle in random_puzzles(7, range(4, 10), 80):
-        constraints = {"queens": puzzle.queens, "blocks": puzzle.blocks}
-        found = solve(puzzle.n, **constraints)
-        assert found in (list(solutions(puzzle.n, **constraints)) or [None]), puzzle
+    for problem in random_problems(7, range(4, 10), 80):
+        constraints = {"queens": problem.queens, "blocks": problem.blocks}
+        found = solve(problem.n, **constraints)
+        assert found in (list(solutions(problem.n, **constraints)) or [None]), problem
         outcomes.add(found is None)
     assert outcomes == {True, False}
 

@@ -12,7 +12,7 @@ from support import (
     kill_midway,
     queens,
     queens_json,
-    random_puzzles,
+    random_problems,
     table_of,
 )
 
@@ -23,11 +23,11 @@ def method_in(run):
 
 def test_both_methods_agree_on_random_constraints():
     solvable = 0
-    for puzzle in random_puzzles(1, range(4, 15), 120):
-        board = {"queens": puzzle.queens, "blocks": puzzle.blocks}
-        split, searched = (stats(puzzle.n, engine=engine, **board) for engine in ("colour-split", "lanes"))
-        assert (split.total, split.squares, split.unique) == (searched.total, searched.squares, None), puzzle
-        assert count(puzzle.n, engine="colour-split", **board).total == split.total
+    for problem in random_problems(1, range(4, 15), 120):
+        board = {"queens": problem.queens, "blocks": problem.blocks}
+        split, searched = (stats(problem.n, engine=engine, **board) for engine in ("colour-split", "lanes"))
+        assert (split.total, split.squares, split.unique) == (searched.total, searched.squares, None), problem
+        assert count(problem.n, engine="colour-split", **board).total == split.total
         assert {sum(line) for line in (*split.squares, *zip(*split.squares, strict=True))} == {split.total}
         solvable += split.total > 0
     assert solvable > 80

@@ -4,7 +4,7 @@ import pytest
 
 from oracle import Question, solve
 from queens_core import solutions
-from queens_core.puzzle import make_puzzle
+from queens_core.problem import make_problem
 from queens_jobs import count, enumerate_solutions, plan, stats, verify
 from queens_jobs.api import solving
 from queens_jobs.methods import make_job, method_of, prefixes
@@ -28,7 +28,7 @@ IMPOSSIBLE = {
 def test_an_impossible_board_is_one_empty_task(name, client, tmp_path):
     blocks = IMPOSSIBLE[name]
     for command, engine in (("enumerate", None), ("count", None), ("count", "colour-split")):
-        job = make_job(command, make_puzzle(N, (), blocks), engine=engine)
+        job = make_job(command, make_problem(N, (), blocks), engine=engine)
         assert len(method_of(job).cut(job)) == 1
     assert list(solutions(N, blocks=blocks)) == [] and plan(N, blocks=blocks).rows == 0
     assert count(N, blocks=blocks).total == 0 and stats(N, blocks=blocks).squares == [[0] * N] * N
@@ -41,8 +41,8 @@ def test_rows_that_blocks_force_cost_what_placed_queens_do():
     forced = list(enumerate((*range(1, N, 2), *range(0, N, 2))))[16:]
     blocks = all_but({row: (column,) for row, column in forced})
     assert (
-        make_job("enumerate", make_puzzle(N, (), blocks)).regions()
-        == make_job("enumerate", make_puzzle(N, forced)).regions()
+        make_job("enumerate", make_problem(N, (), blocks)).regions()
+        == make_job("enumerate", make_problem(N, forced)).regions()
     )
 
 

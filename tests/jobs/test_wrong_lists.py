@@ -11,7 +11,7 @@ import pytest
 from printers import PRINTERS, WHOLE_LIST_FAULTS, drawn, each, grids, spaced, spoil_all
 from queens_core import is_solution, solutions
 from queens_jobs import InputError, check
-from queens_jobs.checking.readers import in_bulk
+from queens_jobs.solver_output.readers import in_bulk
 from support import brute_force
 
 SIX = [list(board) for board in brute_force(6)]

@@ -13,7 +13,7 @@ from oracle import Question, classes_of, solve
 from queens_core import solutions
 from queens_core.backtracking.engines.lanes import ENGINE
 from queens_core.backtracking.regions import search_regions
-from queens_core.puzzle import Puzzle
+from queens_core.problem import Problem
 from support import ROOT, brute_classes, install, queens, stored_rows
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("old_readers")]
@@ -118,7 +118,7 @@ def parts_of(run):
 @pytest.mark.parametrize(("n", "options"), [(2, {"all_solutions": True}), (8, {"depth": 2}), (16, {"tasks": 2})])
 def test_every_row_of_a_run(n, options, reader, finished_run):
     unique = "all_solutions" not in options
-    found = ENGINE.arrays(n, search_regions(Puzzle(n), unique), unique)
+    found = ENGINE.arrays(n, search_regions(Problem(n), unique), unique)
     expected = np.hstack([block.copy() for block in found])
     assert np.array_equal(reader.columns(*parts_of(finished_run(n, **options))), expected)
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from queens_core.board import Board
-from queens_core.puzzle import MAX_N, InputError, Puzzle, SquareLike, require_symmetry, whole_number
+from queens_core.problem import MAX_N, InputError, Problem, SquareLike, require_symmetry, whole_number
 from queens_jobs.api.cluster_args import ClientOrFlags, cluster_for
 from queens_jobs.api.solving import run_job
-from queens_jobs.formats.board_files import read_puzzle
+from queens_jobs.formats.board_files import read_problem
 from queens_jobs.methods import make_job, method_of
 from queens_jobs.model.options import MAX_CHECKED_N, Location, RunOptions
 from queens_jobs.model.results import MAX_COUNTED, Judgement, Status, Verdict
@@ -125,18 +125,18 @@ def check(
     progress
         Show progress on stderr.
     """
-    from queens_jobs.checking.judge import judge_boards, judge_file, judge_folder
-    from queens_jobs.checking.readers.claims import Account
-    from queens_jobs.checking.readers.source import Source, seekable
-    from queens_jobs.checking.validity import Question
+    from queens_jobs.solver_output.judge import judge_boards, judge_file, judge_folder
+    from queens_jobs.solver_output.readers.claims import Account
+    from queens_jobs.solver_output.readers.source import Source, seekable
+    from queens_jobs.solver_output.validity import Question
 
-    puzzle = _checked_puzzle(n, queens, blocks, board, valid_only)
+    problem = _checked_problem(n, queens, blocks, board, valid_only)
     if unique:
-        require_symmetry(puzzle)
+        require_symmetry(problem)
     question = Question(
-        puzzle, unique, None if one_based is None else int(bool(one_based)), bool(valid_only), bool(by_column)
+        problem, unique, None if one_based is None else int(bool(one_based)), bool(valid_only), bool(by_column)
     )
-    truth = partial(_true_count, puzzle, unique, progress)
+    truth = partial(_true_count, problem, unique, progress)
     if isinstance(claims, io.TextIOBase):
         raise InputError("give a file's path, or open it for bytes")
     if isinstance(claims, str | os.PathLike):
@@ -151,7 +151,7 @@ def check(
         raise InputError("format and pattern are for a file, and these claims are objects")
     compiled = _checked_pattern(pattern, format)
     with seekable(claims) as stream:
-        return judge_file(question, truth, Source(stream, name, format, puzzle.n, Account()), compiled, progress)
+        return judge_file(question, truth, Source(stream, name, format, problem.n, Account()), compiled, progress)
 
 
 def _checked_pattern(pattern: str | None, format: str | None) -> re.Pattern[str] | None:
@@ -168,21 +168,21 @@ def _checked_pattern(pattern: str | None, format: str | None) -> re.Pattern[str]
     return compiled
 
 
-def _checked_puzzle(
+def _checked_problem(
     n: int | None, queens: Iterable[SquareLike], blocks: Iterable[SquareLike], board: Location | None, valid_only: bool
-) -> Puzzle:
+) -> Problem:
     if n is None or whole_number("n", n, 1) <= MAX_N:
-        return read_puzzle(n, queens, blocks, board)
+        return read_problem(n, queens, blocks, board)
     if n > MAX_CHECKED_N or not valid_only:
         raise InputError(f"n must be from 1 to {MAX_N}, or with --valid-only to {MAX_CHECKED_N:,}, not {n}")
     if any(queens) or any(blocks) or board is not None:
         raise InputError(f"placed queens and blocked squares need an n from 1 to {MAX_N}, not {n}")
-    return Puzzle(int(n))
+    return Problem(int(n))
 
 
-def _true_count(puzzle: Puzzle, unique: bool, progress: bool) -> int | None:
-    job = make_job("count", puzzle)
-    if puzzle.n > MAX_COUNTED and method_of(job).seconds(job) > _COUNTING_SECONDS:
+def _true_count(problem: Problem, unique: bool, progress: bool) -> int | None:
+    job = make_job("count", problem)
+    if problem.n > MAX_COUNTED and method_of(job).seconds(job) > _COUNTING_SECONDS:
         return None
     counted = run_job(job, None, None, None, None, RunOptions(progress=progress, could_be_stored=False))
     return counted.unique if unique else counted.total

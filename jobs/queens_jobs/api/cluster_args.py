@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, TypeAlias
 
-from queens_core.puzzle import whole_number
+from queens_core.problem import whole_number
 from queens_jobs.model.options import MAX_WORKERS, ClusterFlags
 
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from queens_core.puzzle import MAX_N, InputError, Solution, SquareLike, whole_number
-from queens_jobs.formats.board_files import read_puzzle
+from queens_core.problem import MAX_N, InputError, Solution, SquareLike, whole_number
+from queens_jobs.formats.board_files import read_problem
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.options import MAX_SOLVED_N, Location
 
@@ -33,20 +33,20 @@ def solve(
 
     from queens_core.one_solution import exact, large
 
-    puzzle = read_puzzle(n, queens, blocks, board, MAX_SOLVED_N)
+    problem = read_problem(n, queens, blocks, board, MAX_SOLVED_N)
     seed = None if seed is None else whole_number("seed", seed, 0)
-    if seed is None and not puzzle.constrained and puzzle.n > 3:
-        found = large.constructed(puzzle.n)
-    elif puzzle.n <= MAX_N:
-        if (solution := exact.by_exact_search(puzzle.masks(), seed or 0)) is None:
+    if seed is None and not problem.constrained and problem.n > 3:
+        found = large.constructed(problem.n)
+    elif problem.n <= MAX_N:
+        if (solution := exact.by_exact_search(problem.masks(), seed or 0)) is None:
             return None
         found = np.array(solution, np.int32)
-    elif puzzle.blocks:
+    elif problem.blocks:
         raise InputError(f"above n={MAX_N}, solve takes placed queens, but no blocked squares")
-    elif (searched := large.by_local_search(puzzle.n, puzzle.queens, seed or 0)) is not None:
+    elif (searched := large.by_local_search(problem.n, problem.queens, seed or 0)) is not None:
         found = searched
     else:
         raise RunError("the search gave up and found no solution, though one may exist. Try another seed")
-    if not large.is_completion(found, puzzle.queens, puzzle.blocks):
+    if not large.is_completion(found, problem.queens, problem.blocks):
         raise RunError("the board that was found is not a solution; please report this fault")
     return tuple(found.tolist())

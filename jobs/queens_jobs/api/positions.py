@@ -8,7 +8,7 @@ from typing import cast
 
 from queens_core.backtracking.engines import choose_engine
 from queens_core.backtracking.regions import clip, search_regions
-from queens_core.puzzle import InputError, Prefix, Puzzle, Solution, SquareLike, make_puzzle, whole_number
+from queens_core.problem import InputError, Prefix, Problem, Solution, SquareLike, make_problem, whole_number
 from queens_core.search import solutions
 from queens_core.symmetry.one_board import is_solution
 from queens_jobs.api.cluster_args import ClientOrFlags
@@ -57,10 +57,10 @@ def nth(
     progress
         Show progress on stderr.
     """
-    puzzle, k = make_puzzle(n, queens, blocks), whole_number("k", k, 0)
-    prefix, rest = _jump(puzzle, k, client, workers, progress)
+    problem, k = make_problem(n, queens, blocks), whole_number("k", k, 0)
+    prefix, rest = _jump(problem, k, client, workers, progress)
     seen = 0
-    for seen, board in enumerate(_solutions_from(puzzle, prefix, None), 1):
+    for seen, board in enumerate(_solutions_from(problem, prefix, None), 1):
         if seen > rest:
             return board
     raise PastTheEnd(seen, k)
@@ -91,15 +91,15 @@ def rank(
     if not isinstance(board, Iterable) or not is_solution(columns := tuple(board)):
         raise InputError(f"{board!r} is not a solution, with columns counted from 0")
     columns = tuple(map(int, columns))
-    puzzle, before = make_puzzle(len(columns), queens, blocks), 0
-    if not all(mask >> column & 1 for mask, column in zip(puzzle.masks(), columns, strict=True)):
+    problem, before = make_problem(len(columns), queens, blocks), 0
+    if not all(mask >> column & 1 for mask, column in zip(problem.masks(), columns, strict=True)):
         raise InputError(f"{columns} does not keep the placed queens and the blocked squares")
     for row, column in enumerate(columns):
         # Count the solutions that agree with the board above this row, and have a queen further left in it.
-        above = _with_prefix(puzzle, columns[:row])
+        above = _with_prefix(problem, columns[:row])
         if above.masks()[row] & (1 << column) - 1:
-            further_right = tuple((row, other) for other in range(column, puzzle.n))
-            job = make_job("count", make_puzzle(puzzle.n, above.queens, above.blocks + further_right))
+            further_right = tuple((row, other) for other in range(column, problem.n))
+            job = make_job("count", make_problem(problem.n, above.queens, above.blocks + further_right))
             is_quick = method_of(job).is_quick(job, None)
             before += run_job(
                 job, None, None, *((None, None) if is_quick else (client, workers)), _options(progress)
@@ -107,30 +107,30 @@ def rank(
     return before
 
 
-def listing_from(puzzle: Puzzle, unique: bool, offset: int, engine: str | None) -> Iterator[Solution]:
+def listing_from(problem: Problem, unique: bool, offset: int, engine: str | None) -> Iterator[Solution]:
     """Return the solutions from number `offset` on, as `show` prints them."""
     if unique:
-        found = solutions(puzzle.n, True, queens=puzzle.queens, blocks=puzzle.blocks, engine=engine)
-        if offset > _FEW_TO_SKIP and (seconds := _listing_seconds(puzzle, True, offset)) > _LONG_SECONDS:
+        found = solutions(problem.n, True, queens=problem.queens, blocks=problem.blocks, engine=engine)
+        if offset > _FEW_TO_SKIP and (seconds := _listing_seconds(problem, True, offset)) > _LONG_SECONDS:
             _log.info(f"Classes cannot be skipped by counting. Listing them takes about {duration_text(seconds)}.")
         return past(offset, found)
     try:
-        prefix, rest = _jump(puzzle, offset, None, None, progress=True)
+        prefix, rest = _jump(problem, offset, None, None, progress=True)
     except PastTheEnd as error:
         say_too_few(error.total, offset)
         return iter(())
-    found = _solutions_from(puzzle, prefix, engine)
+    found = _solutions_from(problem, prefix, engine)
     return islice(found, rest, None) if prefix else past(offset, found)
 
 
-def _jump(puzzle: Puzzle, k: int, client: ClientOrFlags, workers: int | None, progress: bool) -> tuple[Prefix, int]:
+def _jump(problem: Problem, k: int, client: ClientOrFlags, workers: int | None, progress: bool) -> tuple[Prefix, int]:
     """Return the first rows of solution k, and its position among the solutions that begin with them.
 
     Each row costs one `stats` job. The jump ends when listing the rest is forecast to be cheaper.
     """
     prefix: Prefix = ()
     while k > _FEW_TO_SKIP:
-        below = _with_prefix(puzzle, prefix)
+        below = _with_prefix(problem, prefix)
         job = make_job("stats", below)
         if _listing_seconds(below, False, k) <= method_of(job).seconds(job):
             break
@@ -145,20 +145,20 @@ def _jump(puzzle: Puzzle, k: int, client: ClientOrFlags, workers: int | None, pr
     return prefix, k
 
 
-def _listing_seconds(puzzle: Puzzle, unique: bool, k: int) -> float:
+def _listing_seconds(problem: Problem, unique: bool, k: int) -> float:
     """Forecast the time to list the first k solutions, or all of them if there are fewer."""
-    job = make_job("enumerate", puzzle, all_solutions=not unique)
+    job = make_job("enumerate", problem, all_solutions=not unique)
     total = max(1, survey(job).tree.solutions)
     return min(k, total) * (_SKIP_SECONDS + method_of(job).seconds(job) / total)
 
 
-def _with_prefix(puzzle: Puzzle, prefix: Prefix) -> Puzzle:
-    return replace(puzzle, queens=tuple(sorted({*puzzle.queens, *enumerate(prefix)})))
+def _with_prefix(problem: Problem, prefix: Prefix) -> Problem:
+    return replace(problem, queens=tuple(sorted({*problem.queens, *enumerate(prefix)})))
 
 
-def _solutions_from(puzzle: Puzzle, prefix: Prefix, engine: str | None) -> Iterator[Solution]:
-    regions = clip(filter(all, search_regions(puzzle, False)), prefix, None)
-    return choose_engine(engine, puzzle.n).solutions(puzzle.n, regions, False)
+def _solutions_from(problem: Problem, prefix: Prefix, engine: str | None) -> Iterator[Solution]:
+    regions = clip(filter(all, search_regions(problem, False)), prefix, None)
+    return choose_engine(engine, problem.n).solutions(problem.n, regions, False)
 
 
 def _options(progress: bool) -> RunOptions:

@@ -7,7 +7,7 @@ from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from queens_core.puzzle import MAX_N, InputError, whole_number
+from queens_core.problem import MAX_N, InputError, whole_number
 from queens_jobs.api.cluster_args import ClientOrFlags, checked_workers, cluster_unless_quick
 from queens_jobs.api.sampling import chosen_seed
 from queens_jobs.model.options import MAX_PUZZLES, Location

@@ -8,9 +8,9 @@ from collections.abc import Generator, Iterable, Mapping
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, BinaryIO
 
-from queens_core.puzzle import Puzzle, SquareLike
+from queens_core.problem import Problem, SquareLike
 from queens_jobs.api.cluster_args import checked_workers
-from queens_jobs.formats.board_files import read_puzzle
+from queens_jobs.formats.board_files import read_problem
 from queens_jobs.formats.quantities import counted, duration_text
 from queens_jobs.methods import make_job, method_of
 from queens_jobs.model.options import Location
@@ -52,7 +52,7 @@ def dataframe(
     """
     from queens_jobs.reading.dask_frames import search_frame
 
-    return search_frame(make_job("enumerate", read_puzzle(n, queens, blocks, board), tasks=tasks), bool(expand))
+    return search_frame(make_job("enumerate", read_problem(n, queens, blocks, board), tasks=tasks), bool(expand))
 
 
 def sql(
@@ -85,15 +85,15 @@ def sql(
         Show progress on stderr.
     """
     refuse_to_replace(to, board)
-    return answer_to(searched_tables(read_puzzle(n, queens, blocks, board), workers, progress), query, to, format)
+    return answer_to(searched_tables(read_problem(n, queens, blocks, board), workers, progress), query, to, format)
 
 
-def searched_tables(puzzle: Puzzle, workers: int | None, progress: bool) -> dict[str, Table]:
+def searched_tables(problem: Problem, workers: int | None, progress: bool) -> dict[str, Table]:
     from queens_jobs.model.machine import usable_cores
     from queens_jobs.reading.arrow_tables import SQL_TYPE, source_table
     from queens_jobs.reading.sources import searched_source, with_tasks_of
 
-    job, threads = make_job("enumerate", puzzle), checked_workers(workers) or usable_cores()
+    job, threads = make_job("enumerate", problem), checked_workers(workers) or usable_cores()
     if is_long := (seconds := method_of(job).seconds(job) / threads) > _LONG_SECONDS:
         _log.info(f"A whole pass over a table takes about {duration_text(seconds)} on {counted(threads, 'core')}.")
     source, progress = searched_source(with_tasks_of(job, _TASK_ROWS, _MOST_TASKS)), progress and is_long

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from queens_core.puzzle import Solution, SquareLike
+from queens_core.problem import Solution, SquareLike
 from queens_jobs.formats.quantities import counted
 from queens_jobs.model.options import Location
 
@@ -46,11 +46,11 @@ def stored_boards(
     board: Location | None,
 ) -> Listing:
     from queens_core.board_arrays import boards
-    from queens_jobs.reading.matching import matches_in_order, wanted_puzzle
+    from queens_jobs.reading.matching import matches_in_order, wanted_problem
     from queens_jobs.reading.reader import Reader, open_for_analysis
 
     reader = Reader(open_for_analysis(path, partial))
-    if wanted := wanted_puzzle(reader.job, queens, blocks, board, unique):
+    if wanted := wanted_problem(reader.job, queens, blocks, board, unique):
         return Listing(reader.n, past(offset, boards(matches_in_order(reader, wanted), reader.n)))
     if unique and not reader.job.unique:
         return Listing(reader.n, past(offset, boards(reader.classes(), reader.n)))

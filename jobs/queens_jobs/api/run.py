@@ -13,7 +13,7 @@ import pyarrow
 from numpy.typing import NDArray
 
 from queens_core.board_arrays import boards
-from queens_core.puzzle import InputError, Solution, SquareLike, whole_number
+from queens_core.problem import InputError, Solution, SquareLike, whole_number
 from queens_core.symmetry.one_board import is_solution, orbit
 from queens_jobs.api.cluster_args import ClientOrFlags, cluster_for
 from queens_jobs.api.querying import answer_to
@@ -28,7 +28,7 @@ from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import Summary
 from queens_jobs.reading.arrow_tables import Table, run_table, stored_table, tables_of
 from queens_jobs.reading.export import export, export_terms, listing_of
-from queens_jobs.reading.matching import wanted_puzzle
+from queens_jobs.reading.matching import wanted_problem
 from queens_jobs.reading.reader import Reader, open_for_analysis
 from queens_jobs.sampling.from_run import sample, sample_matches
 from queens_jobs.storage.input_files import refuse_to_replace
@@ -108,7 +108,7 @@ class Run:
             Constraints, as for `count`. The answer is then over all solutions that keep them.
         """
         reader = self._reader
-        listing = listing_of(reader, expand, wanted_puzzle(reader.job, queens, blocks, board))
+        listing = listing_of(reader, expand, wanted_problem(reader.job, queens, blocks, board))
         return (array[: reader.n].T.astype(np.int16) for array in listing.arrays if array.shape[1])
 
     @overload
@@ -147,7 +147,7 @@ class Run:
             raise InputError(f"columns count from 0 to {len(columns) - 1}, and this board has {outside[0]!r}")
         if not is_solution(columns):
             return None
-        members = None if self._reader.job.puzzle.constrained else orbit(columns)
+        members = None if self._reader.job.problem.constrained else orbit(columns)
         stored = members[0] if members else tuple(map(int, columns))
         position = self._reader.position(stored)
         return None if position is None else Match(stored, len(members) if members else None, position)
@@ -176,9 +176,9 @@ class Run:
             Constraints, as for `count`. The answer is then over all solutions that keep them.
         """
         reader, k = self._reader, whole_number("k", k, 0, MAX_SAMPLE)
-        wanted, seed = wanted_puzzle(reader.job, queens, blocks, board, unique), chosen_seed(seed)
+        wanted, seed = wanted_problem(reader.job, queens, blocks, board, unique), chosen_seed(seed)
         drawn = sample_matches(reader, wanted, k, seed) if wanted else sample(reader, k, seed, unique)
-        return checked_sample(wanted or reader.job.puzzle, drawn, unique)
+        return checked_sample(wanted or reader.job.problem, drawn, unique)
 
     def stats(
         self,
@@ -203,7 +203,7 @@ class Run:
         """
         from queens_jobs.reading.stats import collect_stats
 
-        wanted = wanted_puzzle(self._run.job, queens, blocks, board)
+        wanted = wanted_problem(self._run.job, queens, blocks, board)
         return collect_stats(self._run, cluster_for(client, workers), progress, wanted).stats
 
     def export(
@@ -236,7 +236,7 @@ class Run:
         if not (self._run.job.stores_boards or all_solutions or one_based or queens or blocks or board):
             export_terms(stored_table(self._run), to, format)
             return
-        wanted = wanted_puzzle(self._reader.job, queens, blocks, board)
+        wanted = wanted_problem(self._reader.job, queens, blocks, board)
         export(listing_of(self._reader, all_solutions, wanted), to, format, one_based)
 
     def report(

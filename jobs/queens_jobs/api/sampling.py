@@ -9,9 +9,9 @@ from functools import partial
 from typing import BinaryIO
 
 from queens_core.board_arrays import BoardArray, boards
-from queens_core.puzzle import Puzzle, Solution, SquareLike, whole_number
+from queens_core.problem import Problem, Solution, SquareLike, whole_number
 from queens_jobs.api.cluster_args import ClientOrFlags, checked_workers, cluster_unless_quick
-from queens_jobs.formats.board_files import read_puzzle
+from queens_jobs.formats.board_files import read_problem
 from queens_jobs.model.options import MAX_SAMPLE, Location
 from queens_jobs.model.results import Estimate
 
@@ -53,12 +53,12 @@ def sample(
     from queens_jobs.sampling.from_trials import draw_solutions
     from queens_jobs.sampling.trials import ClusterChoice
 
-    puzzle, k = read_puzzle(n, queens, blocks, board), whole_number("k", k, 0, MAX_SAMPLE)
+    problem, k = read_problem(n, queens, blocks, board), whole_number("k", k, 0, MAX_SAMPLE)
     seed, where = (
         chosen_seed(seed),
         ClusterChoice(partial(cluster_unless_quick, client, checked_workers(workers)), progress),
     )
-    return checked_sample(puzzle, draw_solutions(puzzle, k, seed, unique, where), unique) if k else []
+    return checked_sample(problem, draw_solutions(problem, k, seed, unique, where), unique) if k else []
 
 
 def estimate(
@@ -90,9 +90,9 @@ def estimate(
     from queens_jobs.sampling.estimate import estimate_count
     from queens_jobs.sampling.trials import ClusterChoice
 
-    puzzle = read_puzzle(n, queens, blocks, board)
+    problem = read_problem(n, queens, blocks, board)
     return estimate_count(
-        puzzle,
+        problem,
         chosen_seed(seed),
         ClusterChoice(partial(cluster_unless_quick, client, checked_workers(workers)), progress),
     )
@@ -105,15 +105,15 @@ def chosen_seed(seed: int | None) -> int:
     return whole_number("seed", seed, 0)
 
 
-def checked_sample(puzzle: Puzzle, drawn: BoardArray, unique: bool) -> list[Solution]:
+def checked_sample(problem: Problem, drawn: BoardArray, unique: bool) -> list[Solution]:
     """Whichever way boards were drawn, the verifier holds them to the question before anyone sees them."""
     import numpy as np
 
     from queens_core.symmetry.in_bulk import orbits_if_least
     from queens_jobs.verification.rows import require_sound_sample
 
-    require_sound_sample(puzzle, np.vstack([drawn, orbits_if_least(drawn)]) if unique else drawn)
-    return list(boards([drawn], puzzle.n))
+    require_sound_sample(problem, np.vstack([drawn, orbits_if_least(drawn)]) if unique else drawn)
+    return list(boards([drawn], problem.n))
 
 
 def write_sample(

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import cast
 
 from queens_core.backtracking.engines import ENGINES
-from queens_core.puzzle import InputError, SquareLike
+from queens_core.problem import InputError, SquareLike
 from queens_jobs.api.cluster_args import ClientOrFlags, checked_workers, cluster_for
-from queens_jobs.formats.board_files import read_puzzle
+from queens_jobs.formats.board_files import read_problem
 from queens_jobs.methods import forecast_for, make_job, method_of
 from queens_jobs.model.job import Job
 from queens_jobs.model.options import Location, RunOptions
@@ -64,7 +64,7 @@ def enumerate_solutions(
     shard
         A pair (i, k): do only share i, from 1, of k. `merge` joins the shares.
     """
-    job = make_job("enumerate", read_puzzle(n, queens, blocks, board), all_solutions, engine, depth, tasks)
+    job = make_job("enumerate", read_problem(n, queens, blocks, board), all_solutions, engine, depth, tasks)
     if out is None:
         raise InputError("out is required: the folder for the solutions")
     return run_job(job, shard, out, client, workers, _options(engine, overwrite, force, progress))
@@ -109,7 +109,7 @@ def count(
     shard
         A pair (i, k): do only share i, from 1, of k. `merge` joins the shares.
     """
-    job = make_job("count", read_puzzle(n, queens, blocks, board), False, engine, depth, tasks)
+    job = make_job("count", read_problem(n, queens, blocks, board), False, engine, depth, tasks)
     return run_job(job, shard, out, client, workers, _options(engine, overwrite, False, progress))
 
 
@@ -152,7 +152,7 @@ def stats(
     shard
         A pair (i, k): do only share i, from 1, of k. `merge` joins the shares.
     """
-    job = make_job("stats", read_puzzle(n, queens, blocks, board), False, engine, depth, tasks)
+    job = make_job("stats", read_problem(n, queens, blocks, board), False, engine, depth, tasks)
     return cast(Stats, run_job(job, shard, out, client, workers, _options(engine, overwrite, False, progress)))
 
 
@@ -221,11 +221,11 @@ def plan(
     progress
         Show progress on stderr.
     """
-    puzzle = read_puzzle(n, queens, blocks, board)
+    problem = read_problem(n, queens, blocks, board)
     if (count or squares) and all_solutions:
         raise InputError("a count stores no solutions, so it cannot store them all")
     command = "count" if count else "enumerate"
-    job = make_job("stats" if squares else command, puzzle, all_solutions, None, depth, tasks)
+    job = make_job("stats" if squares else command, problem, all_solutions, None, depth, tasks)
     with progress_display(progress, Progress(0)) as show:
         return forecast_for(job, checked_shard(shard), show)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.api import auditing
 from queens_jobs.cli import options
 from queens_jobs.formats.job_arrays import ranges_text, sbatch_lines

@@ -14,7 +14,7 @@ import click
 
 from queens_core import draw, trace
 from queens_core.drawing import MAX_DRAWN_N, STYLES
-from queens_core.puzzle import MAX_N, InputError, Puzzle, Solution
+from queens_core.problem import MAX_N, InputError, Problem, Solution
 from queens_jobs.api import one_solution, positions, querying, sampling
 from queens_jobs.api.reading import open_run, stored_boards
 from queens_jobs.cli import options
@@ -74,11 +74,11 @@ def show(
     With constraints, it prints all of a run's solutions that keep them, in whichever orientation they are stored.
     """
     if traced:
-        _print_trace(options.puzzle_of(source, queens, blocks, board), limit, style, int(one_based))
+        _print_trace(options.problem_of(source, queens, blocks, board), limit, style, int(one_based))
         return
     if source is None or options.is_size(source):
-        puzzle = options.puzzle_of(source, queens, blocks, board)
-        n, found = puzzle.n, positions.listing_from(puzzle, unique, offset, engine)
+        problem = options.problem_of(source, queens, blocks, board)
+        n, found = problem.n, positions.listing_from(problem, unique, offset, engine)
     elif "://" not in source and not os.path.exists(os.path.expanduser(source)):
         raise InputError(f"{source} is neither a board size from 1 to 32 nor a run directory")
     elif engine:
@@ -88,13 +88,15 @@ def show(
     _print_boards(n, islice(found, limit), offset + 1, style, as_json, int(one_based))
 
 
-def _print_trace(puzzle: Puzzle, limit: int | None, style: str, base: int) -> None:
+def _print_trace(problem: Problem, limit: int | None, style: str, base: int) -> None:
     if others := options.given_flags(("unique", "offset", "engine", "partial", "as_json")):
         raise InputError(f"{others[0]} does not go with --trace")
     if options.given_flags(["style"]) and style != "svg":
         raise InputError("a trace is lines of text, or an animation with --style svg; it has no other style")
-    steps = traces.until_solution(trace(puzzle.n, queens=puzzle.queens, blocks=puzzle.blocks), limit)
-    sys.stdout.writelines([traces.animated_svg(puzzle.n, steps)] if style == "svg" else traces.trace_lines(steps, base))
+    steps = traces.until_solution(trace(problem.n, queens=problem.queens, blocks=problem.blocks), limit)
+    sys.stdout.writelines(
+        [traces.animated_svg(problem.n, steps)] if style == "svg" else traces.trace_lines(steps, base)
+    )
 
 
 @click.command(cls=options.SizedCommand, short_help="Print one solution, for N up to 10,000,000.")
@@ -150,9 +152,9 @@ def sample(source: str | None, k: int, seed: int | None, unique: bool, **flags: 
         constraints = {name: flags[name] for name in ("queens", "blocks", "board")}
         n, make = run.summary.n, partial(run.sample, k, seed, unique=unique, **constraints)
     else:
-        puzzle = options.puzzle_of(source, flags["queens"], flags["blocks"], flags["board"])
-        how = {"queens": puzzle.queens, "blocks": puzzle.blocks, "workers": flags["workers"], "progress": True}
-        n, make = puzzle.n, partial(sampling.sample, puzzle.n, k, seed, flags["client"], unique=unique, **how)
+        problem = options.problem_of(source, flags["queens"], flags["blocks"], flags["board"])
+        how = {"queens": problem.queens, "blocks": problem.blocks, "workers": flags["workers"], "progress": True}
+        n, make = problem.n, partial(sampling.sample, problem.n, k, seed, flags["client"], unique=unique, **how)
     if writing:
         sampling.write_sample(n, make, unique, sink_for(flags["to"], flags["form"]), flags["form"], flags["one_based"])
     else:
@@ -200,8 +202,8 @@ def sql(arguments: tuple[str, ...], to: str | None, form: str | None, as_json: b
     if directory := options.run_named(source, ("queens", "blocks", "board", "workers")):
         tables = open_run(directory, partial=flags["partial"])._tables()
     else:
-        puzzle = options.puzzle_of(source, flags["queens"], flags["blocks"], flags["board"])
-        tables = querying.searched_tables(puzzle, flags["workers"], progress=True)
+        problem = options.problem_of(source, flags["queens"], flags["blocks"], flags["board"])
+        tables = querying.searched_tables(problem, flags["workers"], progress=True)
     if to is None and form is None:
         with closing(querying.answer_text(tables, query, as_json)) as text:
             sys.stdout.writelines(text)

@@ -12,7 +12,7 @@ from typing import NoReturn
 import click
 
 from queens_core import __version__
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.cli import auditing, listing, merging, puzzle_sets, reporting, solving
 from queens_jobs.cli.streams import prepare_streams
 from queens_jobs.model.errors import RunError, cause

@@ -14,8 +14,8 @@ from click.core import ParameterSource
 
 from queens_core.backtracking.engines import ENGINES
 from queens_core.drawing import STYLES
-from queens_core.puzzle import MAX_N, InputError, Puzzle, whole_number
-from queens_jobs.formats.board_files import read_puzzle
+from queens_core.problem import MAX_N, InputError, Problem, whole_number
+from queens_jobs.formats.board_files import read_problem
 from queens_jobs.formats.heat_map import print_heat_map
 from queens_jobs.formats.summaries import Row, summary_rows, table
 from queens_jobs.model.errors import RunError
@@ -86,8 +86,8 @@ def given_flags(names: Collection[str]) -> list[str]:
     ]
 
 
-def puzzle_of(size: str | None, queens: list[str], blocks: list[str], board: str | None) -> Puzzle:
-    return read_puzzle(None if size is None else parse_size(size), queens, blocks, board)
+def problem_of(size: str | None, queens: list[str], blocks: list[str], board: str | None) -> Problem:
+    return read_problem(None if size is None else parse_size(size), queens, blocks, board)
 
 
 def stack(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -125,14 +125,14 @@ split_options = stack(
 out_option = click.option("--out", metavar="DIR", required=True, help="A folder, or an s3:// address.")
 
 
-def with_puzzle(command: Command) -> Command:
+def with_problem(command: Command) -> Command:
     """Adds N and the constraints, and passes them on as `puzzle`."""
 
     @click.argument("size", metavar="[N]", required=False)
     @constraint_options
     @wraps(command)
     def wrapper(size: str | None, queens: list[str], blocks: list[str], board: str | None, **others: Any) -> None:
-        command(puzzle=puzzle_of(size, queens, blocks, board), **others)
+        command(problem=problem_of(size, queens, blocks, board), **others)
 
     return wrapper
 
@@ -175,7 +175,7 @@ def print_summary(
         table_json = {"squares": [list(map(str, row)) for row in squares]} if squares else {}
         print_json(summary_json(summary) | table_json | (more_json or {}))
     else:
-        click.echo(table(summary_rows(summary) + (more_rows or []), Puzzle(summary.n, summary.queens, summary.blocks)))
+        click.echo(table(summary_rows(summary) + (more_rows or []), Problem(summary.n, summary.queens, summary.blocks)))
         if squares:
             print_heat_map(squares)
     require_agreement(summary)

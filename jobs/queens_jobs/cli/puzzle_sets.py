@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.api import puzzle_sets
 from queens_jobs.cli import options
 from queens_jobs.cli.streams import sink_for, until_unread

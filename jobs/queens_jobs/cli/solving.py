@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from queens_core.puzzle import InputError, Puzzle
+from queens_core.problem import InputError, Problem
 from queens_jobs.api import sampling, solving
 from queens_jobs.api.cluster_args import ClientOrFlags
 from queens_jobs.api.reading import open_run
@@ -38,19 +38,19 @@ def _counting_options(command: str) -> Callable[[options.Command], options.Comma
     )
 
 
-def _run(function: Callable[..., Summary], puzzle: Puzzle, dry_run: bool, as_json: bool, **flags: Any) -> None:
+def _run(function: Callable[..., Summary], problem: Problem, dry_run: bool, as_json: bool, **flags: Any) -> None:
     """The other flags are the function's keywords, by the same names."""
     if dry_run:
         click.echo(solving.job_script(flags["client"], flags["workers"]))
         return
     with nullcontext() if flags["out"] is None else options.resumable_after_interrupt(flags["overwrite"]):
-        summary = function(puzzle.n, queens=puzzle.queens, blocks=puzzle.blocks, progress=True, **flags)
+        summary = function(problem.n, queens=problem.queens, blocks=problem.blocks, progress=True, **flags)
     options.print_summary(summary, as_json)
 
 
 @click.command("enumerate", cls=options.SizedCommand, short_help="Store the solutions as Parquet.")
 @options.out_option
-@options.with_puzzle
+@options.with_problem
 @options.all_option
 @options.engine_option
 @options.split_options
@@ -75,9 +75,9 @@ def count(size: str | None, estimate: bool, seed: int | None, **flags: Any) -> N
     if size and ".." in size:
         _count_range(size, flags)
         return
-    flags["puzzle"] = options.puzzle_of(size, flags.pop("queens"), flags.pop("blocks"), flags.pop("board"))
+    flags["problem"] = options.problem_of(size, flags.pop("queens"), flags.pop("blocks"), flags.pop("board"))
     if estimate:
-        _estimate(flags["puzzle"], seed, flags["client"], flags["workers"], flags["as_json"])
+        _estimate(flags["problem"], seed, flags["client"], flags["workers"], flags["as_json"])
     elif seed is not None:
         raise InputError("a count is exact, so --seed goes only with --estimate")
     else:
@@ -92,7 +92,7 @@ def _count_range(sizes: str, flags: dict[str, Any]) -> None:
         raise InputError(f"{given[0]} goes with one N, not with a range")
     how = {name: value for name, value in flags.items() if name not in (*_OF_ONE_BOARD, "as_json")}
     for n in range(first, last + 1):  # refuse an engine that some n lacks before any counting
-        make_job("count", Puzzle(n), engine=flags["engine"], depth=flags["depth"], tasks=flags["tasks"])
+        make_job("count", Problem(n), engine=flags["engine"], depth=flags["depth"], tasks=flags["tasks"])
     summaries = []
     for n in range(first, last + 1):
         summaries.append(summary := solving.count(n, progress=True, **how))
@@ -106,21 +106,21 @@ def _count_range(sizes: str, flags: dict[str, Any]) -> None:
         options.require_agreement(summary)
 
 
-def _estimate(puzzle: Puzzle, seed: int | None, client: ClientOrFlags, workers: int | None, as_json: bool) -> None:
+def _estimate(problem: Problem, seed: int | None, client: ClientOrFlags, workers: int | None, as_json: bool) -> None:
     if flags := options.given_flags(_OF_A_JOB):
         raise InputError(f"{flags[0]} goes with a count, not with --estimate")
     found = sampling.estimate(
-        puzzle.n, seed, client, queens=puzzle.queens, blocks=puzzle.blocks, workers=workers, progress=True
+        problem.n, seed, client, queens=problem.queens, blocks=problem.blocks, workers=workers, progress=True
     )
     if as_json:
         options.print_json(asdict(found))
         return
-    rows = [("Board", f"{puzzle.n} x {puzzle.n}"), ("Estimate", f"about {found.estimate:.5g}")]
+    rows = [("Board", f"{problem.n} x {problem.n}"), ("Estimate", f"about {found.estimate:.5g}")]
     error = "0: the first trials found nothing, so the board was counted"
     if found.trials:
         share = found.standard_error / found.estimate
         error = f"{found.standard_error:.2g} ({share:.2%}), from {found.trials:,} trials"
-    click.echo(table([*rows, ("Standard error", error)], puzzle))
+    click.echo(table([*rows, ("Standard error", error)], problem))
 
 
 @click.command(cls=options.SizedCommand, short_help="Count the solutions with a queen on each square.")
@@ -141,19 +141,19 @@ def stats(
         )
         options.print_summary(found, flags["as_json"])
     else:
-        _run(solving.stats, options.puzzle_of(source, queens, blocks, board), **flags)
+        _run(solving.stats, options.problem_of(source, queens, blocks, board), **flags)
 
 
 @click.command(cls=options.SizedCommand, short_help="Forecast a job's size and cost.")
-@options.with_puzzle
+@options.with_problem
 @options.all_option
 @click.option("--count", is_flag=True, help="Forecast `count`, not `enumerate`.")
 @click.option("--squares", is_flag=True, help="Forecast `stats`.")
 @options.split_options
 @options.json_option
-def plan(puzzle: Puzzle, as_json: bool, **flags: Any) -> None:
+def plan(problem: Problem, as_json: bool, **flags: Any) -> None:
     """Forecast tasks, rows, bytes and core-hours, by running samples of the job on this CPU."""
-    forecast = solving.plan(puzzle.n, queens=puzzle.queens, blocks=puzzle.blocks, progress=True, **flags)
+    forecast = solving.plan(problem.n, queens=problem.queens, blocks=problem.blocks, progress=True, **flags)
     if as_json:
         counts = {name: str(getattr(forecast, name)) for name in ("rows", "bytes", "memory_bytes")}
         options.print_json(asdict(forecast) | counts)
@@ -162,7 +162,7 @@ def plan(puzzle: Puzzle, as_json: bool, **flags: Any) -> None:
     if flags["count"] or flags["squares"]:
         stored, condition = counted(forecast.rows, "partial sum"), ", with --out"
     rows = [
-        ("Board", f"{puzzle.n} x {puzzle.n}"),
+        ("Board", f"{problem.n} x {problem.n}"),
         *([("Shard", "{}/{}".format(*flags["shard"]))] if flags["shard"] else []),
         ("Tasks", f"{forecast.tasks:,}"),
         ("Rows", f"about {stored}"),
@@ -170,7 +170,7 @@ def plan(puzzle: Puzzle, as_json: bool, **flags: Any) -> None:
         ("Core-hours", hours_text(forecast.core_hours)),
         ("Memory", f"{size_text(forecast.memory_bytes)} for each thread, beside the libraries"),
     ]
-    click.echo(table(rows, puzzle))
+    click.echo(table(rows, problem))
 
 
 COMMANDS = enumerate_command, count, stats, plan

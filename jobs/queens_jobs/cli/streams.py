@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, cast
 
 import click
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.storage.input_files import refuse_to_replace
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from distributed import Client, Security
 from distributed.utils import silence_logging_cmgr
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.clusters.clients import announce_dashboard, closing
 from queens_jobs.clusters.interface import Cluster, Connection
 from queens_jobs.model.errors import RunError, cause

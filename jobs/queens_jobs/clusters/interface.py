@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple, Self
 import msgspec
 from distributed import Client
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.model.options import MAX_WORKERS
 
 Positive = Annotated[int, msgspec.Meta(ge=1)]

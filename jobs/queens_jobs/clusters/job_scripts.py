@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from dask.utils import parse_bytes
 
 from queens_core._util.lazy import Library
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.clusters.interface import Cluster, Positive, Workers
 
 JOB_NAME = "queens-worker"

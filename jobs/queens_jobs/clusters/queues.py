@@ -14,7 +14,7 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.clusters.job_scripts import JOB_NAME, job_class
 from queens_jobs.model.errors import RunError, cause
 

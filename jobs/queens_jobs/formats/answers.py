@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 
 INTEGER_AS_TEXT = {b"queens.type": b"integer"}  # marks a field whose integers no type of Arrow is sure to hold
 _MEASURED_ROWS = 1000  # a table's columns are as wide as these need, since the rest has yet to come

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from queens_core._util.lazy import Library
-from queens_core.puzzle import MAX_N, InputError, Puzzle, Square, SquareLike, make_puzzle
+from queens_core.problem import MAX_N, InputError, Problem, Square, SquareLike, make_problem
 from queens_jobs.formats import grids
 from queens_jobs.formats.fen import fen_rows
 from queens_jobs.formats.grids import BLANK, FREE_MARKS, QUEEN_MARKS, Row
@@ -21,18 +21,18 @@ _COMMENT = re.compile(r"\s*(#|//|%|\$|solution\s+[0-9]+:?\s*$)")
 _HOW_TO_DRAW = "Draw queens as Q, free squares as . and blocked ones as x"
 
 
-def read_puzzle(
+def read_problem(
     n: int | None,
     queens: Iterable[SquareLike],
     blocks: Iterable[SquareLike],
     file: str | os.PathLike[str] | None,
     largest: int = MAX_N,
-) -> Puzzle:
+) -> Problem:
     """The puzzle that the arguments describe together."""
     if file is None:
         if n is None:
             raise InputError("give the size of the board, N, or a board file")
-        return make_puzzle(n, queens, blocks, largest)
+        return make_problem(n, queens, blocks, largest)
     text = re.sub(r"\Asep=.", "", read_small_file(file).lower())  # Excel's note of its separator
     try:
         drawn = _parse(text, n, largest)
@@ -40,11 +40,11 @@ def read_puzzle(
         raise InputError(f"{file}: {error}") from None
     if n is not None and n != drawn.n:
         raise InputError(f"N is {n}, but {file} holds a board of {drawn.n} x {drawn.n}")
-    more = make_puzzle(drawn.n, queens, blocks, largest)
-    return make_puzzle(drawn.n, drawn.queens + more.queens, drawn.blocks + more.blocks, largest)
+    more = make_problem(drawn.n, queens, blocks, largest)
+    return make_problem(drawn.n, drawn.queens + more.queens, drawn.blocks + more.blocks, largest)
 
 
-def _parse(text: str, n: int | None, largest: int) -> Puzzle:
+def _parse(text: str, n: int | None, largest: int) -> Problem:
     lines = text.strip("\n").split("\n")
     if len(lines) > _MOST_LINES:
         raise InputError(f"it has {len(lines):,} lines, and the limit is {_MOST_LINES:,}")
@@ -111,7 +111,7 @@ def _without_trimmings(rows: list[Row]) -> list[Row]:
     return rows
 
 
-def _parse_grid(text: str, largest: int) -> Puzzle:
+def _parse_grid(text: str, largest: int) -> Problem:
     lines = enumerate(text.split("\n"), 1)
     rows = _matrix_rows(text) or [row for number, line in lines for row in _rows_of_line(number, line)]
     rows = [Row(1, ["#"], "")] if text.strip() == "#" else _without_trimmings(rows)
@@ -138,4 +138,6 @@ def _parse_grid(text: str, largest: int) -> Puzzle:
         return [(row, column) for row in range(n) for column in range(n) if squares[row][column] in marks]
 
     star_blocks = used & set(FREE_MARKS + BLANK)  # or else the stars are the free squares, as `show` draws them
-    return make_puzzle(n, marked(QUEEN_MARKS), marked(_BLOCKED_MARKS + "*" if star_blocks else _BLOCKED_MARKS), largest)
+    return make_problem(
+        n, marked(QUEEN_MARKS), marked(_BLOCKED_MARKS + "*" if star_blocks else _BLOCKED_MARKS), largest
+    )

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from queens_core.drawing import GRID_MARKS, SVG_SQUARE, as_text, fen, position_of, square_names, svg_group
-from queens_core.puzzle import Puzzle, Solution
+from queens_core.problem import Problem, Solution
 
 MAX_SVG_BOARDS = 1000
 _SVG_PER_ROW = 4
@@ -32,10 +32,10 @@ def _grid_lines(n: int, style: str) -> list[str]:
     return f"{as_text(position_of(tuple(range(n))), style)}\n".splitlines(keepends=True)
 
 
-def draw_puzzle(puzzle: Puzzle) -> str:
+def draw_problem(problem: Problem) -> str:
     """A grid that `--board` reads back."""
-    marks = dict.fromkeys(puzzle.blocks, "x") | dict.fromkeys(puzzle.queens, "Q")
-    lines = range(puzzle.n)
+    marks = dict.fromkeys(problem.blocks, "x") | dict.fromkeys(problem.queens, "Q")
+    lines = range(problem.n)
     return "\n".join(" ".join(marks.get((row, column), ".") for column in lines) for row in lines)
 
 

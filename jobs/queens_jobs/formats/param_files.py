@@ -4,7 +4,7 @@ import re
 from itertools import product
 from typing import NamedTuple
 
-from queens_core.puzzle import MAX_N, InputError, Puzzle, Square, make_puzzle, whole_number
+from queens_core.problem import MAX_N, InputError, Problem, Square, make_problem, whole_number
 
 KNOWN_FORMS = (
     "A board file is a drawn grid, a matrix, FEN, a list, or a CSPLib .param file with n, init, blocks or diags"
@@ -34,7 +34,7 @@ def is_param(text: str) -> bool:
     return bool(_START.search(_COMMENT.sub("", text)))
 
 
-def parse_param(text: str, largest: int) -> Puzzle:
+def parse_param(text: str, largest: int) -> Problem:
     given = _statements(_COMMENT.sub("", text))
     if "n" not in given:
         raise InputError("it has no `letting n`")
@@ -53,7 +53,7 @@ def parse_param(text: str, largest: int) -> Puzzle:
     for row, column in product(range(n), repeat=2) if closed else ():
         if (row + column, 1) in closed or (row - column + n - 1, 0) in closed:
             blocks.append((row, column))
-    return make_puzzle(n, queens, blocks, largest)
+    return make_problem(n, queens, blocks, largest)
 
 
 def _statements(text: str) -> dict[str, _Statement]:

@@ -2,7 +2,7 @@
 
 import re
 
-from queens_core.puzzle import InputError, Puzzle, make_puzzle
+from queens_core.problem import InputError, Problem, make_problem
 from queens_jobs.formats.templates import NULLS, spans_of, split_numbers, whole
 
 # Any other word might say that its numbers are blocked squares, or that the column comes first.
@@ -18,7 +18,7 @@ def is_queen_list(text: str) -> bool:
     return bool(_ONLY_NUMBERS.fullmatch(text)) and not set(map(whole, split_numbers(text)[1])) <= {0, 1}
 
 
-def parse_queen_list(text: str, n: int | None, largest: int) -> Puzzle:
+def parse_queen_list(text: str, n: int | None, largest: int) -> Problem:
     lines = [numbers for line in text.split("\n") if (numbers := split_numbers(line)[1])]
     template, numbers = split_numbers(text)
     if wrong := [number for number in numbers if whole(number) is None and number not in NULLS]:
@@ -38,10 +38,10 @@ def parse_queen_list(text: str, n: int | None, largest: int) -> Puzzle:
         raise InputError("write the list of columns on one line, with no size before it")
     if outside := [column for column in values if not -1 <= column < len(values)]:
         raise InputError(f"it lists {len(values)} rows, whose columns count from 0, and has a queen in {outside[0]}")
-    return make_puzzle(len(values), [(row, column) for row, column in enumerate(values) if column >= 0], (), largest)
+    return make_problem(len(values), [(row, column) for row, column in enumerate(values) if column >= 0], (), largest)
 
 
-def _of_pairs(values: list[int], n: int | None, largest: int) -> Puzzle:
+def _of_pairs(values: list[int], n: int | None, largest: int) -> Problem:
     """A number before them is how many they are, or else the size."""
     if len(values) % 2:
         first, *values = values
@@ -58,6 +58,6 @@ def _of_pairs(values: list[int], n: int | None, largest: int) -> Puzzle:
             "List the column of each row's queen from 0, with -1 for an open row; or use --queen"
         )
     base = 0 if 0 in values else 1
-    return make_puzzle(
+    return make_problem(
         n, [(row - base, column - base) for row, column in zip(values[::2], values[1::2], strict=True)], (), largest
     )

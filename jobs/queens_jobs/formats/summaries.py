@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from queens_core.puzzle import Puzzle
-from queens_jobs.formats.board_styles import draw_puzzle
+from queens_core.problem import Problem
+from queens_jobs.formats.board_styles import draw_problem
 from queens_jobs.formats.quantities import counted, duration_text, size_text
 from queens_jobs.model.oeis import publisher
 from queens_jobs.model.summary import Summary, oeis_differences
@@ -33,9 +33,9 @@ def summary_rows(summary: Summary) -> list[Row]:
     return rows
 
 
-def table(rows: Iterable[Row], puzzle: Puzzle | None = None) -> str:
+def table(rows: Iterable[Row], problem: Problem | None = None) -> str:
     """Aligned rows, under the board as it was understood if it has constraints."""
-    lines = [draw_puzzle(puzzle), ""] if puzzle and puzzle.constrained else []
+    lines = [draw_problem(problem), ""] if problem and problem.constrained else []
     rows = list(rows)
     width = max(len(name) for name, _ in rows) + 2
     return "\n".join(lines + [f"{name:{width}}{text}" for name, text in rows])

@@ -4,7 +4,7 @@ import codecs
 import io
 import os
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.model.errors import cause
 
 SMALL_FILE_BYTES = 1_000_000

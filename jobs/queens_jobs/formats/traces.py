@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from queens_core.drawing import CROWN, Position, svg_group
-from queens_core.puzzle import InputError, Square
+from queens_core.problem import InputError, Square
 from queens_core.tracing import Step
 from queens_jobs.formats.quantities import counted
 

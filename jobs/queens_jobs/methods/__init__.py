@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from queens_core._util.lazy import load
 from queens_core.backtracking.engines import ENGINES, FASTEST
-from queens_core.puzzle import MAX_N, InputError, Puzzle, whole_number
+from queens_core.problem import MAX_N, InputError, Problem, whole_number
 from queens_core.squares import squares_in
 from queens_jobs.methods.interface import Method, Report, no_report
 from queens_jobs.model.job import MAX_TASKS, Job, Plan
@@ -33,11 +33,11 @@ class Case(NamedTuple):
 
 
 def _is_large(job: Job) -> bool:
-    return job.puzzle.n >= _COLOUR_SPLIT_FROM and job.depth is None
+    return job.problem.n >= _COLOUR_SPLIT_FROM and job.depth is None
 
 
 def _suits_rings(job: Job) -> bool:
-    return _is_large(job) and job.puzzle.is_empty_and_even and job.puzzle.n >= _RINGS_FROM and not job.counts_squares
+    return _is_large(job) and job.problem.is_empty_and_even and job.problem.n >= _RINGS_FROM and not job.counts_squares
 
 
 def _is_large_but_no_rings(job: Job) -> bool:
@@ -45,7 +45,7 @@ def _is_large_but_no_rings(job: Job) -> bool:
 
 
 def _is_small_or_constrained(job: Job) -> bool:
-    return job.puzzle.constrained or not _is_large(job)
+    return job.problem.constrained or not _is_large(job)
 
 
 METHODS = (  # of those that may be a job's default, the cheapest is
@@ -74,7 +74,7 @@ def method_of(job: Job) -> Method:
 
 def make_job(
     command: str,
-    puzzle: Puzzle,
+    problem: Problem,
     all_solutions: bool = False,
     engine: str | None = None,
     depth: int | None = None,
@@ -85,10 +85,10 @@ def make_job(
         raise InputError(f"engine must be one of {', '.join(engine_choices(command))}, not {engine!r}")
     job = Job(
         command,
-        puzzle,
-        unique=not (all_solutions or puzzle.constrained),
+        problem,
+        unique=not (all_solutions or problem.constrained),
         method=BACKTRACK if engine is None or engine in ENGINES else engine,
-        depth=None if depth is None else min(puzzle.n, whole_number("depth", depth, 1, MAX_N)),
+        depth=None if depth is None else min(problem.n, whole_number("depth", depth, 1, MAX_N)),
         tasks=None if tasks is None else whole_number("tasks", tasks, 1, MAX_TASKS),
     )
     if engine is None:
@@ -131,7 +131,7 @@ def summarise(ledger: Ledger, stored: bool = True) -> Summary:
     job, parts = ledger.plan.job, ledger.parts.values()
     orbits = method_of(job).classes(job, ledger.counts, ledger.complete)
     summary = Summary(
-        n=job.puzzle.n,
+        n=job.problem.n,
         total=ledger.counts["total"],
         unique=None if orbits is None else sum(orbits.values()),
         orbits=orbits,
@@ -139,10 +139,10 @@ def summarise(ledger: Ledger, stored: bool = True) -> Summary:
         seconds=ledger.seconds,
         rows=sum(part.rows for part in parts) if job.stores_boards else None,
         bytes=sum(part.bytes for part in parts) if stored else None,
-        queens=job.puzzle.queens,
-        blocks=job.puzzle.blocks,
+        queens=job.problem.queens,
+        blocks=job.problem.blocks,
         shard=ledger.plan.shard,
     )
     if job.counts_squares:
-        return Stats(**summary_fields(summary), squares=squares_in(ledger.counts, job.puzzle.masks()))
+        return Stats(**summary_fields(summary), squares=squares_in(ledger.counts, job.problem.masks()))
     return summary

@@ -17,13 +17,13 @@ from queens_jobs.storage.parts import ROW_GROUP
 
 class StoreBoards(Backtracking):
     def most_bytes(self, job: Job) -> float:
-        return survey(job).tree.solutions * job.puzzle.n  # a square never takes a whole byte
+        return survey(job).tree.solutions * job.problem.n  # a square never takes a whole byte
 
     def memory(self, plan: Plan) -> int:
         return _memory(plan.job)
 
     def forecast(self, job: Job, report: Report = no_report) -> Forecast:
-        n, tasks, sample = job.puzzle.n, task_count(job), sample_tree(job)
+        n, tasks, sample = job.problem.n, task_count(job), sample_tree(job)
         write_boards(io.BytesIO(), 1, job.unique, sample.engine.arrays(1, [(1,)], job.unique))  # loads its kernel
 
         started, sink = time.thread_time(), io.BytesIO()
@@ -35,7 +35,7 @@ class StoreBoards(Backtracking):
         return Forecast(n, tasks, rows, size + more_parts * SMALL_PART_BYTES, hours, _memory(job))
 
     def compute(self, task: Task, engine: str | None) -> Boards:
-        n, unique, counts = task.job.puzzle.n, task.job.unique, Counter(total=0)
+        n, unique, counts = task.job.problem.n, task.job.unique, Counter(total=0)
 
         def arrays() -> Iterator[BoardArray]:
             for array in choose_engine(engine, n).arrays(n, task.regions(), unique):
@@ -47,7 +47,7 @@ class StoreBoards(Backtracking):
 
 def _memory(job: Job) -> int:
     """An array, a row group, its pages, and those compressed and joined; and the search's stacks."""
-    return 5 * (job.puzzle.n + 2) * ROW_GROUP
+    return 5 * (job.problem.n + 2) * ROW_GROUP
 
 
 METHOD: Method = StoreBoards()

@@ -5,7 +5,7 @@ from math import ceil, sqrt
 from typing import NamedTuple, Protocol
 
 from queens_core.board_arrays import BoardArray
-from queens_core.puzzle import Prefix
+from queens_core.problem import Prefix
 from queens_core.squares import square_classes
 from queens_core.sums import Counts, Term
 from queens_jobs.model.job import MAX_TASKS, Job, Plan, Task
@@ -84,7 +84,7 @@ def default_tasks(seconds: float) -> int:
 
 def square_terms(job: Job) -> int:
     """How many partial sums each task has for the squares."""
-    return len(square_classes(job.puzzle.masks())) if job.counts_squares else 0
+    return len(square_classes(job.problem.masks())) if job.counts_squares else 0
 
 
 def sums_bytes(tasks: int, sums: int) -> int:

@@ -13,11 +13,11 @@ from queens_core.backtracking.engines import FASTEST, PLAIN, PLAIN_PYTHON_UP_TO,
 from queens_core.backtracking.engines.interface import Engine
 from queens_core.backtracking.regions import clip, turned, under
 from queens_core.backtracking.tree_size import Level, TreeSize, cheapest_side, estimate_tree, sample_levels
-from queens_core.puzzle import InputError, Masks, Prefix
+from queens_core.problem import InputError, Masks, Prefix
 from queens_core.sums import Counts, classes_in
 from queens_core.tightening import most_rook_placements
 from queens_jobs.methods.interface import default_tasks
-from queens_jobs.model.job import MAX_TASKS, Frame, Job, Plan, Task
+from queens_jobs.model.job import MAX_TASKS, Job, Ordering, Plan, Task
 from queens_jobs.model.records import Progress
 
 if TYPE_CHECKING:
@@ -41,31 +41,31 @@ class Backtracking:
         """Backtracking can do any job."""
 
     def cut(self, job: Job) -> Plan:
-        if job.tasks == 1 and (job.puzzle.n <= PLAIN_PYTHON_UP_TO or not _may_turn(job) or _is_crowded(job)):
-            return Plan(job, Frame())  # a survey would take longer than the job, or decide nothing
-        frame, tasks = Frame(survey(job).side), _wanted_tasks(job)
+        if job.tasks == 1 and (job.problem.n <= PLAIN_PYTHON_UP_TO or not _may_turn(job) or _is_crowded(job)):
+            return Plan(job, Ordering())  # a survey would take longer than the job, or decide nothing
+        ordering, tasks = Ordering(survey(job).side), _wanted_tasks(job)
         depth, widest = _cut_depth(job), _widest(job)
         levels = _sampled_keys(job, {depth, widest})
         candidates = _candidates(job, levels[depth])
         if len(candidates) == 0:
-            return Plan(job, frame)
+            return Plan(job, ordering)
         # A subtree's work is nearly proportional to its share of the widest level.
         work_before = np.searchsorted(levels[widest], candidates)
         work_before[0] = 0
         chosen = _even_cuts(work_before, len(levels[widest]), tasks)
         starts = [tuple(column - 1 for column in key) for key in candidates[chosen[1:]].tolist()]
         costs = np.diff(work_before[chosen], append=len(levels[widest])) + 1
-        return Plan(job, frame, ((), *starts), tuple(costs.tolist()))
+        return Plan(job, ordering, ((), *starts), tuple(costs.tolist()))
 
     def is_bound(self, plan: Plan, bound: Prefix) -> bool:
-        n = plan.job.puzzle.n
+        n = plan.job.problem.n
         return len(bound) <= n and all(0 <= column < n for column in bound)
 
     def seconds(self, job: Job) -> float:
         return 0.0 if _is_crowded(job) else _seconds(job)
 
     def is_quick(self, job: Job, engine: str | None) -> bool:
-        return job.puzzle.n <= choose_engine(engine, job.puzzle.n).quick_up_to or _is_crowded(job)
+        return job.problem.n <= choose_engine(engine, job.problem.n).quick_up_to or _is_crowded(job)
 
     def share(self, plan: Plan) -> float:
         """In a plan of very many tasks the cost of each is a rough guess, so a few are surveyed by themselves."""
@@ -74,7 +74,7 @@ class Backtracking:
             return plan.share_of_job
         tasks = map(plan.task, plan.own_tasks)
         regions = [region for task in tasks for region in clip(survey(job).regions, task.start, task.stop)]
-        own = estimate_tree(job.puzzle.n, regions, job.unique, _LARGE_POPULATION // 4)
+        own = estimate_tree(job.problem.n, regions, job.unique, _LARGE_POPULATION // 4)
         return own.solutions / whole.solutions if job.stores_boards else sum(own.nodes) / sum(whole.nodes)
 
     def pieces(self, task: Task) -> None:
@@ -89,7 +89,7 @@ def tree_progress(task: Task, counts: Counts) -> Callable[[], Progress]:
 
     @cache
     def expected() -> float:
-        found = estimate_tree(task.job.puzzle.n, task.regions(), task.job.unique, _POPULATION).solutions
+        found = estimate_tree(task.job.problem.n, task.regions(), task.job.unique, _POPULATION).solutions
         return max(1, 8 * found if task.job.unique else found)
 
     return lambda: Progress(min(_NEARLY_DONE, counts["total"] / expected()), counts["total"])
@@ -107,17 +107,17 @@ def survey(job: Job) -> Survey:
     regions = job.regions()
     side = cheapest_side(*regions) if _may_turn(job) else 0
     regions = [turned(region, side) for region in regions]
-    return Survey(side, regions, estimate_tree(job.puzzle.n, regions, job.unique, _POPULATION))
+    return Survey(side, regions, estimate_tree(job.problem.n, regions, job.unique, _POPULATION))
 
 
 def _is_crowded(job: Job) -> bool:
     """Whether the constraints leave so little that the search ends sooner than a survey would."""
-    return job.puzzle.constrained and most_rook_placements(*job.regions()) <= _CROWDED_PLACEMENTS
+    return job.problem.constrained and most_rook_placements(*job.regions()) <= _CROWDED_PLACEMENTS
 
 
 def _may_turn(job: Job) -> bool:
     """Stored rows are sorted, so only a count may turn the board."""
-    return job.puzzle.constrained and not job.stores_boards
+    return job.problem.constrained and not job.stores_boards
 
 
 def task_count(job: Job) -> int:
@@ -152,7 +152,7 @@ def _cut_depth(job: Job) -> int:
 def _sampled_keys(job: Job, depths: set[int]) -> dict[int, NDArray[np.bytes_]]:
     tasks = _wanted_tasks(job)
     population = max(_POPULATION, 2 * tasks, min(_PREFIXES_PER_TASK * tasks, _LARGE_POPULATION))
-    levels = islice(sample_levels(job.puzzle.n, survey(job).regions, population), max(depths))
+    levels = islice(sample_levels(job.problem.n, survey(job).regions, population), max(depths))
     return {depth: _keys(level) for depth, level in enumerate(levels, 1) if depth in depths}
 
 
@@ -163,7 +163,7 @@ def _candidates(job: Job, sampled: NDArray[np.bytes_]) -> NDArray[np.bytes_]:
 
 @lru_cache(1)
 def _all_prefixes(job: Job, depth: int) -> NDArray[np.bytes_]:
-    for level in islice(sample_levels(job.puzzle.n, survey(job).regions, MAX_TASKS), depth):
+    for level in islice(sample_levels(job.problem.n, survey(job).regions, MAX_TASKS), depth):
         if not level.exact:
             raise InputError(f"depth {depth} makes more than the limit of {MAX_TASKS:,} tasks; set the tasks too")
     return np.unique(_keys(level))
@@ -189,7 +189,7 @@ class Sample(NamedTuple):
 
 
 def sample_tree(job: Job) -> Sample:
-    n, regions = job.puzzle.n, job.regions(survey(job).side)
+    n, regions = job.problem.n, job.regions(survey(job).side)
     tree = estimate_tree(n, regions, job.unique, _LARGE_POPULATION)
     work = sum(tree.nodes)
     engine = choose_engine(FASTEST if work > 1e5 else PLAIN, n)  # a tiny tree is not worth compiling for

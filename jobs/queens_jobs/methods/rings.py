@@ -6,29 +6,31 @@ from queens_core.colour_split.cost_model import ring_memory_bytes
 from queens_core.colour_split.ring_terms import ring_row_sets, ring_terms
 from queens_core.colour_split.rings import RingNumbering
 from queens_core.colour_split.split import empty_board
-from queens_core.puzzle import InputError, Puzzle
+from queens_core.problem import InputError, Problem
 from queens_core.squares import SquareTable
 from queens_core.sums import Term
 from queens_jobs.methods.interface import Method
 from queens_jobs.methods.unit_count import CountByUnits
-from queens_jobs.model.job import Frame, Job, Plan
+from queens_jobs.model.job import Job, Ordering, Plan
 
-_FRAME = Frame(numbering={"ring_order": RingNumbering.ORDER})
+_FRAME = Ordering(numbering={"ring_order": RingNumbering.ORDER})
 
 
 class CountByRings(CountByUnits[RingNumbering]):
     def check(self, job: Job) -> None:
         super().check(job)
-        if not job.puzzle.is_empty_and_even:
+        if not job.problem.is_empty_and_even:
             raise InputError("rings need an even n, and no placed queens or blocked squares; use --engine colour-split")
 
-    def new_frame(self, puzzle: Puzzle) -> Frame:
+    def new_ordering(self, problem: Problem) -> Ordering:
         return _FRAME
 
-    def numbering(self, puzzle: Puzzle, frame: Frame) -> RingNumbering:
-        if frame != _FRAME or not puzzle.is_empty_and_even:
-            raise InputError(f"the plan is damaged, or of a later release: rings are not numbered by {frame.numbering}")
-        return RingNumbering(empty_board(puzzle.n))
+    def numbering(self, problem: Problem, ordering: Ordering) -> RingNumbering:
+        if ordering != _FRAME or not problem.is_empty_and_even:
+            raise InputError(
+                f"the plan is damaged, or of a later release: rings are not numbered by {ordering.numbering}"
+            )
+        return RingNumbering(empty_board(problem.n))
 
     def terms(self, numbering: RingNumbering, units: range, squares: SquareTable | None) -> Iterator[list[Term]]:
         return ring_terms(numbering, units)
@@ -37,7 +39,7 @@ class CountByRings(CountByUnits[RingNumbering]):
         return ring_row_sets(numbering, units)
 
     def memory(self, plan: Plan) -> int:
-        return ring_memory_bytes(empty_board(plan.job.puzzle.n))
+        return ring_memory_bytes(empty_board(plan.job.problem.n))
 
 
 METHOD: Method = CountByRings()

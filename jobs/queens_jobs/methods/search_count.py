@@ -8,7 +8,7 @@ from queens_core.backtracking.engines import choose_engine
 from queens_core.backtracking.engines.interface import Engine
 from queens_core.backtracking.regions import TURNED_BACK
 from queens_core.board_arrays import array_counts
-from queens_core.puzzle import Masks
+from queens_core.problem import Masks
 from queens_core.squares import SquareTable
 from queens_core.sums import Counts, Term
 from queens_jobs.methods.interface import Method, Report, Sums, no_report, square_terms, sums_bytes
@@ -29,34 +29,36 @@ class CountBySearch(Backtracking):
     def forecast(self, job: Job, report: Report = no_report) -> Forecast:
         tasks, sample = task_count(job), sample_tree(job)
         started = time.thread_time()
-        for _ in _counts(job, sample.engine, sample.regions, SquareTable(job.puzzle.n) if job.counts_squares else None):
+        for _ in _counts(
+            job, sample.engine, sample.regions, SquareTable(job.problem.n) if job.counts_squares else None
+        ):
             pass
         hours = (time.thread_time() - started) * sample.scale / 3600
         rows = tasks * (1 + square_terms(job))
-        return Forecast(job.puzzle.n, tasks, rows, sums_bytes(tasks, rows), hours, _MEMORY)
+        return Forecast(job.problem.n, tasks, rows, sums_bytes(tasks, rows), hours, _MEMORY)
 
     def compute(self, task: Task, engine: str | None) -> Sums:
         counts = Counter(total=0)
-        return Sums(_terms(task, choose_engine(engine, task.job.puzzle.n), counts), tree_progress(task, counts))
+        return Sums(_terms(task, choose_engine(engine, task.job.problem.n), counts), tree_progress(task, counts))
 
 
 def _terms(task: Task, engine: Engine, counts: Counter[str]) -> Iterator[list[Term]]:
     job = task.job
-    squares = SquareTable(job.puzzle.n) if job.counts_squares else None
+    squares = SquareTable(job.problem.n) if job.counts_squares else None
     for more in _counts(job, engine, task.regions(), squares):
         counts.update(more)
         yield []
     yield [Term(name, task.index, value) for name, value in sorted(counts.items())]
     if squares is not None:
-        squares.turn(TURNED_BACK[task.frame.side])
-        yield squares.terms(job.puzzle.masks(), task.index)
+        squares.turn(TURNED_BACK[task.ordering.side])
+        yield squares.terms(job.problem.masks(), task.index)
 
 
 def _counts(job: Job, engine: Engine, regions: list[Masks], squares: SquareTable | None) -> Iterator[Counts]:
     if squares is None:
-        yield from engine.counts(job.puzzle.n, regions, job.unique)
+        yield from engine.counts(job.problem.n, regions, job.unique)
         return
-    for array in engine.arrays(job.puzzle.n, regions, job.unique):
+    for array in engine.arrays(job.problem.n, regions, job.unique):
         squares.add_array(array, job.unique)
         yield array_counts(array, job.unique)
 

@@ -12,32 +12,32 @@ import numpy as np
 from queens_core._util.work_time import setting_up
 from queens_core.colour_split.burnside import classes_by_size
 from queens_core.colour_split.units import BaseNumbering
-from queens_core.puzzle import InputError, Prefix, Puzzle
+from queens_core.problem import InputError, Prefix, Problem
 from queens_core.squares import SquareTable
 from queens_core.sums import Counts, Term, add_up
 from queens_jobs.methods.interface import Report, Sums, default_tasks, no_report, square_terms, sums_bytes
 from queens_jobs.model.errors import RunError
-from queens_jobs.model.job import Frame, Job, Plan, Task
+from queens_jobs.model.job import Job, Ordering, Plan, Task
 from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Forecast
 
 Numbered = TypeVar("Numbered", bound=BaseNumbering[Any])
 
 _QUICK_SECONDS = 0.7
-_USES_EVERY_KERNEL = Puzzle(6)
+_USES_EVERY_KERNEL = Problem(6)
 _SAMPLE_SECONDS = 3, 12  # for a forecast: a hundredth of the job, but within these
 _SAMPLED_SECONDS = 0.03  # by the model: the least that is timed in one band
 _LONGEST_UNIT = 0.5  # mean seconds. Past that the model is calibrated on a smaller board.
-_STAND_IN = Puzzle(24)
+_STAND_IN = Problem(24)
 _GOLDEN_SECTION = (5**0.5 - 1) / 2  # steps of this spread evenly, however many are taken
 
 
 class CountByUnits(ABC, Generic[Numbered]):
     @abstractmethod
-    def new_frame(self, puzzle: Puzzle) -> Frame: ...
+    def new_ordering(self, problem: Problem) -> Ordering: ...
 
     @abstractmethod
-    def numbering(self, puzzle: Puzzle, frame: Frame) -> Numbered:
+    def numbering(self, problem: Problem, ordering: Ordering) -> Numbered:
         """That of a plan, which need not be the one that a new plan would get."""
 
     @abstractmethod
@@ -55,9 +55,9 @@ class CountByUnits(ABC, Generic[Numbered]):
             raise InputError(f"{job.method} has no prefixes for a depth; set the tasks, or use the lanes engine")
 
     def cut(self, job: Job) -> Plan:
-        numbering, frame = self._new_numbering(job.puzzle), self.new_frame(job.puzzle)
+        numbering, ordering = self._new_numbering(job.problem), self.new_ordering(job.problem)
         if not numbering.bands:
-            return Plan(job, frame)
+            return Plan(job, ordering)
         band_costs = numbering.band_seconds(job.counts_squares)
         tasks = job.tasks or default_tasks(sum(band_costs))
         first_opening, openings = len(numbering.row_set_units), len(numbering.openings)
@@ -70,13 +70,13 @@ class CountByUnits(ABC, Generic[Numbered]):
         shares = np.diff(np.interp([*starts, first_opening], edges, work)) / work[-1]
         starts += [first_opening + openings * share // symmetric for share in range(symmetric)]
         costs = [int(share * 1e9) + 1 for share in shares] + [10**7 // symmetric for _ in range(symmetric)]
-        return Plan(job, frame, ((), *((start,) for start in starts[1:])), tuple(costs))
+        return Plan(job, ordering, ((), *((start,) for start in starts[1:])), tuple(costs))
 
     def is_bound(self, plan: Plan, bound: Prefix) -> bool:
-        return len(bound) == 1 and bound[0] in self.numbering(plan.job.puzzle, plan.frame).units
+        return len(bound) == 1 and bound[0] in self.numbering(plan.job.problem, plan.ordering).units
 
     def seconds(self, job: Job) -> float:
-        return sum(self._new_numbering(job.puzzle).band_seconds(job.counts_squares))
+        return sum(self._new_numbering(job.problem).band_seconds(job.counts_squares))
 
     def is_quick(self, job: Job, engine: str | None) -> bool:
         return self.seconds(job) < _QUICK_SECONDS
@@ -85,17 +85,17 @@ class CountByUnits(ABC, Generic[Numbered]):
         return 0
 
     def forecast(self, job: Job, report: Report = no_report) -> Forecast:
-        numbering, plan = self._new_numbering(job.puzzle), self.cut(job)
+        numbering, plan = self._new_numbering(job.problem), self.cut(job)
         nominal = sum(numbering.band_seconds(job.counts_squares))
         rows = numbering.row_sets + 2 * len(numbering.openings) + len(plan) * square_terms(job)
         hours = nominal * self._pace(numbering, job.counts_squares, report) / 3600 if nominal else 0.0
-        return Forecast(job.puzzle.n, len(plan), rows, sums_bytes(len(plan), rows), hours, self.memory(plan))
+        return Forecast(job.problem.n, len(plan), rows, sums_bytes(len(plan), rows), hours, self.memory(plan))
 
     def share(self, plan: Plan) -> float:
         return plan.share_of_job
 
     def compute(self, task: Task, engine: str | None) -> Sums:
-        numbering, found = self.numbering(task.job.puzzle, task.frame), list[Term]()
+        numbering, found = self.numbering(task.job.problem, task.ordering), list[Term]()
         expected = cache(lambda: len(self.pieces(task)))
 
         def terms() -> Iterator[list[Term]]:
@@ -106,13 +106,13 @@ class CountByUnits(ABC, Generic[Numbered]):
         return Sums(terms(), lambda: Progress(len(found) / max(1, expected()), add_up(found).get("total", 0)))
 
     def pieces(self, task: Task) -> list[tuple[str, int]]:
-        puzzle = task.job.puzzle
-        numbering = self.numbering(puzzle, task.frame)
+        problem = task.job.problem
+        numbering = self.numbering(problem, task.ordering)
         units = _units_of(task, numbering)
         pieces = [("total", rows) for rows in self.row_sets(numbering, units)]
         pieces += [(name, index) for index in numbering.openings_in(units) for name in ("half_turn", "quarter_turn")]
         if task.job.counts_squares:
-            pieces += [(term.name, term.piece) for term in SquareTable(puzzle.n).terms(puzzle.masks(), task.index)]
+            pieces += [(term.name, term.piece) for term in SquareTable(problem.n).terms(problem.masks(), task.index)]
         return pieces
 
     def classes(self, job: Job, counts: Counts, complete: bool) -> dict[int, int] | None:
@@ -120,18 +120,18 @@ class CountByUnits(ABC, Generic[Numbered]):
             return None
         total, half_turn, quarter_turn = (counts.get(name, 0) for name in ("total", "half_turn", "quarter_turn"))
         try:
-            return classes_by_size(job.puzzle.n, total, half_turn, quarter_turn)
+            return classes_by_size(job.problem.n, total, half_turn, quarter_turn)
         except ArithmeticError as error:
             raise RunError(f"the count is wrong: {error}. `queens verify --recompute` can find the task") from None
 
-    def _new_numbering(self, puzzle: Puzzle) -> Numbered:
-        return self.numbering(puzzle, self.new_frame(puzzle))
+    def _new_numbering(self, problem: Problem) -> Numbered:
+        return self.numbering(problem, self.new_ordering(problem))
 
     def _task_terms(self, task: Task, numbering: Numbered) -> Iterator[list[Term]]:
-        squares = SquareTable(task.job.puzzle.n) if task.job.counts_squares else None
+        squares = SquareTable(task.job.problem.n) if task.job.counts_squares else None
         yield from self.terms(numbering, _units_of(task, numbering), squares)
         if squares is not None:
-            yield squares.terms(task.job.puzzle.masks(), task.index)
+            yield squares.terms(task.job.problem.masks(), task.index)
 
     def _pace(self, numbering: Numbered, squares: bool, report: Report) -> float:
         """Time a few evenly spaced units, and return measured seconds divided by predicted seconds."""

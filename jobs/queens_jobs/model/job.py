@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from queens_core.backtracking.regions import clip, search_regions, turned
-from queens_core.puzzle import Masks, Prefix, Puzzle
+from queens_core.problem import Masks, Prefix, Problem
 from queens_jobs.model.shards import Shard
 
 FORMAT = 3  # of a new run directory
@@ -24,7 +24,7 @@ class Job:
     """All that decides the output. The engines give the same, so the engine is no part of it."""
 
     command: str  # "enumerate", "count" or "stats"
-    puzzle: Puzzle
+    problem: Problem
     unique: bool  # whether symmetry is used
     method: str
     depth: int | None
@@ -39,15 +39,15 @@ class Job:
         return self.command == "stats"
 
     def regions(self, side: int = 0) -> list[Masks]:
-        return [turned(region, side) for region in search_regions(self.puzzle, self.unique)]
+        return [turned(region, side) for region in search_regions(self.problem, self.unique)]
 
     def fields(self) -> dict[str, Any]:
         """The job as it stands in the plan file."""
         return {
             "command": self.command,
-            "n": self.puzzle.n,
-            "queens": [list(square) for square in self.puzzle.queens],
-            "blocks": [list(square) for square in self.puzzle.blocks],
+            "n": self.problem.n,
+            "queens": [list(square) for square in self.problem.queens],
+            "blocks": [list(square) for square in self.problem.blocks],
             "all": not self.unique,
             "method": self.method,
             "depth": self.depth,
@@ -71,7 +71,7 @@ def field_difference(first: Mapping[str, object], second: Mapping[str, object]) 
 
 
 @dataclass(frozen=True)
-class Frame:
+class Ordering:
     """All that a plan's bounds need beside the job, to mean the same in every release."""
 
     side: int = 0  # of the board, from which prefixes count their rows; see `regions.turned`
@@ -83,17 +83,17 @@ class Task:
     """The work from `start` up to `stop`."""
 
     job: Job
-    frame: Frame
+    ordering: Ordering
     index: int
     start: Prefix
     stop: Prefix | None
     format: int = FORMAT  # of the run that the task belongs to
 
     def regions(self) -> list[Masks]:
-        return list(clip(self.job.regions(self.frame.side), self.start, self.stop))
+        return list(clip(self.job.regions(self.ordering.side), self.start, self.stop))
 
     def __str__(self) -> str:
-        what = "units" if self.frame.numbering else "prefixes"
+        what = "units" if self.ordering.numbering else "prefixes"
         start, stop = list(self.start) or "the start", "the end" if self.stop is None else list(self.stop)
         return f"task {self.index} ({what} from {start} up to {stop})"
 
@@ -101,7 +101,7 @@ class Task:
 @dataclass(frozen=True)
 class Plan:
     job: Job
-    frame: Frame
+    ordering: Ordering
     starts: tuple[Prefix, ...] = ((),)  # rising, from the root; each task stops where the next starts
     costs: tuple[int, ...] = (1,)  # estimated, in arbitrary units
     format: int = FORMAT
@@ -134,4 +134,4 @@ class Plan:
 
     def task(self, index: int) -> Task:
         stop = self.starts[index + 1] if index + 1 < len(self) else None
-        return Task(self.job, self.frame, index, self.starts[index], stop, self.format)
+        return Task(self.job, self.ordering, index, self.starts[index], stop, self.format)

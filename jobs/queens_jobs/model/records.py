@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from queens_core.puzzle import Prefix
+from queens_core.problem import Prefix
 from queens_jobs.model.job import Plan
 from queens_jobs.model.provenance import Effort, Origin
 
@@ -22,7 +22,7 @@ class Progress(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Record:
+class TaskRecord:
     task: int
     start: Prefix
     stop: Prefix | None
@@ -54,7 +54,7 @@ class Ledger:
         self.seconds = 0.0
         self.sealed = False  # its own tasks are done: if it is stored, its manifest is written and every part is there
 
-    def add(self, record: Record) -> None:
+    def add(self, record: TaskRecord) -> None:
         self.done[record.task] = 1
         self.tasks_done += 1
         self.cost_done += self.plan.costs[record.task]

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from queens_core.puzzle import InputError, whole_number
+from queens_core.problem import InputError, whole_number
 
 MAX_SHARDS = 1_000_000
 

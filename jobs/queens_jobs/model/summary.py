@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from queens_core.puzzle import Square
+from queens_core.problem import Square
 from queens_jobs.model import oeis
 from queens_jobs.model.shards import Shard
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from queens_core.puzzle import MAX_N
+from queens_core.problem import MAX_N
 from queens_core.simd.compiling import kernel, subroutine
 from queens_core.simd.vectors import Array, ones
 from queens_jobs.puzzle_sets.boards import OPEN, Boards

@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from queens_core.puzzle import InputError
-from queens_jobs.checking.readers.claims import shown
-from queens_jobs.checking.readers.source import MAX_LINE, seekable
+from queens_core.problem import InputError
 from queens_jobs.formats.answers import AnswerStream, write_answer
 from queens_jobs.formats.text import decoded
+from queens_jobs.solver_output.readers.claims import shown
+from queens_jobs.solver_output.readers.source import MAX_LINE, seekable
 
 _BATCH_ROWS = 1 << 14
 

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from queens_core.puzzle import InputError, Puzzle
+from queens_core.problem import InputError, Problem
 from queens_core.sampling.thinning import BATCH_SECONDS, BOUND, Thinning, plan_thinning, run_batch
 from queens_jobs.formats.quantities import duration_text
 from queens_jobs.model.errors import RunError
@@ -71,7 +71,7 @@ class Drawn(NamedTuple):
 
 
 def make_puzzles(recipe: Recipe, k: int, choice: ClusterChoice) -> Generator[pa.RecordBatch]:
-    n, thinning = recipe.n, plan_thinning(Puzzle(recipe.n).masks())
+    n, thinning = recipe.n, plan_thinning(Problem(recipe.n).masks())
     if not thinning.solutions:
         raise InputError(f"a board of {n} x {n} has no solution, and so no puzzle")
     in_batch = min(_MOST_IN_BATCH, thinning.found_in_batch / BOUND)

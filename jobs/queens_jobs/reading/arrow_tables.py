@@ -38,20 +38,20 @@ def tables_of(run: OpenRun) -> dict[str, Table]:
 
 
 def stored_table(run: OpenRun) -> Table:
-    schema = board_schema(run.job.puzzle.n, run.job.unique) if run.job.stores_boards else SUMS
+    schema = board_schema(run.job.problem.n, run.job.unique) if run.job.stores_boards else SUMS
     return Table(schema, partial(_stored, run, schema))
 
 
 def run_table(reader: Reader, expand: bool, dtype: str = "int16") -> Table:
-    if reader.job.puzzle.constrained or expand != reader.job.unique:  # then it is stored so, and each column apart
+    if reader.job.problem.constrained or expand != reader.job.unique:  # then it is stored so, and each column apart
         return stored_table(reader.run)
     return source_table(stored_source(reader), expand, dtype, min(usable_cores(), _MOST_THREADS))
 
 
 def source_table(source: Source, expand: bool, dtype: str, threads: int, progress: bool = False) -> Table:
     """All solutions with `expand`, and else the classes. A constrained board has none, and gives its solutions."""
-    as_classes = not (expand or source.job.puzzle.constrained)
-    schema = pa.schema(pa.field(name, dtype, nullable=False) for name in column_names(source.job.puzzle.n, as_classes))
+    as_classes = not (expand or source.job.problem.constrained)
+    schema = pa.schema(pa.field(name, dtype, nullable=False) for name in column_names(source.job.problem.n, as_classes))
 
     def batches_of(names: Sequence[str], piece: Any) -> Iterator[pa.RecordBatch]:
         chosen = pa.schema(map(schema.field, names))

@@ -6,7 +6,7 @@ import dask.dataframe
 import numpy as np
 import pandas
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.formats.quantities import size_text
 from queens_jobs.methods.prefixes import survey
 from queens_jobs.model.job import MAX_TASKS, Job
@@ -30,7 +30,7 @@ def run_frame(reader: Reader, expand: bool) -> dask.dataframe.DataFrame:
 
 def search_frame(job: Job, expand: bool) -> dask.dataframe.DataFrame:
     if job.tasks is None:
-        row_bytes = 2 * (8 * job.puzzle.n if expand and job.unique else job.puzzle.n + 1)  # of int16
+        row_bytes = 2 * (8 * job.problem.n if expand and job.unique else job.problem.n + 1)  # of int16
         size = survey(job).tree.solutions * row_bytes
         if size / MAX_TASKS > _MOST_BYTES:
             raise InputError(
@@ -43,7 +43,7 @@ def search_frame(job: Job, expand: bool) -> dask.dataframe.DataFrame:
 
 
 def _empty(job: Job, expand: bool) -> pandas.DataFrame:
-    names = column_names(job.puzzle.n, with_orbit=job.unique and not expand)
+    names = column_names(job.problem.n, with_orbit=job.unique and not expand)
     return pandas.DataFrame(np.empty((0, len(names)), np.int16), columns=names)
 
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from queens_core.board_arrays import BoardArray, boards
 from queens_core.drawing import fen
-from queens_core.puzzle import InputError, Puzzle
+from queens_core.problem import InputError, Problem
 from queens_jobs.formats.answers import AnswerStream, as_json_array, write_answer
 from queens_jobs.model.options import Location
 from queens_jobs.reading.arrow_tables import Table
@@ -26,10 +26,10 @@ class Listing(NamedTuple):
     in_order: bool = False
 
 
-def listing_of(reader: Reader, all_solutions: bool, wanted: Puzzle | None) -> Listing:
+def listing_of(reader: Reader, all_solutions: bool, wanted: Problem | None) -> Listing:
     if wanted:
         return Listing(reader.n, matches(reader, wanted), in_order=not reader.job.unique)
-    if all_solutions or reader.job.puzzle.constrained:
+    if all_solutions or reader.job.problem.constrained:
         return Listing(reader.n, reader.solutions(), in_order=not reader.job.unique)
     return Listing(reader.n, reader.classes(), with_orbit=True, in_order=True)
 

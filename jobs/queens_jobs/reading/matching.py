@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from queens_core.board_arrays import BoardArray, keeping
-from queens_core.puzzle import Masks, Puzzle, SquareLike, make_puzzle, require_symmetry
+from queens_core.problem import Masks, Problem, SquareLike, make_problem, require_symmetry
 from queens_core.symmetry.in_bulk import DISTINCT_FIRST, image_of
 from queens_core.symmetry.one_board import square_image
-from queens_jobs.formats.board_files import read_puzzle
+from queens_jobs.formats.board_files import read_problem
 from queens_jobs.model.job import Job
 from queens_jobs.model.options import Location
 from queens_jobs.reading.reader import Reader, reading
@@ -26,31 +26,31 @@ _PASS_BOARDS = 1 << 16, 1 << 22  # sorted in one pass over the run: few at first
 
 class _Turn(NamedTuple):
     image: int
-    puzzle: Puzzle  # what a stored board must keep, for that image of it to be wanted
+    problem: Problem  # what a stored board must keep, for that image of it to be wanted
     masks: Masks
 
 
-def wanted_puzzle(
+def wanted_problem(
     job: Job, queens: Iterable[SquareLike], blocks: Iterable[SquareLike], board: Location | None, unique: bool = False
-) -> Puzzle | None:
+) -> Problem | None:
     """The run's own constraints with these; None if there are no further ones."""
-    own = job.puzzle
-    asked = read_puzzle(own.n, queens, blocks, board)
+    own = job.problem
+    asked = read_problem(own.n, queens, blocks, board)
     if not asked.constrained:
         return None
     if unique:
         require_symmetry(asked)
-    return make_puzzle(own.n, own.queens + asked.queens, own.blocks + asked.blocks)
+    return make_problem(own.n, own.queens + asked.queens, own.blocks + asked.blocks)
 
 
-def _turn(wanted: Puzzle, image: int) -> _Turn:
+def _turn(wanted: Problem, image: int) -> _Turn:
     n = wanted.n
     origin = {square_image(square, n, image): square for square in product(range(n), range(n))}
-    puzzle = make_puzzle(n, [origin[queen] for queen in wanted.queens], [origin[block] for block in wanted.blocks])
-    return _Turn(image, puzzle, puzzle.masks())
+    problem = make_problem(n, [origin[queen] for queen in wanted.queens], [origin[block] for block in wanted.blocks])
+    return _Turn(image, problem, problem.masks())
 
 
-def part_matches(run: PinnedRun, job: Job, wanted: Puzzle, task: int) -> Iterator[BoardArray]:
+def part_matches(run: PinnedRun, job: Job, wanted: Problem, task: int) -> Iterator[BoardArray]:
     """An array for each row group that its statistics do not rule out."""
     n = wanted.n
     turns = [_turn(wanted, image) for image in (DISTINCT_FIRST if job.unique else [0])]
@@ -61,21 +61,21 @@ def part_matches(run: PinnedRun, job: Job, wanted: Puzzle, task: int) -> Iterato
             if not possible:
                 continue
             array, found = parts.read_group(part, group), []
-            for image, puzzle, _ in possible:
-                keeps = keeping(array, puzzle)
+            for image, problem, _ in possible:
+                keeps = keeping(array, problem)
                 if job.unique:
                     keeps &= array[n] > DISTINCT_FIRST.index(image)
                 found.append(image_of(array[:n].take(np.flatnonzero(keeps), axis=1), image))
             yield np.hstack(found)
 
 
-def matches(reader: Reader, wanted: Puzzle) -> Iterator[BoardArray]:
+def matches(reader: Reader, wanted: Problem) -> Iterator[BoardArray]:
     """Each once; in order only if the run stores every solution."""
     for task in reader.tasks:
         yield from part_matches(reader.pinned, reader.job, wanted, task)
 
 
-def matches_in_order(reader: Reader, wanted: Puzzle) -> Iterator[BoardArray]:
+def matches_in_order(reader: Reader, wanted: Problem) -> Iterator[BoardArray]:
     return _sorted(lambda: matches(reader, wanted), reader.n) if reader.job.unique else matches(reader, wanted)
 
 

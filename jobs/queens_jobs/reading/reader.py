@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from queens_core.board_arrays import BoardArray
-from queens_core.puzzle import InputError, Solution
+from queens_core.problem import InputError, Solution
 from queens_core.symmetry import in_bulk
 from queens_jobs.model.errors import RunError, cause
 from queens_jobs.model.job import Job
@@ -108,7 +108,7 @@ def open_for_analysis(path: Location, partial: bool) -> OpenRun:
 class Reader:
     def __init__(self, run: OpenRun) -> None:
         self.store, self.ledger, self.plan = run.store, run.ledger, run.ledger.plan
-        self.job, self.n = self.plan.job, self.plan.job.puzzle.n
+        self.job, self.n = self.plan.job, self.plan.job.problem.n
         if not self.job.stores_boards:
             raise InputError(f"{self.store} holds a count, which stores no boards; `queens enumerate` stores them")
         self.run, self.pinned, self.tasks = run, run.pinned, run.tasks
@@ -116,7 +116,7 @@ class Reader:
         self.rows = self._rows_before[-1]
 
     def require_classes(self) -> None:
-        if self.job.puzzle.constrained:
+        if self.job.problem.constrained:
             raise InputError(f"the run in {self.store} has placed queens or blocked squares, so it has no classes")
 
     def stored(self, offset: int = 0) -> Iterator[BoardArray]:

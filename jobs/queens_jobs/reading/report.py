@@ -5,10 +5,10 @@ from pathlib import Path
 from string import Template
 
 from queens_core.drawing import position_of, svg_group
-from queens_core.puzzle import Solution
+from queens_core.problem import Solution
 from queens_core.search import solutions
 from queens_core.symmetry.one_board import images
-from queens_jobs.formats.board_styles import draw_puzzle
+from queens_jobs.formats.board_styles import draw_problem
 from queens_jobs.formats.heat_map import Scale, colour, scale_of
 from queens_jobs.formats.quantities import counted, hours_text
 from queens_jobs.formats.summaries import summary_rows
@@ -44,18 +44,18 @@ _IMAGES = {  # by their numbers in `symmetry.images`
 
 def report(run: OpenRun, collected: StatsAndExamples | None) -> str:
     """A plain count has no `collected`."""
-    summary, puzzle = collected.stats if collected else summarise(run.ledger), run.job.puzzle
+    summary, problem = collected.stats if collected else summarise(run.ledger), run.job.problem
     records = list(journal.records(run.store, run.ledger.plan))
     run.pinned.require_unchanged()
     rows = [*summary_rows(summary)[1:], ("Core-hours", hours_text(sum(record.seconds for record in records) / 3600))]
     constraints = "<p>Here each Q is placed beforehand, and each x must stay empty.</p>"
     classes = f"<p>{_CLASS}</p>" if summary.orbits else ""
     return Template(Path(__file__).with_name("report.html").read_text(encoding="utf-8")).substitute(
-        n=puzzle.n,
-        queens=counted(puzzle.n, "queen"),
+        n=problem.n,
+        queens=counted(problem.n, "queen"),
         facts="".join(f"<div><dt>{name}</dt><dd>{html.escape(text)}</dd></div>" for name, text in rows),
-        puzzle=f"{constraints}<pre>{draw_puzzle(puzzle)}</pre>" if puzzle.constrained else "",
-        solutions=_solutions(collected, puzzle.constrained) if collected else classes,
+        problem=f"{constraints}<pre>{draw_problem(problem)}</pre>" if problem.constrained else "",
+        solutions=_solutions(collected, problem.constrained) if collected else classes,
         audit=audit_sections(run.ledger, records),
     )
 

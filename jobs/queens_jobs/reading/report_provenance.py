@@ -15,7 +15,7 @@ from queens_jobs.formats.quantities import counted, duration_text
 from queens_jobs.methods import BACKTRACK, COLOUR_SPLIT, RINGS
 from queens_jobs.model.job import Plan
 from queens_jobs.model.provenance import Effort, Origin
-from queens_jobs.model.records import Ledger, Record
+from queens_jobs.model.records import Ledger, TaskRecord
 
 _BY_COLOUR = (
     "Queens on white squares share no diagonal with queens on black ones. So for each choice of the rows that white "
@@ -36,7 +36,7 @@ class _Span(NamedTuple):
     end: float
 
 
-def audit_sections(ledger: Ledger, records: Sequence[Record]) -> str:
+def audit_sections(ledger: Ledger, records: Sequence[TaskRecord]) -> str:
     plan = ledger.plan
     return (
         f"<h2>The method</h2><p>{_METHODS[plan.job.method]}</p>"
@@ -45,7 +45,7 @@ def audit_sections(ledger: Ledger, records: Sequence[Record]) -> str:
     )
 
 
-def _makers(records: Sequence[Record]) -> str:
+def _makers(records: Sequence[TaskRecord]) -> str:
     efforts: dict[Origin, Effort] = defaultdict(Effort)
     for record in records:
         efforts[record.origin] += record.effort
@@ -58,7 +58,7 @@ def _makers(records: Sequence[Record]) -> str:
     return f'<div class="wide"><table class="words">{"".join(rows)}</table></div>'
 
 
-def _work(records: Sequence[Record]) -> str:
+def _work(records: Sequence[TaskRecord]) -> str:
     is_dated = all(record.ended for record in records)
     by_worker: dict[str, list[_Span]] = defaultdict(list)
     for record in records:
@@ -115,7 +115,7 @@ def _bars(spans: list[_Span]) -> Iterator[_Span]:
     yield bar
 
 
-def _commands(plan: Plan, records: Sequence[Record]) -> str:
+def _commands(plan: Plan, records: Sequence[TaskRecord]) -> str:
     named = f" --task {min(record.task for record in records)}" if records else ""
     lines = [
         "# The plan, the hash of every part, all that is in them, and the totals",

@@ -47,7 +47,7 @@ def searched_source(job: Job) -> Source:
 
 def with_tasks_of(job: Job, rows: float, most: int) -> Job:
     """The job in tasks of about so many rows, or fewer."""
-    if job.puzzle.n <= _ONE_TASK_UP_TO:
+    if job.problem.n <= _ONE_TASK_UP_TO:
         return replace(job, tasks=1)
     wanted = max(default_tasks(method_of(job).seconds(job)), ceil(survey(job).tree.solutions / rows))
     return replace(job, tasks=min(wanted, most))
@@ -58,7 +58,7 @@ def _read(run: PinnedRun, row_range: RowRange) -> list[BoardArray]:
 
 
 def _search(job: Job, bounds: bytes) -> Iterator[BoardArray]:
-    n, (start, stop) = job.puzzle.n, map(tuple, bounds.split(_UP_TO))
+    n, (start, stop) = job.problem.n, map(tuple, bounds.split(_UP_TO))
     return until_cancelled(choose_engine(None, n).arrays(n, clip(job.regions(), start, stop or None), job.unique))
 
 
@@ -66,7 +66,7 @@ def fields_of(
     job: Job, arrays: Iterable[BoardArray], as_classes: bool, names: Sequence[str], dtype: DTypeLike = np.int16
 ) -> Iterator[NDArray[Any]]:
     """Yield these columns of the classes, or else of all solutions, in new arrays."""
-    fields = list(map(column_names(job.puzzle.n, with_orbit=True).index, names))
+    fields = list(map(column_names(job.problem.n, with_orbit=True).index, names))
     for array in arrays:
         if as_classes == job.unique:
             yield array[fields].astype(dtype, copy=False)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import duckdb
 import pyarrow as pa
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.formats.answers import INTEGER_AS_TEXT, AnswerStream
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.machine import usable_cores, usable_memory

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from queens_core.puzzle import Puzzle, Solution
+from queens_core.problem import Problem, Solution
 from queens_core.squares import SquareTable, squares_in
 from queens_core.sums import CLASS_SIZES, add_up
 from queens_core.symmetry.in_bulk import classes_of
@@ -40,19 +40,19 @@ class _Tally:
     examples: Examples = field(default_factory=dict)
 
 
-def _as_seen(job: Job, wanted: Puzzle | None) -> Job:
+def _as_seen(job: Job, wanted: Problem | None) -> Job:
     """The rows that keep further constraints are like those of a run that was made with them."""
-    return replace(job, puzzle=wanted, unique=False) if wanted else job
+    return replace(job, problem=wanted, unique=False) if wanted else job
 
 
-def _tally_part(run: PinnedRun, job: Job, wanted: Puzzle | None, task: int) -> _Tally:
+def _tally_part(run: PinnedRun, job: Job, wanted: Problem | None, task: int) -> _Tally:
     arrays = part_matches(run, job, wanted, task) if wanted else part_arrays(run, task)
     job = _as_seen(job, wanted)
-    n = job.puzzle.n
+    n = job.problem.n
     tally = _Tally(SquareTable(n))
     for array in until_cancelled(arrays):
         tally.squares.add_array(array, job.unique)
-        if job.puzzle.constrained:
+        if job.problem.constrained:
             array = np.vstack([array, np.full_like(array[0], NO_CLASS)])
         elif not job.unique:
             array = classes_of(array)
@@ -64,7 +64,7 @@ def _tally_part(run: PinnedRun, job: Job, wanted: Puzzle | None, task: int) -> _
     return tally
 
 
-def collect_stats(run: OpenRun, cluster: Cluster, progress: bool, wanted: Puzzle | None = None) -> StatsAndExamples:
+def collect_stats(run: OpenRun, cluster: Cluster, progress: bool, wanted: Problem | None = None) -> StatsAndExamples:
     counted = summarise(run.ledger)
     if isinstance(counted, Stats) and wanted is None:
         return StatsAndExamples(counted, {})
@@ -79,10 +79,10 @@ def collect_stats(run: OpenRun, cluster: Cluster, progress: bool, wanted: Puzzle
                 whole.examples[size] = sorted(whole.examples.get(size, []) + found)[:EXAMPLES]
     job, squares = _as_seen(reader.job, wanted), whole.squares.cells.tolist()
     if job.unique:  # a row's weight is shared evenly among its eight images
-        masks = job.puzzle.masks()
+        masks = job.problem.masks()
         squares = squares_in(add_up(whole.squares.terms(masks, 0)), masks)
-    summary = replace(counted, total=sum(squares[0]), queens=job.puzzle.queens, blocks=job.puzzle.blocks)
-    if job.puzzle.constrained:
+    summary = replace(counted, total=sum(squares[0]), queens=job.problem.queens, blocks=job.problem.blocks)
+    if job.problem.constrained:
         summary = replace(summary, unique=None, orbits=None)
     else:
         summary = replace(summary, unique=whole.sizes.total(), orbits=dict(sorted(whole.sizes.items(), reverse=True)))

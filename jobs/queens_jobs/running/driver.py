@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from queens_jobs.methods import method_of, summarise
 from queens_jobs.model.job import Job, Task
 from queens_jobs.model.options import RunOptions
-from queens_jobs.model.records import Ledger, Record
+from queens_jobs.model.records import Ledger, TaskRecord
 from queens_jobs.model.summary import Summary
 from queens_jobs.running.executor import Executor, connect
 from queens_jobs.running.run_task import perform
@@ -43,8 +43,8 @@ def run_unstored(job: Job, cluster: Cluster | None, options: RunOptions) -> Summ
 def work(
     executor: Executor,
     ledger: Ledger,
-    do_task: Callable[[str | None, Task], Record],
-    keep: Callable[[list[Record]], None],
+    do_task: Callable[[str | None, Task], TaskRecord],
+    keep: Callable[[list[TaskRecord]], None],
 ) -> None:
     """Do the tasks that the ledger lacks, and pass their records to it and to `keep`.
 

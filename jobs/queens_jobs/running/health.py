@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.formats.quantities import counted, size_text
 from queens_jobs.model.errors import RunError, first_few
 from queens_jobs.running import worker_entry

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.clusters.interface import Cluster
 from queens_jobs.methods import summarise
 from queens_jobs.model.errors import RunError, first_few
 from queens_jobs.model.job import Plan
-from queens_jobs.model.records import Ledger, Record
+from queens_jobs.model.records import Ledger, TaskRecord
 from queens_jobs.model.results import Merged
 from queens_jobs.model.summary import summary_fields
 from queens_jobs.running.executor import connect
@@ -29,7 +29,7 @@ _log = logging.getLogger("queens")
 
 class _Copy(NamedTuple):
     source: Store
-    record: Record
+    record: TaskRecord
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class _Damage(NamedTuple):
 
 
 class _Outcome(NamedTuple):
-    record: Record | None  # None if no source's part is sound
+    record: TaskRecord | None  # None if no source's part is sound
     damage: list[_Damage]
 
 

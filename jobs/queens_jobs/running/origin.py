@@ -20,8 +20,8 @@ _tiers = Library("queens_core.simd.tiers")
 def origin_of(job: Job, engine: str | None) -> Origin:
     """Of a task that is done here."""
     if job.method == BACKTRACK:
-        engine = engine or default_engine(job.puzzle.n)
-        is_compiled = not isinstance(choose_engine(engine, job.puzzle.n), PlainEngine)
+        engine = engine or default_engine(job.problem.n)
+        is_compiled = not isinstance(choose_engine(engine, job.problem.n), PlainEngine)
     else:
         engine, is_compiled = job.method, True
     tier = _tiers.TIER_NAME if is_compiled else None

@@ -13,7 +13,7 @@ from queens_jobs.methods import method_of
 from queens_jobs.methods.interface import Boards
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import Task
-from queens_jobs.model.records import Part, Record
+from queens_jobs.model.records import Part, TaskRecord
 from queens_jobs.running.origin import origin_of
 from queens_jobs.running.run_task import all_terms, record_of
 from queens_jobs.running.task_progress import reported
@@ -23,14 +23,14 @@ from queens_jobs.storage.parquet.writer import write_boards
 from queens_jobs.storage.parts import write_sums
 
 
-def perform_and_publish(lease: Marker, engine: str | None, channel: str | None, task: Task) -> Record:
+def perform_and_publish(lease: Marker, engine: str | None, channel: str | None, task: Task) -> TaskRecord:
     """Safe to run twice at once: each run has its own draft, and both publish the same bytes."""
     job, started = task.job, work_clock()
     output = method_of(job).compute(task, engine)
     if isinstance(output, Boards):
         arrays = reported(output.arrays, channel, task.index, output.progress)
         part = _publish(
-            lease, task, lambda sink: write_boards(sink, job.puzzle.n, job.unique, arrays, run_format=task.format)
+            lease, task, lambda sink: write_boards(sink, job.problem.n, job.unique, arrays, run_format=task.format)
         )
         counts = dict(output.counts)
     else:

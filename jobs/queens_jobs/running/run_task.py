@@ -7,12 +7,12 @@ from queens_core.sums import Term, add_up
 from queens_jobs.methods import method_of
 from queens_jobs.methods.interface import Sums
 from queens_jobs.model.job import Task
-from queens_jobs.model.records import Part, Record
+from queens_jobs.model.records import Part, TaskRecord
 from queens_jobs.running.task_progress import reported
 from queens_jobs.running.worker import worker_label
 
 
-def perform(engine: str | None, channel: str | None, task: Task) -> Record:
+def perform(engine: str | None, channel: str | None, task: Task) -> TaskRecord:
     started, output = work_clock(), method_of(task.job).compute(task, engine)
     assert isinstance(output, Sums), "boards have nowhere to go without a store"
     return record_of(task, add_up(all_terms(output, channel, task)), None, started)
@@ -22,6 +22,6 @@ def all_terms(sums: Sums, channel: str | None, task: Task) -> list[Term]:
     return list(chain.from_iterable(reported(sums.terms, channel, task.index, sums.progress)))
 
 
-def record_of(task: Task, counts: dict[str, int], part: Part | None, started: float) -> Record:
+def record_of(task: Task, counts: dict[str, int], part: Part | None, started: float) -> TaskRecord:
     seconds = round(work_clock() - started, 4)
-    return Record(task.index, task.start, task.stop, counts, part, seconds, worker_label())
+    return TaskRecord(task.index, task.start, task.stop, counts, part, seconds, worker_label())

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.methods import engine_for
 from queens_jobs.model.job import Plan, column_bits, field_difference
 from queens_jobs.model.records import Ledger
@@ -49,7 +49,7 @@ def require_same_plan(others: dict[Store, Plan], store: Store, plan: Plan) -> No
             f"{first} and {store} hold different jobs: "
             f"{differs.name} is {differs.first} in the first, and {differs.second} in the second"
         )
-    if (ours.frame, ours.starts) != (plan.frame, plan.starts):
+    if (ours.ordering, ours.starts) != (plan.ordering, plan.starts):
         raise InputError(
             f"{first} and {store} hold different plans of one job, with {len(ours):,} and {len(plan):,} tasks. "
             f"{_TWO_RELEASES}"

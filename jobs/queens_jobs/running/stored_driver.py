@@ -4,7 +4,7 @@ import logging
 from dataclasses import replace
 from functools import cache, partial
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.clusters.interface import Cluster
 from queens_jobs.formats.quantities import size_text
 from queens_jobs.methods import method_of, plan_for, summarise
@@ -76,5 +76,5 @@ def _check_disk(job: Job, store: Store, remaining: float, overwrite: bool) -> No
     if (needed := method.forecast(job).bytes * remaining) > free:
         raise InputError(
             f"the output needs about {size_text(needed)}, and the disk of {store} has {size_text(free)} free. "
-            f"`queens count {job.puzzle.n}` stores no boards; --force starts anyway"
+            f"`queens count {job.problem.n}` stores no boards; --force starts anyway"
         )

@@ -3,7 +3,7 @@
 from functools import partial
 from math import ceil
 
-from queens_core.puzzle import Puzzle
+from queens_core.problem import Problem
 from queens_core.sampling.thinning import Finds, Thinning, add_finds, run_batch
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.results import Estimate
@@ -13,17 +13,17 @@ from queens_jobs.sampling.trials import LONG_SECONDS, PATIENCE, ClusterChoice, T
 _FOUND_FOR_ESTIMATE = 1_500_000  # solutions, for a standard error of 0.1 to 0.2%
 
 
-def estimate_count(puzzle: Puzzle, seed: int, choice: ClusterChoice) -> Estimate:
-    board = TrialBoard(puzzle, unique=False)
+def estimate_count(problem: Problem, seed: int, choice: ClusterChoice) -> Estimate:
+    board = TrialBoard(problem, unique=False)
     thinning, batches = board.thinning(), PATIENCE
     if thinning.solutions:  # fixed beforehand: stopping by the results would bias them
         batches = min(PATIENCE, ceil(_FOUND_FOR_ESTIMATE / thinning.found_in_batch))
-    elif (total := choice.count_within(LONG_SECONDS, board.puzzle)) is not None:
-        return Estimate(puzzle.n, float(total), 0.0, 0, seed)
+    elif (total := choice.count_within(LONG_SECONDS, board.problem)) is not None:
+        return Estimate(problem.n, float(total), 0.0, 0, seed)
     finds = add_finds(choice.run_batches(partial(_finds, thinning, seed), range(batches)))
     if finds.solutions == 0:
         raise RunError(f"{finds.trials:,} trials found no solution: this board has none, or too few to estimate")
-    return Estimate(puzzle.n, finds.mean / thinning.reach, finds.standard_error / thinning.reach, finds.trials, seed)
+    return Estimate(problem.n, finds.mean / thinning.reach, finds.standard_error / thinning.reach, finds.trials, seed)
 
 
 def _finds(thinning: Thinning, seed: int, numbers: range) -> Finds:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from queens_core.board_arrays import BoardArray
-from queens_core.puzzle import InputError, Puzzle
+from queens_core.problem import InputError, Problem
 from queens_core.sampling.bottom_k import bottom_k
 from queens_core.symmetry.in_bulk import DISTINCT_FIRST, image_of, orbits_if_least
 from queens_jobs.reading.matching import matches
@@ -65,7 +65,7 @@ def _members(classes: BoardArray, indices: NDArray[np.int64]) -> BoardArray:
     return boards[:, indices < classes[-1]]
 
 
-def sample_matches(reader: Reader, wanted: Puzzle, k: int, seed: int) -> BoardArray:
+def sample_matches(reader: Reader, wanted: Problem, k: int, seed: int) -> BoardArray:
     """Their number is not known beforehand, so those with the lowest random keys are kept, in one pass."""
     drawn = bottom_k(reader.n, matches(reader, wanted) if k else (), k, seed).boards
     if drawn.shape[1] < k:

@@ -12,7 +12,7 @@ import numpy as np
 from queens_core.backtracking.engines import choose_engine
 from queens_core.backtracking.regions import TURNED_BACK
 from queens_core.board_arrays import BoardArray
-from queens_core.puzzle import InputError, Puzzle
+from queens_core.problem import InputError, Problem
 from queens_core.sampling.bottom_k import KeyedBoards, bottom_k, lowest, no_boards
 from queens_core.sampling.thinning import BATCH_SECONDS, BOUND, Thinning, run_batch
 from queens_core.symmetry.in_bulk import image_of, orbits_if_least
@@ -28,11 +28,11 @@ _SHORT, _LONGEST = 0.05, 24 * 3600  # nominal seconds on one core: a search that
 _log = logging.getLogger("queens")
 
 
-def draw_solutions(puzzle: Puzzle, k: int, seed: int, unique: bool, choice: ClusterChoice) -> BoardArray:
+def draw_solutions(problem: Problem, k: int, seed: int, unique: bool, choice: ClusterChoice) -> BoardArray:
     """k different solutions, or with `unique` the least solutions of k different classes."""
-    if unique and puzzle.constrained:
+    if unique and problem.constrained:
         raise InputError("placed queens and blocked squares break the symmetry, so there are no classes to draw")
-    board = TrialBoard(puzzle, unique)
+    board = TrialBoard(problem, unique)
     drawn = _draw_by_trials(board, k, seed, choice) if board.search_seconds > _SHORT else None
     if drawn is None:
         drawn = _draw_by_search(board, k, seed, choice)
@@ -44,7 +44,7 @@ def _draw_by_trials(board: TrialBoard, k: int, seed: int, choice: ClusterChoice)
     thinning, budget = board.thinning(), board.search_seconds / BATCH_SECONDS
     in_batch = thinning.found_in_batch / BOUND / (8 if board.unique else 1)
     needed = ceil(1.02 * k / in_batch) if in_batch else min(PATIENCE, ceil(budget))  # batches in all, as it seems now
-    drawn, done = np.empty((board.puzzle.n, 0), np.int8), 0
+    drawn, done = np.empty((board.problem.n, 0), np.int8), 0
     while drawn.shape[1] < k:
         if needed > ceil(budget) or (done >= PATIENCE and drawn.size == 0):
             return None
@@ -75,7 +75,7 @@ def _different(boards: BoardArray) -> BoardArray:
 
 def _draw_by_search(board: TrialBoard, k: int, seed: int, choice: ClusterChoice) -> BoardArray:
     worth = min(board.search_seconds / 4, LONG_SECONDS)  # a count may show that the search is of no use
-    if worth > _SHORT and (total := choice.count_within(worth, board.puzzle)) is not None:
+    if worth > _SHORT and (total := choice.count_within(worth, board.problem)) is not None:
         _require(k, total, "solutions")
     if board.search_seconds > _LONGEST:
         raise RunError(
@@ -84,7 +84,7 @@ def _draw_by_search(board: TrialBoard, k: int, seed: int, choice: ClusterChoice)
         )
     if board.search_seconds > LONG_SECONDS:
         _log.info(f"Searching the board in full: random trials would take longer to find {k:,}.")
-    plan, best = method_of(board.search).cut(board.search), no_boards(board.puzzle.n)
+    plan, best = method_of(board.search).cut(board.search), no_boards(board.problem.n)
     with connect(choice.cluster_for(board.search_seconds), None, choice.progress) as executor:
         for found in executor.results(partial(_bottom_k_of_task, k, seed), map(plan.task, plan.own_tasks), len(plan)):
             best = lowest(k, best, found)
@@ -93,7 +93,7 @@ def _draw_by_search(board: TrialBoard, k: int, seed: int, choice: ClusterChoice)
 
 
 def _bottom_k_of_task(k: int, seed: int, task: Task) -> KeyedBoards:
-    n = task.job.puzzle.n
+    n = task.job.problem.n
     return bottom_k(n, until_cancelled(choose_engine(None, n).arrays(n, task.regions(), task.job.unique)), k, seed)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from queens_core.backtracking.regions import turned
 from queens_core.backtracking.tree_size import cheapest_side
-from queens_core.puzzle import Puzzle, puzzle_of_masks
+from queens_core.problem import Problem, problem_of_masks
 from queens_core.sampling.thinning import BATCH_SECONDS, Thinning, plan_thinning
 from queens_core.tightening import tightened
 from queens_jobs.methods import make_job, method_of
@@ -36,9 +36,9 @@ class ClusterChoice:
         with connect(self.cluster_for(len(numbers) * BATCH_SECONDS), None, self.progress) as executor:
             return executor.map(function, tasks)
 
-    def count_within(self, seconds: float, puzzle: Puzzle) -> int | None:
+    def count_within(self, seconds: float, problem: Problem) -> int | None:
         """The exact count, by the cheapest method; None if that would take longer."""
-        job = make_job("count", puzzle)
+        job = make_job("count", problem)
         needed = method_of(job).seconds(job)
         if needed > seconds:
             return None
@@ -48,15 +48,15 @@ class ClusterChoice:
 class TrialBoard:
     """A puzzle with its useless squares closed, and turned so that both trials and search begin at its best side."""
 
-    def __init__(self, puzzle: Puzzle, unique: bool) -> None:
-        self.side, self.puzzle, self.unique = 0, puzzle, unique
-        if puzzle.constrained:
-            masks = tightened(puzzle.masks())
+    def __init__(self, problem: Problem, unique: bool) -> None:
+        self.side, self.problem, self.unique = 0, problem, unique
+        if problem.constrained:
+            masks = tightened(problem.masks())
             self.side = cheapest_side(masks)
-            self.puzzle = puzzle_of_masks(turned(masks, self.side))
+            self.problem = problem_of_masks(turned(masks, self.side))
         # Unlike a count, an enumeration never turns the board again.
-        self.search = make_job("enumerate", self.puzzle, all_solutions=not unique)
+        self.search = make_job("enumerate", self.problem, all_solutions=not unique)
         self.search_seconds = method_of(self.search).seconds(self.search)
 
     def thinning(self) -> Thinning:
-        return plan_thinning(self.puzzle.masks())
+        return plan_thinning(self.problem.masks())

@@ -2,7 +2,7 @@
 
 import os
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 
 
 def refuse_to_replace(to: object, *inputs: object) -> None:

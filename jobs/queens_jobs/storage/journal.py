@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from queens_core.puzzle import Prefix
+from queens_core.problem import Prefix
 from queens_jobs.model.job import Plan
 from queens_jobs.model.provenance import Origin
-from queens_jobs.model.records import Part, Record
+from queens_jobs.model.records import Part, TaskRecord
 from queens_jobs.storage.layout import JOURNAL, JOURNAL_FILE
 from queens_jobs.storage.lease import Lease
 from queens_jobs.storage.stores import Store, write
@@ -32,7 +32,7 @@ class LineState(Enum):
 
 class Line(NamedTuple):
     file: str
-    record: Record | None  # None if FOREIGN
+    record: TaskRecord | None  # None if FOREIGN
     state: LineState
 
 
@@ -52,12 +52,12 @@ def lines(store: Store, plan: Plan) -> Iterator[Line]:
                 yield Line(file, record, LineState.HOLDS if fits else LineState.MISFIT)
 
 
-def records(store: Store, plan: Plan) -> Iterator[Record]:
+def records(store: Store, plan: Plan) -> Iterator[TaskRecord]:
     """Those that hold: at most one for each task."""
     return _holding(lines(store, plan))
 
 
-def _holding(some: Iterable[Line]) -> Iterator[Record]:
+def _holding(some: Iterable[Line]) -> Iterator[TaskRecord]:
     return (line.record for line in some if line.record and line.state is LineState.HOLDS)
 
 
@@ -75,19 +75,19 @@ def _new_file() -> str:
     return f"{JOURNAL}/{time.time_ns():020d}-{uuid.uuid4().hex[:8]}.jsonl"
 
 
-def append(store: Store, new: Iterable[Record], file: str | None = None) -> None:
+def append(store: Store, new: Iterable[TaskRecord], file: str | None = None) -> None:
     if text := "".join(map(_format, new)):
         write(store, file or _new_file(), text)
 
 
 @contextmanager
-def appending(lease: Lease) -> Iterator[Callable[[list[Record]], None]]:
+def appending(lease: Lease) -> Iterator[Callable[[list[TaskRecord]], None]]:
     """Yields a function to call often, with any new records. It writes them now and then, and the rest at the end."""
-    unwritten: list[Record] = []
+    unwritten: list[TaskRecord] = []
     due, store = time.monotonic(), lease.store
     file = _new_file()  # named beforehand, so that a write that is interrupted and repeated leaves one file
 
-    def add(new: list[Record]) -> None:
+    def add(new: list[TaskRecord]) -> None:
         nonlocal due, file
         unwritten.extend(new)
         lease.check()
@@ -128,7 +128,7 @@ class _Fields(msgspec.Struct):
     tier: str | None = None
 
 
-def _format(record: Record) -> str:
+def _format(record: TaskRecord) -> str:
     fields = _Fields(
         task=record.task,
         start=record.start,
@@ -147,12 +147,12 @@ def _format(record: Record) -> str:
     return encode(fields)
 
 
-def _parse(line: bytes) -> Record | None:
+def _parse(line: bytes) -> TaskRecord | None:
     try:
         fields = decode(line, _Fields)
     except ValueError:
         return None
-    return Record(
+    return TaskRecord(
         task=fields.task,
         start=fields.start,
         stop=fields.stop,

@@ -6,9 +6,9 @@ from typing import Literal
 
 import msgspec
 
-from queens_core.puzzle import InputError, Prefix, Square, make_puzzle
+from queens_core.problem import InputError, Prefix, Square, make_problem
 from queens_jobs.model.errors import cause
-from queens_jobs.model.job import FORMAT, PLAN_FILE, Frame, Job, Plan
+from queens_jobs.model.job import FORMAT, PLAN_FILE, Job, Ordering, Plan
 from queens_jobs.model.shards import checked_shard
 from queens_jobs.storage.lease import LEASE
 from queens_jobs.storage.stores import TEMPORARY, Store, write
@@ -56,8 +56,8 @@ def write_plan(store: Store, plan: Plan) -> None:
     document = {
         "format": plan.format,
         "job": plan.job.fields(),
-        "side": plan.frame.side,
-        "numbering": plan.frame.numbering,
+        "side": plan.ordering.side,
+        "numbering": plan.ordering.numbering,
         "starts": plan.starts,
         "costs": plan.costs,
         "shard": plan.shard,
@@ -121,16 +121,16 @@ class _PlanFields(_Versioned):
 
 def _parse_plan(fields: _PlanFields) -> Plan:
     asked = fields.job
-    puzzle = make_puzzle(asked.n, asked.queens, asked.blocks)
-    job = Job(asked.command, puzzle, not asked.all, asked.method, asked.depth, asked.tasks)
-    frame = Frame(fields.side, _numbering_of_format_1(job) if fields.format == 1 else fields.numbering)
+    problem = make_problem(asked.n, asked.queens, asked.blocks)
+    job = Job(asked.command, problem, not asked.all, asked.method, asked.depth, asked.tasks)
+    ordering = Ordering(fields.side, _numbering_of_format_1(job) if fields.format == 1 else fields.numbering)
     starts, costs = _starts_and_costs(bytes(fields.starts), bytes(fields.costs))
     if not starts or len(starts) != len(costs):
         raise ValueError(f"it has {len(starts)} starts and {len(costs)} costs")
     if max(fields.shard_tasks, default=0) >= len(starts):
         raise ValueError(f"its shard has task {max(fields.shard_tasks)}, and it has only {len(starts)} tasks")
     own = tuple(sorted(fields.shard_tasks))
-    return Plan(job, frame, starts, costs, fields.format, checked_shard(fields.shard), own)
+    return Plan(job, ordering, starts, costs, fields.format, checked_shard(fields.shard), own)
 
 
 @lru_cache(1)  # they are nearly all of a plan, and the same in each of a job's shards
@@ -142,9 +142,9 @@ def _numbering_of_format_1(job: Job) -> dict[str, int]:
     """Such a plan does not state its numbering. This is the one that it was cut with, and must never change."""
     if job.method != "colour-split":
         return {}
-    if job.puzzle.n > 24:
+    if job.problem.n > 24:
         return {"band_height": 1}
-    return {"band_height": 32 if job.puzzle.n % 2 else 8}
+    return {"band_height": 32 if job.problem.n % 2 else 8}
 
 
 def mark_unfinished(store: Store) -> None:

@@ -18,7 +18,7 @@ from contextlib import contextmanager, suppress
 import msgspec
 import psutil
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.model.errors import LeaseLost, RunError, cause
 from queens_jobs.storage.stores import Store, write
 

@@ -19,7 +19,7 @@ import pyarrow as pa
 import tenacity
 from pyarrow import fs
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.model.errors import cause
 
 Result = TypeVar("Result")

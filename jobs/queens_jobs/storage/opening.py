@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.model.options import Location
 from queens_jobs.storage.object_store import ObjectStore
 from queens_jobs.storage.stores import LocalStore, Store

@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.model.options import EXPORT_FORMATS, Location
 from queens_jobs.storage import layout
 

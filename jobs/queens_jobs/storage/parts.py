@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from queens_core._util.work_time import setting_up
 from queens_core.board_arrays import BoardArray
-from queens_core.puzzle import Solution
+from queens_core.problem import Solution
 from queens_core.sums import Term
 from queens_jobs.model.job import FORMAT, column_bits
 from queens_jobs.storage.layout import part_path

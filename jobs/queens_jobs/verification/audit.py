@@ -10,7 +10,7 @@ from functools import partial
 from itertools import pairwise
 from math import isclose
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.clusters.interface import Cluster
 from queens_jobs.methods import method_of, summarise
 from queens_jobs.model.errors import RunError

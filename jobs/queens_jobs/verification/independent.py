@@ -16,7 +16,7 @@ from queens_core.sums import Term
 from queens_jobs.methods import BACKTRACK, RINGS
 from queens_jobs.methods.interface import square_terms
 from queens_jobs.model.job import Job, Task
-from queens_jobs.model.records import Ledger, Record
+from queens_jobs.model.records import Ledger, TaskRecord
 from queens_jobs.model.results import Piece
 from queens_jobs.running.executor import Executor
 from queens_jobs.storage import journal, parts
@@ -50,7 +50,7 @@ def seed_of_result(ledger: Ledger) -> int:
 
 def memory_bytes(job: Job) -> int:
     """Two whole tables."""
-    width = (job.puzzle.n + 1) // 2
+    width = (job.problem.n + 1) // 2
     return 0 if job.method == BACKTRACK else 2 * 8 * comb(width, width // 2) ** 2
 
 
@@ -74,7 +74,7 @@ def recount(store: Store, ledger: Ledger, tasks: Sequence[int], k: int, seed: in
     return executor.map(partial(_count_again, store), terms)
 
 
-def other_engines(record: Record) -> list[str]:
+def other_engines(record: TaskRecord) -> list[str]:
     """Where the task's own is unknown, at least one of two is another."""
     if record.origin.engine is None:
         return [FASTEST, PLAIN]
@@ -98,7 +98,7 @@ def _count_again(store: Store, stored: _StoredTerm) -> Recount:
 
 def plain_value(job: Job, term: Term) -> int:
     if term.name != "total":
-        return unreduced.turn_term(job.puzzle.n, term.piece, quarter=term.name == "quarter_turn")
+        return unreduced.turn_term(job.problem.n, term.piece, quarter=term.name == "quarter_turn")
     if job.method == RINGS:
-        return unreduced.ring_term(job.puzzle.masks(), term.piece)
-    return unreduced.colour_split_term(job.puzzle.masks(), term.piece)
+        return unreduced.ring_term(job.problem.masks(), term.piece)
+    return unreduced.colour_split_term(job.problem.masks(), term.piece)

@@ -17,7 +17,7 @@ from queens_jobs.methods import method_of
 from queens_jobs.methods.interface import Boards, Sums
 from queens_jobs.model.errors import cause
 from queens_jobs.model.job import Task
-from queens_jobs.model.records import Record
+from queens_jobs.model.records import TaskRecord
 from queens_jobs.running.run_task import all_terms
 from queens_jobs.running.worker import until_cancelled
 from queens_jobs.storage import parts
@@ -30,7 +30,7 @@ from queens_jobs.verification.rows import RowChecker
 @dataclass(frozen=True)
 class Inspection:
     task: Task
-    record: Record
+    record: TaskRecord
     recompute: bool
     engine: str | None = None
 
@@ -80,7 +80,7 @@ def _read(store: Store, task: Task, schema: pa.Schema) -> pq.ParquetFile:
     return part
 
 
-def _match_record(record: Record, rows: int, counts: dict[str, int]) -> None:
+def _match_record(record: TaskRecord, rows: int, counts: dict[str, int]) -> None:
     found, recorded = ({name: count for name, count in sums.items() if count} for sums in (counts, record.counts))
     recorded_rows = record.part.rows if record.part else 0
     if (rows, found) != (recorded_rows, recorded):
@@ -89,7 +89,7 @@ def _match_record(record: Record, rows: int, counts: dict[str, int]) -> None:
 
 def _inspect_boards(store: Store, inspection: Inspection, anew: Boards) -> None:
     task, counts = inspection.task, Counter[str]()
-    hashed_columns = task.job.puzzle.n if inspection.recompute else 0
+    hashed_columns = task.job.problem.n if inspection.recompute else 0
     stored = _digest(_checked_groups(store, task, counts) if inspection.record.part else (), hashed_columns)
     _match_record(inspection.record, stored.rows, counts)
     if inspection.recompute and (again := _digest(anew.arrays, hashed_columns)) != stored:
@@ -114,8 +114,8 @@ def _digest(found: Iterable[BoardArray], columns: int) -> _Digest:
 
 def _checked_groups(store: Store, task: Task, counts: Counter[str]) -> Iterator[BoardArray]:
     """Rows rise within a part and stay inside its range, and the ranges rise: so rows rise across parts too."""
-    n, unique = task.job.puzzle.n, task.job.unique
-    part, checker = _read(store, task, parts.board_schema(n, unique, task.format)), RowChecker(task.job.puzzle)
+    n, unique = task.job.problem.n, task.job.unique
+    part, checker = _read(store, task, parts.board_schema(n, unique, task.format)), RowChecker(task.job.problem)
     first_rows, before = [], 0
     for group in range(part.num_row_groups):
         with _reading(f"row group {group} cannot be read"):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from queens_core.board_arrays import BoardArray
-from queens_core.puzzle import Puzzle
+from queens_core.problem import Problem
 from queens_core.simd.compiling import helper, kernel
 from queens_jobs.model.errors import RunError
 
@@ -22,28 +22,28 @@ _OFF_BOARD, _ATTACKED, _FORBIDDEN, _NOT_LEAST, _WRONG_ORBIT, _OUT_OF_ORDER = ran
 class RowChecker:
     """Checks the row groups of one part, in order."""
 
-    def __init__(self, puzzle: Puzzle) -> None:
-        self._forbidden = np.zeros((puzzle.n, puzzle.n), np.int8)
-        for row, column in puzzle.queens:
-            self._forbidden[row] = np.arange(puzzle.n) != column
-        for square in puzzle.blocks:
+    def __init__(self, problem: Problem) -> None:
+        self._forbidden = np.zeros((problem.n, problem.n), np.int8)
+        for row, column in problem.queens:
+            self._forbidden[row] = np.arange(problem.n) != column
+        for square in problem.blocks:
             self._forbidden[square] = 1
-        self._previous = np.full(puzzle.n, -1, np.int8)
-        self._turns = np.zeros((2, puzzle.n), np.int8)
+        self._previous = np.full(problem.n, -1, np.int8)
+        self._turns = np.zeros((2, problem.n), np.int8)
 
     def first_fault(self, array: BoardArray) -> tuple[int, str] | None:
         index, fault = _first_fault(array, self._forbidden, self._previous, self._turns)
         return None if fault == _SOUND else (index, _FAULTS[fault])
 
 
-def require_sound_sample(puzzle: Puzzle, drawn: BoardArray) -> None:
+def require_sound_sample(problem: Problem, drawn: BoardArray) -> None:
     """The boards must be different solutions of the puzzle; and with a field of orbits, the least of their classes."""
     in_order = np.ascontiguousarray(drawn[:, np.lexsort(drawn[::-1])])
-    if fault := RowChecker(puzzle).first_fault(in_order):
-        index, problem = fault
-        if problem == _FAULTS[_OUT_OF_ORDER]:
-            problem = "was drawn twice"
-        raise RunError(f"the sample is at fault, and is withheld: {in_order[: puzzle.n, index].tolist()} {problem}")
+    if found := RowChecker(problem).first_fault(in_order):
+        index, fault = found
+        if fault == _FAULTS[_OUT_OF_ORDER]:
+            fault = "was drawn twice"
+        raise RunError(f"the sample is at fault, and is withheld: {in_order[: problem.n, index].tolist()} {fault}")
 
 
 @helper

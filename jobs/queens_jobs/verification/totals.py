@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from queens_core.puzzle import Puzzle
+from queens_core.problem import Problem
 from queens_jobs.methods import summarise
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.oeis import publisher
@@ -29,7 +29,7 @@ def check_totals(ledger: Ledger, seed: int) -> TotalCheck:
     except RunError as error:  # Burnside's sum does not divide
         return TotalCheck([str(error)])
     if (differences := oeis_differences(summary)) is None:
-        check = _against_estimate(Puzzle(summary.n, summary.queens, summary.blocks), summary.total, seed)
+        check = _against_estimate(Problem(summary.n, summary.queens, summary.blocks), summary.total, seed)
     else:
         published = f"the published count ({publisher(summary.n)})"
         check = TotalCheck([f"disagrees with {published}: {difference}" for difference in differences], published)
@@ -40,14 +40,14 @@ def check_totals(ledger: Ledger, seed: int) -> TotalCheck:
     return check
 
 
-def _against_estimate(puzzle: Puzzle, total: int, seed: int) -> TotalCheck:
+def _against_estimate(problem: Problem, total: int, seed: int) -> TotalCheck:
     """A board that is counted sooner than estimated is counted."""
     here = ClusterChoice(lambda seconds: None, progress=False)
-    if (count := here.count_within(_RECOUNT_SECONDS, puzzle)) is not None:
+    if (count := here.count_within(_RECOUNT_SECONDS, problem)) is not None:
         problems = [] if count == total else [f"its total is {total:,}, but a new count finds {count:,}"]
         return TotalCheck(problems, "a new count")
     try:
-        found = estimate_count(puzzle, seed, here)
+        found = estimate_count(problem, seed, here)
     except RunError as error:
         return TotalCheck([], f"nothing, since {error}")
     estimate = f"an estimate of {found.estimate:.5g}, with a standard error of {found.standard_error:.2g}"

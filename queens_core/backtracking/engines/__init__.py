@@ -2,7 +2,7 @@
 
 from queens_core._util.lazy import load
 from queens_core.backtracking.engines.interface import Engine
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 
 ENGINES = {
     "board": "queens_core.backtracking.engines.board:ENGINE",

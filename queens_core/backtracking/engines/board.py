@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from queens_core.backtracking.engines.interface import Engine, PlainEngine
 from queens_core.board import Board
-from queens_core.puzzle import Masks, Solution
+from queens_core.problem import Masks, Solution
 
 
 def solve(n: int, allowed: Masks) -> Iterator[Solution]:

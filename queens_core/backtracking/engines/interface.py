@@ -7,7 +7,7 @@ from typing import Protocol
 
 from queens_core._util.lazy import np
 from queens_core.board_arrays import BoardArray
-from queens_core.puzzle import Masks, Solution
+from queens_core.problem import Masks, Solution
 from queens_core.sums import Counts, counts_of_classes
 from queens_core.symmetry.one_board import orbit_size_if_least
 

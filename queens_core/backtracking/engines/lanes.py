@@ -8,7 +8,7 @@ from queens_core._util.buffer_pool import BufferPool
 from queens_core.backtracking.engines.interface import Engine
 from queens_core.backtracking.kernels import walk
 from queens_core.board_arrays import BoardArray, array_counts, boards
-from queens_core.puzzle import MAX_N, Masks, Solution
+from queens_core.problem import MAX_N, Masks, Solution
 from queens_core.sums import Counts
 
 _scratches = BufferPool(walk.new_scratch)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from queens_core.backtracking.kernels.lane_search import LEAF_CAPACITY, Subtree, choices, rows_ahead
-from queens_core.puzzle import MAX_N
+from queens_core.problem import MAX_N
 from queens_core.simd.compiling import helper
 from queens_core.simd.stacks import aligned
 from queens_core.simd.tiers import WIDTH

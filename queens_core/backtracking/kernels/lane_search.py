@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from queens_core.puzzle import MAX_N
+from queens_core.problem import MAX_N
 from queens_core.simd.compiling import helper
 from queens_core.simd.stacks import (
     BATCH,

@@ -13,7 +13,7 @@ from queens_core.backtracking.kernels.lane_search import (
     search,
     subtree_below,
 )
-from queens_core.puzzle import Masks
+from queens_core.problem import Masks
 from queens_core.simd.compiling import kernel
 from queens_core.simd.stacks import Stacks, new_stacks
 from queens_core.simd.vectors import Array, ones

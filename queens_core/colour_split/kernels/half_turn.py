@@ -3,7 +3,7 @@
 import numpy as np
 
 from queens_core.colour_split.kernels.tables import PURPOSE
-from queens_core.puzzle import MAX_N
+from queens_core.problem import MAX_N
 from queens_core.simd.compiling import kernel
 from queens_core.simd.vectors import Array, ones
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from queens_core.colour_split.kernels.tables import Cut, join
 from queens_core.colour_split.kernels.teams import DONE, NO_ROOM, SUM_OVERFLOW, Entries, Scratch, Team, fill, prepare
-from queens_core.puzzle import EVEN, MAX_N, ODD
+from queens_core.problem import EVEN, MAX_N, ODD
 from queens_core.simd.compiling import helper, kernel
 from queens_core.simd.vectors import Array, lowest_bit
 

@@ -15,7 +15,7 @@ from queens_core.colour_split.kernels.teams import (
     fill,
     prepare,
 )
-from queens_core.puzzle import BLACK, EVEN, ODD, WHITE
+from queens_core.problem import BLACK, EVEN, ODD, WHITE
 from queens_core.simd.compiling import helper, kernel
 from queens_core.simd.vectors import Array
 

@@ -18,7 +18,7 @@ from queens_core.colour_split.kernels.bit_slices import (
 from queens_core.colour_split.kernels.colour_search import LEVEL, MEMBER, new_stacks
 from queens_core.colour_split.kernels.placements import IN_WORD, Listed, path_at
 from queens_core.colour_split.kernels.tables import HALF, ROW, Cut, Rows, Table
-from queens_core.puzzle import EVEN, ODD
+from queens_core.problem import EVEN, ODD
 from queens_core.simd.compiling import helper
 from queens_core.simd.stacks import CAPACITY, aligned, next_level
 from queens_core.simd.tiers import WIDTH

@@ -6,7 +6,7 @@ from queens_core.colour_split.kernels import bit_slices, colour_search, placemen
 from queens_core.colour_split.kernels.bit_slices import Sliced, sliced_at
 from queens_core.colour_split.kernels.placements import ANY_COLUMNS, Listed, list_placements, listed_at
 from queens_core.colour_split.kernels.tables import FIELDS, ROW, Rows, Table
-from queens_core.puzzle import EVEN, ODD
+from queens_core.problem import EVEN, ODD
 from queens_core.simd.compiling import helper, subroutine
 from queens_core.simd.vectors import Array
 

@@ -7,7 +7,7 @@ from numba import config
 from numba.core.codegen import get_host_cpu_features
 
 from queens_core._util.lazy import load
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_core.simd.tiers.interface import Tier
 
 TIERS = {  # best first

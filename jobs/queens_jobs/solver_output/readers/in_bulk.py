@@ -7,9 +7,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from queens_jobs.checking.readers.claims import Batch, Record
-from queens_jobs.checking.readers.source import lines_of
 from queens_jobs.formats.templates import FAR_OFF, counts_off
+from queens_jobs.solver_output.readers.claims import Batch, Record
+from queens_jobs.solver_output.readers.source import lines_of
 
 _MOST_DIGITS = 9
 _TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)

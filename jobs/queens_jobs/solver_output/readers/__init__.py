@@ -7,10 +7,10 @@ A file is cut into records by its form: `text`, `documents` or `tables`. `series
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from queens_core.puzzle import InputError
-from queens_jobs.checking.readers import documents, tables, text
-from queens_jobs.checking.readers.claims import Batch, Claim
-from queens_jobs.checking.readers.source import Source
+from queens_core.problem import InputError
+from queens_jobs.solver_output.readers import documents, tables, text
+from queens_jobs.solver_output.readers.claims import Batch, Claim
+from queens_jobs.solver_output.readers.source import Source
 
 
 class Form(NamedTuple):

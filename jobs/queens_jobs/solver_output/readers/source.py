@@ -15,11 +15,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import IO, Any
 
-from queens_core.puzzle import InputError
-from queens_jobs.checking.readers.claims import Account, Record
+from queens_core.problem import InputError
 from queens_jobs.formats.text import decoded, open_binary, refuse_binary
 from queens_jobs.model.errors import cause
 from queens_jobs.model.options import Location
+from queens_jobs.solver_output.readers.claims import Account, Record
 
 MAX_LINE = 1 << 26  # a million columns, as NumPy saves them, take 25 million characters
 _CHUNK = 1 << 18  # reading one takes some fifty times as much memory

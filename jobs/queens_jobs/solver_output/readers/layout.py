@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from queens_jobs.checking.readers.claims import Record
-from queens_jobs.checking.readers.series import Kind, Scan, Series, is_like_a_board, scan
 from queens_jobs.formats.templates import BLANK, NULLS, NUMBER, Outline, counts_off, gap, split_numbers, whole
+from queens_jobs.solver_output.readers.claims import Record
+from queens_jobs.solver_output.readers.series import Kind, Scan, Series, is_like_a_board, scan
 
 BARE = (BLANK,)
 # Not comments: "#3:" labels a claim, "#(" is a vector, "#," heads a column, and "#N/A," is a spreadsheet's broken cell.

@@ -8,12 +8,12 @@ from contextlib import suppress
 from itertools import count, repeat
 from typing import Any
 
-from queens_core.puzzle import InputError
-from queens_jobs.checking.readers.claims import Batch, Claim, Record, claim_of, shown
-from queens_jobs.checking.readers.layout import learn_layout
-from queens_jobs.checking.readers.series import holds_a_board
-from queens_jobs.checking.readers.source import Source, numbered
-from queens_jobs.checking.readers.text import read_lines, read_records, records_of
+from queens_core.problem import InputError
+from queens_jobs.solver_output.readers.claims import Batch, Claim, Record, claim_of, shown
+from queens_jobs.solver_output.readers.layout import learn_layout
+from queens_jobs.solver_output.readers.series import holds_a_board
+from queens_jobs.solver_output.readers.source import Source, numbered
+from queens_jobs.solver_output.readers.text import read_lines, read_records, records_of
 
 _SVG_BOARD = re.compile(r'data-columns="([0-9 ]+)"')
 _PYTHON_TABLE = re.compile(r"\s*\{'\w+': [\[{]")  # as pandas gives its columns

@@ -61,8 +61,8 @@ def square_name(square: Square, n: int) -> str:
 
 
 @dataclass(frozen=True)
-class Puzzle:
-    """Squares are sorted and distinct, so equal questions compare equal. Build one with `make_puzzle`."""
+class Problem:
+    """Squares are sorted and distinct, so equal questions compare equal. Build one with `make_problem`."""
 
     n: int
     queens: tuple[Square, ...] = ()
@@ -87,20 +87,20 @@ class Puzzle:
         return tuple(rows)
 
 
-def puzzle_of_masks(masks: Masks) -> Puzzle:
+def problem_of_masks(masks: Masks) -> Problem:
     """The one that blocks each closed square."""
     squares = product(range(len(masks)), repeat=2)
-    return Puzzle(len(masks), (), tuple((row, column) for row, column in squares if not masks[row] >> column & 1))
+    return Problem(len(masks), (), tuple((row, column) for row, column in squares if not masks[row] >> column & 1))
 
 
-def require_symmetry(puzzle: Puzzle) -> None:
-    if puzzle.constrained:
+def require_symmetry(problem: Problem) -> None:
+    if problem.constrained:
         raise InputError("placed queens and blocked squares break the symmetry, so there are no classes to list")
 
 
-def make_puzzle(
+def make_problem(
     n: Any, queens: Iterable[SquareLike] = (), blocks: Iterable[SquareLike] = (), largest: int = MAX_N
-) -> Puzzle:
+) -> Problem:
     """Check and normalise a question. Only the search for one solution takes a board that is larger than MAX_N."""
     n = whole_number("n", n, 1, largest)
 
@@ -109,14 +109,14 @@ def make_puzzle(
             raise InputError(f"queens and blocks are lists of squares, not {given!r}")
         return tuple(sorted({parse_square(square, n) for square in ([given] if isinstance(given, str) else given)}))
 
-    puzzle = Puzzle(n, squares(queens), squares(blocks))
+    problem = Problem(n, squares(queens), squares(blocks))
     holders: dict[tuple[int, int], Square] = {}  # of each row, column and diagonal
-    blocked = set(puzzle.blocks)
-    for queen in puzzle.queens:
+    blocked = set(problem.blocks)
+    for queen in problem.queens:
         row, column = queen
         for line in enumerate((row, column, row + column, row - column)):
             if (other := holders.setdefault(line, queen)) != queen:
                 raise InputError(f"the queens on {square_name(other, n)} and {square_name(queen, n)} attack each other")
         if queen in blocked:
             raise InputError(f"the queen on {square_name(queen, n)} stands on a blocked square")
-    return puzzle
+    return problem

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from queens_core.board import Board, position_on
-from queens_core.puzzle import InputError
-from queens_jobs.checking.readers.claims import Batch, Claim, claim_of, claim_of_pairs
-from queens_jobs.checking.readers.source import numbered
-from queens_jobs.checking.readers.tables import matrix_claims
+from queens_core.problem import InputError
+from queens_jobs.solver_output.readers.claims import Batch, Claim, claim_of, claim_of_pairs
+from queens_jobs.solver_output.readers.source import numbered
+from queens_jobs.solver_output.readers.tables import matrix_claims
 
 _EXPECTED = "a board is a Board, or gives the column of each row's queen as a sequence or a mapping"
 
@@ -38,7 +38,7 @@ def _claim(number: int, board: Any, n: int) -> Claim:
     if isinstance(board, Board):
         columns = position_on(board).columns()
         if columns is None:
-            return Claim(number, problem="it does not have one queen in each row")
+            return Claim(number, fault="it does not have one queen in each row")
         return Claim(number, columns, drawn=True)
     if isinstance(board, Mapping) and (names := numbered(board)):
         return claim_of_pairs(number, [(row, board[name]) for row, name in names.items()], n)

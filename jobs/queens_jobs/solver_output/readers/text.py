@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from queens_core.puzzle import InputError
-from queens_jobs.checking.readers.claims import Account, Batch, Claim, Record, refusal, shown
-from queens_jobs.checking.readers.in_bulk import batches_and_lines
-from queens_jobs.checking.readers.layout import COMMENT, Layout, learn_layout
-from queens_jobs.checking.readers.records import RecordReader
-from queens_jobs.checking.readers.source import Source, lines_of
+from queens_core.problem import InputError
+from queens_jobs.solver_output.readers.claims import Account, Batch, Claim, Record, refusal, shown
+from queens_jobs.solver_output.readers.in_bulk import batches_and_lines
+from queens_jobs.solver_output.readers.layout import COMMENT, Layout, learn_layout
+from queens_jobs.solver_output.readers.records import RecordReader
+from queens_jobs.solver_output.readers.source import Source, lines_of
 
 _BRACKET = re.compile(r"(?<!\x1b)[\[({]|[\])}]")
 _MODEL_LINE = re.compile(r"v( +-?[0-9]+)+\s*")
@@ -88,7 +88,7 @@ def read_by_pattern(source: Source, pattern: re.Pattern[str]) -> Iterator[Claim]
             claims = claims_in_text(match[1] or "", source.n)
         except InputError:
             claims = []
-        for claim in claims or [Claim(line, problem=f"{shown(match[1] or '') or 'a blank'} is not a board")]:
+        for claim in claims or [Claim(line, fault=f"{shown(match[1] or '') or 'a blank'} is not a board")]:
             yield claim._replace(line=line)
     if rest := pattern.sub("", text).strip():
         source.account.note("", rest.lower(), source.n)

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from queens_core.board_arrays import keeping
-from queens_core.puzzle import InputError, Puzzle, square_name
+from queens_core.problem import InputError, Problem, square_name
 from queens_core.symmetry.in_bulk import least_images
 from queens_core.symmetry.one_board import attacking_pair
-from queens_jobs.checking.duplicates import DuplicateFinder
-from queens_jobs.checking.readers.claims import Batch, Claim
+from queens_jobs.solver_output.duplicates import DuplicateFinder
+from queens_jobs.solver_output.readers.claims import Batch, Claim
 
 SHOWN = 5
 _BATCH_VALUES = 1 << 18
@@ -20,7 +20,7 @@ Boards = NDArray[np.int32]  # one to a row
 
 @dataclass(frozen=True)
 class Question:
-    puzzle: Puzzle  # with no constraints, it may be larger than any that can be searched
+    problem: Problem  # with no constraints, it may be larger than any that can be searched
     unique: bool  # whether the list should hold each class once, rather than each solution
     base: int | None  # what its columns count from; None leaves that to the claims
     valid_only: bool  # whether it need not be complete
@@ -34,7 +34,7 @@ def _all_different(lines: Boards) -> NDArray[np.bool_]:
 
 class Validator:
     def __init__(self, question: Question, place: str, duplicates: DuplicateFinder) -> None:
-        self._question, self._puzzle, self._n = question, question.puzzle, question.puzzle.n
+        self._question, self._problem, self._n = question, question.problem, question.problem.n
         self._duplicates = duplicates
         self._place = place  # what a claim's number counts, such as "line"
         self._base, self._based_on = question.base, 0
@@ -53,7 +53,7 @@ class Validator:
             if isinstance(claim, Batch):
                 self._validate_waiting()
                 self._validate(claim, np.zeros(len(claim.lines), bool))
-            elif claim.problem or len(claim.columns) != self._n:
+            elif claim.fault or len(claim.columns) != self._n:
                 if len(self.lengths) < 3:
                     self.lengths.add(len(claim.columns) or self._n)
                 self._fail(1, [claim])
@@ -87,12 +87,12 @@ class Validator:
         valid &= (
             (bases == np.where(drawn, 0, self.base)) & _all_different(boards + rows) & _all_different(boards - rows)
         )
-        if self._question.by_column or self._puzzle.constrained:
+        if self._question.by_column or self._problem.constrained:
             transposed = np.where(drawn[:, None], boards, np.argsort(boards, axis=1).astype(np.int32))
             if self._question.by_column:
                 boards, transposed = transposed, boards
-            self.valid_transposed += int(np.count_nonzero(valid & keeping(transposed.T, self._puzzle)))
-            valid &= keeping(boards.T, self._puzzle)
+            self.valid_transposed += int(np.count_nonzero(valid & keeping(transposed.T, self._problem)))
+            valid &= keeping(boards.T, self._problem)
         wrong = np.flatnonzero(~valid)
         first = [Claim(int(batch.lines[at]), tuple(batch.columns[at].tolist()), drawn[at]) for at in wrong[:SHOWN]]
         self._fail(len(wrong), first)
@@ -115,8 +115,8 @@ class Validator:
     def _explain(self, claim: Claim) -> str:
         """Attacking queens are numbered as the claims number them."""
         n, base = self._n, 0 if claim.drawn else self.base
-        if claim.problem:
-            return claim.problem
+        if claim.fault:
+            return claim.fault
         if len(claim.columns) != n:
             return f"has {len(claim.columns)} queens, not {n}"
         for column in claim.columns:
@@ -131,6 +131,6 @@ class Validator:
         queens = {(row, column - base) for row, column in enumerate(claim.columns)}
         if self._question.by_column and not claim.drawn:
             queens = {(row, column) for column, row in queens}
-        if lacking := set(self._puzzle.queens) - queens:
+        if lacking := set(self._problem.queens) - queens:
             return f"has no queen on {square_name(min(lacking), n)}"
-        return f"has a queen on the blocked square {square_name(min(queens & set(self._puzzle.blocks)), n)}"
+        return f"has a queen on the blocked square {square_name(min(queens & set(self._problem.blocks)), n)}"

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from queens_jobs.checking.readers.claims import Claim
 from queens_jobs.formats import grids
 from queens_jobs.formats.grids import MARKS, Row
+from queens_jobs.solver_output.readers.claims import Claim
 
 _INNER_BRACKET = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")
 _LABEL = re.compile(r"[^:=]*[:=]|\s*#?[0-9]+\)|[\s\[]*array")
@@ -75,7 +75,7 @@ def is_empty_row_like(bar: Row, drawn: Row) -> bool:
 
 def drawn_claim(line: int, drawn: Sequence[Row], n: int) -> Claim:
     if len(drawn) != n:
-        return Claim(line, problem=f"it has {len(drawn)} rows, not {n}")
+        return Claim(line, fault=f"it has {len(drawn)} rows, not {n}")
     rows, columns = grids.squares_of(drawn), []
     marks = Counter("".join(rows))
     queens = set(grids.QUEEN_MARKS) & set(marks) if MARKS.union(grids.BLANK).issuperset(marks) else None
@@ -84,6 +84,6 @@ def drawn_claim(line: int, drawn: Sequence[Row], n: int) -> Claim:
     for number, row in enumerate(rows):
         found = [column for column, mark in enumerate(row) if mark in queens]
         if len(row) != n or len(found) != 1:
-            return Claim(line, problem=f"row {number} has {len(found)} queens on {len(row)} squares")
+            return Claim(line, fault=f"row {number} has {len(found)} queens on {len(row)} squares")
         columns += found
     return Claim(line, tuple(columns), drawn=True)

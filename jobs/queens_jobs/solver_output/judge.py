@@ -13,26 +13,26 @@ import pyarrow.parquet as pq
 
 from queens_core.backtracking.engines import choose_engine
 from queens_core.backtracking.regions import search_regions
-from queens_core.puzzle import InputError
-from queens_jobs.checking.duplicates import DuplicateFinder, duplicate_finder
-from queens_jobs.checking.readers import FORMS, form_of
-from queens_jobs.checking.readers.claims import Account, Batch, Claim, shown
-from queens_jobs.checking.readers.objects import claims_of
-from queens_jobs.checking.readers.source import Source
-from queens_jobs.checking.readers.tables import read_parquet
-from queens_jobs.checking.readers.text import read_by_pattern
-from queens_jobs.checking.validity import SHOWN, Question, Validator
+from queens_core.problem import InputError
 from queens_jobs.formats.text import open_binary
 from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Judgement
 from queens_jobs.running.progress import progress_display
+from queens_jobs.solver_output.duplicates import DuplicateFinder, duplicate_finder
+from queens_jobs.solver_output.readers import FORMS, form_of
+from queens_jobs.solver_output.readers.claims import Account, Batch, Claim, shown
+from queens_jobs.solver_output.readers.objects import claims_of
+from queens_jobs.solver_output.readers.source import Source
+from queens_jobs.solver_output.readers.tables import read_parquet
+from queens_jobs.solver_output.readers.text import read_by_pattern
+from queens_jobs.solver_output.validity import SHOWN, Question, Validator
 from queens_jobs.storage.layout import DATA, PLAN, UNFINISHED
 
 Truth = Callable[[], int | None]  # how many the list should hold; None if counting would take too long
 
 
 def judge_boards(question: Question, truth: Truth, boards: object) -> Judgement:
-    return _judge(question, truth, claims_of(boards, question.puzzle.n), "board")
+    return _judge(question, truth, claims_of(boards, question.problem.n), "board")
 
 
 def judge_file(
@@ -49,12 +49,12 @@ def judge_file(
         if not (judgement.valid or judgement.invalid) and (
             account.says_error or (account.left_out and not account.says_none)
         ):
-            problem = (
+            fault = (
                 "it has an error message or a stray number"
                 if account.says_error
                 else "it does not say that there are none"
             )
-            raise InputError(f"no line is a solution in any known form, such as {account.names_text()}; and {problem}")
+            raise InputError(f"no line is a solution in any known form, such as {account.names_text()}; and {fault}")
     except InputError as error:
         raise InputError(f"{source.name}{f', read as {form}' if form else ''}: {error}") from None
     except RecursionError:
@@ -80,7 +80,7 @@ def judge_folder(question: Question, truth: Truth, folder: Path) -> Judgement:
         for file in files:
             with open_binary(file) as stream:
                 try:
-                    yield from read_parquet(Source(stream, str(file), None, question.puzzle.n, account), first)
+                    yield from read_parquet(Source(stream, str(file), None, question.problem.n, account), first)
                 except InputError as error:
                     raise InputError(f"{file}: {error}") from None
                 first += pq.read_metadata(stream).num_rows
@@ -111,7 +111,7 @@ def _with_progress(
 
 
 def _judge(question: Question, truth: Truth, claims: Iterable[Claim | Batch], place: str) -> Judgement:
-    n = question.puzzle.n
+    n = question.problem.n
     with duplicate_finder() as duplicates:
         validator = Validator(question, place, duplicates)
         validator.add(claims)
@@ -142,7 +142,7 @@ def _judge(question: Question, truth: Truth, claims: Iterable[Claim | Batch], pl
 
 def _absent(question: Question, duplicates: DuplicateFinder) -> Iterator[list[int]]:
     """As the list would write them."""
-    n, regions = question.puzzle.n, search_regions(question.puzzle, question.unique)
+    n, regions = question.problem.n, search_regions(question.problem, question.unique)
     for array in choose_engine(None, n).arrays(n, regions, question.unique):
         boards = array[:n].T[np.flatnonzero(duplicates.lacks(array[:n].T))[:SHOWN]]
         yield from (np.argsort(boards, axis=1) if question.by_column else boards).tolist()

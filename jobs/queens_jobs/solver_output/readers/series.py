@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from queens_jobs.checking.readers import drawings
-from queens_jobs.checking.readers.claims import Claim, claim_of, claim_of_pairs, shown
 from queens_jobs.formats.fen import fen_rows
 from queens_jobs.formats.templates import (
     NULLS,
@@ -19,6 +17,8 @@ from queens_jobs.formats.templates import (
     stray_item,
     whole,
 )
+from queens_jobs.solver_output.readers import drawings
+from queens_jobs.solver_output.readers.claims import Claim, claim_of, claim_of_pairs, shown
 
 Kind = Literal["numbers", "digits", "pairs", "names", "rows"]  # digits are as 04752613, and names as a8 e7
 
@@ -166,7 +166,7 @@ def holds_a_board(text: str, n: int) -> bool:
 
 def claim_of_series(line: int, series: Series, n: int) -> Claim:
     if series.stray is not None and series.size >= n:
-        return Claim(line, problem=f"its list has an item too many: {shown(series.stray) or 'a blank'}")
+        return Claim(line, fault=f"its list has an item too many: {shown(series.stray) or 'a blank'}")
     if series.kind == "rows":
         return drawings.drawn_claim(line, series.items, n)
     if series.kind == "names":

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from queens_core.puzzle import InputError
+from queens_core.problem import InputError
 from queens_jobs.formats.templates import whole
 
 _NAMES_KEPT = 8
@@ -40,7 +40,7 @@ class Claim(NamedTuple):
     line: int
     columns: tuple[int, ...] = ()
     drawn: bool = False  # it shows its squares, however the numbers in the file are to be taken
-    problem: str | None = None  # why it is not even one queen in each row
+    fault: str | None = None  # why it is not even one queen in each row
 
 
 class Batch(NamedTuple):
@@ -99,7 +99,7 @@ def shown(item: Any, most: int = 20) -> str:
 def claim_of(line: int, items: Sequence[Any]) -> Claim:
     columns = tuple(map(whole, items))
     if None in columns:
-        return Claim(line, problem=f"{shown(items[columns.index(None)]) or 'a blank'} is not the number of a column")
+        return Claim(line, fault=f"{shown(items[columns.index(None)]) or 'a blank'} is not the number of a column")
     return Claim(line, columns)  # type: ignore[arg-type]
 
 
@@ -109,7 +109,7 @@ def claim_of_pairs(line: int, pairs: Sequence[Sequence[Any]], n: int, first_rows
     for first in first_rows:
         if len(pairs) == n and by_row.keys() == set(range(first, first + n)):
             return claim_of(line, [by_row[row] for row in range(first, first + n)])
-    return Claim(line, problem="it does not have one queen in each row")
+    return Claim(line, fault="it does not have one queen in each row")
 
 
 def refusal(record: Record, reason: str) -> InputError:

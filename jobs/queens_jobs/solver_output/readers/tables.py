@@ -13,15 +13,15 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from queens_core.puzzle import InputError
-from queens_jobs.checking.readers.claims import Batch, Claim, Record, claim_of, shown
-from queens_jobs.checking.readers.documents import read_json, text_of
-from queens_jobs.checking.readers.layout import Layout, learn_layout
-from queens_jobs.checking.readers.series import holds_a_board
-from queens_jobs.checking.readers.source import Source, numbered
-from queens_jobs.checking.readers.text import read_lines, read_records, read_text
+from queens_core.problem import InputError
 from queens_jobs.formats import grids
 from queens_jobs.formats.templates import FAR_OFF, NUMBER, counts_off
+from queens_jobs.solver_output.readers.claims import Batch, Claim, Record, claim_of, shown
+from queens_jobs.solver_output.readers.documents import read_json, text_of
+from queens_jobs.solver_output.readers.layout import Layout, learn_layout
+from queens_jobs.solver_output.readers.series import holds_a_board
+from queens_jobs.solver_output.readers.source import Source, numbered
+from queens_jobs.solver_output.readers.text import read_lines, read_records, read_text
 
 _NOT_QUEENS = re.compile(r"|#|id|index|no|nr|number|solution|orbit|time|seconds|unnamed: 0|__index_level_0__")
 _HEADER_WITHIN = 50  # lines

@@ -7,12 +7,12 @@ from itertools import pairwise, takewhile
 from operator import eq
 from typing import Any
 
-from queens_jobs.checking.readers.claims import Account, Batch, Claim, Record, refusal, shown
-from queens_jobs.checking.readers.drawings import is_bar, is_empty_row_like, squares_in
-from queens_jobs.checking.readers.layout import BARE, COMMENT, Layout, blanked, longest_numbers, pair_gap
-from queens_jobs.checking.readers.series import Scan, Series, claim_of_series, is_like_a_board, scan
 from queens_jobs.formats import grids
 from queens_jobs.formats.templates import BLANK, Outline, counts_off, differ_by_an_item, split_numbers, whole
+from queens_jobs.solver_output.readers.claims import Account, Batch, Claim, Record, refusal, shown
+from queens_jobs.solver_output.readers.drawings import is_bar, is_empty_row_like, squares_in
+from queens_jobs.solver_output.readers.layout import BARE, COMMENT, Layout, blanked, longest_numbers, pair_gap
+from queens_jobs.solver_output.readers.series import Scan, Series, claim_of_series, is_like_a_board, scan
 
 _ELLIPSIS = re.compile(r"(?>[^a-z]*?(?<![^\s\[,])\.\.\.?(?![^\s,\]]))[^a-z]*")
 _LABELLED_DIGITS = re.compile(r"\W*+(solution|board|answer)?[\W\d]*")
@@ -62,7 +62,7 @@ class RecordReader:
         is_marked = record.key == layout.key and (bool(record.key) or scanned.outline == layout.outline)
         boards = self._boards(record, scanned, is_marked)
         if is_marked and not boards and (record.key or scanned.outline != BARE or len(scanned.numbers) > 1):
-            return [Claim(record.line, problem=f"{shown(record.text) or 'a blank'} is not a board")]
+            return [Claim(record.line, fault=f"{shown(record.text) or 'a blank'} is not a board")]
         if not boards:
             self._leave_out(record, scanned)
         elif is_marked and boards[0].kind == "numbers":
