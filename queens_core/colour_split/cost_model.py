@@ -1,6 +1,7 @@
-"""A rough model of the time and memory that a table takes.
+"""Predict roughly how much time and memory the tables of a count take.
 
-It picks the cheaper way to fill a table, and cuts new plans into even tasks. No result rests on it.
+The predictions choose the faster way to fill a table (the search or bit slices), size the arrays, and divide new plans
+into tasks of equal length. A wrong prediction cannot change the result of a count.
 """
 
 from functools import lru_cache
@@ -15,34 +16,40 @@ from queens_core.problem import BLACK, EVEN, ODD, WHITE
 from queens_core.simd.tiers import WIDTH
 from queens_core.simd.vectors import CHUNK, SEGMENT
 
-# Nanoseconds, fitted by trial: single tables of n=18 to 30 were timed both ways, and these were set so that the model
-# gives the search's times on a Zen 4, and the bit slices' ratio to them. `queens plan` scales them to the CPU at hand.
-_LISTED = 12  # a placement
-_PLANTED, _NODE, _LEAF = 0.9, 0.6, 1.0  # the search: a listed queen, a board that is kept, a finished placement
-_PAIR, _ADDED, _SIFTED = 0.9, 30, 0.15  # the bit slices: two queens on a chunk, a slot's counts, a placement
-_CELL, _ROW_SET = 0.4, 1000  # the join
-_FIRST_QUEEN_SPARES = 1.25  # a shared queen leaves this many times the share of placements that the mean queen does
-_TYPICAL_SHARE = 0.6  # of a table's rows, that are filled
-_SLOWER_SEARCH = 2.5 if WIDTH == 1 else 1  # with one lane, the bit slices still have vectors
-_FOR_SQUARES = 4  # how many times longer it all takes when each square's share is found too
+# The times are in nanoseconds. Single tables of n=18 to 30 were timed with both ways of filling them. The constants
+# were then set so that the model gives the search's times on a Zen 4, and the ratio of the bit slices' times to the
+# search's. `queens plan` scales the predictions to the CPU that it runs on.
+_LISTED = 12  # to list one placement
+# The search: to load one queen of a listed placement, to keep one partial board, and to count one finished placement.
+_PLANTED, _NODE, _LEAF = 0.9, 0.6, 1.0
+# Bit slices: to match two queens against a chunk, to add a chunk's counts for one slot, and to sift one placement.
+_PAIR, _ADDED, _SIFTED = 0.9, 30, 0.15
+_CELL, _ROW_SET = 0.4, 1000  # joining two tables: the time for each cell, and the fixed time for a row set
+_FIRST_QUEEN_SPARES = 1.25  # a batch's shared queen lets this many times as many placements pass as an average queen
+_TYPICAL_SHARE = 0.6  # the share of a table's rows that are typically filled
+_SLOWER_SEARCH = 2.5 if WIDTH == 1 else 1  # with one lane the search slows down, but bit slices still use vectors
+_FOR_SQUARES = 4  # how many times as long a count takes if it also counts the solutions on each square
 
-_BYTE_BITS, _MEAN_SPARE_BITS = 8, 3.5  # a group's last byte has from 0 to 7 bits to spare
-_SLICE_AT_MOST, _KEEP_AT_MOST = 8_000_000, 13_000_000  # placements in one list: for the bit slices, and for a search
-_FIRST_ROOM, _LEAST_ROOM = 1.5, 64  # for a list: in times its modelled length, and in placements
-_LONGEST_TABLE_ROW = 8  # placements with the same columns, in times their mean number
+_BYTE_BITS, _MEAN_SPARE_BITS = 8, 3.5  # the last byte of a group of placements has from 0 to 7 unused bits
+_SLICE_AT_MOST, _KEEP_AT_MOST = 8_000_000, 13_000_000  # the longest list for bit slices, and the longest a search keeps
+_FIRST_ROOM, _LEAST_ROOM = 1.5, 64  # a list's room: this multiple of its predicted length, plus this many placements
+_LONGEST_TABLE_ROW = 8  # the most placements that have the same columns, as a multiple of the mean
 _WORD, _LONG = 4, 8  # bytes. The sizes below follow the arrays that `workspace` makes.
 _FIXED_BYTES = 16 << 20  # stacks, and other arrays of a fixed size
-_RING_ENTRIES_BYTES = 200e6  # for the halves that one quarter of a team keeps prepared
+_RING_ENTRIES_BYTES = 200e6  # in a count by rings, the memory for the lists and bitmaps that one quarter keeps
 
 
 class Way(NamedTuple):
-    by_slices: bool
-    shared_queens: int  # of a batch of the bit slices
+    """One way to fill a team's table, and its predicted time."""
+
+    by_slices: bool  # True for bit slices, False for the search
+    shared_queens: int  # for bit slices, how many queens the placements of one batch have in common
     nanoseconds: float  # for one whole table, once its quarters are prepared
 
 
 @lru_cache(512)
 def _ways(split: Split, k: int, colour: int) -> list[Way]:
+    """Return the possible ways to fill this colour's table: the search, and bit slices with 0 or more shared queens."""
     odd, even = quarter_size(split, k, colour, ODD), quarter_size(split, k, colour, EVEN)
     choosing = odd.queens - odd.placed
     *boards, leaves = even.boards(choosing)
@@ -61,26 +68,37 @@ def _ways(split: Split, k: int, colour: int) -> list[Way]:
 
 
 def _batches_and_chunks(odd: QuarterSize, shared: int, share_of_table: float) -> tuple[float, float]:
+    """Estimate how many batches and how many chunks the odd quarter's bitmaps have.
+
+    The placements of a batch have `shared` queens in common, and `share_of_table` of the table rows are filled.
+    """
     batches = max(1, QuarterSize(odd.n, shared, 0, odd.width, odd.density).placements())
     groups = batches * max(1, comb(max(0, odd.width - shared), max(0, odd.queens - odd.placed - shared)))
-    members = odd.placements() / groups  # of one batch and one table row
+    members = odd.placements() / groups  # a group is the placements of one batch and one table row
     size = groups * share_of_table * _mean_bytes(members)
     return batches, max(batches, size / CHUNK + batches / 2)
 
 
 def _mean_bytes(members: float) -> float:
-    """Of a group with this many placements on average. It begins a byte of its own, if it has any."""
+    """Estimate how many bytes a group of placements takes in a bitmap, if groups have `members` placements on average.
+
+    Each placement takes one bit, and each group that is not empty starts a new byte.
+    """
     chance_of_any, with_last_byte_filled = 1 - exp(-members), (members + _MEAN_SPARE_BITS) / _BYTE_BITS
     return max(chance_of_any, min(members, with_last_byte_filled))
 
 
 def cheapest_way(split: Split, k: int, colour: int) -> Way:
-    """On this tier."""
+    """Return the way to fill this colour's table that is predicted to be fastest on the tier in use."""
     return min(_ways(split, k, colour), key=lambda way: way.nanoseconds * (1 if way.by_slices else _SLOWER_SEARCH))
 
 
 def _table_nanoseconds(split: Split, k: int, colour: int, share: float, uses_of_a_list: float) -> float:
-    """With this share of the slots kept on each side. Plans rest on it, so no tier changes it."""
+    """Predict the time to fill one table of this colour, including its part of the time to list the odd quarter.
+
+    `share` is the fraction of the slots that is kept, of odd and of even columns alike. One list serves
+    `uses_of_a_list` tables. Plans depend on the result, so it is the same on every tier.
+    """
     way = min(_ways(split, k, colour), key=lambda way: way.nanoseconds)
     listing = _LISTED * quarter_size(split, k, colour, ODD).placements() / uses_of_a_list
     return listing + way.nanoseconds * (share**2 if way.by_slices else share)
@@ -88,55 +106,68 @@ def _table_nanoseconds(split: Split, k: int, colour: int, share: float, uses_of_
 
 @lru_cache(128)
 def weighted_cells(split: Split, k: int) -> int:
+    """Return the number of cells in a whole table. A table row that also stands for its reflection counts twice."""
     odds, evens = column_halves(split, k, ODD), column_halves(split, k, EVEN)
     return sum(map(split.odd_columns_weight, odds.members)) * len(evens.members)
 
 
 @lru_cache(128)
 def cell_seconds(split: Split, k: int, squares: bool) -> float:
-    """The cost of one row set of a band, for each cell of its tables that is kept."""
+    """Predict the seconds that one row set takes, divided by the number of its table cells that are kept.
+
+    With `squares`, include counting the solutions on each square.
+    """
     tables = sum(_table_nanoseconds(split, k, colour, 1, band_height(split)) for colour in (WHITE, BLACK))
     return (_CELL + (_ROW_SET + tables) / weighted_cells(split, k)) * (_FOR_SQUARES if squares else 1) * 1e-9
 
 
 def ring_step_seconds(split: Split, k: int, share: float) -> float:
-    """The mean cost of one row set of a ring, with this share of the slots kept on each side."""
+    """Predict the mean seconds for one row set of a ring, if `share` of the odd and of the even slots are kept."""
     width = split.n // 2
     nanoseconds = _ROW_SET + _CELL * (share * comb(width, k)) ** 2
     for own in (k, width - k):
-        share_of_rows = own / width  # so often it has row 0 and needs a table, and so many table rows have no twin
+        # In this share of the steps, the team gets row 0 and needs a new table. The same share of its table rows
+        # hold the last column, and so cannot be copied from a reflection.
+        share_of_rows = own / width
         uses = width if quarter_size(split, own, WHITE, ODD).placements() <= _KEEP_AT_MOST else 1
         nanoseconds += share_of_rows * (1 + share_of_rows) / 2 * _table_nanoseconds(split, own, WHITE, share, uses)
     return nanoseconds * 1e-9
 
 
 def band_height(split: Split) -> int:
-    """How many odd halves share the lists of one even half, in a new plan. A plan records it."""
+    """Return how many odd halves of rows a band has in a new plan, which records the number.
+
+    All the odd halves of a band share the lists that are made for one even half.
+    """
     if split.n > 24:
         return 1  # the lists are too large to keep
     return 8 if split.swaps_halves else 32
 
 
 def band_entries(colour: int, height: int) -> tuple[int, int]:
-    """How many halves a colour keeps prepared in a band, by the parity of their columns."""
+    """Return for how many halves of rows a colour keeps its even quarter, and its odd quarter, prepared in a band."""
     return (1, height) if colour == WHITE else (height, 1)
 
 
 @lru_cache(64)
 def ring_entries(split: Split, k: int) -> tuple[int, int]:
-    """Likewise for a team that goes round rings: all that one ring needs, if they fit."""
+    """Return for how many halves of rows a team keeps its even quarter, and its odd quarter, prepared along a ring.
+
+    That is all the halves that one ring needs, or as many as fit in `_RING_ENTRIES_BYTES`, and at least one.
+    """
     even, odd = (max(1, int(_RING_ENTRIES_BYTES / _entry_bytes(split, k, WHITE, parity))) for parity in (EVEN, ODD))
     return min(even, split.n), min(odd, split.n // 2)
 
 
 class Lists(NamedTuple):
-    """Those of one quarter of a team."""
+    """How one quarter's lists of placements are stored."""
 
-    are_whole: bool  # if not, the search lists the odd quarter a table row at a time, and the even one never
-    room: int  # for each
+    are_whole: bool  # if False, the odd quarter is listed one table row at a time, and the even quarter never
+    room: int  # the number of placements that each list has room for
 
 
 def lists(split: Split, k: int, colour: int, column_parity: int) -> Lists:
+    """Decide whether a quarter keeps whole lists of its placements, and how much room each list gets."""
     length = quarter_size(split, k, colour, column_parity).placements()
     are_whole = cheapest_way(split, k, colour).by_slices or (column_parity == ODD and length <= _KEEP_AT_MOST)
     if not are_whole:
@@ -146,7 +177,7 @@ def lists(split: Split, k: int, colour: int, column_parity: int) -> Lists:
 
 
 def chunk_room(split: Split, k: int, colour: int) -> int:
-    """For the bitmaps of one list."""
+    """Return how many chunks to allocate for the bitmaps of one list, or 0 if the search fills this colour's table."""
     way, odd = cheapest_way(split, k, colour), quarter_size(split, k, colour, ODD)
     if not way.by_slices:
         return 0
@@ -155,6 +186,7 @@ def chunk_room(split: Split, k: int, colour: int) -> int:
 
 
 def _entry_bytes(split: Split, k: int, colour: int, column_parity: int) -> int:
+    """Return the bytes that a quarter needs for one prepared half of rows: its list, and any bitmaps."""
     words = 1 if quarter_size(split, k, colour, column_parity).queens <= MOST_QUEENS else 2
     listed = _WORD * words * lists(split, k, colour, column_parity).room
     if column_parity == EVEN:
@@ -164,6 +196,7 @@ def _entry_bytes(split: Split, k: int, colour: int, column_parity: int) -> int:
 
 
 def _scratch_bytes(split: Split, k: int, colour: int, squares: bool) -> int:
+    """Return the bytes of the temporary arrays whose sizes depend on this colour's lists."""
     room = max(lists(split, k, colour, parity).room for parity in (EVEN, ODD))
     listing = (_LONG + _WORD // 2) * room  # a path and a slot
     sifting = 3 * _WORD * lists(split, k, colour, EVEN).room  # two sets of diagonals and a path
@@ -173,6 +206,7 @@ def _scratch_bytes(split: Split, k: int, colour: int, squares: bool) -> int:
 
 
 def _team_bytes(split: Split, k: int, colour: int, entries: tuple[int, int], squares: bool) -> int:
+    """Return the bytes for one team: its table, its prepared quarters and its temporary arrays."""
     cells = len(column_halves(split, k, ODD).members) * (len(column_halves(split, k, EVEN).members) + SEGMENT)
     weights = _WORD * cells // 2 if squares else 0  # the two teams share them
     prepared = sum(entries[parity] * _entry_bytes(split, k, colour, parity) for parity in (EVEN, ODD))
@@ -180,7 +214,7 @@ def _team_bytes(split: Split, k: int, colour: int, entries: tuple[int, int], squ
 
 
 def memory_bytes(split: Split, height: int, squares: bool) -> int:
-    """What one running task needs at most: the tables, and the lists and bitmaps of a band, with room to spare."""
+    """Estimate generously the most bytes that one running task needs, for the tables, lists and bitmaps of a band."""
     bands = (
         sum(_team_bytes(split, k, colour, band_entries(colour, height), squares) for colour in (WHITE, BLACK))
         for k in possible_k(split)
@@ -189,6 +223,6 @@ def memory_bytes(split: Split, height: int, squares: bool) -> int:
 
 
 def ring_memory_bytes(split: Split) -> int:
-    """Likewise for rings."""
+    """Estimate generously the most bytes that one running task of a count by rings needs."""
     teams = [_team_bytes(split, k, WHITE, ring_entries(split, k), False) for k in range(split.n // 2 + 1)]
     return max(one + other for one, other in zip(teams, reversed(teams), strict=True)) + _FIXED_BYTES

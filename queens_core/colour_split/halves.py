@@ -1,4 +1,4 @@
-"""The sets of lines that white can hold, in the order that the symmetry reductions need."""
+"""List the halves that white's rows and columns can have, sorted by key as the symmetry reductions need them."""
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
@@ -12,34 +12,36 @@ from queens_core.symmetry.one_board import transposed
 
 @dataclass(frozen=True)
 class Halves:
-    """Sets of even lines, or of odd lines, by falling key: those that a threshold keeps come first."""
+    """Halves of one parity and their keys, by descending key, so that the halves that a threshold keeps come first."""
 
     members: tuple[int, ...]
     keys: tuple[int, ...]
 
     def reaching(self, threshold: int) -> int:
+        """Return how many halves have a key at or above the threshold."""
         return bisect_right(self.keys, -threshold, key=int.__neg__)
 
     def above(self, threshold: int) -> int:
+        """Return how many halves have a key strictly above the threshold."""
         return bisect_left(self.keys, -threshold, key=int.__neg__)
 
 
 @lru_cache(128)
 def row_halves(split: Split, k: int, parity: int) -> Halves:
-    """White's possible rows of this parity, but for those that a mirror image stands for."""
+    """Return the even or odd halves that white's rows can have for this k, except those of weight 0."""
     halves = _possible(split.masks, k, parity)
     return _ordered({h: split.row_key(parity, h) for h in halves if parity == EVEN or split.odd_rows_weight(h)})
 
 
 @lru_cache(128)
 def column_halves(split: Split, k: int, parity: int) -> Halves:
-    """Likewise its columns."""
+    """Return the even or odd halves that white's columns can have for this k, except those of weight 0."""
     halves = _possible(_by_column(split.masks), k, parity)
     return _ordered({h: split.column_key(parity, h) for h in halves if parity == EVEN or split.odd_columns_weight(h)})
 
 
 def possible_k(split: Split) -> list[int]:
-    """Those for which white has some rows and some columns."""
+    """Return the values of k for which white has at least one possible set of rows and one possible set of columns."""
     return [
         k
         for k in range(split.n // 2 + 1)
@@ -48,7 +50,10 @@ def possible_k(split: Split) -> list[int]:
 
 
 def white_lines(n: int, k: int, parity: int) -> int:
-    """How many rows of this parity are white, and how many columns: the parity law."""
+    """Return how many rows of this parity hold a white queen. As many columns of this parity hold one.
+
+    This is the parity law of docs/algorithms.md: the number is k for odd rows, and k + n % 2 for even rows.
+    """
     return k if parity == ODD else k + n % 2
 
 
@@ -58,7 +63,10 @@ def _by_column(masks: Masks) -> Masks:
 
 
 def _possible(masks: Masks, k: int, parity: int) -> list[int]:
-    """A line with no open black square must be white, and one with no open white square cannot be."""
+    """Return every even or odd half that white's rows can have for this k. For columns, pass the transposed masks.
+
+    A row with no open black square must hold a white queen, and a row with no open white square cannot hold one.
+    """
     forced, free = 0, []
     for bit, squares in enumerate(masks[parity::2]):
         if not half_of(squares, parity ^ BLACK):
@@ -70,5 +78,6 @@ def _possible(masks: Masks, k: int, parity: int) -> list[int]:
 
 
 def _ordered(keys: dict[int, int]) -> Halves:
+    """Sort halves by descending key, and those with equal keys by ascending value. `keys` maps each half to its key."""
     members = sorted(keys, key=lambda half: (-keys[half], half))
     return Halves(tuple(members), tuple(keys[half] for half in members))

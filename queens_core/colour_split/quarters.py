@@ -1,4 +1,7 @@
-"""How many placements one colour has in the columns of one parity, roughly. Plans rest on these estimates."""
+"""Estimate how many placements a quarter has. A quarter is one colour's queens in the columns of one parity.
+
+New plans are divided into tasks by these estimates.
+"""
 
 from functools import lru_cache
 from math import prod
@@ -8,31 +11,37 @@ from queens_core.colour_split.halves import white_lines
 from queens_core.colour_split.split import Split
 from queens_core.problem import WHITE
 
-# Fitted by trial, with the times in `cost_model`. A colour's n diagonals each way act as if this share of n had equal
-# lengths; and some of a row's squares stay free of them, however many queens there are.
+# These were fitted by experiment, together with the times in `cost_model`. A colour has about n diagonals in each
+# direction, of unequal lengths. The model treats them as _EQUAL_DIAGONALS * n diagonals of equal length. However many
+# queens there are, it takes each direction to leave at least the share _LEAST_FREE of a row's squares free.
 _EQUAL_DIAGONALS, _LEAST_FREE = 0.7, 0.05
 
 
 class QuarterSize(NamedTuple):
-    """One colour's squares in the columns of one parity."""
+    """The numbers that describe a quarter's queens and open squares, from which its placements are estimated."""
 
     n: int
     queens: int
-    placed: int  # of those queens, the ones that have no choice
-    width: int  # the columns that are open to the others
-    density: float  # the share of open squares in those columns and in the rows that are open
+    placed: int  # how many of the queens have no choice, because their row has a single open square
+    width: int  # the number of columns that are open to the other queens
+    density: float  # the share of the squares that are open, within those columns and the rows that have a choice
 
     def free_share(self, others: int) -> float:
-        """Of a row's squares, once `others` of the colour stand elsewhere and take a diagonal each way."""
+        """Estimate the share of a row's squares that are open and on no diagonal of `others` queens of this colour."""
         return self.density * max(_LEAST_FREE, 1 - others / (_EQUAL_DIAGONALS * self.n)) ** 2
 
     def placements(self) -> float:
+        """Estimate the number of ways to place the quarter's queens on one given set of rows."""
         return prod(
             max(0, self.width - before) * self.free_share(before) for before in range(self.queens - self.placed)
         )
 
     def boards(self, others: int) -> list[float]:
-        """That the search makes in each row beside `others`, and keeps since every later row has a free square."""
+        """Estimate how many partial boards the search keeps after placing 0, 1, 2, ... of the quarter's queens.
+
+        `others` queens of the same colour are already on the board. The search keeps a partial board only if every
+        later row still has a free square. The last number in the list counts the finished placements.
+        """
         found, ways, rows = [1.0], 1.0, self.queens - self.placed
         for before in range(rows):
             columns, free = max(0, self.width - before), self.free_share(before + others)
@@ -43,6 +52,7 @@ class QuarterSize(NamedTuple):
 
 @lru_cache(512)
 def quarter_size(split: Split, k: int, colour: int, column_parity: int) -> QuarterSize:
+    """Describe the quarter of this colour in the columns of this parity, when white has k queens in odd rows."""
     n, rows = split.n, range(colour ^ column_parity, split.n, 2)
     whites = white_lines(n, k, column_parity)
     queens = whites if colour == WHITE else split.width(column_parity) - whites

@@ -1,4 +1,4 @@
-"""The arrays that the kernels need for one band of rings."""
+"""Allocate the workspace for one band of rings: all the arrays that the kernel `ring_steps.count` works in."""
 
 import numpy as np
 
@@ -12,7 +12,10 @@ from queens_core.problem import EVEN, ODD, WHITE
 
 
 def new_ring_workspace(split: Split, band: RingBand, growth: int) -> RingWorkspace:
-    """`growth` multiplies the room for lists, whose lengths are only estimated."""
+    """Allocate the arrays for counting the rings of one band.
+
+    The lengths of the lists of placements are only estimated, and `growth` multiplies the room for them.
+    """
     width, halves = split.n // 2, keyed_halves(split.n // 2, band.k)
     kept, above = halves.members[: halves.reaching(band.key)], halves.above(band.key)
     left_over = tuple(half ^ (1 << width) - 1 for half in kept)
@@ -28,7 +31,10 @@ def new_ring_workspace(split: Split, band: RingBand, growth: int) -> RingWorkspa
 
 
 def _new_ring_team(split: Split, columns: tuple[int, ...], growth: int) -> RingTeam:
-    """`columns` are the halves that it may hold, by slot: the same for its odd columns and its even ones."""
+    """Allocate the arrays of one team, and decide which of its table rows are filled and which are copied.
+
+    `columns` has the team's half for each slot. The same halves serve for its odd columns and for its even columns.
+    """
     width, k = split.n // 2, columns[0].bit_count()
     filled = [half for half in columns if _reflection(half, width) >= half]
     reflections = [half for half in columns if _reflection(half, width) < half]
@@ -48,5 +54,8 @@ def _new_ring_team(split: Split, columns: tuple[int, ...], growth: int) -> RingT
 
 
 def _reflection(odd_columns: int, width: int) -> int:
-    """Column j goes to n - 2 - j. The last column has no such image, so a half that holds it is left as it is."""
+    """Return the odd half that results from moving each column j to n - 2 - j, where n is 2 * width.
+
+    The last column would leave the board, so a half that contains it is returned unchanged.
+    """
     return odd_columns if odd_columns >> width - 1 else reverse(odd_columns, width - 1)

@@ -1,6 +1,8 @@
-"""The rings of an empty board of even size, and their numbers as units of work. docs/algorithms.md derives them.
+"""List the rings of an empty board of even size, and number them as units of work. docs/algorithms.md derives them.
 
-A ring is a row set and all its turns. A band holds the rings with one key, which keep the same cells.
+To shift (or "turn") a row set is to move every row down by one, and the last row to row 0. A ring is a row set together
+with all its shifts, and each ring is one unit. A band holds the rings that have the same k and the same key, and so
+need the same cells of the tables.
 """
 
 from collections.abc import Iterator
@@ -16,22 +18,27 @@ from queens_core.colour_split.split import Split
 from queens_core.colour_split.units import BaseNumbering
 from queens_core.problem import EVEN, ODD
 
-Words = NDArray[np.uint32]  # sets of lines, or halves
+Words = NDArray[np.uint32]  # masks of rows, or halves
 
 
 @dataclass(frozen=True, eq=False)
 class RingBand:
-    k: int  # of the larger team
+    """The rings that have one value of k and one key."""
+
+    k: int  # the number of the larger team's queens in odd rows
     key: int
     units: range
-    first_rows: Words  # by unit: the larger team's rows, before any turn
-    weights: NDArray[np.int8]  # by unit: how many rings it stands for
-    row_sets: int
+    first_rows: Words  # for each unit, the larger team's rows before any shift
+    weights: NDArray[np.int8]  # for each unit, how many rings it stands for by symmetry
+    row_sets: int  # the number of row sets in all the band's rings
 
 
 @dataclass(frozen=True)
 class RingNumbering(BaseNumbering[RingBand]):
-    """Stored plans rely on the order of the units: a change to it needs a new `ORDER`."""
+    """The numbering of the units of a count by rings.
+
+    Stored plans rely on the order of the units, so a change to the order needs a new value of `ORDER`.
+    """
 
     ORDER = 1
 
@@ -48,37 +55,41 @@ class RingNumbering(BaseNumbering[RingBand]):
 
 
 def step_seconds(split: Split, band: RingBand) -> float:
-    """The cost of one of the band's row sets, by the model."""
+    """Return the predicted mean seconds for one row set of this band."""
     columns = keyed_halves(split.n // 2, band.k)
     return cost_model.ring_step_seconds(split, band.k, columns.reaching(band.key) / len(columns.members))
 
 
 def turns(rows: int, n: int) -> list[int]:
-    """The different row sets of a ring, each one row further down than the one before."""
+    """Return the distinct cyclic shifts of a mask of n rows, from `rows` on, each one row lower than the one before."""
     return list(dict.fromkeys((rows << turn | rows >> n - turn) & (1 << n) - 1 for turn in range(n)))
 
 
 @lru_cache(32)
 def keyed_halves(width: int, lines: int) -> Halves:
-    """All halves with this many lines."""
+    """Return all halves of `width` bits that have `lines` bits set, sorted by descending key as rings define it."""
     halves, keys = _halves(width, lines), _keys(width)
     halves = halves[np.argsort(~keys[halves], kind="stable")]
     return Halves(tuple(halves.tolist()), tuple(keys[halves].tolist()))
 
 
 def _halves(width: int, lines: int) -> Words:
+    """Return all numbers of `width` bits that have `lines` bits set, in ascending order."""
     every = np.arange(1 << width, dtype=np.uint32)
     return every[np.bitwise_count(every) == lines]
 
 
 @cache
 def _keys(width: int) -> Words:
-    """By half."""
+    """Return the key of every half, indexed by the half: its least value under shifts, reversal and complement."""
     return _necklaces(np.arange(1 << width, dtype=np.uint32), width).min(axis=0)
 
 
 def _necklaces(words: Words, width: int) -> Words:
-    """The least rotation of each word; of its reverse; of its complement; and of the reverse of that."""
+    """Return the least cyclic shift of four variants of each word of `width` bits, as an array with four rows.
+
+    The variants are the word itself, its reverse, its complement, and the reverse of its complement.
+    """
     full, backwards = np.uint32((1 << width) - 1), np.zeros_like(words)
     for bit in range(width):
         backwards |= (words >> bit & 1) << width - 1 - bit
@@ -90,11 +101,13 @@ def _necklaces(words: Words, width: int) -> Words:
 
 
 def _lines(halves: Words, parity: int) -> Words:
+    """Return the mask of the rows in each of these even or odd halves."""
     return np.bitwise_or.reduce([(halves >> bit & 1) << 2 * bit + parity for bit in range(16)])
 
 
 @lru_cache(4)
 def _bands(n: int) -> tuple[RingBand, ...]:
+    """Return the bands of an empty board of size n, by ascending k and then key, with their units numbered."""
     found, start = [], 0
     for k in range((n + 2) // 4, n // 2 + 1):
         for key, rows, weights in _rings_by_key(n, k):
@@ -104,10 +117,16 @@ def _bands(n: int) -> tuple[RingBand, ...]:
 
 
 def _rings_by_key(n: int, k: int) -> Iterator[tuple[int, Words, NDArray[np.int8]]]:
-    """Some image of every ring has, for its odd half, the first half that has the ring's key."""
+    """Yield each key, with the first row set and the weight of each ring that is counted under that key.
+
+    One ring is counted for itself, its reverse, its complement and the reverse of its complement. One of those four
+    always has a row set whose odd half is the first half with the ring's key. So only that odd half is tried, with
+    every even half whose key is at least as large.
+    """
     width = n // 2
     halves = _halves(width, k)
-    halves = halves[np.argsort(_necklaces(halves, width)[0], kind="stable")]  # rotations share lists, so are neighbours
+    # Halves that are cyclic shifts of each other need the same lists of placements, so they are made neighbours.
+    halves = halves[np.argsort(_necklaces(halves, width)[0], kind="stable")]
     keys, even_rows = _keys(width)[halves], _lines(halves, EVEN)
     for key, first in zip(*np.unique(keys, return_index=True), strict=True):
         rows = even_rows[keys >= key] | _lines(halves[first : first + 1], ODD)
@@ -118,7 +137,10 @@ def _rings_by_key(n: int, k: int) -> Iterator[tuple[int, Words, NDArray[np.int8]
 
 
 def _row_sets(rows: Words, n: int) -> int:
-    """In all these rings. One that comes round early has fewer than n."""
+    """Return the total number of row sets in the rings that begin with these masks.
+
+    A ring has n row sets, or fewer if its rows repeat with a shorter period.
+    """
     lengths, full = np.full(len(rows), n), np.uint32((1 << n) - 1)
     for turn in reversed(range(1, n)):
         if n % turn == 0:

@@ -1,4 +1,4 @@
-"""A board as the colour split sees it: which lines can be white, and which reductions its symmetries allow."""
+"""The symmetries of a problem, and the keys and weights by which the colour split skips symmetric work."""
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -13,38 +13,48 @@ from queens_core.symmetry.one_board import (
     kept_symmetries,
 )
 
-NEVER_CUT = 1 << 16  # above every key
+NEVER_CUT = 1 << 16  # a key above every real key, for a half that must never fall below a threshold
 
 
 @dataclass(frozen=True)
 class Split:
-    """Get one from `split_of`. docs/algorithms.md derives the keys and the weights."""
+    """A problem's open squares, with the symmetries that they have. Use `split_of` to make one.
+
+    docs/algorithms.md derives the keys and the weights that the methods return.
+    """
 
     masks: Masks
-    upends: bool  # a mirror or the half turn reverses the order of the rows
-    mirrors: bool  # the left-right mirror is a symmetry
+    upends: bool  # the top-bottom reflection or the 180-degree rotation is a symmetry; both reverse the rows
+    mirrors: bool  # the left-right reflection is a symmetry
     transposes: bool  # some symmetry swaps rows and columns
-    only_anti_transposes: bool
+    only_anti_transposes: bool  # the only symmetry is the reflection in the diagonal from top right to bottom left
 
     @property
     def n(self) -> int:
         return len(self.masks)
 
     def width(self, parity: int) -> int:
-        """The number of lines of this parity."""
+        """Return the number of rows of this parity, which is also the number of such columns."""
         return (self.n + 1 - parity) // 2
 
     def squares(self, row: int, column_parity: int) -> int:
-        """The row's open squares in columns of this parity, as a half."""
+        """Return the row's open squares in the columns of this parity, as a half."""
         return half_of(self.masks[row], column_parity)
 
     @property
     def swaps_halves(self) -> bool:
-        """Whether a symmetry swaps the keys of a row set's two halves. Then the even key is the greater."""
+        """Return whether a symmetry swaps the even rows with the odd rows, and so the keys of a row set's two halves.
+
+        If so, a row set is counted only if the key of its even half is at least the key of its odd half.
+        """
         return self.upends and self.n % 2 == 0
 
     def row_key(self, parity: int, half: int) -> int:
-        """The smaller key of a set's two halves is the same for all its mirror images."""
+        """Return the key of the even or the odd half of white's rows.
+
+        The key of a whole row set is the smaller of the keys of its two halves. Reflecting the board from top to bottom
+        or from left to right, where that is a symmetry, does not change the key of the row set.
+        """
         width = self.n // 2
         if self.swaps_halves:
             half = reverse(half, width) if parity == ODD else half
@@ -54,7 +64,11 @@ class Split:
         return min(half, reverse(half, width)) if self.n % 2 else half
 
     def column_key(self, parity: int, half: int) -> int:
-        """That of the rows which the transposing symmetry turns these columns into."""
+        """Return the key of the even or the odd half of white's columns.
+
+        A symmetry that swaps rows and columns maps these columns to some rows, and the result is the key of those rows.
+        If the problem has no such symmetry, every key is 0.
+        """
         if not self.transposes:
             return 0
         if self.only_anti_transposes and self.n % 2 == 0:
@@ -62,11 +76,15 @@ class Split:
         return self.row_key(parity, half)
 
     def threshold(self, odd_rows: int) -> int:
-        """Columns with a key above this count twice, those at it once, and the others not at all."""
+        """Return the key against which sets of columns are compared, for a row set with this odd half.
+
+        A set of columns counts twice if its key is above the threshold, once if it is equal, and not at all if it is
+        below. If no symmetry swaps rows and columns, the threshold and all column keys are 0, so every set counts once.
+        """
         return self.row_key(ODD, odd_rows) if self.transposes else 0
 
     def odd_rows_weight(self, half: int) -> int:
-        """How many odd halves of rows this one stands for: 2, 1, or 0 if another stands for it."""
+        """Return how many odd halves of rows this one stands for by symmetry: 2, 1, or 0 if another stands for it."""
         if self.n % 2:
             return _stands_for(reverse(half, self.n // 2), half) if self.upends else 1
         if self.mirrors:
@@ -74,12 +92,17 @@ class Split:
         return 1
 
     def odd_columns_weight(self, half: int) -> int:
-        """For odd n the left-right mirror keeps a row set as it is, so it halves the columns instead."""
+        """Return how many odd halves of columns this one stands for by symmetry: 2, 1, or 0 if another stands for it.
+
+        For odd n, the left-right reflection keeps the row set and reverses the columns. So if that reflection is a
+        symmetry, only one of a half and its reverse is computed. In every other case the weight is 1.
+        """
         return _stands_for(reverse(half, self.n // 2), half) if self.n % 2 and self.mirrors else 1
 
 
 @lru_cache(8)
 def split_of(masks: Masks) -> Split:
+    """Find the symmetries of these open squares, and return them as a `Split`."""
     kept = set(kept_symmetries(masks))
     return Split(
         masks,
@@ -95,7 +118,7 @@ def empty_board(n: int) -> Split:
 
 
 def _stands_for(own: int, twin: int) -> int:
-    """Of two that a symmetry swaps, the greater stands for both."""
+    """Return 2, 1 or 0 as `own` is greater than, equal to or less than `twin`: the greater stands for both."""
     if own == twin:
         return 1
     return 2 if own > twin else 0
@@ -103,13 +126,16 @@ def _stands_for(own: int, twin: int) -> int:
 
 @cache
 def reverse(half: int, width: int) -> int:
+    """Return the `width` bits of a half in the opposite order."""
     return int(f"{half:0{width}b}"[::-1], 2)
 
 
 def half_of(lines: int, parity: int) -> int:
+    """Return the even or the odd half of a mask of rows or columns. For example, the odd half of 0b100110 is 0b101."""
     return sum((lines >> line & 1) << line // 2 for line in range(parity, lines.bit_length(), 2))
 
 
 @cache
 def lines_of(half: int, parity: int) -> int:
+    """Return the mask of the rows or columns in an even or odd half. This undoes `half_of`."""
     return sum((half >> bit & 1) << 2 * bit + parity for bit in range(half.bit_length()))

@@ -1,4 +1,8 @@
-"""The terms of a count: one for each row set, two for each opening of the half-turn search, and any squares'."""
+"""Compute the terms of a count by colour split, by calling the kernels on a range of units.
+
+Each row set gives one term of the total. Each opening (a prefix of the half-turn search) gives two terms, for the
+solutions that a 180-degree and a 90-degree rotation leave unchanged. The solutions on each square can be counted too.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -22,8 +26,8 @@ from queens_core.sums import Term
 
 AnyWorkspace = TypeVar("AnyWorkspace")
 
-CALL_SECONDS = 0.1  # by the model. Python runs between calls, and holds the GIL.
-_HALF_TURN_SLICE = 10  # rows that one call of the half-turn kernel searches
+CALL_SECONDS = 0.1  # the predicted length of one kernel call. Between calls Python runs, and holds the GIL.
+_HALF_TURN_SLICE = 10  # the most rows that one call of the half-turn kernel searches
 _OVERFLOWS = {
     teams.CELL_OVERFLOW: "a cell of a colour's table may pass 2^32",
     teams.SUM_OVERFLOW: "the sum of one row set may pass 2^63",
@@ -31,9 +35,9 @@ _OVERFLOWS = {
 
 
 def terms(numbering: Numbering, units: range, squares: SquareTable | None = None) -> Iterator[list[Term]]:
-    """Yield the terms of these units, in a list for each call of a kernel. A list may be empty.
+    """Yield the terms of these units, as one list after each call of a kernel. A list may be empty.
 
-    Each solution also adds its weight in the count to its queens' cells in `squares`.
+    If `squares` is given, each solution also adds its weight to the squares of its queens in that table.
     """
     for band, offsets in numbering.band_slices(units):
         yield from _band_terms(numbering.split, band, offsets, squares)
@@ -41,19 +45,23 @@ def terms(numbering: Numbering, units: range, squares: SquareTable | None = None
 
 
 def white_row_sets(numbering: Numbering, units: range) -> Iterator[int]:
-    """The pieces of these units' terms for the total."""
+    """Yield white's rows, as a mask, for each term of the total that these units give. Nothing is counted."""
     for band, offsets in numbering.band_slices(units):
         some = slice(offsets.start, offsets.stop)
         yield from _white_rows(numbering.split, band, some)[row_weights(numbering.split, band, some) != 0].tolist()
 
 
 def opening_terms(numbering: BaseNumbering[Any], units: range) -> Iterator[list[Term]]:
-    """Those of these units that belong to the half-turn search."""
+    """Run the half-turn search for those of these units that belong to it, and yield the terms in lists."""
     for index in numbering.openings_in(units):
         yield from _opening_terms(numbering.split.n, index, numbering.openings[index])
 
 
 def _opening_terms(n: int, index: int, opening: Prefix) -> Iterator[list[Term]]:
+    """Count the symmetric solutions below one opening. Yield an empty list after each kernel call, and then two terms.
+
+    The first queen of an opening is left of the middle, so the counts are doubled for the left-right reflections.
+    """
     half_turns = quarter_turns = 0
     for more in product(range(n), repeat=max(0, n // 2 - len(opening) - _HALF_TURN_SLICE)):
         halves, quarters = half_turn.count_symmetric(n, np.array((*opening, *more), np.int64), *half_turn.new_scratch())
@@ -64,6 +72,7 @@ def _opening_terms(n: int, index: int, opening: Prefix) -> Iterator[list[Term]]:
 
 
 def _band_terms(split: Split, band: Band, offsets: range, squares: SquareTable | None) -> Iterator[list[Term]]:
+    """Yield the terms of the band's units at these offsets, as one list for about `CALL_SECONDS` of work."""
     unit_seconds = cost_model.cell_seconds(split, band.k, squares is not None) * band.cells / len(band.units)
     step, worker = max(1, int(CALL_SECONDS / unit_seconds)), _BandWorker(split, band, squares)
     for start in range(offsets.start, offsets.stop, step):
@@ -75,13 +84,16 @@ def _band_terms(split: Split, band: Band, offsets: range, squares: SquareTable |
 
 
 def _white_rows(split: Split, band: Band, offsets: slice) -> NDArray[np.int64]:
-    """By unit and odd half."""
+    """Return white's rows as masks, in an array indexed by unit and by the band's odd half."""
     evens = row_halves(split, band.k, EVEN).members[offsets]
     return np.add.outer([lines_of(even, EVEN) for even in evens], [lines_of(odd, ODD) for odd in band.odd_rows])
 
 
 def row_weights(split: Split, band: Band, offsets: slice) -> NDArray[np.int64]:
-    """How many row sets each of these units' stands for under the mirrors, by unit and odd half."""
+    """Return how many row sets each row set of these units stands for by symmetry, or 0 if it is skipped.
+
+    The array is indexed by unit and by the band's odd half.
+    """
     even_keys = row_halves(split, band.k, EVEN).keys[offsets]
     weights = np.tile([split.odd_rows_weight(odd) for odd in band.odd_rows], (len(even_keys), 1))
     if split.swaps_halves:
@@ -90,15 +102,22 @@ def row_weights(split: Split, band: Band, offsets: slice) -> NDArray[np.int64]:
 
 
 class GrowingWorkspace(Generic[AnyWorkspace]):
-    """The arrays for one band. They are made anew, with more room, whenever a kernel asks for that."""
+    """Holds a kernel's arrays for one band, and replaces them with larger ones whenever the kernel runs out of room.
+
+    `make(growth)` allocates the arrays, with `growth` times the estimated room for lists of placements.
+    """
 
     def __init__(self, make: Callable[[int], AnyWorkspace]) -> None:
         self._make, self._growth = make, 1
         self._workspace = make(self._growth)
 
     def call(self, kernel: Callable[..., int], *arguments: Any) -> None:
+        """Call `kernel(arrays, *arguments)`, doubling the room and calling again for as long as it returns NO_ROOM.
+
+        Raise OverflowError if the kernel reports that a number may have overflowed.
+        """
         while (outcome := kernel(self._workspace, *arguments)) == teams.NO_ROOM:
-            del self._workspace  # first, so that memory never holds both
+            del self._workspace  # free the old arrays first, so that memory never holds both sets
             self._growth *= 2
             self._workspace = self._make(self._growth)
         if outcome != teams.DONE:
@@ -106,32 +125,39 @@ class GrowingWorkspace(Generic[AnyWorkspace]):
 
 
 class _BandArrays:
+    """The arrays for one band. `is_new` is true until a kernel is first called on them."""
+
     def __init__(self, split: Split, band: Band, with_squares: bool, growth: int) -> None:
         self.workspace, self.is_new = new_workspace(split, band, growth), True
         self.square_counts = new_square_counts(split.n, self.workspace) if with_squares else None
 
 
 class _BandWorker:
-    """Calls the kernels for one band."""
+    """Calls the kernels for the units of one band, and keeps the band's arrays between calls."""
 
     def __init__(self, split: Split, band: Band, squares: SquareTable | None) -> None:
         self._squares = squares
         self._arrays = GrowingWorkspace(partial(_BandArrays, split, band, squares is not None))
 
     def sums(self, even_rows: NDArray[np.int64], weights: NDArray[np.int64]) -> NDArray[np.int64]:
-        """Of each row set of these units, before its weight."""
+        """Return the sum of each row set, by unit and odd half, not yet multiplied by the row set's weight.
+
+        `even_rows` has the even half of each unit. A row set whose entry in `weights` is 0 is skipped.
+        """
         units = Units(even_rows, weights, np.zeros_like(weights))
         self._arrays.call(self._count, units)
         return units.sums
 
     def _count(self, arrays: _BandArrays, units: Units) -> int:
+        """Call the kernel once and return its status. If squares are counted, check their counts and add them up."""
         is_new, arrays.is_new = arrays.is_new, False
         if self._squares is None or arrays.square_counts is None:
             return row_sets.count(arrays.workspace, is_new, units)
         outcome = row_sets.count_by_square(arrays.workspace, is_new, units, arrays.square_counts)
         if outcome == teams.DONE:
             total = sum(map(mul, units.weights.ravel().tolist(), units.sums.ravel().tolist()))
-            if any(sum(row) != total for row in arrays.square_counts.squares.tolist()):  # wrapping would lose some
+            # Each solution has one queen in each row, so every row adds up to the total unless a count overflowed.
+            if any(sum(row) != total for row in arrays.square_counts.squares.tolist()):
                 raise OverflowError("a square's share of one row set passed 2^63, or a weight 2^32")
             self._squares.add(arrays.square_counts.squares)
         return outcome

@@ -1,7 +1,10 @@
-"""Numbering the work of a count, so that a task is a range of numbers.
+"""Number the work of a count, so that a task is a range of numbers.
 
-A band is a few odd halves of white's rows. A unit joins one even half to each odd half of its band.
-On an empty board, the units of the half-turn search follow those of the last band.
+A band holds a few odd halves of white's rows. Each unit of the band has one even half, and covers the row sets that
+this even half makes with each of the band's odd halves.
+
+On an empty board, more units follow the last band. They belong to the half-turn search, which counts the solutions that
+a 180-degree rotation leaves unchanged. Each of these units searches below one prefix, called an opening.
 """
 
 from abc import ABC, abstractmethod
@@ -19,10 +22,12 @@ from queens_core.problem import EVEN, ODD, Prefix
 
 @dataclass(frozen=True)
 class Band:
+    """A few odd halves of white's rows, and the units that pair them with even halves."""
+
     k: int
-    odd_rows: tuple[int, ...]  # by falling key
+    odd_rows: tuple[int, ...]  # the odd halves, by descending key
     units: range  # unit units[i] has the even half row_halves(split, k, EVEN).members[i]
-    cells: int  # that are kept, over all its row sets
+    cells: int  # the table cells of weight above 0, summed over the band's row sets
 
 
 class HasUnits(Protocol):
@@ -35,7 +40,7 @@ AnyBand = TypeVar("AnyBand", bound=HasUnits)
 
 @dataclass(frozen=True)
 class BaseNumbering(ABC, Generic[AnyBand]):
-    """Bands of units, one after another, and then the half-turn search."""
+    """The order of a count's units: first the bands, one after another, and then the half-turn search."""
 
     split: Split
 
@@ -46,19 +51,23 @@ class BaseNumbering(ABC, Generic[AnyBand]):
     @property
     @abstractmethod
     def row_sets(self) -> int:
-        """About how many have a term."""
+        """Return roughly how many row sets get a term."""
 
     @abstractmethod
     def band_seconds(self, squares: bool) -> list[float]:
-        """The cost of each band, by the model."""
+        """Return the predicted seconds for each band. With `squares`, include counting the solutions on each square."""
 
     @property
     def row_set_units(self) -> range:
+        """Return the units of all the bands, that is, all units except those of the half-turn search."""
         return range(self.bands[-1].units.stop if self.bands else 0)
 
     @property
     def openings(self) -> list[Prefix]:
-        """The units of the half-turn search: the first two rows, with the first queen in the left half."""
+        """Return the prefix of each unit of the half-turn search, or no prefixes if the board is not empty.
+
+        A prefix fixes the first two rows (fewer if n < 4), with the first queen left of the middle of the board.
+        """
         n = self.split.n
         if self.split != empty_board(n):
             return []
@@ -71,12 +80,12 @@ class BaseNumbering(ABC, Generic[AnyBand]):
         return range(len(self.row_set_units) + len(self.openings))
 
     def openings_in(self, units: range) -> range:
-        """The indices of the openings among these units."""
+        """Return the indices into `openings` of those of these units that belong to the half-turn search."""
         first = len(self.row_set_units)
         return range(max(0, units.start - first), min(len(self.openings), units.stop - first))
 
     def band_slices(self, units: range) -> Iterator[tuple[AnyBand, range]]:
-        """The bands that these units touch, each with the offsets of its units that fall in the range."""
+        """Yield each band that overlaps `units`, and the overlap as offsets from the band's first unit."""
         every = self.bands
         for index in range(bisect_right(every, units.start, key=lambda band: band.units.stop), len(every)):
             band = every[index]
@@ -88,9 +97,12 @@ class BaseNumbering(ABC, Generic[AnyBand]):
 
 @dataclass(frozen=True)
 class Numbering(BaseNumbering[Band]):
-    """All that a unit's number depends on. Stored plans rely on it: a change to the order needs a new field."""
+    """The numbering of the colour split's units. Its fields are all that a unit's number depends on.
 
-    band_height: int
+    Stored plans rely on the order of the units, so a change to the order needs a new field.
+    """
+
+    band_height: int  # the most odd halves in one band
 
     @property
     def bands(self) -> tuple[Band, ...]:
@@ -105,11 +117,13 @@ class Numbering(BaseNumbering[Band]):
 
 
 def new_numbering(split: Split) -> Numbering:
+    """Return the numbering for a new plan, with the band height that the cost model chooses."""
     return Numbering(split, cost_model.band_height(split))
 
 
 @lru_cache(8)
 def _bands(split: Split, height: int) -> tuple[Band, ...]:
+    """Group the odd halves of white's rows into bands of at most `height`, for each k in turn, and number the units."""
     found, start = [], 0
     for k in possible_k(split):
         even_rows, odd_rows = row_halves(split, k, EVEN), row_halves(split, k, ODD)

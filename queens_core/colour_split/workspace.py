@@ -1,4 +1,7 @@
-"""The arrays that the kernels need for a team, and for one band."""
+"""Allocate the workspace for one band: all the arrays that the kernels work in, since kernels allocate nothing.
+
+Rings use the same functions to allocate their teams and their scratch arrays.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -23,20 +26,26 @@ from queens_core.tightening import tightened
 
 
 class QuarterShape(NamedTuple):
-    geometry: NDArray[np.int64]
-    columns: Sequence[int] | NDArray[np.int64]  # the halves whose placements are wanted, by slot
-    entries: int
+    """What `new_team` needs to know to allocate one quarter."""
+
+    geometry: NDArray[np.int64]  # every row that the quarter may hold, as the function `geometry` describes them
+    columns: Sequence[int] | NDArray[np.int64]  # for each slot, the half of columns whose placements are wanted
+    entries: int  # for how many halves of rows the quarter can be prepared at the same time
 
 
 def new_workspace(split: Split, band: Band, growth: int = 1) -> Workspace:
-    """`growth` multiplies the room for lists, whose lengths are only estimated."""
+    """Allocate the arrays for counting the row sets of one band.
+
+    The lengths of the lists of placements are only estimated, and `growth` multiplies the room for them.
+    """
     odds, evens = column_halves(split, band.k, ODD), column_halves(split, band.k, EVEN)
     cuts = [
         tables.Cut(odds.reaching(key), odds.above(key), evens.reaching(key), evens.above(key))
         for key in map(split.threshold, band.odd_rows)
     ]
     widest = cuts[-1]
-    # Only here are the masks tightened, which changes no term. The numbering of units rests on them as they were given.
+    # Closing the squares that no solution can use changes no term. It is done only here, because the numbering of
+    # units depends on the masks as they were given.
     open_rows = tightened(split.masks)
 
     def team(colour: int) -> Team:
@@ -57,6 +66,7 @@ def new_workspace(split: Split, band: Band, growth: int = 1) -> Workspace:
 
 
 def new_scratch(n: int, teams: Sequence[Team]) -> Scratch:
+    """Allocate the temporary arrays that the teams share, large enough for the longest list of any of them."""
     room = max(quarter.listed.paths.shape[2] for team in teams for quarter in team.quarters)
     even_room = max(team.quarters[EVEN].listed.paths.shape[2] for team in teams)
     chunks = max(team.sliced.bitmaps.shape[1] for team in teams)
@@ -66,6 +76,7 @@ def new_scratch(n: int, teams: Sequence[Team]) -> Scratch:
 
 
 def new_square_counts(n: int, workspace: Workspace) -> square_counts.SquareCounts:
+    """Allocate the extra arrays for counting the solutions on each square, sized to match the workspace."""
     room, chunks = len(workspace.scratch.listing.paths), len(workspace.scratch.slicing.marks)
     return square_counts.new_square_counts(n, workspace.teams[WHITE].table.cells.shape, room, chunks)
 
@@ -73,7 +84,11 @@ def new_square_counts(n: int, workspace: Workspace) -> square_counts.SquareCount
 def new_team(
     split: Split, k: int, colour: int, shapes: tuple[QuarterShape, QuarterShape], table_rows: Sequence[int], growth: int
 ) -> Team:
-    """`table_rows` has the row of the table for each slot of odd columns."""
+    """Allocate one team's lists, bitmaps and table, for the way of filling the table that is predicted to be fastest.
+
+    `shapes` describes the even quarter and the odd quarter. `table_rows` gives the table row for each slot of odd
+    columns. `growth` multiplies the estimated room for lists and bitmaps.
+    """
     way = cost_model.cheapest_way(split, k, colour)
 
     def quarter(parity: int) -> Quarter:
@@ -94,7 +109,7 @@ def new_team(
     even, odd = quarter(EVEN), quarter(ODD)
     chunks = growth * cost_model.chunk_room(split, k, colour)
     sliced = bit_slices.new_sliced(len(odd.rows), chunks, len(even.geometry) * split.width(EVEN))
-    row_length = max(1, ceil(len(even.columns) / SEGMENT)) * SEGMENT  # the slices add whole segments
+    row_length = max(1, ceil(len(even.columns) / SEGMENT)) * SEGMENT  # bit slices add SEGMENT cells at a time
     table = tables.Table(
         aligned(len(table_rows) * row_length, np.uint32).reshape(-1, row_length), np.array(table_rows, np.int64)
     )
@@ -103,21 +118,26 @@ def new_team(
 
 @lru_cache(16)
 def _mirrors(split: Split, k: int) -> NDArray[np.int64]:
+    """Return the weight that the left-right reflection gives to each slot of odd columns."""
     return np.array([split.odd_columns_weight(half) for half in column_halves(split, k, ODD).members], np.int64)
 
 
 @lru_cache(16)
 def _columns(split: Split, k: int, colour: int, parity: int) -> NDArray[np.int64]:
-    """The halves that the colour may hold, by slot. Black holds what white leaves."""
+    """Return the colour's even or odd half of the columns for each slot. Black holds the columns that white leaves."""
     whites = np.array(column_halves(split, k, parity).members, np.int64)
     return whites if colour == WHITE else whites ^ (1 << split.width(parity)) - 1
 
 
 @lru_cache(16)
 def geometry(open_rows: Masks, row_parity: int, column_parity: int) -> NDArray[np.int64]:
-    """The rows of a half as kernels take them, in the order of search: the tightest first, and then the central.
+    """Describe the rows of one parity for the kernels, as an array with the `tables.FIELDS` numbers of each row.
 
-    On n columns and up to n + 1 rows, one colour has at most n diagonals each way, so they fit 32 bits.
+    Only the squares in the columns of `column_parity` are described. The rows come in the order of search: those with
+    the fewest open squares first, and among equals those nearest to the middle of the board.
+
+    On n columns and up to n + 1 rows, one colour has at most n diagonals in each direction, so a mask of its diagonals
+    fits 32 bits.
     """
     last, squares = len(open_rows) - 1, [half_of(mask, column_parity) for mask in open_rows]
     rows = sorted(range(row_parity, last + 1, 2), key=lambda row: (squares[row].bit_count(), abs(2 * row - last)))

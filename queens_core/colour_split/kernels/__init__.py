@@ -1,1 +1,17 @@
-"""The compiled counter. Python calls `row_sets`, `ring_steps` and `half_turn`, and the first two call the rest."""
+"""The compiled code of the colour split. The docstring of `queens_core.colour_split` explains the vocabulary.
+
+Python calls the kernels in three modules:
+
+    `row_sets`       counts the row sets of a band.
+    `ring_steps`     counts the row sets of rings.
+    `half_turn`      counts the solutions that a rotation leaves unchanged.
+
+For each row set, `row_sets` and `ring_steps` use the other modules:
+
+    `teams`          prepares each team's quarters and fills its table, by calling the next three modules.
+    `placements`     lists the placements of a quarter.
+    `colour_search`  fills a table by extending each odd-column placement into the even columns.
+    `bit_slices`     fills a table the other way, by matching a list of each quarter against the other.
+    `tables`         joins the two teams' tables into one sum.
+    `square_counts`  counts the solutions on each square, if `row_sets` is asked for that.
+"""

@@ -1,7 +1,9 @@
-"""Colour split: fill a colour's table by matching its even-column placements with its odd-column ones in bulk.
+"""Fill a team's table by counting, in bulk, the pairs of an even-column and an odd-column placement that fit together.
 
-The odd-column placements are bits. Those that share their first queens form a batch, and an even-column placement
-that attacks one of those queens is never matched with that batch. Each such queen spares about two thirds of the pairs.
+A pair fits if it shares no diagonal. Each odd-column placement is one bit in a set of bitmaps, which are processed a
+chunk (CHUNK bytes) at a time. Odd-column placements that share their first queens form a batch. An even-column
+placement that attacks a shared queen is sifted out for the whole batch, which saves about two thirds of the pairs for
+each shared queen.
 """
 
 from typing import NamedTuple
@@ -32,46 +34,47 @@ from queens_core.simd.vectors import (
     zero_chunk,
 )
 
-RUN = 31  # this many bytes' bit counts, of 8 at most, add up within a byte
-SLOTS_IN_PASS = 128  # of even columns, so that their cells of every table row stay in the L2 cache
+RUN = 31  # a byte has at most 8 bits set, so the sum of this many bit counts still fits in a byte
+SLOTS_IN_PASS = 128  # slots of even columns, few enough that their cells in all table rows stay in the L2 cache
 MOST_QUEENS = IN_WORD
 MOST_SHARED = 3
-FIRST_CHUNK, _RISING, _FALLING = range(3)  # of a batch; the diagonals are those of its shared queens
+FIRST_CHUNK, _RISING, _FALLING = range(3)  # a batch's fields: its first chunk, and its shared queens' diagonals
 
-_PAIRS = (256 + 4) * CHUNK  # a table leaves gaps, and the 4 puts those of each in other sets of the cache
-_TILE = SEGMENT * CHUNK
+# The bytes of one lookup table of `pair_rows`. Each has unused gaps, and the 4 moves them to different cache sets.
+_PAIRS = (256 + 4) * CHUNK
+_TILE = SEGMENT * CHUNK  # a tile holds a chunk of byte-sized counts for each of SEGMENT slots
 
 
 class Sliced(NamedTuple):
-    """Odd-column placements as bitmaps: for each even-column square, a bit for each one that leaves it free.
+    """Odd-column placements as bitmaps. Each even-column square has a bitmap of the placements that leave it free.
 
-    A byte holds up to eight placements of one batch and one row of the table. A batch has whole chunks.
+    A byte holds up to eight placements of one batch and one table row. Each batch starts a new chunk.
 
     chunk, for one square:  | byte 0: table row 3 | byte 1: table row 3 | byte 2: table row 4 | ... | unused |
     byte:                   bit i is 1 if its placement i leaves the square free; spare bits are 0
     """
 
-    bitmaps: Array  # by chunk; in that by square, and then byte
-    used: Array  # the bytes of each chunk that hold placements: its first
-    table_rows: Array  # of each byte
+    bitmaps: Array  # indexed by chunk, and within a chunk by square and then by byte
+    used: Array  # for each chunk, how many of its leading bytes hold placements
+    table_rows: Array  # the table row of each byte
     members: Array  # the index in the list of each byte's first placement
-    batches: Array  # after the last comes one that only marks its end
+    batches: Array  # the fields of each batch. An extra batch at the end only marks where the last one ends.
     batch_count: Array  # one number
 
 
 class Scratch(NamedTuple):
-    width: int  # a square's number is its row in the half, times this, plus its column in the half
-    next_byte: Array  # by the columns of a batch's shared queens
-    marks: Array  # for each chunk: n rising diagonals, n falling ones, and a bitmap of the bits in use
-    diagonals: Array  # the rising ones of each even-column placement, and the falling ones
+    width: int  # the number of even columns. The square (row, column) has the number row // 2 * width + column // 2.
+    next_byte: Array  # each batch's next unused byte, indexed by the columns of its shared queens
+    marks: Array  # for each chunk, a bitmap for each of n rising and n falling diagonals, and one of the bits in use
+    diagonals: Array  # masks of the rising diagonals, and of the falling diagonals, of each even-column placement
     sifted: Array  # see `sift`
-    bounds: Array
+    bounds: Array  # see `sift`
     paired: Array  # see `pair_rows`
-    tiles: Array  # two, each of a chunk of counts for SEGMENT slots
+    tiles: Array  # two tiles: one for the counts, and a spare one for `_transpose`
 
 
 def new_sliced(entries: int, chunks: int, squares: int) -> Sliced:
-    """Room for several; see `sliced_at`."""
+    """Allocate `entries` sets of bitmaps, with room for `chunks` chunks each. `sliced_at` selects one of the sets."""
     return Sliced(
         aligned(entries * chunks * squares * CHUNK, np.uint8).reshape(entries, chunks, squares * CHUNK),
         np.empty((entries, chunks), np.int64),
@@ -83,7 +86,7 @@ def new_sliced(entries: int, chunks: int, squares: int) -> Sliced:
 
 
 def new_scratch(n: int, chunks: int, even_room: int) -> Scratch:
-    """`even_room` is that of the longest even-column list, with the spare vector at its end."""
+    """Allocate the working memory. `even_room` is the room of the longest even-column list, with its padding."""
     return Scratch(
         n - n // 2,
         np.empty(16**MOST_SHARED, np.int64),
@@ -104,8 +107,8 @@ def sliced_at(several: Sliced, entry: int) -> Sliced:
 
 @helper
 def _byte_end(paths: Array, member: int, stop: int, shared_bits: int) -> int:
-    """Where the byte that begins with this placement ends. Those with the same first queens are listed together."""
-    end = min(stop, member + 8)
+    """Return the list index at which the byte that starts at `member` ends: after 8, at `stop`, or at a new batch."""
+    end = min(stop, member + 8)  # within a table row, the placements of one batch are next to each other in the list
     while (paths[end - 1] ^ paths[member]) & shared_bits:
         end -= 1
     return end
@@ -113,7 +116,10 @@ def _byte_end(paths: Array, member: int, stop: int, shared_bits: int) -> int:
 
 @helper
 def _lay_out_batches(rows: Array, sliced: Sliced, next_byte: Array) -> bool:
-    """Turn each batch's number of bytes into its first byte. `rows` are the shared ones. False if they do not fit."""
+    """Assign chunks to each batch, and record its shared queens' diagonals. Return False if the chunks run out.
+
+    `rows` are the shared queens' rows. `next_byte` has each batch's size in bytes on entry, and its first byte on exit.
+    """
     count = chunk = 0
     for columns in range(1 << 4 * len(rows)):
         size = next_byte[columns]
@@ -139,9 +145,10 @@ def _lay_out_batches(rows: Array, sliced: Sliced, next_byte: Array) -> bool:
 def slice_placements(
     rows: Array, shared: int, even_rows: Array, listed: Listed, sliced: Sliced, scratch: Scratch
 ) -> bool:
-    """Mark the diagonals that each placement holds, and from those which squares of `even_rows` it leaves free.
+    """Build in `sliced` the bitmaps of the listed odd-column placements. Return False if there is too little room.
 
-    A batch shares the queens of the first `shared` rows that have a choice. False if the bitmaps do not fit.
+    `rows` are the odd quarter's rows, and each square of `even_rows` gets a bitmap. The placements of a batch have the
+    same queens in the first `shared` rows that have more than one open square.
     """
     paths, starts, next_byte = listed.paths[0], listed.starts, scratch.next_byte
     first = 0
@@ -177,6 +184,7 @@ def slice_placements(
 
 @helper
 def _mark(rows: Array, paths: Array, marks: Array, byte: np.uint64) -> None:
+    """Set the bit of each of one byte's placements in the bitmaps of its diagonals, and in the bitmap of used bits."""
     n = len(marks) // 2
     marks[2 * n, byte] = (1 << len(paths)) - 1
     for level in range(len(rows)):
@@ -189,6 +197,7 @@ def _mark(rows: Array, paths: Array, marks: Array, byte: np.uint64) -> None:
 
 @helper
 def _free_squares(rows: Array, marks: Array, bitmaps: Array, width: int) -> None:
+    """Write each square's bitmap for one chunk: the placements that hold neither of the square's two diagonals."""
     n = len(marks) // 2
     for row in range(len(rows)):
         for column in range(width):
@@ -199,7 +208,7 @@ def _free_squares(rows: Array, marks: Array, bitmaps: Array, width: int) -> None
 
 @helper
 def find_diagonals(rows: Array, listed: Listed, scratch: Scratch) -> None:
-    """Those of the even-column placements, for `sift`."""
+    """Store the diagonals of each listed even-column placement in `scratch.diagonals`, for `sift` to use."""
     for at in range(0, listed.starts[-1], WIDTH):
         rising, falling = held_diagonals(rows, listed.paths, at)
         store(scratch.diagonals[0], at, rising)
@@ -208,7 +217,10 @@ def find_diagonals(rows: Array, listed: Listed, scratch: Scratch) -> None:
 
 @helper
 def sift(paths: Array, starts: Array, batch: Array, scratch: Scratch) -> None:
-    """Put in `sifted` the paths of these slots that attack no shared queen, and in `bounds` each slot's start."""
+    """Copy to `scratch.sifted` the even-column paths that attack none of the batch's shared queens.
+
+    `starts` gives where each slot begins in `paths`, and `scratch.bounds` gets where each slot begins in the copy.
+    """
     rising, falling, kept = scratch.diagonals[0], scratch.diagonals[1], 0
     taken_rising, taken_falling = batch[_RISING], batch[_FALLING]
     for slot in range(len(starts) - 1):
@@ -223,7 +235,10 @@ def sift(paths: Array, starts: Array, batch: Array, scratch: Scratch) -> None:
 
 @helper
 def pair_rows(rows: Array, bitmaps: Array, scratch: Scratch) -> None:
-    """For each value of each byte of a path, the placements of this chunk that leave both its queens' squares free."""
+    """Fill `scratch.paired` with a lookup table for each two rows of the even quarter, from one chunk's bitmaps.
+
+    The index is a byte of a path (two queens), and the value is a bitmap of the placements that neither queen attacks.
+    """
     width = scratch.width
     for level in range(0, len(rows), 2):
         paired, lower = scratch.paired[level // 2 * _PAIRS :], rows[level, ROW] * width * CHUNK
@@ -239,7 +254,7 @@ def pair_rows(rows: Array, bitmaps: Array, scratch: Scratch) -> None:
 
 @helper
 def partners(path: np.uint32, queens: int, paired: Array) -> Lanes:
-    """The placements of the paired chunk that share no diagonal with this one."""
+    """Return a bitmap of the odd-column placements in the chunk of `paired` that fit this even-column path."""
     columns = np.int64(path)
     found = load(paired, (columns & 255) * CHUNK)
     for byte in range(1, MOST_QUEENS // 2):  # unrolled, since the bound is a constant
@@ -251,8 +266,8 @@ def partners(path: np.uint32, queens: int, paired: Array) -> Lanes:
 
 @subroutine
 def fill_table_rows(listed: Listed, rows: Array, sliced: Sliced, table: Array, scratch: Scratch) -> None:
-    """Count the pairs that share no diagonal. A cell cannot overflow: it holds at most 8! x 8! pairs."""
-    table[:] = 0
+    """Set each cell of `table` to the number of pairs of a `listed` and a `sliced` placement that share no diagonal."""
+    table[:] = 0  # a cell cannot overflow, because it counts at most 8! x 8! pairs
     find_diagonals(rows, listed, scratch)
     for first in range(0, len(listed.starts) - 1, SLOTS_IN_PASS):
         starts = listed.starts[first : first + SLOTS_IN_PASS + 1]
@@ -267,13 +282,16 @@ def fill_table_rows(listed: Listed, rows: Array, sliced: Sliced, table: Array, s
 
 @helper
 def _add_tile(queens: int, bounds: Array, table_rows: Array, table: Array, first_slot: int, scratch: Scratch) -> None:
-    """Match a chunk with the sifted placements of SEGMENT slots: all at once, or by runs if a byte overflows."""
+    """Add to the table the pairs that the current chunk makes with the sifted placements of SEGMENT slots.
+
+    `table_rows` has the table row of each byte of the chunk, and the slots begin at `first_slot`.
+    """
     longest = 0
     for slot in range(SEGMENT):
         longest = max(longest, bounds[slot + 1] - bounds[slot])
     done, at_once = 0, longest
     while done < longest:
-        if queens <= 2:  # a constant leaves `partners` no branch
+        if queens <= 2:  # with a constant number of queens, `partners` compiles without a branch
             fits = _count_pairs(2, bounds, done, at_once, scratch)
         elif queens <= 4:
             fits = _count_pairs(4, bounds, done, at_once, scratch)
@@ -282,7 +300,7 @@ def _add_tile(queens: int, bounds: Array, table_rows: Array, table: Array, first
         else:
             fits = _count_pairs(8, bounds, done, at_once, scratch)
         if not fits:
-            at_once = RUN
+            at_once = RUN  # a count overflowed its byte, so try again with so few placements that none can
             continue
         _transpose(scratch.tiles)
         for byte in range(np.uint64(len(table_rows))):
@@ -293,9 +311,10 @@ def _add_tile(queens: int, bounds: Array, table_rows: Array, table: Array, first
 
 @helper
 def _count_pairs(queens: int, bounds: Array, done: int, at_once: int, scratch: Scratch) -> bool:
-    """Fill a tile. False if a count has reached 255, and so may be too low.
+    """Fill a tile with the number of pairs for each slot and byte. Return False if a count may have overflowed.
 
-    Two placements at a time go through a carry-save adder, which halves the population counts.
+    In each slot, skip `done` placements and take up to `at_once`. They go through a carry-save adder two at a time,
+    which halves the number of population counts. A count stops at 255, so a count of 255 may be too low.
     """
     paths, paired, spare = scratch.sifted, scratch.paired, zero_chunk() ^ 255
     for slot in range(SEGMENT):
@@ -317,7 +336,10 @@ def _count_pairs(queens: int, bounds: Array, done: int, at_once: int, scratch: S
 
 @helper
 def _transpose(tiles: Array) -> None:
-    """Afterwards segment p of chunk i holds byte SEGMENT * p + i of every chunk. Four perfect shuffles do that."""
+    """Transpose the first tile by four perfect shuffles, so that the counts for one byte lie next to each other.
+
+    Afterwards, segment p (SEGMENT bytes) of chunk i holds what was byte SEGMENT * p + i of every chunk.
+    """
     for shuffle in range(4):
         source, target = shuffle % 2 * _TILE, (1 - shuffle % 2) * _TILE
         for chunk in range(SEGMENT // 2):

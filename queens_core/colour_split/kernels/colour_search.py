@@ -1,18 +1,19 @@
-"""Colour split: fill a colour's table by extending each odd-column placement into the even columns, in lanes.
+"""Fill a team's table by search: extend each odd-column placement into the even columns, many boards at once in lanes.
 
-A board holds the free squares of every row that is still empty, so it is dropped as soon as any row has none.
-With w even columns, its words are:
+A partial board holds the free squares of every row that is still empty, so it is dropped as soon as any row has none.
+With w even columns, a board consists of these 32-bit words:
 
                31        16 + w           16               0
-    head       | table row in | even columns | untried squares |    The upper half indexes the cell of the pass.
-               | the pass     | taken        | of this row     |
-    word 1     | free squares of the row     | free squares of |    Later words have the rows before those,
-               | before the last             | the last row    |    two to a word.
+    head       | table row in | even columns | untried squares |    The upper 16 bits are the index of the board's
+               | the pass     | taken        | of this row     |    cell in `Scratch.cells`.
+    word 1     | free squares of the row     | free squares of |    Later words hold the rows before these two,
+               | before the last             | the last row    |    two rows to a word.
 
-Level 0 stands for the listed placements that have yet to become boards, and level i for boards at even row i - 1.
+The search keeps a stack of boards for each level. Level 0 stands for the listed placements that are not yet loaded as
+boards. The boards at level i are about to place a queen in row i - 1 of `Rows.even`.
 
-A pass takes only a few rows of the table, so that its cells stay in the cache. From n=26, a search of all table rows
-at once would miss the cache at nearly every leaf, and take several times as long.
+The table is filled in passes. A pass searches only a few table rows, so that their cells stay in the cache. From n=26,
+a search of all table rows at once would miss the cache at nearly every leaf, and take several times as long.
 """
 
 from typing import NamedTuple
@@ -40,22 +41,24 @@ from queens_core.simd.vectors import (
     store,
 )
 
-LEVEL = (1 + HALF // 2) * CAPACITY
-MEMBER = HALF // IN_WORD * CAPACITY  # in a trail, after the words of the path
-CELL_BITS = 32  # a pass fits the cache as it is, so narrower cells with a carry measure slower
+LEVEL = (1 + HALF // 2) * CAPACITY  # the length of one level's stack: CAPACITY values for each word of a board
+MEMBER = HALF // IN_WORD * CAPACITY  # where a history has its index in the list: after the words of its path
+CELL_BITS = 32  # a pass already fits the cache, so narrower cells with a carry were measured to be slower
 _LOW = (1 << HALF) - 1
 _HIGH = _LOW << HALF
 
 
 class Scratch(NamedTuple):
+    """The working memory of the search."""
+
     width: int  # the number of even columns
     stacks: Array
-    sizes: Array
+    sizes: Array  # the number of boards at each level
     attacks: Array  # see `find_attacks`
-    root: Array  # the words of a vector of new boards, until it is known which of them live
-    leaves: Array
-    cells: Array  # of one pass, by the upper half of a head
-    most_leaves: int  # in a pass, for no cell to overflow
+    root: Array  # holds the words of a vector of new boards, until it is known which of the boards are kept
+    leaves: Array  # for each finished placement of a batch, the index of its cell
+    cells: Array  # the counts of one pass, indexed by the upper 16 bits of a head
+    most_leaves: int  # no cell can overflow in a pass that finds at most this many placements
 
 
 def new_stacks() -> Array:
@@ -77,9 +80,13 @@ def new_scratch(n: int) -> Scratch:
 
 @helper
 def find_attacks(rows: Array, scratch: Scratch) -> None:
-    """By level and word, two vectors for `_left_free`: factors, and the distances to the word's two rows.
+    """Fill `scratch.attacks` with what `_left_free` needs to find the squares that a new queen attacks in later rows.
 
-    The current row may still lie in the last word. With a factor of 0 and the greatest distance, its queen stays free.
+    Each level and word gets two vectors, with 16 bits for each of the word's two rows. For a row at distance d from the
+    queen's row, counted within the half, the first vector has the factor 1 | 1 << d and the second has d.
+
+    The last word may still contain the queen's own row. That row gets the factor 0 and the greatest distance, so the
+    queen's square stays free and the board is not dropped on account of that row.
     """
     last = len(rows) - 1
     for row in range(last):
@@ -96,12 +103,16 @@ def find_attacks(rows: Array, scratch: Scratch) -> None:
 
 @helper
 def table_rows_in_pass(scratch: Scratch) -> int:
+    """Return how many table rows one pass can fill: as many as a head has bits left to number."""
     return int(1 << HALF - scratch.width)
 
 
 @helper
 def begin(starts: Array, scratch: Scratch) -> None:
-    """Begin a pass. `starts` are those of its table rows in the list, and then their end."""
+    """Reset the stacks and the cells for a new pass.
+
+    `starts` has the index in the list at which each table row of the pass begins, and then the end of the last one.
+    """
     scratch.sizes[:] = 0
     scratch.sizes[0] = starts[-1] - starts[0]
     scratch.cells[: len(starts) - 1 << scratch.width] = 0
@@ -109,17 +120,23 @@ def begin(starts: Array, scratch: Scratch) -> None:
 
 @helper
 def _all_open(fewest: Lanes) -> Lanes:
+    """Return the lanes in which every row has a free square. `fewest` is the minimum of a board's words, by 16 bits."""
     return ((fewest & _LOW) != 0) & ((fewest & _HIGH) != 0)
 
 
 @helper
 def _free(rows: Array, row: int, left: Lanes, right: Lanes) -> Lanes:
+    """Return the open squares of a row that lie on none of the rising (`left`) or falling (`right`) diagonals."""
     return ((left >> rows[row, RISING] | right >> rows[row, FALLING]) ^ -1) & rows[row, SQUARES]
 
 
 @helper
 def load_listed(rows: Rows, paths: Array, starts: Array, scratch: Scratch, histories: Array | None) -> None:
-    """Work one batch of level 0."""
+    """Turn one batch of listed odd-column placements (level 0) into boards on the stack of level 1.
+
+    A placement is dropped if it leaves some row of the even quarter without a free square. If `histories` is given,
+    each board's index in the list is stored there.
+    """
     stacks, sizes, last = scratch.stacks, scratch.sizes, len(rows.even) - 1
     words, end, to = (last + 1) // 2, starts[0] + sizes[0], LEVEL + sizes[1]
     sizes[0] = max(0, sizes[0] - BATCH)
@@ -145,7 +162,10 @@ def load_listed(rows: Rows, paths: Array, starts: Array, scratch: Scratch, histo
 
 @helper
 def _left_free(rows: Lanes, queens: Lanes, attacks: Array, word: int) -> Lanes:
-    """`queens` has the queen's bit in both halves."""
+    """Return the free squares in one word of the boards, without the squares that the new queens attack.
+
+    `queens` has the bit of each lane's new queen twice, in the lower 16 bits and in the upper 16 bits.
+    """
     below_and_right = multiply_halves(queens, load(attacks, 2 * word * WIDTH))
     left = shift_halves_right(queens, load(attacks, (2 * word + 1) * WIDTH))
     return rows & ((below_and_right | left) ^ -1)
@@ -155,7 +175,7 @@ def _left_free(rows: Lanes, queens: Lanes, attacks: Array, word: int) -> Lanes:
 def _move_histories(
     histories: Array, row: int, queen: Lanes, at: int, stay: int, stays: Lanes, descend: int, descends: Lanes
 ) -> None:
-    """Move the boards' histories with them, and add the queen to those that descend."""
+    """Move the boards' histories to the boards' new places, and add the new queen to the path of each child."""
     for offset in range(0, MEMBER + 1, CAPACITY):
         if row // IN_WORD * CAPACITY < offset < MEMBER:
             continue
@@ -168,9 +188,13 @@ def _move_histories(
 
 @helper
 def step(scratch: Scratch, level: int, later: int, histories: Array | None) -> None:
-    """Work one batch of boards, which have `later` rows after the current one.
+    """Advance one batch of the boards at this level, by placing a queen on the lowest untried square of each.
 
-    `histories` lies like the stacks. It has each board's path in the even columns, and its index in the list.
+    `later` is the number of rows after the current one. A child goes to the next level if each of those rows still has
+    a free square. Its parent stays at this level if it has more squares to try.
+
+    `histories`, if given, has the same layout as the stacks. It holds each board's path in the even columns, and the
+    index in the list of the odd-column placement that the board came from.
     """
     stacks, sizes, words = scratch.stacks, scratch.sizes, (later + 1) // 2
     here, below = level * LEVEL, (level + 1) * LEVEL
@@ -206,7 +230,7 @@ def step(scratch: Scratch, level: int, later: int, histories: Array | None) -> N
 
 @helper
 def _count_last_row(scratch: Scratch, level: int) -> int:
-    """Add a batch of the last level to the cells, and return the number of its placements."""
+    """Finish one batch of boards in the last row: add 1 to a cell for each free square. Return the number added."""
     stacks, leaves, cells, size = scratch.stacks, scratch.leaves, scratch.cells, scratch.sizes[level]
     scratch.sizes[level] = batch_start(0, size)
     start, end, found = level * LEVEL + scratch.sizes[level], level * LEVEL + size, 0
@@ -229,7 +253,11 @@ def _count_last_row(scratch: Scratch, level: int) -> int:
 def fill_table_rows(
     rows: Rows, paths: Array, starts: Array, even_columns: Array, table_rows: Array, scratch: Scratch
 ) -> bool:
-    """Fill these rows of a table in one pass. False if a cell may have overflowed."""
+    """Fill a few rows of a table in one pass of the search. Return False if a cell may have overflowed.
+
+    `paths` lists the odd-column placements, and those for `table_rows[i]` lie from `starts[i]` to `starts[i + 1]`.
+    `even_columns` has the half of even columns for each cell of a table row.
+    """
     begin(starts, scratch)
     level, top, found, last = 0, 0, 0, len(rows.even)
     while top <= last:

@@ -1,4 +1,8 @@
-"""Count the solutions that a half turn leaves unchanged: each queen above the middle has a twin below it."""
+"""Count the solutions that a half turn (a 180-degree rotation) leaves unchanged.
+
+In such a solution, each queen above the middle has a twin on the opposite square below the middle. So the search
+chooses only the queens of the upper rows.
+"""
 
 import numpy as np
 
@@ -11,14 +15,20 @@ _COLUMNS, _RISING, _FALLING, _UNTRIED = range(4)
 
 
 def new_scratch() -> tuple[Array, Array]:
+    """Allocate the arrays `walk` and `board`, which are the working memory of `count_symmetric`."""
     return np.zeros((MAX_N // 2 + 1, 4), np.int64), np.zeros(MAX_N, np.int64)
 
 
 @kernel(PURPOSE)
 def count_symmetric(n: int, prefix: Array, walk: Array, board: Array) -> tuple[int, int]:
-    """How many such solutions begin with `prefix`, and how many of them a quarter turn leaves unchanged too."""
+    """Count the solutions that begin with `prefix` and that a rotation leaves unchanged.
+
+    Return two counts: one for the rotation by 180 degrees, and one for the rotation by 90 degrees. The first includes
+    the second.
+    """
     last, half = n - 1, n // 2
-    # On a long diagonal a queen would face its twin. With odd n, the centre holds the one queen that has none.
+    # The two main diagonals start as taken, because a queen there would attack its twin. For odd n the middle column
+    # does too, because the centre square holds the only queen that has no twin.
     columns, rising, falling = (n & 1) << half, 1 << last, 1 << last
     board[half] = half
     half_turn = quarter_turn = row = 0

@@ -1,4 +1,4 @@
-"""Colour split: list a colour's placements in the columns of one parity, grouped by the columns that they hold."""
+"""List the placements of a quarter (one colour's queens in the columns of one parity), grouped by their columns."""
 
 from typing import NamedTuple
 
@@ -9,30 +9,38 @@ from queens_core.simd.compiling import helper, subroutine
 from queens_core.simd.tiers import WIDTH
 from queens_core.simd.vectors import Array, Lanes, load, lowest_bit, ones, spread
 
-IN_WORD = 8  # queens in a word of a path
+IN_WORD = 8  # the number of queens in one 32-bit word of a path
 ANY_COLUMNS = -1
 _COLUMNS, _LEFT, _RIGHT, _UNTRIED, _PATH = range(5)
 
 
 class Listed(NamedTuple):
-    """A path has four bits for each queen: her column in its half. A ninth queen begins a second word.
+    """A list of placements, sorted by the slot of their columns. Each placement is stored as a path.
+
+    A path has four bits for each queen, which give the queen's column within the half. A ninth queen starts a second
+    word.
 
     31      28         8         4         0
     | queen 7 |  ...   | queen 1 | queen 0 |
     """
 
-    paths: Array  # by word, and then placement
-    starts: Array  # of each kept slot, and then the end
+    paths: Array  # indexed by word, and then by placement. A placement's index is called `member`.
+    starts: Array  # the index at which each kept slot begins, followed by the length of the list
 
 
 class Scratch(NamedTuple):
-    walk: Array
-    paths: Array  # before they are sorted
-    slots: Array
+    """The working memory of `list_placements`."""
+
+    walk: Array  # the state of the backtracking in each row
+    paths: Array  # the placements in the order in which they are found
+    slots: Array  # the slot of each of those placements
 
 
 def new_listed(entries: int, queens: int, room: int, slots: int) -> Listed:
-    """Room for several; see `listed_at`. A vector may be loaded from any placement on."""
+    """Allocate `entries` lists with room for `room` placements each. `listed_at` selects one of the lists.
+
+    Each list has one vector of padding, so that a whole vector can be loaded starting at any placement.
+    """
     words = 1 if queens <= IN_WORD else 2
     return Listed(np.empty((entries, words, room + WIDTH), np.uint32), np.empty((entries, slots + 1), np.int64))
 
@@ -48,14 +56,14 @@ def listed_at(several: Listed, entry: int) -> Listed:
 
 @helper
 def path_at(listed: Listed, member: int) -> np.int64:
-    """Both its words. Bits past those of its queens mean nothing."""
+    """Return both words of one placement's path as one integer. The bits beyond its last queen are meaningless."""
     paths, at = listed.paths, np.uint64(member)
     return np.int64(paths[0, at]) | np.int64(paths[len(paths) - 1, at]) << 4 * IN_WORD
 
 
 @helper
 def held_diagonals(rows: Array, paths: Array, at: int) -> tuple[Lanes, Lanes]:
-    """The rising and the falling diagonals of a vector of listed placements."""
+    """Return masks of the rising and of the falling diagonals that each placement holds, for a vector from `at` on."""
     rising = falling = spread(0)
     for first in range(0, len(rows), IN_WORD):
         path = load(paths, first // IN_WORD * paths.shape[1] + at)
@@ -68,7 +76,11 @@ def held_diagonals(rows: Array, paths: Array, at: int) -> tuple[Lanes, Lanes]:
 
 @subroutine
 def list_placements(rows: Array, within: int, slot_of: Array, listed: Listed, scratch: Scratch) -> bool:
-    """List the placements `within` these columns whose slot is kept. False if they do not fit."""
+    """Fill `listed` with the placements of one queen in each of `rows`. Return False if the list has too little room.
+
+    Only the columns in the half `within` are used. `slot_of` maps the columns of a placement to its slot, and a
+    placement is skipped if its slot is beyond those that `listed` keeps.
+    """
     paths, starts = listed
     kept = len(starts) - 1
     count = _find(rows, within, slot_of, kept, paths.shape[1] - WIDTH, scratch)
@@ -89,7 +101,10 @@ def list_placements(rows: Array, within: int, slot_of: Array, listed: Listed, sc
 
 @helper
 def _find(rows: Array, within: int, slot_of: Array, kept: int, room: int, scratch: Scratch) -> int:
-    """Put the placements in the scratch and return their number, or -1 if there are more than `room`."""
+    """Find by backtracking the placements whose slot is below `kept`, and put their paths and slots in `scratch`.
+
+    Return the number of placements, or -1 if they might not fit in `room`.
+    """
     walk, found, found_slots = scratch
     if len(rows) == 0:
         found[0], found_slots[0] = 0, slot_of[0]

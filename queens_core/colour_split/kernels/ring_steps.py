@@ -1,4 +1,4 @@
-"""Rings: the loop over the row sets of a ring. A team whose rows have only moved down keeps its table."""
+"""The kernel that loops over the row sets of rings. A team whose rows have only moved down keeps its table."""
 
 from typing import NamedTuple
 
@@ -10,32 +10,35 @@ from queens_core.problem import EVEN, MAX_N, ODD
 from queens_core.simd.compiling import helper, kernel
 from queens_core.simd.vectors import Array, lowest_bit
 
-NOTHING = -1  # in place of some rows
+NOTHING = -1  # stands for "none" in place of a mask of rows or an entry
 
 
 class RingTeam(NamedTuple):
-    """A team on n + 1 rows, where it is always white: a black team is taken one row down.
+    """A team on a board of n + 1 rows, where it is always white, because a black team is moved down by one row.
 
-    Its table has first the rows that are filled, and after them those that are reflections.
+    The table rows that are computed come first in its table. The table rows that are copied by reflection follow them.
     """
 
     team: Team
-    prepared: Array  # by column parity and entry: the half of rows that is prepared there
-    next_entry: Array  # by column parity: the entry that was prepared longest ago
-    filled: Array  # one number: the rows of its table, moved up as far as they stay white
-    reflected: Array  # for each table row that is a reflection, the table row that it reflects
+    prepared: Array  # for each column parity and entry, the half of rows that is prepared there
+    next_entry: Array  # for each column parity, the entry that was prepared longest ago and is replaced next
+    filled: Array  # one number: the rows for which the table is filled, moved up by the largest possible even distance
+    reflected: Array  # for each copied table row, the computed table row that it is copied from
 
 
 class RingWorkspace(NamedTuple):
-    teams: tuple[RingTeam, RingTeam]
-    reversed_slots: Array  # of even columns: where a reflection finds each cell
+    """All the arrays that the kernel needs for one band of rings."""
+
+    teams: tuple[RingTeam, RingTeam]  # the larger team and the smaller team
+    reversed_slots: Array  # for each slot of even columns, the slot of the reversed half
     cut: Cut
-    mirrors: Array  # all 1, as for any even n
+    mirrors: Array  # the weight of each slot of odd columns, which is always 1 for even n
     scratch: Scratch
 
 
 @helper
 def _half(rows: int, parity: int) -> int:
+    """Return the even or the odd half of a mask of up to MAX_N + 1 rows."""
     half = 0
     for bit in range(MAX_N // 2 + 1):
         half |= (rows >> 2 * bit + parity & 1) << bit
@@ -44,7 +47,10 @@ def _half(rows: int, parity: int) -> int:
 
 @helper
 def _entry_of(one: RingTeam, parity: int, rows: int, scratch: Scratch) -> int:
-    """Where this quarter is prepared for these rows, now if it was not before. NOTHING if it needs more room."""
+    """Return the entry in which a quarter is prepared for these rows, or NOTHING if preparing it needs more room.
+
+    If no entry has this half of the rows yet, the quarter is prepared now, in place of the oldest entry.
+    """
     half, entries = _half(rows, parity), len(one.team.quarters[parity].rows)
     for entry in range(entries):
         if one.prepared[parity, entry] == half:
@@ -56,6 +62,10 @@ def _entry_of(one: RingTeam, parity: int, rows: int, scratch: Scratch) -> int:
 
 @helper
 def _update_table(one: RingTeam, rows: int, workspace: RingWorkspace) -> int:
+    """Make the team's table hold the counts for these rows, and return a status from `teams`.
+
+    Nothing is done if the table was filled for rows that differ only by an even distance up or down.
+    """
     topmost = rows >> (lowest_bit(rows) & ~1) if rows else 0
     if one.filled[0] == topmost:
         return DONE
@@ -74,7 +84,11 @@ def _update_table(one: RingTeam, rows: int, workspace: RingWorkspace) -> int:
 
 @kernel("the counter of rings")
 def count(workspace: RingWorkspace, rows: Array, sums: Array) -> int:
-    """Find the sum of each step, whose `rows` are those of both teams. Unless that is DONE, the workspace is spoilt."""
+    """Write the sum of each row set to `sums`. Return DONE, NO_ROOM or an overflow status.
+
+    `rows[step]` has the rows of the larger team and of the smaller team, as `ring_terms.team_rows` gives them. After
+    any status but DONE, the workspace must not be used again.
+    """
     for step in range(len(sums)):
         for team in range(2):
             outcome: int = _update_table(workspace.teams[team], rows[step, team], workspace)

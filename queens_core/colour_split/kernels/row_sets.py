@@ -1,4 +1,4 @@
-"""Colour split: the loop over a band's row sets. For each it fills both colours' tables, and joins them."""
+"""The kernels that loop over a band's row sets. For each row set they fill both teams' tables and join them."""
 
 from typing import NamedTuple
 
@@ -21,22 +21,27 @@ from queens_core.simd.vectors import Array
 
 
 class Workspace(NamedTuple):
-    odd_rows: Array
-    cuts: Array  # the fields of a Cut, for each odd half
+    """All the arrays that the kernels need for one band."""
+
+    odd_rows: Array  # the band's odd halves of white's rows
+    cuts: Array  # for each of those odd halves, the fields of a Cut
     mirrors: Array  # the weight of each slot of odd columns
-    # By colour. A quarter in odd rows has an entry for each odd half, and one in even rows has one.
+    # Indexed by colour. A quarter in odd rows has an entry for each odd half. A quarter in even rows has one entry.
     teams: tuple[Team, Team]
     scratch: Scratch
 
 
 class Units(NamedTuple):
-    even_rows: Array
-    weights: Array  # by unit and odd half. A row set of weight 0 is passed over.
-    sums: Array  # the result, likewise
+    """The input and the output of one kernel call."""
+
+    even_rows: Array  # for each unit, the even half of white's rows
+    weights: Array  # each row set's weight, indexed by unit and odd half. A row set of weight 0 is skipped.
+    sums: Array  # the result: each row set's sum, not yet multiplied by its weight, with the same indices
 
 
 @helper
 def _prepare_both(workspace: Workspace, row_parity: int, white_rows: int, entry: int) -> bool:
+    """Prepare each colour's quarter in the rows of one parity, given white's half. Return False if room runs out."""
     for colour in range(2):
         held_rows = white_rows if colour == WHITE else ~white_rows
         if not prepare(workspace.teams[colour], colour ^ row_parity, held_rows, entry, workspace.scratch):
@@ -46,11 +51,13 @@ def _prepare_both(workspace: Workspace, row_parity: int, white_rows: int, entry:
 
 @helper
 def _entries(colour: int, odd_half: int) -> Entries:
+    """Return the entries that hold a colour's two quarters, for the band's odd half with this index."""
     return Entries(0, odd_half) if colour == WHITE else Entries(odd_half, 0)
 
 
 @helper
 def _work(workspace: Workspace, is_new: bool, units: Units, out: square_counts.SquareCounts | None) -> int:
+    """Do the work of `count`, or that of `count_by_square` if `out` is given. Return a status from `teams`."""
     teams, scratch = workspace.teams, workspace.scratch
     if is_new:
         for odd_half in range(len(workspace.odd_rows)):
@@ -81,12 +88,15 @@ def _work(workspace: Workspace, is_new: bool, units: Units, out: square_counts.S
 
 @kernel(PURPOSE)
 def count(workspace: Workspace, is_new: bool, units: Units) -> int:
-    """Find the sums of these units. A workspace that `is_new` has yet to prepare its odd halves."""
+    """Write the sum of each row set of these units to `units.sums`. Return DONE, NO_ROOM or an overflow status.
+
+    `is_new` must be true in the first call on a workspace, so that the band's odd halves are prepared.
+    """
     return _work(workspace, is_new, units, None)
 
 
 @kernel("the counter of squares")
 def count_by_square(workspace: Workspace, is_new: bool, units: Units, out: square_counts.SquareCounts) -> int:
-    """As `count`, and also find the weighted solutions on each square."""
+    """Do what `count` does, and also set `out.squares` to the weighted number of solutions on each square."""
     out.squares[:] = 0
     return _work(workspace, is_new, units, out)

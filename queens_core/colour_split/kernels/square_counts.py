@@ -1,4 +1,9 @@
-"""Colour split: the solutions on each square. A placement of one colour gives its weight to each of its squares."""
+"""Count the solutions that have a queen on each square, once both teams' tables are filled for a row set.
+
+A placement of one team is part of as many solutions as it has partners, that is, placements of the other team on the
+remaining columns. That number, times the symmetry weights, is the placement's weight. Each placement is visited once
+more, and its weight is added ("credited") to the square of each of its queens.
+"""
 
 from typing import NamedTuple
 
@@ -36,23 +41,25 @@ from queens_core.simd.vectors import (
     where,
 )
 
-_AT_ONCE = 4  # bytes are listed this many at a time, so that the loop seldom branches
+_AT_ONCE = 4  # `_list_hits` lists this many bytes at a time, so that its loop seldom branches
 
 
 class SquareCounts(NamedTuple):
-    squares: Array  # the result, by row and column
-    weights: Array  # in the form of a table: what one placement in each cell is worth
-    quarters: Array  # one colour's counts, by the parity of the columns and the row and column in the halves
+    """The counts for each square, and the working memory for finding them."""
+
+    squares: Array  # the result, indexed by row and column
+    weights: Array  # shaped like a table: the weight of one placement in each cell
+    quarters: Array  # one team's counts, indexed by column % 2, row // 2 and column // 2
     histories: Array  # see `colour_search.step`
-    leaves: Array  # where the finished placements that have a weight lie on the stacks, and their weights
-    of_bytes: Array  # the count of each value of each byte of an even-column path
-    of_listed: Array  # the count of each odd-column placement in a search, and of each sifted one in the bit slices
-    of_sliced: Array  # the count of each bit
-    found: Array  # the partners of a run of placements
-    found_strips: Array  # the same memory
-    hits: Array  # the bytes of `found` that are not zero
-    chunk_weights: Array  # for each byte of a chunk
-    weighted: Array  # a chunk that is 255 where those are not zero
+    leaves: Array  # the stack positions of the finished placements of weight above 0, and their weights
+    of_bytes: Array  # the summed weights for each value of each byte (two queens) of an even-column path
+    of_listed: Array  # the summed weights for each odd-column placement (search) or sifted placement (bit slices)
+    of_sliced: Array  # the summed weights for each bit of the bitmaps, that is, for each odd-column placement
+    found: Array  # for each of up to RUN even-column placements, a chunk of the odd-column placements that fit it
+    found_strips: Array  # the memory of `found` as int8, from which `load` reads STRIP bytes at a time
+    hits: Array  # the indices of the bytes of `found` that are not zero
+    chunk_weights: Array  # the weight for each byte of the current chunk, in the current slot
+    weighted: Array  # a chunk that is 255 where `chunk_weights` is not zero, and 0 elsewhere
 
 
 def new_square_counts(n: int, table_shape: tuple[int, int], room: int, chunks: int) -> SquareCounts:
@@ -76,7 +83,7 @@ def new_square_counts(n: int, table_shape: tuple[int, int], room: int, chunks: i
 
 @helper
 def weigh(other: Table, mirrors: Array, cut: Cut, weights: Array) -> None:
-    """A placement is worth its partners of the other colour, weighted as `tables.join` weighs them."""
+    """Set each cell of `weights` to the other team's cell, times the weight that `tables.join` gives to that cell."""
     weights[:] = 0
     for odd in range(cut.odd_kept):
         table_row, others, mirror = weights[odd], other.cells[other.table_rows[odd]], mirrors[odd]
@@ -88,6 +95,7 @@ def weigh(other: Table, mirrors: Array, cut: Cut, weights: Array) -> None:
 
 @helper
 def add_quarters(colour: int, row_weight: int, out: SquareCounts) -> None:
+    """Add one team's counts from `out.quarters` to `out.squares`, multiplied by the weight of the row set."""
     n = len(out.squares)
     for row in range(n):
         for column in range((row + colour) % 2, n, 2):
@@ -98,7 +106,11 @@ def add_quarters(colour: int, row_weight: int, out: SquareCounts) -> None:
 def by_search(
     rows: Rows, listed: Listed, even_columns: Array, weights: Array, scratch: colour_search.Scratch, out: SquareCounts
 ) -> None:
-    """A pass as in `fill_table_rows`, with weights in its cells. The even quarter's counts go to `of_bytes`."""
+    """Run one pass of the search, and credit the weight of each finished placement to its queens.
+
+    The pass is like that of `colour_search.fill_table_rows`, but its cells hold weights instead of counts. The odd
+    quarter's sums go to `out.quarters`. The even quarter's sums go to `out.of_bytes`, for `credit_bytes` to move.
+    """
     paths, starts = listed
     colour_search.begin(starts, scratch)
     for table_row in range(len(weights)):
@@ -120,7 +132,10 @@ def by_search(
 
 @helper
 def _credit_leaves(queens: int, scratch: colour_search.Scratch, out: SquareCounts) -> None:
-    """Take the finished placements off the stacks. About half of them have no partner."""
+    """Take the finished placements off the stacks, and add their weights to `out.of_listed` and `out.of_bytes`.
+
+    About half of the placements have no partner, so those of weight 0 are filtered out first.
+    """
     first, found = (queens + 1) * LEVEL, 0
     for leaf in range(np.uint64(first), np.uint64(first + scratch.sizes[queens + 1])):
         weight = scratch.cells[np.uint64(scratch.stacks[leaf] >> HALF)]
@@ -140,7 +155,7 @@ def _credit_leaves(queens: int, scratch: colour_search.Scratch, out: SquareCount
 
 @helper
 def credit_bytes(even_rows: Array, out: SquareCounts) -> None:
-    """Once all passes are done, move the counts in `of_bytes` to their squares."""
+    """Add the sums in `out.of_bytes` to their squares in `out.quarters`. Call this once, after the last pass."""
     width = len(out.squares) - len(out.squares) // 2
     for level in range(len(even_rows)):
         counts = out.quarters[EVEN, even_rows[level, ROW]]
@@ -159,7 +174,11 @@ def by_slices(
     scratch: bit_slices.Scratch,
     out: SquareCounts,
 ) -> None:
-    """Few pairs of placements fit together, so visit each that does. `lists` are by the parity of their columns."""
+    """Credit the weight of each of a team's placements to its squares in `out.quarters`, using bit slices.
+
+    Few pairs of an even-column and an odd-column placement fit together, so each pair that fits is visited. `lists` has
+    the even quarter's list and then the odd quarter's list.
+    """
     even, odd = lists
     chunks = sliced.batches[sliced.batch_count[0], FIRST_CHUNK]
     out.of_sliced[: chunks * CHUNK * 8] = 0
@@ -179,14 +198,17 @@ def by_slices(
             for member in range(scratch.bounds[-1]):
                 _credit(rows.even, np.int64(scratch.sifted[member]), out.of_listed[member], out.quarters[EVEN])
     for bit in range(chunks * CHUNK * 8):
-        if out.of_sliced[bit]:  # so it is in use
+        if out.of_sliced[bit]:  # only a bit that stands for a placement can have a sum
             path = path_at(odd, sliced.members[bit >> 3] + (bit & 7))
             _credit(rows.odd, path, out.of_sliced[bit], out.quarters[ODD])
 
 
 @helper
 def _match_slot(queens: int, slot: int, of_chunk: Array, scratch: bit_slices.Scratch, out: SquareCounts) -> None:
-    """Match a slot's sifted placements with the paired chunk. About half of its bytes weigh nothing."""
+    """Match one slot's sifted placements against the current chunk, and credit both sides of each pair that fits.
+
+    About half of the chunk's bytes have the weight 0, so those bytes are masked out first.
+    """
     for byte in range(0, CHUNK, WIDTH):
         some = load(out.chunk_weights, byte)
         store(out.weighted, byte, where(some != 0, spread(255), some))
@@ -201,6 +223,7 @@ def _match_slot(queens: int, slot: int, of_chunk: Array, scratch: bit_slices.Scr
 
 @helper
 def _list_hits(members: int, out: SquareCounts) -> int:
+    """List in `out.hits` the nonzero bytes of the first `members` chunks of `out.found`, and return their number."""
     hits = 0
     for first in range(0, members * CHUNK, STRIP):
         bytes_left = mask_bits(load(out.found_strips, first) != 0)
@@ -217,6 +240,10 @@ def _list_hits(members: int, out: SquareCounts) -> int:
 
 @helper
 def _visit_pairs(hits: int, of_members: Array, of_chunk: Array, out: SquareCounts) -> None:
+    """Add the weight of each pair in the listed bytes of `out.found` to the sums of both its placements.
+
+    `of_members` has the sums of the even-column placements, and `of_chunk` has those of the odd-column placements.
+    """
     for index in range(np.uint64(hits)):
         hit = np.uint64(out.hits[index])
         bits, byte = np.int64(out.found[hit]), hit % np.uint64(CHUNK)
@@ -227,6 +254,7 @@ def _visit_pairs(hits: int, of_members: Array, of_chunk: Array, out: SquareCount
 
 @helper
 def _credit(rows: Array, path: np.int64, count: int, quarter: Array) -> None:
+    """Add `count` to the square of each queen of one path, in the counts of a quarter."""
     for level in range(len(rows)):
         quarter[np.uint64(rows[level, ROW]), np.uint64(path & 15)] += count
         path >>= 4

@@ -1,4 +1,4 @@
-"""Colour split: the rows that a colour has, the table of its placements, and the join of two tables."""
+"""The types that describe a team's rows and its table, and the join, which multiplies two tables and sums the cells."""
 
 from typing import NamedTuple
 
@@ -7,26 +7,33 @@ import numpy as np
 from queens_core.simd.compiling import helper
 from queens_core.simd.vectors import Array
 
-# A row: its open squares, how far the first lies along each family of diagonals, and its number in its half.
+# The kernels describe a row of a quarter by FIELDS numbers. SQUARES is its open squares, as a half. RISING and FALLING
+# are the numbers of the two diagonals through the half's first column, so bit i of the half lies on the diagonals
+# RISING + i and FALLING + i. ROW is the row's index within its own half.
 SQUARES, RISING, FALLING, ROW, FIELDS = range(5)
-HALF = 16  # bits for the columns of one half
-PURPOSE = "the counter"
+HALF = 16  # the most bits that a half of the columns can have
+PURPOSE = "the counter"  # what the kernel is called in messages about compiling
 
 
 class Rows(NamedTuple):
-    """Those where a colour has its queens in even columns, and those where it has them in odd ones."""
+    """A team's rows: `even` has the rows whose queens stand in even columns, and `odd` has those for odd columns."""
 
     even: Array
     odd: Array
 
 
 class Table(NamedTuple):
+    """The number of a team's placements for each set of columns."""
+
     cells: Array  # a table row has a cell for each slot of even columns
     table_rows: Array  # the table row of each slot of odd columns
 
 
 class Cut(NamedTuple):
-    """How many slots have a key that reaches that of the row set, and how many one above it."""
+    """The part of a table that one row set needs, as numbers of leading slots of odd columns and of even columns.
+
+    The `kept` slots have a key at or above the key of the row set. The `above` slots have a key strictly above it.
+    """
 
     odd_kept: int
     odd_above: int
@@ -36,7 +43,10 @@ class Cut(NamedTuple):
 
 @helper
 def _dot(whites: Array, blacks: Array, start: int, stop: int) -> tuple[np.int64, np.int64]:
-    """A sum of products, and a word with every bit that any product has."""
+    """Return the sum of `whites[i] * blacks[i]` from `start` to `stop`, and a word that shows how large a product got.
+
+    That word is the bitwise OR of all the products, shifted right by one so that it is never negative.
+    """
     total = bits = np.uint64(0)
     for slot in range(np.uint64(start), np.uint64(stop)):
         pairs = np.uint64(whites[slot]) * np.uint64(blacks[slot])
@@ -46,9 +56,13 @@ def _dot(whites: Array, blacks: Array, start: int, stop: int) -> tuple[np.int64,
 
 @helper
 def join(white: Table, black: Table, mirrors: Array, cut: Cut) -> int:
-    """The sum of white x black over the kept slots, doubled where both keys are above the threshold.
+    """Return the weighted sum of white's cell times black's cell over the kept slots, or -1 if it might overflow.
 
-    Returns -1 rather than overflow: products under 2^44, 2^14 slots and a weight of 4 keep a row under 2^60.
+    A product counts twice if both its slots are among the cut's `above` slots. It is also multiplied by the entry of
+    `mirrors` for its slot of odd columns.
+
+    The overflow is tested after each table row. With products under 2^44, at most 2^14 slots and a weight of at most 4,
+    one table row adds less than 2^60.
     """
     total = 0
     for slot in range(cut.odd_kept):

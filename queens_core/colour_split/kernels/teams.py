@@ -1,4 +1,8 @@
-"""Colour split: a team is the queens of one colour. Prepare the two quarters of it, and then fill its table."""
+"""Prepare the two quarters of a team (the queens of one colour), and then fill the team's table.
+
+To prepare a quarter is to pick out its rows and, where they are needed, to list its placements and build its bitmaps.
+This depends on only one half of the row set, so a prepared quarter serves many row sets.
+"""
 
 from typing import NamedTuple
 
@@ -10,33 +14,36 @@ from queens_core.problem import EVEN, ODD
 from queens_core.simd.compiling import helper, subroutine
 from queens_core.simd.vectors import Array
 
-DONE, NO_ROOM, CELL_OVERFLOW, SUM_OVERFLOW = range(4)
+DONE, NO_ROOM, CELL_OVERFLOW, SUM_OVERFLOW = range(4)  # the status that a kernel returns
 
 
 class Quarter(NamedTuple):
-    """A team's queens in the columns of one parity. Their rows lie in one half of the row set.
+    """A team's queens in the columns of one parity. Their rows all lie in one half of the team's rows.
 
-    It keeps several halves prepared, each in an entry of its own. One that keeps no list has one entry in `listed`.
+    A quarter can be prepared for several halves of rows at once, and the storage for each is called an entry. A quarter
+    that keeps no list has only one entry in `listed`.
     """
 
-    geometry: Array  # every row of that half
-    columns: Array  # by slot, for those that are wanted
-    slot_of: Array  # past those, for any other set of columns
-    rows: Array  # by entry
-    keeps_list: bool  # if not, the search lists the odd quarter a table row at a time, and the even quarter never
+    geometry: Array  # every row that the quarter may hold, with the fields that `tables` defines
+    columns: Array  # the half of columns for each slot that is wanted
+    slot_of: Array  # the slot of each half of columns, or len(columns) for a half that is not wanted
+    rows: Array  # for each entry, the rows of `geometry` that the quarter holds
+    keeps_list: bool  # if False, the odd quarter is listed one table row at a time, and the even quarter never
     listed: Listed
 
 
 class Team(NamedTuple):
-    by_slices: bool
-    shared_queens: int  # of a batch of the bit slices
-    quarters: tuple[Quarter, Quarter]  # by the parity of their columns
-    sliced: Sliced  # the odd quarter's list, with the same entries
+    """The queens of one colour: their two quarters, their table, and the way in which the table is filled."""
+
+    by_slices: bool  # True for `bit_slices`, False for `colour_search`
+    shared_queens: int  # for bit slices, how many queens the placements of one batch have in common
+    quarters: tuple[Quarter, Quarter]  # indexed by the parity of their columns
+    sliced: Sliced  # the odd quarter's lists as bitmaps, one for each of its entries
     table: Table
 
 
 class Entries(NamedTuple):
-    """Where the two quarters of one row set are prepared."""
+    """The entries in which a team's even quarter and odd quarter are prepared for one row set."""
 
     even: int
     odd: int
@@ -50,7 +57,7 @@ class Scratch(NamedTuple):
 
 @subroutine
 def prepare(team: Team, column_parity: int, held_rows: int, entry: int, scratch: Scratch) -> bool:
-    """Make a quarter ready for this half of rows. False if it needs more room."""
+    """Prepare one quarter for the half of rows `held_rows`, in this entry. Return False if it needs more room."""
     quarter = team.quarters[column_parity]
     rows, found = quarter.rows[entry], 0
     for row in range(len(quarter.geometry)):
@@ -76,6 +83,7 @@ def _rows(team: Team, entries: Entries) -> Rows:
 
 @helper
 def _listed(quarter: Quarter, entry: int) -> Listed:
+    """Return the quarter's list for this entry, or its only list if it does not keep one for each entry."""
     listed: Listed = listed_at(quarter.listed, entry if quarter.keeps_list else 0)
     return listed
 
@@ -84,7 +92,10 @@ def _listed(quarter: Quarter, entry: int) -> Listed:
 def _search(
     team: Team, entries: Entries, table_rows: int, scratch: Scratch, out: square_counts.SquareCounts | None
 ) -> int:
-    """Search the first table rows, a pass at a time: for the team's table, or else for its squares."""
+    """Run the search over the first `table_rows` rows of the table, one pass at a time, and return a status.
+
+    Without `out`, the search fills the team's table. With `out`, it adds up the counts for the team's squares instead.
+    """
     (even, odd), rows, listed = team.quarters, _rows(team, entries), _listed(team.quarters[ODD], entries.odd)
     at_once = colour_search.table_rows_in_pass(scratch.searching) if odd.keeps_list else 1
     colour_search.find_attacks(rows.even, scratch.searching)
@@ -103,9 +114,12 @@ def _search(
 
 @subroutine
 def fill(team: Team, entries: Entries, table_rows: int, scratch: Scratch) -> int:
-    """Fill at least the first table rows of the team's table, once both its quarters are prepared."""
+    """Fill at least the first `table_rows` rows of the team's table. Return DONE, NO_ROOM or CELL_OVERFLOW.
+
+    Both of the team's quarters must already be prepared, in `entries`.
+    """
     rows = _rows(team, entries)
-    if len(rows.even) == 0:  # then it has no queen in an odd column either
+    if len(rows.even) == 0:  # then the team has no queens in odd columns either, so its only placement is empty
         team.table.cells[:] = 1
     elif team.by_slices:
         listed, cells = _listed(team.quarters[EVEN], entries.even), team.table.cells[: len(team.quarters[ODD].columns)]
@@ -119,7 +133,10 @@ def fill(team: Team, entries: Entries, table_rows: int, scratch: Scratch) -> int
 def count_squares(
     team: Team, entries: Entries, table_rows: int, scratch: Scratch, out: square_counts.SquareCounts
 ) -> None:
-    """Add the weights in `out` to the squares of the team's placements."""
+    """Set `out.quarters` to the sum, for each square, of the weights of the team's placements that use the square.
+
+    The weight of a placement is its cell in `out.weights`. `fill` must have succeeded for the same entries.
+    """
     rows = _rows(team, entries)
     out.quarters[:] = 0
     if team.by_slices:
@@ -127,5 +144,5 @@ def count_squares(
         square_counts.by_slices(rows, lists, sliced_at(team.sliced, entries.odd), out.weights, scratch.slicing, out)
     elif len(rows.even) > 0:
         out.of_bytes[: (len(rows.even) + 1) // 2] = 0
-        _search(team, entries, table_rows, scratch, out)  # it has room, since `fill` had
+        _search(team, entries, table_rows, scratch, out)  # this cannot run out of room, because `fill` did not
         square_counts.credit_bytes(rows.even, out)
