@@ -103,7 +103,7 @@ def test_a_merge_is_interrupted_repeated_and_added_to(shards, plain, tmp_path, c
         patch.setattr(merging.Ledger, "add", lambda ledger, record: record.task % 3 and interrupt())
         merge(shards, out, client)
     assert not status(out).complete
-    assert merge([*shards, shards[0], out], out, client).complete  # as a glob would name them
+    assert merge([*shards, shards[0], out], out, client).complete  # a glob may repeat a source, or include `out`
     assert hashes(out / "data") == plain and len(journal_records(out)) == 9
     before = hashes(out)
     assert merge(shards, out, client).complete and hashes(out) == before

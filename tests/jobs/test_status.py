@@ -1,4 +1,4 @@
-"""How far a run is, or its shards together; and the progress of a live one. Journals have their times set here."""
+"""Test `status` for a run and for a job's shards, and the progress display. The tests set the times in the journals."""
 
 import json
 import os
@@ -21,7 +21,7 @@ from support import BIN, ROOT, hashes, journal_records, python, queens, queens_j
 
 
 def unfinished(finished, folder, times):
-    """A copy with only its first tasks done. `times` has the seconds of each, and the run's time when it ended."""
+    """Copy a run with only its first tasks done. `times` gives each task's duration and the run's clock at its end."""
     run = shutil.copytree(finished, folder)
     records = sorted(journal_records(run), key=lambda record: record["task"])
     first, *others = run.glob("_journal/*")
@@ -61,7 +61,7 @@ def test_merged_shards_leave_the_rest_of_the_work_for_one_core(finished_run, cli
 
 @pytest.fixture
 def shards(finished_run, tmp_path):
-    """Of 6, the first and the fifth are finished and the second is half done. Others have left only litter."""
+    """Make a job of 6 shards, where shards 1 and 5 are finished, shard 2 is half done, and no other has a plan."""
     folder = tmp_path / "shards"
     for number in (1, 5):
         shutil.copytree(finished_run(10, count, tasks=12, shard=(number, 6)), folder / f"shard-{number}")

@@ -1,1 +1,1 @@
-"""Getting tasks done on Dask."""
+"""Run tasks on Dask: the driver, the code that runs on workers, progress, `merge` and `status`."""

@@ -1,4 +1,4 @@
-"""Work through a plan. `stored_driver` adds all that a run directory needs."""
+"""The driver's main loop, which runs the tasks of a plan. `stored_driver` adds the handling of a run directory."""
 
 from __future__ import annotations
 
@@ -27,12 +27,15 @@ _log = logging.getLogger("queens")
 
 
 def run_unstored(job: Job, cluster: Cluster | None, options: RunOptions) -> Summary:
-    """With no cluster, the job is one task in this process."""
+    """Run a counting job without writing any files, and return its summary.
+
+    If `cluster` is None, the job runs as a single task in this process.
+    """
     method = method_of(job)
     if cluster is None:
         job = replace(job, tasks=1)
     elif options.could_be_stored and method.seconds(job) > _LONG_SECONDS:
-        _log.warning("This count will not be resumable. To be able to resume it, give it a folder with --out.")
+        _log.warning("This count will not be resumable. To be able to resume it, give it a directory with --out.")
     ledger = Ledger(method.cut(job))
     with connect(cluster, None, options.progress, method.memory(ledger.plan)) as executor:
         work(executor, ledger, partial(perform, options.engine), lambda records: None)
@@ -46,17 +49,18 @@ def work(
     do_task: Callable[[str | None, Task], TaskRecord],
     keep: Callable[[list[TaskRecord]], None],
 ) -> None:
-    """Do the tasks that the ledger lacks, and pass their records to it and to `keep`.
+    """Run every task that the ledger does not yet list as done, and add each task's record to the ledger.
 
-    `do_task` takes the channel on which to report progress, if any, and the task.
+    `do_task(channel, task)` runs one task. `channel` is the id under which the task reports progress, or None for no
+    reports. `keep` is called often with the list of new records, which may be empty, so that the caller can save them.
     """
     channel, progress = watch_progress(executor, ledger)
-    before, began = ledger.seconds, inf
+    earlier_seconds, began = ledger.seconds, inf
     for arrived in executor.arrivals(partial(do_task, channel), map(ledger.plan.task, ledger.missing()), progress):
-        # The clock runs from the first task's work, so it leaves out queueing, starting up and loading the kernels.
+        # The clock starts when the first task began to compute, so it omits queueing, start-up and kernel loading.
         now = time.monotonic()
         began = min([began, *(now - record.seconds for record in arrived)])
-        records = [replace(record, elapsed=round(before + now - began, 3)) for record in arrived]
+        records = [replace(record, elapsed=round(earlier_seconds + now - began, 3)) for record in arrived]
         for record in records:
             ledger.add(record)
         keep(records)

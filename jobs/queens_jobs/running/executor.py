@@ -1,4 +1,4 @@
-"""Connect, check the workers, run calls and show progress: the one path that every command's work takes."""
+"""Connect to a cluster, check its workers, run calls and show progress. Every command runs its work this way."""
 
 from __future__ import annotations
 
@@ -24,36 +24,46 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Executor:
-    connection: Connection | None  # None: calls run one after another in this process
-    marker: Marker | None
+    """Calls a function on many items, either on a Dask cluster or in this process. `connect` creates an executor."""
+
+    connection: Connection | None  # if None, the calls run one after another in this process
+    marker: Marker | None  # a file that a worker must be able to see before it makes a call
     shows_progress: bool
-    cleanup: ExitStack  # cancels the calls of a loop that ends early
+    cleanup: ExitStack  # cancels the remaining calls if the caller stops iterating early
 
     def arrivals(
         self, function: Callable[[Item], Result], items: Iterable[Item], progress: int | Callable[[], Progress]
     ) -> Iterator[list[Result]]:
-        """Call `function` on each item, and yield the results in any order: many times a second, so often none.
+        """Call `function` on each item, and yield lists of the results as they arrive, in any order.
 
-        `progress` is the number of items, or else tells how far the work is.
+        On a cluster, a list is yielded many times a second, so it is often empty. `progress` feeds the progress
+        display: it is either the number of items, or a function that returns the current progress.
         """
         return self.cleanup.enter_context(closing(self._arrivals(function, items, progress)))
 
     def results(self, function: Callable[[Item], Result], items: Iterable[Item], count: int) -> Iterator[Result]:
-        """One for each of the `count` items, in any order."""
+        """Call `function` on each item, and yield the results one by one, in any order.
+
+        `count` is the number of items, and is used only to show progress.
+        """
         return chain.from_iterable(self.arrivals(function, items, count))
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        """All the results, in the order of the items."""
+        """Call `function` on each item, and return a list of the results in the order of the items."""
         return list(self.in_order(function, items, len(items)))
 
     def in_order(self, function: Callable[[Item], Result], items: Iterable[Item], count: int = 0) -> Iterator[Result]:
-        """The results in the order of the items, each as soon as it can be given. `count` is for the progress."""
-        early, due = {}, 0
+        """Call `function` on each item, and yield the results in the order of the items.
+
+        Each result is yielded as soon as all earlier results have arrived. `count` is the number of items, and is used
+        only to show progress.
+        """
+        early, next_index = {}, 0
         for index, result in self.results(partial(_with_index, function), starmap(_Indexed, enumerate(items)), count):
             early[index] = result
-            while due in early:
-                yield early.pop(due)
-                due += 1
+            while next_index in early:
+                yield early.pop(next_index)
+                next_index += 1
 
     def _arrivals(
         self, function: Callable[[Item], Result], items: Iterable[Item], progress: int | Callable[[], Progress]
@@ -75,6 +85,8 @@ class Executor:
 
 @dataclass(frozen=True)
 class _Indexed(Generic[Item]):
+    """An item with its position in the input. Its `str` names the call in an error message."""
+
     index: int
     item: Item
 
@@ -88,7 +100,11 @@ def _with_index(function: Callable[[Item], Result], indexed: _Indexed[Item]) -> 
 
 @contextmanager
 def connect(cluster: Cluster | None, marker: Marker | None, progress: bool, memory: int = 0) -> Iterator[Executor]:
-    """An executor whose workers have this release, see the marker, and have `memory` bytes for each thread."""
+    """Connect to the cluster, check its workers, and yield an executor that runs calls on them.
+
+    The workers must run the driver's release, be able to see the `marker` file, and have `memory` bytes for each
+    thread. If `cluster` is None, the executor runs the calls in this process and shows no progress.
+    """
     if cluster is None:
         yield Executor(None, marker, False, ExitStack())
         return

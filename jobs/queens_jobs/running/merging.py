@@ -1,4 +1,4 @@
-"""Make one run of several that share a plan. The sources are only read."""
+"""Merge several runs of the same plan, such as the shards of a job, into one run. The source runs are only read."""
 
 import logging
 from collections import defaultdict
@@ -28,13 +28,15 @@ _log = logging.getLogger("queens")
 
 
 class _Copy(NamedTuple):
+    """One source run's result for a task: the run's store, and the task's record in that run."""
+
     source: Store
     record: TaskRecord
 
 
 @dataclass(frozen=True)
 class _MergeTask:
-    """One task, and each source that has done it."""
+    """The work of merging one task: the task's index, and the result of each source run that finished the task."""
 
     task: int
     copies: list[_Copy]
@@ -44,26 +46,37 @@ class _MergeTask:
 
 
 class _Damage(NamedTuple):
+    """A task whose part is missing or corrupt in one source run, with a message that says so."""
+
     task: int
     message: str
 
 
 class _Outcome(NamedTuple):
-    record: TaskRecord | None  # None if no source's part is sound
+    """The result of merging one task: the record of the copy that was used, and the damaged copies found on the way."""
+
+    record: TaskRecord | None  # None if the part is damaged in every source
     damage: list[_Damage]
 
 
 @dataclass
 class _Sources:
+    """What is known about the source runs: their plans, the copies of each task by index, and the damage found."""
+
     plans: dict[Store, Plan]
     copies: dict[int, list[_Copy]] = field(default_factory=lambda: defaultdict(list))
     damage: list[_Damage] = field(default_factory=list)
 
 
 def merge(stores: Sequence[Store], out: Store, cluster: Cluster, progress: bool) -> Merged:
+    """Merge the finished tasks of the runs in `stores` into the run `out`, and report what is missing or damaged.
+
+    Tasks that `out` already holds are kept, so an interrupted merge can be repeated. The manifest is written only once
+    every task of the plan is present.
+    """
     sources = _read_sources(stores, out)
     ledger = _earlier_work(out, sources)
-    if ledger and out not in stores:  # what was merged before must agree with the sources too
+    if ledger and out not in stores:  # tasks that were merged earlier must also agree with the sources
         _gather_copies(sources, out, ledger.plan)
     if ledger and ledger.sealed:
         return _result(ledger, sources)
@@ -83,6 +96,7 @@ def merge(stores: Sequence[Store], out: Store, cluster: Cluster, progress: bool)
 
 
 def _read_sources(stores: Sequence[Store], out: Store) -> _Sources:
+    """Read the plan and the finished tasks of each source run. Raise InputError if `out` lies inside a source."""
     for store in stores:
         if out.canonical_path.startswith(f"{store.canonical_path}/"):
             raise InputError(f"{out} lies inside {store}, which a merge must leave alone; choose another --out")
@@ -93,14 +107,22 @@ def _read_sources(stores: Sequence[Store], out: Store) -> _Sources:
 
 
 def _gather_copies(sources: _Sources, store: Store, plan: Plan) -> None:
-    manifest = store.read(layout.MANIFEST)  # first, since a live run writes it after its journal
+    """Add the finished tasks of one run to `sources.copies`, or to `sources.damage` if a part is missing or resized.
+
+    Raise RunError if the run's counts for a task differ from another source's, or if the run's journal disagrees with
+    its manifest.
+    """
+    # Read the manifest before the journal. A live run writes the manifest last, so the journal is then complete.
+    manifest = store.read(layout.MANIFEST)
     sizes, recorded = store.sizes(layout.DATA), Ledger(plan)
     for record in journal.records(store, plan):
         recorded.add(record)
         if record.part and sizes.get(layout.part_name(record.task)) != record.part.bytes:
             name = layout.part_path(record.task)
-            if not store.has(name) or layout.part_name(record.task) in sizes:  # or else a live run has just added it
-                sources.damage.append(_Damage(record.task, f"{store}/{name}: is missing, or of another size"))
+            # A live run may have published the part after the sizes were listed. Such a part is not damaged.
+            just_published = store.has(name) and layout.part_name(record.task) not in sizes
+            if not just_published:
+                sources.damage.append(_Damage(record.task, f"{store}/{name}: is missing, or has the wrong size"))
             continue
         copies = sources.copies[record.task]
         if copies and copies[0].record.counts != record.counts:
@@ -110,6 +132,7 @@ def _gather_copies(sources: _Sources, store: Store, plan: Plan) -> None:
             )
         copies.append(_Copy(store, record))
     stated = from_manifest(plan, manifest) if manifest else None
+    # Unary plus drops a Counter's entries that are not positive.
     if stated and (+stated.counts, stated.parts) != (+recorded.counts, recorded.parts):
         raise RunError(
             f"the journal of {store} disagrees with its manifest, so nothing was merged. Try `queens verify`"
@@ -117,17 +140,25 @@ def _gather_copies(sources: _Sources, store: Store, plan: Plan) -> None:
 
 
 def _earlier_work(out: Store, sources: _Sources) -> Ledger | None:
+    """Return the ledger of the run that is already in `out`, or None if `out` holds no run.
+
+    Raise InputError if that run is a shard, or if its plan differs from the plan of the sources.
+    """
     plan = layout.find_plan(out)
     if plan is None:
         return None
     if plan.shard:
-        raise InputError(f"{out} holds shard {plan.shard}; the merged run needs a folder of its own")
+        raise InputError(f"{out} holds shard {plan.shard}; the merged run needs a directory of its own")
     require_same_plan(sources.plans, out, plan)
     return read_ledger(out, plan)
 
 
 def _merge_task(out: Marker, wanted: _MergeTask) -> _Outcome:
-    """On a worker. What is hashed is the very file that is published."""
+    """Publish the first intact copy of a task's part in the merged run, and return the outcome. This runs on a worker.
+
+    The hash is checked on the fetched temporary file, so the bytes that are checked are the bytes that are published.
+    For a task that has no part, only the record is returned.
+    """
     name, damage = layout.part_path(wanted.task), list[_Damage]()
     for source, record in wanted.copies:
         if record.part is None:
@@ -142,8 +173,9 @@ def _merge_task(out: Marker, wanted: _MergeTask) -> _Outcome:
 
 
 def _result(ledger: Ledger, sources: _Sources) -> Merged:
+    """Build the result of the merge, and log a warning about damaged parts that another source could replace."""
     if replaced := [message for task, message in sources.damage if ledger.done[task]]:
-        _log.warning(f"Sound copies took the place of these:\n{first_few(replaced)}")
+        _log.warning(f"These damaged parts were replaced by intact copies:\n{first_few(replaced)}")
     return Merged(
         **summary_fields(summarise(ledger)),
         tasks=len(ledger.plan),

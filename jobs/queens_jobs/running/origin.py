@@ -1,4 +1,4 @@
-"""What this process is made of, and what it runs on."""
+"""Describe a task's origin: the release, source fingerprint, CPU, engine and tier that computed the task."""
 
 import platform
 import re
@@ -18,7 +18,7 @@ _tiers = Library("queens_core.simd.tiers")
 
 
 def origin_of(job: Job, engine: str | None) -> Origin:
-    """Of a task that is done here."""
+    """Return the origin to record for a task of `job` that runs in this process. `engine` is None for the default."""
     if job.method == BACKTRACK:
         engine = engine or default_engine(job.problem.n)
         is_compiled = not isinstance(choose_engine(engine, job.problem.n), PlainEngine)
@@ -30,7 +30,7 @@ def origin_of(job: Job, engine: str | None) -> Origin:
 
 @cache
 def _cpu_model() -> str:
-    """On Linux, `platform` knows only the architecture."""
+    """Return the CPU's model name, from /proc/cpuinfo on Linux, where `platform` gives only the architecture."""
     listing = Path("/proc/cpuinfo")
     if listing.exists() and (model := re.search(r"^model name\s*: (.+)", listing.read_text(), re.MULTILINE)):
         return model[1].strip()

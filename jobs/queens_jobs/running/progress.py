@@ -1,4 +1,4 @@
-"""Progress on stderr: a bar on a terminal, and a plain line now and then anywhere else."""
+"""Show progress on stderr: as a bar on a terminal, and otherwise as an occasional line of text."""
 
 import sys
 import time
@@ -11,17 +11,24 @@ from queens_jobs.formats.quantities import duration_text
 from queens_jobs.model.records import Progress
 
 _console, _bars = Library("rich.console"), Library("rich.progress")
-_LINE_SECONDS = 10, 300  # the pause between lines grows from the first to the second
+_LINE_SECONDS = 10, 300  # the shortest and longest pause between lines; the pause grows as the run goes on
 
 
 class Pace:
-    """It is measured from the first result on, since the wait for that holds queueing and compiling."""
+    """Estimates the speed of a run and the time left.
+
+    Timing starts at the first progress beyond `first`, because the wait until then includes queueing and compiling.
+    """
 
     def __init__(self, first: Progress) -> None:
         self._base = first
         self._since: float | None = None
 
     def describe(self, now: Progress) -> str:
+        """Return a text for the current progress, such as "30 solutions, 10/s, 4.00 s left".
+
+        Until a speed can be measured, the text says what is happening instead, such as "starting".
+        """
         if self._since is None and now.share > self._base.share:
             self._base, self._since = now, time.monotonic()
         if self._since is None or now.share <= self._base.share:
@@ -35,6 +42,10 @@ class Pace:
 
 @contextmanager
 def progress_display(enabled: bool, first: Progress) -> Iterator[Callable[[Progress], None]]:
+    """Yield a function that shows the `Progress` passed to it on stderr, or that does nothing if not `enabled`.
+
+    `first` is the progress at the start, which is above zero for a resumed run.
+    """
     started, describe = time.monotonic(), Pace(first).describe
     if not enabled:
         yield lambda now: None

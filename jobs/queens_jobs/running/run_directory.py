@@ -1,4 +1,7 @@
-"""A driver's stay in a run directory: entering, beginning a run, and sealing it."""
+"""The steps that a driver takes in a run directory: take the lease, begin or resume the run, and finish it.
+
+To "seal" a run is to write its manifest, which marks the run as finished.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,34 +19,44 @@ from queens_jobs.storage.stores import LocalStore, Store
 
 @contextmanager
 def working_in(store: Store) -> Iterator[Lease]:
-    made = store.root if isinstance(store, LocalStore) and not store.root.exists() else None
+    """Hold the lease on a run directory during the `with` block, and yield the lease.
+
+    An OSError becomes a RunError that says how to resume. A local directory that did not exist before is removed
+    afterwards if it is empty.
+    """
+    new_directory = store.root if isinstance(store, LocalStore) and not store.root.exists() else None
     try:
         with hold_lease(store) as lease:
             yield lease
     except OSError as error:
-        raise RunError(f"cannot use {store}: {cause(error)}\n{_kept(store)}") from None
+        raise RunError(f"cannot use {store}: {cause(error)}\n{_resume_advice(store)}") from None
     finally:
-        if made:  # by the lease. If the job was then refused, it is empty, and goes again.
+        if new_directory:  # taking the lease created it, and it is still empty if the job was refused
             with suppress(OSError):
-                made.rmdir()
+                new_directory.rmdir()
 
 
 @contextmanager
 def resumable(store: Store) -> Iterator[None]:
-    """Adds to a failure that the work is kept."""
+    """Extend any RunError from the `with` block, except LeaseLost, with a note that the run can be resumed."""
     try:
         yield
     except LeaseLost:
         raise
     except RunError as error:
-        raise RunError(f"{error}\n{_kept(store)}") from None
+        raise RunError(f"{error}\n{_resume_advice(store)}") from None
 
 
 def begin(lease: Lease, plan: Plan, earlier: Ledger | None) -> Ledger:
-    """Go on from the earlier work, or else clear the directory for the plan."""
+    """Prepare the run directory for new parts, mark the run as unfinished, and return the ledger to continue from.
+
+    If `earlier` is given, its work is kept and it is returned. Otherwise any old results are deleted, `plan` is
+    written, and the ledger is empty.
+    """
     lease.check()
     layout.clear_drafts(lease.store)
-    if lease.store.has(layout.PLAN):  # a directory with data but no plan would be taken for someone else's
+    # The mark is a file in data/. Without a plan beside it, the directory would look like someone else's data.
+    if lease.store.has(layout.PLAN):
         layout.mark_unfinished(lease.store)
     if earlier:
         lease.store.delete(layout.MANIFEST)
@@ -55,6 +68,10 @@ def begin(lease: Lease, plan: Plan, earlier: Ledger | None) -> Ledger:
 
 
 def seal(lease: Lease, ledger: Ledger) -> Summary:
+    """Finish a run: write its manifest, remove its "unfinished" mark, and return its summary.
+
+    Raise RunError if a part that the ledger lists is missing or has the wrong size.
+    """
     lease.check()
     if missing := missing_parts(lease.store, ledger):
         raise RunError(f"{len(missing):,} finished parts are gone or changed, such as {missing[0]}")
@@ -66,5 +83,5 @@ def seal(lease: Lease, ledger: Ledger) -> Summary:
     return summary
 
 
-def _kept(store: Store) -> str:
-    return f"Finished work is kept in {store}. Once the cause is mended, run the same command again to resume."
+def _resume_advice(store: Store) -> str:
+    return f"Finished work is kept in {store}. Once the cause is fixed, run the same command again to resume."

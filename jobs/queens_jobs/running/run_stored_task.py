@@ -1,4 +1,7 @@
-"""Do a task of a stored run: compute it, publish its part, and return its record."""
+"""Run one task of a stored run: compute the task, publish its part, and return its record.
+
+A part is first written to a temporary file, the "draft". Publishing gives the whole file its final name in the store.
+"""
 
 import hashlib
 from collections.abc import Callable
@@ -24,7 +27,11 @@ from queens_jobs.storage.parts import write_sums
 
 
 def perform_and_publish(lease: Marker, engine: str | None, channel: str | None, task: Task) -> TaskRecord:
-    """Safe to run twice at once: each run has its own draft, and both publish the same bytes."""
+    """Compute a task, publish its part in the run's store, and return the task's record.
+
+    `lease` names the store and the driver's lease file. `channel` is the id for progress reports, or None. The same
+    task may safely run twice at once: each attempt has its own temporary file, and both publish the same bytes.
+    """
     job, started = task.job, work_clock()
     output = method_of(job).compute(task, engine)
     if isinstance(output, Boards):
@@ -40,6 +47,10 @@ def perform_and_publish(lease: Marker, engine: str | None, channel: str | None, 
 
 
 def _publish(lease: Marker, task: Task, write: Callable[[BinaryIO], int]) -> Part | None:
+    """Write a task's part with `write`, which returns the number of rows, then publish the part and describe it.
+
+    If there are no rows, publish nothing and return None, except for task 0.
+    """
     with lease.store.draft() as draft:
         with draft.open("wb") as sink:
             rows = write(sink)
@@ -51,12 +62,16 @@ def _publish(lease: Marker, task: Task, write: Callable[[BinaryIO], int]) -> Par
 
 
 def describe_part(draft: Path, rows: int) -> Part:
+    """Return a `Part` with the given number of rows, and the size and SHA-256 hash of the file `draft`."""
     with draft.open("rb") as file:
         return Part(rows, draft.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest())
 
 
 def publish_part(lease: Marker, draft: Path, task: int) -> None:
-    """A task may outlast its driver's lease, and by then the folder may hold another job."""
+    """Publish the temporary file `draft` as the part of a task. Raise RunError if the driver's lease is gone.
+
+    A task can outlive its driver's lease, and by then the directory may hold another job.
+    """
     if not sees(lease):
         raise RunError(f"the driver's lease is gone from {lease.store}")
     lease.store.publish(draft, part_path(task))

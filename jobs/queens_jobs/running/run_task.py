@@ -1,4 +1,4 @@
-"""Do a task and keep only its record. This works outside Dask too, and for a small board loads nothing heavy."""
+"""Run one task without storing a part. This also works outside Dask, and loads no large library for a small board."""
 
 from itertools import chain
 
@@ -13,15 +13,18 @@ from queens_jobs.running.worker import worker_label
 
 
 def perform(engine: str | None, channel: str | None, task: Task) -> TaskRecord:
+    """Compute a counting task, and return its record. `channel` is the id for progress reports, or None."""
     started, output = work_clock(), method_of(task.job).compute(task, engine)
-    assert isinstance(output, Sums), "boards have nowhere to go without a store"
+    assert isinstance(output, Sums), "a task that produces boards needs a store to write them to"
     return record_of(task, add_up(all_terms(output, channel, task)), None, started)
 
 
 def all_terms(sums: Sums, channel: str | None, task: Task) -> list[Term]:
+    """Compute all the terms of a counting task and return them as a list, reporting progress on `channel` meanwhile."""
     return list(chain.from_iterable(reported(sums.terms, channel, task.index, sums.progress)))
 
 
 def record_of(task: Task, counts: dict[str, int], part: Part | None, started: float) -> TaskRecord:
+    """Return the record of a task that this thread has just finished. `started` is the `work_clock()` at its start."""
     seconds = round(work_clock() - started, 4)
     return TaskRecord(task.index, task.start, task.stop, counts, part, seconds, worker_label())

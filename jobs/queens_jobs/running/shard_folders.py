@@ -1,4 +1,4 @@
-"""Runs that share a plan, such as the shards of a job: what `merge` and `status` both need to know of them."""
+"""Read and compare runs that share a plan, such as the shards of a job. Both `merge` and `status` use this module."""
 
 import logging
 from collections.abc import Collection, Iterable
@@ -20,15 +20,19 @@ _log = logging.getLogger("queens")
 
 
 def read_plans(stores: Iterable[Store]) -> dict[Store, Plan]:
-    """At least one, and all the same but for their shards."""
+    """Return the plan of each store, after checking that the plans differ only in their shards.
+
+    A directory that holds no run is skipped with a warning. Raise InputError if the plans do not match, if a store is
+    not an existing directory, or if no store holds a run.
+    """
     plans: dict[Store, Plan] = {}
     for store in dict.fromkeys(stores):
         if plan := layout.find_plan(store):
             require_same_plan(plans, store, plan)
             plans[store] = plan
-        elif store.is_folder():  # as when a shard was killed before it wrote its plan
-            _log.warning(f"Passing over {store}, where no run has begun.")
-        else:  # a name that leads nowhere is more likely a mistake
+        elif store.is_folder():  # for example, a shard that was killed before it wrote its plan
+            _log.warning(f"Skipping {store}, where no run has begun.")
+        else:  # a path that does not exist is probably a mistake
             raise InputError(f"there is no run in {store}")
     if not plans:
         raise InputError("give at least one run")
@@ -36,38 +40,51 @@ def read_plans(stores: Iterable[Store]) -> dict[Store, Plan]:
 
 
 def require_same_plan(others: dict[Store, Plan], store: Store, plan: Plan) -> None:
-    first, ours = next(iter(others.items()), (store, plan))
-    if ours.job != plan.job and ours.job == replace(plan.job, method=ours.job.method):
+    """Raise InputError unless `plan`, which was read from `store`, can be merged with the plans in `others`.
+
+    The plans must have the same job, the same tasks and, if they store boards, the same column types. The plans in
+    `others` already match each other, so only the first is compared.
+    """
+    first, known = next(iter(others.items()), (store, plan))
+    only_methods_differ = known.job != plan.job and known.job == replace(plan.job, method=known.job.method)
+    if only_methods_differ:
         raise InputError(
-            f"{first} and {store} count one board by different methods, {ours.job.method} and {plan.job.method}. "
-            f"Count the share of {store} again with --engine {engine_for(ours.job)}, "
+            f"{first} and {store} count one board by different methods, {known.job.method} and {plan.job.method}. "
+            f"Count the share of {store} again with --engine {engine_for(known.job)}, "
             f"or that of {first} with --engine {engine_for(plan.job)}. Or merge only the shards of one method, "
             "and then finish the merged run with the job's own command, without --shard"
         )
-    if differs := field_difference(ours.job.fields(), plan.job.fields()):
+    if differs := field_difference(known.job.fields(), plan.job.fields()):
         raise InputError(
             f"{first} and {store} hold different jobs: "
             f"{differs.name} is {differs.first} in the first, and {differs.second} in the second"
         )
-    if (ours.ordering, ours.starts) != (plan.ordering, plan.starts):
+    if (known.ordering, known.starts) != (plan.ordering, plan.starts):
         raise InputError(
-            f"{first} and {store} hold different plans of one job, with {len(ours):,} and {len(plan):,} tasks. "
+            f"{first} and {store} hold different plans of one job, with {len(known):,} and {len(plan):,} tasks. "
             f"{_TWO_RELEASES}"
         )
-    if plan.job.stores_boards and column_bits(ours.format) != column_bits(plan.format):
+    if plan.job.stores_boards and column_bits(known.format) != column_bits(plan.format):
         raise InputError(
-            f"{first} and {store} have the formats {ours.format} and {plan.format}, whose columns differ in type. "
+            f"{first} and {store} have the formats {known.format} and {plan.format}, whose columns differ in type. "
             f"{_TWO_RELEASES}"
         )
 
 
 def whole_plan(plans: Collection[Plan]) -> Plan:
-    """It has the oldest format among them: parts of format 1 may have an encoding that a later one rules out."""
+    """Return the plan of the whole job, given the plans of some of its shards.
+
+    The result has the oldest format among the plans, because parts of format 1 may use an encoding that later formats
+    do not allow.
+    """
     return replace(next(iter(plans)), shard=None, shard_tasks=(), format=min(plan.format for plan in plans))
 
 
 def missing_shards(whole: Ledger, plans: Iterable[Plan]) -> list[Shard]:
-    """Those that the missing tasks belong to, if the plans agree on the number of shards."""
+    """Return the shards that own the tasks which are not yet done in `whole`, the ledger of the whole job.
+
+    Return an empty list if no plan is a shard, or if the plans disagree about the number of shards.
+    """
     counts, missing = {plan.shard.of for plan in plans if plan.shard}, whole.missing()
     if len(counts) != 1 or not missing:
         return []

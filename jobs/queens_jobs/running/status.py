@@ -1,4 +1,4 @@
-"""How far a run is, or a job's shards together, from their files alone."""
+"""Work out the progress of a run, or of a job's shards together, from the stored files alone."""
 
 from collections.abc import Sequence
 
@@ -19,15 +19,19 @@ _SCHEDULING_SECONDS = 0.005  # the least that Dask spends on a task, however sho
 
 
 def read_status(stores: Sequence[Store]) -> Status:
-    """Each store is a run, or a folder of runs."""
+    """Return the status of one run, or the combined status of several runs of one job, such as its shards.
+
+    Each store is either a run or a directory whose subdirectories are runs.
+    """
     runs = [run for store in stores for run in _runs_in(store) or [store]]
-    if len(stores) == 1 and runs == list(stores):
+    names_one_run = len(stores) == 1 and runs == list(stores)
+    if names_one_run:
         return _status_of_run(runs[0])
     return _status_of_shards(read_plans(runs))
 
 
 def _runs_in(folder: Store) -> list[Store]:
-    """Nothing, if it is a run itself."""
+    """Return the runs directly inside a directory, or an empty list if the directory is itself a run."""
     if folder.has(PLAN) or not folder.is_folder():
         return []
     return [child for child in map(folder.child, sorted(entries(folder))) if child.has(PLAN)]
@@ -40,11 +44,13 @@ def _status_of_run(store: Store) -> Status:
 
 
 def _status_of_shards(plans: dict[Store, Plan]) -> Status:
+    """Return the combined status of runs that share a plan. A task that several runs have done counts once."""
     whole = Ledger(whole_plan(plans.values()))
     drivers: dict[Store, str] = {}
     for store, plan in plans.items():
         ledger = _read_ledger_with_efforts(store, plan)
-        if any(whole.done[task] for task in plan.own_tasks):  # the runs overlap, and a task counts once
+        overlaps_earlier_run = any(whole.done[task] for task in plan.own_tasks)
+        if overlaps_earlier_run:
             for record in journal.records(store, plan):
                 if ledger.done[record.task] and not whole.done[record.task]:
                     whole.add(record)
@@ -59,8 +65,9 @@ def _status_of_shards(plans: dict[Store, Plan]) -> Status:
 
 
 def _read_ledger_with_efforts(store: Store, plan: Plan) -> Ledger:
+    """Read a run's ledger, and fill in the time spent on tasks from the journal if the manifest does not give it."""
     ledger = read_ledger(store, plan)
-    if ledger.sealed and not ledger.efforts:  # its manifest is of release 1.0.0 or earlier
+    if ledger.sealed and not ledger.efforts:  # release 1.0.0 and earlier wrote no efforts in the manifest
         for record in journal.records(store, plan):
             ledger.efforts[record.origin] += record.effort
     return ledger
@@ -69,7 +76,12 @@ def _read_ledger_with_efforts(store: Store, plan: Plan) -> Ledger:
 def _status(
     ledger: Ledger, tasks_at_once: float, driver: str | None, missing: list[Shard] | None, running: list[Shard] | None
 ) -> Status:
-    # By the tasks' own times. The run's wall time also holds starting up and queueing, which do not recur.
+    """Build a `Status` from a ledger, and estimate the time left if `tasks_at_once` tasks run in parallel.
+
+    `missing` lists the shards with unfinished tasks, and `running` the shards with a live driver. Both are None for a
+    single run.
+    """
+    # The estimate uses the tasks' own times. The run's wall time includes start-up and queueing, which do not recur.
     seconds_left = ledger.effort.seconds * (1 - ledger.share) / ledger.share / tasks_at_once if ledger.share else None
     return Status(
         **summary_fields(summarise(ledger)),
@@ -86,9 +98,13 @@ def _status(
 
 
 def _tasks_at_once(store: Store, plan: Plan) -> float:
-    """On average, while any was running; 1 if there is no telling. Merged tasks were timed by other clocks."""
+    """Return the mean number of tasks that ran in parallel while any task was running, or 1 if no times are known.
+
+    Tasks that were merged from other runs are ignored, because other drivers' clocks timed them.
+    """
     spans = [(record.elapsed, record.seconds) for record in journal.records(store, plan) if not record.merged]
     work, busy, earliest = sum(seconds for _, seconds in spans), 0.0, float("inf")
+    # `busy` becomes the length of the union of the tasks' time intervals.
     for end, seconds in sorted(spans, reverse=True):
         busy += max(0, min(earliest, end) - (end - seconds))
         earliest = min(earliest, end - seconds)

@@ -1,4 +1,4 @@
-"""Carry a job from its plan to its manifest, starting from whatever an earlier driver left."""
+"""Run a job in a run directory, from the plan to the manifest, and resume any work that an earlier driver left."""
 
 import logging
 from dataclasses import replace
@@ -26,8 +26,13 @@ _log = logging.getLogger("queens")
 
 
 def run_stored(job: Job, shard: Shard | None, store: Store, cluster: Cluster, options: RunOptions) -> Summary:
-    new_plan = cache(partial(plan_for, job, shard))  # a large one takes long to cut, so a refusal comes first
-    # Refusals, and a finished run, need no lease: they must leave the folder untouched.
+    """Run a job, or one shard of it, in the run directory `store`, and return the summary.
+
+    An unfinished run of the same job is resumed, and a finished one is only summarised, unless `options.overwrite` is
+    set. Raise InputError if the directory holds a different job, or if the output would not fit on the disk.
+    """
+    new_plan = cache(partial(plan_for, job, shard))  # deferred, so that a refusal does not wait for a large plan
+    # The first checks take no lease, because a refused job or a finished run must leave the directory untouched.
     earlier = _earlier_work(store, job, shard, options)
     if earlier and earlier.sealed:
         return summarise(earlier)
@@ -38,7 +43,7 @@ def run_stored(job: Job, shard: Shard | None, store: Store, cluster: Cluster, op
             remaining = method_of(job).share(new_plan()) if shard else 1
         _check_disk(job, store, remaining, options.overwrite)
     with working_in(store) as lease:
-        earlier = _earlier_work(store, job, shard, options)  # again: a driver may have ended in between
+        earlier = _earlier_work(store, job, shard, options)  # read again: another driver may have just ended
         plan, marker = earlier.plan if earlier else new_plan(), Marker(store, lease.name)
         with connect(cluster, marker, options.progress, method_of(plan.job).memory(plan)) as executor, resumable(store):
             ledger = begin(lease, plan, earlier)
@@ -51,6 +56,10 @@ def run_stored(job: Job, shard: Shard | None, store: Store, cluster: Cluster, op
 
 
 def _earlier_work(store: Store, job: Job, shard: Shard | None, options: RunOptions) -> Ledger | None:
+    """Return the ledger of the run to resume in `store`, or None if there is no run or it is to be overwritten.
+
+    Raise InputError if the stored run is a different job or a different shard.
+    """
     plan = layout.find_plan(store)
     if plan is None or options.overwrite:
         return None
@@ -59,13 +68,17 @@ def _earlier_work(store: Store, job: Job, shard: Shard | None, options: RunOptio
     if differs := field_difference(plan.job.fields() | {"shard": plan.shard}, job.fields() | {"shard": shard}):
         raise InputError(
             f"{store} holds a different job: {differs.name} is {differs.first} there, and {differs.second} here. "
-            "Choose another folder, or replace that run with --overwrite"
+            "Choose another directory, or replace that run with --overwrite"
         )
     return read_ledger(store, plan)
 
 
 def _check_disk(job: Job, store: Store, remaining: float, overwrite: bool) -> None:
-    """`remaining` is the share of the whole job that is still to be written here."""
+    """Raise InputError if the forecast output does not fit in the store's free space.
+
+    `remaining` is the fraction of the whole job that is still to be written to this store. With `overwrite`, the space
+    of the existing parts counts as free. A store that reports no free space figure, such as S3, always passes.
+    """
     method, free = method_of(job), store.free_bytes()
     if free is None:
         return

@@ -1,4 +1,4 @@
-"""Run calls on a Dask cluster through a bounded window, with bounded retries."""
+"""Submit calls to a Dask cluster, only a few per thread at a time (the "window"), and retry calls that fail."""
 
 from __future__ import annotations
 
@@ -25,10 +25,11 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_Reply = tuple[str, Any, str]  # of `worker_entry.answer`
+_Reply = tuple[str, Any, str]  # what `worker_entry.answer` returns: a status, a value and the worker's name
 
 ATTEMPTS = 3
-_GIVE_UP_AFTER = 5  # this many tasks out of attempts point to a fault that all would meet, like a full disk
+# Stop once this many calls have used all their attempts. The cause, such as a full disk, probably affects every call.
+_GIVE_UP_AFTER = 5
 _WINDOW_FLOOR, _WINDOW_PER_THREAD = 16, 4
 _POLL_SECONDS = 0.02
 
@@ -42,9 +43,13 @@ class _Attempt(Generic[Item]):
 def run_calls(
     connection: Connection, function: Callable[[Item], Result], items: Iterable[Item], marker: Marker | None
 ) -> Generator[list[Result]]:
-    """Yield the results that have arrived, in any order and many times a second: so often there are none.
+    """Call `function` on each item on the cluster, and yield lists of the results as they arrive, in any order.
 
-    A call that keeps failing does not stop the others; it is reported after them. Close this to cancel the rest.
+    A list is yielded many times a second, so it is often empty. Close the generator to cancel the remaining calls.
+
+    Each call gets `ATTEMPTS` attempts. If all of them fail, the other calls continue, and RunError is raised at the
+    end, or as soon as `_GIVE_UP_AFTER` calls have failed in this way. A worker that fails the checks of `checked_call`,
+    such as not seeing the `marker` file, raises RunError at once.
     """
     client, group, serial = connection.client, f"queens-{uuid.uuid4().hex}", count()
     fresh = map(_Attempt, items)
@@ -54,11 +59,13 @@ def run_calls(
     monitor = WorkerMonitor(client)
     try:
         while len(failures) < _GIVE_UP_AFTER:
-            room = max(0, max(_WINDOW_FLOOR, _WINDOW_PER_THREAD * monitor.threads()) - len(running))
+            window = max(_WINDOW_FLOOR, _WINDOW_PER_THREAD * monitor.threads())
+            room = max(0, window - len(running))
             batch = [retries.popleft() for _ in range(min(room, len(retries)))]
-            if batch := batch + list(islice(fresh, room - len(batch))):
+            batch += islice(fresh, room - len(batch))
+            if batch:
                 payloads = [checked_call(marker, partial(function, attempt.item)) for attempt in batch]
-                # A key that was used before would bring back its old result.
+                # Every attempt needs a new key, because Dask would answer a reused key with the old result.
                 keys = [(group, next(serial)) for _ in batch]
                 running.update(zip(client.map(pickle.loads, payloads, key=keys, pure=False), batch, strict=True))
             if not running:
@@ -89,16 +96,19 @@ def run_calls(
 
 
 def _collect(client: Client, futures: Iterable[Future]) -> list[tuple[Future, _Reply]]:
-    """The outcomes of the futures that have ended."""
+    """Return a (future, reply) pair for each future that has ended. A crashed or cancelled call gets a FAILED reply.
+
+    Raise RunError if the connection to the scheduler is lost.
+    """
     ended = [future for future in futures if future.status in ("finished", "error", "cancelled")]
     finished = [future for future in ended if future.status == "finished"]
     replies = {}
-    with suppress(Exception):  # a result was lost on the way; the futures' states tell the rest
+    with suppress(Exception):  # if a result is lost in transit, the future's status will show what happened
         replies = dict(zip(finished, client.gather(finished), strict=True)) if finished else {}
     if client.status != "running" and not replies:
         raise RunError("lost the connection to the scheduler; start it again, or choose another")
     for future in ended:
-        if future.status == "error":  # in practice, KilledWorker
+        if future.status == "error":  # in practice, the error is Dask's KilledWorker
             replies[future] = FAILED, cause(future.exception()), "a worker that died"
         elif future.status == "cancelled":
             replies.setdefault(future, (FAILED, "the scheduler cancelled it", "no worker"))

@@ -1,4 +1,8 @@
-"""Progress within tasks. A worker logs it with the scheduler, which keeps the newest events, and the driver asks."""
+"""Report progress from inside running tasks.
+
+A worker logs each report as an event on the scheduler, which keeps the newest events, and the driver polls for them.
+Each event carries a "channel": a random id that tells this driver's reports from those of other drivers.
+"""
 
 import time
 import uuid
@@ -12,13 +16,17 @@ from queens_jobs.running.worker import log_event, until_cancelled
 
 Item = TypeVar("Item")
 
-_MOST_TASKS = 1000  # with more, finished tasks move the progress finely enough, and the scheduler is spared reports
+# A run with more tasks than this sends no reports, to spare the scheduler. Finished tasks show enough progress.
+_MOST_TASKS = 1000
 REPORT_SECONDS = 2
 _TOPIC = "queens-progress"  # the same for all runs, since a scheduler never forgets a topic
 
 
 def reported(items: Iterable[Item], channel: str | None, task: int, progress: Callable[[], Progress]) -> Iterator[Item]:
-    """As `until_cancelled`, and now and then report on the channel how far the task is."""
+    """Yield `items`, and every few seconds report the task's `progress()` on `channel`, unless `channel` is None.
+
+    Like `until_cancelled`, raise RunError if the Dask task is cancelled.
+    """
     due = time.monotonic() + REPORT_SECONDS
     for item in until_cancelled(items):
         yield item
@@ -29,9 +37,13 @@ def reported(items: Iterable[Item], channel: str | None, task: int, progress: Ca
 
 
 def watch_progress(executor: Executor, ledger: Ledger) -> tuple[str | None, Callable[[], Progress]]:
-    """A channel for tasks to report on, if that is of use; and the progress of the run, with that of those tasks."""
-    is_of_use = executor.shows_progress and len(ledger.plan.own_tasks) <= _MOST_TASKS
-    channel, due = uuid.uuid4().hex if is_of_use else None, time.monotonic()
+    """Return a channel for tasks to report on, and a function that returns the progress of the whole run.
+
+    The function adds the latest reports of unfinished tasks to the finished work in the ledger. The channel is None if
+    progress is not shown, or if the run has more than `_MOST_TASKS` tasks.
+    """
+    wants_reports = executor.shows_progress and len(ledger.plan.own_tasks) <= _MOST_TASKS
+    channel, due = uuid.uuid4().hex if wants_reports else None, time.monotonic()
     latest: dict[int, Any] = {}
 
     def progress() -> Progress:

@@ -1,4 +1,4 @@
-"""The worker's side of a call: is this worker fit for the run, and is the call still wanted?"""
+"""The worker's side of a call: check that the worker can take part in the run, and notice a cancelled call."""
 
 from __future__ import annotations
 
@@ -22,16 +22,19 @@ if TYPE_CHECKING:
     from queens_jobs.storage.stores import Store
 
 Item = TypeVar("Item")
-_SIGHT_SECONDS = 1  # a marker that was seen is trusted for this long, which spares short tasks a request
+_SIGHT_SECONDS = 1  # how long to assume that a marker file still exists, which saves short tasks a request to the store
 _metadata = Library("importlib.metadata")
 
 
 class Unfit(Exception):
-    """This worker can do no call of this run."""
+    """Raised on a worker that cannot run any call of this run, so that a retry would not help."""
 
 
 class Marker(NamedTuple):
-    """A file that every worker must be able to see."""
+    """A file in a store that every worker must be able to see, such as the driver's lease.
+
+    A worker that sees the file is using the same directory as the driver.
+    """
 
     store: Store
     name: str
@@ -42,28 +45,37 @@ _last_seen: dict[Marker, float] = {}
 
 @cache
 def fingerprint() -> str:
+    """Return short hashes of the source code of `queens_core` and `queens_jobs`, joined by a hyphen."""
     packages = Path(queens_core.__file__).parent, Path(__file__).parents[1]
     return "-".join(source_fingerprint(package)[:8] for package in packages)
 
 
 @cache
 def release() -> str:
-    """What the driver and every worker must share for their parts to be the same. Other releases call this too."""
+    """Return a text that names the queens version, the source fingerprint and the pyarrow version.
+
+    The driver and every worker must have the same text, so that they write identical parts. Drivers of other releases
+    also call this function on a worker, so its name and signature must not change.
+    """
     return f"queens-dask {queens_core.__version__} ({fingerprint()}) with pyarrow {_metadata.version('pyarrow')}"
 
 
 def execute(payload: bytes) -> bytes:
-    """Make the pickled call, and pickle its result. Raises Unfit, or whatever the call does."""
+    """Unpickle a (marker, call) pair, run the call if there is one, and return its pickled result.
+
+    Raise Unfit if this worker cannot see the marker file. An exception from the call is passed on.
+    """
     marker, call = pickle.loads(payload)
     if marker and not sees(marker):
         raise Unfit(
-            f"does not see the driver's {marker.store}. Use a folder that is mounted at the same path on "
+            f"does not see the driver's {marker.store}. Use a directory that is mounted at the same path on "
             "every machine, or an s3:// address"
         )
     return pickle.dumps(call() if call else None)
 
 
 def sees(marker: Marker) -> bool:
+    """Return whether this process can see the marker file. A positive answer is cached for `_SIGHT_SECONDS`."""
     if time.monotonic() - _last_seen.get(marker, -float("inf")) < _SIGHT_SECONDS:
         return True
     _last_seen.clear()
@@ -82,7 +94,7 @@ class _DaskTask(NamedTuple):
 
 
 def _dask_task() -> _DaskTask | None:
-    """The one that this thread is running, if any. Asking does not load Dask."""
+    """Return the Dask task that this thread is running, or None if there is none. This does not import Dask."""
     module = sys.modules.get("distributed.worker")
     if module is None or (key := getattr(module.thread_state, "key", None)) is None:
         return None
@@ -99,13 +111,16 @@ def worker_label() -> str:
 
 
 def log_event(topic: str, message: Mapping[str, object]) -> None:
-    """For the driver to fetch from the scheduler. Outside Dask it does nothing."""
+    """Log an event on the scheduler, for the driver to fetch. Outside a Dask task, do nothing."""
     if task := _dask_task():
         task.worker.log_event(topic, message)
 
 
 def until_cancelled(items: Iterable[Item]) -> Iterator[Item]:
-    """Pass `items` on, but stop the task once nobody waits for it. Dask cannot interrupt a thread itself."""
+    """Yield `items`, but raise RunError once the current Dask task is cancelled or its worker is closing.
+
+    Dask cannot interrupt a running thread, so a task has to check for itself.
+    """
     task = _dask_task()
     for item in items:
         if task and _is_cancelled(task):
@@ -115,4 +130,5 @@ def until_cancelled(items: Iterable[Item]) -> Iterator[Item]:
 
 def _is_cancelled(task: _DaskTask) -> bool:
     state = task.worker.state.tasks.get(task.key)
-    return state is None or state.state == "cancelled" or task.worker.status.name in ("closing", "closed")
+    is_unwanted = state is None or state.state == "cancelled"
+    return is_unwanted or task.worker.status.name in ("closing", "closed")

@@ -1,7 +1,7 @@
-"""What a worker runs first, for every call. It travels as source text, and so may need nothing but Dask.
+"""The code that a worker runs first for every call. It is sent as source text, so it may depend only on Dask.
 
-Sent by name, it would need queens on the scheduler. Sent by value it would be bytecode, which crashes a process on
-another version of Python.
+If it were pickled by name, the scheduler would need queens installed. If it were pickled by value, it would be
+bytecode, which crashes a process that runs another version of Python.
 """
 
 import sys
@@ -13,11 +13,15 @@ PYTHON = "{}.{}".format(*sys.version_info)
 
 
 def answer(python: str, release: str, payload: bytes) -> "tuple[str, Any, str]":
-    """A status, a pickled result or a message, and the worker: plain data, which any scheduler can pass on."""
+    """Check that this worker has the driver's `python` and `release`, then run the pickled call in `payload`.
+
+    Return (status, value, worker name), as plain data that any scheduler can pass on. The value is the pickled result
+    for DONE, and a message for FAILED (the call raised) or UNFIT (this worker cannot be used).
+    """
     try:
         worker = import_module("distributed").get_worker()
         name = worker_text(worker.address, worker.name)
-    except ValueError:  # not in a task: the driver is asking each worker by its address
+    except ValueError:  # not in a task, but in `check_cluster`, which already knows each worker's address
         name = ""
     if python != PYTHON:
         return UNFIT, f"runs Python {PYTHON}, but the driver runs {python}. Use the same version on both", name
@@ -28,14 +32,15 @@ def answer(python: str, release: str, payload: bytes) -> "tuple[str, Any, str]":
         install = "pip install " + "==".join(release.split()[:2])  # the release begins with a name and a version
         return UNFIT, f"cannot import queens ({error}). Install the driver's release there: {install}", name
     if found != release:
-        return UNFIT, f"has {found}, but the driver has {release}. Install the same there", name
+        return UNFIT, f"has {found}, but the driver has {release}. Install the driver's release there", name
     try:
         return DONE, ours.execute(payload), name
-    except ours.Unfit as problem:
-        return UNFIT, str(problem), name
+    except ours.Unfit as reason:
+        return UNFIT, str(reason), name
     except Exception as error:
         return FAILED, import_module("queens_jobs.model.errors").cause(error), name
 
 
 def worker_text(address: str, name: object) -> str:
+    """Return "worker ADDRESS (NAME)" for a message, without the name if it equals the address."""
     return f"worker {address}" + ("" if name == address else f" ({name})")
