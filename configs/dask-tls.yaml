@@ -1,5 +1,6 @@
 # Dask's own configuration, for a scheduler and workers that you start yourself. docs/clusters.md has the commands.
-# Every process must hold the key in tls/ under its working directory, so other users of a machine are shut out.
+# Every process must find the key in tls/ under its working directory. Other users of the machine cannot read the key,
+# so they cannot connect.
 distributed:
   comm:
     default-scheme: tls

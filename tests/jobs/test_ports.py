@@ -22,7 +22,7 @@ def listening(process):
 
 
 def answers_dask(port):
-    """Whether a Dask server on this port answers a process that holds no key."""
+    """Return whether a Dask server on this port answers a process that holds no key."""
 
     async def ask():
         comm = await connect(f"tcp://127.0.0.1:{port}", timeout=2)

@@ -72,7 +72,7 @@ def test_an_unfit_worker_is_named(flaw, late, address, elsewhere, without_queens
             source.write("# another release\n")
         env = {"PYTHONPATH": str(elsewhere / "old")}
     else:
-        out = "/proc/self/cwd/run"  # one path that is a different folder in each process, as unshared disks are
+        out = "/proc/self/cwd/run"  # one path that is a different directory in each process, like unshared disks
     arguments = "enumerate", 9, "--out", out, "--scheduler", address
     if late:
         with driver(*arguments, cwd=tmp_path) as process:
@@ -94,10 +94,10 @@ def test_an_unfit_worker_is_named(flaw, late, address, elsewhere, without_queens
 
 @pytest.fixture(scope="module")
 def other_python(tmp_path_factory):
-    """The `dask` command of the same release, on another version of Python."""
+    """Return a `dask` command that runs the same Dask release on another version of Python."""
     folder = tmp_path_factory.mktemp("other")
     for minor in sorted({11, 12, 13, 14} - {sys.version_info.minor}):
-        env = os.environ | {"PYENV_VERSION": f"3.{minor}"}  # in case it is pyenv's stand-in
+        env = os.environ | {"PYENV_VERSION": f"3.{minor}"}  # in case it is a pyenv shim
         python = shutil.which(f"python3.{minor}")
         if python and subprocess.run([python, "--version"], env=env).returncode == 0:
             install(python, folder, f"distributed=={version('distributed')}", env=env)
@@ -124,19 +124,19 @@ def test_a_worker_on_another_python_is_named_and_survives(other_python, address,
 
 
 @pytest.mark.parametrize(
-    ("flag", "problem"), [("--nanny", "keep passing their memory limit"), ("--no-nanny", "paused for lack of memory")]
+    ("flag", "reason"), [("--nanny", "keep passing their memory limit"), ("--no-nanny", "paused for lack of memory")]
 )
-def test_a_late_worker_with_too_little_memory_stops_the_run(flag, problem, address, elsewhere, tmp_path):
+def test_a_late_worker_with_too_little_memory_stops_the_run(flag, reason, address, elsewhere, tmp_path):
     job = "enumerate", 17, "--out", tmp_path, "--scheduler", address
     with driver(*job) as process:
         assert "Waiting for workers" in process.stderr.readline()
         with dask_worker(address, elsewhere, flag, "--memory-limit", "170MB"):
-            assert process.wait(120) == 1 and problem in process.stderr.read()
+            assert process.wait(120) == 1 and reason in process.stderr.read()
             assert "memory limit of 170.0 MB" in wait_until(lambda: refusal_of(job))
 
 
 def refusal_of(job):
-    """None if the worker was just being restarted, so that the driver began without it."""
+    """Run the job and return its refusal, or None if the driver began while the worker was being restarted."""
     ended = subprocess.run(command(*job), capture_output=True, text=True, timeout=120)
     return ended.stderr if ended.returncode == 2 else None
 
@@ -149,7 +149,7 @@ def test_an_unreachable_scheduler(tmp_path):
 
 
 def write_keys(folder):
-    """A new authority's files, under the names that the example uses."""
+    """Create the TLS files of a new certificate authority, under the names that configs/scheduler-tls.toml uses."""
     keys = Security.temporary()
     (folder / "tls").mkdir()
     for name, text in (

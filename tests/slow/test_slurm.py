@@ -89,14 +89,17 @@ def slurm():
 
 
 def config(folder, more=""):
-    """The example, cut down to this node."""
+    """Write a copy of configs/slurm.toml that is scaled down to this one node."""
     text = (ROOT / "configs/slurm.toml").read_text().replace('host = "auto"', 'host = "127.0.0.1"')
     (folder / "slurm.toml").write_text(re.sub("cores = .*", "cores = 1", text) + f'key_directory = "keys"\n{more}\n')
     return folder / "slurm.toml"
 
 
 def test_worker_jobs_end_and_are_replaced(tmp_path):
-    """The job must outlast a worker on any CPU. Forecasting also compiles, for which that lives too briefly."""
+    """Choose a job that outlasts a worker on any CPU.
+
+    The forecast also compiles the kernels, which a worker would not live long enough to do.
+    """
     n = next(n for n in (20, 21, 22) if queens_json("plan", n, "--count")["core_hours"] * 3600 > 20)
     flags = "--tasks", 100, "--out", "run", "--cluster", config(tmp_path, "lifetime = 12"), "--workers", 1
     assert queens_json("count", n, *flags, cwd=tmp_path)["agrees_with_oeis"]
@@ -153,7 +156,7 @@ def test_jobs_that_never_start_are_given_up_with_the_reason(setting, reason, tmp
 
 
 def test_a_refused_job_and_one_that_dies_early_are_replaced(tmp_path):
-    """In a folder with a space in its name, which holds the keys and the Python too."""
+    """The directory has a space in its name, and also holds the keys and the Python executable."""
     (home := tmp_path / "my project").mkdir()
     (home / "venv").symlink_to(sys.prefix)
     (home / "sbatch").write_text(

@@ -1,4 +1,4 @@
-"""Workers as jobs of a batch system. The scheduler runs inside the driver."""
+"""Run workers as jobs of a batch system: Slurm, PBS, SGE or LSF. The Dask scheduler runs inside the driver."""
 
 import logging
 import socket
@@ -26,6 +26,10 @@ _log = logging.getLogger("queens")
 class Batch(BatchSettings, frozen=True, kw_only=True):
     @contextmanager
     def connect(self) -> Iterator[Connection]:
+        """Start a scheduler, submit the worker jobs, and yield a connection. Cancel the jobs on exit.
+
+        The connection is yielded once the batch system has accepted a job, so there may be no workers yet.
+        """
         queue, registry = Queue(self.type, self.log_directory), WorkerRegistry()
         if self.log_directory:
             self.log_directory.mkdir(parents=True, exist_ok=True)
@@ -75,7 +79,7 @@ class Batch(BatchSettings, frozen=True, kw_only=True):
 
 @contextmanager
 def _key_files(security: Security, under: Path) -> Iterator[KeyFiles]:
-    """The workers' keys, for their owner alone."""
+    """Write the workers' TLS files to a private directory in `under`, yield their paths, and delete them on exit."""
     under = under.expanduser()
     under.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="keys-", dir=under) as folder:

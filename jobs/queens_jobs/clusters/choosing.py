@@ -1,4 +1,4 @@
-"""The cluster that a caller asks for: with a client of their own, with flags, or in a TOML file."""
+"""Choose the cluster that a caller asks for, whether with a Dask client, with flags or with a TOML cluster file."""
 
 import os
 import re
@@ -23,13 +23,19 @@ from queens_jobs.model.options import ClusterFlags, Location
 
 
 class Borrowed(Cluster, frozen=True, kw_only=True):
-    client: Client  # the caller's own, to be left open
+    """A cluster that is reached through the caller's own Dask client. The client is left open afterwards."""
+
+    client: Client
 
     def connect(self) -> AbstractContextManager[Connection]:
         return nullcontext(Connection(self.client))
 
 
 def choose_cluster(client: Client | ClusterFlags | None, workers: int | None) -> Cluster:
+    """Return the cluster for a Dask client or for command-line flags, or the local cluster if `client` is None.
+
+    If `workers` is given, it overrides the cluster's number of workers. An existing scheduler refuses that.
+    """
     if client is None or isinstance(client, ClusterFlags):
         cluster = _from_flags(client or ClusterFlags())
     elif isinstance(client, Client):
@@ -40,7 +46,7 @@ def choose_cluster(client: Client | ClusterFlags | None, workers: int | None) ->
 
 
 def _from_flags(flags: ClusterFlags) -> Cluster:
-    """Flags override the file."""
+    """Return the cluster that the flags describe. `--scheduler` and `--scheduler-file` override the cluster file."""
     cluster = read_cluster_file(flags.file) if flags.file else Local()
     if not (flags.scheduler or flags.scheduler_file):
         return cluster
@@ -54,6 +60,7 @@ def _from_flags(flags: ClusterFlags) -> Cluster:
 
 
 def read_cluster_file(file: Location) -> Cluster:
+    """Read and validate a TOML cluster file. Relative paths in the file start at the file's directory."""
     text, folder = read_small_file(file), Path(os.path.abspath(os.path.expanduser(file))).parent
 
     def as_path(_: type, value: Any) -> Path:
@@ -63,7 +70,7 @@ def read_cluster_file(file: Location) -> Cluster:
 
     try:
         table = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:  # as for thousands of digits, or of brackets
+    except (ValueError, RecursionError) as error:  # also raised for a huge number, or for very deeply nested brackets
         raise InputError(f"{file} is not valid TOML: {error}") from None
     try:
         kind = _kind(table)
@@ -74,19 +81,27 @@ def read_cluster_file(file: Location) -> Cluster:
 
 
 def _require_single_lines(table: dict[str, Any]) -> None:
-    """A second line would be a command in a job script. Only the prologue is meant for those."""
+    """Raise InputError if a text value holds a line break or another control character below space, except a tab.
+
+    A second line would become a command in a job script. Only `prologue` is meant to hold commands, so it may contain
+    anything except a NUL character.
+    """
     for key, value in table.items():
+        forbidden = r"\x00" if key == "prologue" else r"[\x00-\x08\x0a-\x1f]"
         for text in value if isinstance(value, list) else [value]:
-            if isinstance(text, str) and re.search(r"\x00" if key == "prologue" else r"[\x00-\x08\x0a-\x1f]", text):
+            if isinstance(text, str) and re.search(forbidden, text):
                 raise InputError(f"{key} must be one line of text, not {text!r}")
 
 
 def _kind(table: dict[str, Any]) -> type[Cluster]:
-    """A misspelt type or key gets a suggestion."""
+    """Return the cluster class that the file's `type` names.
+
+    Raise InputError, with a suggestion, if the type or any key is unknown.
+    """
     name = table.get("type")
     if not isinstance(name, str) or name not in CLUSTERS:
-        problem = f"unknown type {name!r}" if isinstance(name, str) else "the key type is missing, or is not text"
-        raise InputError(f"{problem}; {_suggestion(name if isinstance(name, str) else '', CLUSTERS)}")
+        fault = f"unknown type {name!r}" if isinstance(name, str) else "the key type is missing, or is not text"
+        raise InputError(f"{fault}; {_suggestion(name if isinstance(name, str) else '', CLUSTERS)}")
     kind: type[Cluster] = load(CLUSTERS[name])
     for key in table:
         if key not in kind.__struct_fields__:

@@ -16,7 +16,8 @@ from queens_jobs.clusters.interface import Connection
 Resource = TypeVar("Resource", Client, SpecCluster)
 _log = logging.getLogger("queens")
 
-# For a scheduler inside the driver: its histories would grow with the plan, and its monitors take the GIL.
+# Dask settings for a scheduler that runs inside the driver. With the defaults, the scheduler's logs would grow with
+# the plan, and its monitors would compete for the GIL.
 _LEAN = {
     "distributed.admin.low-level-log-length": 100,
     "distributed.admin.system-monitor.gil.enabled": False,
@@ -30,7 +31,10 @@ _LEAN = {
 
 @contextmanager
 def own_cluster(start: Callable[[], AbstractContextManager[SpecCluster]], dashboard: str) -> Iterator[Connection]:
-    """Connect to a cluster whose scheduler runs inside the driver. `dashboard` is the address that it is given."""
+    """Start a cluster whose scheduler runs inside the driver, yield a connection to it, and close both on exit.
+
+    `start` creates the cluster. `dashboard` is the address at which that cluster's dashboard was told to listen.
+    """
     with dask.config.set(_LEAN), start() as started, closing(Client(started, set_as_default=False)) as client:
         if has_dashboard():
             announce_dashboard(client, urlsplit(f"//{dashboard.rpartition('//')[2]}").hostname)
@@ -39,6 +43,7 @@ def own_cluster(start: Callable[[], AbstractContextManager[SpecCluster]], dashbo
 
 @contextmanager
 def closing(resource: Resource) -> Iterator[Resource]:
+    """Yield a client or a cluster, and close it on exit with a short timeout, ignoring connection errors."""
     try:
         yield resource
     finally:
@@ -47,11 +52,15 @@ def closing(resource: Resource) -> Iterator[Resource]:
 
 
 def has_dashboard() -> bool:
+    """Return whether Bokeh, which Dask's dashboard needs, is installed."""
     return find_spec("bokeh") is not None
 
 
 def announce_dashboard(client: Client, host: str | None = None) -> None:
-    """Log the dashboard's link. Dask's link names the scheduler's host, where the dashboard may not listen."""
+    """Log the link to the dashboard. `host` is the host on which the dashboard listens, if that is known.
+
+    Dask's own link names the scheduler's host, but the dashboard may listen on a different one.
+    """
     link = client.dashboard_link
     if host not in (None, "0.0.0.0"):
         link = format_dashboard_link(host, client.scheduler_info()["services"]["dashboard"])

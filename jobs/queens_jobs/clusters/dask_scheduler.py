@@ -1,4 +1,4 @@
-"""A Dask scheduler that is already running. It is left as it was found."""
+"""Connect to a Dask scheduler that is already running. The scheduler and its workers are left running afterwards."""
 
 import json
 import logging
@@ -30,7 +30,7 @@ class Scheduler(Cluster, frozen=True, kw_only=True):
         if self.address and self.scheduler_file:
             raise InputError("give address or scheduler_file, not both")
         if bool(self.tls_ca_file) != bool(self.tls_cert) or (self.tls_key and not self.tls_cert):
-            raise InputError("TLS needs tls_ca_file and tls_cert, and tls_key unless the certificate's file holds it")
+            raise InputError("TLS needs tls_ca_file and tls_cert, and also tls_key unless the key is in tls_cert")
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
@@ -41,6 +41,10 @@ class Scheduler(Cluster, frozen=True, kw_only=True):
 
 
 def _join(cluster: Scheduler) -> Client:
+    """Return a client that is connected to the scheduler.
+
+    Raise InputError if the address or the TLS settings are invalid, and RunError if the scheduler cannot be reached.
+    """
     address = _address_in(cluster.scheduler_file) if cluster.scheduler_file else cluster.address
     if not address:
         raise InputError("the cluster file needs address or scheduler_file; or give --scheduler")
@@ -51,11 +55,8 @@ def _join(cluster: Scheduler) -> Client:
     except (ValueError, TypeError, RuntimeError) as error:
         raise InputError(f"cannot use the scheduler address {address}: {cause(error)}") from None
     except OSError as error:
-        tls = (
-            "; with TLS, its authority must have signed your certificate"
-            if "tls:" in address or cluster.tls_cert
-            else ""
-        )
+        uses_tls = "tls:" in address or cluster.tls_cert
+        tls = "; with TLS, its certificate authority must have signed your certificate" if uses_tls else ""
         raise RunError(
             f"cannot reach the scheduler at {address}: {cause(error.__cause__ or error)}. "
             f"Check the address, and that it is running{tls}"
@@ -63,7 +64,10 @@ def _join(cluster: Scheduler) -> Client:
 
 
 def _security(cluster: Scheduler, address: str) -> Security:
-    """The file's certificates, or else those in Dask's own configuration."""
+    """Return the TLS settings for the connection: those in the cluster file, or else those in Dask's configuration.
+
+    Raise InputError if a TLS file cannot be loaded, or if a tls:// address has no client certificate.
+    """
     security = Security()
     if cluster.tls_cert:
         files = {
@@ -87,7 +91,8 @@ def _security(cluster: Scheduler, address: str) -> Security:
 
 
 def _address_in(file: Path) -> str:
-    deadline = time.monotonic() + CONNECT_SECONDS  # a scheduler that is just starting has yet to write it
+    """Return the address in a Dask scheduler file. Wait up to `CONNECT_SECONDS` for the file, then raise RunError."""
+    deadline = time.monotonic() + CONNECT_SECONDS  # a scheduler that is starting may not have written the file yet
     while True:
         try:
             return json.loads(file.read_bytes())["address"]

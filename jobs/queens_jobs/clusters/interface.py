@@ -1,4 +1,4 @@
-"""What a kind of cluster answers."""
+"""The interface that every kind of cluster implements."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -15,33 +15,44 @@ Workers = Annotated[int, msgspec.Meta(ge=1, le=MAX_WORKERS)]
 
 
 class Capacity(NamedTuple):
+    """The threads and the memory limit of a worker, with a name for the worker in error messages."""
+
     name: str
     threads: int
-    memory: int | None
+    memory: int | None  # in bytes; None or 0 if there is no known limit
 
 
 class Connection(NamedTuple):
     client: Client
-    # Called often during the work: it keeps workers coming, or raises RunError.
+    # The driver calls this often during the work. It replaces workers that have ended, or raises RunError if it cannot.
     maintain: Callable[[], None] = lambda: None
 
 
 class Cluster(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """A subclass's fields are the keys of its type of cluster file. Only `connect` has no default."""
+    """The settings of a place where tasks can run.
+
+    The fields of a subclass are the keys of its type of cluster file. A subclass must implement `connect`; the other
+    methods have defaults.
+    """
 
     type: str = ""
 
     def connect(self) -> AbstractContextManager[Connection]:
-        """Whatever this starts, it also stops."""
+        """Return a context manager that yields a connection to the cluster, and on exit stops whatever it started."""
         raise NotImplementedError
 
     def with_workers(self, workers: int) -> Self:
+        """Return a copy with the given number of workers. Raise InputError if this kind of cluster cannot set it."""
         raise InputError("an existing scheduler brings its own workers, so their number cannot be set")
 
     def capacities(self, client: Client) -> list[Capacity]:
+        """Return the threads and memory limits of the workers, so that a job that cannot fit is refused early."""
         workers = client.scheduler_info(n_workers=-1)["workers"]
         return [Capacity(f"worker {name}", info["nthreads"], info["memory_limit"]) for name, info in workers.items()]
 
     def job_script(self) -> str:
-        """The script that each worker job runs, with stand-ins for what only a running scheduler has."""
+        """Return the script that each worker job would run, for `--dry-run`. Only a batch cluster has such a script.
+
+        Values that exist only once the scheduler runs, such as its address, appear as placeholders.
+        """
         raise InputError("--dry-run prints a job script, so it needs a batch cluster; `queens plan` forecasts a job")

@@ -1,4 +1,7 @@
-"""The keys of a batch cluster's file, and the script that a worker job runs. dask-jobqueue writes that."""
+"""The settings in a batch cluster's file, and the script that dask-jobqueue generates from them for a worker job.
+
+A "directive" is a line of the script's header that the batch system reads, such as `#SBATCH --mem=2G`.
+"""
 
 import re
 import shlex
@@ -16,7 +19,7 @@ from queens_core.problem import InputError
 from queens_jobs.clusters.interface import Cluster, Positive, Workers
 
 JOB_NAME = "queens-worker"
-_LOGS = "././."  # stands in for the log directory, which jobqueue would make even for a dry run
+_LOGS = "././."  # a placeholder for the log directory, because jobqueue would create the real one even in a dry run
 _dask_jobqueue = Library("dask_jobqueue")  # an optional extra
 
 
@@ -24,12 +27,12 @@ class BatchSettings(Cluster, frozen=True, kw_only=True):
     cores: Workers
     memory: str
     walltime: str
-    workers: Workers = 1  # jobs, each with one worker process
+    workers: Workers = 1  # the number of jobs; each job runs one worker process
     queue: str | None = None
     account: str | None = None
     lifetime: Positive | None = None  # seconds until a worker retires; by default a little short of the walltime
     host: str = "127.0.0.1"  # where the scheduler listens; "auto" is this machine's name
-    interface: str | None = None  # instead of `host`, for the workers too
+    interface: str | None = None  # a network interface for the scheduler and the workers; it overrides `host`
     dashboard: str = "127.0.0.1:0"
     tls: bool = True
     key_directory: Path = Path("~/.cache/queens")
@@ -43,11 +46,11 @@ class BatchSettings(Cluster, frozen=True, kw_only=True):
             raise InputError(f'memory must look like "8GB", not "{self.memory}"')
         if not re.search("[1-9]", self.memory):
             raise InputError("memory must be more than zero")
-        for key in ("queue", "account", "log_directory"):  # no batch system has a sure way to quote these
+        for key in ("queue", "account", "log_directory"):  # directives cannot reliably quote the characters below
             if mark := re.search(r"[\"'`$\\\n\r]", str(getattr(self, key))):
-                raise InputError(f"{key} cannot hold {mark[0]!r}, since it stands in a directive")
+                raise InputError(f"{key} cannot hold {mark[0]!r}, since it is written into a job directive")
         if (self.lifetime or 0) >= self.walltime_seconds:
-            raise InputError("the walltime must be longer than the lifetime, and than zero")
+            raise InputError("the walltime must be longer than the lifetime, and more than zero")
 
     @property
     def walltime_seconds(self) -> int:
@@ -66,25 +69,32 @@ class BatchSettings(Cluster, frozen=True, kw_only=True):
 
 
 class KeyFiles(NamedTuple):
+    """The paths of a worker's TLS files: the authority's certificate, the worker's certificate and its private key."""
+
     ca_file: str
     cert: str
     key: str
 
 
 def job_class(system: str) -> Any:
+    """Return dask-jobqueue's job class for a batch system such as "slurm". Raise InputError if the extra is missing."""
     if not (find_spec("cryptography") and find_spec("dask_jobqueue")):
         raise InputError(f'{system} needs the jobqueue extra: pip install "queens-dask[jobqueue]"')
     on_interrupt = signal.getsignal(signal.SIGINT)
     found = getattr(_dask_jobqueue, f"{system.upper()}Cluster").job_cls
-    signal.signal(signal.SIGINT, on_interrupt)  # importing jobqueue makes Ctrl-C exit with status 0
+    signal.signal(signal.SIGINT, on_interrupt)  # importing jobqueue installs a handler that exits 0 on Ctrl-C
     return found
 
 
 def job_script(settings: BatchSettings, scheduler: str, name: str, keys: KeyFiles | None) -> str:
-    """jobqueue quotes next to nothing, so each value is quoted here."""
+    """Return the job script that starts one worker called `name`, which connects to the address `scheduler`.
+
+    dask-jobqueue quotes almost nothing, so each value is quoted here.
+    """
     hours, minutes = divmod(settings.walltime_seconds // 60, 60)
     seconds = "" if settings.type == "lsf" else f":{settings.walltime_seconds % 60:02}"
-    account = settings.account if settings.type == "lsf" else _quoted(settings.account)  # the one that it does quote
+    # The LSF account is the one value that jobqueue quotes itself.
+    account = settings.account if settings.type == "lsf" else _quoted(settings.account)
     job = job_class(settings.type)(
         scheduler,
         name=name,
@@ -110,18 +120,20 @@ def job_script(settings: BatchSettings, scheduler: str, name: str, keys: KeyFile
 
 
 def _quoted(value: str | None) -> str | None:
-    """As one word of a directive."""
+    """Return `value` as one word of a directive, in double quotes if it needs them. Return None for an empty value."""
     if not value:
         return None
     return value if shlex.quote(value) == value else f'"{value}"'
 
 
 def _worker_flags(settings: BatchSettings, keys: KeyFiles | None) -> list[str]:
-    # A worker that retires by itself hands its tasks back, where one that is killed counts against them.
+    """Return the extra flags for the Dask worker command: its lifetime, listening addresses and TLS files."""
+    # Workers retire before the walltime. A retiring worker hands its tasks back, whereas Dask counts the death of a
+    # killed worker against the tasks that it was running.
     margin = max(1, min(settings.walltime_seconds // 8, 120))
     lifetime = settings.lifetime or max(1, settings.walltime_seconds - 2 * margin)
     flags = ["--lifetime", f"{lifetime}s", "--lifetime-stagger", f"{min(margin, lifetime // 10)}s"]
-    if settings.on_loopback:  # by default, it listens on its outside address
+    if settings.on_loopback:  # by default, a worker listens on its machine's external address
         flags += ["--host", "127.0.0.1"]
     if keys:
         flags += ["--tls-ca-file", keys.ca_file, "--tls-cert", keys.cert, "--tls-key", keys.key]
@@ -129,18 +141,26 @@ def _worker_flags(settings: BatchSettings, keys: KeyFiles | None) -> list[str]:
 
 
 def _has_own_slurm_memory(settings: BatchSettings) -> bool:
-    """sbatch takes only one of --mem, --mem-per-cpu and --mem-per-gpu, so the user's request replaces ours."""
+    """Return whether this is a Slurm cluster whose `directives` already request memory.
+
+    sbatch accepts only one of --mem, --mem-per-cpu and --mem-per-gpu, so the user's request must replace ours.
+    """
     requests = (re.search(r"(^|\s)--mem(-per-[cg]pu)?[= ]", directive) for directive in settings.directives)
     return settings.type == "slurm" and any(requests)
 
 
 def _sge_requests(settings: BatchSettings) -> list[str]:
-    """jobqueue asks SGE for neither cores nor memory, since sites name them differently. These are the usual names."""
+    """Return the SGE directives that request cores and memory, except those that the user's `directives` give.
+
+    dask-jobqueue requests neither from SGE, because sites name these resources differently. This function uses the
+    usual names. For other batch systems it returns an empty list.
+    """
     if settings.type != "sge":
         return []
     requests, own = [], " ".join(settings.directives)
     if settings.cores > 1 and "-pe " not in own:
         requests.append(f"-pe smp {settings.cores}")
     if not re.search(r"(mem\w*|rss)=", own):
-        requests.append(f"-l mem_free={ceil(parse_bytes(settings.memory) / settings.cores / 2**20)}M")  # for each slot
+        # SGE applies the memory request to each core.
+        requests.append(f"-l mem_free={ceil(parse_bytes(settings.memory) / settings.cores / 2**20)}M")
     return requests

@@ -1,4 +1,8 @@
-"""This machine: one worker of many threads. The kernels release the GIL, and threads need no main guard in a script."""
+"""Run tasks on this machine, in one Dask worker with many threads.
+
+Threads run in parallel because the kernels release the GIL. Unlike processes, threads do not require an `if __name__ ==
+"__main__"` guard in the user's script.
+"""
 
 import logging
 from contextlib import AbstractContextManager
@@ -14,7 +18,7 @@ from queens_jobs.model.machine import usable_cores, usable_memory
 
 
 class Local(Cluster, frozen=True, kw_only=True):
-    workers: Workers | None = None  # threads; by default, the cores that this process may use
+    workers: Workers | None = None  # the number of threads; by default, one per core that this process may use
     dashboard: str = "127.0.0.1:0"
 
     def connect(self) -> AbstractContextManager[Connection]:
@@ -33,7 +37,7 @@ class Local(Cluster, frozen=True, kw_only=True):
                 threads_per_worker=self.workers or usable_cores(),
                 processes=False,
                 memory_limit=0,
-                protocol="inproc://",  # no port: anyone who can reach a Dask port can run code through it
+                protocol="inproc://",  # opens no port, since anyone who can reach a Dask port can run code through it
                 dashboard_address=self.dashboard,
                 worker_dashboard_address="127.0.0.1:0",
                 scheduler_kwargs={"dashboard": has_dashboard()},

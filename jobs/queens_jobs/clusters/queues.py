@@ -1,4 +1,4 @@
-"""Talking to a batch system: submit, list and cancel jobs, and find their logs."""
+"""Submit, list and cancel the jobs of a batch system, and find their logs."""
 
 import getpass
 import logging
@@ -18,16 +18,19 @@ from queens_core.problem import InputError
 from queens_jobs.clusters.job_scripts import JOB_NAME, job_class
 from queens_jobs.model.errors import RunError, cause
 
-_LISTINGS = {  # each prints a line for every unfinished job of the user, with its number first
+_LISTINGS = {  # each command prints a line for every unfinished job of a user, starting with the job's number
     "slurm": "squeue --all --noheader --format=%i|%r --user",
     "pbs": "qstat -u",
     "sge": "qstat -u",
     "lsf": "bjobs -u",
 }
-_STUCK = re.compile(r"launch failed| Eqw | C +[-0-9:]+ *$")  # listed, but never to run: in Slurm, SGE and Torque
-# "Submitted batch job 7", "Your job 7", "Job <7>", or PBS's "7.server". A site may print other numbers before it.
+# Matches a job that is still listed but will never run. The three alternatives are for Slurm, SGE and Torque.
+_STUCK = re.compile(r"launch failed| Eqw | C +[-0-9:]+ *$")
+# Finds the job number in "Submitted batch job 7", "Your job 7", "Job <7>", or PBS's "7.server".
+# A site may print other numbers first, so the last match is the one to use.
 _SUBMITTED = re.compile(r"(?:^|\bjob <?)([0-9]+)", re.IGNORECASE | re.MULTILINE)
-# From a user's profile, these would hide our jobs from a listing or from cancelling, or change what a submission is.
+# Environment variables with these prefixes are not passed to the batch commands. If a user's profile sets them, they
+# can hide our jobs from listing or cancelling, or make a submission block or become a job array.
 _UNWANTED_VARIABLES = "SQUEUE_", "SCANCEL_", "SBATCH_WAIT", "SBATCH_ARRAY_INX", "LSB_BJOBS_FORMAT"
 _COMMAND_SECONDS = 120
 _log = logging.getLogger("queens")
@@ -35,16 +38,18 @@ _LOG_LINES, _LOG_BYTES = 8, 4000
 
 
 class Queue:
+    """Runs the commands of one batch system, such as sbatch, squeue and scancel for Slurm."""
+
     def __init__(self, system: str, log_directory: Path | None) -> None:
         self._system, self._logs, jobs = system, log_directory or Path.cwd(), job_class(system)
         self._submit, self._cancel = shlex.split(jobs.submit_command), shlex.split(jobs.cancel_command)
         self._listing_failed = False
-        self._other_clusters: set[str] = set()  # of Slurm, to which jobs have gone
+        self._other_clusters: set[str] = set()  # the names of other Slurm clusters that have accepted our jobs
         if not shutil.which(self._submit[0]):
             raise InputError(f"{self._submit[0]} is not on the PATH; run this where {system} jobs can be submitted")
 
     def submit(self, script: str) -> str:
-        """Submit a job, and return its id. A refusal is a RunError.
+        """Submit a job script, and return the job's id. Raise RunError if the batch system refuses the job.
 
         The id is the job's number. For a job on another Slurm cluster, it is "NUMBER;CLUSTER", as in sbatch --parsable.
         """
@@ -53,20 +58,20 @@ class Queue:
             file.write(script)
             file.flush()
             # LSF reads a script's directives only from its standard input.
-            said = _run(self._submit, script) if self._system == "lsf" else _run([*self._submit, *flags, file.name])
-        if not (numbers := _SUBMITTED.findall(said)):
-            raise RunError(f"{self._submit[0]} gave no job number: {' '.join(said.split())}")
-        if cluster := re.search(rf"{numbers[-1]}(?: on cluster |;)(\S+)", said):
+            output = _run(self._submit, script) if self._system == "lsf" else _run([*self._submit, *flags, file.name])
+        if not (numbers := _SUBMITTED.findall(output)):
+            raise RunError(f"{self._submit[0]} gave no job number: {' '.join(output.split())}")
+        if cluster := re.search(rf"{numbers[-1]}(?: on cluster |;)(\S+)", output):
             self._other_clusters.add(cluster[1])
             return f"{numbers[-1]};{cluster[1]}"
         return numbers[-1]
 
     def unfinished(self) -> set[str] | None:
-        """Return the ids of the user's jobs, or None if the system does not say."""
+        """Return the ids of the user's waiting and running jobs, or None if the queue cannot be listed."""
         try:
             return set().union(*map(self._unfinished_on, self._other_clusters or [""]))
         except RunError as error:
-            if "No unfinished job" in str(error):  # to LSF, that is an error
+            if "No unfinished job" in str(error):  # LSF reports an empty queue as an error
                 return set()
             if not self._listing_failed:
                 _log.warning(f"Cannot list the queue, so a job that dies before it connects goes unnoticed: {error}")
@@ -74,8 +79,9 @@ class Queue:
             return None
 
     def _unfinished_on(self, cluster: str) -> set[str]:
-        said = _run([*_LISTINGS[self._system].split(), getpass.getuser(), *_cluster_flags(cluster)])
-        numbers = (re.match(" *([0-9]+)", line) for line in said.splitlines() if not _STUCK.search(line))
+        """Return the ids of the user's waiting and running jobs on a Slurm cluster, or on the default one for ""."""
+        output = _run([*_LISTINGS[self._system].split(), getpass.getuser(), *_cluster_flags(cluster)])
+        numbers = (re.match(" *([0-9]+)", line) for line in output.splitlines() if not _STUCK.search(line))
         return {f"{number[1]};{cluster}" if cluster else number[1] for number in numbers if number}
 
     def cancel(self, jobs: Collection[str]) -> None:
@@ -84,16 +90,16 @@ class Queue:
             number, _, cluster = job.partition(";")
             by_cluster[cluster].append(number)
         for cluster, numbers in by_cluster.items():
-            with suppress(RunError):  # some have ended by themselves
+            with suppress(RunError):  # some of the jobs may have ended already
                 _run([*self._cancel, *_cluster_flags(cluster), *numbers])
 
     def log_tail(self, job: str) -> str:
-        """A sentence, and the last lines that the job wrote."""
+        """Return text for an error message: the path and last lines of a job's log, or a note that it left no log."""
         number = job.partition(";")[0]
         named = re.compile(rf"((slurm|{JOB_NAME}.*)[-.][oe]?)?{number}(\.(out|err|.*\.OU|.*\.ER))?")
         with suppress(OSError):
             logs = [file for file in self._logs.iterdir() if named.fullmatch(file.name) and file.is_file()]
-            # Errors go to a file of their own, if there are two.
+            # If stdout and stderr went to separate files, try the stderr file first.
             for log in sorted(logs, key=lambda file: not re.search(r"\.(err|ER|e[0-9]+)$", file.name)):
                 with log.open("rb") as file:
                     file.seek(max(0, log.stat().st_size - _LOG_BYTES))
@@ -110,8 +116,8 @@ def _cluster_flags(cluster: str) -> list[str]:
 def _slurm_flags(script: str) -> list[str]:
     """Return the script's directives as flags for sbatch.
 
-    SBATCH_* variables override a script's directives, but flags override the variables. So the cluster file wins, and
-    a variable still fills in what the file leaves out, such as the account.
+    SBATCH_* variables override a script's directives, but flags override the variables. With flags, the cluster file
+    takes precedence, and a variable still supplies what the file omits, such as the account.
     """
     header = takewhile(lambda line: line.startswith("#") or not line.strip(), script.splitlines())
     directives = [line.removeprefix("#SBATCH") for line in header if line.startswith("#SBATCH")]
@@ -121,11 +127,12 @@ def _slurm_flags(script: str) -> list[str]:
         raise InputError(f"a directive of the cluster file cannot be read: {error}") from None
 
 
-def _run(command: list[str], given: str = "") -> str:
+def _run(command: list[str], stdin: str = "") -> str:
+    """Run a batch command with `stdin` as its input, and return its output. Raise RunError if it fails or times out."""
     env = {name: value for name, value in os.environ.items() if not name.startswith(_UNWANTED_VARIABLES)}
     try:
         ended = subprocess.run(
-            command, input=given, env=env, capture_output=True, errors="replace", timeout=_COMMAND_SECONDS, check=False
+            command, input=stdin, env=env, capture_output=True, errors="replace", timeout=_COMMAND_SECONDS, check=False
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise RunError(cause(error)) from None
