@@ -1,4 +1,7 @@
-"""The mathematics of N-Queens: boards, symmetry and search. No Dask, no Arrow, no run files."""
+"""The mathematics of N-Queens: boards, symmetry and search.
+
+This package imports neither Dask nor Arrow, and it does not read or write the files of a run.
+"""
 
 from queens_core.board import Board, draw
 from queens_core.problem import InputError

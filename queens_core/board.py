@@ -1,4 +1,4 @@
-"""One board, to place queens on and to look at."""
+"""`Board`, a grid on which to place queens one at a time, and `draw`, which draws a board as text."""
 
 from collections.abc import Iterable
 from itertools import product
@@ -8,12 +8,15 @@ from queens_core.problem import MAX_N, InputError, parse_square, whole_number
 
 
 class Board:
-    """A grid in which 1 is a queen and 0 an empty square. It begins empty.
+    """The textbook chessboard: an n x n grid on which to place queens one at a time.
+
+    A new board is empty. `str(board)` gives the grid as text, with 1 for a queen and 0 for an empty square. A notebook
+    shows the board as a picture.
 
     Parameters
     ----------
     n
-        Its size, from 1 to 32.
+        The number of rows and of columns, from 1 to 32.
     """
 
     def __init__(self, n: int) -> None:
@@ -22,10 +25,11 @@ class Board:
 
     @property
     def size(self) -> int:
+        """The number of rows, which is also the number of columns."""
         return len(self._grid)
 
     def can_place(self, row: int, column: int) -> bool:
-        """Whether no queen stands in this square's row, in its column, or along its four diagonal directions.
+        """Return whether a square is safe: no queen stands in the same row, column or diagonal.
 
         Parameters
         ----------
@@ -45,7 +49,7 @@ class Board:
         return True
 
     def place(self, row: int, column: int) -> None:
-        """Put a queen on the square, attacked or not.
+        """Put a queen on a square, even if another queen attacks that square.
 
         Parameters
         ----------
@@ -65,7 +69,7 @@ class Board:
         Parameters
         ----------
         row
-            Counted from 0 at the top.
+            The first row to clear, counted from 0 at the top.
         """
         for cells in self._grid[whole_number("row", row, 0, self.size) :]:
             cells[:] = [0] * self.size
@@ -78,12 +82,13 @@ class Board:
 
 
 def position_on(board: Board) -> Position:
+    """Return the size of a `Board` and the squares of its queens, in the form that `drawing.as_text` takes."""
     squares = product(range(board.size), repeat=2)
     return Position(board.size, [(row, column) for row, column in squares if board._grid[row][column]])
 
 
 class Drawing(str):
-    """Text, which a notebook shows as a picture."""
+    """The string that `draw` returns. It remembers the position, so that a notebook can show it as a picture."""
 
     _position: Position
 
@@ -92,14 +97,17 @@ class Drawing(str):
 
 
 def draw(board: Board | Iterable[int], style: str = "stars") -> str:
-    """Draw a board as text, which a notebook shows as a picture. It need not be a solution.
+    """Return a drawing of a board as text. A notebook shows the result as a picture.
+
+    The board does not have to be a solution. For example, `draw([1, 3, 0, 2], style="fen")` is "1Q2/3Q/Q3/2Q1".
 
     Parameters
     ----------
     board
-        A `Board`, or the column of each of up to 200 rows' queens.
+        A `Board`, or a list that gives the column of the queen in each row, counted from 0. A list may have up to 200
+        rows.
     style
-        "stars", "matrix", "unicode", "columns", "squares", "fen" or "svg".
+        Any style of `queens show`: "stars", "matrix", "unicode", "columns", "squares", "fen" or "svg".
     """
     if isinstance(board, Board):
         position = position_on(board)
@@ -115,4 +123,5 @@ def draw(board: Board | Iterable[int], style: str = "stars") -> str:
 
 
 def _column(value: int, n: int) -> int:
+    """Return `value` as an int, or raise InputError if it is not a column of an n x n board."""
     return whole_number("a column, counted from 0,", value, 0, n - 1)

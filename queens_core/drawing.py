@@ -1,4 +1,4 @@
-"""A board as text or as SVG. A board here is its size and the squares of its queens, which need not be a solution."""
+"""Drawing a position as text or as SVG. The position does not have to be a solution."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -7,24 +7,28 @@ from typing import NamedTuple
 
 from queens_core.problem import InputError, Solution, Square
 
-GRID_MARKS = {"stars": ("@", "*"), "matrix": ("1", "0"), "unicode": ("♛", "·")}  # for a queen, and for none
+GRID_MARKS = {"stars": ("@", "*"), "matrix": ("1", "0"), "unicode": ("♛", "·")}  # (queen, empty square)
 STYLES = (*GRID_MARKS, "columns", "squares", "fen", "svg")
 MAX_DRAWN_N = 200
 SVG_SQUARE = 24  # pixels
-CROWN = "M.14 .9l-.1-.66 .26 .24 .2-.42 .2 .42 .26-.24-.1 .66z"  # in a unit square; needs no font
+# A queen as an SVG path in a 1 x 1 square, so no font is needed.
+CROWN = "M.14 .9l-.1-.66 .26 .24 .2-.42 .2 .42 .26-.24-.1 .66z"
 
 
 class Position(NamedTuple):
+    """A board size and the squares that hold queens. A row may hold any number of queens."""
+
     n: int
-    queens: Sequence[Square]  # in reading order
+    queens: Sequence[Square]  # sorted by row, and then by column
 
     def columns(self) -> Solution | None:
-        """None unless each row has one queen."""
+        """Return the column of the queen in each row, or None unless every row has exactly one queen."""
         if [row for row, _ in self.queens] != list(range(self.n)):
             return None
         return tuple(column for _, column in self.queens)
 
     def grid(self, queen: str, empty: str) -> list[list[str]]:
+        """Return the board as a list of rows, with the mark `queen` or `empty` for each square."""
         rows = [[empty] * self.n for _ in range(self.n)]
         for row, column in self.queens:
             rows[row][column] = queen
@@ -32,10 +36,12 @@ class Position(NamedTuple):
 
 
 def position_of(columns: Solution) -> Position:
+    """Return the position that has a queen in column `columns[row]` of each row."""
     return Position(len(columns), list(enumerate(columns)))
 
 
 def as_text(position: Position, style: str) -> str:
+    """Draw a position in one of `STYLES`. Raise InputError if the style is unknown or cannot show this position."""
     if style in GRID_MARKS:
         return "\n".join(map(" ".join, position.grid(*GRID_MARKS[style])))
     if style == "svg":
@@ -55,7 +61,7 @@ def as_text(position: Position, style: str) -> str:
 
 
 def square_names(position: Position) -> str:
-    """Name the queens' squares as in chess, where a1 is at the bottom left."""
+    """Return the chess names of the queens' squares, such as "b4 d3 a2 c1". The square a1 is at the bottom left."""
     if position.n > len(ascii_lowercase):
         raise InputError(
             f"the squares style has letters for only {len(ascii_lowercase)} columns; use the columns style"
@@ -64,16 +70,17 @@ def square_names(position: Position) -> str:
 
 
 def fen(columns: Solution) -> str:
-    """The placement field of Forsyth-Edwards notation, for a board of any size."""
+    """Return a board of any size as the placement field of Forsyth-Edwards notation, such as "1Q2/3Q/Q3/2Q1"."""
     return "/".join(f"{column or ''}Q{len(columns) - 1 - column or ''}" for column in columns)
 
 
 def _fen_row(marks: list[str]) -> str:
+    """Return the FEN of one row that may hold any number of queens. For example, the marks of "Q..Q" give "Q2Q"."""
     return "".join("".join(run) if mark == "Q" else str(len(list(run))) for mark, run in groupby(marks))
 
 
 def svg_group(position: Position) -> str:
-    """One unit to a square."""
+    """Return an SVG `<g>` element that draws the board and its queens. Each square is 1 x 1 in SVG coordinates."""
     n, columns = position.n, position.columns()
     label = f' data-columns="{" ".join(map(str, columns))}"' if columns else ""
     dark = "".join(f"M{column} {row}h1v1h-1z" for row in range(n) for column in range(1 - row % 2, n, 2))

@@ -1,4 +1,4 @@
-"""The question being asked: a board size, with any placed queens and blocked squares."""
+"""The problem to solve: a board size, with any placed queens and blocked squares. Also the basic types."""
 
 import operator
 import re
@@ -7,23 +7,30 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-MAX_N = 32  # a row is a 32-bit mask
-EVEN, ODD = 0, 1  # of a row or a column
-WHITE, BLACK = 0, 1  # of a square: the parity of its row plus its column
+MAX_N = 32  # because a row is a 32-bit mask
+EVEN, ODD = 0, 1  # the parity of a row or a column
+WHITE, BLACK = 0, 1  # the colour of a square, which is the parity of its row plus its column
 
 Square = tuple[int, int]  # row and column, from 0 at the top left
-SquareLike = str | Sequence[int]
+SquareLike = str | Sequence[int]  # a square as a user gives it; see `parse_square`
 Solution = tuple[int, ...]  # the column of each row's queen
-Prefix = tuple[int, ...]  # the columns of the first rows; () is the root, which sorts before everything
-Masks = tuple[int, ...]  # for each row, a bit for each column that its queen may take
+Prefix = tuple[int, ...]  # the columns of the queens in the first rows; the empty prefix sorts before every board
+# One mask for each row. Bit c is set if the row's queen may take column c: that square is "open".
+Masks = tuple[int, ...]
 
 
 class InputError(ValueError):
-    """An argument or a file that cannot be used. The message names the cause."""
+    """A `ValueError` that is raised for a bad argument or a file that cannot be used.
+
+    The message names the cause. `queens_jobs` exports this class too.
+    """
 
 
 def whole_number(name: str, value: Any, least: int, most: int | None = None) -> int:
-    """Return `value` as an int, or refuse it by `name`."""
+    """Return `value` as an int, after checking that it is an integer from `least` to `most`, inclusive.
+
+    Otherwise raise an InputError that calls the value `name`. A bool does not count as an integer.
+    """
     if not isinstance(value, bool) and hasattr(value, "__index__"):
         number = operator.index(value)
         if number >= least and (most is None or number <= most):
@@ -33,12 +40,16 @@ def whole_number(name: str, value: Any, least: int, most: int | None = None) -> 
 
 
 def attacks(one: Square, other: Square) -> bool:
+    """Return whether two squares share a row, a column or a diagonal."""
     down, across = one[0] - other[0], one[1] - other[1]
     return down == 0 or across == 0 or abs(down) == abs(across)
 
 
 def parse_square(square: SquareLike, n: int) -> Square:
-    """Read a chess name (a1 is at the bottom left), "ROW,COLUMN", or a pair of numbers."""
+    """Return the (row, column) of a square, or raise InputError if it is malformed or off the n x n board.
+
+    The square may be a chess name such as "b4" (a1 is at the bottom left), the text "ROW,COLUMN", or a pair of numbers.
+    """
     if not isinstance(square, str):
         try:
             row, column = map(operator.index, square)
@@ -56,13 +67,17 @@ def parse_square(square: SquareLike, n: int) -> Square:
 
 
 def square_name(square: Square, n: int) -> str:
+    """Return a square's name for a message, such as "b4 (4,1)". Columns past z get only the numbers."""
     row, column = square
     return f"{chr(ord('a') + column)}{n - row} ({row},{column})" if column < 26 else f"({row},{column})"
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Squares are sorted and distinct, so equal questions compare equal. Build one with `make_problem`."""
+    """A board size, with any placed queens and blocked squares. Build one with `make_problem`.
+
+    The squares are sorted and distinct, so two descriptions of the same problem compare equal.
+    """
 
     n: int
     queens: tuple[Square, ...] = ()
@@ -70,6 +85,7 @@ class Problem:
 
     @property
     def constrained(self) -> bool:
+        """Whether the problem has any placed queen or blocked square."""
         return bool(self.queens or self.blocks)
 
     @property
@@ -77,7 +93,10 @@ class Problem:
         return self.n % 2 == 0 and not self.constrained
 
     def masks(self) -> Masks:
-        """Open squares by row. A placed queen closes all that it attacks, in the rows above it too."""
+        """Return a mask for each row, with a bit set for each column that the row's queen may take.
+
+        A placed queen rules out every square that it attacks, including the squares in the rows above it.
+        """
         rows = [(1 << self.n) - 1] * self.n
         for row, column in self.blocks:
             rows[row] &= ~(1 << column)
@@ -88,12 +107,13 @@ class Problem:
 
 
 def problem_of_masks(masks: Masks) -> Problem:
-    """The one that blocks each closed square."""
+    """Return a problem that has no placed queens, and that blocks every square that the masks rule out."""
     squares = product(range(len(masks)), repeat=2)
     return Problem(len(masks), (), tuple((row, column) for row, column in squares if not masks[row] >> column & 1))
 
 
 def require_symmetry(problem: Problem) -> None:
+    """Raise InputError if the problem has placed queens or blocked squares, since it then has no symmetry classes."""
     if problem.constrained:
         raise InputError("placed queens and blocked squares break the symmetry, so there are no classes to list")
 
@@ -101,7 +121,11 @@ def require_symmetry(problem: Problem) -> None:
 def make_problem(
     n: Any, queens: Iterable[SquareLike] = (), blocks: Iterable[SquareLike] = (), largest: int = MAX_N
 ) -> Problem:
-    """Check and normalise a question. Only the search for one solution takes a board that is larger than MAX_N."""
+    """Check the user's arguments and return them as a `Problem`.
+
+    Raise InputError if n is not from 1 to `largest`, a square is invalid, two queens attack each other, or a queen
+    stands on a blocked square. Only the search for one solution can handle a board that is larger than MAX_N.
+    """
     n = whole_number("n", n, 1, largest)
 
     def squares(given: Iterable[SquareLike]) -> tuple[Square, ...]:
@@ -110,7 +134,7 @@ def make_problem(
         return tuple(sorted({parse_square(square, n) for square in ([given] if isinstance(given, str) else given)}))
 
     problem = Problem(n, squares(queens), squares(blocks))
-    holders: dict[tuple[int, int], Square] = {}  # of each row, column and diagonal
+    holders: dict[tuple[int, int], Square] = {}  # the queen that holds each row, column and diagonal
     blocked = set(problem.blocks)
     for queen in problem.queens:
         row, column = queen

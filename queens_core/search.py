@@ -1,4 +1,4 @@
-"""Solutions one at a time, from any engine. Nothing here loads NumPy unless the engine does."""
+"""`solutions`, which yields solutions one at a time from any engine. It loads NumPy only if the engine does."""
 
 from collections.abc import Iterable, Iterator
 
@@ -15,19 +15,27 @@ def solutions(
     blocks: Iterable[SquareLike] = (),
     engine: str | None = None,
 ) -> Iterator[Solution]:
-    """Lazily yield the solutions in lexicographic order, each as the column of every row's queen.
+    """Return a lazy iterator over the solutions, in lexicographic order.
+
+    Each solution is a tuple that gives the column of the queen in each row, counted from 0. For example, `solutions(4)`
+    yields `(1, 3, 0, 2)` and then `(2, 0, 3, 1)`.
 
     Parameters
     ----------
     n
         The size of the board, from 1 to 32.
     unique
-        Yield only the least solution of each symmetry class.
-    queens, blocks
-        Squares that must hold a queen, or stay empty: each a name such as "b4", or a (row, column) pair from 0.
+        If true, yield only the lexicographically smallest solution of each symmetry class, that is, of each set of
+        solutions that are rotations or reflections of each other. This cannot be combined with `queens` or `blocks`.
+    queens
+        Squares that must hold a queen. A square is a chess name such as "b4", or a (row, column) pair counted from 0 at
+        the top left.
+    blocks
+        Squares that must stay empty, written in the same way.
     engine
-        "board", "flags" or "lanes"; by default the fastest.
+        The search to use: "board", "flags" or "lanes". The default is the fastest engine for this n.
     """
     problem = make_problem(n, queens, blocks)
-    regions = filter(all, search_regions(problem, unique))  # one with a closed row is not worth loading a kernel for
+    # Skip a region in which some row has no open square, so that no kernel is loaded just to find nothing.
+    regions = filter(all, search_regions(problem, unique))
     return choose_engine(engine, problem.n).solutions(problem.n, regions, unique)

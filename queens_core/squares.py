@@ -1,4 +1,10 @@
-"""How many solutions have a queen on each square, from a tally in which one solution may stand for its images."""
+"""Counting, for each square, the solutions that have a queen there.
+
+A search that uses symmetry sees one solution in place of several rotations and reflections, so its count for a single
+square is not the true one. But the sum over a *square class* is right. A square class is a set of squares that the
+problem's symmetries map to each other, such as the four corners of an empty board. All squares of a class have the same
+true count, so dividing the sum by the size of the class gives that count.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +22,11 @@ if TYPE_CHECKING:
 
 
 class SquareTable:
-    """Each solution that is seen counts with its weight, in the one orientation in which it is seen."""
+    """A running count of queens for each square, in the n x n array `cells`.
+
+    A solution that stands for several others is added with that weight, but only in the orientation in which the search
+    found it.
+    """
 
     def __init__(self, n: int) -> None:
         self.cells: NDArray[Any] = np.zeros((n, n), object)  # Python integers cannot overflow
@@ -25,22 +35,26 @@ class SquareTable:
         self.cells += cells.astype(object)
 
     def add_array(self, array: BoardArray, unique: bool) -> None:
-        """With `unique`, a board weighs as much as its class."""
+        """Count the queens of all boards in an array. With `unique`, weight each board by the size of its class."""
         n = len(self.cells)
         cells = np.array([_occurrences(field, n) for field in array[:n]])
         if unique:
             cells *= 8
-            for *board, size in array[:, np.flatnonzero(array[n] != 8)].T.tolist():  # these are rare
+            for *board, size in array[:, np.flatnonzero(array[n] != 8)].T.tolist():  # symmetric boards are rare
                 cells[range(n), board] -= 8 - size
         self.add(cells)
 
     def turn(self, image: int) -> None:
+        """Rotate or reflect the table in place. `image` is the number of a symmetry, as in `symmetry.one_board`."""
         before, n = self.cells.copy(), len(self.cells)
         for square in product(range(n), range(n)):
             self.cells[square_image(square, n, image)] = before[square]
 
     def terms(self, masks: Masks, piece: int) -> list[Term]:
-        """A sum for each set of squares that the board's symmetries move among each other."""
+        """Return one term for each square class, which holds the sum of the table over the squares of that class.
+
+        A term is named after the first square of its class, as in "square_0_3", and is labelled with `piece`.
+        """
         return [
             Term(_name(squares), piece, sum(self.cells[square] for square in squares))
             for squares in square_classes(masks)
@@ -48,7 +62,10 @@ class SquareTable:
 
 
 def squares_in(counts: Counts, masks: Masks) -> list[list[int]]:
-    """The table that the terms add up to. Only that of a whole count is exact; any other is rounded down."""
+    """Return the number of solutions with a queen on each square, by row and column, from the summed square terms.
+
+    The table is exact only if `counts` covers the whole job. For a part of a job, the values are rounded down.
+    """
     table = [[0] * len(masks) for _ in masks]
     for squares in square_classes(masks):
         for row, column in squares:
@@ -57,17 +74,20 @@ def squares_in(counts: Counts, masks: Masks) -> list[list[int]]:
 
 
 def square_classes(masks: Masks) -> list[tuple[Square, ...]]:
+    """Group the squares into sets that the symmetries of these masks map to each other. Return the sets, sorted."""
     n, kept = len(masks), kept_symmetries(masks)
     classes = ({square_image(square, n, image) for image in kept} for square in product(range(n), range(n)))
     return sorted({tuple(sorted(squares)) for squares in classes})
 
 
 def _name(squares: tuple[Square, ...]) -> str:
+    """Return the name of the term for a square class, such as "square_0_3"."""
     return "square_{}_{}".format(*squares[0])
 
 
 def _occurrences(field: BoardArray, n: int) -> NDArray[np.int64]:
-    # Leading rows seldom change within an array, and counting one value over and over is bincount's worst case.
+    """Return how often each of the n columns occurs in `field`, which holds one row of many boards."""
+    # The first rows are often the same in every board of an array, and bincount is slowest on one repeated value.
     if (field == field[:1]).all():
         return np.bincount(field[:1], minlength=n) * len(field)
     return np.bincount(field, minlength=n)

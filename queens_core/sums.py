@@ -1,4 +1,9 @@
-"""Counts are sums, kept by name: "total", "orbit_8" and so on, "half_turn" and "quarter_turn"."""
+"""The named sums that make up a count, and the terms that are added to get them.
+
+"total" is the number of solutions. "orbit_8" is the number of symmetry classes of size 8, and likewise for the other
+sizes. "half_turn" and "quarter_turn" are the numbers of solutions that a rotation by 180 or 90 degrees leaves
+unchanged.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -9,14 +14,17 @@ Counts = Mapping[str, int]
 
 
 class Term(NamedTuple):
-    """One addend of a count."""
+    """A value that one piece of the work adds to one of the named sums."""
 
     name: str  # the sum that it belongs to
-    piece: int  # which piece of the work gave it: white's rows as a bit mask, an opening, or a task
+    # Identifies the piece of work. It is a row set as a bit mask, the number of an opening (the first two queens of the
+    # search for symmetric solutions), or the number of a task.
+    piece: int
     value: int
 
 
 def add_up(terms: Iterable[Term]) -> dict[str, int]:
+    """Return the sum of the terms' values for each name."""
     counts: Counter[str] = Counter()
     for term in terms:
         counts[term.name] += term.value
@@ -24,11 +32,17 @@ def add_up(terms: Iterable[Term]) -> dict[str, int]:
 
 
 def counts_of_classes(classes: Mapping[int, int]) -> dict[str, int]:
-    """From the number of classes of each size."""
+    """Convert the number of symmetry classes of each size into named sums.
+
+    For example, {8: 11, 4: 1} gives {"total": 92, "orbit_8": 11, "orbit_4": 1}.
+    """
     by_size = {f"orbit_{size}": found for size, found in classes.items() if found}
     return {"total": sum(size * found for size, found in classes.items()), **by_size}
 
 
 def classes_in(counts: Counts) -> dict[int, int]:
-    """The number of classes of each size that has any, largest size first."""
+    """Return the number of symmetry classes of each size, largest size first, such as {8: 11, 4: 1}.
+
+    A size that has no classes is omitted.
+    """
     return {size: found for size in CLASS_SIZES if (found := counts.get(f"orbit_{size}"))}

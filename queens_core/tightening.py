@@ -1,4 +1,7 @@
-"""Closing squares that no solution can use. A search from the top would learn that only far down the board."""
+"""Ruling out, before a search, squares that no solution can use.
+
+A search that fills the rows from the top would discover such an obstacle only when it got far down the board.
+"""
 
 from functools import lru_cache
 from math import factorial, prod
@@ -6,12 +9,16 @@ from math import factorial, prod
 from queens_core.problem import Masks
 from queens_core.symmetry.one_board import transposed
 
-_MOST_ATTACKED = 3  # of the squares of another row, by one queen
+_MOST_ATTACKED = 3  # A queen attacks at most this many squares of another row.
 
 
 @lru_cache(8)
 def tightened(masks: Masks) -> Masks:
-    """The same solutions and symmetries on fewer squares: on none, if it is plain that there is no solution."""
+    """Return the masks without the squares on which a queen would attack every open square of another row or column.
+
+    The result has the same solutions, and keeps every symmetry of the given masks. If the rows cannot each be given a
+    different column, there is no solution, and every mask of the result is 0.
+    """
     before = None
     while masks != before:
         before = masks
@@ -20,18 +27,21 @@ def tightened(masks: Masks) -> Masks:
 
 
 def is_hopeless(masks: Masks) -> bool:
-    """Whether it is plain, with no search, that there is no solution."""
+    """Return True if tightening alone proves that there is no solution. False does not prove that there is one."""
     return not any(tightened(masks))
 
 
 def most_rook_placements(masks: Masks) -> float:
-    """Bregman's bound on the ways to give each row a column of its own, and so on the solutions."""
+    """Return an upper bound (Bregman's) on the ways to give each row a different open column.
+
+    Every solution is such a placement of rooks, so this also bounds the number of solutions.
+    """
     sizes = [mask.bit_count() for mask in masks]
     return prod(factorial(size) ** (1 / size) if size else 0 for size in sizes)
 
 
 def _without_fatal_squares(masks: Masks) -> Masks:
-    """A square is fatal if its queen would attack all that is open in another row."""
+    """Return the masks without the squares on which a queen would attack every open square of another row."""
     n, kept = len(masks), list(masks)
     for other, open_there in enumerate(masks):
         if open_there.bit_count() > _MOST_ATTACKED:
@@ -47,7 +57,7 @@ def _without_fatal_squares(masks: Masks) -> Masks:
 
 
 def _has_rook_placement(masks: Masks) -> bool:
-    """Whether each row can have a column of its own, by augmenting paths."""
+    """Return whether each row can be given a different open column. This is bipartite matching by augmenting paths."""
     row_in: dict[int, int] = {}
 
     def seat(row: int, tried: set[int]) -> bool:

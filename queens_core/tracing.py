@@ -1,4 +1,4 @@
-"""Watch the textbook algorithm: the steps that backtracking takes, one at a time."""
+"""`trace`, which yields the steps of the textbook backtracking algorithm one at a time."""
 
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
@@ -7,27 +7,44 @@ from queens_core.problem import Masks, Square, SquareLike, attacks, make_problem
 
 
 class Step(NamedTuple):
+    """One step of a backtracking search.
+
+    Attributes
+    ----------
+    action
+        "place" when a queen is placed, "remove" when it is taken back, or "solution" when the queen that was just
+        placed has completed the board.
+    row, column
+        The square of that queen, counted from 0 at the top left.
+    """
+
     action: Literal["place", "remove", "solution"]
-    row: int  # For a solution, this is the square of the queen that completed it.
+    row: int
     column: int
 
 
 def trace(n: int, *, queens: Iterable[SquareLike] = (), blocks: Iterable[SquareLike] = ()) -> Iterator[Step]:
-    """Lazily yield the steps of a backtracking search, each with an `action`, a `row` and a `column`.
+    """Return a lazy iterator over the steps of the textbook backtracking search.
 
-    The action is "place", "remove", or "solution" when the queen that was just placed has completed the board.
+    Each step is a named tuple with an `action`, a `row` and a `column`. The action is "place" when a queen is placed on
+    that square, "remove" when the queen is taken back, or "solution" when the queen that was just placed has completed
+    the board.
 
     Parameters
     ----------
     n
         The size of the board, from 1 to 32.
-    queens, blocks
-        Squares that must hold a queen, or stay empty: each a name such as "b4", or a (row, column) pair from 0.
+    queens
+        Squares that must hold a queen. A square is a chess name such as "b4", or a (row, column) pair counted from 0 at
+        the top left.
+    blocks
+        Squares that must stay empty, written in the same way.
     """
     return _steps(make_problem(n, queens, blocks).masks(), [])
 
 
 def _steps(allowed: Masks, placed: list[Square]) -> Iterator[Step]:
+    """Yield the steps that search the remaining rows, given the queens `placed` in the first rows."""
     n, row = len(allowed), len(placed)
     for column in range(n):
         if allowed[row] >> column & 1 and not any(attacks(queen, (row, column)) for queen in placed):

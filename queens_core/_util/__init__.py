@@ -1,1 +1,1 @@
-"""Small tools that know nothing of queens."""
+"""Small general utilities that have nothing to do with the N-Queens problem."""

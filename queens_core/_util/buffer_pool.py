@@ -1,4 +1,4 @@
-"""Large buffers that outlive a task. Fresh memory costs page faults, and giving it back holds the GIL."""
+"""Reusing large buffers between tasks. New memory costs page faults, and freeing memory holds the GIL."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,7 +8,10 @@ Buffers = TypeVar("Buffers")
 
 
 class BufferPool(Generic[Buffers]):
-    """Keeps as many as were ever in use at once."""
+    """A pool of buffers, which calls `make` whenever none is idle.
+
+    The pool never shrinks, so it keeps as many buffers as were ever in use at the same time.
+    """
 
     def __init__(self, make: Callable[[], Buffers]) -> None:
         self._make = make
@@ -16,7 +19,11 @@ class BufferPool(Generic[Buffers]):
 
     @contextmanager
     def borrow(self) -> Iterator[Buffers]:
-        """They come back only from a block that ends normally: whoever stops early may still be reading them."""
+        """Lend buffers for the duration of a `with` block.
+
+        The buffers return to the pool only if the block ends normally. A caller that stops early, for example by
+        closing a generator, may still be reading them.
+        """
         try:
             buffers = self._idle.pop()
         except IndexError:

@@ -1,4 +1,4 @@
-"""Telling one version of the source from another."""
+"""Hashing source code, to tell one version from another."""
 
 import hashlib
 from functools import cache
@@ -7,9 +7,13 @@ from pathlib import Path
 
 @cache
 def source_fingerprint(folder: Path) -> str:
+    """Return a 16-digit hash of the contents of all importable Python files under a directory.
+
+    Windows and Unix line endings give the same hash.
+    """
     digest = hashlib.sha256()
     for file in sorted(folder.rglob("*.py")):
-        # Editors and file systems leave such names as .#puzzle.py, which nothing can import.
+        # Skip files that cannot be imported, such as the .#problem.py that an editor or a file system may leave.
         if all(map(str.isidentifier, file.relative_to(folder).with_suffix("").parts)):
             digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]

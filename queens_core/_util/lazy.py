@@ -1,4 +1,4 @@
-"""Imports that wait until they are needed, so that a small job ends before NumPy, Numba or Dask would have loaded."""
+"""Lazy imports, which let a small job finish in less time than NumPy, Numba or Dask would take to load."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -7,14 +7,17 @@ from queens_core._util.work_time import setting_up
 
 
 def load(case: str) -> Any:
-    """One case of a seam's table, which lists it as "module:name"."""
+    """Import a module and return one object from it, given "module:name" as in tables such as `ENGINES`.
+
+    The time that the import takes is not counted by `work_clock`.
+    """
     module, _, name = case.partition(":")
     with setting_up():
         return getattr(import_module(module), name)
 
 
 class Library:
-    """Stands in for a module, and imports it when one of its names is first used."""
+    """A stand-in for a module. It imports the real module when an attribute is first used."""
 
     def __init__(self, module: str) -> None:
         self._module = module

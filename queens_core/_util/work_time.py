@@ -1,4 +1,4 @@
-"""Telling the work of a task from what a process does only once: importing, and loading or compiling kernels."""
+"""Timing a task without the set-up that a process does only once: importing, and loading or compiling kernels."""
 
 import threading
 from collections.abc import Iterator
@@ -7,6 +7,8 @@ from time import perf_counter
 
 
 class _Spent(threading.local):
+    """The time that the current thread has spent on set-up."""
+
     seconds = 0.0
 
 
@@ -15,7 +17,7 @@ _spent = _Spent()
 
 @contextmanager
 def setting_up() -> Iterator[None]:
-    """This thread's `work_clock` stands still meanwhile."""
+    """Pause this thread's `work_clock` for the duration of the `with` block."""
     stopped_at = work_clock()
     try:
         yield
@@ -24,5 +26,5 @@ def setting_up() -> Iterator[None]:
 
 
 def work_clock() -> float:
-    """Wall time in seconds, less what this thread has spent setting up."""
+    """Return a clock reading in seconds: wall time, minus the time that this thread has spent in `setting_up`."""
     return perf_counter() - _spent.seconds

@@ -1,1 +1,1 @@
-"""Finding solutions one by one, a row at a time: the engines, the regions that they search, and the size of a tree."""
+"""Finding solutions by backtracking: the engines, the parts of the search tree, and estimates of the tree's size."""

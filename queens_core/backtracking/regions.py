@@ -1,4 +1,10 @@
-"""Cutting the search tree. A region is a mask for each row; regions always come in lexicographic order."""
+"""Dividing the search tree into regions.
+
+A *region* is a mask for each row. It stands for all boards whose queens are on the squares that those masks allow. A
+sequence of regions is always in lexicographic order: every board of one region comes before every board of the next.
+
+A *side* is the edge of the board from which a search begins: 0 is the top, 1 the bottom, 2 the left and 3 the right.
+"""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -8,12 +14,16 @@ from queens_core.problem import Masks, Prefix, Problem, require_symmetry
 from queens_core.symmetry.one_board import FLIP_COLUMNS, FLIP_ROWS, TRANSPOSE, border_bounds, transposed
 from queens_core.tightening import tightened
 
-_FEW_BOARDS = 100_000  # with a queen on an open square of each row. They are searched sooner than tightened.
+# If there are at most this many ways to choose an open square in each row, searching is quicker than tightening.
+_FEW_BOARDS = 100_000
 
 
-@lru_cache(8)  # each task asks again
+@lru_cache(8)  # because every task of a job makes the same call
 def search_regions(problem: Problem, unique: bool) -> tuple[Masks, ...]:
-    """Where the wanted solutions lie: all of them, or the least of each class."""
+    """Return the regions to search for a problem's solutions.
+
+    With `unique`, the regions contain the smallest solution of each symmetry class, and only some of the others.
+    """
     if unique:
         require_symmetry(problem)
         return tuple(border_bounds(problem.n))
@@ -24,17 +34,23 @@ def search_regions(problem: Problem, unique: bool) -> tuple[Masks, ...]:
 
 
 def clip(regions: Iterable[Masks], start: Prefix, stop: Prefix | None) -> Iterator[Masks]:
-    """The parts of `regions` whose boards satisfy start <= board < stop, as tuples compare. None is the end."""
+    """Yield the parts of `regions` that hold exactly the boards with start <= board < stop, compared as tuples.
+
+    A `stop` of None means that there is no upper bound.
+    """
     first_columns = (2 << stop[0]) - 1 if stop else -1
     if start:
         first_columns &= -1 << start[0]
     for region in regions:
-        if region[0] & first_columns:  # a short cut past most regions
+        if region[0] & first_columns:  # Most regions lie outside the range, and their first row shows it.
             yield from _clip_from_row(region, 0, start, stop)
 
 
 def _clip_from_row(region: Masks, row: int, start: Prefix, stop: Prefix | None) -> Iterator[Masks]:
-    """Rows above `row` are fixed; `start` and `stop` are what remains of each bound below them."""
+    """Clip one region whose rows above `row` are already settled.
+
+    `start` and `stop` are the remaining entries of each bound, from `row` on.
+    """
 
     def narrowed(columns: int) -> Masks:
         return (*region[:row], region[row] & columns, *region[row + 1 :])
@@ -56,15 +72,19 @@ def _clip_from_row(region: Masks, row: int, start: Prefix, stop: Prefix | None) 
 
 
 def under(regions: Iterable[Masks], prefix: Prefix) -> Iterator[Masks]:
-    """The parts of `regions` whose boards begin with `prefix`, which is not the root."""
+    """Yield the parts of `regions` whose boards begin with `prefix`. The prefix must not be empty."""
     return clip(regions, prefix, (*prefix[:-1], prefix[-1] + 1))
 
 
 def turned(region: Masks, side: int) -> Masks:
-    """The same region with side 0, 1, 2 or 3 (top, bottom, left, right) as its first row."""
+    """Return the region reflected or rotated so that a given side of the board becomes its first row.
+
+    Sides 0, 1, 2 and 3 are the top, the bottom, the left and the right.
+    """
     if side >= 2:
         region = transposed(region)
     return region[::-1] if side % 2 else region
 
 
-TURNED_BACK = (0, FLIP_ROWS, TRANSPOSE, TRANSPOSE | FLIP_COLUMNS)  # by side: the image that undoes `turned`
+# For each side, the number of the symmetry that undoes `turned`.
+TURNED_BACK = (0, FLIP_ROWS, TRANSPOSE, TRANSPOSE | FLIP_COLUMNS)

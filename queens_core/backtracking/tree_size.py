@@ -1,8 +1,9 @@
-"""Measuring a search tree without walking it, by stochastic enumeration.
+"""Estimating the size of a search tree without searching it, by stochastic enumeration.
 
-A population of partial boards goes down the tree a row at a time. When its children outnumber it, evenly
-spaced ones stand for them all. So each level is an even sample, in lexicographic order, and a small tree is
-measured exactly. The choices are seeded and in integers, so they are the same on every machine.
+A fixed-size population of partial boards moves down the tree, one row at a time. When the boards have more children
+than the population has room for, evenly spaced children are kept to represent them all. So each level of the tree gets
+an even sample, in lexicographic order, and a small tree is measured exactly. The choices use a fixed seed and integer
+arithmetic, so they are the same on every machine.
 """
 
 from __future__ import annotations
@@ -21,21 +22,27 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _SEED = 1848
-_TIE_SAMPLE = 2000
+_TIE_SAMPLE = 2000  # the most solutions that are tested for being the smallest of their class
 
 
 @dataclass(frozen=True)
 class Level:
+    """The estimated size of one level of the search tree, with a sample of its partial boards."""
+
     nodes: float  # the estimated number of partial boards with this many rows
-    prefixes: NDArray[np.int8]  # a sample of them, one a row
+    prefixes: NDArray[np.int8]  # the sample: prefixes[i] holds the columns of partial board i
 
     @property
     def exact(self) -> bool:
+        """Whether the sample holds every partial board of the level."""
         return self.nodes == len(self.prefixes)
 
 
 def sample_levels(n: int, regions: Sequence[Masks], population: int) -> Iterator[Level]:
-    """Yield the levels with 1 to n rows. Regions that share leading rows each have their own copy of them."""
+    """Yield a `Level` for each depth of the tree, from 1 row to n rows, with at most `population` sampled boards.
+
+    A partial board that lies in several regions is counted once for each region.
+    """
     draw = random.Random(_SEED)
     allowed = np.array(regions, np.uint32).reshape(-1, n)
     region = np.arange(len(regions), dtype=np.int16)
@@ -60,6 +67,7 @@ def sample_levels(n: int, regions: Sequence[Masks], population: int) -> Iterator
 
 
 def _nth_bit(masks: NDArray[np.uint32], ranks: NDArray[np.int64]) -> NDArray[np.uint32]:
+    """Return, for each i, the set bit of masks[i] that has ranks[i] set bits below it. This modifies `masks`."""
     pending, skipped = np.flatnonzero(ranks), 0
     while len(pending):
         masks[pending] &= masks[pending] - 1
@@ -70,11 +78,15 @@ def _nth_bit(masks: NDArray[np.uint32], ranks: NDArray[np.int64]) -> NDArray[np.
 
 @dataclass(frozen=True)
 class TreeSize:
-    nodes: tuple[float, ...]  # by level, from one row to n
-    solutions: float  # with symmetry, classes
+    nodes: tuple[float, ...]  # the estimated number of partial boards at each depth, from 1 row to n rows
+    solutions: float  # the estimated number of solutions, or of symmetry classes if `unique` was set
 
 
 def estimate_tree(n: int, regions: Sequence[Masks], unique: bool, population: int) -> TreeSize:
+    """Estimate the number of partial boards at each depth of the regions' search tree, and the number of solutions.
+
+    With `unique`, only solutions that are the smallest of their class count. A larger `population` is more accurate.
+    """
     nodes = []
     for level in sample_levels(n, regions, population):
         nodes.append(level.nodes)
@@ -86,5 +98,5 @@ def estimate_tree(n: int, regions: Sequence[Masks], unique: bool, population: in
 
 
 def cheapest_side(region: Masks) -> int:
-    """The side of the board from which the region's tree is smallest; see `regions.turned`."""
+    """Return the side (0 to 3; see `regions.turned`) from which the region has the smallest estimated search tree."""
     return min(range(4), key=lambda side: sum(estimate_tree(len(region), [turned(region, side)], False, 4000).nodes))

@@ -1,4 +1,4 @@
-"""One solution of a board of up to 32 rows, by a search that misses none."""
+"""Finding one solution for a board of up to 32 rows, by an exhaustive search."""
 
 import random
 from collections.abc import Iterator
@@ -8,11 +8,14 @@ from queens_core.backtracking.engines import FASTEST, choose_engine
 from queens_core.problem import Masks, Solution
 from queens_core.tightening import tightened
 
-_PLAIN_STEPS = 50_000  # under a second. A board that needs more is left to the compiled search.
+_PLAIN_STEPS = 50_000  # This takes under a second. After this many steps, the compiled search takes over.
 
 
 def by_exact_search(masks: Masks, seed: int) -> Solution | None:
-    """Return a solution, or None if there is none."""
+    """Return one solution that the masks allow, or None if there is proved to be none.
+
+    The seed sets the order in which squares are tried. It has no effect if the compiled search has to take over.
+    """
     masks, steps = tightened(masks), 0
     for found in islice(_search(dict(enumerate(masks)), {}, random.Random(seed)), _PLAIN_STEPS):
         if found:
@@ -24,7 +27,11 @@ def by_exact_search(masks: Masks, seed: int) -> Solution | None:
 
 
 def _search(free: dict[int, int], placed: dict[int, int], draw: random.Random) -> Iterator[Solution | None]:
-    """Fill the row with the fewest free squares first. Yield each solution, and None for each queen that is placed."""
+    """Search in random order, always filling the row that has the fewest free squares.
+
+    Yield each solution, and also yield None for each queen that is placed, so that the caller can limit the work.
+    `free` maps each empty row to its mask, and `placed` maps each filled row to its column.
+    """
     if not free:
         yield tuple(column for _, column in sorted(placed.items()))
         return

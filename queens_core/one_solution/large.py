@@ -1,4 +1,4 @@
-"""One solution of a board of any size, as an array of columns: by a formula, or by local search."""
+"""Finding one solution for a board of any size, by a formula or by local search. A board is an array of columns."""
 
 import random
 from collections.abc import Sequence
@@ -12,8 +12,10 @@ from queens_core.problem import Square
 Columns = NDArray[np.int32]
 
 _ATTEMPTS, _ROUNDS = 50, 200
-_STRICT_ROUNDS = 3  # These take only swaps that help. Later rounds take any that do no harm, to leave a dead end.
-_swaps = Library("queens_core.one_solution.kernels.swaps")  # the formula needs no Numba
+# The first rounds accept only swaps that reduce the number of attacks. Later rounds accept any swap that adds none, so
+# that the search can escape from a dead end.
+_STRICT_ROUNDS = 3
+_swaps = Library("queens_core.one_solution.kernels.swaps")  # imported lazily, because the formula needs no Numba
 
 
 def constructed(n: int) -> Columns:
@@ -31,7 +33,10 @@ def constructed(n: int) -> Columns:
 
 
 def by_local_search(n: int, queens: Sequence[Square], seed: int) -> Columns | None:
-    """Return a solution that keeps these queens, or None if the search gives up. That does not prove there is none."""
+    """Return a solution that includes the given queens, or None if the search gives up.
+
+    Giving up does not prove that there is no solution.
+    """
     rows, columns = np.array(queens, np.int32).reshape(-1, 2).T
     every, board = np.arange(n, dtype=np.int32), np.empty(n, np.int32)
     state = np.array([random.Random(seed).getrandbits(64)], np.uint64)
@@ -40,14 +45,17 @@ def by_local_search(n: int, queens: Sequence[Square], seed: int) -> Columns | No
         rising[rows + columns] = falling[rows - columns + n - 1] = 1
         search = _swaps.Search(np.delete(every, rows), np.delete(every, columns), rising, falling, state)
         _swaps.place_all(search)
-        if any(_swaps.improve(search, -1 if turn < _STRICT_ROUNDS else 0) == 0 for turn in range(_ROUNDS)):
+        if any(_swaps.improve(search, -1 if index < _STRICT_ROUNDS else 0) == 0 for index in range(_ROUNDS)):
             board[rows], board[search.rows] = columns, search.columns
             return board
     return None
 
 
 def is_completion(board: Columns, queens: Sequence[Square], blocks: Sequence[Square]) -> bool:
-    """Check a board in linear time, by code that no search uses."""
+    """Return whether a board is a solution that includes the given queens and avoids the blocked squares.
+
+    The check takes linear time, and shares no code with any search.
+    """
     n, rows = len(board), np.arange(len(board), dtype=np.int32)
     if board.min() < 0 or board.max() >= n:
         return False

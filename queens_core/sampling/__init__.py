@@ -1,1 +1,1 @@
-"""Drawing solutions uniformly: by random trials, or from a stream of them all."""
+"""Drawing solutions uniformly at random, either by random trials or from a full search."""

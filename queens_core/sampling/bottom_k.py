@@ -1,6 +1,6 @@
-"""A uniform sample from a full search. Each solution has a random key, and those with the k lowest are the sample.
+"""Drawing a uniform sample from a full search: give each solution a random key, and keep the k lowest keys.
 
-The seed and the board alone decide a key, so pieces of the search can be joined in any order.
+A key depends only on the seed and the board, so the samples from parts of the search can be merged in any order.
 """
 
 import random
@@ -14,25 +14,30 @@ from queens_core.board_arrays import BoardArray
 
 
 class KeyedBoards(NamedTuple):
-    keys: NDArray[np.uint64]  # rising
+    """Boards with their random keys, sorted by key."""
+
+    keys: NDArray[np.uint64]
     boards: BoardArray
 
 
 def no_boards(n: int) -> KeyedBoards:
+    """Return an empty sample of boards of size n."""
     return KeyedBoards(np.empty(0, np.uint64), np.empty((n, 0), np.int8))
 
 
 def lowest(k: int, *several: KeyedBoards) -> KeyedBoards:
+    """Merge several samples, and return the k boards that have the lowest keys."""
     keys, boards = np.concatenate([lots.keys for lots in several]), np.hstack([lots.boards for lots in several])
     order = np.argsort(keys, kind="stable")[:k]
     return KeyedBoards(keys[order], boards[:, order])
 
 
 def bottom_k(n: int, arrays: Iterable[BoardArray], k: int, seed: int) -> KeyedBoards:
+    """Return a uniform sample of k boards from the arrays, with their keys, or all the boards if there are fewer."""
     best, by_square = no_boards(n), np.frombuffer(random.Random(seed).randbytes(8 * n * n), "<u8").reshape(n, n)
     for array in arrays:
         keys = np.zeros(array.shape[1], np.uint64)
-        for row in range(n):  # each step can be undone, and the multiplication spreads it over the word
+        for row in range(n):  # Each step is invertible, and the multiplication mixes the bits across the word.
             keys = (keys ^ keys >> 32 ^ by_square[row, array[row]]) * np.uint64(0x9E3779B97F4A7C15)
         hopeful = keys <= best.keys[-1] if len(best.keys) == k else slice(None)
         best = lowest(k, best, KeyedBoards(keys[hopeful], array[:n, hopeful]))

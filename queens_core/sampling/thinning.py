@@ -1,7 +1,11 @@
-"""Uniform samples and an unbiased estimate of the count, with nothing stored. docs/algorithms.md has the proofs.
+"""Drawing uniform samples and estimating the count without bias, by random trials that need no stored run.
 
-A trial is the ordinary search, except that it tries each free square of a row only with that row's chance. So it
-reaches every solution with the same chance: their product. Trials come in batches, each a function of its number.
+A trial is the ordinary search, *thinned*: it tries each free square of a row only with a probability that is fixed for
+that row. So a trial reaches every solution with the same probability, which is the product of the rows' probabilities.
+docs/algorithms.md has the proofs.
+
+A *round* is a group of trials that the kernel runs side by side. A *batch* is a fixed number of rounds, and its result
+depends only on the seed and the batch's number.
 """
 
 import random
@@ -19,23 +23,30 @@ from queens_core.board_arrays import BoardArray
 from queens_core.problem import Masks
 from queens_core.sampling.kernels.thinned_search import CERTAIN, TOO_MANY, Found, TrialSettings, new_scratch, run_trials
 
-BOUND = 32  # a trial returns each solution that it finds with a chance of one in this many
-BATCH_SECONDS = 0.015  # nominal
-_BATCH_BOARDS = 10_000_000  # visited
-_ROUND_BOARDS = 2048  # in the widest row, so that a round stays in the cache
-_FIRST_ROOM = 2  # in times that number
-_FOUND_IN_A_TRIAL = 0.02  # more would be faster, but would pass the bound more often
-_GROWTHS = [1.5 - step / 50 for step in range(26)]  # of a trial from row to row
-_PILOTS = 20_000, 400_000
+BOUND = 32  # A trial returns each solution that it finds with probability 1 / BOUND.
+BATCH_SECONDS = 0.015  # the nominal time for one batch
+_BATCH_BOARDS = 10_000_000  # the number of partial boards that a batch should visit
+_ROUND_BOARDS = 2048  # the partial boards of a round in its widest row; few enough to stay in the CPU cache
+_FIRST_ROOM = 2  # the initial size of the kernel's buffers, as a multiple of _ROUND_BOARDS
+# The limit on the mean number of solutions per trial. A higher limit would be faster, but more trials would find over
+# BOUND solutions.
+_FOUND_IN_A_TRIAL = 0.02
+# Candidates for the factor by which a trial's number of partial boards grows from row to row, largest first.
+_GROWTHS = [1.5 - step / 50 for step in range(26)]
+_PILOTS = 20_000, 400_000  # Sample sizes for estimating the tree. The second is used if the first finds no solution.
 
 
 @dataclass(frozen=True)
 class Thinning:
+    """The settings for the trials on one board, as chosen by `plan_thinning`."""
+
     masks: Masks
-    chances: tuple[int, ...]  # by row, out of CERTAIN. They set the cost, and cannot bias anything.
+    # For each row, the probability of trying a free square, in units of 1 / CERTAIN. These probabilities affect the
+    # cost, but cannot bias the result.
+    chances: tuple[int, ...]
     trials_in_round: int
     rounds: int
-    solutions: float  # a rough estimate, which is 0 where they are very rare
+    solutions: float  # a rough estimate of the number of solutions; 0 if they are very rare
 
     @property
     def trials_in_batch(self) -> int:
@@ -43,16 +54,20 @@ class Thinning:
 
     @property
     def reach(self) -> float:
-        """The chance that a trial finds a given solution."""
+        """The probability that one trial finds a given solution."""
         return prod(chance / CERTAIN for chance in self.chances)
 
     @property
     def found_in_batch(self) -> float:
+        """The expected number of solutions that the trials of one batch find."""
         return self.trials_in_batch * self.reach * self.solutions
 
 
 def plan_thinning(masks: Masks) -> Thinning:
-    """It depends on the masks alone, not on a machine or a clock."""
+    """Choose each row's probability and the size of a batch, from an estimate of the search tree.
+
+    The result depends only on the masks, and not on the machine or on any timing.
+    """
     for population in _PILOTS:
         nodes = estimate_tree(len(masks), [masks], False, population).nodes
         if nodes[-1]:
@@ -68,15 +83,21 @@ def plan_thinning(masks: Masks) -> Thinning:
 
 
 def _chances(nodes: tuple[float, ...], growth: float) -> tuple[int, ...]:
+    """Return for each row the probability, out of CERTAIN, that makes a trial grow by about `growth` in that row.
+
+    `nodes` is the number of partial boards at each depth of the full search tree.
+    """
     wanted = (growth * above / here if here else 1 for above, here in zip((1, *nodes), nodes, strict=False))
     return tuple(min(CERTAIN, max(1, round(chance * CERTAIN))) for chance in wanted)
 
 
 class Finds(NamedTuple):
+    """Statistics on how many solutions some trials found."""
+
     trials: int
     solutions: int
     squared: int  # the sum, over the trials, of the square of their number of solutions
-    past_bound: int  # the solutions in trials that found more than the bound
+    past_bound: int  # the total number of solutions in those trials that found more than the bound
 
     @property
     def mean(self) -> float:
@@ -84,25 +105,31 @@ class Finds(NamedTuple):
 
     @property
     def standard_error(self) -> float:
-        """Of the mean."""
+        """The standard error of `mean`, the mean number of solutions per trial."""
         return sqrt((self.squared * self.trials - self.solutions**2) / (self.trials - 1)) / self.trials
 
 
 def add_finds(several: Iterable[Finds]) -> Finds:
+    """Combine the statistics of several sets of trials by adding them up."""
     return Finds(*map(sum, zip(*several, strict=True)))
 
 
 class Batch(NamedTuple):
     finds: Finds
-    draws: BoardArray  # in random order
+    draws: BoardArray  # the sampled solutions, in random order
 
 
 def run_batch(thinning: Thinning, seed: int, number: int, bound: int = BOUND) -> Batch:
+    """Run the batch of trials with this number, and return its statistics and a sample of the solutions found.
+
+    Each solution that a trial finds enters the sample with probability 1 / bound.
+    """
     draw = random.Random(f"{seed} {number}")
     boards, trials = _find(thinning, draw.getrandbits(64))
     by_trial = np.argsort(trials, kind="stable")
     _, firsts, sizes = np.unique(trials[by_trial], return_index=True, return_counts=True)
-    # Every bound-th solution of a trial, from a random start: so none or one, unless it found more than the bound.
+    # Take every bound-th solution of each trial, from a random start. So a trial gives at most one solution, unless it
+    # found more than `bound`.
     starts = np.frombuffer(draw.randbytes(4 * len(sizes)), "<u4") % bound
     ranks = np.arange(len(trials)) - np.repeat(firsts, sizes)
     chosen = by_trial[ranks % bound == np.repeat(starts, sizes)].tolist()
@@ -112,6 +139,7 @@ def run_batch(thinning: Thinning, seed: int, number: int, bound: int = BOUND) ->
 
 
 def _find(thinning: Thinning, seed: int) -> Found:
+    """Run one batch of trials and return every solution found. If a buffer overflows, rerun with larger buffers."""
     n, room, solutions = len(thinning.masks), _FIRST_ROOM * _ROUND_BOARDS, int(2 * thinning.found_in_batch) + 1000
     masks, chances = np.array(thinning.masks, np.int64), np.array(thinning.chances, np.int64)
     settings = TrialSettings(masks, chances, thinning.trials_in_round, thinning.rounds)

@@ -1,4 +1,4 @@
-"""What all kernels are built from: vectors, stacks of boards, instruction sets, and compiling.
+"""The building blocks of all kernels: vectors, stacks of boards, instruction sets, and compilation.
 
-Numba checks no bounds: each buffer's size comes with the reason why it suffices.
+Numba does not check array bounds. So wherever a buffer's size is defined, a comment says why that size is enough.
 """

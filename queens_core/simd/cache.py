@@ -1,4 +1,4 @@
-"""The folders that keep compiled kernels. Nothing that is wrong with one may stop a run."""
+"""The directories in which compiled kernels are cached. A fault in the cache must never stop a run."""
 
 import hashlib
 import inspect
@@ -18,29 +18,40 @@ from queens_core.simd.tiers import CPU_FEATURES, CPU_NAME, TIER_NAME
 
 
 class Entry(NamedTuple):
-    """One kernel's place in a cache. Its seal is written last, and holds a digest of the files that Numba wrote."""
+    """The directory, `folder`, that holds one compiled kernel within the cache directory `root`.
+
+    An entry is *sealed* when it is complete and undamaged. The file named "seal" is written last, and holds a hash of
+    the files that Numba wrote.
+    """
 
     root: Path
     folder: Path
 
     @property
     def lock(self) -> Path:
+        """The path of the file that a process locks while it compiles this kernel."""
         return self.folder.with_name(f"{self.folder.name}.lock")
 
     def prepare(self) -> None:
-        """Raises OSError if it cannot be used. The user may delete the cache at any time."""
+        """Create the entry's directory if it is missing, since the user may delete the cache at any time.
+
+        Raise OSError if the directory is not writable, or if the cache belongs to another user.
+        """
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         if self.root.stat().st_uid != _user():
-            raise PermissionError("it belongs to another user, and the cache is code")
+            raise PermissionError("it belongs to another user, so the code in it cannot be trusted")
         self.folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=self.folder).close()  # or else Numba would write into the package
+        # If the directory were not writable, Numba would write its cache into the package.
+        tempfile.TemporaryFile(dir=self.folder).close()
 
     def is_sealed(self) -> bool:
+        """Return whether the entry is complete and undamaged: its seal matches the hash of its files."""
         with suppress(OSError):
             return (self.folder / "seal").read_bytes() == self._digest()
         return False
 
     def seal(self) -> None:
+        """Mark the entry as complete, by recording the hash of its files."""
         (self.folder / "seal").write_bytes(self._digest())
 
     def clear(self) -> None:
@@ -55,9 +66,9 @@ class Entry(NamedTuple):
 
 
 def entries_for(function: Callable[..., Any]) -> Iterator[Entry]:
-    """The best first."""
+    """Yield the places where a kernel may be cached: the user's cache directory, and then the temporary directory."""
     source = Path(inspect.getfile(function))
-    # Numba misses edits to a callee in another file, so the folder's name covers all the source involved.
+    # Numba does not notice edits to a helper in another file, so the directory's name hashes all the source involved.
     sources = source_fingerprint(source.parent), source_fingerprint(Path(__file__).parent)
     key = repr((sources, str(source.parent), CPU_NAME, CPU_FEATURES, numba.__version__, sys.version))
     name = f"{TIER_NAME}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
@@ -67,7 +78,7 @@ def entries_for(function: Callable[..., Any]) -> Iterator[Entry]:
         return Entry(root, root / name / f"{source.stem}.{function.__name__}")
 
     yield under(Path(home, "queens"))
-    with suppress(FileNotFoundError):  # no temporary folder can be written to
+    with suppress(FileNotFoundError):  # raised if there is no writable temporary directory
         yield under(Path(tempfile.gettempdir(), f"queens-{_user()}"))
 
 

@@ -1,4 +1,8 @@
-"""Compile each kernel when it is first called, once for a machine, and keep it outside the installed package."""
+"""The decorators for compiled code: `kernel`, `helper` and `subroutine`.
+
+A kernel is compiled when it is first called. The result is cached outside the installed package, so each machine
+compiles it only once.
+"""
 
 import inspect
 import logging
@@ -31,26 +35,29 @@ _HELPER_OPTIONS = {
 _log = logging.getLogger("queens")
 _LOCK_SECONDS = 60  # longer than a kernel takes to compile
 _announced: set[object] = set()
-_compiling = threading.Lock()  # the folder of Numba's cache is one setting for the whole process
+_compiling = threading.Lock()  # needed because Numba's cache directory is a single setting for the whole process
 
 
 def helper(function: Callable[..., Any]) -> Any:
-    """A function for kernels to call. It is inlined, and owns no array, so it needs no reference counts.
+    """Mark a function as one that kernels can call, and that is inlined into its callers.
 
-    `njit` would compile it once more for each constant that it is called with.
+    A helper must not allocate arrays, because it is compiled without reference counting. This decorator is used instead
+    of `njit`, which would compile the function again for each constant that it is called with.
     """
     return register_jitable(forceinline=True, **_HELPER_OPTIONS)(function)
 
 
 def subroutine(function: Callable[..., Any]) -> Any:
-    """A helper too large to copy into each caller."""
+    """Mark a function as a `helper` that is too large to be inlined into each caller."""
     return register_jitable(forceinline=False, **_HELPER_OPTIONS)(function)
 
 
 def kernel(purpose: str) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
-    """A function for Python to call, without the GIL, on arrays that the caller owns.
+    """Return a decorator that makes a function a kernel: compiled on its first call, and run without the GIL.
 
-    The first call fixes the types of its arguments: any others are a TypeError, not a second compilation.
+    Python calls a kernel, and must allocate all the arrays that the kernel uses. The first call fixes the types of the
+    arguments. Other types then raise TypeError instead of causing a second compilation. `purpose` names the kernel in
+    messages, as in "Compiling the search".
     """
 
     def decorate(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -71,13 +78,14 @@ def kernel(purpose: str) -> Callable[[Callable[Arguments, Result]], Callable[Arg
 
 
 def _compile(function: Callable[..., Any], signature: tuple[Any, ...], purpose: str) -> Any:
-    # A sealed entry needs no lock, so any number of processes can start at once.
+    """Return the compiled kernel, from the cache if possible. If no cache directory is usable, compile without one."""
+    # Try complete entries first. They are read without a lock, so any number of processes can start at once.
     for entry in sorted(entries_for(function), key=Entry.is_sealed, reverse=True):
         try:
             entry.prepare()
             if entry.is_sealed():
                 return _load(function, signature, entry)
-            # Of several workers that start together, one compiles and the others then find its result.
+            # If several workers start together, one compiles, and the others wait and then load its result.
             with locket.lock_file(entry.lock, timeout=_LOCK_SECONDS):
                 if not entry.is_sealed():
                     entry.clear()
@@ -87,19 +95,20 @@ def _compile(function: Callable[..., Any], signature: tuple[Any, ...], purpose: 
                 return _load(function, signature, entry)
         except (OSError, locket.LockError) as error:
             _complain(entry, error)
-    _announce(f"Compiling {purpose}; set NUMBA_CACHE_DIR to a writable folder to do this only once.")
+    _announce(f"Compiling {purpose}; set NUMBA_CACHE_DIR to a writable directory to do this only once.")
     with doing(f"compiling {purpose}"):
         return numba.njit(signature, **_KERNEL_OPTIONS)(function)
 
 
 def _load(function: Callable[..., Any], signature: tuple[Any, ...], entry: Entry) -> Any:
-    """From the entry, or else it is compiled and kept there."""
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(entry.folder)
+    """Load the kernel from a cache entry. If the kernel is not there, compile it and save it in the entry."""
+    previous_directory, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(entry.folder)
     try:
         dispatcher = numba.njit(cache=True, **_KERNEL_OPTIONS)(function)
     finally:
-        numba.config.CACHE_DIR = users_folder
-    # Numba compiles again if the source file has a new time, as after reinstalling. The folder's name covers its text.
+        numba.config.CACHE_DIR = previous_directory
+    # Numba would recompile whenever the source file's timestamp changes, as it does on reinstalling. That check is not
+    # needed, because the directory's name already hashes the source.
     dispatcher._cache._cache_file._source_stamp = None
     try:
         dispatcher.compile(signature)
@@ -108,17 +117,19 @@ def _load(function: Callable[..., Any], signature: tuple[Any, ...], entry: Entry
     except OSError as error:
         if not dispatcher.signatures:
             raise
-        _complain(entry, error)  # it has compiled, and only saving it failed
+        _complain(entry, error)  # The kernel was compiled, and only saving it failed.
     dispatcher.disable_compile()
     return dispatcher
 
 
 def _complain(entry: Entry, error: Exception) -> None:
-    problem = "another process holds its lock" if isinstance(error, locket.LockError) else error
-    _announce(f"Cannot keep compiled kernels in {entry.root}: {problem}. The work goes on.", entry.root)
+    """Warn that a cache directory cannot be used, once for each directory."""
+    reason = "another process holds its lock" if isinstance(error, locket.LockError) else error
+    _announce(f"Cannot keep compiled kernels in {entry.root}: {reason}. The work goes on.", entry.root)
 
 
 def _announce(message: str, topic: object = None) -> None:
+    """Log a warning, unless this process has already logged one on the same topic. The default topic is the message."""
     if (topic or message) not in _announced:
         _announced.add(topic or message)
         _log.warning(message)

@@ -1,7 +1,8 @@
-"""A Numba pipeline for helpers, which are only ever linked into kernels.
+"""A faster Numba compiler pipeline for helpers, which are only ever linked into kernels and never run alone.
 
-Numba would optimise each helper and emit its machine code, and then do both again inside the kernel. Skipping the first
-time makes the first run much shorter. This relies on private names of Numba, which docs/architecture.md lists.
+Numba would normally optimise each helper and emit its machine code, and then do both again inside the kernel. Skipping
+the first of those passes makes the first run much shorter. This relies on private names of Numba, which
+docs/architecture.md lists.
 """
 
 from collections.abc import Callable
@@ -13,16 +14,18 @@ from numba.core.compiler import Compiler
 
 
 class _LinkOnlyLibrary(JITCodeLibrary):
+    """A Numba code library that keeps a helper's LLVM IR for linking, but does not optimise it or emit machine code."""
+
     @property
     def codegen(self) -> Any:
-        """Numba would store the helper's environment at a symbol, and no symbol is emitted."""
+        """A stub that ignores `set_env`. Numba would store the helper's environment at a symbol that is not emitted."""
         return SimpleNamespace(set_env=lambda name, environment: None)
 
     def _optimize_functions(self, ll_module: Any) -> None:
         ll_module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
-        """The kernel optimises the helper after linking it."""
+        """Do nothing, because the helper is optimised after it has been linked into a kernel."""
 
     def _finalize_final_module(self) -> None:
         self._finalized = True

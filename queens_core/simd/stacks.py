@@ -1,7 +1,8 @@
-"""Depth-first search in lanes: one stack of partial boards for each level, worked a batch at a time.
+"""The stacks for a depth-first search with SIMD vectors.
 
-A step takes a vector of boards and gives each its lowest free square. The child goes to the stack below;
-the parent stays if it has more squares to try. No step branches on what it finds.
+Each level (row) of the search has a stack of partial boards, which is processed a *batch* of up to BATCH boards at a
+time. A step loads a vector of boards, and places a queen on the lowest free square of each. The new board goes on the
+stack of the next level. The parent stays on its own stack if it has more squares to try. No step branches on the data.
 """
 
 from typing import NamedTuple
@@ -14,21 +15,23 @@ from queens_core.simd.tiers import WIDTH
 from queens_core.simd.vectors import Array, Lanes, compress, load, mask_bits, ones, store
 
 BATCH = 512
-# A stack only receives boards while it holds under BATCH, at most BATCH at once; a store spills up to a vector.
+# This is enough because a stack receives boards only while it holds fewer than BATCH, and receives at most BATCH at
+# once. The rest is a margin, because a store may write up to a whole vector past the end.
 CAPACITY = 2 * BATCH + 3 * 16
-COLUMNS, LEFT, RIGHT, FREE, PATH = (word * CAPACITY for word in range(5))  # where each word of a board lies
-LEVEL = 5 * CAPACITY
+# A board is five 32-bit words. Each word has an array of its own within a level, and these are the arrays' offsets.
+COLUMNS, LEFT, RIGHT, FREE, PATH = (word * CAPACITY for word in range(5))
+LEVEL = 5 * CAPACITY  # the number of words in one level
 
 
 def aligned(cells: int, dtype: type[np.generic]) -> Array:
-    """Zeros that begin on a cache line, so that vector loads do not straddle two."""
+    """Return an array of zeros that starts on a cache line, so that vector loads do not straddle two lines."""
     size = cells * np.dtype(dtype).itemsize
     raw = np.zeros(size + 64, np.uint8)
     return raw[-raw.ctypes.data % 64 :][:size].view(dtype)
 
 
 class Stacks(NamedTuple):
-    words: Array  # LEVEL of them for each level
+    words: Array  # all the stacks in one flat array, with LEVEL words for each level
     sizes: Array  # the number of boards at each level
 
 
@@ -38,9 +41,10 @@ def new_stacks() -> Stacks:
 
 @helper
 def next_level(sizes: Array, level: int, top: int, levels: int) -> tuple[int, int]:
-    """The deepest level with a full batch, else the first with any board. Levels above `top` are exhausted.
+    """Choose the level to process next, and return it with the new value of `top`.
 
-    The search is over when `top` reaches `levels`.
+    The choice is the deepest level that has a full batch, or else the shallowest level that has any board. All levels
+    before `top` are finished, so the search is over when `top` reaches `levels`.
     """
     if level + 1 < levels and sizes[level + 1] >= BATCH:
         return level + 1, top
@@ -53,18 +57,22 @@ def next_level(sizes: Array, level: int, top: int, levels: int) -> tuple[int, in
 
 @helper
 def batch_start(level: int, size: int) -> int:
-    """Where the top batch of a stack begins: at most BATCH boards down, on a vector boundary."""
+    """Return the index in `Stacks.words` at which the top batch of a level's stack of `size` boards begins.
+
+    The batch has at most BATCH boards, and begins on a vector boundary.
+    """
     return level * LEVEL + max(0, (size - BATCH + WIDTH - 1) & -WIDTH)
 
 
 @helper
 def pop(stacks: Array, at: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """Load the columns, left, right and free words of a vector of boards at index `at`. The stack is not changed."""
     return load(stacks, at + COLUMNS), load(stacks, at + LEFT), load(stacks, at + RIGHT), load(stacks, at + FREE)
 
 
 @helper
 def push(stacks: Array, at: int, keep: Lanes, columns: Lanes, left: Lanes, right: Lanes, free: Lanes) -> int:
-    """Append the kept boards, and return the new end of the stack."""
+    """Write the boards in the lanes that `keep` selects to the stack at index `at`, and return the new end index."""
     store(stacks, at + COLUMNS, compress(columns, keep))
     store(stacks, at + LEFT, compress(left, keep))
     store(stacks, at + RIGHT, compress(right, keep))

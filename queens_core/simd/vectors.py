@@ -1,8 +1,12 @@
-"""SIMD vectors as Numba values, so that kernels read as plain Python.
+"""SIMD vectors as Numba values, so that kernels read like plain Python.
 
-Lanes are WIDTH unsigned 32-bit numbers. A chunk is CHUNK bytes of a bitmap, and a strip is STRIP values of an
-int8 column. Comparing vectors gives a mask.
-An integer on the right of an operator stands for the same value in every lane.
+There are three kinds of vector. `Lanes` is WIDTH unsigned 32-bit numbers. A *chunk* is CHUNK bytes of a bitmap. A
+*strip* is STRIP values from an int8 array. Operators work element by element, and an integer on the right of an
+operator stands for the same value in every element. Comparing two vectors gives a *mask*, which here means one flag for
+each element.
+
+The functions marked `@intrinsic` can only be called from compiled code. The caller omits their first parameter, which
+is Numba's typing context.
 """
 
 import operator
@@ -17,16 +21,18 @@ from numba.extending import intrinsic, lower_builtin, models, register_model
 from queens_core.simd.tiers import TIER, WIDTH
 from queens_core.simd.tiers.interface import call_intrinsic
 
-Lanes = Any  # in annotations, for values that exist in compiled code only
+Lanes = Any  # for annotating values that exist only in compiled code
 Array = Any
 
 CHUNK = 128  # several registers wide, so that one address serves several loads
-SEGMENT = 16  # bytes of a chunk that `add_segment` moves at once
-STRIP = 64  # so that the mask of a strip fits an integer
+SEGMENT = 16  # A segment is this many bytes of a chunk, which `add_segment` handles at once.
+STRIP = 64  # so that the mask of a strip fits in a 64-bit integer
 _I32 = ir.IntType(32)
 
 
 class Vector(types.Type):
+    """The Numba type of a vector of `width` integers, each of `bits` bits."""
+
     def __init__(self, bits: int, width: int) -> None:
         self.bits, self.width = bits, width
         super().__init__(f"Vector({bits}, {width})")
@@ -41,6 +47,7 @@ _lanes, _mask, _chunk, _strip = Vector(32, WIDTH), Vector(1, WIDTH), Vector(8, C
 
 
 def _spread(context: Any, builder: Any, value: Any, kind: Any, like: Vector) -> Any:
+    """Emit code that repeats an integer in every element of a vector of type `like`. A vector is returned unchanged."""
     if isinstance(kind, Vector):
         return value
     scalar = builder.trunc(context.cast(builder, value, kind, types.uint64), ir.IntType(like.bits))
@@ -49,6 +56,8 @@ def _spread(context: Any, builder: Any, value: Any, kind: Any, like: Vector) -> 
 
 
 def _define(operation: Any, emit: Callable[..., Any], compares: bool = False) -> None:
+    """Define a Python operator for vectors. `emit` generates its code, and with `compares` the result is a mask."""
+
     @infer_global(operation)
     class Typing(AbstractTemplate):
         def generic(self, args: Any, _: Any) -> Any:
@@ -72,23 +81,24 @@ _define(operator.lshift, ir.IRBuilder.shl)
 _define(operator.rshift, ir.IRBuilder.lshr)
 _define(operator.ne, lambda builder, a, b: builder.icmp_unsigned("!=", a, b), compares=True)
 _define(operator.eq, lambda builder, a, b: builder.icmp_unsigned("==", a, b), compares=True)
-_define(operator.lt, lambda builder, a, b: builder.icmp_signed("<", a, b), compares=True)  # signed
+_define(operator.lt, lambda builder, a, b: builder.icmp_signed("<", a, b), compares=True)  # the one signed comparison
 
 
 def _address(context: Any, builder: Any, sig: Any, args: Any, vector: Any) -> Any:
-    """The address of flat cell args[1] of the array args[0]."""
+    """Emit the address of element args[1] of the flattened array args[0], as a pointer to the LLVM type `vector`."""
     data = context.make_array(sig.args[0])(context, builder, args[0]).data
     return builder.bitcast(builder.gep(data, [args[1]]), vector.as_pointer())
 
 
 @intrinsic
 def lane_index(_: Any) -> Any:
+    """Return the lanes 0, 1, ..., WIDTH - 1."""
     return _lanes(), lambda *_: _llvm(32, WIDTH)(list(range(WIDTH)))
 
 
 @intrinsic
 def spread(_: Any, value: Any) -> Any:
-    """The same number in every lane."""
+    """Return lanes that all hold `value`."""
     return _lanes(value), lambda context, builder, sig, args: _spread(context, builder, args[0], value, _lanes)
 
 
@@ -99,11 +109,14 @@ def zero_chunk(_: Any) -> Any:
 
 @intrinsic
 def where(_: Any, mask: Any, yes: Any, no: Any) -> Any:
+    """Return a vector with the elements of `yes` where the mask is true, and the elements of `no` elsewhere."""
     return yes(mask, yes, yes), lambda context, builder, sig, args: builder.select(*args)
 
 
 @intrinsic
 def least(_: Any, a: Any, b: Any) -> Any:
+    """Return the element-wise minimum of two vectors, compared as unsigned numbers."""
+
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         return builder.select(builder.icmp_unsigned("<", *args), *args)
 
@@ -112,7 +125,7 @@ def least(_: Any, a: Any, b: Any) -> Any:
 
 @intrinsic
 def saturated_sum(_: Any, a: Any, b: Any) -> Any:
-    """Of two chunks. A byte that would pass 255 stays there."""
+    """Add two chunks byte by byte. A sum that would exceed 255 becomes 255."""
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         return call_intrinsic(builder, f"llvm.uadd.sat.v{CHUNK}i8", args[0].type, *args)
@@ -122,6 +135,8 @@ def saturated_sum(_: Any, a: Any, b: Any) -> Any:
 
 @intrinsic
 def any_lane(_: Any, mask: Any) -> Any:
+    """Return whether any element of a mask is true."""
+
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         return call_intrinsic(builder, f"llvm.vector.reduce.or.v{mask.width}i1", ir.IntType(1), args[0])
 
@@ -129,7 +144,7 @@ def any_lane(_: Any, mask: Any) -> Any:
 
 
 def _by_halves(emit: Callable[..., Any]) -> Any:
-    """An operation on each 16-bit half of a lane by itself."""
+    """Build an intrinsic that applies the binary operation `emit` separately to each 16-bit half of every lane."""
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         halves = [builder.bitcast(lanes, _llvm(16, 2 * WIDTH)) for lanes in args]
@@ -140,23 +155,28 @@ def _by_halves(emit: Callable[..., Any]) -> Any:
 
 @intrinsic
 def least_halves(_: Any, a: Any, b: Any) -> Any:
+    """Return the unsigned minimum of `a` and `b`, taken separately for each 16-bit half of every lane."""
     return _by_halves(lambda builder, a, b: builder.select(builder.icmp_unsigned("<", a, b), a, b))
 
 
 @intrinsic
 def multiply_halves(_: Any, a: Any, b: Any) -> Any:
+    """Multiply `a` by `b` modulo 2^16, separately for each 16-bit half of every lane."""
     return _by_halves(ir.IRBuilder.mul)
 
 
 @intrinsic
 def shift_halves_right(_: Any, values: Any, distances: Any) -> Any:
-    """By fewer than 16 bits."""
+    """Shift each 16-bit half of every lane right by the matching half of `distances`, which must be less than 16."""
     return _by_halves(ir.IRBuilder.lshr)
 
 
 @intrinsic
 def bit_index(_: Any, single_bits: Any) -> Any:
-    """The index of each lane's one set bit: the exponent of that number as a float."""
+    """Return the index of the set bit in each lane. Each lane must have exactly one bit set.
+
+    The index is read from the exponent of the number after converting it to a float.
+    """
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         words = args[0].type
@@ -168,7 +188,7 @@ def bit_index(_: Any, single_bits: Any) -> Any:
 
 @intrinsic
 def nibbles(_: Any, strip: Any) -> Any:
-    """A strip of values under 16 at half its length: two to a byte, the first in the low bits."""
+    """Pack a strip of values under 16 into half as many bytes: two values to a byte, with the first in the low bits."""
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         pairs = builder.bitcast(args[0], _llvm(16, STRIP // 2))
@@ -179,7 +199,7 @@ def nibbles(_: Any, strip: Any) -> Any:
 
 @intrinsic
 def ones(_: Any, value: Any) -> Any:
-    """The number of set bits: of an integer, or in each element of a vector."""
+    """Return the number of set bits in an integer, or in each element of a vector."""
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         if isinstance(value, Vector):
@@ -191,13 +211,13 @@ def ones(_: Any, value: Any) -> Any:
 
 @intrinsic
 def lowest_bit(_: Any, value: Any) -> Any:
-    """The index of an integer's lowest set bit; 64 if it has none."""
+    """Return the index of an integer's lowest set bit, or 64 if the integer is 0."""
     return types.int64(types.int64), lambda context, builder, sig, args: builder.cttz(args[0], ir.IntType(1)(0))
 
 
 @intrinsic
 def mask_bits(_: Any, mask: Any) -> Any:
-    """A mask as an integer, with bit i for lane i."""
+    """Convert a mask to an integer in which bit i is set if element i is true."""
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         return builder.zext(builder.bitcast(args[0], ir.IntType(mask.width)), ir.IntType(64))
@@ -207,7 +227,10 @@ def mask_bits(_: Any, mask: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, at: Any) -> Any:
-    """Lanes from a uint32 array, a chunk from a uint8 one or a strip from an int8 one, from flat cell `at`."""
+    """Load a vector from index `at` of the flattened array.
+
+    A uint32 array gives lanes, a uint8 array gives a chunk, and an int8 array gives a strip.
+    """
     kind = {types.uint32: _lanes, types.uint8: _chunk, types.int8: _strip}[array.dtype]
     vector = _llvm(kind.bits, kind.width)
 
@@ -219,7 +242,7 @@ def load(_: Any, array: Any, at: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, at: Any, values: Any) -> Any:
-    """Write a whole vector from flat cell `at`, narrowed to the array's type."""
+    """Write a whole vector at index `at` of the flattened array, truncating each element to the array's type."""
     vector = _llvm(array.dtype.bitwidth, values.width)
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> None:
@@ -231,7 +254,7 @@ def store(_: Any, array: Any, at: Any, values: Any) -> Any:
 
 @intrinsic
 def add_segment(_: Any, cells: Any, at: Any, source: Any, start: Any) -> Any:
-    """cells[at : at + SEGMENT] += source[start : start + SEGMENT], from uint8 to uint32."""
+    """Do `cells[at : at + SEGMENT] += source[start : start + SEGMENT]`, for uint32 `cells` and a uint8 `source`."""
     narrow, wide = _llvm(8, SEGMENT), _llvm(32, SEGMENT)
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> None:
@@ -245,7 +268,10 @@ def add_segment(_: Any, cells: Any, at: Any, source: Any, start: Any) -> Any:
 
 @intrinsic
 def interleave(_: Any, a: Any, b: Any) -> Any:
-    """Two chunks. In each segment, the first has a0 b0 a1 b1 ... of the lower half, and the second of the upper."""
+    """Interleave the bytes of two chunks within each 16-byte segment, and return two chunks.
+
+    Each segment of the first result is a0 b0 a1 b1 ... a7 b7, and each segment of the second is a8 b8 ... a15 b15.
+    """
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         lower = [at - at % SEGMENT + at % SEGMENT // 2 + at % 2 * CHUNK for at in range(CHUNK)]
@@ -257,7 +283,7 @@ def interleave(_: Any, a: Any, b: Any) -> Any:
 
 @intrinsic
 def add_by_bits(_: Any, cells: Any, at: Any, byte: Any, value: Any) -> Any:
-    """cells[at + i] += value for each bit i that is set in the byte. The cells are int64."""
+    """Do `cells[at + i] += value` for each bit i that is set in `byte`. The cells are int64."""
     eight = Vector(64, 8)
     words = _llvm(eight.bits, eight.width)
 
@@ -272,5 +298,5 @@ def add_by_bits(_: Any, cells: Any, at: Any, byte: Any, value: Any) -> Any:
 
 @intrinsic
 def compress(_: Any, values: Any, keep: Any) -> Any:
-    """The kept lanes moved to the front, in order. The others hold rubbish."""
+    """Move the lanes that the mask `keep` selects to the front, in order. The remaining lanes hold arbitrary values."""
     return _lanes(_lanes, _mask), lambda context, builder, sig, args: TIER.compress(builder, *args)

@@ -1,1 +1,1 @@
-"""The eight symmetries of the square: for one board, and for boards in bulk."""
+"""The eight rotations and reflections of the square, applied to one board or to arrays of boards."""

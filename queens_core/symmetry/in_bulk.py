@@ -1,4 +1,8 @@
-"""Symmetry for whole arrays of boards. An array has a field for each row of the board, and no orbit field."""
+"""Rotating and reflecting whole arrays of boards.
+
+`one_board` explains images and their numbers, and `board_arrays` explains fields and orbits. An argument called
+`boards` has one field for each row of the board, and no field of class sizes.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,12 +14,15 @@ from queens_core.problem import MAX_N
 from queens_core.symmetry.one_board import FLIP_COLUMNS, FLIP_ROWS, TRANSPOSE
 
 Field = NDArray[np.int8]
-# Images as `queens_core.symmetry.one_board.images` numbers them, ordered so that a class of size k is the first k.
+# The numbers of the symmetries, in an order such that the first k give the k distinct boards of a class of size k.
 DISTINCT_FIRST = (0, 1, 4, 5, 2, 3, 6, 7)
 
 
 def _rows_of_column(boards: BoardArray, column: int) -> Field:
-    """One field of the transposed boards. These passes are vectorised, which makes them faster than one scatter."""
+    """Return, for each board, the row of the queen in `column`. This is one field of the transposed boards.
+
+    One vectorised pass for each row is faster than a single scatter.
+    """
     rows = np.zeros(boards.shape[1], np.int8)
     for row in range(1, len(boards)):
         rows += (boards[row] == column).view(np.int8) * np.int8(row)
@@ -23,6 +30,7 @@ def _rows_of_column(boards: BoardArray, column: int) -> Field:
 
 
 def image_of(boards: BoardArray, image: int) -> BoardArray:
+    """Return the boards after applying symmetry number `image` to each. The result may be a view of `boards`."""
     n = len(boards)
     if image & TRANSPOSE and n > MAX_N:
         boards = np.argsort(boards, axis=0).astype(boards.dtype)
@@ -35,6 +43,7 @@ def image_of(boards: BoardArray, image: int) -> BoardArray:
 
 
 def all_images(boards: BoardArray) -> list[BoardArray]:
+    """Return eight arrays: the boards under each symmetry, in the order of the symmetries' numbers."""
     found = []
     for source in (boards, image_of(boards, TRANSPOSE)):
         mirrored = image_of(source, FLIP_COLUMNS)
@@ -43,12 +52,14 @@ def all_images(boards: BoardArray) -> list[BoardArray]:
 
 
 def image_fields(classes: BoardArray, rows: Sequence[int]) -> Iterator[list[Field]]:
-    """Every member of each class once, an image at a time, and only these rows of it.
+    """Expand symmetry classes into all their solutions, but compute only the given rows of each solution.
 
-    Here the array has its field of orbits, and is reordered.
+    Yield one list for each of the eight symmetries, with a field for each of `rows`. Every solution appears exactly
+    once. `classes` must include the field of class sizes, and its boards are reordered in place.
     """
     n, count = len(classes) - 1, classes.shape[1]
-    # With the few symmetric classes at the end, those that have a given image are a slice.
+    # Move the few symmetric boards to the end, by falling class size. The boards that need a given symmetry are then a
+    # slice from the start.
     symmetric = np.flatnonzero(classes[n] < 8)
     moved = np.union1d(symmetric, np.arange(count - len(symmetric), count))
     classes[:, moved] = classes[:, moved[np.argsort(-classes[n, moved], kind="stable")]]
@@ -63,7 +74,7 @@ def image_fields(classes: BoardArray, rows: Sequence[int]) -> Iterator[list[Fiel
 
 
 def expand(boards: BoardArray, orbits: NDArray[np.int8]) -> BoardArray:
-    """Every member of each class, once."""
+    """Return every solution of the boards' symmetry classes exactly once. `orbits` holds the size of each class."""
     images, pieces = all_images(boards), []
     for index, image in enumerate(DISTINCT_FIRST):
         repeats = np.flatnonzero(orbits <= index)
@@ -74,7 +85,7 @@ def expand(boards: BoardArray, orbits: NDArray[np.int8]) -> BoardArray:
 
 
 def orbits_if_least(boards: BoardArray) -> NDArray[np.int8]:
-    """Each board's class size if it is the least of its class, else 0."""
+    """Return, for each board, the size of its symmetry class if it is the smallest in that class, and otherwise 0."""
     least, symmetries = np.ones(boards.shape[1], bool), np.ones(boards.shape[1], np.int8)
     for image in all_images(boards)[1:]:
         equal = np.ones(boards.shape[1], bool)
@@ -86,7 +97,10 @@ def orbits_if_least(boards: BoardArray) -> NDArray[np.int8]:
 
 
 def least_images(boards: BoardArray) -> BoardArray:
-    """That of each board. They may be of any size, in a type that is wide enough."""
+    """Return the lexicographically smallest rotation or reflection of each board.
+
+    The boards may be of any size, provided that the array's integer type can hold their columns.
+    """
     least, each = boards, np.arange(boards.shape[1])
     for image in all_images(boards)[1:]:
         differs_at = (image != least).argmax(axis=0)
@@ -95,6 +109,6 @@ def least_images(boards: BoardArray) -> BoardArray:
 
 
 def classes_of(boards: BoardArray) -> BoardArray:
-    """The boards that are the least of their class, with a field of orbits."""
+    """Return only the boards that are the smallest in their symmetry class, with an added field of class sizes."""
     orbits = orbits_if_least(boards)
     return np.vstack([boards, orbits])[:, orbits > 0]

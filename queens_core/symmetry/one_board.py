@@ -1,16 +1,21 @@
-"""The eight symmetries of the board, and the bounds that they put on a search."""
+"""Rotating and reflecting one board, and using those symmetries to narrow a search.
+
+An *image* of a board is the result of one of the eight symmetries of the square, including the identity. An argument
+called `image` is the number of a symmetry, from 0 to 7. If bit 2 is set, the board is first transposed. Then bit 0
+flips the board upside down, and bit 1 flips it left to right.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import product
 
 from queens_core.problem import InputError, Masks, Solution, Square
 
-# Images by number; see `images`.
+# The numbers of some symmetries. HALF_TURN is the rotation by 180 degrees.
 FLIP_ROWS, FLIP_COLUMNS, HALF_TURN, TRANSPOSE, ANTI_TRANSPOSE = 1, 2, 3, 4, 7
 
 
 def attacking_pair(board: Iterable[int]) -> tuple[Square, Square] | None:
-    """The first two queens that attack each other, if any do. It takes linear time."""
+    """Return the squares of the first two queens that attack each other, or None. This takes linear time."""
     queens, pairs = list(enumerate(board)), []
     for slope in (-1, 0, 1):
         first_queens: dict[int, Square] = {}
@@ -21,7 +26,9 @@ def attacking_pair(board: Iterable[int]) -> tuple[Square, Square] | None:
 
 
 def is_solution(board: Iterable[int]) -> bool:
-    """Whether the board has no two queens that attack each other, and none off it.
+    """Return whether a list of n columns is a solution for the n x n board.
+
+    In a solution, every queen is on the board and no two queens attack each other. An empty list is not a solution.
 
     Parameters
     ----------
@@ -37,7 +44,10 @@ def _is_permutation(columns: Solution) -> bool:
 
 
 def images(board: Iterable[int]) -> list[Solution]:
-    """All eight images, repeats included. Bit 0 of the index flips rows, bit 1 columns; bit 2 transposes first."""
+    """Return all eight rotations and reflections of a board, with any repeats, indexed by the number of the symmetry.
+
+    Raise InputError unless the board uses each column exactly once.
+    """
     columns = tuple(board)
     if not _is_permutation(columns):
         raise InputError(f"{columns} does not hold each column from 0 to {len(columns) - 1} once")
@@ -52,60 +62,70 @@ def images(board: Iterable[int]) -> list[Solution]:
 
 
 def square_image(square: Square, n: int, image: int) -> Square:
+    """Return the square to which symmetry number `image` moves a square of an n x n board."""
     row, column = square[::-1] if image & TRANSPOSE else square
     return n - 1 - row if image & FLIP_ROWS else row, n - 1 - column if image & FLIP_COLUMNS else column
 
 
 def transposed(masks: Masks) -> Masks:
-    """For each column, a bit for each row in which it is open."""
+    """Return the masks with rows and columns swapped: for each column, a bit for each row in which it is open."""
     digits = [f"{mask:0{len(masks)}b}" for mask in reversed(masks)]
     return tuple(int("".join(column), 2) for column in zip(*digits, strict=True))[::-1]
 
 
 def kept_symmetries(masks: Masks) -> list[int]:
-    """The images that have the same open squares as the board itself."""
+    """Return the numbers of the symmetries that leave the set of open squares unchanged."""
     n = len(masks)
     closed = {(row, column) for row, column in product(range(n), repeat=2) if not masks[row] >> column & 1}
     return [image for image in range(8) if all(square_image(square, n, image) in closed for square in closed)]
 
 
 def orbit(board: Iterable[int]) -> tuple[Solution, ...]:
-    """The board's class: its distinct images, in lexicographic order. The stored `orbit` column is its length.
+    """Return the distinct rotations and reflections of a board, including the board itself, in lexicographic order.
+
+    These boards form the board's symmetry class. The `orbit` column of a stored run holds their number.
 
     Parameters
     ----------
     board
-        The column of each row's queen, counted from 0.
+        The column of each row's queen, counted from 0. Each column must occur exactly once.
     """
     return tuple(sorted(set(images(board))))
 
 
 def canonical(board: Iterable[int]) -> Solution:
-    """The lexicographically least image: the one that stands for the class in a run.
+    """Return the lexicographically smallest of a board's rotations and reflections.
+
+    This is the first board of `orbit(board)`, and the board that a run stores for the whole symmetry class.
 
     Parameters
     ----------
     board
-        The column of each row's queen, counted from 0.
+        The column of each row's queen, counted from 0. Each column must occur exactly once.
     """
     return min(images(board))
 
 
 def orbit_size_if_least(board: Solution) -> int:
-    """The size of the board's class if the board is its least member, else 0."""
+    """Return the size of the board's symmetry class if the board is the smallest in that class, and otherwise 0."""
     members = orbit(board)
     return len(members) if members[0] == board else 0
 
 
 def border_bounds(n: int) -> Iterator[Masks]:
-    """Disjoint regions, in lexicographic order, that hold the least image of every solution (after Takaken)."""
+    """Yield masks that narrow the search of an empty board but keep the smallest solution of every symmetry class.
+
+    The sets of masks (regions) do not overlap, and come in lexicographic order. They still allow some solutions that
+    are not the smallest of their class. The idea comes from Takaken's solver.
+    """
     full = (1 << n) - 1
     if n == 1:
         yield (full,)
-    # With a queen in the corner only the transpose competes, so column 1 is filled further out than row 1.
+    # If the first queen is in the corner, only the transposed board can be smaller. To exclude that, the queen of
+    # column 1 must be in a row past `second`, which is the column of the queen of row 1.
     for second in range(2, n - 1):
         yield (1, 1 << second, *(full & ~2 if row <= second else full for row in range(2, n)))
-    # Otherwise no border queen stands nearer to a corner than the first row's does.
+    # Otherwise, no queen on an edge of the board may be nearer to a corner than the queen of the first row is.
     inner = full & ~(1 | 1 << n - 1)
     for first in range(1, n // 2):
         middle = (full if first <= row <= n - 1 - first else inner for row in range(1, n - 1))

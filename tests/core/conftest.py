@@ -7,7 +7,7 @@ from queens_core.problem import ODD
 
 @pytest.fixture(params=["search", "search by lines", "slices", "slices that share 3"])
 def either_fill(request, monkeypatch):
-    """Each way to fill a table, wherever it can serve."""
+    """Run the test once for each way to fill a table, and force that way wherever it can be used."""
 
     def way(split, k, colour):
         odd = quarter_size(split, k, colour, ODD)

@@ -1,4 +1,4 @@
-"""Run by test_tiers.py in a process of its own, because a process has one tier."""
+"""Checks of every kernel. test_tiers.py runs this script in a new process, because a process has only one tier."""
 
 import hashlib
 import random
@@ -22,16 +22,16 @@ from queens_core.symmetry.one_board import border_bounds
 from queens_jobs.model.oeis import disagreements
 
 
-def blocks(n, regions, unique, engine):
+def arrays(n, regions, unique, engine):
     return choose_engine(engine, n).arrays(n, regions, unique)
 
 
 def rows(n, regions, unique, engine):
-    return [row for block in blocks(n, regions, unique, engine) for row in block.T.tolist()]
+    return [row for array in arrays(n, regions, unique, engine) for row in array.T.tolist()]
 
 
 for n in range(1, 16):
-    orbits = Counter(size for block in blocks(n, border_bounds(n), True, "lanes") for size in block[n].tolist())
+    orbits = Counter(size for array in arrays(n, border_bounds(n), True, "lanes") for size in array[n].tolist())
     assert disagreements(n, sum(size * classes for size, classes in orbits.items()), orbits) == [], n
 
 for n in range(1, 18):
@@ -55,15 +55,15 @@ for n, unique in [(n, unique) for n in (17, 24, 31, 32) for unique in (False, Tr
     expected = rows(n, deep, unique, "flags")
     assert expected and rows(n, deep, unique, "lanes") == expected, n
 
-# Far more solutions than any buffer holds, in order.
+# The solutions stay in order even when there are far more than any buffer holds.
 boards = list(choose_engine("lanes", 13).solutions(13, [(8191,) * 13], False))
 assert boards == sorted(set(boards)) and disagreements(13, len(boards), None) == []
 
 masks, split, searched = ((1 << 14) - 1,) * 14, SquareTable(14), SquareTable(14)
 numbering = new_numbering(empty_board(14))
 list(terms(numbering, numbering.units, split))
-for block in blocks(14, [masks], False, "lanes"):
-    searched.add_array(block, False)
+for array in arrays(14, [masks], False, "lanes"):
+    searched.add_array(array, False)
 assert squares_in(add_up(split.terms(masks, 0)), masks) == searched.cells.tolist()
 
 draws = run_batch(plan_thinning(((1 << 32) - 1,) * 32), 1, 0).draws

@@ -6,7 +6,7 @@ import pytest
 from queens_core import Board, InputError, draw
 
 
-def test_a_queen_rules_out_exactly_its_lines():
+def test_a_queen_rules_out_exactly_its_row_column_and_diagonals():
     for queen in product(range(5), repeat=2):
         board = Board(5)
         board.place(*queen)

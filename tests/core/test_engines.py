@@ -62,7 +62,7 @@ def test_any_rising_bounds_cut_the_tree_into_exact_pieces():
             assert found == [board for board in brute_force(7) if start <= board and (stop is None or board < stop)]
 
 
-def test_turning_keeps_the_count_and_puts_the_tight_side_first():
+def test_every_side_gives_the_same_count_and_the_most_constrained_side_is_cheapest():
     region = (511,) * 6 + (0b1011, 0b110000, 0b100000100)
     counts = {len(list(solve(9, turned(region, side)))) for side in range(4)}
     assert len(counts) == 1 and counts != {0}

@@ -1,4 +1,4 @@
-"""Whatever is wrong with the cache, a kernel runs."""
+"""A kernel must run no matter what is wrong with the cache."""
 
 import importlib.util
 import logging
@@ -38,7 +38,7 @@ def cache(tmp_path, monkeypatch):
 
 @pytest.fixture
 def use(cache, monkeypatch):
-    """Runs the kernel as a new process would, and gives the messages."""
+    """Return a function that runs the kernel as a new process would, and returns the logged messages."""
 
     def run():
         messages = []
@@ -76,14 +76,14 @@ def test_a_cache_may_be_deleted(cache, use):
     assert "Compiling a sum" in use() and use() == ""
 
 
-def test_a_warm_cache_takes_no_lock_and_a_held_one_is_given_up(cache, use, monkeypatch):
+def test_a_warm_cache_takes_no_lock_and_a_locked_cache_is_skipped(cache, use, monkeypatch):
     monkeypatch.setattr(compiling, "_LOCK_SECONDS", 0)
     use()
     with locket.lock_file(next(cache.rglob("*.lock"))):
         assert use() == ""
         next(cache.rglob("seal")).unlink()
         assert f"{cache}: another process holds its lock" in use()
-        assert use() == ""  # it is in the other folder now
+        assert use() == ""  # The kernel is now cached in the temporary directory.
 
 
 def test_a_full_quota_is_named_once(cache):
@@ -93,7 +93,7 @@ def test_a_full_quota_is_named_once(cache):
     assert ran.stdout == "5\n2\n" and ran.stderr.count(str(cache)) == 1
 
 
-def test_with_no_folder_it_is_compiled_each_time(cache, use, tmp_path):
+def test_with_no_writable_directory_a_kernel_is_compiled_each_time(cache, use, tmp_path):
     for path in (cache.parent, tmp_path / f"queens-{os.getuid()}"):
         path.touch()
     assert "set NUMBA_CACHE_DIR" in use() and not list(tmp_path.rglob("*.nbc"))

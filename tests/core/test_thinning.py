@@ -16,7 +16,10 @@ BOARDS = [Problem(10), make_problem(12, queens=["c4"], blocks=["a1", "f6", "g7",
 
 
 def is_uniform(drawn, problem):
-    """By chi-squared, within four standard deviations: above is bias, and below is draws that are not independent."""
+    """Return whether the draws' chi-squared statistic is within four standard deviations of its expected value.
+
+    A higher value shows bias, and a lower value shows that the draws are not independent.
+    """
     every, seen = list(solutions(problem.n, queens=problem.queens, blocks=problem.blocks)), Counter(drawn)
     assert seen.keys() <= set(every) and len(drawn) > 20 * len(every)
     expected, freedom = len(drawn) / len(every), len(every) - 1
@@ -34,7 +37,7 @@ def test_draws_are_uniform(problem):
 
 
 @pytest.mark.parametrize("problem", BOARDS)
-def test_trials_past_the_bound_return_that_much_more(problem):
+def test_draws_stay_uniform_when_trials_find_more_than_the_bound(problem):
     plan = plan_thinning(problem.masks())
     batches = [run_batch(plan, 2, number, bound=2) for number in range(5)]
     finds = add_finds(batch.finds for batch in batches)
@@ -43,7 +46,7 @@ def test_trials_past_the_bound_return_that_much_more(problem):
 
 
 def test_draws_of_one_trial_do_not_stay_together():
-    """With a bound of 1 a trial returns all that it finds, and those mostly begin alike."""
+    """With a bound of 1, a trial returns every solution that it finds, and most of those share their first rows."""
     first_rows = run_batch(plan_thinning(Problem(24).masks()), 1, 0, bound=1).draws[0]
     assert (first_rows[1:] == first_rows[:-1]).mean() < 2 / 24
 
@@ -57,7 +60,7 @@ def test_a_random_prefix_and_then_a_random_completion_is_not_uniform():
     assert is_uniform(draw.choices(list(solutions(10)), k=30_000), Problem(10))
 
 
-def test_a_batch_does_not_depend_on_its_room(monkeypatch):
+def test_a_batch_does_not_depend_on_the_size_of_its_buffers(monkeypatch):
     plan = plan_thinning(Problem(14).masks())
     expected = run_batch(plan, 3, 0).draws
     monkeypatch.setattr(thinning, "_FIRST_ROOM", 1)

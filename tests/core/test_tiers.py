@@ -16,7 +16,7 @@ GENERIC_CPU = {"QUEENS_TIER": "", "NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATUR
 
 
 def choosing(name):
-    """The environment for a process on that tier."""
+    """Return the environment variables that make a process use the named tier. Skip the test if it cannot run here."""
     tier = load(TIERS[name])
     if not (is_native(tier) or tier.runs_anywhere):
         pytest.skip(f"this CPU lacks {tier.feature}")
@@ -60,8 +60,8 @@ print(keep_odd.inspect_asm(keep_odd.signatures[0]))
 
 
 @pytest.mark.slow
-def test_a_tail_with_too_many_solutions_is_split(tmp_path):
-    """No tail known to fit a path overflows the real limit, so this lowers it in a copy."""
+def test_a_subtree_with_too_many_solutions_is_split(tmp_path):
+    """No known subtree whose paths fit in 32 bits exceeds MAX_LEAVES, so this test lowers the limit in a copy."""
     shutil.copytree(ROOT / "queens_core", tmp_path / "queens_core")
     kernel = tmp_path / "queens_core/backtracking/kernels/lane_search.py"
     source = kernel.read_text()

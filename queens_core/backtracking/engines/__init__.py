@@ -1,4 +1,4 @@
-"""The engines: ways to find the solutions of some masks. See `interface.Engine`."""
+"""The table of engines. An engine finds the solutions that some masks allow; see `interface.Engine`."""
 
 from queens_core._util.lazy import load
 from queens_core.backtracking.engines.interface import Engine
@@ -10,15 +10,16 @@ ENGINES = {
     "lanes": "queens_core.backtracking.engines.lanes:ENGINE",
 }
 PLAIN, FASTEST = "flags", "lanes"
-PLAIN_PYTHON_UP_TO = 10  # up to this n, `flags` has finished before NumPy and Numba have loaded
+PLAIN_PYTHON_UP_TO = 10  # Up to this n, `flags` finishes in less time than NumPy and Numba take to load.
 
 
 def default_engine(n: int) -> str:
-    """The quickest for this n."""
+    """Return the name of the engine that finishes soonest for this n, including the time to load it."""
     return PLAIN if n <= PLAIN_PYTHON_UP_TO else FASTEST
 
 
 def choose_engine(name: str | None, n: int) -> Engine:
+    """Import and return the named engine, or the default for n if `name` is None. An unknown name is an InputError."""
     if name is None:
         name = default_engine(n)
     if name not in ENGINES:

@@ -1,4 +1,4 @@
-"""The textbook solver: a grid of 0 and 1, filled row by row."""
+"""The `board` engine: the textbook solver, which fills a grid of 0 and 1 row by row."""
 
 from collections.abc import Iterator
 
@@ -8,6 +8,7 @@ from queens_core.problem import Masks, Solution
 
 
 def solve(n: int, allowed: Masks) -> Iterator[Solution]:
+    """Yield the solutions that the masks allow, in lexicographic order."""
     board = Board(n)
 
     def fill(placed: Solution) -> Iterator[Solution]:

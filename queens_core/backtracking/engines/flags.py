@@ -1,4 +1,4 @@
-"""The flag-array backtracker: one flag for each column and each diagonal. Set, recurse, unset."""
+"""The `flags` engine: backtracking with one flag for each column and each diagonal that a queen holds."""
 
 from collections.abc import Iterator
 
@@ -7,9 +7,10 @@ from queens_core.problem import Masks, Solution
 
 
 def solve(n: int, allowed: Masks) -> Iterator[Solution]:
+    """Yield the solutions that the masks allow, in lexicographic order."""
     column_taken = [False] * n
     falling_taken = [False] * (2 * n - 1)  # row - column is constant along these diagonals
-    rising_taken = [False] * (2 * n - 1)  # row + column is constant along these
+    rising_taken = [False] * (2 * n - 1)  # row + column is constant along these diagonals
 
     def fill(placed: Solution) -> Iterator[Solution]:
         row = len(placed)

@@ -1,4 +1,4 @@
-"""What an engine answers, and the whole engine for a search that finds one board at a time."""
+"""The interface that every engine implements, and `PlainEngine`, which makes an engine from a simple generator."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -11,34 +11,42 @@ from queens_core.problem import Masks, Solution
 from queens_core.sums import Counts, counts_of_classes
 from queens_core.symmetry.one_board import orbit_size_if_least
 
-_PLAIN_ARRAY_BOARDS = 16  # plain Python is slow, and a caller can only stop between arrays
+_PLAIN_ARRAY_BOARDS = 16  # Arrays are small because plain Python is slow, and a caller can only stop between arrays.
 
 
 class Engine(Protocol):
-    """Three views of the solutions of some regions, in lexicographic order: with `unique`, the least of each class."""
+    """A search that gives the solutions of some regions in three forms: as tuples, as arrays or as counts.
+
+    Solutions come in lexicographic order. With `unique`, an engine gives only the smallest solution of each symmetry
+    class.
+    """
 
     @property
     def quick_up_to(self) -> int:
-        """Up to this n, a whole search ends before a cluster would have started."""
+        """The largest n for which a whole search takes less time than starting a cluster."""
 
-    def solutions(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Solution]: ...
+    def solutions(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Solution]:
+        """Yield each solution as a tuple of columns."""
 
     def arrays(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[BoardArray]:
-        """An array may be empty, and is valid until the next is asked for."""
+        """Yield the solutions in arrays. With `unique`, each array also holds the class sizes.
+
+        An array may be empty. It is valid only until the caller asks for the next array.
+        """
 
     def counts(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Counts]:
-        """To be added up by name."""
+        """Yield partial counts, such as {"total": 3}, which the caller adds up by name."""
 
 
 @dataclass(frozen=True)
 class PlainEngine:
-    """Only `arrays` loads NumPy."""
+    """An engine built from a function that yields one solution at a time. Only the `arrays` method loads NumPy."""
 
-    solve: Callable[[int, Masks], Iterator[Solution]]  # in lexicographic order
+    solve: Callable[[int, Masks], Iterator[Solution]]  # must yield in lexicographic order
     quick_up_to: int = 10
 
     def _rows(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[tuple[int, ...]]:
-        """Each board, followed by its orbit if `unique`."""
+        """Yield each solution. With `unique`, yield only the smallest of each class, with the class size appended."""
         for region in regions:
             for board in self.solve(n, region):
                 if not unique:

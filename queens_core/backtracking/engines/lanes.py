@@ -1,4 +1,4 @@
-"""The fast engine: the Python side of `backtracking/kernels/walk.py`."""
+"""The `lanes` engine, which is the fast one. It calls the compiled search in `backtracking/kernels/walk.py`."""
 
 from collections.abc import Iterable, Iterator
 
@@ -24,7 +24,7 @@ class LanesEngine:
     def arrays(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[BoardArray]:
         with _scratches.borrow() as scratch, _arrays.borrow() as largest:
             out, fields = largest[: n + 1], n + 1 if unique else n
-            found = 0  # regions share an array, since each array costs time under the GIL
+            found = 0  # Several regions share one array, since each array costs time under the GIL.
             for region in regions:
                 state, row = walk.new_walk(region), 0
                 while row >= 0:

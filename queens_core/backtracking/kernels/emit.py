@@ -1,4 +1,8 @@
-"""From the paths that a subtree yields to sorted boards: sort, unpack, and keep the least of each class."""
+"""Converting the paths that `lane_search` found into sorted boards.
+
+The paths are sorted, and then unpacked into columns a *tile* at a time. A tile is a group of TILE boards. If the search
+uses symmetry, only the smallest board of each symmetry class is kept.
+"""
 
 from typing import NamedTuple
 
@@ -24,21 +28,21 @@ from queens_core.simd.vectors import (
     where,
 )
 
-TILE = 8 * WIDTH  # boards unpacked side by side, so that the CPU can overlap their long chains of steps
+TILE = 8 * WIDTH  # A tile is several vectors wide, so that the CPU can overlap their long chains of dependent steps.
 _COLUMNS, _LEFT, _RIGHT = (word * TILE for word in range(3))
-_FEW = 24  # fewer paths than this do not repay a radix sort's buckets
+_FEW = 24  # With fewer paths than this, a radix sort is not worth the cost of its buckets.
 _DIGIT_BITS = 8
 
 
 class EmitScratch(NamedTuple):
-    """Working memory."""
+    """The working memory for sorting and unpacking paths."""
 
     paths: Array
     spare: Array
     buckets: Array
-    attacks: Array  # the columns and diagonals that a tile's boards hold so far
-    boards: Array  # a tile's columns for each row, and then its orbits
-    transpose: Array  # of one board
+    attacks: Array  # the columns and diagonals that are taken so far on each board of the tile
+    boards: Array  # boards[row * TILE + i] is a column of board i of the tile; row n holds the class sizes
+    transpose: Array  # room for the transpose of one board
 
 
 def new_emit_scratch() -> EmitScratch:
@@ -54,11 +58,16 @@ def new_emit_scratch() -> EmitScratch:
 
 @helper
 def _digit(path: int, shift: int) -> np.uint64:
+    """Return the 8 bits of a path that start at bit `shift`. This is a digit of the radix sort, not a row's choice."""
     return np.uint64(path >> shift & (1 << _DIGIT_BITS) - 1)
 
 
 @helper
 def _distribute(source: Array, target: Array, count: int, shift: int, positions: Array) -> None:
+    """Do one pass of the radix sort: copy `count` paths to `target`, stably ordered by their digit at `shift`.
+
+    `positions` holds the next free index in `target` for each value of the digit.
+    """
     for i in range(np.uint64(count)):
         path = source[i]
         position = positions[_digit(path, shift)]
@@ -67,7 +76,11 @@ def _distribute(source: Array, target: Array, count: int, shift: int, positions:
 
 @helper
 def sort_paths(scratch: EmitScratch, count: int, span: int) -> None:
-    """Paths lie below `span`, and their top two digits tell most apart: sort by those, and finish by insertion."""
+    """Sort the first `count` paths of `scratch.paths` in place. Every path is less than `span`.
+
+    The top 16 bits distinguish most paths, so a radix sort orders the paths by those bits, and an insertion sort
+    finishes the job.
+    """
     paths, low, high = scratch.paths, scratch.buckets[0], scratch.buckets[1]
     if count >= _FEW:
         shift = 0
@@ -94,7 +107,10 @@ def sort_paths(scratch: EmitScratch, count: int, span: int) -> None:
 
 @helper
 def unpack_tile(subtree: Subtree, scratch: EmitScratch, first_row: int, start: int, count: int) -> None:
-    """Replay `count` paths from `start`, which uses them up, and write their columns into `scratch.boards`."""
+    """Rebuild `count` boards from the paths that begin at index `start`, and write their columns to `scratch.boards`.
+
+    Only the rows from `first_row` on are written. The paths are overwritten.
+    """
     attacks, paths = scratch.attacks, scratch.paths
     attacks[:] = 0
     for level in range(subtree.rows):
@@ -104,7 +120,8 @@ def unpack_tile(subtree: Subtree, scratch: EmitScratch, first_row: int, start: i
             columns, left, right = load(attacks, _COLUMNS + at), load(attacks, _LEFT + at), load(attacks, _RIGHT + at)
             free, path = choices(subtree, level, ahead, columns, left, right), load(paths, start + at)
             for _ in range(radix - 1):
-                rest = least(path, path - unit)  # wraps round, and so changes nothing, once the digit is spent
+                # Once this row's digit is 0, the subtraction wraps round, and so `least` keeps the path unchanged.
+                rest = least(path, path - unit)
                 free, path = free & (free + where(rest == path, spread(0), spread(-1))), rest
             queen = free ^ (free & (free - 1))
             store(scratch.boards, (first_row + level) * TILE + at, bit_index(queen))
@@ -116,7 +133,10 @@ def unpack_tile(subtree: Subtree, scratch: EmitScratch, first_row: int, start: i
 
 @helper
 def _orbit_if_least(boards: Array, board: int, n: int, transpose: Array) -> int:
-    """Compare one board with its seven other images, numbered as in `symmetry.images`."""
+    """Return the class size of one board of the tile if it is the smallest in its symmetry class, and otherwise 0.
+
+    The board is compared with its seven other rotations and reflections, numbered as in `symmetry.one_board`.
+    """
     for row in range(n):
         transpose[boards[np.uint64(row * TILE + board)]] = row
     equal = 1
@@ -137,14 +157,21 @@ def _orbit_if_least(boards: Array, board: int, n: int, transpose: Array) -> int:
 
 @helper
 def _least_opening(first: Lanes, second: Lanes, n: int) -> Lanes:
-    """The first two entries of an image, or of its left-right mirror if those are less, as one number."""
+    """Pack the first two columns of a board into one number, which compares as the pair of columns does.
+
+    Do the same for the board's left-right reflection, and return the smaller of the two numbers.
+    """
     opening = first << 8 | second
     return least(opening, spread((n - 1) * 0x101) - opening)
 
 
 @helper
 def settle_orbits(scratch: EmitScratch, n: int, count: int) -> None:
-    """Fill in a tile's orbits: 0 for a board that is not the least. Two entries of each image decide all but a few."""
+    """Write the class size of each board in the tile, or 0 if the board is not the smallest in its symmetry class.
+
+    Comparing the first two columns of the eight rotations and reflections decides almost every board. The few ties get
+    a full comparison.
+    """
     boards, last, second = scratch.boards, n - 1, min(1, n - 1)
     for at in range(0, count, WIDTH):
         left = next_to_left = right = next_to_right = spread(0)  # the row of the queen in each of these columns
@@ -168,7 +195,11 @@ def settle_orbits(scratch: EmitScratch, n: int, count: int) -> None:
 
 @helper
 def append_tile(boards: Array, first_row: int, count: int, unique: bool, out: Array, end: int) -> int:
-    """Append the wanted boards' rows from `first_row` on to the array `out`, and return its new end."""
+    """Copy the tile's boards to `out` at index `end`, and return the new number of boards in `out`.
+
+    Only the rows from `first_row` on, and the class sizes, are copied. With `unique`, boards whose class size is 0 are
+    skipped.
+    """
     n, stride = out.shape[0] - 1, out.shape[1]
     for at in range(0, count, WIDTH):
         keep = lane_index() < count - at
@@ -184,7 +215,11 @@ def append_tile(boards: Array, first_row: int, count: int, unique: bool, out: Ar
 def emit_boards(
     prefix: Array, subtree: Subtree, scratch: EmitScratch, found: int, unique: bool, out: Array, start: int
 ) -> int:
-    """Append the boards of the sorted paths to the array `out` at `start`, and return its new end."""
+    """Convert the `found` sorted paths to boards, write them to `out` from index `start`, and return the end index.
+
+    `prefix` holds the columns of the rows above the subtree. With `unique`, only the smallest board of each symmetry
+    class is written.
+    """
     first_row, end = len(prefix), start
     for row in range(first_row):
         scratch.boards[row * TILE : (row + 1) * TILE] = prefix[row]

@@ -1,14 +1,17 @@
-"""Search in lanes the subtree below the rows that the walk has fixed.
+"""Searching a subtree with SIMD vectors, one board to a lane. The walk has already placed the queens above it.
 
-A board in a lane carries one word of history, its path: for each row of the subtree, which of the row's `choices` it
-took (first, second, ...), as one digit of a mixed-radix number. Paths sort as boards do, and replaying one gives
-the board back. With the radices r0, r1, r2, each the most choices that its row can have:
+Each board carries its history in one 32-bit word, called its path. The path has one digit for each row of the subtree,
+which says which of the row's `choices` the board took: 0 for the first, 1 for the second, and so on. The digits form a
+mixed-radix number, in which a row's radix is the most choices that the row can have. With the radices r0, r1, r2:
 
     path = (digit 0 * r1 + digit 1) * r2 + digit 2        under 2^32
 
-A step is bound by its ten unaligned vector stores. These measure no faster: another order of rows, looking further
-ahead, pipelining the step, compressing each half of a vector by itself, and recomputing the free squares.
-On AVX2, keeping the parents in registers and refilling only the idle lanes is 1.25 times slower.
+Paths sort in the same order as their boards, and replaying the choices of a path rebuilds the board.
+
+The speed of a step is limited by its ten unaligned vector stores. These alternatives were measured and are no faster:
+another order of rows, looking further ahead, pipelining the step, compressing each half of a vector separately, and
+recomputing the free squares. On AVX2, keeping the parents in registers and refilling only the idle lanes is 1.25 times
+slower.
 """
 
 from typing import NamedTuple
@@ -34,29 +37,37 @@ from queens_core.simd.stacks import (
 from queens_core.simd.tiers import WIDTH
 from queens_core.simd.vectors import Array, Lanes, compress, lane_index, least, load, ones, spread, store, where
 
-MAX_LEAVES = 1 << 14  # a subtree with more solutions is given up, and split by its first row
-LEAF_CAPACITY = MAX_LEAVES + 2 * BATCH  # the limit is checked after each batch
+MAX_LEAVES = 1 << 14  # If a subtree has more solutions, the search gives up, and the walk fills one more row itself.
+LEAF_CAPACITY = MAX_LEAVES + 2 * BATCH  # with a margin, because the limit is only checked after each batch
 TOO_MANY = -1
 PATHS = 1 << 32
-_LOOK_AHEAD = 6 if WIDTH > 1 else 0  # with one lane, looking ahead costs more than it prunes
+_LOOK_AHEAD = 6 if WIDTH > 1 else 0  # With one lane, looking ahead costs more time than it saves.
 
 
 class Subtree(NamedTuple):
-    rows: int
-    columns: int  # those that it has to fill
-    span: int  # its paths lie below this: 0 if it cannot be filled, PATHS if they outgrow a word
-    squares: Array  # for each row, those that the fixed rows leave open
-    units: Array  # the place value of each row's digit
+    """The rows that remain to be filled. A `level` counts these rows from 0."""
+
+    rows: int  # the number of remaining rows
+    columns: int  # a mask of the columns that have no queen yet
+    # Every path is less than this. It is 0 if the subtree clearly has no solution, and PATHS if the paths do not fit in
+    # 32 bits.
+    span: int
+    squares: Array  # for each level, a mask of the squares that the queens above the subtree leave open
+    units: Array  # for each level, the place value of its digit in a path
 
 
 def new_row_words() -> Array:
-    """Room for a subtree's squares and its units."""
+    """Allocate the memory that `subtree_below` uses for a subtree's `squares` and `units`."""
     return np.zeros((2, MAX_N + 1), np.uint32)
 
 
 @helper
 def subtree_below(allowed: Array, first_row: int, columns: int, left: int, right: int, row_words: Array) -> Subtree:
-    """The subtree from `first_row` on, below queens that hold `columns` and attack that row's `left` and `right`."""
+    """Describe the subtree that consists of `first_row` and all later rows. Its arrays are stored in `row_words`.
+
+    The queens above the subtree occupy `columns`, and attack the squares `left` and `right` of `first_row` along the
+    two kinds of diagonal.
+    """
     rows, wanted = len(allowed) - first_row, columns ^ (1 << len(allowed)) - 1
     squares, units = row_words[0], row_words[1]
     span, covered = 1, 0
@@ -72,17 +83,18 @@ def subtree_below(allowed: Array, first_row: int, columns: int, left: int, right
 
 @helper
 def rows_ahead(subtree: Subtree, level: int) -> int:
-    """How many rows past this one `choices` looks at: all, where that pays, or none."""
+    """Return how many later rows `choices` should examine at this level: all of them if that pays, or else 0."""
     ahead = subtree.rows - 1 - level
     return ahead if level > 0 and 2 <= ahead <= _LOOK_AHEAD else 0
 
 
 @helper
 def choices(subtree: Subtree, level: int, ahead: int, columns: Lanes, left: Lanes, right: Lanes) -> Lanes:
-    """The squares worth trying in a row.
+    """Return, for the board in each lane, a mask of the squares that are worth trying at this level.
 
-    Looking ahead, there are none if a later row has no free square. And a column that no later row can fill
-    must be filled in this one: so it is the only choice, and two such columns leave none.
+    If `ahead` is 0, these are all the free squares. Otherwise the later rows are examined too. If a later row has no
+    free square, there is no choice. A column that no later row can fill must be filled in this row, so one such column
+    is the only choice, and two such columns leave no choice.
     """
     free = ((columns | left | right) ^ -1) & subtree.squares[np.uint64(level)]
     if ahead == 0:
@@ -98,7 +110,11 @@ def choices(subtree: Subtree, level: int, ahead: int, columns: Lanes, left: Lane
 
 @helper
 def _step(subtree: Subtree, stacks: Stacks, level: int, ahead: int) -> None:
-    """Advance one batch."""
+    """Place one more queen on each board in the top batch of this level's stack.
+
+    The new boards go on the stack of the next level, unless they have no choices there. A parent stays on its stack if
+    it has more squares to try.
+    """
     words, sizes, unit = stacks.words, stacks.sizes, subtree.units[level]
     here, below = level * LEVEL, (level + 1) * LEVEL
     end = here + sizes[level]
@@ -123,9 +139,12 @@ def _step(subtree: Subtree, stacks: Stacks, level: int, ahead: int) -> None:
 
 @helper
 def search(subtree: Subtree, stacks: Stacks, paths: Array) -> tuple[int, int]:
-    """Collect the paths of the subtree's solutions. Returns their number or TOO_MANY, and the batches worked."""
+    """Write the paths of the subtree's solutions to `paths`, in no particular order.
+
+    Return the number of solutions, or TOO_MANY if there are over MAX_LEAVES, and the number of batches processed.
+    """
     if subtree.rows < 2:
-        paths[0] = 0  # `subtree_below` has seen that a last row has its square
+        paths[0] = 0  # `subtree_below` has already checked that a single remaining row has a free square.
         return 1, 1
     words, sizes, last = stacks.words, stacks.sizes, subtree.rows - 1
     sizes[:] = 0
@@ -134,7 +153,7 @@ def search(subtree: Subtree, stacks: Stacks, paths: Array) -> tuple[int, int]:
     found = batches = level = top = 0
     while top < last:
         ahead = rows_ahead(subtree, level + 1)
-        # A literal distance lets LLVM unroll the look-ahead.
+        # Passing `ahead` as a constant lets LLVM unroll the look-ahead loop.
         if ahead == 0:
             _step(subtree, stacks, level, 0)
         elif ahead == 2:

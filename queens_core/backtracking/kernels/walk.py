@@ -1,4 +1,8 @@
-"""The enumerator. A plain walk fixes the leading rows, until the paths of the subtree that remains fit a word."""
+"""The kernel that lists solutions in order.
+
+The *walk* is an ordinary scalar backtracking search over the first rows. It places queens until the remaining subtree
+is small enough for its paths to fit in 32 bits. Then `lane_search` searches that subtree, and `emit` writes the boards.
+"""
 
 from typing import NamedTuple
 
@@ -18,16 +22,23 @@ from queens_core.simd.compiling import kernel
 from queens_core.simd.stacks import Stacks, new_stacks
 from queens_core.simd.vectors import Array, ones
 
-ARRAY_BOARDS = 1 << 19  # Python runs between arrays, and holds the GIL
-ARRAY_CAPACITY = ARRAY_BOARDS + LEAF_CAPACITY + 64  # one more subtree; the 64 keeps columns in different cache sets
-SLICE_EFFORT = 1 << 17  # batches and walk steps before `advance` returns, so that a task can be stopped
+ARRAY_BOARDS = 1 << 19  # Arrays are large because Python runs, and holds the GIL, between one array and the next.
+# This leaves room for the solutions of one more subtree. The extra 64 puts the rows of the array in different cache
+# sets.
+ARRAY_CAPACITY = ARRAY_BOARDS + LEAF_CAPACITY + 64
+# `advance` returns after this many batches and steps of the walk, so that a task can be stopped.
+SLICE_EFFORT = 1 << 17
 
-_COLUMNS, _LEFT, _RIGHT, _UNTRIED, _QUEEN = range(5)  # the fields of each row of a walk
+# What a walk stores for each row: the three masks of attacked squares, the free squares that it has not tried yet, and
+# the column of the current queen.
+_COLUMNS, _LEFT, _RIGHT, _UNTRIED, _QUEEN = range(5)
 
 
 class Walk(NamedTuple):
-    allowed: Array  # the squares of each row
-    rows: Array
+    """The state of a walk, which is kept between calls of `advance`."""
+
+    allowed: Array  # the mask of each row
+    rows: Array  # indexed by row, and then by _COLUMNS, _LEFT and so on
 
 
 class Scratch(NamedTuple):
@@ -43,6 +54,7 @@ def new_scratch() -> Scratch:
 
 
 def new_walk(region: Masks) -> Walk:
+    """Return the starting state for a search of one region. Pass it to `advance` with row 0."""
     rows = np.zeros((len(region) + 1, 5), np.int64)
     rows[0, _UNTRIED] = region[0]
     return Walk(np.array(region, np.int64), rows)
@@ -50,9 +62,11 @@ def new_walk(region: Masks) -> Walk:
 
 @kernel("the search")
 def advance(walk: Walk, row: int, unique: bool, out: Array, written: int, scratch: Scratch) -> tuple[int, int]:
-    """Continue the walk at `row` for one slice, after the `written` solutions in `out`.
+    """Continue the search from `row` for a limited amount of work, and append the solutions found to `out`.
 
-    Returns the row to go on from (-1: done), and the solutions in `out` now.
+    `out` already holds `written` solutions. Return the row to pass to the next call, or -1 if the search is finished,
+    and the new number of solutions in `out`. With `unique`, only the smallest solution of each symmetry class is
+    written.
     """
     rows = walk.rows
     effort = 0

@@ -10,33 +10,40 @@ import numpy as np
 from queens_core.simd.compiling import helper, kernel
 from queens_core.simd.vectors import Array
 
-_FIRST_TRIES = 200  # for each row, to find a column that no earlier queen attacks
-_SWAP_TRIES = 1000  # for each attacked queen, in one round
+_FIRST_TRIES = 200  # tries for each row to find a column that no earlier queen attacks
+_SWAP_TRIES = 1000  # swaps to try for each attacked queen in one round
 
 
 class Search(NamedTuple):
-    rows: Array  # the rows that had no queen
+    """The state of a local search."""
+
+    rows: Array  # the rows whose queens may move, that is, the rows without a queen placed by the user
     columns: Array  # the column of the queen in each of `rows`
-    rising: Array  # the number of queens on each diagonal, by row + column
-    falling: Array  # by row - column + n - 1
-    random: Array  # one 64-bit word of state
+    rising: Array  # the number of queens on each rising diagonal, indexed by row + column
+    falling: Array  # the same for each falling diagonal, indexed by row - column + n - 1
+    random: Array  # the state of the random number generator: one 64-bit word
 
 
 @helper
 def _random_below(search: Search, bound: int) -> np.int64:
-    """Draw from a linear congruential generator, with Knuth's constants. Only its high bits are good."""
+    """Return a random integer from 0 to bound - 1.
+
+    The generator is linear congruential, with Knuth's constants. Only its high bits are random enough to use.
+    """
     search.random[0] = search.random[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.int64((search.random[0] >> np.uint64(32)) * np.uint64(bound) >> np.uint64(32))
 
 
 @helper
 def _queens_in_line(search: Search, row: int, column: int) -> int:
+    """Return the number of queens on a square's two diagonals. A queen on the square itself counts twice."""
     last = len(search.falling) // 2
     return int(search.rising[row + column] + search.falling[row - column + last])
 
 
 @helper
 def _change(search: Search, index: int, queens: int) -> None:
+    """Add `queens` (1 or -1) to the counts of both diagonals of the queen in row `search.rows[index]`."""
     row, column, last = search.rows[index], search.columns[index], len(search.falling) // 2
     search.rising[row + column] += queens
     search.falling[row - column + last] += queens
@@ -44,7 +51,7 @@ def _change(search: Search, index: int, queens: int) -> None:
 
 @helper
 def _swap(search: Search, one: int, other: int) -> int:
-    """Swap the columns of two queens, and return how many more pairs of queens now share a diagonal."""
+    """Swap the columns of two queens, and return the change in the number of pairs of queens that share a diagonal."""
     rows, columns, more = search.rows, search.columns, 0
     for index in (one, other):
         _change(search, index, -1)
@@ -58,7 +65,7 @@ def _swap(search: Search, one: int, other: int) -> int:
 
 @kernel("the local search")
 def place_all(search: Search) -> None:
-    """Give each row a random column of those that are left, and one that is not attacked if that is easily found."""
+    """Make the starting position: give each row a random unused column, if possible one that is not attacked."""
     rows, columns = search.rows, search.columns
     for index in range(len(rows)):
         other = index
@@ -72,11 +79,16 @@ def place_all(search: Search) -> None:
 
 @kernel("the local search")
 def improve(search: Search, tolerance: int) -> int:
-    """Try to free each attacked queen, and return how many there were. A swap may add `tolerance` attacks at most."""
+    """Run one round of swaps, and return the number of attacked queens that it met. So 0 means a solution.
+
+    Each attacked queen swaps columns with random other queens until it is safe or runs out of tries. A swap is undone
+    if it changes the number of attacks by more than `tolerance`, so with -1 only swaps that remove an attack are kept.
+    """
     rows, columns, attacked = search.rows, search.columns, 0
     for index in range(len(rows)):
         tries = 0
-        while _queens_in_line(search, rows[index], columns[index]) > 2 and tries < _SWAP_TRIES:  # 2 is the queen itself
+        # The queen itself counts once on each of its two diagonals.
+        while _queens_in_line(search, rows[index], columns[index]) > 2 and tries < _SWAP_TRIES:
             other, tries = _random_below(search, len(rows)), tries + 1
             if other != index and _swap(search, np.int64(index), other) > tolerance:
                 _swap(search, np.int64(index), other)

@@ -1,1 +1,1 @@
-"""The compiled trials."""
+"""The compiled kernel that runs random trials."""

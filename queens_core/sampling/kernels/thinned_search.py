@@ -1,6 +1,8 @@
-"""Thinned searches, many at once and a row at a time. Boards keep their order, so every tier finds the same.
+"""The kernel that runs many random trials side by side, one row at a time. `thinning.py` explains trials.
 
-A board leaves a link in each row, from which a solution is read backwards:
+The partial boards always stay in the same order, so every tier finds the same solutions.
+
+Each partial board stores a *link* for its last row. A solution is read by following the links back to the first row:
 
     31                         5        0
     | index of its parent       | column |
@@ -25,40 +27,43 @@ from queens_core.simd.vectors import (
     store,
 )
 
-DIGITS = 6  # a square's chance to be tried is a binary fraction of this length
+DIGITS = 6  # The probability of trying a square is a binary fraction with this many digits.
 CERTAIN = 1 << DIGITS
 TOO_MANY = -1
 _COLUMN_BITS = 5
-_COLUMNS, _LEFT, _RIGHT, _FREE, _INDEX = range(5)  # the words of a board
+_COLUMNS, _LEFT, _RIGHT, _FREE, _INDEX = range(5)  # the five 32-bit words that describe a partial board
 
 
 class TrialSettings(NamedTuple):
-    allowed: Array  # by row
-    chances: Array  # by row, from 1 to CERTAIN
-    trials: int  # in a round
+    allowed: Array  # the mask of each row
+    chances: Array  # for each row, the probability of trying a free square, from 1 to CERTAIN
+    trials: int  # the number of trials in each round
     rounds: int
 
 
 class Scratch(NamedTuple):
-    parents: Array  # by word, and then by board
+    """The working memory of `run_trials`."""
+
+    parents: Array  # parents[word, i] is one word of partial board i
     children: Array
-    links: Array  # by row, for each board with a queen there: its parent's index, and the queen's column
-    random: Array  # the state of the generator
+    links: Array  # links[row, i] is the link of partial board i of that row
+    random: Array  # the state of the random number generator
 
 
 class Found(NamedTuple):
-    boards: Array  # an array
-    trials: Array  # that found each
+    boards: Array  # the solutions, as a BoardArray
+    trials: Array  # the number of the trial that found each solution
 
 
 def new_scratch(n: int, room: int) -> Scratch:
-    boards = np.zeros((2, 5, room + WIDTH), np.uint32)  # a store spills up to a vector
+    """Allocate working memory for up to `room` partial boards in each of n rows."""
+    boards = np.zeros((2, 5, room + WIDTH), np.uint32)  # A store may write up to a whole vector past the end.
     return Scratch(boards[0], boards[1], np.zeros((n, room + WIDTH), np.int32), np.zeros(1, np.uint64))
 
 
 @helper
 def _next_key(state: Array) -> np.uint64:
-    """SplitMix64, by Steele, Lea and Flood."""
+    """Advance the generator and return a random 64-bit number. This is SplitMix64, by Steele, Lea and Flood."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
     key = (state[0] ^ state[0] >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     key = (key ^ key >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
@@ -67,7 +72,10 @@ def _next_key(state: Array) -> np.uint64:
 
 @helper
 def _random_bits(indices: Lanes, key: np.uint64) -> Lanes:
-    """Each step can be undone, so a uniform key gives each index a uniform word. The mixer is MurmurHash3's."""
+    """Return 32 random bits for each lane, by hashing the lane's index with `key`.
+
+    Each step is invertible, so a uniform key gives each index a uniform word. The mixing steps are MurmurHash3's.
+    """
     bits = indices * (key >> np.uint64(32) | np.uint64(1)) + key
     bits = (bits ^ bits >> 16) * 0x85EBCA6B
     bits = (bits ^ bits >> 13) * 0xC2B2AE35
@@ -76,9 +84,10 @@ def _random_bits(indices: Lanes, key: np.uint64) -> Lanes:
 
 @helper
 def _thin(boards: Array, size: int, chance: int, state: Array) -> None:
-    """Number the boards, and leave each of their free squares with this chance.
+    """Keep each free square of the first `size` boards with probability chance / CERTAIN, and number the boards.
 
-    From the fraction's last digit to its first, a 1 adds half of the missing squares and a 0 takes half away.
+    The mask of squares to keep is built from the binary digits of the probability, last digit first. For a 1, a random
+    half of the missing squares is added. For a 0, a random half of the present squares is removed.
     """
     tried = boards[_INDEX]
     tried[:size] = 0xFFFFFFFF if chance == CERTAIN else 0
@@ -95,7 +104,11 @@ def _thin(boards: Array, size: int, chance: int, state: Array) -> None:
 
 @helper
 def _branch(parents: Array, size: int, children: Array, links: Array, next_allowed: int) -> int:
-    """Give each parent a child for each free square, and return their number. `next_allowed` is -1 in the last row."""
+    """Place a queen on each free square of each parent, and write the resulting boards to `children` and `links`.
+
+    A child that has no free square in the next row is dropped. `next_allowed` is the mask of that row, or -1 if there
+    is no next row. Return the number of children, or TOO_MANY if they might not fit. The parents are overwritten.
+    """
     born = 0
     while size:
         if born + size > len(links) - WIDTH:
@@ -122,7 +135,10 @@ def _branch(parents: Array, size: int, children: Array, links: Array, next_allow
 
 @kernel("the sampler")
 def run_trials(settings: TrialSettings, scratch: Scratch, found: Found) -> int:
-    """Returns the number of solutions in `found`, or TOO_MANY. `scratch.random` holds the seed."""
+    """Run all rounds of trials, and write the solutions to `found`. `scratch.random` must hold the seed.
+
+    Return the number of solutions, or TOO_MANY if `scratch` or `found` is too small.
+    """
     n, count = len(settings.allowed), 0
     parents, children = scratch.parents, scratch.children
     for done in range(settings.rounds):

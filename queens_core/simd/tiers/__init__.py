@@ -1,4 +1,4 @@
-"""The instruction sets that kernels are compiled for, and the one that this process uses."""
+"""The table of tiers (the instruction sets that kernels can be compiled for), and this process's choice of tier."""
 
 import os
 
@@ -17,16 +17,21 @@ TIERS = {  # best first
     "portable": "queens_core.simd.tiers.portable:TIER",
 }
 
-# What Numba compiles for: NUMBA_CPU_NAME, NUMBA_CPU_FEATURES and NUMBA_ENABLE_AVX all have their say.
+# The CPU that Numba compiles for. NUMBA_CPU_NAME, NUMBA_CPU_FEATURES and NUMBA_ENABLE_AVX can all change it.
 CPU_NAME: str = config.CPU_NAME or binding.get_host_cpu_name()
 CPU_FEATURES: str = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 
 
 def is_native(tier: Tier) -> bool:
+    """Return whether the CPU that Numba compiles for has the instructions that a tier needs."""
     return tier.feature is None or f"+{tier.feature}" in CPU_FEATURES.split(",")
 
 
 def _choose() -> str:
+    """Return the name of the tier that QUEENS_TIER asks for, or else of the best tier that the CPU supports.
+
+    Raise InputError if the requested tier is unknown or cannot run here, or if Numba's compiler is disabled.
+    """
     if config.DISABLE_JIT:
         raise InputError("NUMBA_DISABLE_JIT is set, but the kernels only run compiled; unset it")
     asked = os.environ.get("QUEENS_TIER")

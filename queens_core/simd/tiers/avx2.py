@@ -1,4 +1,8 @@
-"""AVX2: eight lanes. It has no compress instruction and LLVM's stand-in is slow, so it permutes through a table."""
+"""The AVX2 tier, with eight lanes.
+
+AVX2 has no compress instruction, and LLVM's emulation of one is slow. So this tier permutes the lanes in an order that
+it looks up in a table.
+"""
 
 from llvmlite import ir
 

@@ -1,4 +1,4 @@
-"""AVX-512: sixteen lanes, and an instruction that compresses them."""
+"""The AVX-512 tier, with sixteen lanes and a native compress instruction."""
 
 from llvmlite import ir
 

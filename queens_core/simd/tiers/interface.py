@@ -1,4 +1,4 @@
-"""What a tier answers."""
+"""What every tier must define, and the code-generation functions that the tiers share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,19 +11,25 @@ _ORDERS = "kept_lanes_first"
 
 @dataclass(frozen=True)
 class Tier:
-    width: int  # lanes of 32 bits: a power of two, at most 16
-    feature: str | None  # LLVM's name for what the CPU must have
-    runs_anywhere: bool  # it names no instruction, so LLVM can emulate it, slowly
+    """An instruction set that kernels can be compiled for."""
+
+    width: int  # the number of 32-bit lanes: a power of two, at most 16
+    feature: str | None  # LLVM's name for the CPU feature that the tier needs, if it needs one
+    runs_anywhere: bool  # True if it uses no CPU-specific intrinsic, so that LLVM can emulate it, slowly, on any CPU
     compress: Callable[[ir.IRBuilder, ir.Value, ir.Value], ir.Value]  # emits `vectors.compress(values, keep)`
 
 
 def call_intrinsic(builder: ir.IRBuilder, name: str, result: ir.Type, *arguments: ir.Value) -> ir.Value:
+    """Emit a call to the LLVM intrinsic `name`, whose return type is `result`, and return the call's value."""
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
 
 def kept_first(builder: ir.IRBuilder, keep: ir.Value, kind: ir.VectorType) -> ir.Value:
-    """From a table, the order that puts the kept lanes first. A lane may be several elements of `kind`."""
+    """Emit a table look-up that gives the shuffle indices for moving the lanes selected by `keep` to the front.
+
+    The indices are a vector of type `kind`. One lane may span several of its elements, as in a shuffle of bytes.
+    """
     lanes, table = keep.type.count, builder.module.globals.get(_ORDERS)
     if table is None:
         in_lane = kind.count // lanes

@@ -1,4 +1,4 @@
-"""Any CPU: one lane, which is first already, so there is nothing to compress."""
+"""The tier for any CPU. It has a single lane, so compressing has nothing to move."""
 
 from queens_core.simd.tiers.interface import Tier
 

@@ -1,4 +1,4 @@
-"""NEON on ARM, and SSSE3 on x86: four lanes, which one shuffle of bytes compresses."""
+"""The 128-bit tier, with four lanes: NEON on ARM, and SSSE3 on x86. It compresses with one byte shuffle."""
 
 import platform
 
