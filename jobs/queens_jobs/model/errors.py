@@ -1,22 +1,26 @@
-"""Expected failures. Bad input is `queens_core.InputError`."""
+"""The errors for expected failures of a run. Bad input raises `queens_core.InputError` instead."""
 
 
 class RunError(RuntimeError):
-    """Work that could not be done, or a result that is at fault. The message names the cause and the remedy."""
+    """Raised when work fails, or when a result turns out to be wrong.
+
+    The message names the cause and the remedy. Work that a stored run has already finished is kept.
+    """
 
 
 class LeaseLost(RunError):
-    """The run directory is no longer this driver's, so the same command would not resume it."""
+    """Raised when this driver no longer holds the run directory, so repeating the command would not resume the run."""
 
 
-def first_few(problems: list[str]) -> str:
-    if len(problems) > 3:
-        problems = [*problems[:3], f"and {len(problems) - 3} more"]
-    return "\n".join(problems)
+def first_few(faults: list[str]) -> str:
+    """Join the first three messages, one to a line, and add a line such as "and 5 more" if there are others."""
+    if len(faults) > 3:
+        faults = [*faults[:3], f"and {len(faults) - 3} more"]
+    return "\n".join(faults)
 
 
 def cause(error: BaseException) -> str:
-    """An exception as one line."""
+    """Describe an exception in one line, for use in an error message."""
     if isinstance(error, OSError) and error.strerror:
         text = error.strerror + (f": {error.filename}" if error.filename else "")
     else:

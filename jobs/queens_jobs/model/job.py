@@ -1,4 +1,4 @@
-"""A job is what the user asked for, a plan is that job cut into tasks, and a task is plain data."""
+"""Jobs, plans and tasks, as plain data. A job is what the user asked for, and a plan is that job cut into tasks."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,26 +9,32 @@ from queens_core.backtracking.regions import clip, search_regions, turned
 from queens_core.problem import Masks, Prefix, Problem
 from queens_jobs.model.shards import Shard
 
-FORMAT = 3  # of a new run directory
-PLAN_FILE = "_plan.json"  # what makes a folder a run
+FORMAT = 3  # the format version of a new run directory
+PLAN_FILE = "_plan.json"  # A directory that has this file is a run.
 MAX_TASKS = 1_000_000
 
 
 def column_bits(run_format: int) -> int:
-    """Return the width of the integers in a run's parts. A run keeps its format, so its parts all have one type."""
+    """Return the width in bits of the integer columns in the parts of a run with this format version.
+
+    A run keeps its format version when it is resumed, so all its parts have the same column type.
+    """
     return 16 if run_format >= 3 else 8
 
 
 @dataclass(frozen=True)
 class Job:
-    """All that decides the output. The engines give the same, so the engine is no part of it."""
+    """Everything that determines a run's output.
+
+    The engine is not part of a job, because all backtracking engines give the same output.
+    """
 
     command: str  # "enumerate", "count" or "stats"
     problem: Problem
-    unique: bool  # whether symmetry is used
-    method: str
-    depth: int | None
-    tasks: int | None
+    unique: bool  # whether the job uses symmetry, and so finds symmetry classes
+    method: str  # the name of a method in `methods.METHODS`
+    depth: int | None  # the length of the prefixes at which to cut tasks, if the user chose it
+    tasks: int | None  # the number of tasks, if the user chose it
 
     @property
     def stores_boards(self) -> bool:
@@ -39,10 +45,11 @@ class Job:
         return self.command == "stats"
 
     def regions(self, side: int = 0) -> list[Masks]:
+        """Return the sets of masks that the whole job searches, with `side` as the first row; see `regions.turned`."""
         return [turned(region, side) for region in search_regions(self.problem, self.unique)]
 
     def fields(self) -> dict[str, Any]:
-        """The job as it stands in the plan file."""
+        """Return the job as the JSON object that is stored in the plan file."""
         return {
             "command": self.command,
             "n": self.problem.n,
@@ -56,13 +63,15 @@ class Job:
 
 
 class Difference(NamedTuple):
+    """A field in which two jobs differ: the field's name, and its value in each job as text for a message."""
+
     name: str
     first: str
     second: str
 
 
 def field_difference(first: Mapping[str, object], second: Mapping[str, object]) -> Difference | None:
-    """The first field in which two jobs differ, in words."""
+    """Return the first field in which two jobs differ, or None if they agree. The arguments are like `Job.fields()`."""
     for name in first:
         if first[name] != second[name]:
             texts = ("not set" if value in (None, []) else str(value).lower() for value in (first[name], second[name]))
@@ -72,24 +81,32 @@ def field_difference(first: Mapping[str, object], second: Mapping[str, object]) 
 
 @dataclass(frozen=True)
 class Ordering:
-    """All that a plan's bounds need beside the job, to mean the same in every release."""
+    """How a job's work is put in order, which gives the boundaries between tasks their meaning.
 
-    side: int = 0  # of the board, from which prefixes count their rows; see `regions.turned`
-    numbering: Mapping[str, int] = field(default_factory=dict)  # where a bound is not a prefix but a unit's number
+    A plan stores its ordering, so that its boundaries mean the same in every release.
+    """
+
+    side: int = 0  # the edge of the board from which prefixes count their rows; see `regions.turned`
+    # For a plan whose boundaries are unit numbers instead of prefixes: the parameters that the numbers depend on.
+    numbering: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Task:
-    """The work from `start` up to `stop`."""
+    """One task of a plan: the work from `start` up to, but not including, `stop`. A `stop` of None means the end.
+
+    For backtracking, the two bounds are prefixes. For the colour split and rings, a bound holds the number of a unit.
+    """
 
     job: Job
     ordering: Ordering
     index: int
     start: Prefix
     stop: Prefix | None
-    format: int = FORMAT  # of the run that the task belongs to
+    format: int = FORMAT  # the format version of the run that the task belongs to
 
     def regions(self) -> list[Masks]:
+        """Return the sets of masks that a backtracking task searches: the job's regions, clipped to its range."""
         return list(clip(self.job.regions(self.ordering.side), self.start, self.stop))
 
     def __str__(self) -> str:
@@ -100,24 +117,29 @@ class Task:
 
 @dataclass(frozen=True)
 class Plan:
+    """A job cut into tasks. The plan of a shard lists all the job's tasks, and also says which are the shard's own."""
+
     job: Job
     ordering: Ordering
-    starts: tuple[Prefix, ...] = ((),)  # rising, from the root; each task stops where the next starts
-    costs: tuple[int, ...] = (1,)  # estimated, in arbitrary units
+    # Where each task starts, in increasing order and beginning with (). Each task stops where the next one starts.
+    starts: tuple[Prefix, ...] = ((),)
+    costs: tuple[int, ...] = (1,)  # the estimated cost of each task, in arbitrary units
     format: int = FORMAT
     shard: Shard | None = None
-    shard_tasks: tuple[int, ...] = ()  # stored, so that a later release may deal them in another way
+    # The shard's own tasks. They are stored, so that a later release is free to assign tasks to shards differently.
+    shard_tasks: tuple[int, ...] = ()
 
     def __len__(self) -> int:
-        """The tasks of the whole job."""
+        """Return the number of tasks in the whole job, even if this is the plan of a shard."""
         return len(self.starts)
 
     @property
     def own_tasks(self) -> Sequence[int]:
-        """Those that this run is to do."""
+        """The numbers of the tasks that this run must do: the shard's tasks, or all tasks if the run is not a shard."""
         return self.shard_tasks if self.shard else range(len(self))
 
     def owns(self, task: int) -> bool:
+        """Return whether the task with this number is one of `own_tasks`."""
         return task in self._shard_task_set if self.shard else 0 <= task < len(self)
 
     @cached_property
@@ -130,6 +152,7 @@ class Plan:
 
     @property
     def share_of_job(self) -> float:
+        """The fraction of the whole job's estimated cost that belongs to this run's own tasks."""
         return self.own_cost / sum(self.costs)
 
     def task(self, index: int) -> Task:

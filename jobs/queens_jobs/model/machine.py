@@ -1,7 +1,7 @@
-"""The cores and the memory that this process may use.
+"""The number of cores and the amount of memory that this process may use.
 
-A batch system sets its limits on the job's own cgroup, or on a parent of it. Dask and DuckDB read only the root cgroup,
-so they see the whole node.
+A batch system sets its limits on the job's own cgroup, or on a parent of that cgroup. Dask and DuckDB read only the
+root cgroup, so they would assume that they have the whole node.
 """
 
 import os
@@ -15,9 +15,11 @@ _CGROUPS = "/sys/fs/cgroup"
 
 
 def usable_cores() -> int:
+    """Return the number of cores that this process may use, given its CPU affinity and the quotas of its cgroups."""
     limits = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1]
     for group in _cgroups("cpu"):
-        # Version 2 has "QUOTA PERIOD" in one file, and version 1 has a file for each. With no quota, it is max or -1.
+        # cgroup v2 has "QUOTA PERIOD" in one file, and v1 has a file for each number. If there is no limit, the quota
+        # is "max" or -1, which `_numbers` skips.
         times = _numbers(f"{group}/cpu.max") or _numbers(f"{group}/cpu.cfs_quota_us", f"{group}/cpu.cfs_period_us")
         if len(times) == 2:
             limits.append(ceil(times[0] / times[1]))
@@ -25,7 +27,7 @@ def usable_cores() -> int:
 
 
 def usable_memory() -> int:
-    """Return the limit in bytes."""
+    """Return the bytes that this process may use: the least of the machine's memory and any cgroup or Slurm limit."""
     limits = [psutil.virtual_memory().total]
     for group in _cgroups("memory"):
         limits += _numbers(f"{group}/memory.max", f"{group}/memory.limit_in_bytes")
@@ -37,7 +39,7 @@ def usable_memory() -> int:
 
 
 def _cgroups(controller: str) -> Iterator[str]:
-    """Yield the directories of this process's cgroup for a controller, and of all its parents."""
+    """Yield the directory of this process's cgroup for a controller such as "cpu", and those of all its parents."""
     for line in _text("/proc/self/cgroup").splitlines():
         _, controllers, path = line.split(":", 2)
         if not controllers or controller in controllers.split(","):  # version 2 names no controllers
@@ -47,6 +49,7 @@ def _cgroups(controller: str) -> Iterator[str]:
 
 
 def _text(path: str) -> str:
+    """Return the contents of a file, or "" if it cannot be read."""
     try:
         with open(path) as file:
             return file.read()
@@ -55,9 +58,11 @@ def _text(path: str) -> str:
 
 
 def _numbers(*paths: str) -> list[int]:
+    """Return the non-negative integers in the files. Other words and unreadable files are skipped."""
     return [int(word) for path in paths for word in _text(path).split() if word.isdecimal()]
 
 
 def _variable(name: str) -> int:
+    """Return an environment variable as an integer, or 0 if it is unset or is not a non-negative integer."""
     value = os.environ.get(name, "")
     return int(value) if value.isdecimal() else 0

@@ -1,4 +1,7 @@
-"""Published counts: those of the OEIS, and later totals. They are compared with results, and never stand in for one."""
+"""The published counts: the OEIS sequences, and the totals for larger n that others have published since.
+
+They are only compared with computed results, and are never used as an answer.
+"""
 
 import json
 from collections.abc import Mapping
@@ -15,23 +18,29 @@ def _sequences() -> dict[str, Any]:
 
 
 def _later_total(n: int) -> dict[str, Any] | None:
+    """Return the entry with the total and its sources for an n that is past the end of the OEIS sequence, or None."""
     return _sequences()["later totals"].get(str(n))
 
 
 def publisher(n: int) -> str:
-    """Who published the total for this n."""
+    """Return who published the total for this n: the names of the projects for a later total, and otherwise "OEIS"."""
     later = _later_total(n)
     return " and ".join(later["sources"]) if later else "OEIS"
 
 
 def published(sequence: str, n: int) -> int | None:
+    """Return the value for n in an OEIS sequence such as "A000170", or None if the sequence ends before n."""
     entry = _sequences()[sequence]
     index = n - entry["first_n"]
     return int(entry["terms"][index]) if index < len(entry["terms"]) else None
 
 
 def disagreements(n: int, total: int, orbits: Mapping[int, int] | None) -> list[str] | None:
-    """How these counts for the empty board differ from the published ones, or None if n has no total."""
+    """Compare counts for the empty n x n board with the published counts, and return a message for each difference.
+
+    `orbits` is the number of symmetry classes of each size, if known. An empty list means that all counts agree. None
+    means that no total has been published for this n.
+    """
     later = _later_total(n)
     if later is None and published("A000170", n) is None:
         return None

@@ -1,4 +1,4 @@
-"""How and where to run a job. None of this changes its output."""
+"""Options for how and where to run a job, which never change its output; and the limits and formats of commands."""
 
 import os
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ TABLE_FORMATS = ("csv", "json", "jsonl", "parquet")
 
 @dataclass(frozen=True)
 class ClusterFlags:
-    """What the command says about a cluster, beside the number of workers."""
+    """The values of the flags --scheduler, --scheduler-file and --cluster, which say where a job runs."""
 
     scheduler: str | None = None
     scheduler_file: str | None = None
@@ -29,5 +29,5 @@ class RunOptions:
     overwrite: bool = False
     force: bool = False
     progress: bool = False
-    any_method: bool = False  # none was asked for, so a run that has begun keeps its own
-    could_be_stored: bool = True  # whether the caller has an --out to be advised of
+    any_method: bool = False  # True if the user chose no method, so that a resumed run keeps the method it began with
+    could_be_stored: bool = True  # whether the command has an --out flag, which a message about a long job can suggest

@@ -1,4 +1,4 @@
-"""What made a run, and at what cost."""
+"""Which software and hardware computed a run's tasks, and how much time they took."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -6,23 +6,23 @@ from typing import NamedTuple
 
 
 class Origin(NamedTuple):
-    """What did a task. All of it is None if release 1.0.0 or an earlier one did."""
+    """The software and the CPU that computed a task. Every field is None for a task from release 1.0.0 or earlier."""
 
     release: str | None = None
-    fingerprint: str | None = None  # of the source
+    fingerprint: str | None = None  # a hash of the source code
     cpu: str | None = None
     engine: str | None = None  # as `--engine` names it
-    tier: str | None = None  # None too for an engine in plain Python
+    tier: str | None = None  # also None for an engine in plain Python
 
 
 @dataclass(frozen=True)
 class Effort:
-    """Of some tasks."""
+    """The time that a set of tasks took. Adding two efforts gives the effort of both sets together."""
 
     tasks: int = 0
-    seconds: float = 0.0  # each on one core
-    began: datetime | None = None  # the first of them
-    ended: datetime | None = None  # the last
+    seconds: float = 0.0  # the sum of the tasks' times; each task runs on one core
+    began: datetime | None = None  # when the first task began
+    ended: datetime | None = None  # when the last task ended
 
     @property
     def core_hours(self) -> float:

@@ -1,4 +1,4 @@
-"""What a finished task reports, and the sum of such reports."""
+"""`TaskRecord`, which a finished task reports to the driver, and `Ledger`, which adds up those records."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -11,27 +11,33 @@ from queens_jobs.model.provenance import Effort, Origin
 
 
 class Part(NamedTuple):
+    """The number of rows, the size and the hash of a task's Parquet file."""
+
     rows: int
     bytes: int
     sha256: str
 
 
 class Progress(NamedTuple):
-    share: float  # by cost
-    solutions: int | None = None
+    """How far some work has come."""
+
+    share: float  # the fraction that is done, from 0 to 1, by estimated cost
+    solutions: int | None = None  # the number found so far, if known
 
 
 @dataclass(frozen=True)
 class TaskRecord:
+    """What a finished task reports. The journal stores one record for each task."""
+
     task: int
     start: Prefix
     stop: Prefix | None
-    counts: dict[str, int]
-    part: Part | None
-    seconds: float  # without loading libraries and kernels
+    counts: dict[str, int]  # the task's named sums; see `queens_core.sums`
+    part: Part | None  # None if the task wrote no file
+    seconds: float  # the task's duration, without the time to load libraries and kernels
     worker: str
-    elapsed: float = 0.0  # the run's wall time when the driver received this
-    merged: bool = False  # it was done in another run, and `elapsed` is by that run's clock
+    elapsed: float = 0.0  # the run's wall time when the driver received this record
+    merged: bool = False  # True if the task was done in another run; `elapsed` is then by that run's clock
     origin: Origin = field(default_factory=Origin)
     ended: datetime | None = None  # by the worker's clock
 
@@ -42,7 +48,11 @@ class TaskRecord:
 
 
 class Ledger:
-    """How far a run has come. Holds sums, a flag for each task and each part; never the records themselves."""
+    """The running totals of a run's finished tasks, in memory.
+
+    A ledger holds the sums, a flag for each task that says whether it is done, and each part's size and hash. It does
+    not keep the task records themselves.
+    """
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -52,9 +62,12 @@ class Ledger:
         self.efforts: dict[Origin, Effort] = defaultdict(Effort)
         self.tasks_done = self.cost_done = 0
         self.seconds = 0.0
-        self.sealed = False  # its own tasks are done: if it is stored, its manifest is written and every part is there
+        # True once the run is finished: its own tasks are done and, if the run is stored, its manifest is written and
+        # every part is present.
+        self.sealed = False
 
     def add(self, record: TaskRecord) -> None:
+        """Mark a task as done and add its record to the totals. The caller must not add the same task twice."""
         self.done[record.task] = 1
         self.tasks_done += 1
         self.cost_done += self.plan.costs[record.task]
@@ -65,7 +78,10 @@ class Ledger:
             self.parts[record.task] = record.part
 
     def add_run(self, other: "Ledger") -> None:
-        """The other has the same plan but for its shard, and no finished task in common with this one."""
+        """Add the totals of another ledger to this one.
+
+        The two plans must be the same apart from the shard, and no task may be finished in both ledgers.
+        """
         for task in other.plan.own_tasks:
             self.done[task] |= other.done[task]
         self.tasks_done += other.tasks_done
@@ -82,12 +98,14 @@ class Ledger:
 
     @property
     def share(self) -> float:
+        """The fraction of this run's own work that is done, by estimated cost."""
         return self.cost_done / self.plan.own_cost if self.plan.own_cost else 1.0
 
     @property
     def complete(self) -> bool:
-        """Whether its sums are those of the whole job."""
+        """Whether the totals cover the whole job: the run is finished, and is not a shard."""
         return self.sealed and self.plan.shard is None
 
     def missing(self) -> list[int]:
+        """Return the numbers of this run's own tasks that are not done yet."""
         return [task for task in self.plan.own_tasks if not self.done[task]]

@@ -1,4 +1,4 @@
-"""A shard is an even share of a plan's tasks, run into a folder of its own."""
+"""Shards. A shard is an even share of a plan's tasks, which is run into a directory of its own."""
 
 import heapq
 from collections.abc import Sequence
@@ -10,7 +10,9 @@ MAX_SHARDS = 1_000_000
 
 
 class Shard(NamedTuple):
-    number: int  # from 1
+    """Which shard of a job a run is. `Shard(2, 8)` is the second of eight shards, and is printed as "2/8"."""
+
+    number: int  # counted from 1
     of: int
 
     def __str__(self) -> str:
@@ -18,6 +20,7 @@ class Shard(NamedTuple):
 
 
 def checked_shard(shard: Sequence[int] | None) -> Shard | None:
+    """Convert a user's pair (i, k) to a `Shard`, and check that 1 <= i <= k <= MAX_SHARDS. None stays None."""
     if shard is None:
         return None
     if not isinstance(shard, tuple | list) or len(shard) != 2:
@@ -27,9 +30,10 @@ def checked_shard(shard: Sequence[int] | None) -> Shard | None:
 
 
 def deal(costs: Sequence[int], shards: int) -> list[int]:
-    """The shard of each task. Each in turn goes to the shard that has least so far.
+    """Assign tasks to shards, and return the shard number (from 1) of each task. `costs` has the cost of each task.
 
-    Neighbouring tasks share the error of their estimates, and this spreads them over the shards.
+    Each task in turn goes to the shard that has the lowest total cost so far. Neighbouring tasks tend to have the same
+    error in their estimated costs, and this rule spreads such tasks over the shards.
     """
     loads = [(0, number) for number in range(1, min(shards, len(costs)) + 1)]
     owners = []

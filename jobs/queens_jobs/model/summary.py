@@ -1,4 +1,4 @@
-"""What a run has found."""
+"""`Summary`, the basic result of a job, and its conversion to JSON."""
 
 from dataclasses import dataclass, fields
 from typing import Any
@@ -10,41 +10,84 @@ from queens_jobs.model.shards import Shard
 
 @dataclass(frozen=True)
 class Summary:
+    """The counts that a job has found. `count` and `enumerate_solutions` return a summary.
+
+    Attributes
+    ----------
+    n
+        The size of the board.
+    total
+        The number of solutions. If `complete` is false, it covers only the tasks that are done.
+    unique
+        The number of symmetry classes, that is, of solutions up to rotation and reflection. It is None if the job does
+        not use symmetry, as with `all_solutions`, placed queens or blocked squares. A count by colour split or by rings
+        also gives None until it is complete.
+    orbits
+        The number of symmetry classes of each size, such as `{8: 11, 4: 1}` for n=8. It is None when `unique` is None.
+    complete
+        Whether the counts cover the whole job. This is never true for a single shard.
+    seconds
+        The wall time from the start of the first task's work to the end of the last task, added up over all the times
+        that the run was resumed. It does not include starting up or loading the kernels.
+    rows
+        The number of boards that are stored, or None for a count.
+    bytes
+        The total size of the run's Parquet files, or None if nothing is stored.
+    queens
+        The placed queens, as (row, column) pairs counted from 0.
+    blocks
+        The blocked squares, as (row, column) pairs counted from 0.
+    shard
+        The pair `(i, k)` if the run is shard i of k, and otherwise None.
+    agrees_with_oeis
+        Whether the counts match the published counts, which go on past the OEIS to n=29. It is None if there is nothing
+        to compare: the result is incomplete, the board has placed queens or blocked squares, or no total is published
+        for n.
+    """
+
     n: int
     total: int
-    unique: int | None  # symmetry classes; None where symmetry is not used
-    orbits: dict[int, int] | None  # classes by size
-    complete: bool  # never true of a shard
-    seconds: float  # wall time, added up over resumptions
-    rows: int | None  # stored solutions; None for a count
-    bytes: int | None  # size of the parts; None when nothing is stored
+    unique: int | None
+    orbits: dict[int, int] | None
+    complete: bool
+    seconds: float
+    rows: int | None
+    bytes: int | None
     queens: tuple[Square, ...]
     blocks: tuple[Square, ...]
     shard: Shard | None
 
     @property
     def agrees_with_oeis(self) -> bool | None:
-        """None where there is nothing to compare with."""
+        """Whether the counts match the published counts, or None if there is nothing to compare them with."""
         differences = oeis_differences(self)
         return None if differences is None else not differences
 
 
 def summary_fields(summary: Summary) -> dict[str, Any]:
-    """To build another kind of summary with."""
+    """Return the fields of `Summary` as keyword arguments, for constructing a subclass such as `Status`."""
     return {field.name: getattr(summary, field.name) for field in fields(Summary)}
 
 
 def oeis_differences(summary: Summary) -> list[str] | None:
+    """Return a message for each count that differs from the published one, or None if no comparison is possible.
+
+    Only a complete result for an empty board can be compared, and only if a total is published for its n.
+    """
     comparable = summary.complete and not summary.queens and not summary.blocks
     return oeis.disagreements(summary.n, summary.total, summary.orbits) if comparable else None
 
 
 def decimal(count: int | None) -> str | None:
-    """Counts pass 2^53, where JSON readers begin to round numbers."""
+    """Return a count as a decimal string for JSON, because readers of JSON may round numbers above 2^53.
+
+    None stays None.
+    """
     return None if count is None else str(count)
 
 
 def summary_json(summary: Summary) -> dict[str, Any]:
+    """Return the JSON object that `--json` prints for a summary, with the counts as decimal strings."""
     orbits = summary.orbits
     return {
         "n": summary.n,
