@@ -20,7 +20,8 @@ def test_a_depth_gives_one_task_for_each_placement():
         len(planned("enumerate", 12, all_solutions=True, depth=1)),
         len(planned("enumerate", 12, all_solutions=True, depth=2)),
     ) == (12, 11 * 10)
-    # Beside the corner, seconds 2 to 6. Beside 1, seconds 3 to 7. Further in, not the border columns either.
+    # With the first queen in column 0, the second can take columns 2 to 6. With the first in column 1, the second can
+    # take 3 to 7. With the first in column 2 or 3, the symmetry bounds also rule out both edge columns.
     assert len(planned("enumerate", 8, depth=2)) == 5 + 5 + 3 + 3
 
 

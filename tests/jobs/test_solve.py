@@ -44,7 +44,7 @@ def test_a_large_board_is_completed(share):
 
 
 def test_a_search_that_gives_up_does_not_say_that_there_is_no_solution():
-    """These 39 queens leave one row and one column, and they attack the square where those meet."""
+    """The 39 placed queens leave one row and one column empty, and attack the square where the two meet."""
     boards = (list(enumerate(solve(39, seed))) for seed in range(100))
     placed = next(board for board in boards if any(row == column for row, column in board))
     flags = [word for row, column in placed for word in ("--queen", f"{row},{column}")]

@@ -1,4 +1,4 @@
-"""Boards that are plainly impossible, or nearly full, must cost next to nothing."""
+"""A job on a board that is clearly impossible, or nearly full, must take almost no time."""
 
 import pytest
 
@@ -9,10 +9,11 @@ from queens_jobs import count, enumerate_solutions, plan, stats, verify
 from queens_jobs.api import solving
 from queens_jobs.methods import make_job, method_of, prefixes
 
-N = 30  # a search that missed the obstacle would not end
+N = 30  # so large that a search which missed the obstacle would never finish
 
 
 def all_but(open_columns):
+    """Return the squares to block so that each given row keeps only its listed columns open."""
     return [(row, column) for row, kept in open_columns.items() for column in range(N) if column not in kept]
 
 

@@ -1,4 +1,7 @@
-"""The methods: how a job is cut, what a task computes, and how the results add up. See `interface.Method`."""
+"""The table of methods, and the functions that choose a method for a job and then use it.
+
+A method says how a job is cut into tasks, what a task computes, and how the results add up. See `interface.Method`.
+"""
 
 import logging
 from collections.abc import Callable
@@ -16,23 +19,28 @@ from queens_jobs.model.results import Forecast, Stats
 from queens_jobs.model.shards import Shard, deal
 from queens_jobs.model.summary import Summary, summary_fields
 
-BACKTRACK = "backtrack"  # the name of the methods that use an engine
+BACKTRACK = "backtrack"  # the name shared by the methods that search with a backtracking engine
 COLOUR_SPLIT, RINGS = "colour-split", "rings"
-_CHEAP_SECONDS = 0.5  # not worth looking for a cheaper method
-_COLOUR_SPLIT_FROM = 17  # backtracking does a smaller board in a second, with a kernel that compiles much sooner
-_RINGS_FROM = 18  # a smaller board is counted in a moment, by the kernel that odd boards compile too
-_PLAN_BYTES = 15  # for each task. Beside a small share of the job, the plan of the whole is not small.
+_CHEAP_SECONDS = 0.5  # If the first candidate is quicker than this, looking for a cheaper method does not pay.
+_COLOUR_SPLIT_FROM = 17  # Backtracking counts a smaller board within a second, and its kernel compiles much sooner.
+_RINGS_FROM = 18  # The colour split counts a smaller board in a moment, with a kernel that odd boards need anyway.
+# The size of the plan file for each task. Every shard stores the whole job's plan, which can be a noticeable part of a
+# small shard.
+_PLAN_BYTES = 15
 _log = logging.getLogger("queens")
 
 
 class Case(NamedTuple):
-    commands: tuple[str, ...]
-    name: str  # in a plan, and for `--engine`
-    source: str  # for `lazy.load`
-    may_be_default: Callable[[Job], bool]  # only for a job that the method's `check` accepts
+    """One entry in the table of methods."""
+
+    commands: tuple[str, ...]  # the commands that the method can do
+    name: str  # as stored in a plan, and as given to `--engine`
+    source: str  # where the method is defined, as "module:name" for `lazy.load`
+    may_be_default: Callable[[Job], bool]  # must be False for any job that the method's `check` would refuse
 
 
 def _is_large(job: Job) -> bool:
+    """Return whether the board is large enough for the colour split. A job with a depth can only backtrack."""
     return job.problem.n >= _COLOUR_SPLIT_FROM and job.depth is None
 
 
@@ -48,7 +56,7 @@ def _is_small_or_constrained(job: Job) -> bool:
     return job.problem.constrained or not _is_large(job)
 
 
-METHODS = (  # of those that may be a job's default, the cheapest is
+METHODS = (  # A job's default is the cheapest of the methods whose `may_be_default` accepts the job.
     Case(("enumerate",), BACKTRACK, "queens_jobs.methods.boards:METHOD", lambda job: True),
     Case(("count", "stats"), BACKTRACK, "queens_jobs.methods.search_count:METHOD", _is_small_or_constrained),
     Case(("count", "stats"), COLOUR_SPLIT, "queens_jobs.methods.colour_split:METHOD", _is_large_but_no_rings),
@@ -57,19 +65,21 @@ METHODS = (  # of those that may be a job's default, the cheapest is
 
 
 def engine_choices(command: str) -> list[str]:
+    """Return the values that `--engine` accepts for a command: the backtracking engines, and any other methods."""
     return [*ENGINES, *(case.name for case in METHODS if command in case.commands and case.name != BACKTRACK)]
 
 
 def engine_for(job: Job) -> str:
-    """A choice of `--engine` that gives the job's method."""
+    """Return a value of `--engine` that would select the job's method."""
     return FASTEST if job.method == BACKTRACK else job.method
 
 
 def method_of(job: Job) -> Method:
+    """Import and return the job's method. Raise InputError if this release has no such method for the job's command."""
     for case in METHODS:
         if job.command in case.commands and job.method == case.name:
             return load(case.source)
-    raise InputError(f"the plan asks to {job.command} by {job.method}, which this release cannot do")
+    raise InputError(f"the plan uses the method {job.method} for `{job.command}`, which this release cannot do")
 
 
 def make_job(
@@ -80,7 +90,10 @@ def make_job(
     depth: int | None = None,
     tasks: int | None = None,
 ) -> Job:
-    """Check a request, and choose its method."""
+    """Check the user's options and return a `Job`, or raise InputError.
+
+    `engine` selects the method. If it is None, the job gets the cheapest suitable method.
+    """
     if engine is not None and engine not in engine_choices(command):
         raise InputError(f"engine must be one of {', '.join(engine_choices(command))}, not {engine!r}")
     job = Job(
@@ -98,6 +111,7 @@ def make_job(
 
 
 def _by_cheapest_method(job: Job) -> Job:
+    """Return the job with its method set to the possible default that has the lowest estimated time."""
     cases = [case for case in METHODS if job.command in case.commands and case.may_be_default(job)]
     first, *others = (replace(job, method=case.name) for case in cases)
     if not others or method_of(first).seconds(first) < _CHEAP_SECONDS:
@@ -106,7 +120,10 @@ def _by_cheapest_method(job: Job) -> Job:
 
 
 def plan_for(job: Job, shard: Shard | None) -> Plan:
-    """A shard has the plan of the whole job, so that its parts are those of a plain run."""
+    """Cut a job into tasks and return the plan. For a shard, the plan also lists the shard's own tasks.
+
+    A shard cuts the whole job in the usual way, so that its parts are identical to those of a run without shards.
+    """
     plan = method_of(job).cut(job)
     if shard is None:
         return plan
@@ -117,6 +134,7 @@ def plan_for(job: Job, shard: Shard | None) -> Plan:
 
 
 def forecast_for(job: Job, shard: Shard | None, report: Report = no_report) -> Forecast:
+    """Forecast the size and cost of a job, or of one shard of it. A slow forecast passes its progress to `report`."""
     whole = method_of(job).forecast(job, report)
     if shard is None:
         return whole
@@ -127,7 +145,10 @@ def forecast_for(job: Job, shard: Shard | None, report: Report = no_report) -> F
 
 
 def summarise(ledger: Ledger, stored: bool = True) -> Summary:
-    """For a job that counts squares, it is a `Stats`."""
+    """Return the `Summary` of the tasks in a ledger, or a `Stats` if the job counts queens on each square.
+
+    Pass `stored=False` if the job wrote no files. The summary's `bytes` is then None.
+    """
     job, parts = ledger.plan.job, ledger.parts.values()
     orbits = method_of(job).classes(job, ledger.counts, ledger.complete)
     summary = Summary(

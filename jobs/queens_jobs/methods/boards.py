@@ -1,4 +1,4 @@
-"""Store boards, found by backtracking."""
+"""The method of `enumerate`: find boards by backtracking, and store them."""
 
 import io
 import time
@@ -17,14 +17,15 @@ from queens_jobs.storage.parts import ROW_GROUP
 
 class StoreBoards(Backtracking):
     def most_bytes(self, job: Job) -> float:
-        return survey(job).tree.solutions * job.problem.n  # a square never takes a whole byte
+        return survey(job).tree.solutions * job.problem.n  # A stored queen always takes less than a byte.
 
     def memory(self, plan: Plan) -> int:
         return _memory(plan.job)
 
     def forecast(self, job: Job, report: Report = no_report) -> Forecast:
         n, tasks, sample = job.problem.n, task_count(job), sample_tree(job)
-        write_boards(io.BytesIO(), 1, job.unique, sample.engine.arrays(1, [(1,)], job.unique))  # loads its kernel
+        # Write a 1 x 1 board first, so that loading the writer's kernel is not timed.
+        write_boards(io.BytesIO(), 1, job.unique, sample.engine.arrays(1, [(1,)], job.unique))
 
         started, sink = time.thread_time(), io.BytesIO()
         sampled = write_boards(sink, n, job.unique, sample.engine.arrays(n, sample.regions, job.unique))
@@ -46,7 +47,11 @@ class StoreBoards(Backtracking):
 
 
 def _memory(job: Job) -> int:
-    """An array, a row group, its pages, and those compressed and joined; and the search's stacks."""
+    """Estimate the bytes that one task needs.
+
+    The estimate covers an array of boards, a row group, the row group's pages (plain, compressed and joined), and the
+    stacks of the search.
+    """
     return 5 * (job.problem.n + 2) * ROW_GROUP
 
 

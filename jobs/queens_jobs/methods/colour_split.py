@@ -1,4 +1,7 @@
-"""Count by colour split, with two new tables for each row set. It takes any board, and can count the squares too."""
+"""The method that counts by colour split, and fills two new tables for each row set.
+
+It accepts any board, and can also count the solutions that have a queen on each square.
+"""
 
 from collections.abc import Iterator
 
@@ -18,7 +21,7 @@ from queens_jobs.model.job import Ordering, Plan
 class CountByColourSplit(CountByUnits[Numbering]):
     def new_ordering(self, problem: Problem) -> Ordering:
         if problem.constrained and is_hopeless(problem.masks()):
-            return Ordering()  # a plan that numbers no units
+            return Ordering()  # There is no solution, so the plan has no units to number.
         return Ordering(numbering={"band_height": cost_model.band_height(split_of(problem.masks()))})
 
     def numbering(self, problem: Problem, ordering: Ordering) -> Numbering:

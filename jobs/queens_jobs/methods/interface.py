@@ -1,4 +1,4 @@
-"""What a method answers."""
+"""The interface that every method implements, and the estimates that the methods share."""
 
 from collections.abc import Callable, Iterator
 from math import ceil, sqrt
@@ -12,80 +12,104 @@ from queens_jobs.model.job import MAX_TASKS, Job, Plan, Task
 from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Forecast
 
-SMALL_PART_BYTES = 2000  # roughly what a part costs before its first row
-_SUM_BYTES = 10
+SMALL_PART_BYTES = 2000  # the approximate size of a part with no rows
+_SUM_BYTES = 10  # the approximate size of one stored term
 
 
 Report = Callable[[Progress], None]
 
 
 def no_report(progress: Progress) -> None:
-    pass
+    """Ignore a progress report. This is the default for a `report` argument."""
 
 
 class Boards(NamedTuple):
+    """The lazy output of a task that stores boards."""
+
     arrays: Iterator[BoardArray]
-    counts: Counts  # of the arrays that have been read
-    progress: Callable[[], Progress]  # of the task, so far
+    counts: Counts  # the counts of the arrays that have been read so far; it grows as `arrays` is read
+    progress: Callable[[], Progress]  # returns how far the task has come
 
 
 class Sums(NamedTuple):
-    terms: Iterator[list[Term]]  # the caller may stop after any list, so a long silence is broken by empty ones
+    """The lazy output of a task that counts."""
+
+    # The caller can only stop between lists, so a long computation yields empty lists along the way.
+    terms: Iterator[list[Term]]
     progress: Callable[[], Progress]
 
 
 class Method(Protocol):
-    """Its functions are pure, and know nothing of where they run or where their output goes."""
+    """A way to cut a job into tasks, and to compute those tasks.
+
+    A method's functions are pure. They do not know where they run or where their output goes.
+    """
 
     def check(self, job: Job) -> None:
         """Raise InputError if the method cannot do this job."""
 
     def cut(self, job: Job) -> Plan:
-        """Tasks of even estimated cost. A plan depends on the job alone, not on a machine or a clock."""
+        """Cut the job into tasks of about equal estimated cost.
+
+        The plan must depend only on the job, and not on the machine or on any timing.
+        """
 
     def is_bound(self, plan: Plan, bound: Prefix) -> bool:
-        """Whether a task of this plan could stop there."""
+        """Return whether `bound` is a valid boundary between two tasks for this plan's job and ordering."""
 
     def seconds(self, job: Job) -> float:
-        """A quick estimate of the work, on one typical core."""
+        """Return a quick estimate of the time that the whole job takes on one typical core."""
 
     def is_quick(self, job: Job, engine: str | None) -> bool:
-        """Whether the job ends before a cluster would have started."""
+        """Return whether the job takes less time than starting a cluster."""
 
     def most_bytes(self, job: Job) -> float:
-        """A quick and generous estimate of the output; 0 if it is too small to matter."""
+        """Return a quick, generous estimate of the size of the job's output, or 0 if it is too small to matter."""
 
     def memory(self, plan: Plan) -> int:
-        """The bytes that one running task needs, beside the libraries."""
+        """Return the bytes of memory that one running task needs, in addition to the loaded libraries."""
 
     def forecast(self, job: Job, report: Report = no_report) -> Forecast:
-        """Forecast the job from seeded samples of its work, which are really run on this CPU.
+        """Forecast the job's size and cost, by running a seeded sample of its work on this CPU.
 
-        A forecast that takes more than a few seconds tells `report` how far it is.
+        A forecast that takes more than a few seconds passes its progress to `report`.
         """
 
     def share(self, plan: Plan) -> float:
-        """Of the whole job's work and output, what falls to the plan's own tasks."""
+        """Return the fraction of the whole job's work and output that belongs to the plan's own tasks."""
 
     def compute(self, task: Task, engine: str | None) -> Boards | Sums:
-        """Lazy: the work is done as the output is read. Boards if the job stores them, else sums."""
+        """Return the task's output: `Boards` if the job stores boards, and otherwise `Sums`.
+
+        The output is lazy, so the work is done only as the caller reads it.
+        """
 
     def pieces(self, task: Task) -> list[tuple[str, int]] | None:
-        """The name and the piece of each of the task's terms, in order; None if only computing it would tell."""
+        """Return the (name, piece) of each term that the task must produce, in order.
+
+        Return None if the terms cannot be known without computing the task.
+        """
 
     def classes(self, job: Job, counts: Counts, complete: bool) -> dict[int, int] | None:
-        """Symmetry classes by size, from the sums of the tasks' counts; None if those do not tell."""
+        """Return the number of symmetry classes of each size, or None if `counts` does not determine those numbers.
+
+        `counts` holds the sums over the finished tasks, and `complete` says whether those tasks are the whole job.
+        """
 
 
 def default_tasks(seconds: float) -> int:
-    """The number of tasks, and their length, both grow as the square root of the work."""
+    """Return the default number of tasks for a job that takes this many seconds on one core.
+
+    The number of tasks and the length of each task both grow as the square root of the work.
+    """
     return min(MAX_TASKS, max(1, ceil(18 * sqrt(seconds))))
 
 
 def square_terms(job: Job) -> int:
-    """How many partial sums each task has for the squares."""
+    """Return the number of terms that each task stores for its counts by square. This is 0 except for `stats`."""
     return len(square_classes(job.problem.masks())) if job.counts_squares else 0
 
 
 def sums_bytes(tasks: int, sums: int) -> int:
+    """Estimate the size of a stored count that has `tasks` parts and a total of `sums` terms."""
     return tasks * SMALL_PART_BYTES + sums * _SUM_BYTES

@@ -1,4 +1,8 @@
-"""What the backtracking methods share: cutting the search tree by its leading rows, and sampling it."""
+"""What the two backtracking methods share: cutting the search tree into tasks at prefixes, and sampling the tree.
+
+A *survey* is a quick estimate of the size of a job's search tree. `queens_core.backtracking.regions` explains regions
+and sides.
+"""
 
 from __future__ import annotations
 
@@ -23,33 +27,37 @@ from queens_jobs.model.records import Progress
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-_POPULATION, _LARGE_POPULATION = 10_000, 200_000
-_NODE_SECONDS = 0.4e-9  # nominal, for sizing tasks
-_PART_ROWS = 40_000_000  # about 200 MB
+_POPULATION, _LARGE_POPULATION = 10_000, 200_000  # sample sizes for estimating a tree
+_NODE_SECONDS = 0.4e-9  # the nominal time for one node of the tree, used to choose the size of tasks
+_PART_ROWS = 40_000_000  # the most rows that a part should have by default: about 200 MB
 _FEW_TASKS = 200
 _NEARLY_DONE = 0.99
-_CROWDED_PLACEMENTS = 1e9  # of rooks. An empty board of 12 has half as many, and is searched in a millisecond.
-_PREFIXES_PER_TASK = 32  # enough to even out their costs
-_SAMPLE_NODES = 3e8  # a few tenths of a second
-_SUBTREE_ROWS = 1000  # in shorter runs of sorted rows, the leading columns compress worse than in a real part
+# A board that allows at most this many placements of rooks is crowded. For comparison, the empty 12 x 12 board allows
+# half as many, and is searched in a millisecond.
+_CROWDED_PLACEMENTS = 1e9
+_PREFIXES_PER_TASK = 32  # enough prefixes to even out the costs of the tasks
+_SAMPLE_NODES = 3e8  # the number of nodes that a forecast really searches, which takes a few tenths of a second
+# The fewest solutions that a sampled subtree should have. In shorter sequences of sorted rows, the first columns
+# compress worse than they do in a real part.
+_SUBTREE_ROWS = 1000
 
 
 class Backtracking:
     """The part of `interface.Method` that is the same whether boards are stored or counted."""
 
     def check(self, job: Job) -> None:
-        """Backtracking can do any job."""
+        """Accept every job, since backtracking can do them all."""
 
     def cut(self, job: Job) -> Plan:
-        if job.tasks == 1 and (job.problem.n <= PLAIN_PYTHON_UP_TO or not _may_turn(job) or _is_crowded(job)):
-            return Plan(job, Ordering())  # a survey would take longer than the job, or decide nothing
+        if job.tasks == 1 and not _is_worth_choosing_a_side(job):
+            return Plan(job, Ordering())  # A survey would take longer than the job, or would have nothing to decide.
         ordering, tasks = Ordering(survey(job).side), _wanted_tasks(job)
         depth, widest = _cut_depth(job), _widest(job)
         levels = _sampled_keys(job, {depth, widest})
         candidates = _candidates(job, levels[depth])
         if len(candidates) == 0:
             return Plan(job, ordering)
-        # A subtree's work is nearly proportional to its share of the widest level.
+        # The work in a subtree is nearly proportional to the subtree's share of the widest level.
         work_before = np.searchsorted(levels[widest], candidates)
         work_before[0] = 0
         chosen = _even_cuts(work_before, len(levels[widest]), tasks)
@@ -68,7 +76,11 @@ class Backtracking:
         return job.problem.n <= choose_engine(engine, job.problem.n).quick_up_to or _is_crowded(job)
 
     def share(self, plan: Plan) -> float:
-        """In a plan of very many tasks the cost of each is a rough guess, so a few are surveyed by themselves."""
+        """Return the fraction of the whole job's work and output that belongs to the plan's own tasks.
+
+        In a plan with very many tasks, the cost of each task is only a rough guess. So if a shard has few tasks, their
+        part of the tree is estimated afresh.
+        """
         job, whole = plan.job, survey(plan.job).tree
         if plan.shard is None or not 0 < len(plan.own_tasks) <= _FEW_TASKS or not whole.solutions:
             return plan.share_of_job
@@ -85,7 +97,11 @@ class Backtracking:
 
 
 def tree_progress(task: Task, counts: Counts) -> Callable[[], Progress]:
-    """By the solutions in `counts`, as that grows, against an estimate. A short task is never asked, and makes none."""
+    """Return a function that reports a task's progress: the solutions found so far, over an estimate of their total.
+
+    The caller keeps `counts` up to date as the task runs. The estimate is made on the first call, so a short task,
+    which is never asked for its progress, does not pay for it.
+    """
 
     @cache
     def expected() -> float:
@@ -96,8 +112,8 @@ def tree_progress(task: Task, counts: Counts) -> Callable[[], Progress]:
 
 
 class Survey(NamedTuple):
-    side: int  # to search from
-    regions: list[Masks]  # turned to that side
+    side: int  # the edge of the board from which to search
+    regions: list[Masks]  # the job's regions, with that side as the first row
     tree: TreeSize
 
 
@@ -105,23 +121,31 @@ class Survey(NamedTuple):
 def survey(job: Job) -> Survey:
     """Estimate the size of the job's tree, and choose the side of the board to search from."""
     regions = job.regions()
-    side = cheapest_side(*regions) if _may_turn(job) else 0
+    side = cheapest_side(*regions) if _may_choose_side(job) else 0
     regions = [turned(region, side) for region in regions]
     return Survey(side, regions, estimate_tree(job.problem.n, regions, job.unique, _POPULATION))
 
 
 def _is_crowded(job: Job) -> bool:
-    """Whether the constraints leave so little that the search ends sooner than a survey would."""
+    """Return whether placed queens and blocked squares leave so few choices that searching is quicker than a survey."""
     return job.problem.constrained and most_rook_placements(*job.regions()) <= _CROWDED_PLACEMENTS
 
 
-def _may_turn(job: Job) -> bool:
-    """Stored rows are sorted, so only a count may turn the board."""
+def _is_worth_choosing_a_side(job: Job) -> bool:
+    """Return whether the job may search from any side, and is large enough to repay a survey that finds the best."""
+    return job.problem.n > PLAIN_PYTHON_UP_TO and _may_choose_side(job) and not _is_crowded(job)
+
+
+def _may_choose_side(job: Job) -> bool:
+    """Return whether the job may search from a side other than the top.
+
+    Only a count may, because stored boards must be in order. And only a constrained board has sides that differ.
+    """
     return job.problem.constrained and not job.stores_boards
 
 
 def task_count(job: Job) -> int:
-    """The length of the job's plan, for a fraction of the cost of cutting it."""
+    """Return the number of tasks that the job's plan will have. This is much cheaper than making the plan."""
     depth = _cut_depth(job)
     return max(1, min(_wanted_tasks(job), len(_candidates(job, _sampled_keys(job, {depth})[depth]))))
 
@@ -131,6 +155,7 @@ def _seconds(job: Job) -> float:
 
 
 def _wanted_tasks(job: Job) -> int:
+    """Return how many tasks to aim for: the user's number, one for each prefix of the user's depth, or a default."""
     if job.tasks:
         return job.tasks
     if job.depth:
@@ -140,16 +165,22 @@ def _wanted_tasks(job: Job) -> int:
 
 
 def _widest(job: Job) -> int:
+    """Return the depth, in rows, at which the job's search tree has the most nodes."""
     return 1 + int(np.argmax(survey(job).tree.nodes))
 
 
 def _cut_depth(job: Job) -> int:
+    """Return the length of the prefixes at which to cut the job into tasks.
+
+    This is the user's depth, or else the first depth that has enough prefixes for each task, or else the widest.
+    """
     enough = _PREFIXES_PER_TASK * _wanted_tasks(job)
     deep_enough = (depth for depth, nodes in enumerate(survey(job).tree.nodes, 1) if nodes >= enough)
     return job.depth or next(deep_enough, _widest(job))
 
 
 def _sampled_keys(job: Job, depths: set[int]) -> dict[int, NDArray[np.bytes_]]:
+    """Return, for each of the depths, an even sample of the tree's prefixes in order, encoded by `_keys`."""
     tasks = _wanted_tasks(job)
     population = max(_POPULATION, 2 * tasks, min(_PREFIXES_PER_TASK * tasks, _LARGE_POPULATION))
     levels = islice(sample_levels(job.problem.n, survey(job).regions, population), max(depths))
@@ -157,38 +188,54 @@ def _sampled_keys(job: Job, depths: set[int]) -> dict[int, NDArray[np.bytes_]]:
 
 
 def _candidates(job: Job, sampled: NDArray[np.bytes_]) -> NDArray[np.bytes_]:
-    """The prefixes at which a task may start."""
+    """Return the encoded prefixes at which a task may start, sorted and distinct.
+
+    These are all prefixes of the user's depth if the user set only the depth, and otherwise the `sampled` prefixes.
+    """
     return _all_prefixes(job, job.depth) if job.depth and not job.tasks else np.unique(sampled)
 
 
 @lru_cache(1)
 def _all_prefixes(job: Job, depth: int) -> NDArray[np.bytes_]:
+    """Return every prefix of this length, encoded by `_keys`. Raise InputError if a level has over MAX_TASKS nodes."""
     for level in islice(sample_levels(job.problem.n, survey(job).regions, MAX_TASKS), depth):
         if not level.exact:
-            raise InputError(f"depth {depth} makes more than the limit of {MAX_TASKS:,} tasks; set the tasks too")
+            raise InputError(
+                f"depth {depth} makes more than {MAX_TASKS:,} tasks; use a smaller --depth, or add --tasks"
+            )
     return np.unique(_keys(level))
 
 
 def _keys(level: Level) -> NDArray[np.bytes_]:
-    """Prefixes as strings that sort as they do. NumPy drops trailing zero bytes, so columns count from 1."""
+    """Encode a level's prefixes as byte strings that sort in the same order as the prefixes.
+
+    Each byte is a column plus 1, because NumPy drops trailing zero bytes from a string.
+    """
     return (level.prefixes + 1).view(f"S{level.prefixes.shape[1]}").ravel()
 
 
 def _even_cuts(work_before: NDArray[np.int64], work: int, tasks: int) -> NDArray[np.int64]:
-    """The candidates at which to start tasks: `tasks` distinct ones, or all if there are fewer."""
+    """Choose where tasks start so that they have about equal work, and return the indices of the chosen candidates.
+
+    `work_before[i]` is the work that lies before candidate i, and `work` is the total. The result has `tasks` distinct
+    indices, or all indices if there are fewer candidates than that.
+    """
     order = np.arange(min(tasks, len(work_before)))
     ideal = np.searchsorted(work_before, order * (work / len(order)))
     return np.minimum(np.maximum.accumulate(ideal - order), len(work_before) - len(order)) + order
 
 
 class Sample(NamedTuple):
-    regions: list[Masks]  # evenly spaced subtrees
-    scale: float  # how many times larger the whole tree is
+    """A part of a job's search tree that is small enough to run and time for a forecast."""
+
+    regions: list[Masks]  # evenly spaced subtrees, or the whole tree if it is small
+    scale: float  # the size of the whole tree divided by the size of the sample
     tree: TreeSize
-    engine: Engine  # to run it with; its kernels are loaded
+    engine: Engine  # the engine to run the sample with; its kernels are already loaded
 
 
 def sample_tree(job: Job) -> Sample:
+    """Choose evenly spaced subtrees of the job's search tree that take a few tenths of a second to search."""
     n, regions = job.problem.n, job.regions(survey(job).side)
     tree = estimate_tree(n, regions, job.unique, _LARGE_POPULATION)
     work = sum(tree.nodes)

@@ -1,4 +1,7 @@
-"""Count an empty board of even size by rings: the colour split, with tables shared between row sets."""
+"""The method that counts by rings: a colour split in which row sets share tables.
+
+It only accepts an empty board of even size.
+"""
 
 from collections.abc import Iterator
 
@@ -13,7 +16,7 @@ from queens_jobs.methods.interface import Method
 from queens_jobs.methods.unit_count import CountByUnits
 from queens_jobs.model.job import Job, Ordering, Plan
 
-_FRAME = Ordering(numbering={"ring_order": RingNumbering.ORDER})
+_ORDERING = Ordering(numbering={"ring_order": RingNumbering.ORDER})
 
 
 class CountByRings(CountByUnits[RingNumbering]):
@@ -23,12 +26,13 @@ class CountByRings(CountByUnits[RingNumbering]):
             raise InputError("rings need an even n, and no placed queens or blocked squares; use --engine colour-split")
 
     def new_ordering(self, problem: Problem) -> Ordering:
-        return _FRAME
+        return _ORDERING
 
     def numbering(self, problem: Problem, ordering: Ordering) -> RingNumbering:
-        if ordering != _FRAME or not problem.is_empty_and_even:
+        if ordering != _ORDERING or not problem.is_empty_and_even:
             raise InputError(
-                f"the plan is damaged, or of a later release: rings are not numbered by {ordering.numbering}"
+                f"the plan is damaged, or is from a later release: {ordering.numbering} is not a known numbering "
+                "of rings for this board"
             )
         return RingNumbering(empty_board(problem.n))
 

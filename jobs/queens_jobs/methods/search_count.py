@@ -1,4 +1,4 @@
-"""Count by backtracking. A small board loads nothing heavy."""
+"""The method that counts by backtracking. On a small board, a plain count loads neither NumPy nor Numba."""
 
 import time
 from collections import Counter
@@ -16,7 +16,7 @@ from queens_jobs.methods.prefixes import Backtracking, sample_tree, task_count, 
 from queens_jobs.model.job import Job, Plan, Task
 from queens_jobs.model.results import Forecast
 
-_MEMORY = 32 << 20  # an array of boards, and the search's stacks
+_MEMORY = 32 << 20  # bytes for one task: an array of boards, and the stacks of the search
 
 
 class CountBySearch(Backtracking):
@@ -43,6 +43,10 @@ class CountBySearch(Backtracking):
 
 
 def _terms(task: Task, engine: Engine, counts: Counter[str]) -> Iterator[list[Term]]:
+    """Search the task's range, and yield its terms at the end. `counts` is kept up to date for progress reports.
+
+    During the search, yield empty lists, which give the caller a chance to stop.
+    """
     job = task.job
     squares = SquareTable(job.problem.n) if job.counts_squares else None
     for more in _counts(job, engine, task.regions(), squares):
@@ -55,6 +59,7 @@ def _terms(task: Task, engine: Engine, counts: Counter[str]) -> Iterator[list[Te
 
 
 def _counts(job: Job, engine: Engine, regions: list[Masks], squares: SquareTable | None) -> Iterator[Counts]:
+    """Yield partial counts for the regions. If `squares` is given, also add the queens of each solution to it."""
     if squares is None:
         yield from engine.counts(job.problem.n, regions, job.unique)
         return

@@ -1,4 +1,9 @@
-"""What the colour split and the rings share: a task's bounds each hold one number, that of a unit of work."""
+"""What the colour split and the rings share: cutting, forecasting and computing a count whose work is numbered.
+
+The work is divided into numbered units, and a task is a range of units. So each boundary in a plan holds a single
+number instead of a prefix. The units of the row sets come first. On an empty board they are followed by the *openings*:
+the units of the search for solutions that a rotation by 180 degrees leaves unchanged.
+"""
 
 import random
 import time
@@ -23,36 +28,43 @@ from queens_jobs.model.results import Forecast
 
 Numbered = TypeVar("Numbered", bound=BaseNumbering[Any])
 
-_QUICK_SECONDS = 0.7
-_USES_EVERY_KERNEL = Problem(6)
-_SAMPLE_SECONDS = 3, 12  # for a forecast: a hundredth of the job, but within these
-_SAMPLED_SECONDS = 0.03  # by the model: the least that is timed in one band
-_LONGEST_UNIT = 0.5  # mean seconds. Past that the model is calibrated on a smaller board.
+_QUICK_SECONDS = 0.7  # A job that is estimated to take less than this starts no cluster.
+_USES_EVERY_KERNEL = Problem(6)  # a tiny count that loads all the kernels before anything is timed
+_SAMPLE_SECONDS = 3, 12  # A forecast runs a hundredth of the job, but keeps within these two times.
+_SAMPLED_SECONDS = 0.03  # the least work to time in one band, as predicted by the cost model
+_LONGEST_UNIT = 0.5  # If the mean unit takes more seconds than this, a forecast times the smaller _STAND_IN instead.
 _STAND_IN = Problem(24)
-_GOLDEN_SECTION = (5**0.5 - 1) / 2  # steps of this spread evenly, however many are taken
+_GOLDEN_SECTION = (5**0.5 - 1) / 2  # Multiples of this, modulo 1, are evenly spread however many are taken.
 
 
 class CountByUnits(ABC, Generic[Numbered]):
+    """The part of `interface.Method` that is the same for the colour split and the rings."""
+
     @abstractmethod
-    def new_ordering(self, problem: Problem) -> Ordering: ...
+    def new_ordering(self, problem: Problem) -> Ordering:
+        """Return the parameters that this release uses to number the units of a new plan for the problem."""
 
     @abstractmethod
     def numbering(self, problem: Problem, ordering: Ordering) -> Numbered:
-        """That of a plan, which need not be the one that a new plan would get."""
+        """Return the unit numbering that a plan's `ordering` describes. A new plan may number its units differently.
+
+        Raise InputError if the ordering is not valid for this method.
+        """
 
     @abstractmethod
-    def terms(self, numbering: Numbered, units: range, squares: SquareTable | None) -> Iterator[list[Term]]: ...
+    def terms(self, numbering: Numbered, units: range, squares: SquareTable | None) -> Iterator[list[Term]]:
+        """Compute the units and yield their terms in lists. If `squares` is given, add the counts by square to it."""
 
     @abstractmethod
     def row_sets(self, numbering: Numbered, units: range) -> Iterator[int]:
-        """Those that `terms` has a term for, in its order."""
+        """Yield, as bit masks, the row sets for which `terms` yields a term, in the same order."""
 
     @abstractmethod
     def memory(self, plan: Plan) -> int: ...
 
     def check(self, job: Job) -> None:
         if job.depth is not None:
-            raise InputError(f"{job.method} has no prefixes for a depth; set the tasks, or use the lanes engine")
+            raise InputError(f"{job.method} has no prefixes, so --depth does not apply; use --tasks, or --engine lanes")
 
     def cut(self, job: Job) -> Plan:
         numbering, ordering = self._new_numbering(job.problem), self.new_ordering(job.problem)
@@ -63,13 +75,16 @@ class CountByUnits(ABC, Generic[Numbered]):
         first_opening, openings = len(numbering.row_set_units), len(numbering.openings)
         edges = [0, *(band.units.stop for band in numbering.bands)]
         work = np.cumsum([0, *band_costs])
-        # The half-turn search is about a hundredth of the work. A single task does both.
-        symmetric = min(openings, tasks - 1, max(2, tasks // 100))
-        cuts = np.interp(np.linspace(0, work[-1], tasks - symmetric, endpoint=False), work, edges).astype(np.int64)
+        # The search for symmetric solutions is about a hundredth of the work, and gets tasks of its own at the end. If
+        # the plan has only one task, that task does everything.
+        symmetric_tasks = min(openings, tasks - 1, max(2, tasks // 100))
+        cuts = np.interp(np.linspace(0, work[-1], tasks - symmetric_tasks, endpoint=False), work, edges).astype(
+            np.int64
+        )
         starts = np.unique(cuts).tolist()
         shares = np.diff(np.interp([*starts, first_opening], edges, work)) / work[-1]
-        starts += [first_opening + openings * share // symmetric for share in range(symmetric)]
-        costs = [int(share * 1e9) + 1 for share in shares] + [10**7 // symmetric for _ in range(symmetric)]
+        starts += [first_opening + openings * share // symmetric_tasks for share in range(symmetric_tasks)]
+        costs = [int(share * 1e9) + 1 for share in shares] + [10**7 // symmetric_tasks for _ in range(symmetric_tasks)]
         return Plan(job, ordering, ((), *((start,) for start in starts[1:])), tuple(costs))
 
     def is_bound(self, plan: Plan, bound: Prefix) -> bool:
@@ -148,13 +163,15 @@ class CountByUnits(ABC, Generic[Numbered]):
             length = min(len(units), 1 + max(1, int(_SAMPLED_SECONDS / unit_seconds)))
             some = units[draw.randrange(len(units) - length + 1) :][:length]
             seconds = self._thread_seconds(numbering, some, squares)
-            if length > 1:  # the first unit also makes the band's lists, which a task does far more rarely
+            # The first unit also builds the band's lists, which a real task does far less often, so subtract its time.
+            if length > 1:
                 seconds, length = seconds - self._thread_seconds(numbering, some[:1], squares), length - 1
             paces.append(seconds / (length * unit_seconds))
             report(Progress(min(1, (time.thread_time() - started) / budget)))
         return max(0.0, sum(paces) / len(paces))
 
     def _thread_seconds(self, numbering: Numbered, units: range, squares: bool) -> float:
+        """Compute the units, discard their terms, and return the CPU time that this thread used."""
         started = time.thread_time()
         for _ in self.terms(numbering, units, SquareTable(numbering.split.n) if squares else None):
             pass
@@ -162,6 +179,7 @@ class CountByUnits(ABC, Generic[Numbered]):
 
 
 def _units_of(task: Task, numbering: BaseNumbering[Any]) -> range:
-    with setting_up():  # a process numbers the units once
+    """Return the range of unit numbers that a task covers."""
+    with setting_up():  # A process builds the numbering only once, so that time is not part of the task.
         end = len(numbering.units)
     return range(task.start[0] if task.start else 0, task.stop[0] if task.stop else end)
