@@ -1,1 +1,1 @@
-"""Run directories, on a disk or in an object store. docs/format.md describes them."""
+"""Read and write the files of a run, on a local disk or in an object store. docs/format.md describes the files."""

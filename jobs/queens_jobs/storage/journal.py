@@ -1,4 +1,8 @@
-"""The records of finished tasks. A record is written only after its part is in place."""
+"""Read and write the journal, which has one line of JSON (a `TaskRecord`) for each finished task.
+
+A record is written only after the task's part is in place. The journal is a directory of files whose names begin with
+the time, so that a newer file sorts later.
+"""
 
 import time
 import uuid
@@ -19,25 +23,34 @@ from queens_jobs.storage.lease import Lease
 from queens_jobs.storage.stores import Store, write
 from queens_jobs.storage.typed_json import Count, Duration, Natural, Time, decode, encode
 
-_FLUSH_SECONDS = 0.5  # at most this much finished work is lost with the driver
-_SANE_YEARS = range(2000, 3000)  # a clock that is wrong spoils no result, and other times could overflow
+_FLUSH_SECONDS = 0.5  # if the driver dies, the records of at most this many seconds are lost
+# An end time outside these years is read as unknown. Arithmetic with such a time could overflow, and a worker's wrong
+# clock must not invalidate the task's result.
+_SANE_YEARS = range(2000, 3000)
 
 
 class LineState(Enum):
-    HOLDS = auto()
-    SUPERSEDED = auto()  # by a later record of its task
-    MISFIT = auto()  # its task's latest, but for another range than the plan's
-    FOREIGN = auto()  # it cannot be read, or names no task of this run
+    """Whether a line of the journal counts, and if not, why."""
+
+    HOLDS = auto()  # valid: the latest record of its task, and its range matches the plan
+    SUPERSEDED = auto()  # a later record of the same task replaces this one
+    MISFIT = auto()  # the latest record of its task, but its range differs from the plan's
+    FOREIGN = auto()  # the line cannot be parsed, or its task does not belong to this run
 
 
 class Line(NamedTuple):
+    """One line of the journal: the path of its file in the run, its parsed record, and whether the record counts."""
+
     file: str
     record: TaskRecord | None  # None if FOREIGN
     state: LineState
 
 
 def lines(store: Store, plan: Plan) -> Iterator[Line]:
-    """Every line and what it is worth, newest file first. All readers of the journal go by this."""
+    """Yield every line of the journal with its state, beginning with the newest file.
+
+    All code that reads the journal goes through this function, so all of it agrees on which records count.
+    """
     seen = bytearray(len(plan))
     for name in sorted(filter(JOURNAL_FILE.fullmatch, store.sizes(JOURNAL)), reverse=True):
         file = f"{JOURNAL}/{name}"
@@ -53,39 +66,51 @@ def lines(store: Store, plan: Plan) -> Iterator[Line]:
 
 
 def records(store: Store, plan: Plan) -> Iterator[TaskRecord]:
-    """Those that hold: at most one for each task."""
-    return _holding(lines(store, plan))
+    """Yield the journal's valid records: for each task its latest record, if the range in it matches the plan."""
+    return _valid_records(lines(store, plan))
 
 
-def _holding(some: Iterable[Line]) -> Iterator[TaskRecord]:
+def _valid_records(some: Iterable[Line]) -> Iterator[TaskRecord]:
+    """Yield the records of the lines whose state is `HOLDS`."""
     return (line.record for line in some if line.record and line.state is LineState.HOLDS)
 
 
 def forget(store: Store, plan: Plan, dropped: Collection[int]) -> None:
-    """Remove the dropped tasks' records, and every line that does not hold."""
+    """Remove from the journal the records of the `dropped` tasks, and every line that is not a valid record.
+
+    Files are not edited. The records that remain of a file are written to a new file, and then the old file is deleted.
+    """
     for file, group in groupby(lines(store, plan), lambda line: line.file):
         in_file = list(group)
-        kept = [record for record in _holding(in_file) if record.task not in dropped]
+        kept = [record for record in _valid_records(in_file) if record.task not in dropped]
         if len(kept) < len(in_file):
             append(store, kept)
             store.delete(file)
 
 
 def _new_file() -> str:
+    """Return the path for a new journal file, made of the current time and a random suffix."""
     return f"{JOURNAL}/{time.time_ns():020d}-{uuid.uuid4().hex[:8]}.jsonl"
 
 
 def append(store: Store, new: Iterable[TaskRecord], file: str | None = None) -> None:
+    """Write the `new` records, if there are any, as one journal file, at the path `file` or else at a new path."""
     if text := "".join(map(_format, new)):
         write(store, file or _new_file(), text)
 
 
 @contextmanager
 def appending(lease: Lease) -> Iterator[Callable[[list[TaskRecord]], None]]:
-    """Yields a function to call often, with any new records. It writes them now and then, and the rest at the end."""
+    """Yield a function that takes a list of new records, and writes them to the journal in batches.
+
+    Call the function often, even with an empty list. Each call checks the lease, and writes the waiting records if
+    `_FLUSH_SECONDS` have passed since the last write. The remaining records are written when the `with` block ends. If
+    the block raises, they are written only if the lease file still exists and the store answers promptly.
+    """
     unwritten: list[TaskRecord] = []
     due, store = time.monotonic(), lease.store
-    file = _new_file()  # named beforehand, so that a write that is interrupted and repeated leaves one file
+    # The name is chosen before the write, so that repeating an interrupted write does not leave a second file.
+    file = _new_file()
 
     def add(new: list[TaskRecord]) -> None:
         nonlocal due, file
@@ -99,7 +124,7 @@ def appending(lease: Lease) -> Iterator[Callable[[list[TaskRecord]], None]]:
     try:
         yield add
     except BaseException:
-        with suppress(OSError):  # the first fault is the one to report
+        with suppress(OSError):  # a failure here must not hide the original exception
             if store.hasty().has(lease.name):
                 append(store.hasty(), unwritten, file)
         raise
@@ -108,6 +133,8 @@ def appending(lease: Lease) -> Iterator[Callable[[list[TaskRecord]], None]]:
 
 
 class _Fields(msgspec.Struct):
+    """The JSON keys of one line of the journal. docs/format.md explains each key."""
+
     task: int
     start: Prefix
     stop: Prefix | None
@@ -118,7 +145,7 @@ class _Fields(msgspec.Struct):
     seconds: Duration
     worker: str
     elapsed: Duration
-    # Release 1.0.0 wrote none of the rest.
+    # Release 1.0.0 wrote none of the keys below.
     merged: bool = False
     ended: Time | None = None
     release: str | None = None
@@ -129,6 +156,7 @@ class _Fields(msgspec.Struct):
 
 
 def _format(record: TaskRecord) -> str:
+    """Return a record as one line of JSON, with its newline."""
     fields = _Fields(
         task=record.task,
         start=record.start,
@@ -148,6 +176,7 @@ def _format(record: TaskRecord) -> str:
 
 
 def _parse(line: bytes) -> TaskRecord | None:
+    """Return the record in one line of the journal, or None if the line is not a well-formed record."""
     try:
         fields = decode(line, _Fields)
     except ValueError:

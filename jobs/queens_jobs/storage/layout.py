@@ -1,4 +1,4 @@
-"""The names in a run directory, and its plan file."""
+"""Name the files of a run directory, read and write its plan file, and mark or clear an unfinished run."""
 
 import re
 from functools import lru_cache
@@ -15,7 +15,8 @@ from queens_jobs.storage.stores import TEMPORARY, Store, write
 from queens_jobs.storage.typed_json import Natural, Positive, decode, encode
 
 PLAN, MANIFEST, JOURNAL, DATA = PLAN_FILE, "_manifest.json", "_journal", "data"
-# This file is not Parquet, so it stops any other program that would read only some of a run. It sorts before the parts.
+# This file lies in data/ while a run is unfinished. It is not Parquet, so another program fails on it instead of
+# silently reading only some of the rows. Its name sorts before the names of the parts.
 UNFINISHED = "part--UNFINISHED-RUN--resume-it-first.parquet"
 _UNFINISHED_TEXT = """\
 This run of queens is not finished, so this directory holds only some of its rows.
@@ -26,8 +27,8 @@ To read the finished parts anyway, use the pattern part-[0-9]*.parquet, or give 
 """
 JOURNAL_FILE = re.compile(r"[0-9]{20}-[0-9a-f]{8}\.jsonl")
 _PART_FILE = re.compile(r"part-([0-9]{7})\.parquet")
-_BOOKKEEPING = re.compile(f"({LEASE}|{TEMPORARY})[0-9a-f]{{32}}")
-# What file systems, desktops and notebooks put into folders unasked.
+_BOOKKEEPING = re.compile(f"({LEASE}|{TEMPORARY})[0-9a-f]{{32}}")  # leases and temporary files
+# Names that file systems, desktops and notebooks create in a directory by themselves.
 _LITTER = re.compile(
     r"lost\+found|Thumbs\.db|desktop\.ini|System Volume Information|\$RECYCLE\.BIN|@eaDir|\._.*|\.nfs[0-9a-f]+"
     r"|\.(DS_Store|Spotlight-V100|fseventsd|Trash(es|-[0-9]+)|snapshots?|zfs|directory|ipynb_checkpoints|(git)?keep)"
@@ -35,19 +36,25 @@ _LITTER = re.compile(
 
 
 def entries(store: Store, folder: str = "") -> dict[str, int]:
-    """The size of everything in a folder that someone put there on purpose."""
+    """Return the name and size in bytes of each entry of the directory `folder` in the run.
+
+    Entries that systems create by themselves, such as `.DS_Store` and `lost+found`, are skipped.
+    """
     return {name: size for name, size in store.sizes(folder).items() if not _LITTER.fullmatch(name)}
 
 
 def part_name(task: int) -> str:
+    """Return the file name of a task's part, such as `part-0000007.parquet`."""
     return f"part-{task:07d}.parquet"
 
 
 def part_path(task: int) -> str:
+    """Return the path of a task's part within the run, such as `data/part-0000007.parquet`."""
     return f"{DATA}/{part_name(task)}"
 
 
 def part_task(name: str) -> int | None:
+    """Return the task number in a part's file name, or None if `name` is not the name of a part."""
     match = _PART_FILE.fullmatch(name)
     return int(match[1]) if match else None
 
@@ -67,7 +74,12 @@ def write_plan(store: Store, plan: Plan) -> None:
 
 
 def find_plan(store: Store) -> Plan | None:
-    """The plan in this directory, or None if it is free for a new run. Anything else is refused."""
+    """Return the plan of the run in `store`, or None if the directory is missing or empty, and so free for a new run.
+
+    A directory with only leases, temporary files or system clutter counts as empty. Raise InputError if the directory
+    cannot be read, if it has other files but no plan, or if the plan is damaged or has a newer format than this release
+    reads.
+    """
     try:
         names = [name for name in entries(store) if not _BOOKKEEPING.fullmatch(name)]
         text = store.read(PLAN) if PLAN in names else None
@@ -75,7 +87,7 @@ def find_plan(store: Store) -> Plan | None:
         raise InputError(f"cannot use {store} as a run directory: {cause(error)}") from None
     if text is None:
         if names:
-            raise InputError(f"{store} holds something other than a run ({min(names)}); a run needs its own folder")
+            raise InputError(f"{store} holds something other than a run ({min(names)}); a run needs its own directory")
         return None
     try:
         version = decode(text, _Versioned).format
@@ -87,6 +99,7 @@ def find_plan(store: Store) -> Plan | None:
 
 
 def read_plan(store: Store) -> Plan:
+    """Return the plan of the run in `store`. Raise InputError if there is no run, or its plan cannot be read."""
     plan = find_plan(store)
     if plan is None:
         raise InputError(f"there is no run in {store}")
@@ -94,6 +107,8 @@ def read_plan(store: Store) -> Plan:
 
 
 class _Versioned(msgspec.Struct):
+    """The format version of a plan file. It is decoded first, because a newer format may have different keys."""
+
     format: Positive
 
 
@@ -113,13 +128,14 @@ class _PlanFields(_Versioned):
     side: Literal[0, 1, 2, 3]
     starts: msgspec.Raw
     costs: msgspec.Raw
-    # Format 1 has none of the rest.
+    # Format 1 has none of the keys below.
     numbering: dict[str, Positive] = {}
     shard: tuple[int, int] | None = None
     shard_tasks: frozenset[Natural] = frozenset()
 
 
 def _parse_plan(fields: _PlanFields) -> Plan:
+    """Build a `Plan` from the decoded keys of a plan file. Raise ValueError if they contradict each other."""
     asked = fields.job
     problem = make_problem(asked.n, asked.queens, asked.blocks)
     job = Job(asked.command, problem, not asked.all, asked.method, asked.depth, asked.tasks)
@@ -133,13 +149,21 @@ def _parse_plan(fields: _PlanFields) -> Plan:
     return Plan(job, ordering, starts, costs, fields.format, checked_shard(fields.shard), own)
 
 
-@lru_cache(1)  # they are nearly all of a plan, and the same in each of a job's shards
+@lru_cache(1)
 def _starts_and_costs(starts: bytes, costs: bytes) -> tuple[tuple[Prefix, ...], tuple[int, ...]]:
+    """Decode the JSON of a plan's `starts` and `costs`.
+
+    The last result is cached, because these two lists are nearly all of a plan and are the same in every shard of a
+    job.
+    """
     return decode(starts, tuple[Prefix, ...]), decode(costs, tuple[Positive, ...])
 
 
 def _numbering_of_format_1(job: Job) -> dict[str, int]:
-    """Such a plan does not state its numbering. This is the one that it was cut with, and must never change."""
+    """Return the unit numbering of a format 1 plan, which does not store its own.
+
+    Those plans were cut with these values, so the values must never change.
+    """
     if job.method != "colour-split":
         return {}
     if job.problem.n > 24:
@@ -148,7 +172,10 @@ def _numbering_of_format_1(job: Job) -> dict[str, int]:
 
 
 def mark_unfinished(store: Store) -> None:
-    """Call this before adding or deleting any part."""
+    """Write the `UNFINISHED` file into `data/`, which makes other programs fail rather than read a partial run.
+
+    Call this before adding or deleting any part.
+    """
     write(store, f"{DATA}/{UNFINISHED}", _UNFINISHED_TEXT)
 
 
@@ -157,18 +184,22 @@ def is_marked_unfinished(store: Store) -> bool:
 
 
 def unmark_unfinished(store: Store) -> None:
-    """Call this last, after writing the manifest."""
+    """Delete the `UNFINISHED` file from `data/`. Call this last, after writing the manifest."""
     store.delete(f"{DATA}/{UNFINISHED}")
 
 
 def clear_drafts(store: Store) -> None:
+    """Delete the temporary files (`_tmp-*`) that interrupted writes left in the run directory."""
     for name in store.sizes():
         if name.startswith(TEMPORARY) and _BOOKKEEPING.fullmatch(name):
             store.delete(name)
 
 
 def clear_results(store: Store) -> None:
-    """Delete what a run wrote but its plan, in an order that leaves a true state after a crash at any point."""
+    """Delete a run's manifest, journal and parts, and keep its plan.
+
+    They are deleted in that order, so that after a crash at any point no file describes work that is gone.
+    """
     store.delete(MANIFEST)
     for folder, pattern in ((JOURNAL, JOURNAL_FILE), (DATA, _PART_FILE)):
         for name in filter(pattern.fullmatch, store.sizes(folder)):

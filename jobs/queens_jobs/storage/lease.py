@@ -1,8 +1,9 @@
-"""One driver to a run directory, by a rule that needs no file locks and so holds in object stores too.
+"""Allow only one driver at a time in a run directory. The rule needs no file locks, so it works in object stores too.
 
-A driver writes a lease of its own and then looks for others: of two that start together, at least one sees
-the other. It renews the lease while it lives. A lease that falls silent may be deleted by the next driver, so its
-owner looks for it before each renewal, and stops if it is gone.
+A lease is a small file named `_lock-*`. A driver writes its own lease and then looks for other leases, so if two
+drivers start together, at least one sees the other. A driver renews its lease regularly by writing the file again. The
+next driver may delete a lease that is no longer being renewed. So before each renewal a driver checks that its lease
+file still exists, and stops if the file is gone.
 """
 
 import json
@@ -24,48 +25,60 @@ from queens_jobs.storage.stores import Store, write
 
 LEASE = "_lock-"
 _RENEW_SECONDS = 2
-_SILENCE_SECONDS = 10  # a driver that does not renew for this long is taken for dead
+_SILENCE_SECONDS = 10  # a driver that does not renew its lease for this long is presumed dead
 _ATTEMPTS = 4
-# S3 is asked for an object's length, and then for that many bytes. A renewal in between must not change the length.
+# Every lease is padded to this length. Reading from S3 takes one request for the object's length and another for that
+# many bytes, so a renewal between the two requests must not change the length.
 _LEASE_BYTES = 512
-_held_here: set[str] = set()
+_held_here: set[str] = set()  # the names of the leases that this process holds
 
 
 class _Holder(msgspec.Struct, frozen=True):
+    """The contents of a lease file, which identify the driver that holds the lease."""
+
     machine: str
     pid: int
-    born: float | None
-    renewed: float
+    born: float | None  # when the process started, in seconds since boot
+    renewed: float  # when the lease was last written, as a Unix time
 
 
 def _machine() -> str:
-    """Where a process id means what it means here. Containers may share a host name, but not this namespace."""
+    """Return a label that is the same for processes that share process ids: the host name and the PID namespace.
+
+    Containers may share a host name while each has its own process ids. Without /proc, the label is the host name
+    alone.
+    """
     with suppress(OSError):
         return f"{socket.gethostname()} {os.readlink('/proc/self/ns/pid')}"
     return socket.gethostname()
 
 
 def _born(process: psutil.Process) -> float:
-    """Counted from boot, so that setting the clock does not change it."""
+    """Return when a process started, in seconds since boot, so that setting the clock does not change the value."""
     return process.create_time() - psutil.boot_time()
 
 
 def _holder(text: bytes) -> _Holder | None:
+    """Parse the contents of a lease file. Return None if they cannot be parsed."""
     with suppress(msgspec.DecodeError):
         return msgspec.json.decode(text, type=_Holder)
     return None
 
 
 def _is_fresh(holder: _Holder) -> bool:
+    """Return whether the lease was renewed less than `_SILENCE_SECONDS` ago, by this machine's clock."""
     return time.time() - holder.renewed < _SILENCE_SECONDS
 
 
 def _is_alive_here(name: str, holder: _Holder) -> bool | None:
-    """Return whether a driver on this machine is alive, or None if only watching its lease can tell.
+    """Return whether the holder of lease `name`, a process on this machine, is still driving the run; None if unsure.
 
-    A process may outlive its run, as a notebook does, and a process id may be used again. But a lease that looks old,
-    or that seems to be another process's, may only mean that the clock has been set.
-    A suspended driver keeps its lease.
+    The answer is False if the process has ended. It is True if the process has the recorded start time and either
+    renewed the lease recently or is suspended. For this very process, the answer is whether it still holds the lease.
+
+    Otherwise only watching the lease for renewals can tell. A living process is no proof of a driver, because a process
+    may outlive its run (as a notebook does) and a process id may be reused. An old renewal time or a different start
+    time is no proof of the opposite, because the clock may have been set.
     """
     if holder.pid == os.getpid():
         return name in _held_here
@@ -76,11 +89,18 @@ def _is_alive_here(name: str, holder: _Holder) -> bool | None:
         return False
     if status == psutil.STATUS_ZOMBIE:
         return False
-    return True if is_same_process and (status == psutil.STATUS_STOPPED or _is_fresh(holder)) else None
+    is_suspended = status == psutil.STATUS_STOPPED
+    if is_same_process and (is_suspended or _is_fresh(holder)):
+        return True
+    return None
 
 
 def _is_renewed(store: Store, name: str, text: bytes) -> bool:
-    """Watching needs no agreement between clocks, and no lease that can be understood."""
+    """Watch the lease file `name` for up to `_SILENCE_SECONDS`, and return whether its contents change from `text`.
+
+    Return False if the file is deleted. This test works even if the machines' clocks disagree, or the lease cannot be
+    parsed.
+    """
     deadline = time.monotonic() + _SILENCE_SECONDS
     while time.monotonic() < deadline:
         time.sleep(0.5)
@@ -90,11 +110,17 @@ def _is_renewed(store: Store, name: str, text: bytes) -> bool:
 
 
 def _other_leases(store: Store, own: str | None) -> list[str]:
+    """Return the names of all lease files in the run directory except `own`."""
     return [name for name in store.sizes() if name.startswith(LEASE) and name != own]
 
 
 def live_driver(store: Store, own: str | None = None) -> str | None:
-    """The driver at work in this directory, in words. A contender names its `own` lease, and clears dead ones."""
+    """Describe the driver that is at work in the run directory, as in "process 12 on node3", or return None.
+
+    A driver that wants the directory passes the name of its `own` lease. The function then skips that lease, watches
+    any doubtful lease for up to `_SILENCE_SECONDS`, and deletes the leases of dead drivers. Without `own`, the function
+    neither waits nor deletes anything.
+    """
     for name in _other_leases(store, own):
         if (text := store.read(name)) is None:
             continue
@@ -103,7 +129,7 @@ def live_driver(store: Store, own: str | None = None) -> str | None:
         alive = _is_alive_here(name, holder) if holder and is_here else None
         if alive is None and own:
             alive = _is_renewed(store, name, text)
-        elif alive is None:  # one who only asks does not wait
+        elif alive is None:  # a caller that only reports the state, such as `status`, must not wait
             alive = holder is not None and not is_here and _is_fresh(holder)
         if alive:
             return f"process {holder.pid} on {holder.machine.split()[0]}" if holder else f"the holder of {name}"
@@ -113,38 +139,54 @@ def live_driver(store: Store, own: str | None = None) -> str | None:
 
 
 class Lease:
+    """One driver's lock on a run directory. Get one from `hold_lease`, which also keeps it renewed."""
+
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.name = f"{LEASE}{uuid.uuid4().hex}"  # it is new, so a worker that sees it sees this very directory
+        # The name is unique, so a worker that can see this file is looking at the same directory as the driver.
+        self.name = f"{LEASE}{uuid.uuid4().hex}"
         self._renewed = time.time()  # not the monotonic clock, which stands still while the machine sleeps
-        self._loss: str | None = None
+        self._loss: str | None = None  # the error message, once the lease is lost
 
     def check(self) -> None:
-        """Call this often, and before changing the directory. If the lease is in doubt, it waits for the store."""
+        """Raise LeaseLost if this driver has lost the lease. Call this often, and before changing the directory.
+
+        If the last renewal is more than half of `_SILENCE_SECONDS` old, renew the lease first. That renewal waits for a
+        store that is busy or down.
+        """
         if abs(time.time() - self._renewed) > _SILENCE_SECONDS / 2:
             self.renew(self.store)
         self.raise_if_lost()
 
     def raise_if_lost(self) -> None:
+        """Raise LeaseLost if an earlier renewal found the lease lost. This method does not access the store."""
         if self._loss:
             raise LeaseLost(self._loss) from None
 
     def write(self, store: Store) -> None:
+        """Write the lease file, with this process's identity and the current time."""
         holder = {"machine": _machine(), "pid": os.getpid(), "born": _born(psutil.Process()), "renewed": time.time()}
         write(store, self.name, json.dumps(holder).ljust(_LEASE_BYTES))
 
     def renew(self, store: Store) -> None:
+        """Write the lease file again. If the lease turns out to be lost, record the reason for `raise_if_lost`.
+
+        The lease is lost if its file is gone, or if it went unrenewed for `_SILENCE_SECONDS` and another lease now
+        exists.
+        """
         started, before = time.time(), self._renewed
         if self._loss is None and store.has(self.name):
             self.write(store)
-            # After a silence, a rival may have deleted the lease just before this write brought it back.
-            if abs(time.time() - before) < _SILENCE_SECONDS or not _other_leases(store, self.name):
+            # If this renewal is late, another driver may have deleted the lease just before the write restored it.
+            is_in_time = abs(time.time() - before) < _SILENCE_SECONDS
+            if is_in_time or not _other_leases(store, self.name):
                 self._renewed = started
                 return
         self._loss = self._loss or _how_lost(store)
 
 
 def _how_lost(store: Store) -> str:
+    """Return the error message for a lost lease: either the lease alone is gone, or the whole directory is."""
     if store.sizes():
         return (
             f"this driver lost its lease on {store}: another has taken over, or the lock file was deleted. "
@@ -152,17 +194,21 @@ def _how_lost(store: Store) -> str:
         )
     return (
         f"{store} was moved or deleted during the run. "
-        "If it was moved, the finished work went with it: run the command again on its new place"
+        "If it was moved, the finished work went with it: run the command again with the new path"
     )
 
 
 @contextmanager
 def _renewed_lease(store: Store) -> Iterator[Lease]:
+    """Create the run directory, write a new lease and yield it. Other drivers' leases are not checked first.
+
+    A background thread renews the lease during the `with` block, and the lease file is deleted afterwards.
+    """
     lease, released, hasty = Lease(store), threading.Event(), store.hasty()
 
     def keep_renewing() -> None:
         while not released.wait(_RENEW_SECONDS):
-            with suppress(OSError):  # `check` meets the same fault, and reports it
+            with suppress(OSError):  # if the failure lasts, `Lease.check` meets it too and reports it
                 lease.renew(hasty)
 
     keeper = threading.Thread(target=keep_renewing, name="queens-lease", daemon=True)
@@ -176,7 +222,8 @@ def _renewed_lease(store: Store) -> Iterator[Lease]:
         keeper.start()
         yield lease
     except (OSError, RunError):
-        with suppress(OSError):  # a lost folder shows itself in many faults; name the cause behind them
+        # A moved or deleted directory causes many different errors. If the lease is lost, report that instead.
+        with suppress(OSError):
             lease.renew(hasty)
         lease.raise_if_lost()
         raise
@@ -191,11 +238,15 @@ def _renewed_lease(store: Store) -> Iterator[Lease]:
 
 @contextmanager
 def hold_lease(store: Store) -> Iterator[Lease]:
-    """Makes the directory if need be. Nothing else does, so one that is moved away is not made again."""
+    """Take the lease on a run directory for a `with` block. Raise InputError if another driver is at work there.
+
+    The directory is created if it is missing. No other code creates it, so a directory that is moved away during a run
+    does not reappear.
+    """
     for _ in range(_ATTEMPTS):
         with _renewed_lease(store) as lease:
             if (rival := live_driver(store, own=lease.name)) is None:
                 yield lease
                 return
-        time.sleep(random.SystemRandom().uniform(0, 0.2))  # the rival may be starting too, and have seen us
+        time.sleep(random.SystemRandom().uniform(0, 0.2))  # two drivers that start together may both back off
     raise InputError(f"another driver is at work in {store} ({rival}); wait for it, or stop it")

@@ -1,4 +1,4 @@
-"""The manifest of a finished run, and the state of any run."""
+"""Read and write the manifest of a finished run, and load the ledger of any run, finished or not."""
 
 import msgspec
 
@@ -20,6 +20,8 @@ class _PartFields(msgspec.Struct):
 
 
 class _MakerFields(msgspec.Struct):
+    """One entry of the manifest's `made_by`: a combination of software and CPU, and the work done with it."""
+
     release: str | None
     fingerprint: str | None
     cpu: str | None
@@ -32,13 +34,13 @@ class _MakerFields(msgspec.Struct):
 
 
 class _Fields(msgspec.Struct):
-    """The manifest's other keys follow from these."""
+    """The keys of the manifest that are read back. The other keys can be computed from these and the plan."""
 
     counts: dict[str, Count]
     seconds: Duration
     parts: list[_PartFields]
     shard: tuple[int, int] | None = None
-    made_by: list[_MakerFields] = []  # release 1.0.0 wrote none
+    made_by: list[_MakerFields] = []  # release 1.0.0 did not write this key
 
 
 def write_manifest(store: Store, ledger: Ledger, summary: Summary) -> None:
@@ -57,12 +59,17 @@ def write_manifest(store: Store, ledger: Ledger, summary: Summary) -> None:
 
 
 def missing_parts(store: Store, ledger: Ledger) -> list[str]:
+    """Return the file names of the ledger's parts that are missing from the store, or have the wrong size."""
     sizes = store.sizes(DATA)
     return [part_name(task) for task, part in ledger.parts.items() if sizes.get(part_name(task)) != part.bytes]
 
 
 def from_manifest(plan: Plan, text: bytes) -> Ledger | None:
-    """None if the manifest cannot be read, or is that of another shard."""
+    """Return the ledger of a finished run, built from the `text` of its manifest. The parts are not checked.
+
+    Return None if the manifest cannot be parsed, belongs to another shard, or lists a part that is not one of the
+    plan's own.
+    """
     ledger = Ledger(plan)
     try:
         fields = decode(text, _Fields)
@@ -86,8 +93,14 @@ def from_manifest(plan: Plan, text: bytes) -> Ledger | None:
 
 
 def read_ledger(store: Store, plan: Plan) -> Ledger:
-    """The state of a run. A task is done only if its record fits the plan and its part is there, at its size."""
-    text = None if is_marked_unfinished(store) else store.read(MANIFEST)  # a driver may die between the two
+    """Return a ledger that says which tasks of the run are done, and holds their sums.
+
+    The ledger comes from the manifest if the run is finished and every part is present with its recorded size.
+    Otherwise it comes from the journal. A task then counts as done only if its record matches the plan and its part, if
+    it wrote one, is present with the recorded size.
+    """
+    # A driver may die after it writes the manifest and before it deletes the UNFINISHED file. That run is unfinished.
+    text = None if is_marked_unfinished(store) else store.read(MANIFEST)
     if text and (finished := from_manifest(plan, text)) and not missing_parts(store, finished):
         return finished
     ledger, sizes = Ledger(plan), store.sizes(DATA)

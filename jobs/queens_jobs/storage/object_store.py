@@ -1,7 +1,8 @@
-"""A run in S3, or in another store that pyarrow.fs knows. Each process finds its own credentials.
+"""Keep a run in S3, or in another object store that `pyarrow.fs` supports. Each process finds its own credentials.
 
-A store that is busy or down is waited for. Small operations are retried here, where Ctrl-C can end the wait. A stream
-cannot be begun again halfway, so its client retries each request by itself.
+When the store is busy or down, operations wait and retry. Small operations are retried in Python, so that Ctrl-C can
+end the wait. A stream (a long read or a large upload) cannot be restarted halfway, so streams use a second client,
+which retries each request by itself for longer.
 """
 
 import os
@@ -24,13 +25,13 @@ from queens_jobs.model.errors import cause
 
 Result = TypeVar("Result")
 PATIENCE_SECONDS = 90
-READ_BYTES = 8 << 20  # each read of a stream is a request
+READ_BYTES = 8 << 20  # the size of a read from a stream; large, because each read is a request
 _S3_OPTIONS = ("endpoint_override", "region", "scheme")
-_ONE_REQUEST_BYTES = 10 << 20  # from this size Arrow uploads in pieces
-# The SDK's default strategy waits 25 ms * 2^k before retry k: 0.35 s in all for 4 retries, and 102 s for 12. Its
-# standard one would not do: Arrow never refills that one's quota, which is 100 retries for the life of a client.
+_ONE_REQUEST_BYTES = 10 << 20  # Arrow uploads a file of this size or more in several requests
+# The AWS SDK's "default" strategy waits 25 ms * 2^k before retry k: in all, 0.35 s for 4 retries and 102 s for 12.
+# The "standard" strategy is unsuitable: it has a quota of 100 retries for each client, and Arrow never refills it.
 _RETRIES, _STREAM_RETRIES = 4, 12
-# Arrow raises OSError for every fault, and gives its kind only in the text.
+# Arrow raises OSError for every failure, so only the message tells the kinds of failure apart.
 _BUSY = (
     r"AWS Error (SLOW_DOWN|THROTTLING|SERVICE_UNAVAILABLE|INTERNAL_FAILURE|REQUEST_TIMEOUT"
     r"|UNKNOWN \(HTTP status (429|5..)\))"
@@ -42,20 +43,27 @@ _GONE = "AWS Error NO_SUCH_KEY"
 
 @dataclass(frozen=True)
 class ObjectStore:
+    """A run directory in an object store. `stores.Store` documents the methods."""
+
     uri: str
-    s3_options: tuple[tuple[str, str], ...]  # settled by the driver, so that all workers reach the same store
-    patient: bool = True
+    s3_options: tuple[tuple[str, str], ...]  # resolved by the driver, so that all workers reach the same store
+    patient: bool = True  # whether to keep retrying while the store is busy or down
 
     @classmethod
     def from_uri(cls, uri: str) -> Self:
+        """Return the store at an address such as `s3://bucket/run?region=eu-west-1`, after checking that it answers.
+
+        An S3 endpoint or region that the address does not give is taken from the AWS environment variables. Raise
+        InputError if the address is malformed or holds credentials, or if the store cannot be reached.
+        """
         if not uri.isprintable():
             raise InputError(f"{uri!r} has a character that an address cannot hold")
         try:
-            parts = urlsplit(uri, allow_fragments=False)  # to S3, a # is a part of the key
+            parts = urlsplit(uri, allow_fragments=False)  # in S3, a # is an ordinary character of the key
         except ValueError as error:
             raise InputError(f"the address cannot be read: {error}") from None
         options = dict(parse_qsl(parts.query, keep_blank_values=True))
-        # A secret key may hold a slash, which ends the authority early: so look for the "@" in the whole.
+        # A secret key may contain a slash, which ends `netloc` before the "@". So look for the "@" in the whole URI.
         if ":" in parts.netloc and "@" in uri:
             raise InputError("keep credentials out of the address: give them in the environment or a profile")
         if parts.scheme != "s3":
@@ -80,21 +88,27 @@ class ObjectStore:
         return store
 
     def _check_reachable(self) -> None:
-        """An endpoint that has never answered is more likely wrong than down, so it is not waited for."""
+        """Raise InputError if the store cannot be listed, or if its S3 bucket does not exist.
+
+        A busy store is retried, but a failed connection is not: an endpoint that has never answered is more likely
+        mistyped than down.
+        """
         try:
             bucket = self._locate("")[1].split("/")[0]
-            empty = not self._persist(self.hasty().sizes, _BUSY)
-            missing = empty and self.uri.startswith("s3:") and self._persist(lambda: self._lacks(bucket), _BUSY)
+            is_empty = not self._retry(self.hasty().sizes, _BUSY)
+            may_lack_bucket = is_empty and self.uri.startswith("s3:")
+            missing = may_lack_bucket and self._retry(lambda: self._is_bucket_missing(bucket), _BUSY)
         except (OSError, pa.ArrowException) as error:
             raise InputError(f"cannot reach {self}: {cause(error)}. Check the endpoint and the credentials") from None
         if missing:
             raise InputError(f"the bucket {bucket} does not exist; create it, or check the endpoint")
 
-    def _lacks(self, bucket: str) -> bool:
+    def _is_bucket_missing(self, bucket: str) -> bool:
+        """Return whether the bucket is known not to exist. Return False if the credentials may not ask."""
         try:
             return self._locate("")[0].get_file_info(bucket).type == fs.FileType.NotFound
         except OSError as error:
-            if _DENIED in str(error):  # the credentials are for a prefix
+            if _DENIED in str(error):  # the credentials cover only a prefix of the bucket
                 return False
             raise
 
@@ -115,33 +129,45 @@ class ObjectStore:
         return _connect(self.uri, self.s3_options, streams=True)
 
     def _locate(self, name: str, streams: bool = False) -> tuple[fs.FileSystem, str]:
+        """Return a pyarrow file system, and the full path in it of the run's file `name`.
+
+        With `streams`, the file system is the client for long reads and large uploads.
+        """
         system, root = _connect(self.uri, self.s3_options, streams=streams)
         return system, f"{root}/{name}".rstrip("/")
 
-    def _persist(self, operation: Callable[[], Result], passing: str = _BUSY_OR_DOWN) -> Result:
+    def _retry(self, operation: Callable[[], Result], transient: str = _BUSY_OR_DOWN) -> Result:
+        """Return the result of `operation`, retrying while its error message matches the pattern `transient`.
+
+        The last error is raised after `PATIENCE_SECONDS`, or at once if this store is not `patient`.
+        """
         return tenacity.Retrying(
-            retry=tenacity.retry_if_exception_message(match=f"(?s).*({passing})"),
+            retry=tenacity.retry_if_exception_message(match=f"(?s).*({transient})"),
             wait=tenacity.wait_random_exponential(multiplier=0.25, max=4),
             stop=tenacity.stop_after_delay(PATIENCE_SECONDS if self.patient else 0),
             reraise=True,
         )(operation)
 
     def _if_present(self, name: str, operation: Callable[[fs.FileSystem, str], Result]) -> Result | None:
-        """To credentials that may list only a prefix, S3 calls a missing object forbidden."""
+        """Return `operation(file_system, path)` for the file `name`, with retries, or None if the file does not exist.
+
+        If the credentials may list only a prefix of the bucket, S3 reports a missing object as "access denied". So
+        after that error, a listing of the directory decides whether the file exists.
+        """
         try:
-            return self._persist(lambda: operation(*self._locate(name)))
+            return self._retry(lambda: operation(*self._locate(name)))
         except FileNotFoundError:
             return None
         except OSError as error:
             folder, _, base = name.rpartition("/")
-            if _GONE in str(error):  # between Arrow's request for its length and that for its bytes
+            if _GONE in str(error):  # the object was deleted between Arrow's requests for its length and its bytes
                 return None
             if _DENIED in str(error) and base not in self.sizes(folder):
                 return None
             raise
 
     def create(self) -> None:
-        """A prefix needs no making."""
+        """Do nothing, because an object store has no directories to create."""
 
     def is_folder(self) -> bool:
         return bool(self.sizes())
@@ -166,7 +192,7 @@ class ObjectStore:
 
     def sizes(self, folder: str = "") -> dict[str, int]:
         system, path = self._locate(folder)
-        entries = self._persist(lambda: system.get_file_info(fs.FileSelector(path, allow_not_found=True)))
+        entries = self._retry(lambda: system.get_file_info(fs.FileSelector(path, allow_not_found=True)))
         return {entry.base_name: entry.size or 0 for entry in entries}
 
     @contextmanager
@@ -178,12 +204,12 @@ class ObjectStore:
         system, path = self._locate(name, streams=draft.stat().st_size >= _ONE_REQUEST_BYTES)
 
         def upload() -> None:
-            # Closing a stream commits whatever it has been given, so it gets the whole file in one call. If a piece
-            # of that fails to upload, closing fails too and no object appears.
+            # Closing a stream commits whatever was written to it, so the whole file is written in a single call.
+            # If any of the file fails to upload, closing fails too and no object appears.
             with pa.memory_map(str(draft)) as source, system.open_output_stream(path, compression=None) as sink:
                 sink.write(source.read_buffer())
 
-        self._persist(upload)
+        self._retry(upload)
 
     def move(self, name: str, to: str) -> None:
         system, path = self._locate(name, streams=True)
@@ -198,6 +224,10 @@ class ObjectStore:
 
 @cache
 def _connect(uri: str, s3_options: tuple[tuple[str, str], ...], *, streams: bool) -> tuple[fs.FileSystem, str]:
+    """Return a cached pyarrow file system for the store at `uri`, and the run's path in it.
+
+    For S3, `streams` selects the client for long reads and large uploads, which retries each request for longer.
+    """
     if not uri.startswith("s3:"):
         return fs.FileSystem.from_uri(uri)
     root, options = uri.removeprefix("s3://"), dict(s3_options)
@@ -208,8 +238,8 @@ def _connect(uri: str, s3_options: tuple[tuple[str, str], ...], *, streams: bool
         connect_timeout=5,
         request_timeout=30,
         retry_strategy=fs.AwsDefaultS3RetryStrategy(_STREAM_RETRIES if streams else _RETRIES),
-        # A small file goes in one request. A large one must not have these settings: with either, Arrow would commit
-        # a short object on closing a stream whose write had failed.
+        # Without `streams`, these two settings send a small file in one request. A large file needs the opposite of
+        # both: otherwise, closing a stream after a failed write would make Arrow commit a truncated object.
         allow_delayed_open=not streams,
         background_writes=streams,
     )

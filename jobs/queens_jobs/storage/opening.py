@@ -1,4 +1,4 @@
-"""From what the user typed to a store."""
+"""Turn the path or address that the user gave into a store."""
 
 import os
 import re
@@ -11,6 +11,11 @@ from queens_jobs.storage.stores import LocalStore, Store
 
 
 def open_store(location: Location) -> Store:
+    """Return an `ObjectStore` for an address such as `s3://bucket/run`, or a `LocalStore` for a path or `file://`.
+
+    The directory need not exist. Raise InputError if the location is malformed, or if an object store cannot be
+    reached.
+    """
     if not isinstance(location, str | os.PathLike):
         raise InputError(f"a run directory is a path, not {location!r}")
     text = os.fspath(location)
@@ -18,8 +23,10 @@ def open_store(location: Location) -> Store:
         raise InputError("the run directory has an empty name")
     if "://" in text and not text.startswith("file://"):
         return ObjectStore.from_uri(text)
-    # Absolute, because workers have working directories of their own.
+    # The path is made absolute, because a worker may have a different working directory.
     root = os.path.abspath(os.path.expanduser(text.removeprefix("file://")))
-    if re.search("[\\x00\\ud800-\\udfff]", root):  # as Python holds the bytes that are not UTF-8
-        raise InputError(f"the path {root!a} is not UTF-8 text, so Parquet readers cannot open it; rename the folder")
+    if re.search("[\\x00\\ud800-\\udfff]", root):  # Python decodes bytes that are not UTF-8 as surrogates
+        raise InputError(
+            f"the path {root!a} is not UTF-8 text, so Parquet readers cannot open it; rename the directory"
+        )
     return LocalStore(Path(root))

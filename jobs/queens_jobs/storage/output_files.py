@@ -1,4 +1,7 @@
-"""The files that commands write for the user, and what their names say about their form."""
+"""Open the files that commands write for the user (`--to`), and choose format and compression by the extension.
+
+A "draft" is the temporary file that is written first, and renamed to the real name once it is complete.
+"""
 
 import bz2
 import gzip
@@ -24,19 +27,25 @@ _COMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
     ".bz2": partial(bz2.BZ2File, mode="wb"),
     ".xz": partial(lzma.LZMAFile, mode="wb"),
 }
-_OTHER_COMPRESSIONS = (".zst", ".zip", ".lz4", ".7z")
-_MOST_LINKS = 40  # that Linux follows in one path
+_OTHER_COMPRESSIONS = (".zst", ".zip", ".lz4", ".7z")  # not supported: these extensions get a warning
+_MOST_LINKS = 40  # the most symbolic links that Linux follows in one path
 _log = logging.getLogger("queens")
 
 
 class Destination(NamedTuple):
+    """An open output: the binary file to write to, and the format to write, such as "csv"."""
+
     sink: BinaryIO
     form: str
 
 
 @contextmanager
 def destination(to: Location | BinaryIO, form: str | None) -> Iterator[Destination]:
-    """A path's ending gives the compression, and the form if none is named. Failing that, it is CSV."""
+    """Open the output `to`, a path or an open binary file, and yield it together with the format to write.
+
+    The format is `form` if that is given, otherwise the one that the path's extension names, and otherwise CSV. A final
+    `.gz`, `.bz2` or `.xz` compresses the output, so `boards.jsonl.gz` gets gzipped JSON Lines.
+    """
     if form is not None and form not in EXPORT_FORMATS:
         raise InputError(f"format must be one of {', '.join(EXPORT_FORMATS)}, not {form!r}")
     if not isinstance(to, str | os.PathLike):
@@ -50,38 +59,47 @@ def destination(to: Location | BinaryIO, form: str | None) -> Iterator[Destinati
     chosen = form or _FORMS.get(ending, "csv")
     with output_file(to) as file, compress(file) if compress else nullcontext(file) as sink:
         if ending in _OTHER_COMPRESSIONS:
-            _log.warning(f"{to} will be plain {chosen}: the compressed endings are {', '.join(_COMPRESSORS)}.")
+            _log.warning(f"{to} will be plain {chosen}: the extensions that compress are {', '.join(_COMPRESSORS)}.")
         elif ending and form is None and ending not in _FORMS:
             _log.warning(f"{to} will be csv, since {ending} is none of {', '.join(EXPORT_FORMATS)}; see --format.")
         yield Destination(sink, chosen)
 
 
 def _belongs_to_a_run(path: Path) -> bool:
+    """Return whether `path` is a run's plan or manifest, or is or lies in a run's data or journal directory."""
     own = layout.DATA, layout.JOURNAL, layout.PLAN, layout.MANIFEST
     return any(part.name in own and os.path.exists(part.parent / layout.PLAN) for part in (path, *path.parents))
 
 
 def _create_like(draft: Path, replaced: Path) -> BinaryIO:
-    """Nobody may read the draft who could not read the file that it replaces."""
+    """Create and open the temporary file `draft`, with the owner and permissions of `replaced` if that file exists.
+
+    They are copied as far as the system allows. Nobody who could not read `replaced` may be able to read `draft`.
+    """
     if not replaced.exists():
         return draft.open("wb")
     old = replaced.stat()
     draft.touch(0o600)
     file, mode = draft.open("wb"), stat.S_IMODE(old.st_mode) & ~stat.S_IRWXG
-    with suppress(OSError, AttributeError):  # the group's rights carry over only with the group; Windows has none
+    # The group's permissions are copied only if the group itself can be. Windows has no os.chown.
+    with suppress(OSError, AttributeError):
         os.chown(draft, -1, old.st_gid)
         mode = stat.S_IMODE(old.st_mode)
         os.chown(draft, old.st_uid, -1)
-    with suppress(OSError):  # not every file system has modes
+    with suppress(OSError):  # not every file system has permission bits
         draft.chmod(mode)
     return file
 
 
 def _open_descriptor(path: Path) -> BinaryIO | None:
-    """A name such as /dev/stdout stands for a file that is open already. Opening it anew would empty it."""
+    """Open `path` without truncating it if it names an open file descriptor, as /dev/stdout does; else return None.
+
+    Opening such a path in the usual way would empty the file behind the descriptor. Symbolic links are followed.
+    """
     for _ in range(_MOST_LINKS):
         folder = path.parent.resolve()
-        if folder == Path("/dev/fd").resolve() and path.name.isdecimal() and path.exists():
+        names_own_descriptor = folder == Path("/dev/fd").resolve() and path.name.isdecimal()
+        if names_own_descriptor and path.exists():
             return os.fdopen(os.dup(int(path.name)), "wb")
         if folder.match("/proc/*/fd") or folder.match("/proc/*/task/*/fd"):
             return path.open("ab")
@@ -92,7 +110,10 @@ def _open_descriptor(path: Path) -> BinaryIO | None:
 
 
 def _open_stream(path: Path) -> BinaryIO | None:
-    """What must be written into, and not replaced: a descriptor, a pipe or a device."""
+    """Open `path` for writing if it is a file descriptor, a pipe or a device; return None for a regular or new file.
+
+    Such streams must be written to directly, and not replaced by renaming a temporary file.
+    """
     if file := _open_descriptor(path):
         return file
     return path.open("wb") if path.exists() and not path.is_file() else None
@@ -100,7 +121,11 @@ def _open_stream(path: Path) -> BinaryIO | None:
 
 @contextmanager
 def output_file(name: Location) -> Iterator[BinaryIO]:
-    """A file that appears only once it is whole, and is never one of a run's own."""
+    """Yield a binary file to write to, which appears at the path `name` only if the `with` block succeeds.
+
+    A pipe, a device or a file descriptor is written to directly instead. Raise InputError if the path cannot be
+    written, or if writing it would change a run's plan, manifest, journal or data.
+    """
     if not isinstance(name, str | os.PathLike):
         raise InputError(f"to must be a path, not {name!r}")
     given = Path(name).expanduser()

@@ -1,4 +1,8 @@
-"""The Parquet parts of a run: their schemas, and reading them. `parquet/writer` writes those that hold boards."""
+"""Define the schemas of a run's Parquet parts, read parts, and write the parts that hold terms.
+
+`parquet/writer.py` writes the parts that hold boards. A board has a column for each row (`q0`, `q1`, ...). If symmetry
+is used, a last column `orbit` holds the size of the board's symmetry class.
+"""
 
 import json
 import sys
@@ -17,9 +21,12 @@ from queens_jobs.model.job import FORMAT, column_bits
 from queens_jobs.storage.layout import part_path
 from queens_jobs.storage.stores import Store
 
-ROW_GROUP = 1 << 19  # large enough that framing, which holds the GIL, costs little; small enough for a lookup
+# The rows in a row group. Writing a group's headers and metadata holds the GIL, so groups are large enough for that to
+# cost little. They are also small enough to read a whole group when looking up one board.
+ROW_GROUP = 1 << 19
 _OFF_THE_BOARD = 127
-FIRST_ROWS = "queens.first_rows"  # footer key: each row group's first board, which statistics cannot give
+# The footer key that lists the first board of each row group. Parquet's statistics, being per column, cannot give it.
+FIRST_ROWS = "queens.first_rows"
 SUMS = pa.schema(
     pa.field(name, kind, nullable=False)
     for name, kind in (("term", pa.string()), ("piece", pa.int64()), ("value", pa.decimal128(38)))
@@ -32,17 +39,20 @@ def column_names(n: int, with_orbit: bool) -> list[str]:
 
 
 def board_schema(n: int, with_orbit: bool, run_format: int = FORMAT) -> pa.Schema:
-    """Return the schema of a part. Users get the newest: its int16 holds any sum or product of two columns."""
+    """Return the Arrow schema of a part that holds boards, in a run of format version `run_format`.
+
+    Boards that are given to users always have the newest schema, whose int16 holds any sum or product of two columns.
+    """
     kind = pa.type_for_alias(f"int{column_bits(run_format)}")
     return pa.schema(pa.field(name, kind, nullable=False) for name in column_names(n, with_orbit))
 
 
 def write_sums(sink: BinaryIO, terms: Sequence[Term]) -> int:
-    """Write a whole file of partial sums, and return its number of rows."""
-    # A decimal with no fraction is an integer of 16 bytes. Making each a `Decimal` would hold the GIL far longer.
+    """Write `terms` to `sink` as a complete Parquet file, one term in each row, and return the number of rows."""
+    # Arrow stores a whole decimal128 as a 16-byte integer. Building `Decimal` objects would hold the GIL far longer.
     values = b"".join([term.value.to_bytes(16, sys.byteorder, signed=True) for term in terms])
     with setting_up():
-        pa.array([])  # the first list that pyarrow is given makes it import pandas
+        pa.array([])  # pyarrow imports pandas when it first converts a list; keep that out of the task's time
     columns = [
         [term.name for term in terms],
         [term.piece for term in terms],
@@ -55,37 +65,48 @@ def write_sums(sink: BinaryIO, terms: Sequence[Term]) -> int:
 
 
 def terms_in(table: pa.Table) -> list[Term]:
+    """Return the rows of a table with the `SUMS` schema as a list of terms."""
     return [Term(name, piece, int(value)) for name, piece, value in zip(*table.to_pydict().values(), strict=True)]
 
 
 def open_part(store: Store, task: int) -> pq.ParquetFile:
-    """It checks page checksums as it reads."""
+    """Open a task's part as a Parquet file that verifies page checksums as it is read."""
     return pq.ParquetFile(store.open(part_path(task)), page_checksum_verification=True)
 
 
 def read_group(part: pq.ParquetFile, group: int, threads: bool = False) -> BoardArray:
-    """A task has one core, so only a reader outside Dask should ask for `threads`."""
+    """Read one row group of a part into an int8 array, indexed by Parquet column and then by board.
+
+    A damaged value, negative or above 127, becomes 127, so that it cannot wrap around to a valid column. A Dask task
+    has only one core, so only a caller outside Dask should set `threads`.
+    """
     table = part.read_row_group(group, use_threads=threads)
     array = np.empty((table.num_columns, table.num_rows), np.int8)
     for field, column in zip(array, table.columns, strict=True):
         values = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
         size = values.type.byte_width
         unsigned = np.frombuffer(values.buffers()[1], f"u{size}", len(values), values.offset * size)
-        is_damaged = unsigned.max(initial=0) > _OFF_THE_BOARD  # such a value must not wrap onto the board
+        is_damaged = unsigned.max(initial=0) > _OFF_THE_BOARD
         field[:] = np.minimum(unsigned, _OFF_THE_BOARD) if is_damaged else unsigned
     return array
 
 
 def group_sizes(part: pq.ParquetFile) -> list[int]:
+    """Return the number of rows in each row group of a part."""
     return [part.metadata.row_group(group).num_rows for group in range(part.num_row_groups)]
 
 
 def column_spans(part: pq.ParquetFile, group: int) -> list[int]:
-    """For each column, a mask of the values from its least to its greatest in this row group."""
+    """Return, for each Parquet column, a bit mask of the values that it may have in this row group.
+
+    The mask has every bit from the column's minimum to its maximum: 2 to 4 gives 0b11100. A column with no statistics
+    gets -1, which has all bits set.
+    """
     metadata = part.metadata.row_group(group)
     statistics = (metadata.column(column).statistics for column in range(metadata.num_columns))
     return [(2 << found.max) - (1 << found.min) if found and found.has_min_max else -1 for found in statistics]
 
 
 def first_rows(part: pq.ParquetFile) -> list[Solution]:
+    """Return the first board of each row group, as listed in the part's footer, or [] if the footer has no list."""
     return [tuple(board) for board in json.loads((part.metadata.metadata or {}).get(FIRST_ROWS.encode(), b"[]"))]

@@ -1,7 +1,8 @@
-"""Read a run's files only for as long as its directory holds that run.
+"""Detect that a run was replaced while a reader had it open.
 
-`--overwrite` gives the parts of a new run the names that the old parts had. But it deletes the old parts and replaces
-the plan before it writes a new part. So a part belongs to the run that was opened if the plan is still the same.
+`--overwrite` gives the parts of a new run the same names as the old parts. But it deletes the old parts and replaces
+the plan before it writes any new part. So if the plan is unchanged after a part has been opened, that part belongs to
+the run that the reader opened.
 """
 
 import hashlib
@@ -15,34 +16,44 @@ from queens_jobs.model.errors import RunError
 from queens_jobs.storage.layout import PLAN
 from queens_jobs.storage.stores import Store
 
-# A plan can have many megabytes, but it begins with its job, from which the rest follows.
+# A plan file can be many megabytes long. Hashing its beginning is enough: the job comes first, and determines the rest.
 _PLAN_HEAD_BYTES = 1 << 16
 
 
 @dataclass(frozen=True)
 class PinnedRun:
-    """Plain data, so that it travels to workers. Dask's name for a frame includes it, and so changes with the run."""
+    """A store, with a fingerprint of the plan that it held when the run was opened.
+
+    This is plain data, so it can be sent to workers. Dask's name for a dataframe depends on it, so a dataframe of a new
+    run is never confused with a dataframe of the old run.
+    """
 
     store: Store
     plan_digest: str | None
 
     @classmethod
     def of(cls, store: Store) -> Self:
+        """Pin the run that is in `store` now. The fingerprint is None if the plan is missing or cannot be read."""
         try:
             return cls(store, _plan_digest(store))
-        except OSError:  # reading the plan will name the cause
+        except OSError:  # the caller reads the plan next, and reports the cause then
             return cls(store, None)
 
     def require_unchanged(self) -> None:
+        """Raise RunError if the plan in the store is no longer the plan that was pinned."""
         if _plan_digest(self.store) != self.plan_digest:
             raise RunError(f"the run in {self.store} has changed since it was opened; open it again")
 
     def arrow(self) -> tuple[fs.FileSystem, str]:
-        """Return a read-only pyarrow file system that checks the run at each file, and the run's path in it."""
+        """Return a read-only pyarrow file system, and the run's path in it.
+
+        Each time the file system opens a file, it raises RunError if the run has been replaced.
+        """
         return fs.PyFileSystem(_CheckingHandler(self)), self.store.arrow()[1]
 
 
 def _plan_digest(store: Store) -> str | None:
+    """Return a fingerprint of the plan file (its size and a hash of its beginning), or None if there is no plan."""
     try:
         with store.open(PLAN) as plan:
             return f"{plan.size()} {hashlib.sha256(plan.read(_PLAN_HEAD_BYTES)).hexdigest()}"
@@ -53,7 +64,10 @@ def _plan_digest(store: Store) -> str | None:
 @fs.FileSystemHandler.register
 @dataclass(frozen=True)
 class _CheckingHandler:
-    """Has the methods of a file system that a pyarrow dataset calls."""
+    """A pyarrow file system handler that checks, after opening each file, that the run has not been replaced.
+
+    It implements only the methods that a pyarrow dataset calls.
+    """
 
     run: PinnedRun
 

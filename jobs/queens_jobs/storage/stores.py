@@ -1,4 +1,8 @@
-"""Where a run lives. A store is plain data, so that it travels to workers; a file in it is whole or absent."""
+"""Define the interface to the place where a run is kept (a store), and implement it for a local directory.
+
+A store is plain data, so it can be sent to workers. A file in a store is either complete or absent: it is first written
+as a local temporary file (a "draft"), and then "published" under its real name in one step.
+"""
 
 import os
 import shutil
@@ -15,65 +19,78 @@ from pyarrow import fs
 
 from queens_core._util.lazy import Library
 
-_fcntl = Library("fcntl")  # Windows has none
+_fcntl = Library("fcntl")  # imported lazily, because Windows has no such module
 TEMPORARY = "_tmp-"
 
 
 class Store(Protocol):
-    """Names are relative to the run directory, with `/` between folders. Failures are OSError."""
+    """The file operations on one run directory.
+
+    File names are relative to the run directory, with `/` as the separator. A failed operation raises OSError.
+    """
 
     @property
     def canonical_path(self) -> str:
-        """The same for every spelling of the directory's path, with `/` between folders."""
+        """Return a string that identifies the directory however its path was spelled, with `/` as the separator."""
 
     def hasty(self) -> "Store":
-        """The same directory, but a store that is busy or down is not waited for."""
+        """Return a store for the same directory that fails promptly, instead of waiting, when it is busy or down."""
 
     def child(self, name: str) -> "Store":
-        """A folder in this one."""
+        """Return a store for the subdirectory `name`."""
 
-    def create(self) -> None: ...
+    def create(self) -> None:
+        """Create the directory and its parents, if they are missing."""
 
-    def is_folder(self) -> bool: ...
+    def is_folder(self) -> bool:
+        """Return whether the directory exists. In an object store, it exists only if it has entries."""
 
     def has(self, name: str) -> bool: ...
 
-    def read(self, name: str) -> bytes | None: ...
+    def read(self, name: str) -> bytes | None:
+        """Return the contents of the file `name`, or None if it does not exist."""
 
     def open(self, name: str) -> pa.NativeFile:
-        """For random access."""
+        """Open the file `name` for reading with random access."""
 
     def fetch(self, name: str, to: Path) -> None:
-        """Make a local file of it: a link where that is possible, so it must not be written to."""
+        """Make the file `name` available at the local path `to`, as a hard link if possible and otherwise as a copy.
+
+        The caller must not write to `to`, because that could change the original.
+        """
 
     def sizes(self, folder: str = "") -> dict[str, int]:
-        """The entries directly in a folder. A missing folder has none."""
+        """Return the name and size in bytes of each entry directly in `folder`, or {} if that directory is missing."""
 
     def draft(self) -> AbstractContextManager[Path]:
-        """A local path to write a file at, which is removed afterwards unless it was published."""
+        """Return a context manager that gives a local path for a temporary file, and deletes any file left there."""
 
-    def publish(self, draft: Path, name: str) -> None: ...
+    def publish(self, draft: Path, name: str) -> None:
+        """Store the complete temporary file `draft` under `name` in one step, replacing any file of that name."""
 
     def move(self, name: str, to: str) -> None: ...
 
-    def delete(self, name: str) -> None: ...
+    def delete(self, name: str) -> None:
+        """Delete the file `name`, if it exists."""
 
-    def free_bytes(self) -> int | None: ...
+    def free_bytes(self) -> int | None:
+        """Return the free space on the store's disk, or None for an object store."""
 
     def arrow(self) -> tuple[fs.FileSystem, str]:
-        """A pyarrow file system, and the run directory's path in it."""
+        """Return a pyarrow file system, and the path of the run directory in it."""
 
 
 def write(store: Store, name: str, text: str) -> None:
+    """Write `text` to the file `name` in the store, so that readers see either the whole file or none of it."""
     with store.draft() as draft:
         draft.write_bytes(text.encode())
         store.publish(draft, name)
 
 
 def _sync(descriptor: int) -> None:
-    """Wait until a file is on the disk. On macOS, fsync alone leaves it in the drive's own cache."""
+    """Wait until the open file is on the disk. On macOS, also flush the drive's cache, which fsync does not do."""
     if sys.platform == "darwin":
-        with suppress(OSError):  # some file systems, such as network shares, have only fsync
+        with suppress(OSError):  # some file systems, such as network shares, support only fsync
             _fcntl.fcntl(descriptor, _fcntl.F_FULLFSYNC)
             return
     os.fsync(descriptor)
@@ -81,6 +98,8 @@ def _sync(descriptor: int) -> None:
 
 @dataclass(frozen=True)
 class LocalStore:
+    """A run directory on a local or shared file system. `Store` documents the methods."""
+
     root: Path
 
     def __str__(self) -> str:
@@ -117,14 +136,14 @@ class LocalStore:
     def fetch(self, name: str, to: Path) -> None:
         try:
             os.link((self.root / name).resolve(), to)
-        except OSError:  # it is on another file system, or one without links
+        except OSError:  # `to` is on another file system, or the file system has no hard links
             shutil.copyfile(self.root / name, to)
 
     def sizes(self, folder: str = "") -> dict[str, int]:
         found = {}
         with suppress(FileNotFoundError), os.scandir(self.root / folder) as entries:
             for entry in entries:
-                with suppress(FileNotFoundError):  # a live run's drafts come and go
+                with suppress(FileNotFoundError):  # a running job may remove a temporary file meanwhile
                     found[entry.name] = entry.stat().st_size
         return found
 
@@ -138,12 +157,13 @@ class LocalStore:
 
     def publish(self, draft: Path, name: str) -> None:
         target = self.root / name
-        # Windows syncs only what is open for writing. A draft may be a link to a read-only part, though.
+        # Windows can sync only a file that is open for writing. But the temporary file may be a hard link to a
+        # read-only part, which can be opened only for reading.
         with draft.open("r+b" if os.access(draft, os.W_OK) else "rb") as file:
             _sync(file.fileno())
         target.parent.mkdir(exist_ok=True)
         os.replace(draft, target)
-        with suppress(OSError):  # not every system can sync a folder
+        with suppress(OSError):  # not every system can sync a directory
             folder = os.open(target.parent, os.O_RDONLY)
             try:
                 _sync(folder)

@@ -1,4 +1,4 @@
-"""The JSON of a run's files, to and from typed records."""
+"""Convert between the JSON in a run's files and typed Python objects, with validation."""
 
 from datetime import datetime
 from typing import Annotated, TypeVar
@@ -8,7 +8,8 @@ from msgspec import Meta
 
 Document = TypeVar("Document")
 
-Count = Annotated[str, Meta(pattern=r"\A-?[0-9]{1,40}\Z")] | int  # written as text, since JSON readers round numbers
+# A count is written as a decimal string, because many JSON readers round large numbers.
+Count = Annotated[str, Meta(pattern=r"\A-?[0-9]{1,40}\Z")] | int
 Natural = Annotated[int, Meta(ge=0)]
 Positive = Annotated[int, Meta(ge=1)]
 Duration = Annotated[float, Meta(ge=0, le=1e10)]  # bounded, so that arithmetic with times cannot overflow
@@ -16,7 +17,10 @@ Time = Annotated[datetime, Meta(tz=True)]
 
 
 def decode(text: bytes | msgspec.Raw, kind: type[Document]) -> Document:
-    """Any fault is a ValueError. Unknown keys are passed over, so a release may add some."""
+    """Parse JSON `text` into an object of type `kind`. Raise ValueError if the text is malformed or does not fit.
+
+    Unknown keys are ignored, so that a later release may add keys.
+    """
     try:
         return msgspec.json.decode(text, type=kind)
     except (msgspec.DecodeError, RecursionError) as error:
@@ -24,4 +28,5 @@ def decode(text: bytes | msgspec.Raw, kind: type[Document]) -> Document:
 
 
 def encode(document: object) -> str:
+    """Return `document` as one line of JSON, ending with a newline."""
     return msgspec.json.encode(document).decode() + "\n"
