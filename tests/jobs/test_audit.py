@@ -1,4 +1,4 @@
-"""A count as someone else would audit it: what made it, its terms, and checks that a forger cannot pass."""
+"""Test how an outsider can audit a count: what produced it, its stored terms, and the checks that catch forgery."""
 
 import json
 import re
@@ -78,7 +78,7 @@ def test_a_resumed_old_run_has_two_makers(client, tmp_path):
 def test_a_forged_term_is_found_and_named(options, task, copy_of, client):
     run = copy_of(8, **options)
     terms = stored_terms(run, task)
-    moved = {0: 8, 2: -8}  # from one term to another of its sum, so that the totals stay right
+    moved = {0: 8, 2: -8}  # move 8 between two terms of the same sum, so that the totals stay right
     forge_terms(run, task, [term._replace(value=term.value + moved.get(at, 0)) for at, term in enumerate(terms)])
     assert verify(run, client, tasks=[0, 2]).faults == []
     name, piece, value = terms[0]
@@ -156,6 +156,7 @@ def test_the_plain_search_gives_every_term_under_each_group_of_symmetries():
 
 
 def expect_every_term(problem, engine):
+    """Assert that the plain search and `engine` agree on every term of a count, and return the sum of the terms."""
     job = make_job("count", problem, engine=engine, tasks=1)
     task = method_of(job).cut(job).task(0)
     terms = all_terms(method_of(job).compute(task, None), None, task)
@@ -178,11 +179,11 @@ def test_a_run_that_backtracks_is_searched_by_another_engine(engine, other, copy
     assert len(verdict.faults) == 1 and f"but a new count finds {term.value}" in verdict.faults[0]
 
 
-def test_the_squares_are_said_to_be_left_out(finished_run, client, caplog):
+def test_the_squares_are_said_to_be_skipped(finished_run, client, caplog):
     caplog.set_level("WARNING")
     run = finished_run(7, stats, **SPLIT)
     verdict = verify(run, client, independent=ALL)
-    assert not verdict.faults and "The squares' terms are left out" in caplog.text
+    assert not verdict.faults and "The squares' terms are skipped" in caplog.text
     drawn = [(piece.term, piece.piece, piece.value) for piece in verdict.independent]
     assert drawn == [row for row in stored_rows(run) if not row[0].startswith("square")]
 
@@ -205,7 +206,7 @@ def test_a_count_with_no_published_value_is_held_to_what_must_be_true(more, faul
     monkeypatch.setattr(oeis, "published", lambda sequence, n: None)
     monkeypatch.setattr(totals, "_RECOUNT_SECONDS", -1)
     monkeypatch.setattr("queens_jobs.sampling.estimate._FOUND_FOR_ESTIMATE", 100_000)
-    with suppress(RunError):  # no manifest is written for sums that make no whole classes
+    with suppress(RunError):  # writing the manifest fails if the sums give no whole number of classes
         forge_terms(run, 1, [first._replace(value=first.value + more), *others])
     verdict = verify(run, client)
     if fault:

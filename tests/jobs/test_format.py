@@ -1,4 +1,4 @@
-"""Runs written by released versions must open whole in every later one. Never regenerate these."""
+"""Test that runs written by earlier releases still open, verify and resume. Never regenerate these frozen runs."""
 
 import hashlib
 import json
@@ -47,7 +47,7 @@ def test_an_old_run_is_read_whole():
 
 
 CLOSED = [(10, 0), (11, 3), (11, 4), (11, 5), (11, 6)]
-KILLED = {  # by SIGKILL, each just after a part that has no record
+KILLED = {  # each run was stopped by SIGKILL after it wrote a part, and before it recorded that part
     "killed-enumeration": lambda run, client: enumerate_solutions(11, run, client, tasks=8),
     "killed-even-count": lambda run, client: count(18, run, client, tasks=12),
     "killed-odd-count": lambda run, client: count(19, run, client, tasks=12),
@@ -57,7 +57,7 @@ KILLED = {  # by SIGKILL, each just after a part that has no record
 
 @pytest.fixture
 def retuned(monkeypatch):
-    """The driver would now cut a new count differently."""
+    """Change the cost model's band height, so that a new plan would number its units differently from an old plan."""
     monkeypatch.setattr(cost_model, "band_height", lambda split: 5)
 
 
@@ -78,7 +78,7 @@ def test_a_killed_old_run_resumes(name, client, tmp_path, retuned):
 
 
 FORMAT_2 = RUNS.with_name("format-2")
-NARROW = [(11, column) for column in range(12) if column not in (3, 5)]  # tightening closes more
+NARROW = [(11, column) for column in range(12) if column not in (3, 5)]  # these blocks rule out further squares
 CLASHING = [(row, column) for row in (5, 6) for column in range(10) if column not in (4, 5)]
 JOBS_2 = {
     "narrow-enumeration": partial(enumerate_solutions, 12, blocks=NARROW, tasks=3),
@@ -87,7 +87,7 @@ JOBS_2 = {
     "clashing-rows": partial(count, 10, blocks=CLASHING, tasks=2),
     "killed-count": partial(count, 18, tasks=20),
 }
-SHARDS_2 = {  # the first of two
+SHARDS_2 = {  # each frozen run is shard 1 of 2
     "classes-shard": partial(enumerate_solutions, 9, tasks=4),
     "count-shard": partial(count, 16, tasks=4, engine="colour-split"),
     "narrow-count-shard": partial(count, 12, blocks=NARROW, tasks=4, engine="colour-split"),
@@ -127,7 +127,7 @@ def test_shards_of_two_formats_are_refused_with_the_way_to_go_on(client, tmp_pat
         merge([FORMAT_2 / "classes-shard", tmp_path / "new"], tmp_path / "all", client)
 
 
-LATER_RUNS = {  # those with rings are from release 1.1.0
+LATER_RUNS = {  # release 1.1.0 wrote the runs that use rings
     "format-2/rings": partial(count, 12, engine="rings", tasks=3),
     "format-2/killed-rings": partial(count, 18, tasks=24),
     "format-3/classes": partial(enumerate_solutions, 8, tasks=2),
@@ -174,7 +174,7 @@ def test_a_new_plan_states_its_numbering(client, tmp_path, retuned):
         verify(tmp_path, client)
 
 
-# Of the order of the units in the first release.
+# For each n, a hash of the order in which the first release numbered the units.
 UNIT_DIGESTS = {
     12: "9ab02afcc55d0f10",
     18: "6cae5a1dd02d856d",

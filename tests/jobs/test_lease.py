@@ -1,4 +1,4 @@
-"""One driver to a folder; and a driver that no longer has its folder."""
+"""Test that only one driver works in a directory, and that a driver stops if it loses its lease or directory."""
 
 import os
 import signal
@@ -69,7 +69,7 @@ with lease.hold_lease(opening.open_store({str(tmp_path)!r})):
 
 
 class Renewing(LocalStore):
-    """Another driver writes its lease anew each time that it has been read."""
+    """A store that changes a file after each read, as if another driver kept renewing its lease."""
 
     def read(self, name):
         text = super().read(name)
@@ -109,7 +109,7 @@ with lease.hold_lease(opening.open_store({str(tmp_path)!r})):
         clock = SimpleNamespace(time=lambda: time.time() + step, monotonic=time.monotonic, sleep=time.sleep)
         monkeypatch.setattr(lease, "time", clock)
         monkeypatch.setattr(lease, "_ATTEMPTS", 1)
-        for born in (lease._born, lambda process: step):  # the time of booting moves with the clock
+        for born in (lease._born, lambda process: step):  # setting the clock can shift the reported boot time too
             monkeypatch.setattr(lease, "_born", born)
             with pytest.raises(InputError, match=f"process {first.pid}"), lease.hold_lease(LocalStore(tmp_path)):
                 pass
@@ -127,7 +127,7 @@ def test_a_driver_whose_lease_is_taken_stops(tmp_path):
 def test_a_renewal_that_brings_back_a_deleted_lease_yields(tmp_path, monkeypatch):
     with pytest.raises(RunError, match="another has taken over"), lease.hold_lease(LocalStore(tmp_path)) as held:
         (tmp_path / "_lock-rival").touch()
-        held.check()  # one that is only trying is no reason to stop
+        held.check()  # a rival's lease is no reason to stop while this lease is renewed in time
         monkeypatch.setattr(lease, "_SILENCE_SECONDS", 0)
         held.check()
 

@@ -1,4 +1,4 @@
-"""pandas, Polars, Dask, DuckDB and pyarrow get right answers from a run, or else an error."""
+"""Test that pandas, Polars, Dask, DuckDB and pyarrow get either the right answer from a run or an error."""
 
 import getpass
 import re
@@ -98,6 +98,7 @@ def killed_after_the_manifest(run, client):
 
 
 def _kill_in(function, run, *flags):
+    """Run `enumerate 12` in a new process, which kills itself with SIGKILL when it calls `function`."""
     source = "import os; from queens_jobs.storage import layout; from queens_jobs.cli.main import main\n"
     source += f"{function} = lambda *_: os.kill(os.getpid(), {int(signal.SIGKILL)})\nmain()"
     python(source, arguments=("enumerate", 12, "--tasks", 40, "--out", run, *flags), code=-signal.SIGKILL)

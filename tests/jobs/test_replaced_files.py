@@ -1,4 +1,4 @@
-"""An opened run notices that it has been replaced, and no command replaces its own input."""
+"""Test that an open run notices when it has been replaced, and that no command overwrites its own input."""
 
 import io
 import os

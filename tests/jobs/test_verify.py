@@ -1,4 +1,4 @@
-"""Each test damages a real run, and expects the guilty file or task to be named."""
+"""Test `verify` by damaging a real run, and expecting the faulty file or task to be named."""
 
 import json
 import shutil
@@ -33,6 +33,7 @@ def faults(client):
 
 
 def forge(run, rows):
+    """Replace the boards in the part of task 1 with `rows`, and make its record and the manifest agree with them."""
     with pa.OSFile(str(run / PART), "wb") as sink:
         write_boards(sink, 9, True, [np.array(rows, np.int8).T])
     counts = Counter(f"orbit_{row[-1]}" for row in rows) + Counter(total=sum(row[-1] for row in rows))

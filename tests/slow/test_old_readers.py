@@ -1,4 +1,7 @@
-"""Readers that many people still have. Each is installed by itself, reads every row, filters and aggregates."""
+"""Test older Parquet readers that many people still use.
+
+Each reader is installed in its own environment, where it reads every row, filters and aggregates.
+"""
 
 import subprocess
 import sys
@@ -20,12 +23,16 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("old_readers")]
 
 
 class Library(NamedTuple):
-    """With expressions in `files`, and in `file` for one of them."""
+    """How to install and use one Parquet reader.
+
+    `columns` and `aggregates` are Python expressions. They can use `files`, a list of paths, and `columns` can use
+    `file`, one of those paths.
+    """
 
     requirements: list[str]
     module: str
-    columns: str  # all of one file's
-    aggregates: str  # of the rows with q5 = 3: their number and the sum of q7; of all rows, the least and greatest q5
+    columns: str  # gives all the columns of one file
+    aggregates: str  # gives the count and the sum of q7 where q5 = 3, then the minimum and maximum of q5 in all rows
 
 
 def polars(release):
@@ -83,6 +90,7 @@ class Reader:
     folder: Path
 
     def evaluate(self, expression, files):
+        """Evaluate a Python `expression` in the reader's own environment, and return its value as a NumPy array."""
         source = (
             f"import sys, numpy, {self.library.module}\nfiles = sys.argv[2:]\nnumpy.save(sys.argv[1], ({expression}))"
         )
@@ -90,7 +98,7 @@ class Reader:
         return np.load(self.folder / "read.npy")
 
     def columns(self, *files):
-        """End to end."""
+        """Return every column of the `files` as one array, with the files joined end to end."""
         found = self.evaluate(f"numpy.hstack([numpy.array({self.library.columns}) for file in files])", files)
         assert found.dtype == np.int16
         return found

@@ -21,7 +21,7 @@ RUN = "s3://bucket/run"
 
 @pytest.fixture
 def s3(monkeypatch):
-    """The server, and a client. The environment points at it."""
+    """Start a local S3 server, point the AWS environment variables at it, and yield it with a pyarrow client."""
     server = import_module("s3_server").S3Server()  # moto is not installed for the default tests
     endpoint = f"http://127.0.0.1:{server.port}"
     env = {
@@ -73,7 +73,7 @@ def test_a_run_is_killed_resumed_verified_and_analysed(s3, tmp_path, undisturbed
         assert queens_json(command, run, *flags) == queens_json(command, local, *flags)
     query = "SELECT count(*) FROM solutions WHERE q11 = 3"
     assert queens_json("sql", run, query) == queens_json("sql", local, query)
-    assert queens_json("status", "s3://bucket")["complete"]  # as a folder of shards
+    assert queens_json("status", "s3://bucket")["complete"]  # the bucket is read as a directory of shards
     source = f"import queens_jobs; run = queens_jobs.open_run({run!r})\n"
     source += "print(run.dataset().count_rows(), run.dataframe().orbit.sum().compute())"
     assert python(source).stdout == "285053 2279184\n"
@@ -127,7 +127,7 @@ def test_ctrl_c_ends_the_wait_for_a_store(s3, gate):
     with held_driver(gate, *JOB, "--out", RUN, "--workers", 1) as process:
         wait_for_journal(system)
         with server.down():
-            time.sleep(6)  # the outage, which outlasts the trust in a lease
+            time.sleep(6)  # an outage long enough that the driver must renew its lease before it goes on
             process.send_signal(signal.SIGINT)
             assert process.wait(30) == 130
 

@@ -1,1 +1,1 @@
-"""Proving a run right, with none of the code that searched."""
+"""Check that a stored run is correct (`queens verify`). The checks share no code with the search."""

@@ -1,4 +1,8 @@
-"""The driver's share of `verify`: the plan, the journal, the manifest and the totals; and repair."""
+"""Run `queens verify` on the driver: check a run's plan, journal, files, manifest and totals, and repair the run.
+
+The contents of the parts are checked on workers, by `one_task.py`. A "piece" is the work that gave one stored term, or
+a whole task in a run that backtracks. A "stray" is a file in data/ that belongs to no task.
+"""
 
 import json
 import random
@@ -31,41 +35,53 @@ from queens_jobs.verification.one_task import Inspection, inspect
 from queens_jobs.verification.totals import check_totals
 
 STRAYS = "_strays"
+# The keys of the manifest that can be computed from its counts, its parts and the plan.
 _DERIVED_KEYS = "n", "total", "unique", "orbits", "complete", "rows", "bytes"
-_RESUME = "Run its command again to resume"
+_RESUME = "Run the original command again to resume"
 
 
 @dataclass(frozen=True)
 class Audit:
-    recompute: int  # how many random tasks to do again
-    tasks: frozenset[int]  # to do again, beside those
-    independent: int  # how many pieces to compute by other code
-    seed: int | None
+    """The options of one call of `verify`."""
+
+    recompute: int  # how many random tasks to compute again
+    tasks: frozenset[int]  # particular tasks to compute again, in addition to the random ones
+    independent: int  # how many random pieces to compute again with independent code
+    seed: int | None  # fixes the random choices
     repair: bool
     progress: bool
 
 
 @dataclass(frozen=True)
 class Fault:
+    """One thing that is wrong with a run, and what `--repair` must remove because of it."""
+
     message: str
-    task: int | None = None  # the task to redo
-    stray: str | None = None  # the file in data/ that belongs to no task
+    task: int | None = None  # the task that must be redone
+    stray: str | None = None  # the name of a file in data/ that belongs to no task
 
 
 @dataclass
 class _Outcome:
+    """The findings of an audit, collected while the checks run."""
+
     faults: list[Fault] = field(default_factory=list)
-    recomputed: list[int] = field(default_factory=list)
-    pieces: list[Piece] = field(default_factory=list)
-    seed: int = 0
-    compared_with: str | None = None
+    recomputed: list[int] = field(default_factory=list)  # the tasks that were computed again
+    pieces: list[Piece] = field(default_factory=list)  # the pieces that independent code computed again
+    seed: int = 0  # chooses those pieces, and seeds the estimate of the total
+    compared_with: str | None = None  # what the total was compared with, in words
 
 
 def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
+    """Check the run in `store`, using `cluster` to read its parts, and return the faults found and their remedy.
+
+    The run is changed only if `asked.repair` is set. The faulty tasks are then dropped, so that resuming the run redoes
+    them. The totals are checked only if the whole job is done and no other fault was found.
+    """
     plan = layout.read_plan(store)
     _require_own_tasks(store, plan, asked.tasks)
     ledger, outcome = Ledger(plan), _Outcome(list(_plan_faults(plan)))
-    if outcome.faults:  # no task has a meaning then, so there is nothing to check or to redo
+    if outcome.faults:  # with a faulty plan the tasks are not defined, so none can be checked or redone
         return _verdict(ledger, outcome, False, "Restore the plan, or begin the run anew")
     with hold_lease(store) if asked.repair else nullcontext() as lease:
         manifest = store.read(MANIFEST)
@@ -83,26 +99,29 @@ def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
         if lease and repairable:
             lease.check()
             _repair(store, outcome.faults, plan)
-    if repairable and asked.repair:
-        remedy = f"They are dropped. {_RESUME}"
+    repaired = repairable and asked.repair
+    if repaired:
+        remedy = f"The faulty files and records were dropped from the run. {_RESUME}"
     elif repairable:
-        remedy = "--repair drops them, so that resuming redoes their tasks"
-    elif plan.shard or ledger.missing():
+        remedy = "--repair drops the faulty files and records, so that resuming redoes their tasks"
+    elif plan.shard or ledger.missing():  # only the totals of a whole job can be checked
         remedy = _RESUME
-    else:  # if the totals are wrong now, no task is known to be at fault
+    else:  # a wrong total cannot be repaired, because it does not show which task is at fault
         ledger.sealed = True
-        problems, outcome.compared_with = check_totals(ledger, outcome.seed)
-        outcome.faults += (Fault(f"{MANIFEST if manifest else JOURNAL}: {problem}") for problem in problems)
-        remedy = f"--recompute {len(plan)} finds the task at fault" if problems else _RESUME
+        reasons, outcome.compared_with = check_totals(ledger, outcome.seed)
+        source = MANIFEST if manifest else JOURNAL
+        outcome.faults += (Fault(f"{source}: {reason}") for reason in reasons)
+        remedy = f"--recompute {len(plan)} finds the task at fault" if reasons else _RESUME
     if manifest is None:
         done = f"{ledger.tasks_done:,} of {len(plan.own_tasks):,} tasks are done"
         outcome.faults.append(Fault(f"{MANIFEST}: is missing, so the run is unfinished; {done}"))
     elif not repairable and layout.is_marked_unfinished(store):
         outcome.faults.append(Fault(f"{DATA}/{layout.UNFINISHED}: is still there, so the run is unfinished"))
-    return _verdict(ledger, outcome, asked.repair and repairable, remedy)
+    return _verdict(ledger, outcome, repaired, remedy)
 
 
 def _require_own_tasks(store: Store, plan: Plan, tasks: Iterable[int]) -> None:
+    """Raise InputError if any of the `tasks` is not in the plan, or belongs to another shard."""
     for task in sorted(tasks):
         if task >= len(plan):
             raise InputError(f"the plan in {store} has the tasks 0 to {len(plan) - 1}, so no task {task}")
@@ -111,6 +130,7 @@ def _require_own_tasks(store: Store, plan: Plan, tasks: Iterable[int]) -> None:
 
 
 def _verdict(ledger: Ledger, outcome: _Outcome, repaired: bool, remedy: str) -> Verdict:
+    """Build the result of `verify`, after marking the ledger as finished only if no fault was found."""
     ledger.sealed = not outcome.faults
     return Verdict(
         **summary_fields(summarise(ledger)),
@@ -126,19 +146,27 @@ def _verdict(ledger: Ledger, outcome: _Outcome, repaired: bool, remedy: str) -> 
 
 
 def _plan_faults(plan: Plan) -> Iterator[Fault]:
-    """Starts that rise from the root cover the tree exactly once."""
+    """Yield a fault for each place where the plan's tasks fail to cover the whole job exactly once.
+
+    They do cover it if the first task starts at the empty prefix, and each later start is a valid bound that is greater
+    than the start before it.
+    """
     method = method_of(plan.job)
     if plan.starts[0] != ():
         yield Fault(f"{PLAN}: no task covers what lies before {plan.task(0)}")
     for index, (start, stop) in enumerate(pairwise(plan.starts)):
         if start >= stop:
-            yield Fault(f"{PLAN}: {plan.task(index)} does not run forwards, so tasks overlap")
+            yield Fault(f"{PLAN}: {plan.task(index)} does not stop after it starts, so tasks overlap")
         elif not method.is_bound(plan, stop):
-            yield Fault(f"{PLAN}: {plan.task(index)} stops outside the tree")
+            yield Fault(f"{PLAN}: {plan.task(index)} stops at a bound that is outside the job")
 
 
 def _journal_faults(store: Store, ledger: Ledger) -> Iterator[Fault]:
-    """Also fills the ledger."""
+    """Add the journal's valid records to `ledger`, and yield a fault for each bad line.
+
+    A line is bad if it is not a record of this run, or if its range differs from the plan's. A record that a later
+    record replaces is ignored.
+    """
     for file, record, state in journal.lines(store, ledger.plan):
         if record is None:
             yield Fault(f"{file}: has a line that is no record of this run")
@@ -149,57 +177,86 @@ def _journal_faults(store: Store, ledger: Ledger) -> Iterator[Fault]:
 
 
 def _file_faults(store: Store, ledger: Ledger, finished: bool) -> Iterator[Fault]:
+    """Compare the files in data/ with the ledger, and yield a fault for each missing, wrongly sized or extra file.
+
+    If the run has a manifest (`finished`), also yield a fault for each task that has no record.
+    """
     plan, sizes = ledger.plan, layout.entries(store, DATA)
     for index in plan.own_tasks:
         size, part = sizes.get(part_name(index)), ledger.parts.get(index)
         if finished and not ledger.done[index]:
             yield Fault(f"{plan.task(index)}: has no record in the journal", index)
         elif part and size != part.bytes:
-            problem = "is missing" if size is None else f"has {size:,} bytes, not the recorded {part.bytes:,}"
-            yield Fault(f"{part_path(index)}: {problem}", index)
+            reason = "is missing" if size is None else f"has {size:,} bytes, not the recorded {part.bytes:,}"
+            yield Fault(f"{part_path(index)}: {reason}", index)
     for name in sorted(sizes.keys() - {layout.UNFINISHED}):
-        # A part without a record is one whose driver died just then; its task will replace it.
-        task = part_task(name)
-        if task is None or not plan.owns(task) or (ledger.done[task] and task not in ledger.parts):
+        if _is_stray(ledger, name):
             yield Fault(f"{DATA}/{name}: is extra; no task wrote it", stray=name)
 
 
+def _is_stray(ledger: Ledger, name: str) -> bool:
+    """Return whether the file `name` in data/ is one that no task of this run should have written.
+
+    A part whose task has no record is not a stray. The driver died before it recorded that task, and redoing the task
+    will replace the part.
+    """
+    task = part_task(name)
+    if task is None or not ledger.plan.owns(task):
+        return True
+    is_recorded, record_has_part = bool(ledger.done[task]), task in ledger.parts
+    return is_recorded and not record_has_part
+
+
 def _sound_tasks(ledger: Ledger, outcome: _Outcome) -> list[int]:
-    """Those that are done, and in which no fault has been found so far."""
+    """Return the tasks that are done, and in which no fault has been found so far."""
     faulty = {fault.task for fault in outcome.faults}
     return [task for task in ledger.plan.own_tasks if ledger.done[task] and task not in faulty]
 
 
-def _task_fault(ledger: Ledger, task: int, problem: str) -> Fault:
-    return Fault(f"{part_path(task) if task in ledger.parts else ledger.plan.task(task)}: {problem}", task)
+def _task_fault(ledger: Ledger, task: int, reason: str) -> Fault:
+    """Return a fault of `task`, whose message names the task's part, or the task itself if it wrote no part."""
+    subject = part_path(task) if task in ledger.parts else ledger.plan.task(task)
+    return Fault(f"{subject}: {reason}", task)
 
 
 def _check_parts(store: Store, ledger: Ledger, executor: Executor, asked: Audit, outcome: _Outcome) -> None:
+    """Check, on the workers, the part of each finished task that has no fault yet, and add the results to `outcome`.
+
+    Of these tasks, those in `asked.tasks` and `asked.recompute` random others are also computed again.
+    """
     plan, sound = ledger.plan, set(_sound_tasks(ledger, outcome))
     others = sorted(sound - asked.tasks)
-    again = (sound & asked.tasks).union(random.Random(asked.seed).sample(others, min(asked.recompute, len(others))))
+    drawn = random.Random(asked.seed).sample(others, min(asked.recompute, len(others)))
+    to_recompute = (sound & asked.tasks).union(drawn)
 
     records = (record for record in journal.records(store, plan) if record.task in sound)
-    inspections = (Inspection(plan.task(record.task), record, record.task in again) for record in records)
-    faulty = [found for found in executor.results(partial(inspect, store), inspections, len(sound)) if found.problem]
-    outcome.faults += (_task_fault(ledger, task, str(problem)) for task, problem in sorted(faulty))
-    outcome.recomputed = sorted(again)
+    inspections = (Inspection(plan.task(record.task), record, record.task in to_recompute) for record in records)
+    findings = executor.results(partial(inspect, store), inspections, len(sound))
+    faulty = [finding for finding in findings if finding.fault]
+    outcome.faults += (_task_fault(ledger, task, str(reason)) for task, reason in sorted(faulty))
+    outcome.recomputed = sorted(to_recompute)
 
 
 def _check_pieces(store: Store, ledger: Ledger, executor: Executor, k: int, outcome: _Outcome) -> None:
-    for piece, problem in independent.recount(store, ledger, _sound_tasks(ledger, outcome), k, outcome.seed, executor):
+    """Recompute `k` random pieces with independent code, and add the pieces and any faults to `outcome`."""
+    sound = _sound_tasks(ledger, outcome)
+    for piece, reason in independent.recount(store, ledger, sound, k, outcome.seed, executor):
         outcome.pieces.append(piece)
-        if problem:
-            outcome.faults.append(_task_fault(ledger, piece.task, problem))
+        if reason:
+            outcome.faults.append(_task_fault(ledger, piece.task, reason))
 
 
 def _manifest_faults(ledger: Ledger, text: bytes) -> Iterator[Fault]:
+    """Yield a fault for each way in which the manifest's `text` disagrees with `ledger`, built from the journal.
+
+    A manifest that cannot be read, or whose totals do not follow from its own counts, is a fault too.
+    """
     stated = from_manifest(ledger.plan, text)
     if stated is None:
-        yield Fault(f"{MANIFEST}: cannot be read, or is that of another shard")
+        yield Fault(f"{MANIFEST}: cannot be read, or belongs to another shard")
         return
     if ledger.tasks_done < len(ledger.plan.own_tasks):
-        return  # the missing records are reported, and explain any difference
+        return  # the missing records are reported already, and would explain any difference
     for task in sorted(stated.parts.keys() | ledger.parts.keys()):
         if stated.parts.get(task) != ledger.parts.get(task):
             yield Fault(f"{MANIFEST}: disagrees with the journal about {part_path(task)}")
@@ -208,17 +265,24 @@ def _manifest_faults(ledger: Ledger, text: bytes) -> Iterator[Fault]:
     except RunError as error:
         yield Fault(f"{MANIFEST}: {error}")
         return
-    wrong = [key for key in _DERIVED_KEYS if stated_fields.get(key) != derived[key]]
-    if stated.efforts and not _same_efforts(stated, ledger):
-        wrong.append("made_by")
+    wrong_keys = [key for key in _DERIVED_KEYS if stated_fields.get(key) != derived[key]]
+    has_made_by = bool(stated.efforts)  # manifests of release 1.0.0 have neither made_by nor core_hours
+    if has_made_by and not _same_efforts(stated, ledger):
+        wrong_keys.append("made_by")
     hours = stated_fields.get("core_hours", ledger.effort.core_hours)
-    if not (isinstance(hours, float | int) and isclose(hours, ledger.effort.core_hours)):
-        wrong.append("core_hours")
-    if wrong or +stated.counts != +ledger.counts:
-        yield Fault(f"{MANIFEST}: disagrees with the journal about {', '.join(wrong) or 'the counts'}")
+    hours_agree = isinstance(hours, float | int) and isclose(hours, ledger.effort.core_hours)
+    if not hours_agree:
+        wrong_keys.append("core_hours")
+    counts_agree = +stated.counts == +ledger.counts  # unary plus keeps only a Counter's positive entries
+    if wrong_keys or not counts_agree:
+        yield Fault(f"{MANIFEST}: disagrees with the journal about {', '.join(wrong_keys) or 'the counts'}")
 
 
 def _same_efforts(stated: Ledger, recorded: Ledger) -> bool:
+    """Return whether two ledgers agree on the number of tasks and the seconds spent for each origin.
+
+    An origin is a combination of release, source fingerprint, CPU, engine and tier.
+    """
     if stated.efforts.keys() != recorded.efforts.keys():
         return False
     pairs = ((effort, recorded.efforts[origin]) for origin, effort in stated.efforts.items())
@@ -226,12 +290,16 @@ def _same_efforts(stated: Ledger, recorded: Ledger) -> bool:
 
 
 def _repair(store: Store, faults: list[Fault], plan: Plan) -> None:
-    """Leave a run that resuming makes right."""
+    """Remove what the `faults` name, so that resuming the run makes it correct.
+
+    The run is marked unfinished. The manifest, the journal's bad lines, and the records and parts of the faulty tasks
+    are deleted. Stray files are moved to `_strays/`.
+    """
     dropped = {fault.task for fault in faults if fault.task is not None}
     layout.mark_unfinished(store)
     store.delete(MANIFEST)
     journal.forget(store, plan, dropped)
     for task in dropped:
         store.delete(part_path(task))
-    for name in filter(None, (fault.stray for fault in faults)):  # not ours to delete
+    for name in filter(None, (fault.stray for fault in faults)):  # a stray may be the user's own file, so keep it
         store.move(f"{DATA}/{name}", f"{STRAYS}/{time.time_ns()}-{name}")

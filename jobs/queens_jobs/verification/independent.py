@@ -1,4 +1,8 @@
-"""`verify --independent`: draw pieces of a run, and compute them again by other code than made them."""
+"""Implement `verify --independent`: choose random pieces of a run, and compute them again with different code.
+
+In a colour split or rings, a "piece" is the work that gave one stored term, and the plain search in `unreduced.py`
+computes it again. In a run that backtracks, a piece is a whole task, and another engine searches it again.
+"""
 
 import hashlib
 import logging
@@ -28,44 +32,60 @@ _log = logging.getLogger("queens")
 
 
 class Recount(NamedTuple):
+    """A piece that was computed again, with its stored value, and what is wrong with it (None if nothing is)."""
+
     piece: Piece
-    problem: str | None
+    fault: str | None
 
 
 @dataclass(frozen=True)
 class _StoredTerm:
+    """The location of one term in a run."""
+
     task: Task
-    position: int  # among the rows of its part
+    position: int  # the index of the term's row in the task's part
 
     def __str__(self) -> str:
         return f"recounting row {self.position} of {self.task}"
 
 
 def seed_of_result(ledger: Ledger) -> int:
-    """It rests on every term, so nobody chooses the pieces."""
+    """Return a random seed derived from the run's counts and the hashes of all its parts.
+
+    Changing any stored term changes the seed, so whoever made the run cannot choose which pieces are checked.
+    """
     parts_hashes = [ledger.parts[task].sha256 for task in sorted(ledger.parts)]
     digest = hashlib.sha256(repr((sorted((+ledger.counts).items()), parts_hashes)).encode())
     return int(digest.hexdigest()[:12], 16)
 
 
 def memory_bytes(job: Job) -> int:
-    """Two whole tables."""
+    """Return the memory that the plain search needs for one piece: two full tables of int64, one for each colour.
+
+    Return 0 for a job that backtracks, which uses no tables.
+    """
     width = (job.problem.n + 1) // 2
     return 0 if job.method == BACKTRACK else 2 * 8 * comb(width, width // 2) ** 2
 
 
 def recount(store: Store, ledger: Ledger, tasks: Sequence[int], k: int, seed: int, executor: Executor) -> list[Recount]:
-    """Of k pieces of these tasks, or all if there are fewer. Their parts must hold just the pieces of the plan."""
+    """Choose `k` random pieces of the given `tasks`, compute them again on `executor`, and return the comparisons.
+
+    If there are fewer than `k` pieces, all are computed. The terms of `stats` for single squares are never chosen. The
+    caller must already have checked that each task's part holds exactly the pieces that the plan gives it.
+    """
     plan, draw = ledger.plan, random.Random(seed)
     if plan.job.method == BACKTRACK:
         _log.info("This run backtracks, so a piece is a whole task, which another engine searches again.")
         drawn = set(draw.sample(tasks, min(k, len(tasks))))
-        records = sorted(filter(lambda one: one.task in drawn, journal.records(store, plan)), key=lambda one: one.task)
-        inspections = [Inspection(plan.task(one.task), one, recompute=True) for one in records]
+        records = [record for record in journal.records(store, plan) if record.task in drawn]
+        records.sort(key=lambda record: record.task)
+        inspections = [Inspection(plan.task(record.task), record, recompute=True) for record in records]
         return executor.map(partial(_search_again, store), inspections)
     if squares := square_terms(plan.job):
-        _log.warning("The squares' terms are left out: each is a sum over a whole task, too much for the plain search.")
+        _log.warning("The squares' terms are skipped: each sums a whole task, which is too much for the plain search.")
     tasks = [task for task in tasks if task in ledger.parts]
+    # Number the terms of all parts in one sequence, so that each is equally likely. A part's square terms come last.
     rows_before = list(accumulate((ledger.parts[task].rows - squares for task in tasks), initial=0))
     terms = []
     for row in sorted(draw.sample(range(rows_before[-1]), min(k, rows_before[-1]))):
@@ -75,28 +95,37 @@ def recount(store: Store, ledger: Ledger, tasks: Sequence[int], k: int, seed: in
 
 
 def other_engines(record: TaskRecord) -> list[str]:
-    """Where the task's own is unknown, at least one of two is another."""
+    """Return the engines with which to search a task again, so that at least one differs from the task's own engine.
+
+    The list has one engine, or two if the record does not say which engine did the task.
+    """
     if record.origin.engine is None:
         return [FASTEST, PLAIN]
     return [PLAIN if record.origin.engine == FASTEST else FASTEST]
 
 
 def _search_again(store: Store, inspection: Inspection) -> Recount:
+    """Search a whole backtracking task again with a different engine, and compare the result with its part."""
     task, total = inspection.task.index, inspection.record.counts.get("total", 0)
-    problems = (inspect(store, replace(inspection, engine=name)).problem for name in other_engines(inspection.record))
-    return Recount(Piece(task, "total", task, total), next(filter(None, problems), None))
+    faults = (inspect(store, replace(inspection, engine=name)).fault for name in other_engines(inspection.record))
+    return Recount(Piece(task, "total", task, total), next(filter(None, faults), None))
 
 
 def _count_again(store: Store, stored: _StoredTerm) -> Recount:
+    """Read one stored term, compute it again by the plain search, and compare the two values."""
     with parts.open_part(store, stored.task.index) as part:
         (term,) = parts.terms_in(part.read(use_threads=False).slice(stored.position, 1))
-    found, problem = plain_value(stored.task.job, term), None
+    found, fault = plain_value(stored.task.job, term), None
     if found != term.value:
-        problem = f"its term {term.name} of piece {term.piece} is {term.value:,}, but the plain search finds {found:,}"
-    return Recount(Piece(stored.task.index, *term), problem)
+        fault = f"its term {term.name} of piece {term.piece} is {term.value:,}, but the plain search finds {found:,}"
+    return Recount(Piece(stored.task.index, *term), fault)
 
 
 def plain_value(job: Job, term: Term) -> int:
+    """Compute, by the plain search in `unreduced.py`, the value that `term` should have in a colour split or rings.
+
+    Only the term's name and piece are used. Its stored value is ignored.
+    """
     if term.name != "total":
         return unreduced.turn_term(job.problem.n, term.piece, quarter=term.name == "quarter_turn")
     if job.method == RINGS:

@@ -1,4 +1,4 @@
-"""The worker's share of `verify`: one task's part against its record, and perhaps against a new search."""
+"""Check one task for `verify`, on a worker: compare its part with its record, and optionally with a new search."""
 
 import hashlib
 from collections import Counter
@@ -29,32 +29,41 @@ from queens_jobs.verification.rows import RowChecker
 
 @dataclass(frozen=True)
 class Inspection:
+    """A request to check one task."""
+
     task: Task
     record: TaskRecord
-    recompute: bool
-    engine: str | None = None
+    recompute: bool  # whether to compute the task again, and compare the result with its part
+    engine: str | None = None  # the engine for that computation; None for the default
 
     def __str__(self) -> str:
         return f"checking {self.task}"
 
 
 class Finding(NamedTuple):
+    """The result of checking one task."""
+
     task: int
-    problem: str | None  # its first fault
+    fault: str | None  # the first fault found, or None if the task is correct
 
 
 class _Faulty(Exception):
-    pass
+    """Ends the check of a task at its first fault. The message says what is wrong."""
 
 
 def inspect(store: Store, inspection: Inspection) -> Finding:
+    """Check one task's part against its record, and return the first fault found, if any.
+
+    The checks cover the part's hash, its columns, every row and the counts. If `inspection.recompute` is set, the task
+    is also computed again and compared with the part.
+    """
     task, part = inspection.task, inspection.record.part
     try:
         if part:
             with pa.input_stream(store.open(part_path(task.index)), buffer_size=READ_BYTES) as file:
                 if hashlib.file_digest(file, "sha256").hexdigest() != part.sha256:
                     raise _Faulty("does not match its recorded hash")
-        anew = method_of(task.job).compute(task, inspection.engine)  # lazy: nothing is searched unless it is read
+        anew = method_of(task.job).compute(task, inspection.engine)  # lazy: it searches only when it is read
         if isinstance(anew, Boards):
             _inspect_boards(store, inspection, anew)
         else:
@@ -65,14 +74,16 @@ def inspect(store: Store, inspection: Inspection) -> Finding:
 
 
 @contextmanager
-def _reading(problem: str = "cannot be read as Parquet") -> Iterator[None]:
+def _reading(reason: str = "cannot be read as Parquet") -> Iterator[None]:
+    """Turn an I/O or Arrow error in the `with` block into `_Faulty`, with a message that begins with `reason`."""
     try:
         yield
     except (OSError, pa.ArrowException) as error:
-        raise _Faulty(f"{problem}: {cause(error)}") from None
+        raise _Faulty(f"{reason}: {cause(error)}") from None
 
 
-def _read(store: Store, task: Task, schema: pa.Schema) -> pq.ParquetFile:
+def _open_checked(store: Store, task: Task, schema: pa.Schema) -> pq.ParquetFile:
+    """Open the task's part. Raise `_Faulty` if the part cannot be read as Parquet, or lacks the expected `schema`."""
     with _reading():
         part = parts.open_part(store, task.index)
     if not part.schema_arrow.equals(schema):
@@ -81,6 +92,7 @@ def _read(store: Store, task: Task, schema: pa.Schema) -> pq.ParquetFile:
 
 
 def _match_record(record: TaskRecord, rows: int, counts: dict[str, int]) -> None:
+    """Raise `_Faulty` unless the number of `rows` and the nonzero `counts` found in a part match the task's record."""
     found, recorded = ({name: count for name, count in sums.items() if count} for sums in (counts, record.counts))
     recorded_rows = record.part.rows if record.part else 0
     if (rows, found) != (recorded_rows, recorded):
@@ -88,22 +100,28 @@ def _match_record(record: TaskRecord, rows: int, counts: dict[str, int]) -> None
 
 
 def _inspect_boards(store: Store, inspection: Inspection, anew: Boards) -> None:
+    """Check a part that holds boards, and raise `_Faulty` at the first fault.
+
+    `anew` is a lazy new search of the task. It is run and compared with the part only if `inspection.recompute` is set.
+    """
     task, counts = inspection.task, Counter[str]()
     hashed_columns = task.job.problem.n if inspection.recompute else 0
-    stored = _digest(_checked_groups(store, task, counts) if inspection.record.part else (), hashed_columns)
+    groups = _checked_groups(store, task, counts) if inspection.record.part else ()
+    stored = _digest(groups, hashed_columns)
     _match_record(inspection.record, stored.rows, counts)
     if inspection.recompute and (again := _digest(anew.arrays, hashed_columns)) != stored:
         raise _Faulty(f"holds {stored.rows:,} rows that differ from the {again.rows:,} that a new search finds")
 
 
 class _Digest(NamedTuple):
-    """It does not depend on how the rows are grouped."""
+    """The number of boards in a sequence, and a hash of each column. Neither depends on how the boards are batched."""
 
     rows: int
     column_hashes: list[bytes]
 
 
 def _digest(found: Iterable[BoardArray], columns: int) -> _Digest:
+    """Read all the arrays in `found`, count their boards, and hash each of the first `columns` Parquet columns."""
     rows, digests = 0, [hashlib.sha256() for _ in range(columns)]
     for array in until_cancelled(found):
         rows += array.shape[1]
@@ -113,37 +131,49 @@ def _digest(found: Iterable[BoardArray], columns: int) -> _Digest:
 
 
 def _checked_groups(store: Store, task: Task, counts: Counter[str]) -> Iterator[BoardArray]:
-    """Rows rise within a part and stay inside its range, and the ranges rise: so rows rise across parts too."""
+    """Yield each row group of the task's part after checking it, and add its solutions and classes to `counts`.
+
+    Raise `_Faulty` at the first bad row, or at the end if the footer lists the wrong first boards. Rows must increase
+    within the part and stay inside the task's range. The ranges increase from task to task, so these checks also prove
+    that rows increase across parts.
+    """
     n, unique = task.job.problem.n, task.job.unique
-    part, checker = _read(store, task, parts.board_schema(n, unique, task.format)), RowChecker(task.job.problem)
-    first_rows, before = [], 0
+    part = _open_checked(store, task, parts.board_schema(n, unique, task.format))
+    checker = RowChecker(task.job.problem)
+    first_rows, rows_before = [], 0
     for group in range(part.num_row_groups):
         with _reading(f"row group {group} cannot be read"):
             array = parts.read_group(part, group)
         if array.shape[1] == 0:
             continue
         fault = checker.first_fault(array)
-        for index in (0, array.shape[1] - 1):
+        for index in (0, array.shape[1] - 1):  # rows must be sorted, so the first and the last bound the others
             board = tuple(array[:n, index].tolist())
-            if board < task.start or (task.stop is not None and board >= task.stop):
+            is_past_stop = task.stop is not None and board >= task.stop
+            if board < task.start or is_past_stop:
                 fault = fault or (index, "lies outside its task's range")
         if fault:
-            raise _Faulty(f"row {before + fault[0]:,}, {array[:n, fault[0]].tolist()}, {fault[1]}")
+            index, reason = fault
+            raise _Faulty(f"row {rows_before + index:,}, {array[:n, index].tolist()}, {reason}")
         sizes = np.bincount(array[n]).tolist() if unique else []
         counts.update({f"orbit_{size}": classes for size, classes in enumerate(sizes)})
         counts["total"] += int(array[n].sum()) if unique else array.shape[1]
         first_rows.append(tuple(array[:n, 0].tolist()))
-        before += array.shape[1]
+        rows_before += array.shape[1]
         yield array
     if first_rows != parts.first_rows(part):
         raise _Faulty("has a footer that misstates where its row groups begin")
 
 
 def _inspect_sums(store: Store, inspection: Inspection, anew: Sums) -> None:
+    """Check a part that holds terms against the task's record and the plan, and raise `_Faulty` at the first fault.
+
+    `anew` is a lazy new count of the task. It is run and compared with the part only if `inspection.recompute` is set.
+    """
     task, terms = inspection.task, []
     if inspection.record.part:
         with _reading():
-            terms = parts.terms_in(_read(store, task, parts.SUMS).read(use_threads=False))
+            terms = parts.terms_in(_open_checked(store, task, parts.SUMS).read(use_threads=False))
     _match_record(inspection.record, len(terms), add_up(terms))
     pieces = [(term.name, term.piece) for term in terms]
     if len(set(pieces)) < len(pieces):
@@ -159,9 +189,13 @@ def _inspect_sums(store: Store, inspection: Inspection, anew: Sums) -> None:
 
 
 def _match_pieces(stored: list[tuple[str, int]], expected: list[tuple[str, int]], source: str) -> None:
+    """Raise `_Faulty` unless the `stored` (term name, piece) pairs equal the `expected` pairs, in the same order.
+
+    `source` tells the message where the expected pairs come from, such as "the plan".
+    """
     if lacking := set(expected) - set(stored):
         raise _Faulty("lacks the term {} of piece {}, which is in {}".format(*min(lacking), source))
     if extra := set(stored) - set(expected):
         raise _Faulty("has a term {} of piece {}, which is not in {}".format(*min(extra), source))
     if stored != expected:
-        raise _Faulty(f"has its terms in another order than {source}")
+        raise _Faulty(f"has its terms in a different order from {source}")

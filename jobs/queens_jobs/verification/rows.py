@@ -1,4 +1,8 @@
-"""Check stored rows against the definitions. Of the search kernels this uses only the means of compiling."""
+"""Check stored boards directly against the definitions of a solution and of a symmetry class.
+
+This module shares only the compiling decorators with the search kernels, so a bug in the search cannot hide itself. The
+"orbit" of a board is the size of its symmetry class.
+"""
 
 import numpy as np
 
@@ -20,7 +24,10 @@ _OFF_BOARD, _ATTACKED, _FORBIDDEN, _NOT_LEAST, _WRONG_ORBIT, _OUT_OF_ORDER = ran
 
 
 class RowChecker:
-    """Checks the row groups of one part, in order."""
+    """Checks the row groups of one part, which must be passed in order.
+
+    The checker remembers the last board that it accepted, so it also checks the order from one row group to the next.
+    """
 
     def __init__(self, problem: Problem) -> None:
         self._forbidden = np.zeros((problem.n, problem.n), np.int8)
@@ -29,26 +36,37 @@ class RowChecker:
         for square in problem.blocks:
             self._forbidden[square] = 1
         self._previous = np.full(problem.n, -1, np.int8)
-        self._turns = np.zeros((2, problem.n), np.int8)
+        self._scratch = np.zeros((2, problem.n), np.int8)
 
     def first_fault(self, array: BoardArray) -> tuple[int, str] | None:
-        index, fault = _first_fault(array, self._forbidden, self._previous, self._turns)
+        """Return the index of the first faulty board in `array` and what is wrong with it, or None if all are correct.
+
+        Each board must be a solution of the problem, and sort after the board before it. If `array` includes orbits,
+        each board must also be the least of its symmetry class and have the right orbit.
+        """
+        index, fault = _first_fault(array, self._forbidden, self._previous, self._scratch)
         return None if fault == _SOUND else (index, _FAULTS[fault])
 
 
 def require_sound_sample(problem: Problem, drawn: BoardArray) -> None:
-    """The boards must be different solutions of the puzzle; and with a field of orbits, the least of their classes."""
+    """Raise RunError unless the `drawn` boards, in any order, are distinct solutions of `problem`.
+
+    If the array includes orbits, each board must also be the least of its symmetry class and have the right orbit.
+    """
     in_order = np.ascontiguousarray(drawn[:, np.lexsort(drawn[::-1])])
     if found := RowChecker(problem).first_fault(in_order):
         index, fault = found
         if fault == _FAULTS[_OUT_OF_ORDER]:
             fault = "was drawn twice"
-        raise RunError(f"the sample is at fault, and is withheld: {in_order[: problem.n, index].tolist()} {fault}")
+        raise RunError(f"the sample failed its check and is withheld: {in_order[: problem.n, index].tolist()} {fault}")
 
 
 @helper
 def _compare(board: BoardArray, other: BoardArray, backwards: bool, mirrored: bool) -> int:
-    """Positive if `other`, read backwards and mirrored as asked, sorts after `board`."""
+    """Compare `other` with `board` lexicographically: positive if `other` sorts later, 0 if equal, else negative.
+
+    `other` is first reflected top to bottom if `backwards` is set, and left to right if `mirrored` is set.
+    """
     last = len(board) - 1
     for row in range(last + 1):
         column = other[np.uint64(last - row if backwards else row)]
@@ -59,9 +77,16 @@ def _compare(board: BoardArray, other: BoardArray, backwards: bool, mirrored: bo
 
 
 @kernel("the verifier")
-def _first_fault(array: BoardArray, forbidden: BoardArray, previous: BoardArray, turns: BoardArray) -> tuple[int, int]:
+def _first_fault(
+    array: BoardArray, forbidden: BoardArray, previous: BoardArray, scratch: BoardArray
+) -> tuple[int, int]:
+    """Return the index of the first faulty board in `array` and its fault's index in `_FAULTS`, or (0, `_SOUND`).
+
+    `forbidden[row, column]` is nonzero where the problem allows no queen. `previous` holds the board before the first
+    one, and is updated to each board that passes. `scratch` is working space for two boards.
+    """
     n = len(previous)
-    board, transpose = turns[0], turns[1]
+    board, transpose = scratch[0], scratch[1]
     for index in range(array.shape[1]):
         columns = rising = falling = repeats = barred = 0
         for row in range(n):
@@ -77,8 +102,9 @@ def _first_fault(array: BoardArray, forbidden: BoardArray, previous: BoardArray,
             return index, _ATTACKED if repeats else _FORBIDDEN
         if len(array) > n:
             symmetries = 1
+            # The three bits of `image` select the seven other rotations and reflections of the board.
             for image in range(1, 8):
-                order = _compare(board, turns[image >> 2], image & 1, image & 2)
+                order = _compare(board, scratch[image >> 2], image & 1, image & 2)
                 if order < 0:
                     return index, _NOT_LEAST
                 if order == 0:

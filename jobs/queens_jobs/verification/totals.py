@@ -1,4 +1,4 @@
-"""What must be true of the totals of a run whose tasks are all done."""
+"""Check the totals of a run whose tasks are all done, against published counts, a new count or an estimate."""
 
 from typing import NamedTuple
 
@@ -13,20 +13,29 @@ from queens_jobs.sampling.estimate import estimate_count
 from queens_jobs.sampling.trials import ClusterChoice
 
 _MOST_STANDARD_ERRORS = 5
-_ROUGHEST = 0.1  # a relative standard error. Past this it rests on so few finds that it cannot be trusted itself.
+# The largest relative standard error of a usable estimate. A rougher estimate rests on so few solutions that even its
+# standard error cannot be trusted.
+_ROUGHEST = 0.1
 _RECOUNT_SECONDS = 0.5
 
 
 class TotalCheck(NamedTuple):
-    problems: list[str]
-    compared_with: str | None = None  # in words
+    """The faults found in a run's totals, and what the total was compared with."""
+
+    faults: list[str]
+    compared_with: str | None = None  # in words, such as "a new count"
 
 
 def check_totals(ledger: Ledger, seed: int) -> TotalCheck:
-    """The ledger is complete."""
+    """Check the totals in the ledger of a finished job, and return the faults found.
+
+    The counts are compared with the published ones if there are any. Otherwise the total is compared with a new count,
+    or with a random estimate that uses `seed`. For `stats`, the squares of each row and each column must also add up to
+    the total.
+    """
     try:
         summary = summarise(ledger)
-    except RunError as error:  # Burnside's sum does not divide
+    except RunError as error:  # the counts give no whole number of symmetry classes by Burnside's lemma
         return TotalCheck([str(error)])
     if (differences := oeis_differences(summary)) is None:
         check = _against_estimate(Problem(summary.n, summary.queens, summary.blocks), summary.total, seed)
@@ -34,18 +43,22 @@ def check_totals(ledger: Ledger, seed: int) -> TotalCheck:
         published = f"the published count ({publisher(summary.n)})"
         check = TotalCheck([f"disagrees with {published}: {difference}" for difference in differences], published)
     if isinstance(summary, Stats):
-        lines = [*summary.squares, *zip(*summary.squares, strict=True)]
-        if any(sum(line) != summary.total for line in lines):
-            check.problems.append("the squares of some row or column do not add up to the total")
+        rows_and_columns = [*summary.squares, *zip(*summary.squares, strict=True)]
+        if any(sum(counts) != summary.total for counts in rows_and_columns):
+            check.faults.append("the squares of some row or column do not add up to the total")
     return check
 
 
 def _against_estimate(problem: Problem, total: int, seed: int) -> TotalCheck:
-    """A board that is counted sooner than estimated is counted."""
+    """Compare `total` with an exact new count if that takes at most `_RECOUNT_SECONDS`, and else with an estimate.
+
+    The work is done in this process. If no precise enough estimate can be made, no fault is reported, and
+    `compared_with` gives the reason.
+    """
     here = ClusterChoice(lambda seconds: None, progress=False)
     if (count := here.count_within(_RECOUNT_SECONDS, problem)) is not None:
-        problems = [] if count == total else [f"its total is {total:,}, but a new count finds {count:,}"]
-        return TotalCheck(problems, "a new count")
+        faults = [] if count == total else [f"its total is {total:,}, but a new count finds {count:,}"]
+        return TotalCheck(faults, "a new count")
     try:
         found = estimate_count(problem, seed, here)
     except RunError as error:

@@ -1,7 +1,11 @@
-"""The terms of a colour split or of rings with no short cut: whole tables, by plain backtracking, weighted afterwards.
+"""Recompute a term of a colour split or of rings by the "plain search", which takes no shortcuts.
 
-It shares no code with the counter. The weights are written out again from their definitions in docs/algorithms.md.
-A board is a mask of open columns for each row.
+The plain search fills each colour's whole table by ordinary backtracking, and applies the symmetry weights afterwards.
+It shares no code with the fast counter: the weights are written out again from their definitions in docs/algorithms.md.
+
+In this module, a `Board` has a mask of open columns for each row. `white_rows` is a row set: a bit mask of the rows
+whose queens stand on white squares. `lines` is a bit mask of rows or of columns. The even half of such a mask is its
+even-numbered bits packed together, and the odd half is its odd-numbered bits.
 """
 
 from collections.abc import Sequence
@@ -24,20 +28,30 @@ _ABOVE_EVERY_KEY = 1 << 32
 
 
 class PairCounts(NamedTuple):
-    """The solutions of one row set, by white's columns. Even at n=32 they add up to far under 2^63."""
+    """The number of solutions with one row set, for each set of columns that the white queens can occupy.
 
-    cells: Integers  # by odd half and even half
+    Even at n=32 the cells add up to far less than 2^63, so int64 cannot overflow.
+    """
+
+    cells: Integers  # cells[i, j] is for the white columns with odd half odds[i] and even half evens[j]
     odds: Sequence[int]
     evens: Sequence[int]
 
 
 def halves_of(n: int, lines: int) -> tuple[int, ...]:
-    """The even and the odd half of a set of lines."""
+    """Split a bit mask of rows or columns into (even half, odd half).
+
+    For example, rows {0, 3, 4} give (0b101, 0b010): the first and third even rows, and the second odd row.
+    """
     return tuple(sum((lines >> line & 1) << line // 2 for line in range(parity, n, 2)) for parity in (EVEN, ODD))
 
 
 def column_sets(n: int, white_rows: int) -> tuple[list[int], ...]:
-    """The odd halves and the even halves that white's columns can have."""
+    """Return (all odd halves, all even halves) that the white queens' columns can have, given their rows.
+
+    A white square's row and column have the same parity. So the white queens take as many odd columns as odd rows, and
+    as many even columns as even rows.
+    """
     even_rows, odd_rows = halves_of(n, white_rows)
     return tuple(
         [sum(1 << bit for bit in bits) for bits in combinations(range(width), rows.bit_count())]
@@ -47,15 +61,22 @@ def column_sets(n: int, white_rows: int) -> tuple[list[int], ...]:
 
 @numba.njit(nogil=True)
 def _packed(columns: int, parity: int) -> int:
-    """The columns of one parity in 16 bits: those from 16 on fill the gaps between the others."""
+    """Pack the even or the odd bits of the mask `columns`, as `parity` says, into a unique 16-bit index.
+
+    The bits for columns 16 and up fill the gaps between the bits for the lower columns, so the index is not a half.
+    """
     spaced = columns >> parity & _EVEN_LINES
     return (spaced | spaced >> 15) & 0xFFFF
 
 
 @numba.njit(nogil=True)
 def _add_placements(n: int, rows: Integers, squares: Integers, index_of: Integers, table: Integers) -> None:
-    """Count each way to put a queen on one of the `squares` of every row, in the cell of its columns."""
-    columns, rising, falling, untried = np.zeros((4, len(rows)), np.int64)  # by depth
+    """Add 1 to a cell of `table` for each way to place non-attacking queens, one in each of the `rows`.
+
+    `squares[i]` is the mask of the columns allowed in `rows[i]`. The occupied columns select the cell: `index_of[ODD]`
+    maps the `_packed` odd columns to the first index, and `index_of[EVEN]` maps the even columns to the second.
+    """
+    columns, rising, falling, untried = np.zeros((4, len(rows)), np.int64)  # each is indexed by depth
     depth, untried[0] = 0, squares[0]
     while depth >= 0:
         if untried[depth] == 0:
@@ -74,7 +95,12 @@ def _add_placements(n: int, rows: Integers, squares: Integers, index_of: Integer
 
 
 def colour_table(board: Board, white_rows: int, colour: int) -> Integers:
-    """One colour's placements, by white's odd columns and even columns in the order of `column_sets`."""
+    """Return a table that counts the ways to place the queens of one `colour`, for each set of white columns.
+
+    White queens take `white_rows` and the white columns, and black queens take all other rows and columns. For either
+    colour, the table is indexed by the odd half and then the even half of the white columns, in the order of
+    `column_sets`.
+    """
     n = len(board)
     odds, evens = column_sets(n, white_rows)
     rows = [row for row in range(n) if (white_rows >> row & 1) == (colour == WHITE)]
@@ -85,27 +111,38 @@ def colour_table(board: Board, white_rows: int, colour: int) -> Integers:
         for index, half in enumerate(halves):
             held = sum(1 << line for line in range(parity, n, 2) if (half >> line // 2 & 1) == (colour == WHITE))
             index_of[parity, _packed(held, parity)] = index
-    # Only for speed: the queens in odd columns choose a row of the table, and central rows attack the most.
+    # This order affects only the speed. Queens in odd columns come first, because they select the row of the table.
+    # Within each group central rows come first, because their queens attack the most squares.
     rows.sort(key=lambda row: ((row + colour) % 2 == EVEN, abs(2 * row - n)))
     squares = [board[row] & _EVEN_LINES << (row + colour) % 2 for row in rows]
     table = np.zeros((len(odds), len(evens)), np.int64)
+    # Python loops over the first two queens, so that a cancelled task can stop between the compiled calls.
     for first in until_cancelled(product(*map(_single_squares, squares[:2]))):
         _add_placements(n, np.array(rows), np.array([*first, *squares[2:]]), index_of, table)
     return table
 
 
 def _single_squares(squares: int) -> list[int]:
+    """Split a mask into its single bits: 0b101 gives [0b001, 0b100]."""
     return [1 << column for column in range(squares.bit_length()) if squares >> column & 1]
 
 
 def pair_counts(board: Board, white_rows: int) -> PairCounts:
+    """Count the solutions whose white queens occupy exactly `white_rows`, for each set of white columns.
+
+    Queens of different colours share no diagonal, so each count is the white table's cell times the black table's cell.
+    """
     cells = colour_table(board, white_rows, WHITE)
     cells *= colour_table(board, white_rows, BLACK)
     return PairCounts(cells, *column_sets(len(board), white_rows))
 
 
 def _weighted_sum(pairs: PairCounts, odd_keys: list[int], even_keys: list[int], row_key: int) -> int:
-    """A cell weighs 2, 1 or 0 as the lesser key of its halves is above, at or below that of the rows."""
+    """Return the sum of the cells of `pairs`, each multiplied by a weight of 2, 1 or 0.
+
+    A cell's key is the lesser of the keys of its odd half and its even half. The weight is 2 if that key is above
+    `row_key`, 1 if the two are equal, and 0 if it is below.
+    """
     return sum(
         int(line @ (1 + np.sign(np.minimum(key, even_keys) - row_key)))
         for line, key in zip(pairs.cells, odd_keys, strict=True)
@@ -113,10 +150,12 @@ def _weighted_sum(pairs: PairCounts, odd_keys: list[int], even_keys: list[int], 
 
 
 class _Symmetries(NamedTuple):
-    upends: bool  # upside down, or the half turn
-    mirrors: bool  # left to right
-    transposes: bool  # any that swaps rows and columns
-    only_anti_transposes: bool
+    """Which rotations and reflections leave a board's open squares unchanged."""
+
+    upends: bool  # the top-bottom reflection, or the 180-degree rotation
+    mirrors: bool  # the left-right reflection
+    transposes: bool  # any rotation or reflection that swaps rows and columns
+    only_anti_transposes: bool  # the reflection in the anti-diagonal, and no other symmetry
 
 
 @lru_cache(8)
@@ -130,10 +169,15 @@ def _symmetries(board: Board) -> _Symmetries:
 
 
 def _reverse(n: int, half: int) -> int:
+    """Return `half` with its n // 2 bits in reverse order."""
     return int(f"{half:0{n // 2}b}"[::-1], 2)
 
 
 def _key(board: Board, parity: int, half: int) -> int:
+    """Return the key of a half, by which rows and columns are compared to choose their symmetry weights.
+
+    `parity` says whether `half` is an even or an odd half. "Reductions" in docs/algorithms.md defines the keys.
+    """
     n = len(board)
     if n % 2 == 0 and _symmetries(board).upends:
         half = _reverse(n, half) if parity == ODD else half
@@ -144,13 +188,17 @@ def _key(board: Board, parity: int, half: int) -> int:
 
 
 def _column_key(board: Board, parity: int, half: int) -> int:
-    """That of the rows which transposing makes of these columns."""
+    """Return the key of a half of a column set: the key of the rows that these columns become on transposing."""
     if len(board) % 2 == 0 and _symmetries(board).only_anti_transposes:
         return _key(board, 1 - parity, _reverse(len(board), half))
     return _key(board, parity, half)
 
 
 def row_weight(board: Board, white_rows: int) -> int:
+    """Return the weight of a row set in a colour split: how many row sets it stands for under reflection.
+
+    The weight is 1, 2 or 4, or 0 if another row set stands for this one. Only the symmetries that `board` has are used.
+    """
     n, symmetries, weight = len(board), _symmetries(board), 1
     even, odd = halves_of(n, white_rows)
     if symmetries.upends and n % 2:
@@ -163,7 +211,10 @@ def row_weight(board: Board, white_rows: int) -> int:
 
 
 def transposed_sum(board: Board, white_rows: int, pairs: PairCounts) -> int:
-    """With the weights of the cells, and not yet that of the row set."""
+    """Return the sum of the cells of `pairs`, each weighted by 2, 1 or 0 for the symmetry of transposition.
+
+    If no symmetry of `board` swaps rows and columns, every cell has weight 1. The sum does not include `row_weight`.
+    """
     if not _symmetries(board).transposes:
         return int(pairs.cells.sum())
     even, odd = halves_of(len(board), white_rows)
@@ -173,11 +224,15 @@ def transposed_sum(board: Board, white_rows: int, pairs: PairCounts) -> int:
 
 
 def colour_split_term(board: Board, white_rows: int) -> int:
+    """Compute the `total` term that a colour split stores for the row set `white_rows`, with all its weights."""
     return row_weight(board, white_rows) * transposed_sum(board, white_rows, pair_counts(board, white_rows))
 
 
 def _ring_images(lines: int, width: int) -> set[frozenset[int]]:
-    """The ring of these lines, and those of their reverse, their complement, and both."""
+    """Return the distinct rings of the mask `lines`, of its reverse, of its complement, and of its reversed complement.
+
+    Each ring is given as the set of all cyclic shifts of a mask of `width` bits.
+    """
     digits = f"{lines:0{width}b}"
     complement = digits.translate(str.maketrans("01", "10"))
     images = digits, digits[::-1], complement, complement[::-1]
@@ -185,7 +240,10 @@ def _ring_images(lines: int, width: int) -> set[frozenset[int]]:
 
 
 def ring_sum(n: int, white_rows: int, pairs: PairCounts) -> int:
-    """With the weights of the cells, and that of the ring."""
+    """Return the term of the row set `white_rows` in a count by rings, given its solution counts `pairs`.
+
+    Each cell is weighted by 2, 1 or 0 according to its key, and the sum is multiplied by the weight of the ring.
+    """
 
     def keys(halves: Sequence[int]) -> list[int]:
         return [min(map(min, _ring_images(half, n // 2))) for half in halves]
@@ -195,6 +253,7 @@ def ring_sum(n: int, white_rows: int, pairs: PairCounts) -> int:
 
 
 def ring_term(board: Board, white_rows: int) -> int:
+    """Compute the `total` term that a count by rings stores for the row set `white_rows`, with all its weights."""
     return ring_sum(len(board), white_rows, pair_counts(board, white_rows))
 
 
@@ -202,7 +261,12 @@ def ring_term(board: Board, white_rows: int) -> int:
 def _count_turned(
     first: Integers, queens: Integers, row: int, columns: int, rising: int, falling: int, quarter: bool
 ) -> int:
-    """The solutions that begin with the `first` columns, and that a half or a `quarter` turn leaves as they are."""
+    """Count the solutions that a 180-degree rotation leaves unchanged, and whose first rows have the columns `first`.
+
+    With `quarter`, count only those that a 90-degree rotation leaves unchanged too. The search recurses from `row`, and
+    places each queen together with its rotated twin. `queens` holds the columns placed so far, and `columns`, `rising`
+    and `falling` are masks of the columns and diagonals that are taken.
+    """
     last = len(queens) - 1
     if 2 * row >= last:
         for any_row in range(len(queens)):
@@ -213,7 +277,7 @@ def _count_turned(
     for column in range(len(queens)):
         if attacked >> column & 1 or (row < len(first) and column != first[row]):
             continue
-        if column in (row, last - row, last - column):  # the queen would attack her twin
+        if column in (row, last - row, last - column):  # the queen would attack its rotated twin
             continue
         queens[row], queens[last - row] = column, last - column
         up, down = row + column, column - row + last
@@ -230,8 +294,14 @@ def _count_turned(
 
 
 def turn_term(n: int, opening: int, quarter: bool) -> int:
-    """`half_turn` or `quarter_turn`, for the first two queens q0 and q1, where `opening` is q0 * n + q1."""
-    queens, found = np.full(n, n // 2), 0  # on an odd board, one is at the centre
+    """Compute the `half_turn` term, or with `quarter` the `quarter_turn` term, for one choice of the first two queens.
+
+    `opening` is q0 * n + q1, where q0 and q1 are the columns of the queens in rows 0 and 1. The term counts the
+    solutions that begin so and are unchanged by a rotation of 180 degrees (90 with `quarter`). For n > 1 the count is
+    doubled, to include their left-right reflections.
+    """
+    queens, found = np.full(n, n // 2), 0  # on an odd board, the middle row's queen must be at the centre
+    # On a large board Python loops over some more rows, so that a cancelled task can stop between the compiled calls.
     for more in until_cancelled(product(range(n), repeat=max(0, n // 2 - 12))):
         found += _count_turned(np.array([*divmod(opening, n), *more]), queens, 0, 0, 0, 0, quarter)
-    return found if n == 1 else 2 * found  # their mirror images begin in the right half
+    return found if n == 1 else 2 * found  # the reflections begin in the right half, which has no terms of its own
