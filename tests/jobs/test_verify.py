@@ -119,6 +119,9 @@ DAMAGE = {
     "_manifest.json: disagrees with the journal about total": lambda run: edit_json(
         run / "_manifest.json", lambda manifest: manifest.update(total="353")
     ),
+    "_manifest.json: disagrees with the journal about the counts": lambda run: edit_json(
+        run / "_manifest.json", lambda manifest: manifest["counts"].update(extra="-1")
+    ),
     f"_manifest.json: disagrees with the journal about {PART}": lambda run: edit_json(
         run / "_manifest.json", lambda manifest: manifest["parts"].pop(1)
     ),

@@ -273,7 +273,7 @@ def _manifest_faults(ledger: Ledger, text: bytes) -> Iterator[Fault]:
     hours_agree = isinstance(hours, float | int) and isclose(hours, ledger.effort.core_hours)
     if not hours_agree:
         wrong_keys.append("core_hours")
-    counts_agree = +stated.counts == +ledger.counts  # unary plus keeps only a Counter's positive entries
+    counts_agree = stated.counts == ledger.counts  # a Counter takes a missing entry for zero
     if wrong_keys or not counts_agree:
         yield Fault(f"{MANIFEST}: disagrees with the journal about {', '.join(wrong_keys) or 'the counts'}")
 

@@ -49,6 +49,11 @@ def check_totals(ledger: Ledger, seed: int) -> TotalCheck:
     return check
 
 
+def _against_count(total: int, count: int) -> TotalCheck:
+    faults = [] if count == total else [f"its total is {total:,}, but a new count finds {count:,}"]
+    return TotalCheck(faults, "a new count")
+
+
 def _against_estimate(problem: Problem, total: int, seed: int) -> TotalCheck:
     """Compare `total` with an exact new count if that takes at most `_RECOUNT_SECONDS`, and else with an estimate.
 
@@ -57,12 +62,13 @@ def _against_estimate(problem: Problem, total: int, seed: int) -> TotalCheck:
     """
     here = ClusterChoice(lambda seconds: None, progress=False)
     if (count := here.count_within(_RECOUNT_SECONDS, problem)) is not None:
-        faults = [] if count == total else [f"its total is {total:,}, but a new count finds {count:,}"]
-        return TotalCheck(faults, "a new count")
+        return _against_count(total, count)
     try:
         found = estimate_count(problem, seed, here)
     except RunError as error:
         return TotalCheck([], f"nothing, since {error}")
+    if found.trials == 0:  # the board has so few solutions that it was counted after all
+        return _against_count(total, round(found.estimate))
     estimate = f"an estimate of {found.estimate:.5g}, with a standard error of {found.standard_error:.2g}"
     if found.standard_error > _ROUGHEST * found.estimate:
         return TotalCheck([], f"nothing, since {estimate}, is too rough")
