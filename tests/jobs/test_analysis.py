@@ -133,7 +133,7 @@ def test_the_commands(finished_run, tmp_path):
 @pytest.mark.parametrize(
     ("n", "expected"),
     [
-        (12, ("14,200", "agrees", "quarter turn", "half turn")),
+        (12, ("14,200", "agrees", "by a 90&deg; rotation", "by a 180&deg; rotation")),
         pytest.param(3, ("no solutions",), marks=pytest.mark.slow),
     ],
 )
@@ -147,7 +147,7 @@ def test_the_report_shows_a_class_and_each_squares_number(finished_run, tmp_path
     page = open_run(finished_run(8)).report(tmp_path / "page.html", client).read_text()
     shown = re.findall(r'data-columns="([0-9 ]+)"', page)[:8]
     assert {tuple(map(int, board.split())) for board in shown} == class_of(brute_force(8)[0])
-    turned_right = tuple(map(int, re.search(r"Turned right<code>([0-9 ]+)", page)[1].split()))
+    turned_right = tuple(map(int, re.search(r"Rotated right<code>([0-9 ]+)", page)[1].split()))
     assert set(enumerate(turned_right)) == {(column, 7 - row) for row, column in enumerate(brute_force(8)[0])}
     for row, counts in enumerate(table_of(8, brute_force(8))):
         assert all(f"Row {row}, column {column}: {count} solutions" in page for column, count in enumerate(counts))

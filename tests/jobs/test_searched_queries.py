@@ -1,4 +1,4 @@
-"""`sql N` and `dataframe`, which store nothing. test_agreement.py holds their rows to the oracle."""
+"""Test `sql N` and `dataframe`, which store nothing. test_agreement.py compares their rows with the oracle."""
 
 import signal
 import threading

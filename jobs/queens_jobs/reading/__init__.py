@@ -1,1 +1,4 @@
-"""Questions about a stored run: its rows, SQL, exports, statistics and the report."""
+"""Read a stored run: its rows, SQL queries, DataFrames, exports, statistics and the HTML report.
+
+SQL queries and DataFrames can also take their boards straight from a search, with nothing stored.
+"""

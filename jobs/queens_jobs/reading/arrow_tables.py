@@ -1,4 +1,4 @@
-"""A run or a search as streams of Arrow batches. Each computes only the columns that are asked of it."""
+"""Present a stored run or a search as tables that stream Arrow batches, and produce only the columns requested."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
@@ -17,39 +17,53 @@ from queens_jobs.running.progress import progress_display
 from queens_jobs.storage.parts import SUMS, board_schema, column_names
 
 SQL_TYPE = "int8"  # A query widens the columns itself, so computing them as int16 would only be slower.
-_MOST_THREADS = 8  # for a stored run; each holds some 50 MB
-_showing = Lock()  # a query may scan two tables at once, and there is room for one bar
+_MOST_THREADS = 8  # The limit on threads that read a stored run. Each thread holds about 50 MB.
+_showing = Lock()  # A query may scan two tables at once, but only the holder of this lock shows a progress bar.
 
 
 class Table(NamedTuple):
+    """A table whose rows are produced on demand, and which can be scanned any number of times."""
+
     schema: pa.Schema
-    batches: Callable[[Sequence[str]], Generator[pa.RecordBatch]]  # of these columns; each call begins afresh
-    threads: int | None = None  # that a query on it may use; by default, one for each usable core
+    # Takes column names, and yields batches with those columns. Each call starts again from the first row.
+    batches: Callable[[Sequence[str]], Generator[pa.RecordBatch]]
+    threads: int | None = None  # How many threads a query may use. None means one for each usable core.
 
     def stream(self) -> pa.RecordBatchReader:
         return pa.RecordBatchReader.from_batches(self.schema, self.batches(self.schema.names))
 
 
 def tables_of(run: OpenRun) -> dict[str, Table]:
-    """By their names in SQL."""
+    """Return a run's tables by SQL name: `classes` and `solutions` if the run stores boards, otherwise `terms`."""
     if not run.job.stores_boards:
         return {"terms": stored_table(run)}
     return {name: run_table(Reader(run), name == "solutions", SQL_TYPE) for name in ("classes", "solutions")}
 
 
 def stored_table(run: OpenRun) -> Table:
+    """Return a table of a run's rows as they are stored, whether the rows are boards or the terms of a count."""
     schema = board_schema(run.job.problem.n, run.job.unique) if run.job.stores_boards else SUMS
     return Table(schema, partial(_stored, run, schema))
 
 
 def run_table(reader: Reader, expand: bool, dtype: str = "int16") -> Table:
-    if reader.job.problem.constrained or expand != reader.job.unique:  # then it is stored so, and each column apart
+    """Return a table of a run's boards: every solution if `expand` is true, otherwise one board per symmetry class.
+
+    A run with placed queens or blocked squares has no symmetry classes, so it gives every solution either way. `dtype`
+    applies only if the rows have to be computed from the stored rows.
+    """
+    is_stored_as_requested = reader.job.problem.constrained or expand != reader.job.unique
+    if is_stored_as_requested:  # Parquet stores each column separately, so only the requested columns are read.
         return stored_table(reader.run)
     return source_table(stored_source(reader), expand, dtype, min(usable_cores(), _MOST_THREADS))
 
 
 def source_table(source: Source, expand: bool, dtype: str, threads: int, progress: bool = False) -> Table:
-    """All solutions with `expand`, and else the classes. A constrained board has none, and gives its solutions."""
+    """Return a table of a source's boards: every solution if `expand` is true, otherwise one per symmetry class.
+
+    A problem with placed queens or blocked squares has no symmetry classes, so it gives every solution either way. Each
+    scan reads the source on `threads` threads, and shows a progress bar if `progress` is true.
+    """
     as_classes = not (expand or source.job.problem.constrained)
     schema = pa.schema(pa.field(name, dtype, nullable=False) for name in column_names(source.job.problem.n, as_classes))
 
@@ -76,7 +90,8 @@ def source_table(source: Source, expand: bool, dtype: str, threads: int, progres
 
 
 def _stored(run: OpenRun, schema: pa.Schema, names: Sequence[str]) -> Generator[pa.RecordBatch]:
-    chosen = pa.schema(map(schema.field, names))  # the parts of an older run have narrower columns
+    """Yield batches of the columns `names` from every part of a run, with the types that `schema` gives them."""
+    chosen = pa.schema(map(schema.field, names))  # The parts of an older run have narrower types.
     for task in run.tasks:
         with reading(run.pinned, task) as part:
             for group in range(part.num_row_groups):

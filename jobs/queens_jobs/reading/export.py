@@ -1,4 +1,4 @@
-"""Write boards or terms in other formats, as a stream."""
+"""Stream boards, or the terms of a count, to a CSV, JSON, JSON Lines, Parquet or FEN file."""
 
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO, NamedTuple
@@ -20,13 +20,21 @@ from queens_jobs.storage.parquet.writer import write_boards
 
 
 class Listing(NamedTuple):
+    """A stream of boards of size `n`, with what a writer needs to know about them."""
+
     n: int
     arrays: Iterable[BoardArray]
-    with_orbit: bool = False
-    in_order: bool = False
+    with_orbit: bool = False  # Whether each board comes with `orbit`, the size of its symmetry class.
+    in_order: bool = False  # Whether the boards come in lexicographic order.
 
 
 def listing_of(reader: Reader, all_solutions: bool, wanted: Problem | None) -> Listing:
+    """Return the boards of a run that should be listed or exported.
+
+    If `wanted` is given, the boards are the solutions that satisfy its placed queens and blocked squares. Otherwise
+    they are all solutions, if `all_solutions` is true or the run has no symmetry classes. Otherwise they are one board
+    per symmetry class.
+    """
     if wanted:
         return Listing(reader.n, matches(reader, wanted), in_order=not reader.job.unique)
     if all_solutions or reader.job.problem.constrained:
@@ -35,16 +43,21 @@ def listing_of(reader: Reader, all_solutions: bool, wanted: Problem | None) -> L
 
 
 def export(listing: Listing, to: Location | BinaryIO, form: str | None, one_based: bool) -> None:
+    """Write the boards of `listing` to a path or a binary file.
+
+    If `form` is None, the file's name decides the format. With `one_based`, columns count from 1 instead of 0.
+    """
     with destination(to, form) as (sink, chosen):
         _write(listing, sink, chosen, one_based)
 
 
 def export_terms(terms: Table, to: Location | BinaryIO, form: str | None) -> None:
+    """Write the terms of a count to a path or a binary file. JSON formats hold each term's value as a string."""
     with destination(to, form) as (sink, chosen):
         if chosen == "fen":
             raise InputError("a count stores no boards, so it cannot be written as FEN")
         stream = terms.stream()
-        if chosen in ("json", "jsonl"):  # JSON readers round numbers past 2^53
+        if chosen in ("json", "jsonl"):  # JSON readers round numbers above 2^53.
             stream = stream.cast(pa.schema([*list(terms.schema)[:-1], pa.field("value", pa.string())]))
         write_answer(AnswerStream(stream.schema, stream), sink, chosen)
 
@@ -69,7 +82,12 @@ def _write(listing: Listing, sink: BinaryIO, form: str, one_based: bool) -> None
 
 
 def _lines(arrays: Iterable[BoardArray], before: list[str], end: str) -> Iterator[bytes]:
-    """Each row's numbers, all under 100, between fixed texts. A zero byte stands in for a missing tens digit."""
+    """Yield the boards as lines of text, many lines at a time. Every number must be from 0 to 99.
+
+    A line has `before[i]` in front of number i, and finishes with `end`. For example, `before=["", ","]` and `end=";"`
+    turn the numbers 3 and 12 into `3,12;`.
+    """
+    # Each number gets two bytes. A zero byte stands in for a missing tens digit, and is removed at the end.
     template = np.frombuffer(("".join(f"{text}\0\0" for text in before) + end).encode(), np.uint8)
     tens_at = np.flatnonzero(template == 0)[::2]
     for array in arrays:

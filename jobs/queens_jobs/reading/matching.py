@@ -1,6 +1,8 @@
-"""The solutions of a run that keep further constraints, in whichever orientation they are stored.
+"""Find the solutions in a stored run that satisfy extra constraints (placed queens and blocked squares).
 
-The constraints are turned eight ways, and only the rows that meet them are turned back.
+A run usually stores only one board of each symmetry class, so a matching solution may be stored rotated or reflected.
+Instead of transforming every stored board in all eight ways, this module transforms the constraints. Only the stored
+boards that satisfy the transformed constraints are then transformed into solutions.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -21,19 +23,26 @@ from queens_jobs.reading.reader import Reader, reading
 from queens_jobs.storage import parts
 from queens_jobs.storage.pinned import PinnedRun
 
-_PASS_BOARDS = 1 << 16, 1 << 22  # sorted in one pass over the run: few at first, and then up to the second
+# How many boards `_sorted` aims to sort in its first pass over the run, and the limit to which later passes grow.
+_PASS_BOARDS = 1 << 16, 1 << 22
 
 
-class _Turn(NamedTuple):
-    image: int
-    problem: Problem  # what a stored board must keep, for that image of it to be wanted
-    masks: Masks
+class _Orientation(NamedTuple):
+    """One of the eight symmetries, with the constraints that a stored board must satisfy to match under it."""
+
+    image: int  # The number of a rotation or reflection, as in `symmetry.one_board.images`.
+    problem: Problem  # If a stored board satisfies this problem, then applying `image` to the board gives a match.
+    masks: Masks  # The masks of `problem`.
 
 
 def wanted_problem(
     job: Job, queens: Iterable[SquareLike], blocks: Iterable[SquareLike], board: Location | None, unique: bool = False
 ) -> Problem | None:
-    """The run's own constraints with these; None if there are no further ones."""
+    """Return the job's problem with extra queens and blocked squares added, or None if no extra ones are given.
+
+    `board` is the path of a file that holds more queens and blocked squares. `unique` means that the caller wants
+    symmetry classes. Constraints break the symmetry, so giving any together with `unique` raises InputError.
+    """
     own = job.problem
     asked = read_problem(own.n, queens, blocks, board)
     if not asked.constrained:
@@ -43,49 +52,62 @@ def wanted_problem(
     return make_problem(own.n, own.queens + asked.queens, own.blocks + asked.blocks)
 
 
-def _turn(wanted: Problem, image: int) -> _Turn:
+def _orientation(wanted: Problem, image: int) -> _Orientation:
+    """Return the constraints that a board must satisfy so that it satisfies `wanted` after symmetry `image`."""
     n = wanted.n
     origin = {square_image(square, n, image): square for square in product(range(n), range(n))}
     problem = make_problem(n, [origin[queen] for queen in wanted.queens], [origin[block] for block in wanted.blocks])
-    return _Turn(image, problem, problem.masks())
+    return _Orientation(image, problem, problem.masks())
 
 
 def part_matches(run: PinnedRun, job: Job, wanted: Problem, task: int) -> Iterator[BoardArray]:
-    """An array for each row group that its statistics do not rule out."""
+    """Yield the solutions in one task's part that satisfy `wanted`, as one array per row group.
+
+    If the part stores symmetry classes, every member of each class is considered. A row group is skipped unread if its
+    Parquet statistics show that it has no match.
+    """
     n = wanted.n
-    turns = [_turn(wanted, image) for image in (DISTINCT_FIRST if job.unique else [0])]
+    orientations = [_orientation(wanted, image) for image in (DISTINCT_FIRST if job.unique else [0])]
     with reading(run, task) as part:
         for group in range(part.num_row_groups):
             spans = parts.column_spans(part, group)
-            possible = [turn for turn in turns if all(map(and_, turn.masks, spans))]
+            possible = [one for one in orientations if all(map(and_, one.masks, spans))]
             if not possible:
                 continue
             array, found = parts.read_group(part, group), []
             for image, problem, _ in possible:
                 keeps = keeping(array, problem)
-                if job.unique:
+                if job.unique:  # A class of size k has only k distinct members, and each must appear only once.
                     keeps &= array[n] > DISTINCT_FIRST.index(image)
                 found.append(image_of(array[:n].take(np.flatnonzero(keeps), axis=1), image))
             yield np.hstack(found)
 
 
 def matches(reader: Reader, wanted: Problem) -> Iterator[BoardArray]:
-    """Each once; in order only if the run stores every solution."""
+    """Yield arrays that hold each solution of the run that satisfies `wanted`, exactly once.
+
+    The solutions come in lexicographic order only if the run stores every solution rather than symmetry classes.
+    """
     for task in reader.tasks:
         yield from part_matches(reader.pinned, reader.job, wanted, task)
 
 
 def matches_in_order(reader: Reader, wanted: Problem) -> Iterator[BoardArray]:
+    """Return the same solutions as `matches`, in lexicographic order. Sorting may read the run several times."""
     return _sorted(lambda: matches(reader, wanted), reader.n) if reader.job.unique else matches(reader, wanted)
 
 
 def _sorted(read_all: Callable[[], Iterator[BoardArray]], n: int) -> Iterator[BoardArray]:
-    """In bounded memory: each pass keeps the least boards that come after those of the pass before."""
+    """Yield all the boards that `read_all()` yields, in lexicographic order and in bounded memory.
+
+    `read_all` is called once per pass. Each pass keeps the smallest boards that come after the boards already yielded.
+    """
     after, room = b"", _PASS_BOARDS[0]
     while True:
-        kept, before = [np.empty(0, f"S{n}")], None  # `kept` holds every key between `after` and `before`
+        # `kept` holds every key so far that lies strictly between `after` and `before`. None means no upper bound.
+        kept, before = [np.empty(0, f"S{n}")], None
         for array in read_all():
-            # NumPy drops a string's trailing zero bytes, so columns count from 1.
+            # A board's key is its columns as a byte string. NumPy drops trailing zero bytes, so columns count from 1.
             keys = np.add(array.T, 1, order="C").view(f"S{n}").ravel()
             keys = keys[keys > after]
             kept.append(keys if before is None else keys[keys < before])

@@ -1,4 +1,4 @@
-"""Read several pieces on threads, and give what they hold in order, in bounded memory."""
+"""Read several pieces of input on background threads, and yield their items in order, in bounded memory."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
@@ -10,11 +10,13 @@ from typing import Any, Generic, TypeVar
 
 Piece = TypeVar("Piece")
 Item = TypeVar("Item")
-_ITEMS_AHEAD = 16  # of each piece
-_END = object()
+_ITEMS_AHEAD = 16  # How many items of one piece may wait in its queue.
+_END = object()  # Follows a piece's last item in its queue, even if reading failed.
 
 
 class _Reading(Generic[Item]):
+    """One piece that a thread reads into a queue. The consumer must release `room` for each item that it takes."""
+
     def __init__(self, index: int, pool: ThreadPoolExecutor, items: Iterable[Item], stopped: Event) -> None:
         self.index, self.room = index, Semaphore(_ITEMS_AHEAD)
         self.queue: SimpleQueue[Any] = SimpleQueue()
@@ -34,9 +36,14 @@ class _Reading(Generic[Item]):
 def read_ahead(
     read: Callable[[Piece], Iterable[Item]], pieces: Iterable[Piece], threads: int
 ) -> Generator[tuple[int, Item]]:
-    """Each item, after the index of its piece. `read` must be lazy. Closing this stops the threads."""
+    """Yield `(index of the piece, item)` for each item of `read(piece)`, for each piece in order.
+
+    Up to `threads` pieces are read at once, ahead of the consumer. `read` must be lazy, as a generator function is,
+    because it is called on the consumer's thread and only iterated in the background. An error in reading a piece is
+    raised when the consumer reaches it. Closing this generator stops the threads.
+    """
     pool, stopped = ThreadPoolExecutor(threads, "queens-read"), Event()
-    # Pieces begin in their order, so the one that is awaited always has a thread.
+    # The pool starts the pieces in order, so the piece that the consumer is waiting for always has a thread.
     waiting = (_Reading(index, pool, read(piece), stopped) for index, piece in enumerate(pieces))
     ahead = deque(islice(waiting, 2 * threads))
     try:

@@ -1,4 +1,4 @@
-"""A run's stored rows, by position or by value. Only the row groups that hold them are read."""
+"""Read a run's stored rows in sequence, by position or by value. Only the necessary Parquet row groups are read."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ def reading(run: PinnedRun, task: int) -> Iterator[pq.ParquetFile]:
         with parts.open_part(run.store, task) as part:
             run.require_unchanged()
             yield part
-            run.require_unchanged()  # in an object store, even an open file can be replaced
+            run.require_unchanged()  # In an object store, even an open file can be replaced.
     except (OSError, pa.ArrowException) as error:
         with suppress(OSError):
             run.require_unchanged()
@@ -41,11 +41,13 @@ def reading(run: PinnedRun, task: int) -> Iterator[pq.ParquetFile]:
 
 
 def part_arrays(run: PinnedRun, task: int, skip: int = 0) -> Iterator[BoardArray]:
+    """Yield the rows of one task's part as one array per row group, skipping the first `skip` rows."""
     with reading(run, task) as part:
         yield from _groups(part, skip)
 
 
 def _groups(part: pq.ParquetFile, skip: int) -> Iterator[BoardArray]:
+    """Yield the rows of an open part as one array per row group, skipping the first `skip` rows."""
     for group, size in enumerate(parts.group_sizes(part)):
         if skip < size:
             yield parts.read_group(part, group)[:, skip:]
@@ -53,7 +55,10 @@ def _groups(part: pq.ParquetFile, skip: int) -> Iterator[BoardArray]:
 
 
 class RowRange(NamedTuple):
-    """A row group's worth of a part. The ledger tells these without opening the part."""
+    """Up to `parts.ROW_GROUP` consecutive rows of one task's part, starting at `first_row`.
+
+    A run's ranges can be listed from its ledger alone, without opening any part.
+    """
 
     task: int
     first_row: int
@@ -62,7 +67,7 @@ class RowRange(NamedTuple):
 def read_row_range(run: PinnedRun, row_range: RowRange) -> BoardArray:
     arrays, rows = [], 0
     with reading(run, row_range.task) as part:
-        for array in _groups(part, row_range.first_row):  # several, in format 1
+        for array in _groups(part, row_range.first_row):  # In format 1, a range spans several row groups.
             arrays.append(array[:, : parts.ROW_GROUP - rows])
             if (rows := rows + array.shape[1]) >= parts.ROW_GROUP:
                 break
@@ -70,6 +75,11 @@ def read_row_range(run: PinnedRun, row_range: RowRange) -> BoardArray:
 
 
 class OpenRun(NamedTuple):
+    """A run that is open for reading. It may store either boards or the terms of a count.
+
+    `pinned` gives access to the run's files, and detects whether the run has been overwritten since it was opened.
+    """
+
     pinned: PinnedRun
     ledger: Ledger
 
@@ -83,29 +93,38 @@ class OpenRun(NamedTuple):
 
     @property
     def tasks(self) -> list[int]:
-        """Those that have a part."""
+        """Return the sorted indices of the tasks that have a part."""
         return sorted(self.ledger.parts)
 
 
 def open_for_analysis(path: Location, partial: bool) -> OpenRun:
+    """Open the run at `path` for reading.
+
+    Unless `partial` is true, raise InputError if the run is unfinished or is only one shard of a job.
+    """
     store = open_store(path)
-    pinned = PinnedRun.of(store)  # first, so that a run that is replaced while it is being opened is noticed too
+    pinned = PinnedRun.of(store)  # Pin first, to notice a run that is replaced even while it is being opened.
     plan = read_plan(store)
     ledger = read_ledger(store, plan)
     if plan.shard and not partial:
         raise InputError(
             f"{store} holds only shard {plan.shard} of a job. "
-            "`queens merge` makes the whole; or take what is there with --partial (partial=True in Python)"
+            "Combine the shards with `queens merge`, or read this shard alone with --partial (partial=True in Python)"
         )
     if not ledger.sealed and not partial:
         raise InputError(
             f"the run in {store} is unfinished ({ledger.share:.1%} done). "
-            "Resume it, or take what is there with --partial (partial=True in Python)"
+            "Resume it, or read the finished tasks with --partial (partial=True in Python)"
         )
     return OpenRun(pinned, ledger)
 
 
 class Reader:
+    """Reads the boards of a run. The constructor raises InputError if the run is a count, which stores no boards.
+
+    A row's position is its index, from 0, among the rows of all the parts in task order.
+    """
+
     def __init__(self, run: OpenRun) -> None:
         self.store, self.ledger, self.plan = run.store, run.ledger, run.ledger.plan
         self.job, self.n = self.plan.job, self.plan.job.problem.n
@@ -116,29 +135,32 @@ class Reader:
         self.rows = self._rows_before[-1]
 
     def require_classes(self) -> None:
+        """Raise InputError if the run has no symmetry classes, because it has placed queens or blocked squares."""
         if self.job.problem.constrained:
             raise InputError(f"the run in {self.store} has placed queens or blocked squares, so it has no classes")
 
     def stored(self, offset: int = 0) -> Iterator[BoardArray]:
+        """Yield arrays of the stored rows in order, starting at position `offset`."""
         first = bisect_right(self._rows_before, offset) - 1
         for index in range(first, len(self.tasks)):
             yield from part_arrays(self.pinned, self.tasks[index], max(0, offset - self._rows_before[index]))
 
     def row_ranges(self) -> list[RowRange]:
+        """Return ranges that cover all the stored rows in order, without opening any part."""
         sizes = ((task, self.ledger.parts[task].rows) for task in self.tasks)
         return [RowRange(task, first) for task, rows in sizes for first in range(0, rows, parts.ROW_GROUP)]
 
     def classes(self) -> Iterator[BoardArray]:
-        """With a field of orbits."""
+        """Return arrays of the smallest board of each symmetry class. Each array's last row holds the class sizes."""
         self.require_classes()
         return self.stored() if self.job.unique else map(in_bulk.classes_of, self.stored())
 
     def solutions(self) -> Iterator[BoardArray]:
-        """Every solution once; in order only if the run stores them all."""
+        """Return arrays that hold every solution once. They are sorted only if the run stores every solution."""
         return (in_bulk.expand(array[:-1], array[-1]) if self.job.unique else array for array in self.stored())
 
     def take(self, positions: NDArray[np.int64]) -> BoardArray:
-        """The stored rows at these positions, in their order."""
+        """Return an array of the stored rows at `positions`, in the same order as `positions`."""
         taken = np.empty((len(parts.column_names(self.n, self.job.unique)), len(positions)), np.int8)
         order = np.argsort(positions)
         rising = positions[order]
@@ -152,7 +174,10 @@ class Reader:
         return taken
 
     def position(self, board: Solution) -> int | None:
-        """Where exactly this board is stored."""
+        """Return the position of the stored row that equals `board`, or None if there is no such row.
+
+        Rotations and reflections of `board` are not looked for.
+        """
         task = bisect_right(self.plan.starts, board) - 1
         if task not in self.ledger.parts:
             return None

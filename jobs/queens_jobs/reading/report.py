@@ -1,4 +1,4 @@
-"""One self-contained HTML page about a run, for a reader who has never heard of a class."""
+"""Build a self-contained HTML page about a run, for a reader who has never heard of a symmetry class."""
 
 import html
 from pathlib import Path
@@ -20,35 +20,39 @@ from queens_jobs.reading.stats import NO_CLASS, StatsAndExamples
 from queens_jobs.storage import journal
 
 _CLASS = (
-    "Turn or mirror a solution, and it is still a solution. All that come from one another in this way are a "
-    "<em>class</em>, and its <em>size</em> is how many of them differ."
+    "Rotating or reflecting a solution gives a solution again. The solutions that are related in this way form a "
+    "<em>symmetry class</em>. The <em>size</em> of a class is the number of different solutions in it."
 )
-_KINDS = {
-    2: "Unchanged by a quarter turn",
-    4: "Unchanged by a half turn",
+_KINDS = {  # The headings of the gallery, by class size.
+    2: "Unchanged by a 90&deg; rotation",
+    4: "Unchanged by a 180&deg; rotation",
     8: "Without symmetry",
-    1: "The single square",
+    1: "The 1 x 1 board",
     NO_CLASS: "The first solutions",
 }
-_IMAGES = {  # by their numbers in `symmetry.images`
-    0: "The least",
-    6: "Turned right",
-    3: "Turned halfway",
-    5: "Turned left",
-    2: "Mirrored sideways",
-    1: "Mirrored up and down",
-    4: "Mirrored on the \\ diagonal",
-    7: "Mirrored on the / diagonal",
+_IMAGES = {  # Captions for the eight symmetries, keyed by their numbers in `symmetry.one_board.images`.
+    0: "Original",
+    6: "Rotated right",
+    3: "Rotated 180&deg;",
+    5: "Rotated left",
+    2: "Reflected left to right",
+    1: "Reflected top to bottom",
+    4: "Reflected in the \\ diagonal",
+    7: "Reflected in the / diagonal",
 }
 
 
 def report(run: OpenRun, collected: StatsAndExamples | None) -> str:
-    """A plain count has no `collected`."""
+    """Return the HTML page for a run.
+
+    `collected` holds the counts for each square and the example boards. It is None for a run of `count`, which has
+    neither.
+    """
     summary, problem = collected.stats if collected else summarise(run.ledger), run.job.problem
     records = list(journal.records(run.store, run.ledger.plan))
     run.pinned.require_unchanged()
     rows = [*summary_rows(summary)[1:], ("Core-hours", hours_text(sum(record.seconds for record in records) / 3600))]
-    constraints = "<p>Here each Q is placed beforehand, and each x must stay empty.</p>"
+    constraints = "<p>In this run, every solution must have a queen on each Q, and no queen on any x.</p>"
     classes = f"<p>{_CLASS}</p>" if summary.orbits else ""
     return Template(Path(__file__).with_name("report.html").read_text(encoding="utf-8")).substitute(
         n=problem.n,
@@ -61,12 +65,13 @@ def report(run: OpenRun, collected: StatsAndExamples | None) -> str:
 
 
 def _solutions(collected: StatsAndExamples, constrained: bool) -> str:
+    """Return the HTML sections that show solutions: an example class, the heat map, the gallery and the counts."""
     stats = collected.stats
     no_boards = "<p>This run stores no boards.</p>" if stats.total else "<p>There are no solutions.</p>"
     return (
         f'{_one_class(collected) if stats.total and not constrained else ""}<div class="pair">'
         "<section><h2>Where the queens stand</h2><p>The darker a square, the more solutions have a queen on it. "
-        f"Point at one for its number.</p>{_heat_map(stats)}</section>"
+        f"Hover over a square to see how many.</p>{_heat_map(stats)}</section>"
         f"<section><h2>Some solutions</h2>{_gallery(collected) or no_boards}</section></div>"
         "<details><summary>The number of solutions with a queen on each square</summary>"
         f'<div class="wide">{_numbers(stats.squares)}</div></details>'
@@ -74,7 +79,10 @@ def _solutions(collected: StatsAndExamples, constrained: bool) -> str:
 
 
 def _with_coordinates(n: int, picture: str, description: str, most_labels: int) -> str:
-    """`picture` has one unit to a square."""
+    """Return an SVG image of `picture` with row and column numbers, at most `most_labels` along each edge.
+
+    `picture` is SVG markup for an n x n board whose squares are one unit wide. `description` is for screen readers.
+    """
     step = -(-n // most_labels)
     size = 0.62 * n / most_labels
     labels = "".join(
@@ -90,30 +98,37 @@ def _with_coordinates(n: int, picture: str, description: str, most_labels: int) 
 
 
 def _figure(board: Solution, caption: str = "") -> str:
+    """Return an HTML figure of a board, with `caption` and the columns of the queens below it."""
     columns = " ".join(map(str, board))
     picture = _with_coordinates(len(board), svg_group(position_of(board)), f"Queens in the columns {columns}", 9)
     return f"<figure>{picture}<figcaption>{caption}<code>{columns}</code></figcaption></figure>"
 
 
 def _one_class(collected: StatsAndExamples) -> str:
+    """Return the HTML section that explains symmetry classes by showing one board in all eight orientations.
+
+    The board comes from the run's largest class size. If the run stores no boards, an 8 x 8 solution is shown.
+    """
     sizes = sorted(collected.examples, reverse=True)
     board = collected.examples[sizes[0]][0] if sizes else next(solutions(8))
     every = images(board)
     if not sizes:
-        which = "Here is one on the usual 8 x 8 board."
+        which = "Here is one class on the usual 8 x 8 board."
     elif len(set(every)) < len(every):
-        which = f"Here is one. Its board is symmetric, so it holds only {counted(len(set(every)), 'solution')}."
+        different = counted(len(set(every)), "solution")
+        which = f"Here is one class. Its board is symmetric, so the class holds only {different}."
     else:
-        which = "Here is one."
+        which = "Here is one class."
     return (
-        f"<h2>What a class is</h2><p>{_CLASS} {which} "
-        "Under each board are the columns of its queens, from the top row down; "
-        "the least such list stands for the class.</p>"
+        f"<h2>Symmetry classes</h2><p>{_CLASS} {which} "
+        "Under each board are the columns of its queens, from the top row down. "
+        "The list that sorts first represents the whole class.</p>"
         f'<div class="boards eight">{"".join(_figure(every[image], name) for image, name in _IMAGES.items())}</div>'
     )
 
 
 def _gallery(collected: StatsAndExamples) -> str:
+    """Return the example boards as HTML, grouped by class size. Return "" if there are no examples."""
     sections = []
     for size, title in _KINDS.items():
         if boards := collected.examples.get(size):
@@ -124,6 +139,7 @@ def _gallery(collected: StatsAndExamples) -> str:
 
 
 def _heat_map(stats: Stats) -> str:
+    """Return an SVG board and its legend. The more solutions have a queen on a square, the darker the square is."""
     scale, total = scale_of(stats.squares), stats.total or 1
     cells = "".join(
         f'<rect x="{column}" y="{row}" width="1" height="1" fill="{_fill(scale, count)}">'
@@ -141,6 +157,7 @@ def _fill(scale: Scale, count: int) -> str:
 
 
 def _numbers(squares: list[list[int]]) -> str:
+    """Return an HTML table of the number of solutions that have a queen on each square."""
     head = "".join(f"<th>{column}</th>" for column in range(len(squares)))
     rows = "".join(
         f"<tr><th>{row}</th>{''.join(f'<td>{count:,}</td>' for count in counts)}</tr>"

@@ -1,6 +1,6 @@
-"""The sections of a report that let others audit a run: its method, what made it and when, and how to check it.
+"""Build the report's sections that let others audit a run: the method, what ran and when, and how to check it.
 
-A report is made to be published, so it names no path, host or address.
+A report is meant to be published, so these sections name no path, host or address.
 """
 
 import html
@@ -18,34 +18,47 @@ from queens_jobs.model.provenance import Effort, Origin
 from queens_jobs.model.records import Ledger, TaskRecord
 
 _BY_COLOUR = (
-    "Queens on white squares share no diagonal with queens on black ones. So for each choice of the rows that white "
-    "holds, the placements of the two colours are counted apart, and multiplied. Each choice gives one stored "
-    "<em>term</em>, weighted for those that are its mirror images, and the terms add up to the total."
+    "A queen on a white square never shares a diagonal with a queen on a black square. So for each choice of the rows "
+    "whose queens stand on white, the placements of the two colours are counted separately and then multiplied. "
+    "Each choice gives one stored number, called a <em>term</em>. A term is weighted so that it also counts the "
+    "reflections of its choice, and the terms add up to the total."
 )
 _METHODS = {
-    BACKTRACK: "Backtracking: queens are placed a row at a time, and each task searches one range of the first rows.",
+    BACKTRACK: (
+        "Backtracking. Queens are placed one row at a time. The work is divided into tasks, and each task searches "
+        "one range of the ways to fill the first few rows."
+    ),
     COLOUR_SPLIT: f"The colour split. {_BY_COLOUR}",
     RINGS: f"The colour split, by rings. {_BY_COLOUR} Choices that differ by a shift of one row share their work.",
 }
-_WIDTH, _MOST_LANES = 500, 100  # of the timeline. They bound the size of the page, whatever the number of tasks.
-_LANE_PIXELS, _MOST_PIXELS = 16, 400
+# The timeline's width in SVG units, and the limit on its lanes (horizontal strips, each for one or more threads).
+# Together they bound the size of the page, however many tasks the run has.
+_WIDTH, _MOST_LANES = 500, 100
+_LANE_PIXELS, _MOST_PIXELS = 16, 400  # The height of one lane, and the limit on the height of the whole timeline.
 
 
 class _Span(NamedTuple):
+    """An interval of time, in seconds or in the timeline's SVG units."""
+
     start: float
     end: float
 
 
 def audit_sections(ledger: Ledger, records: Sequence[TaskRecord]) -> str:
+    """Return HTML sections on a run's method, its software and hardware, its timeline, and how to check it.
+
+    If `records` is empty, only the first and the last of these sections are returned.
+    """
     plan = ledger.plan
     return (
         f"<h2>The method</h2><p>{_METHODS[plan.job.method]}</p>"
-        + (f"<h2>What made it</h2>{_makers(records)}{_work(records)}" if records else "")
-        + f"<h2>How to check it</h2>{_commands(plan, records)}"
+        + (f"<h2>Software and hardware</h2>{_makers(records)}{_work(records)}" if records else "")
+        + f"<h2>How to check the result</h2>{_commands(plan, records)}"
     )
 
 
 def _makers(records: Sequence[TaskRecord]) -> str:
+    """Return an HTML table of the tasks and core-hours for each combination of release, CPU, engine and tier."""
     efforts: dict[Origin, Effort] = defaultdict(Effort)
     for record in records:
         efforts[record.origin] += record.effort
@@ -59,6 +72,7 @@ def _makers(records: Sequence[TaskRecord]) -> str:
 
 
 def _work(records: Sequence[TaskRecord]) -> str:
+    """Return the HTML section that says how long the tasks took, with a timeline of when each thread was busy."""
     is_dated = all(record.ended for record in records)
     by_worker: dict[str, list[_Span]] = defaultdict(list)
     for record in records:
@@ -72,24 +86,27 @@ def _work(records: Sequence[TaskRecord]) -> str:
     tasks, threads = counted(len(records), "task"), counted(len(by_worker), "worker thread")
     text = f"{tasks} took {duration_text(sum(seconds))} on {threads}."
     if len(records) > 1:
-        text += f" A typical one took {duration_text(median(seconds))}, and the longest {duration_text(max(seconds))}."
+        typical, longest = duration_text(median(seconds)), duration_text(max(seconds))
+        text += f" The median task took {typical}, and the longest took {longest}."
     workers = sorted(by_worker.values(), key=min)
     in_lane = ceil(len(workers) / _MOST_LANES)
     lanes = [
         [span for spans in workers[first : first + in_lane] for span in spans]
         for first in range(0, len(workers), in_lane)
     ]
-    text += f" Each lane shows when {'one thread was' if in_lane == 1 else f'any of {in_lane:,} threads was'} at work."
+    whose = "one thread" if in_lane == 1 else f"any of {in_lane:,} threads"
+    text += f" Each row of the chart shows when {whose} was busy."
     if is_dated:
         ends = [f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M:%S} UTC" for time in whole]
     else:
-        text += " The dates are unknown, so time counts from the start of each shard."
+        text += " The dates are unknown, so times are measured from the start of each shard."
         ends = list(map(duration_text, (max(0, whole.start), whole.end)))
     axis = f'<p class="axis"><small>{ends[0]}</small><small>{ends[1]}</small></p>'
     return f"<h2>When the tasks ran</h2><p>{text}</p>{_timeline(lanes, whole)}{axis}"
 
 
 def _timeline(lanes: list[list[_Span]], whole: _Span) -> str:
+    """Return an SVG chart of the interval `whole`, with one row of bars for each list of busy times in `lanes`."""
     scale = _WIDTH / ((whole.end - whole.start) or 1)
     bars = "".join(
         f'<rect x="{bar.start:.1f}" y="{lane + 0.1}" width="{max(1, bar.end - bar.start):.1f}" height="0.8"/>'
@@ -103,7 +120,10 @@ def _timeline(lanes: list[list[_Span]], whole: _Span) -> str:
 
 
 def _bars(spans: list[_Span]) -> Iterator[_Span]:
-    """A task is joined to the one before if they overlap, or if they are too short and too close to tell apart."""
+    """Yield the bars to draw for one lane's tasks, from left to right. All spans are in the timeline's SVG units.
+
+    A task is merged into the previous bar if the two overlap, or if they are too short and too close to tell apart.
+    """
     bar, *others = sorted(spans)
     for span in others:
         is_too_fine = span.start - bar.end < 1 and min(bar.end - bar.start, span.end - span.start) < 3
@@ -116,22 +136,27 @@ def _bars(spans: list[_Span]) -> Iterator[_Span]:
 
 
 def _commands(plan: Plan, records: Sequence[TaskRecord]) -> str:
+    """Return HTML that lists the shell commands with which a reader can check a copy of this run."""
     named = f" --task {min(record.task for record in records)}" if records else ""
     lines = [
-        "# The plan, the hash of every part, all that is in them, and the totals",
+        "# Check the plan, the hash and the contents of every data file, and the totals",
         "queens verify DIR",
-        "# Do tasks again: three at random, and any that you name",
+        "# Recompute three random tasks, and any task that you name",
         f"queens verify DIR --recompute 3{named}",
     ]
     if plan.job.method == BACKTRACK:
         lines += [
-            "# Do a task by another engine, which may take 500 times as long",
+            "# Recompute one task with a different backtracking engine, which may take 500 times as long",
             "queens verify DIR --independent 1",
         ]
     else:
-        lines += ["# Compute terms by other code. Add a --seed of your own", "queens verify DIR --independent 20"]
+        lines += [
+            "# Recompute 20 terms with independent code. Add a --seed of your own choice",
+            "queens verify DIR --independent 20",
+        ]
     if not plan.job.stores_boards:
         partial = " --partial" if plan.shard or len(records) < len(plan) else ""
         lines += ["# Add up the terms", f'queens sql DIR "SELECT term, sum(value) FROM terms GROUP BY term"{partial}']
     text = html.escape("\n".join(lines), quote=False)
-    return f'<p>With queens installed, and a copy of the run\'s folder as DIR:</p><pre class="commands">{text}</pre>'
+    introduction = "Install queens and run these commands, where DIR is a copy of the run's directory:"
+    return f'<p>{introduction}</p><pre class="commands">{text}</pre>'

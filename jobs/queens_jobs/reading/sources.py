@@ -1,4 +1,8 @@
-"""The two sources of boards, a stored run and a search. Either is a list of pieces, which can be read in any order."""
+"""Give one interface to the two sources of boards: a stored run, and a search that stores nothing.
+
+A source is divided into pieces, which can be read independently and in any order. A piece of a stored run is a range of
+rows, and a piece of a search is one task.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -23,30 +27,40 @@ from queens_jobs.running.worker import until_cancelled
 from queens_jobs.storage.parts import column_names
 from queens_jobs.storage.pinned import PinnedRun
 
-_UP_TO = b"\xff"  # no column
-_ONE_TASK_UP_TO = 13  # such a board is searched sooner than it is cut
+_UP_TO = b"\xff"  # Separates the two bounds in a piece of a search. No column has this value.
+_ONE_TASK_UP_TO = 13  # Up to this board size, the search takes less time than dividing it into tasks would.
 
 
 class Source(NamedTuple):
+    """The boards of a job, as a list of pieces and a function that reads one piece."""
+
     job: Job
     pieces: Sequence[Any]
-    read: Callable[
-        [Any], Iterable[BoardArray]
-    ]  # a piece's rows, as the job would store them; each lasts until the next
+    # Takes a piece, and gives arrays of its rows as the job would store them. An array is valid only until the next
+    # array is requested.
+    read: Callable[[Any], Iterable[BoardArray]]
 
 
 def stored_source(reader: Reader) -> Source:
+    """Return a source that reads a stored run, with one piece for each range of rows."""
     return Source(reader.job, reader.row_ranges(), partial(_read, reader.pinned))
 
 
 def searched_source(job: Job) -> Source:
-    """A piece is the bounds of a task, as bytes: Dask would be slow to name a frame of many tuples."""
+    """Return a source that finds the boards of `job` by searching, with one piece for each task.
+
+    A piece holds the task's start and stop prefixes as one byte string. Dask hashes the pieces to name a DataFrame, and
+    would be slow to hash many tuples.
+    """
     starts = [*map(bytes, method_of(job).cut(job).starts), b""]
     return Source(job, list(map(_UP_TO.join, pairwise(starts))), partial(_search, job))
 
 
 def with_tasks_of(job: Job, rows: float, most: int) -> Job:
-    """The job in tasks of about so many rows, or fewer."""
+    """Return a copy of `job` whose number of tasks is chosen so that a task finds about `rows` rows or fewer.
+
+    The number of tasks never exceeds `most`, even if the tasks are then larger. A small board gets a single task.
+    """
     if job.problem.n <= _ONE_TASK_UP_TO:
         return replace(job, tasks=1)
     wanted = max(default_tasks(method_of(job).seconds(job)), ceil(survey(job).tree.solutions / rows))
@@ -58,6 +72,7 @@ def _read(run: PinnedRun, row_range: RowRange) -> list[BoardArray]:
 
 
 def _search(job: Job, bounds: bytes) -> Iterator[BoardArray]:
+    """Search the task whose encoded start and stop prefixes are `bounds`, and return an iterator of its arrays."""
     n, (start, stop) = job.problem.n, map(tuple, bounds.split(_UP_TO))
     return until_cancelled(choose_engine(None, n).arrays(n, clip(job.regions(), start, stop or None), job.unique))
 
@@ -65,7 +80,11 @@ def _search(job: Job, bounds: bytes) -> Iterator[BoardArray]:
 def fields_of(
     job: Job, arrays: Iterable[BoardArray], as_classes: bool, names: Sequence[str], dtype: DTypeLike = np.int16
 ) -> Iterator[NDArray[Any]]:
-    """Yield these columns of the classes, or else of all solutions, in new arrays."""
+    """Yield new arrays that hold only the table columns `names`, such as "q0" or "orbit", of the boards in `arrays`.
+
+    `arrays` holds rows as `job` would store them. The result has one board per symmetry class if `as_classes` is true,
+    and every solution otherwise. In each result, `array[i, j]` is the value of `names[i]` for board j.
+    """
     fields = list(map(column_names(job.problem.n, with_orbit=True).index, names))
     for array in arrays:
         if as_classes == job.unique:

@@ -1,4 +1,7 @@
-"""SQL on a run or a search. DuckDB reads our own streams, so it needs neither a run's path nor S3 credentials."""
+"""Run SQL on a stored run or a search, with DuckDB.
+
+DuckDB reads Arrow streams that we produce, so it needs neither a run's path nor S3 credentials.
+"""
 
 from __future__ import annotations
 
@@ -18,8 +21,8 @@ from queens_jobs.model.errors import RunError
 from queens_jobs.model.machine import usable_cores, usable_memory
 from queens_jobs.reading.arrow_tables import Table
 
-_SHARE_OF_MEMORY = 0.8  # as DuckDB takes by default
-_NOT_READ = "a column was needed that the plan does not name; name it in the query"
+_SHARE_OF_MEMORY = 0.8  # The same share that DuckDB takes by default.
+_NOT_READ = "the query needs a column that it does not mention by name; name that column in the query"
 _BATCH_ROWS = 1 << 16
 _INTERRUPT_SECONDS = 0.02
 _WIDE_INTEGERS = "UHUGEINT", "BIGNUM"
@@ -31,7 +34,10 @@ _EXACT_TYPES = {
 
 
 class _Stream:
-    """Some columns of a table, by Arrow's PyCapsule interface. DuckDB asks for a new stream at every scan."""
+    """Some columns of a table, offered to DuckDB through Arrow's PyCapsule interface.
+
+    DuckDB asks for a new stream every time that it scans the table.
+    """
 
     def __init__(self, table: Table, names: list[str], query: _Query) -> None:
         self._table, self._query, self._schema = table, query, pa.schema(map(table.schema.field, names))
@@ -47,19 +53,24 @@ class _Stream:
         try:
             with closing(batches):
                 for batch in batches:
-                    if self._query.failures:  # DuckDB does not look for an interrupt between empty batches
+                    if self._query.failures:  # DuckDB does not check for an interrupt between empty batches.
                         raise self._query.failures[0]
                     yield batch
-        except RunError as failure:  # DuckDB passes on only its text
+        except RunError as failure:  # Keep the exception, because DuckDB passes on only its message.
             self._query.failures.append(failure)
             raise
 
 
 @contextmanager
 def answer(tables: Mapping[str, Table], query: str) -> Iterator[AnswerStream]:
+    """Run an SQL query on `tables`, which are keyed by SQL name, and yield the result as a stream of batches.
+
+    The stream can be read only inside the `with` block. A bad query raises InputError, and a failure to read the tables
+    or to finish the query raises RunError.
+    """
     if not isinstance(query, str) or not query.strip():
         raise InputError(f"give a query, such as 'SELECT count(*) FROM solutions', not {query!r}")
-    if re.search("[\\ud800-\\udfff]", query):  # as Python holds the bytes that are not UTF-8
+    if re.search("[\\ud800-\\udfff]", query):  # Python represents bytes that are not UTF-8 as surrogates.
         raise InputError("the query is not UTF-8 text")
     with (
         tempfile.TemporaryDirectory(prefix="queens-") as spill,
@@ -77,7 +88,10 @@ def answer(tables: Mapping[str, Table], query: str) -> Iterator[AnswerStream]:
 
 
 def _settings(tables: Mapping[str, Table], spill: str) -> dict[str, Any]:
-    """DuckDB's own figures ignore a job's cgroup and its CPU affinity, and take SLURM_MEM_PER_NODE=0 for 0 bytes."""
+    """Return DuckDB's configuration: its threads, its memory limit, and the directory `spill` for temporary files.
+
+    DuckDB's own defaults ignore a job's cgroup and CPU affinity, and take SLURM_MEM_PER_NODE=0 to mean 0 bytes.
+    """
     return {
         "autoinstall_known_extensions": False,
         "temp_directory": spill,
@@ -87,7 +101,12 @@ def _settings(tables: Mapping[str, Table], spill: str) -> dict[str, Any]:
 
 
 def _make_views(query: _Query, scanned: set[str] | None) -> None:
-    """A stream cannot learn which columns a scan needs. So it has the `scanned` ones, and any other is an error."""
+    """Create or replace an SQL view for each table. Only the board columns in `scanned` will be produced.
+
+    DuckDB does not tell an Arrow stream which columns a scan needs, so the columns have to be chosen beforehand. A view
+    still has every column, but reading a board column that is not in `scanned` is an error. If `scanned` is None, all
+    columns are produced. A table of terms always produces all of its columns.
+    """
     for name, table in query.tables.items():
         is_boards = "q0" in table.schema.names
         given = [column for column in table.schema.names if scanned is None or column in scanned or not is_boards]
@@ -99,19 +118,27 @@ def _make_views(query: _Query, scanned: set[str] | None) -> None:
 
 
 def _scanned_columns(database: duckdb.DuckDBPyConnection, query: str) -> set[str] | None:
-    """Those of boards that its plan or its text names. None if it is not one plain query."""
+    """Return the board columns that the query uses, so that only those columns are produced.
+
+    A column counts as used if the query's text or DuckDB's query plan names it. The result is never empty: it is {"q0"}
+    if no column is named. Return None if `query` is not a single SELECT, or if DuckDB cannot plan it.
+    """
     if [statement.type for statement in database.extract_statements(query)] != [duckdb.StatementType.SELECT]:
         return None
     try:
         plan = database.execute(f"EXPLAIN (FORMAT JSON) {query}").fetchall()
-    except duckdb.Error:  # the query itself will tell
+    except duckdb.Error:  # Running the query will report the error.
         return None
     return set(re.findall(r"q[0-9]+|orbit", f"{plan} {query.lower()}")) or {"q0"}
 
 
 def _start(database: duckdb.DuckDBPyConnection, query: str) -> pa.RecordBatchReader:
+    """Execute `query`, and return a reader of its result. The result is empty for a statement such as COPY.
+
+    Values that Arrow or Python might change, such as very wide integers, are converted to text.
+    """
     relation = database.sql(query)
-    if relation is None:  # a statement such as COPY
+    if relation is None:
         return pa.table({}).to_reader()
     names, kinds = relation.columns, list(map(str, relation.types))
     exact = [str(_exact_type(kind)) for kind in relation.types]
@@ -143,24 +170,30 @@ def _exact_type(kind: Any) -> Any:
 
 
 class _Query(NamedTuple):
+    """The state of one running query."""
+
     database: duckdb.DuckDBPyConnection
     thread: ThreadPoolExecutor
     tables: Mapping[str, Table]
-    scans: ExitStack  # ends any that DuckDB left unfinished
-    failures: list[RunError]
+    scans: ExitStack  # Closes any table scans that DuckDB leaves unfinished.
+    failures: list[RunError]  # Errors from the scans, and any interruption. The first is the one that is raised.
 
     def batches(self, stream: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
         while (batch := self.wait_for(lambda: next(stream, None))) is not None:
             yield batch
 
     def wait_for(self, step: Callable[[], Any]) -> Any:
-        """DuckDB works on another thread, since Ctrl-C would not reach this one inside an Arrow stream."""
+        """Call `step` on the query's thread and return its result. Raise DuckDB's errors as InputError or RunError.
+
+        DuckDB needs a thread of its own, because Ctrl-C would not reach the calling thread inside an Arrow stream.
+        """
         pending = self.thread.submit(step)
         try:
             return pending.result()
         except KeyboardInterrupt:
             self.failures.append(RunError("the query was interrupted"))
-            while not wait([pending], _INTERRUPT_SECONDS).done:  # one that falls between two statements is lost
+            # Interrupt repeatedly, because DuckDB loses an interrupt that arrives between two statements.
+            while not wait([pending], _INTERRUPT_SECONDS).done:
                 self.database.interrupt()
             raise
         except (duckdb.Error, pa.ArrowException, OSError) as error:
@@ -171,6 +204,7 @@ class _Query(NamedTuple):
             raise InputError(f"{str(error).strip()}{self._hint(str(error))}") from None
 
     def _hint(self, message: str) -> str:
+        """Return a line of advice to append to DuckDB's error `message`, or "" if there is no advice for it."""
         if "Table with name" in message:
             return f"\nThe tables are {' and '.join(self.tables)}."
         if 'column "orbit"' in message:

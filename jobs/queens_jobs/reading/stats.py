@@ -1,4 +1,4 @@
-"""Statistics over all solutions, a Dask task for each part."""
+"""Compute statistics over all the solutions of a stored run, with one Dask task for each part."""
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -23,9 +23,9 @@ from queens_jobs.running.worker import Marker, until_cancelled
 from queens_jobs.storage.layout import PLAN
 from queens_jobs.storage.pinned import PinnedRun
 
-EXAMPLES = 4  # boards kept for each class size
-NO_CLASS = 0  # in place of a size, in a constrained run
-Examples = dict[int, list[Solution]]  # the first classes of each size
+EXAMPLES = 4  # How many example boards are kept for each size of symmetry class.
+NO_CLASS = 0  # Stands in for the class size where placed queens or blocked squares mean that there are no classes.
+Examples = dict[int, list[Solution]]  # Maps a class size to the smallest boards of the first few classes of that size.
 
 
 class StatsAndExamples(NamedTuple):
@@ -35,17 +35,23 @@ class StatsAndExamples(NamedTuple):
 
 @dataclass
 class _Tally:
+    """Running totals: the queens on each square, the number of classes of each size, and example boards."""
+
     squares: SquareTable
     sizes: Counter[int] = field(default_factory=Counter)
     examples: Examples = field(default_factory=dict)
 
 
 def _as_seen(job: Job, wanted: Problem | None) -> Job:
-    """The rows that keep further constraints are like those of a run that was made with them."""
+    """Return the job that describes the rows being tallied, which is `job` itself if `wanted` is None.
+
+    The solutions that satisfy `wanted` are the same rows that a run made with those constraints would store.
+    """
     return replace(job, problem=wanted, unique=False) if wanted else job
 
 
 def _tally_part(run: PinnedRun, job: Job, wanted: Problem | None, task: int) -> _Tally:
+    """Return the tally of one task's part. If `wanted` is given, tally only the solutions that satisfy it."""
     arrays = part_matches(run, job, wanted, task) if wanted else part_arrays(run, task)
     job = _as_seen(job, wanted)
     n = job.problem.n
@@ -65,11 +71,16 @@ def _tally_part(run: PinnedRun, job: Job, wanted: Problem | None, task: int) -> 
 
 
 def collect_stats(run: OpenRun, cluster: Cluster, progress: bool, wanted: Problem | None = None) -> StatsAndExamples:
+    """Return a run's statistics, including the number of solutions with a queen on each square, and example boards.
+
+    The stored boards are read on `cluster`. If `wanted` is given, only the solutions that satisfy its constraints are
+    counted. A run made by `stats` stores no boards, so its stored statistics are returned with no examples.
+    """
     counted = summarise(run.ledger)
     if isinstance(counted, Stats) and wanted is None:
         return StatsAndExamples(counted, {})
     reader = Reader(run)
-    run.pinned.require_unchanged()  # or else each task would say so, after its retries
+    run.pinned.require_unchanged()  # Fail now. Otherwise every task would fail, and only after its retries.
     whole, tally_part = _Tally(SquareTable(reader.n)), partial(_tally_part, reader.pinned, reader.job, wanted)
     with connect(cluster, Marker(reader.store, PLAN), progress) as executor:
         for tally in executor.results(tally_part, reader.tasks, len(reader.tasks)):
@@ -78,7 +89,7 @@ def collect_stats(run: OpenRun, cluster: Cluster, progress: bool, wanted: Proble
             for size, found in tally.examples.items():
                 whole.examples[size] = sorted(whole.examples.get(size, []) + found)[:EXAMPLES]
     job, squares = _as_seen(reader.job, wanted), whole.squares.cells.tolist()
-    if job.unique:  # a row's weight is shared evenly among its eight images
+    if job.unique:  # Share each stored board's weight evenly among its eight rotations and reflections.
         masks = job.problem.masks()
         squares = squares_in(add_up(whole.squares.terms(masks, 0)), masks)
     summary = replace(counted, total=sum(squares[0]), queens=job.problem.queens, blocks=job.problem.blocks)
