@@ -1,4 +1,4 @@
-"""A run of classes must answer as a run of all solutions does, and as the search does."""
+"""A run that stores symmetry classes must give the same answers as a run of all solutions, and as the search."""
 
 import bz2
 import gzip
@@ -173,7 +173,8 @@ def test_the_commands_take_constraints(finished_run, tmp_path, client):
     )
     assert queens_json("stats", run, "--queen", "d8", "--block", "a1", *where)["total"] == str(len(expected))
     assert "no classes" in queens("show", run, "--board", board, "--unique", code=2).stderr
-    assert "holds 2 of that board" in queens("sample", run, "--queen", "b4", "--queen", "d5", "-k", 3, code=2).stderr
+    refused = queens("sample", run, "--queen", "b4", "--queen", "d5", "-k", 3, code=2)
+    assert "holds only 2 with those constraints" in refused.stderr
     assert "8 x 8" in queens("export", finished_run(9), "--board", board, code=2).stderr
 
 

@@ -1,1 +1,1 @@
-"""`sample` and `count --estimate`: from a stored run, or from random trials."""
+"""Draw random solutions for `sample`, from a stored run or by random trials, and estimate counts by trials."""

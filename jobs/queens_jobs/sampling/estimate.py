@@ -1,4 +1,4 @@
-"""`count --estimate`: the number of solutions, from the share of random trials that find one."""
+"""Estimate the number of solutions for `count --estimate`, from how many solutions the random trials find."""
 
 from functools import partial
 from math import ceil
@@ -10,13 +10,18 @@ from queens_jobs.model.results import Estimate
 from queens_jobs.running.worker import until_cancelled
 from queens_jobs.sampling.trials import LONG_SECONDS, PATIENCE, ClusterChoice, TrialBoard
 
-_FOUND_FOR_ESTIMATE = 1_500_000  # solutions, for a standard error of 0.1 to 0.2%
+_FOUND_FOR_ESTIMATE = 1_500_000  # Finding this many solutions gives a standard error of 0.1 to 0.2%.
 
 
 def estimate_count(problem: Problem, seed: int, choice: ClusterChoice) -> Estimate:
+    """Return an unbiased estimate of the number of solutions to `problem`, with its standard error.
+
+    If solutions seem too rare for trials and an exact count is quick, return the exact count, with 0 trials and a
+    standard error of 0. Raise RunError if the trials find no solution.
+    """
     board = TrialBoard(problem, unique=False)
     thinning, batches = board.thinning(), PATIENCE
-    if thinning.solutions:  # fixed beforehand: stopping by the results would bias them
+    if thinning.solutions:  # Fix the number of batches now, because stopping by the results would bias the estimate.
         batches = min(PATIENCE, ceil(_FOUND_FOR_ESTIMATE / thinning.found_in_batch))
     elif (total := choice.count_within(LONG_SECONDS, board.problem)) is not None:
         return Estimate(problem.n, float(total), 0.0, 0, seed)
@@ -27,4 +32,5 @@ def estimate_count(problem: Problem, seed: int, choice: ClusterChoice) -> Estima
 
 
 def _finds(thinning: Thinning, seed: int, numbers: range) -> Finds:
+    """Run the batches of trials that have the given numbers, and return their combined counts of solutions found."""
     return add_finds(run_batch(thinning, seed, number).finds for number in until_cancelled(numbers))

@@ -1,8 +1,9 @@
-"""Uniform samples without replacement.
+"""Draw uniform samples, without replacement, from a stored run.
 
-Each stored row has a number for each of its images. Numbers are drawn in a random order, and one that names a
-repeated image, or a board that is not wanted, is passed over. The result depends on the seed and the rows
-alone, not on how they are split into parts.
+To draw solutions from a run that stores symmetry classes, each stored row gets eight numbers, one for each rotation or
+reflection. Otherwise each row gets one number. The numbers are drawn in random order. A number is skipped if it names a
+duplicate orientation of a symmetric board, or a board that is not wanted. The sample depends only on the seed and the
+rows, not on how the rows are divided into parts.
 """
 
 import random
@@ -19,11 +20,11 @@ from queens_core.symmetry.in_bulk import DISTINCT_FIRST, image_of, orbits_if_lea
 from queens_jobs.reading.matching import matches
 from queens_jobs.reading.reader import Reader
 
-_ROUND = 1_100_000  # numbers looked up in one pass over the parts
+_ROUND = 1_100_000  # The limit on how many drawn numbers are looked up in one pass over the parts.
 
 
 def _shuffled(count: int, draw: random.Random) -> Iterator[int]:
-    """A Fisher-Yates shuffle of range(count) that remembers only what it has moved."""
+    """Yield range(count) in random order, by a lazy Fisher-Yates shuffle that stores only the entries it moved."""
     moved: dict[int, int] = {}
     for index in range(count):
         other = draw.randrange(index, count)
@@ -32,6 +33,10 @@ def _shuffled(count: int, draw: random.Random) -> Iterator[int]:
 
 
 def sample(reader: Reader, k: int, seed: int, unique: bool) -> BoardArray:
+    """Return `k` different solutions, drawn uniformly from a run. Raise InputError if the run has too few.
+
+    With `unique`, draw `k` different symmetry classes instead, and return the smallest board of each.
+    """
     if unique:
         reader.require_classes()
     expanding, filtering = reader.job.unique and not unique, unique and not reader.job.unique
@@ -40,7 +45,7 @@ def sample(reader: Reader, k: int, seed: int, unique: bool) -> BoardArray:
     numbers = _shuffled(reader.rows * per_row, random.Random(seed))
     chosen = np.empty((reader.n, 0), np.int8)
     while chosen.shape[1] < k <= available:
-        wanted = (k - chosen.shape[1]) * (9 if filtering else 1)
+        wanted = (k - chosen.shape[1]) * (9 if filtering else 1)  # About 1 solution in 8 is the smallest of its class.
         drawn = np.fromiter(islice(numbers, min(_ROUND, wanted + wanted // 16 + 16)), np.int64)
         if len(drawn) == 0:
             available = chosen.shape[1]
@@ -58,7 +63,10 @@ def sample(reader: Reader, k: int, seed: int, unique: bool) -> BoardArray:
 
 
 def _members(classes: BoardArray, indices: NDArray[np.int64]) -> BoardArray:
-    """The member at each index of its class, where the class is that large."""
+    """Return member number `indices[i]` of the symmetry class `classes[:, i]`, for each i.
+
+    A class is omitted from the result if it has no such member, that is, if the index is not less than the class size.
+    """
     boards = classes[:-1].copy()
     for index, image in enumerate(DISTINCT_FIRST):
         boards[:, indices == index] = image_of(boards[:, indices == index], image)
@@ -66,8 +74,14 @@ def _members(classes: BoardArray, indices: NDArray[np.int64]) -> BoardArray:
 
 
 def sample_matches(reader: Reader, wanted: Problem, k: int, seed: int) -> BoardArray:
-    """Their number is not known beforehand, so those with the lowest random keys are kept, in one pass."""
+    """Return `k` different solutions, drawn uniformly from the run's solutions that satisfy `wanted`.
+
+    The number of matches is not known beforehand. So each match gets a random key, and one pass over the run keeps the
+    `k` matches with the lowest keys. Raise InputError if there are fewer than `k` matches.
+    """
     drawn = bottom_k(reader.n, matches(reader, wanted) if k else (), k, seed).boards
     if drawn.shape[1] < k:
-        raise InputError(f"cannot draw {k:,} different solutions: the run holds {drawn.shape[1]:,} of that board")
+        raise InputError(
+            f"cannot draw {k:,} different solutions: the run holds only {drawn.shape[1]:,} with those constraints"
+        )
     return drawn

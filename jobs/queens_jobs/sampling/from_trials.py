@@ -1,6 +1,7 @@
-"""Samples for a board that has no stored run: by thinned trials, or else by a full search.
+"""Draw uniform samples with no stored run: by random trials, or by a full search where a search is cheaper.
 
-Every choice rests on seeded estimates and on whole batches in their order, never on a clock or on who ran what.
+Every decision depends only on seeded estimates and on whole batches of trials, taken in order. No decision depends on a
+clock or on which worker ran a batch, so a seed always gives the same sample.
 """
 
 import logging
@@ -24,12 +25,17 @@ from queens_jobs.running.executor import connect
 from queens_jobs.running.worker import until_cancelled
 from queens_jobs.sampling.trials import LONG_SECONDS, PATIENCE, ClusterChoice, TrialBoard
 
-_SHORT, _LONGEST = 0.05, 24 * 3600  # nominal seconds on one core: a search that trials cannot beat, and the limit
+# Predicted seconds on one core. Trials cannot beat a search that takes `_SHORT`, and work over `_LONGEST` is refused.
+_SHORT, _LONGEST = 0.05, 24 * 3600
 _log = logging.getLogger("queens")
 
 
 def draw_solutions(problem: Problem, k: int, seed: int, unique: bool, choice: ClusterChoice) -> BoardArray:
-    """k different solutions, or with `unique` the least solutions of k different classes."""
+    """Return `k` different solutions to `problem`, drawn uniformly.
+
+    With `unique`, draw `k` different symmetry classes instead, and return the smallest board of each. Raise InputError
+    if there are fewer than `k`, and RunError if drawing them would take too long.
+    """
     if unique and problem.constrained:
         raise InputError("placed queens and blocked squares break the symmetry, so there are no classes to draw")
     board = TrialBoard(problem, unique)
@@ -40,20 +46,28 @@ def draw_solutions(problem: Problem, k: int, seed: int, unique: bool, choice: Cl
 
 
 def _draw_by_trials(board: TrialBoard, k: int, seed: int, choice: ClusterChoice) -> BoardArray | None:
-    """None if a full search is the better way, or has become so."""
-    thinning, budget = board.thinning(), board.search_seconds / BATCH_SECONDS
-    in_batch = thinning.found_in_batch / BOUND / (8 if board.unique else 1)
-    needed = ceil(1.02 * k / in_batch) if in_batch else min(PATIENCE, ceil(budget))  # batches in all, as it seems now
+    """Return `k` different boards found by random trials, or None if a full search should be used instead.
+
+    A search should be used as soon as the trials are predicted to cost more than the search, or once `PATIENCE` batches
+    have found nothing. Raise RunError if the trials would take more than 24 hours on one core.
+    """
+    thinning, search_in_batches = board.thinning(), board.search_seconds / BATCH_SECONDS
+    draws_per_batch = thinning.found_in_batch / BOUND / (8 if board.unique else 1)
+    # `needed` predicts the total number of batches. It is revised after each round.
+    needed = ceil(1.02 * k / draws_per_batch) if draws_per_batch else min(PATIENCE, ceil(search_in_batches))
     drawn, done = np.empty((board.problem.n, 0), np.int8), 0
     while drawn.shape[1] < k:
-        if needed > ceil(budget) or (done >= PATIENCE and drawn.size == 0):
+        search_is_cheaper = needed > ceil(search_in_batches)
+        trials_find_nothing = done >= PATIENCE and drawn.size == 0
+        if search_is_cheaper or trials_find_nothing:
             return None
         if needed * BATCH_SECONDS > _LONGEST:
             raise RunError(
                 f"solutions are so rare on this board that drawing {k:,} would take about "
                 f"{duration_text(needed * BATCH_SECONDS)} on one core, and the limit is 24 h. Ask for fewer"
             )
-        # The pace may rest on few boards, so a round is short at first, and then at most quadruples the work.
+        # The prediction may be based on only a few boards. So the first round is short, and each later round at most
+        # quadruples the total work.
         numbers = range(done, min(needed, max(PATIENCE, 4 * done)))
         if len(numbers) < needed - done and drawn.size:
             _log.info(f"Drawn so far: {drawn.shape[1]:,} of {k:,}.")
@@ -64,26 +78,37 @@ def _draw_by_trials(board: TrialBoard, k: int, seed: int, choice: ClusterChoice)
 
 
 def _draws(thinning: Thinning, seed: int, unique: bool, numbers: range) -> BoardArray:
+    """Run the batches of trials that have the given numbers, and return the solutions drawn, which may repeat.
+
+    With `unique`, keep only the solutions that are the smallest board of their symmetry class.
+    """
     boards = np.hstack([run_batch(thinning, seed, number).draws for number in until_cancelled(numbers)])
     return boards[:, orbits_if_least(boards) > 0] if unique else boards
 
 
 def _different(boards: BoardArray) -> BoardArray:
+    """Return the boards without duplicates, in the order of their first appearance."""
     _, firsts = np.unique(np.ascontiguousarray(boards.T).view(f"V{len(boards)}"), return_index=True)
     return boards[:, np.sort(firsts)]
 
 
 def _draw_by_search(board: TrialBoard, k: int, seed: int, choice: ClusterChoice) -> BoardArray:
-    worth = min(board.search_seconds / 4, LONG_SECONDS)  # a count may show that the search is of no use
-    if worth > _SHORT and (total := choice.count_within(worth, board.problem)) is not None:
+    """Search for all solutions, give each a seeded random key, and return the `k` with the lowest keys.
+
+    Raise InputError if there are fewer than `k`, and RunError if the search would take over 24 hours on one core.
+    """
+    # A quick count may show that there are too few solutions, which saves the search.
+    seconds_for_count = min(board.search_seconds / 4, LONG_SECONDS)
+    if seconds_for_count > _SHORT and (total := choice.count_within(seconds_for_count, board.problem)) is not None:
         _require(k, total, "solutions")
     if board.search_seconds > _LONGEST:
         raise RunError(
-            f"random trials cannot find {k:,} on this board, and a full search would take about "
-            f"{duration_text(board.search_seconds)} on one core, where the limit is 24 h. It may have no solution"
+            f"random trials cannot find a sample of {k:,} on this board, and a full search would take about "
+            f"{duration_text(board.search_seconds)} on one core, which is over the limit of 24 h. "
+            "The board may have no solution"
         )
     if board.search_seconds > LONG_SECONDS:
-        _log.info(f"Searching the board in full: random trials would take longer to find {k:,}.")
+        _log.info(f"Searching the board in full: random trials would take longer to find a sample of {k:,}.")
     plan, best = method_of(board.search).cut(board.search), no_boards(board.problem.n)
     with connect(choice.cluster_for(board.search_seconds), None, choice.progress) as executor:
         for found in executor.results(partial(_bottom_k_of_task, k, seed), map(plan.task, plan.own_tasks), len(plan)):
@@ -93,10 +118,12 @@ def _draw_by_search(board: TrialBoard, k: int, seed: int, choice: ClusterChoice)
 
 
 def _bottom_k_of_task(k: int, seed: int, task: Task) -> KeyedBoards:
+    """Search one task, and return the `k` boards with the lowest seeded random keys, along with the keys."""
     n = task.job.problem.n
     return bottom_k(n, until_cancelled(choose_engine(None, n).arrays(n, task.regions(), task.job.unique)), k, seed)
 
 
 def _require(k: int, available: int, what: str) -> None:
+    """Raise InputError if fewer than `k` are available. `what` is "solutions" or "classes", for the message."""
     if available < k:
-        raise InputError(f"cannot draw {k:,}: of different {what}, the board has {available:,}")
+        raise InputError(f"cannot draw {k:,} different {what}: the board has {available:,}")

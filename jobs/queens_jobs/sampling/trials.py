@@ -1,4 +1,8 @@
-"""What samples and estimates by random trials share: the board as it is tried, and where the trials run."""
+"""Prepare a problem for random trials, and choose where the trials run. Samples and estimates both use this.
+
+A trial is a backtracking search that tries each free square only with some probability. A `Thinning` holds those
+probabilities. Trials run in numbered batches, and the seed and a batch's number decide what the batch finds.
+"""
 
 from __future__ import annotations
 
@@ -21,23 +25,30 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-PATIENCE = 1000  # batches that find nothing, before the trials are given up
-LONG_SECONDS = 10  # nominal, on one core: work that is worth a warning
+PATIENCE = 1000  # The trials are abandoned if this many batches find nothing.
+LONG_SECONDS = 10  # Work that is predicted to take longer than this on one core deserves a warning.
 _BATCHES_IN_TASK = 25
 
 
 @dataclass(frozen=True)
 class ClusterChoice:
-    cluster_for: Callable[[float], Cluster | None]  # takes the nominal seconds of the work; None is this process
+    """Runs work either in this process or on a cluster, depending on how long the work is predicted to take."""
+
+    # Takes the predicted seconds of work on one core. Returns the cluster to use, or None to work in this process.
+    cluster_for: Callable[[float], Cluster | None]
     progress: bool
 
     def run_batches(self, function: Callable[[range], Result], numbers: range) -> Sequence[Result]:
+        """Divide the batch `numbers` into short ranges, call `function` on each, and return the results in order."""
         tasks = [numbers[first : first + _BATCHES_IN_TASK] for first in range(0, len(numbers), _BATCHES_IN_TASK)]
         with connect(self.cluster_for(len(numbers) * BATCH_SECONDS), None, self.progress) as executor:
             return executor.map(function, tasks)
 
     def count_within(self, seconds: float, problem: Problem) -> int | None:
-        """The exact count, by the cheapest method; None if that would take longer."""
+        """Count the solutions to `problem` exactly, by the cheapest method, and return the total.
+
+        Return None, without counting, if the count is predicted to take more than `seconds` on one core.
+        """
         job = make_job("count", problem)
         needed = method_of(job).seconds(job)
         if needed > seconds:
@@ -46,7 +57,22 @@ class ClusterChoice:
 
 
 class TrialBoard:
-    """A puzzle with its useless squares closed, and turned so that both trials and search begin at its best side."""
+    """A problem that has been prepared for random trials or for a full search.
+
+    If the problem has placed queens or blocked squares, then the squares that no solution can use are blocked too. The
+    board is also rotated or reflected so that the edge from which a search is cheapest is at the top.
+
+    Attributes
+    ----------
+    side
+        The edge of the original board that is now at the top: 0, 1, 2 or 3 for top, bottom, left or right.
+    problem
+        The transformed problem. Its solutions must be transformed back with `TURNED_BACK[side]`.
+    unique
+        Whether symmetry classes are wanted, rather than all solutions.
+    search, search_seconds
+        The job that would search the whole problem, and its predicted time on one core.
+    """
 
     def __init__(self, problem: Problem, unique: bool) -> None:
         self.side, self.problem, self.unique = 0, problem, unique
@@ -54,9 +80,10 @@ class TrialBoard:
             masks = tightened(problem.masks())
             self.side = cheapest_side(masks)
             self.problem = problem_of_masks(turned(masks, self.side))
-        # Unlike a count, an enumeration never turns the board again.
+        # The search is an enumeration because, unlike a count, an enumeration never rotates or reflects the board.
         self.search = make_job("enumerate", self.problem, all_solutions=not unique)
         self.search_seconds = method_of(self.search).seconds(self.search)
 
     def thinning(self) -> Thinning:
+        """Return the settings for trials on this problem, including each row's probability of trying a square."""
         return plan_thinning(self.problem.masks())
