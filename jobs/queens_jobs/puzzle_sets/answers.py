@@ -12,9 +12,9 @@ _NUMPY_LIST = re.compile(r"\[\s*-?[0-9]{1,9}(\s+-?[0-9]{1,9})*\s*\]")
 
 
 def parsed(value: Any) -> Any:
-    """Return the list or the object that a text spells, or else the value as it is.
+    """Return the list or dict that a string encodes, such as "[1, 3]" or "[1 3]". Return any other value unchanged.
 
-    CSV holds a list as its JSON text or, if pandas wrote it, as NumPy prints it.
+    CSV holds a list as JSON text or, if pandas wrote the file, in the form that NumPy prints.
     """
     if isinstance(value, str) and value.startswith(("[", "{")):
         if _NUMPY_LIST.fullmatch(value):
@@ -25,20 +25,25 @@ def parsed(value: Any) -> Any:
 
 
 def read_answer(answer: Any, n: int) -> Reading:
+    """Return the board that an answer gives for a puzzle of size `n`, and how the board was found.
+
+    The answer may be a list (of columns, n² cells, pairs or rows), a model's reply, or a chat message that holds one.
+    """
     answer = _unwrapped(parsed(answer))
     if isinstance(answer, list) and set(map(type, answer)) == {int}:
         columns = queens_of_cells(answer, n) if len(answer) == n * n > 1 else from_zero(answer, n)
         return Reading(columns, FoundBy.LIST)
-    if isinstance(answer, list):  # of pairs, of rows, or of floats
+    if isinstance(answer, list):  # A list of pairs, of rows or of floats is read as if it were text.
         reading = read_reply(f"<answer>{json.dumps(answer, default=str, ensure_ascii=False)}</answer>", n)
         return Reading(reading.columns, FoundBy.LIST)
     return read_reply(answer if isinstance(answer, str) else json.dumps(answer, default=str), n)
 
 
 def _unwrapped(answer: Any) -> Any:
-    """Take a reply out of one-element lists and chat messages, as evaluation harnesses log it.
+    """Return the reply inside any one-element lists and chat messages, in which evaluation harnesses wrap replies.
 
-    Of several messages, or of several blocks of one message, the last is the reply. A block of thinking has no text.
+    If there are several messages, or several blocks in one message, the last one is the reply. A block of thinking has
+    no text, so it gives None.
     """
     while True:
         if _is_message(answer):

@@ -1,4 +1,7 @@
-"""Find the boards in a piece of a model's reply: lists, pairs, grids and n² cells. All text is in lower case."""
+"""Find the boards in a passage of a model's reply. All text here is in lower case.
+
+A board may be written as a list of columns, as (row, column) pairs, as a drawn grid, or as a flat list of n² cells.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,10 +11,10 @@ from queens_jobs.formats import grids
 from queens_jobs.formats.templates import LINE_END, spans_of, split_numbers, stray_item, whole
 from queens_jobs.puzzle_sets.boards import OPEN, from_zero, queens_of_cells
 
-BROKEN = -2  # in place of a column, for a drawn row with several queens or with the wrong number of squares
-NO_SOLUTION: list[int] = []  # stands among the boards where the text says that there is no solution
+BROKEN = -2  # Stands in for the column of a drawn row that has several queens or the wrong number of squares.
+NO_SOLUTION: list[int] = []  # Appears in a list of boards at the point where the text says that there is no solution.
 
-_DECORATION = (  # Markdown and LaTeX, with what takes the place of each
+_DECORATION = (  # Patterns of Markdown and LaTeX, each with the plain text that replaces it.
     (r"\\\\(?:\s*\\hline)?\s*|\\n(?![a-pr-z])", "\n"),
     (r"\\(?:cdot|square|circ)(?![a-z])", "."),
     (r"\\(?=[_{}])", ""),
@@ -32,7 +35,11 @@ _SAYS_NO_SOLUTION = re.compile(
 
 
 def boards_in(text: str, n: int) -> list[list[int]]:
-    """Return the boards in their order, each as columns from 0. A board may have open rows, or the wrong length."""
+    """Return every board in `text`, in order of appearance, each as a list of columns that count from 0.
+
+    `n` is the expected size, but a board may have the wrong length, and may hold OPEN or BROKEN in place of a column. A
+    statement that there is no solution appears in the result as NO_SOLUTION.
+    """
     if re.search(r"[\\$`*&]", text):
         for pattern, plain in _DECORATION:
             text = re.sub(pattern, plain, text)
@@ -51,37 +58,49 @@ def boards_in(text: str, n: int) -> list[list[int]]:
 
 
 def _cells(cells: Sequence[str], n: int) -> list[int] | None:
-    """Return the board of n² numbers of two kinds, or None if `cells` is anything else."""
+    """Return each row's queen column if `cells` is n² numbers with exactly two distinct values, or else None."""
     if len(cells) == n * n > 1 and len(set(cells)) == 2 and all(cell.isdecimal() and len(cell) < 10 for cell in cells):
         return queens_of_cells(list(map(int, cells)), n)
     return None
 
 
 def _drawn_rows(line: str, n: int) -> list[grids.Row] | None:
-    """Return the rows that a line draws, which are none for a rule or a heading. Return None for any other line."""
+    """Return the rows of a grid that one line of text draws, or None if the line is not part of a grid.
+
+    A horizontal rule or a line of column labels is part of a grid but draws no rows, so it gives an empty list.
+    """
     rows = [grids.split_row(0, part) for part in _BETWEEN_ROWS.split(_ROW_LABEL.sub("", line).strip(" ,"))]
     is_rule = grids.is_rule(line) and re.search(r"[+=\u2500-\u257f]|---", line) is not None
     if is_rule or (rows[0].delimiter == "|" and grids.is_heading(rows[0])):
         return []
-    if n == 1 and "q" not in line:  # then 0 and 1 are the column, and not marks
+    if n == 1 and "q" not in line:  # On a 1 x 1 board, a lone 0 or 1 is a column number, not a drawn square.
         return None
-    if any(grids.strange_mark(row) or len("".join(row.words)) < max(min(n, 3), n - 3) for row in rows):
+    fewest_squares = max(min(n, 3), n - 3)  # A row that is a little too short still counts as a drawn row.
+    if any(grids.strange_mark(row) or len("".join(row.words)) < fewest_squares for row in rows):
         return None
     return rows
 
 
 def _drawn_boards(rows: list[grids.Row], n: int) -> list[list[int]]:
+    """Return the boards that consecutive drawn rows form, each as a list of columns.
+
+    A single row of n² squares is a whole board. Any other single row is ignored, unless `n` is 1.
+    """
     if not rows:
         return []
     if len(rows) == 1 and len(cells := "".join(rows[0].words)) == n * n:
         drawings = [[cells[start : start + n] for start in range(0, n * n, n)]]
     else:
-        height = n if len(rows) % n == 0 else len(rows)  # several boards may follow each other with nothing between
+        height = n if len(rows) % n == 0 else len(rows)  # Several boards may follow each other with nothing between.
         drawings = [grids.squares_of(rows[start : start + height]) for start in range(0, len(rows), height)]
     return [[_column_in(row, n) for row in drawing] for drawing in drawings if len(drawing) >= min(n, 2)]
 
 
 def _column_in(row: str, n: int) -> int:
+    """Return the column of the queen in a drawn row, or OPEN if the row has no queen.
+
+    Return BROKEN if the row has several queens, or has one queen but not `n` squares.
+    """
     queens = [column for column, mark in enumerate(row) if mark in grids.QUEEN_MARKS]
     if not queens:
         return OPEN
@@ -89,6 +108,11 @@ def _column_in(row: str, n: int) -> int:
 
 
 def _written_boards(text: str, n: int) -> Iterator[list[int]]:
+    """Yield each board that `text` writes as numbers: a list of columns, (row, column) pairs, or n² cells.
+
+    Yield NO_SOLUTION where the text says that there is no solution. A list with a stray item, such as the x in "[1, 3,
+    0, 2, x]", gets an extra OPEN row, so that the list is not taken for a correct answer.
+    """
     template, numbers = split_numbers(_LAST_ITEM.sub(_joined, text))
     for span in spans_of(template):
         if _SAYS_NO_SOLUTION.search(template[span.numbers.start]):
@@ -104,12 +128,18 @@ def _written_boards(text: str, n: int) -> Iterator[list[int]]:
 
 
 def _joined(conjunction: re.Match[str]) -> str:
-    """Make "0 and 2" two items of a list. "0 or 2" names no one column, so it gets an open row too."""
+    """Return the text that replaces "and" or "or" between two numbers, so that they become items of one list.
+
+    "0 and 2" becomes "0, 2". "0 or 2" does not commit to one column, so it gets an open row too: "0, -1, 2".
+    """
     return ", " if conjunction[1] == "and" else f", {OPEN}, "
 
 
 def _columns_of_pairs(values: list[int]) -> list[int]:
-    """Return the columns in the order of their rows. Unless the rows count off from 0 or from 1, every row is open."""
+    """Return the columns, sorted by row, from a flat list of pairs: [row, column, row, column, ...].
+
+    If the row numbers are not consecutive from 0 or from 1, return OPEN for every row.
+    """
     pairs = sorted(zip(values[::2], values[1::2], strict=False))
     first = pairs[0][0]
     if first not in (0, 1) or [row for row, _ in pairs] != list(range(first, first + len(pairs))):

@@ -1,16 +1,17 @@
-"""Puzzles, solutions and answers in bulk: one to a row of an array."""
+"""Represent puzzles, solutions and answers, each as the column of the queen in every row of the board."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-Boards = NDArray[np.int8]
-OPEN = -1  # in place of the column of a row with no queen
+Boards = NDArray[np.int8]  # `boards[i, row]` is the column of the queen in that row of board i.
+OPEN = -1  # Stands in for the column of a row that has no queen.
 
 
 def from_zero(columns: list[int], n: int) -> list[int]:
-    """Return the columns counted from 0, with OPEN for any that is off the board.
+    """Return the columns renumbered to count from 0, with OPEN for any column that is off the board.
 
-    Columns that include n, and do not include 0, are taken to count from 1.
+    The columns are taken to count from 1 if all are from 1 to `n` and one equals `n`. For example, with n=4, [2, 4, 1,
+    3] becomes [1, 3, 0, 2].
     """
     least, greatest = min(columns), max(columns)
     if least > 0 and greatest == n:
@@ -21,7 +22,11 @@ def from_zero(columns: list[int], n: int) -> list[int]:
 
 
 def queens_of_cells(cells: list[int], n: int) -> list[int] | None:
-    """Return the board of n² cells, of which the rarer kind is a queen. Return None if there are over two kinds."""
+    """Return the column of each row's queen, given the n² cells of a board listed row by row.
+
+    The rarer of the two cell values means a queen. A row that does not have exactly one queen gives OPEN. Return None
+    if the cells have more than two distinct values.
+    """
     if len(kinds := set(cells)) > 2:
         return None
     queen = min(kinds, key=cells.count)

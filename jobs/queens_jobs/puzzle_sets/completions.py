@@ -1,6 +1,7 @@
-"""One plain search for a puzzle's completions. It defines `effort`, so its order must never change.
+"""Count a puzzle's completions, and make minimal puzzles, with one plain backtracking search.
 
-It takes the open row with the fewest free squares, the topmost of equals, and tries each of those squares.
+The search chooses the open row with the fewest free squares (the topmost, if several tie), and tries each of those
+squares. A puzzle's `effort` is the number of queens that this search places, so the search order must never change.
 """
 
 from typing import NamedTuple
@@ -14,35 +15,49 @@ from queens_core.simd.vectors import Array, ones
 from queens_jobs.puzzle_sets.boards import OPEN, Boards
 
 _ENDLESS = 1 << 62
+# The search's stack, `walk`, has these fields at each level: bit sets of the open rows, the occupied columns and the
+# occupied diagonals in both directions; then the row being filled, and a bit set of its untried columns.
 _ROWS, _COLUMNS, _RISING, _FALLING, _ROW, _UNTRIED = range(6)
 
 
 class Counted(NamedTuple):
     completions: NDArray[np.int64]
-    effort: NDArray[np.int64]  # the queens that the search placed
+    effort: NDArray[np.int64]  # For each puzzle, the number of queens that the search placed.
 
 
 def count_completions(puzzles: Boards, most_effort: int = _ENDLESS) -> Counted:
-    """The search of a puzzle is given up once its effort is `most_effort`."""
+    """Return each puzzle's number of completions, and the effort (queens placed) that counting them took.
+
+    The search of a puzzle stops once its effort reaches `most_effort`. That puzzle's count may then be too low.
+    """
     return _run(np.array(puzzles, np.int8, order="C"), np.empty((len(puzzles), 0), np.int8), most_effort)
 
 
 def minimal_puzzles(solutions: Boards, orders: Boards) -> Boards:
-    """Each queen is taken away, in the order of these rows, unless another completion would then exist."""
+    """Return a puzzle for each solution, which has one completion and would have more without any one of its queens.
+
+    `orders[i]` lists the rows of solution i in the order in which to try removing their queens. Each queen is removed
+    unless its removal would allow a second completion.
+    """
     puzzles = np.array(solutions, np.int8, order="C")
     _run(puzzles, np.array(orders, np.int8, order="C"), _ENDLESS)
     return puzzles
 
 
 def _run(puzzles: Boards, orders: Boards, most_effort: int) -> Counted:
+    """Allocate the arrays that `_search_each` needs, call it, and return the counts. It may change `puzzles`."""
     counted = Counted(*np.zeros((2, len(puzzles)), np.int64))
-    _search_each(puzzles, orders, most_effort, np.zeros((MAX_N, 6), np.int64), counted)  # a level for each row
+    _search_each(puzzles, orders, most_effort, np.zeros((MAX_N, 6), np.int64), counted)  # One stack level per row.
     return counted
 
 
 @kernel("the search of puzzles")
 def _search_each(puzzles: Array, orders: Array, most_effort: int, walk: Array, counted: Counted) -> None:
-    """With orders it takes queens away, and without them it counts."""
+    """Minimise each puzzle in place or, if `orders` has no columns, count each puzzle's completions into `counted`.
+
+    To minimise puzzle i, the queens in the rows `orders[i]` are removed one by one. A queen is put back if the puzzle
+    has a completion without a queen on that square. `walk` is scratch space for the search's stack.
+    """
     for index in range(len(puzzles)):
         puzzle = puzzles[index]
         for row in orders[index]:
@@ -57,7 +72,11 @@ def _search_each(puzzles: Array, orders: Array, most_effort: int, walk: Array, c
 
 @subroutine
 def _search(puzzle: Array, blocked_row: int, blocked_column: int, most_effort: int, walk: Array) -> tuple[int, int]:
-    """The completions and the effort. With a blocked square, it ends at the first completion."""
+    """Return one puzzle's number of completions, and the number of queens placed, which stops at `most_effort`.
+
+    If `blocked_row` is not OPEN, no queen may stand on the square (`blocked_row`, `blocked_column`), and the search
+    stops at the first completion. `walk` is scratch space for the stack.
+    """
     n, last = len(puzzle), len(puzzle) - 1
     rows = columns = rising = falling = found = effort = depth = 0
     for row in range(n):
@@ -91,7 +110,7 @@ def _search(puzzle: Array, blocked_row: int, blocked_column: int, most_effort: i
             rows, columns = walk[depth, _ROWS], walk[depth, _COLUMNS]
             rising, falling = walk[depth, _RISING], walk[depth, _FALLING]
             row, untried = walk[depth, _ROW], walk[depth, _UNTRIED]
-        if untried & (untried - 1):  # a row with one free square needs no return to it
+        if untried & (untried - 1):  # Push the row only if it has another square to come back to.
             walk[depth, _ROWS], walk[depth, _COLUMNS] = rows, columns
             walk[depth, _RISING], walk[depth, _FALLING] = rising, falling
             walk[depth, _ROW], walk[depth, _UNTRIED] = row, untried & (untried - 1)

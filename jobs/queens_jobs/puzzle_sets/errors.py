@@ -1,4 +1,4 @@
-"""What can be wrong with an answer. It has the first of these errors that applies."""
+"""Classify what is wrong with an answer to a puzzle."""
 
 from enum import IntEnum
 
@@ -9,6 +9,8 @@ from queens_jobs.puzzle_sets.boards import OPEN, Boards
 
 
 class Error(IntEnum):
+    """The ways in which an answer can be wrong. If several apply, the answer gets the first."""
+
     NONE = 0
     UNREADABLE = 1
     NOT_ONE_QUEEN_IN_EACH_ROW = 2
@@ -18,6 +20,11 @@ class Error(IntEnum):
 
 
 def errors_of(puzzles: Boards, answers: Boards) -> NDArray[np.int8]:
+    """Return the first `Error` that applies to each answer, or `Error.NONE` if `answers[i]` completes `puzzles[i]`.
+
+    The result never holds `Error.UNREADABLE`, because these answers have already been read as boards.
+    """
+
     def has_repeat(lines: Boards) -> NDArray[np.bool_]:
         return (np.diff(np.sort(lines, axis=1), axis=1) == 0).any(axis=1)
 

@@ -1,4 +1,4 @@
-"""Tables of puzzles and of answers, as Parquet, JSON Lines, JSON or CSV."""
+"""Read and write tables of puzzles and of answers, as Parquet, JSON Lines, JSON or CSV."""
 
 import csv
 import json
@@ -21,7 +21,7 @@ _BATCH_ROWS = 1 << 14
 
 
 def write_table(schema: pa.Schema, batches: Iterable[pa.RecordBatch], sink: BinaryIO, form: str) -> None:
-    """In CSV, a list is its JSON text."""
+    """Write record batches to `sink` in the format `form`. In CSV, each list is written as JSON text."""
     if form == "csv":
         schema = pa.schema(field.with_type(pa.string()) if pa.types.is_list(field.type) else field for field in schema)
         batches = (pa.record_batch(list(map(_without_lists, batch.columns)), schema=schema) for batch in batches)
@@ -34,13 +34,18 @@ def without_formulas(texts: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _without_lists(column: pa.Array) -> pa.Array:
+    """Return a column of lists as JSON strings such as "[1, 3]". Return any other column unchanged."""
     if not pa.types.is_list(column.type):
         return column
     return pc.binary_join_element_wise("[", pc.binary_join(column.cast(pa.list_(pa.string())), ", "), "]", "")
 
 
 def read_rows(table: Any, names: Sequence[str]) -> Iterator[Sequence[Any]]:
-    """The values in these columns: of a path, a file open for bytes, or a table in memory."""
+    """Yield each row of a table as its values in the columns `names`. Raise InputError if the table is unreadable.
+
+    `table` is a path, a binary file, a list of dicts, or anything that `pyarrow.table` accepts. A file's format is
+    detected from its contents.
+    """
     try:
         if not isinstance(table, str | os.PathLike) and not hasattr(table, "readinto"):
             table = pa.Table.from_pylist(table) if isinstance(table, list) else pa.table(table)
@@ -59,7 +64,10 @@ def read_rows(table: Any, names: Sequence[str]) -> Iterator[Sequence[Any]]:
 
 
 def _own_names(found: Iterable[str], names: Sequence[str]) -> list[str]:
-    """As the table spells them."""
+    """Return the table's own spelling of each of the lower-case `names`, given the table's column names `found`.
+
+    Case and surrounding spaces are ignored. Raise InputError unless each name matches exactly one column.
+    """
     found = list(found)
     plain = [name.strip().lower() for name in found]
     if any(plain.count(name) != 1 for name in names):
@@ -73,7 +81,10 @@ def _arrow_rows(batches: Iterable[pa.RecordBatch]) -> Iterator[Sequence[Any]]:
 
 
 def _text_rows(text: IO[str], names: Sequence[str]) -> Iterator[Sequence[Any]]:
-    """Lines above a header are titles."""
+    """Yield each row's values in the columns `names`, from JSON, JSON Lines or CSV text.
+
+    The CSV header is the first line that has all of `names`. Any lines above the header are skipped as titles.
+    """
     first = None
     for number, line in enumerate(text, 1):
         if first is None and line.lstrip().startswith(("{", "[")):
@@ -91,6 +102,11 @@ def _text_rows(text: IO[str], names: Sequence[str]) -> Iterator[Sequence[Any]]:
 
 
 def _json_rows(first: int, line: str, rest: IO[str], names: Sequence[str]) -> Iterator[Sequence[Any]]:
+    """Yield each object's values for the keys `names`, from a JSON array or from JSON Lines.
+
+    `line` is the first line of the JSON, which has already been read, and `first` is its line number. `rest` holds the
+    remaining lines.
+    """
     texts = [line + rest.read()] if line.lstrip().startswith("[") else chain([line], rest)
     for number, text in enumerate(texts, first):
         try:
@@ -108,7 +124,11 @@ def _json_rows(first: int, line: str, rest: IO[str], names: Sequence[str]) -> It
 def _csv_rows(
     first: int, text: IO[str], delimiter: str, header: list[str], names: Sequence[str]
 ) -> Iterator[list[str]]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))  # a model's text may be long
+    """Yield each CSV row's values in the columns `names`, skipping blank rows and repeats of the header.
+
+    `header` has already been read from line number `first`, and `text` holds the remaining lines.
+    """
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))  # A model's reply may be long.
     places = [header.index(name) for name in _own_names(header, names)]
     width = max(place for place, name in enumerate(header, 1) if name.strip())
     reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)

@@ -1,4 +1,8 @@
-"""Make puzzles from uniform solutions. The seed gives one endless stream, and a set is its first k different ones."""
+"""Make puzzles by removing queens from uniformly random solutions.
+
+A seed defines one endless stream of draws, each a puzzle with the solution that it was made from. A data set of size k
+is the first k different puzzles in that stream. All times here are predicted seconds on one core.
+"""
 
 import random
 from collections.abc import Generator, Iterator
@@ -36,21 +40,23 @@ _SCHEMA = pa.schema(
         "split": pa.string(),
     }
 )
-MOST_EFFORT = 10_000_000  # for a puzzle, on average
-_LONGEST = 24 * 3600  # nominal seconds on one core, as all here
-_EFFORT_SECONDS = 4e-8
-_REMOVAL_SECONDS = 8e-9  # times n cubed: to make one puzzle minimal
-_TASK_SECONDS = 0.5
-_PILOTS = 4
+MOST_EFFORT = 10_000_000  # The limit on the average effort (queens placed) of counting one puzzle's completions.
+_LONGEST = 24 * 3600  # The limit on the time to count the completions of a whole data set.
+_EFFORT_SECONDS = 4e-8  # The time for the search to place one queen.
+_REMOVAL_SECONDS = 8e-9  # Making one puzzle minimal takes this time multiplied by n cubed.
+_TASK_SECONDS = 0.5  # The intended length of a task that counts completions.
+_PILOTS = 4  # How many puzzles are counted first, to predict the effort of the rest.
 _BATCHES_IN_TASK, _MOST_IN_BATCH, _MOST_TASKS_IN_ROUND = 8, 2048, 1024
-_PATIENCE, _FEWEST_NEW = 100_000, 100  # of so many draws, so many must be new
+_PATIENCE, _FEWEST_NEW = 100_000, 100  # Give up if `_PATIENCE` draws bring fewer than `_FEWEST_NEW` new puzzles.
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """The settings that decide which puzzles a data set holds, and which columns it has."""
+
     n: int
     seed: int
-    givens: int | None  # None: as few as leave one completion
+    givens: int | None  # Queens per puzzle. None means a minimal puzzle with exactly one completion.
     test_share: float
     with_prompt: bool = False
 
@@ -60,6 +66,8 @@ class Recipe:
 
 
 class Drawn(NamedTuple):
+    """Some puzzles, and the solutions that they were made from, in the same order."""
+
     puzzles: Boards
     solutions: Boards
 
@@ -71,6 +79,11 @@ class Drawn(NamedTuple):
 
 
 def make_puzzles(recipe: Recipe, k: int, choice: ClusterChoice) -> Generator[pa.RecordBatch]:
+    """Yield record batches with the columns of `recipe.schema`, which hold `k` different puzzles in total.
+
+    Raise InputError if the board has no solution, if the work would exceed a limit, or if `k` different puzzles cannot
+    be found.
+    """
     n, thinning = recipe.n, plan_thinning(Problem(recipe.n).masks())
     if not thinning.solutions:
         raise InputError(f"a board of {n} x {n} has no solution, and so no puzzle")
@@ -92,9 +105,13 @@ def make_puzzles(recipe: Recipe, k: int, choice: ClusterChoice) -> Generator[pa.
 
 
 def _counting_seconds(recipe: Recipe, thinning: Thinning, k: int) -> float:
-    """For one puzzle, as the first few forecast it. Work past a limit is refused."""
+    """Return the predicted time to count one puzzle's completions.
+
+    If the recipe fixes the number of givens, the prediction comes from counting the first few puzzles. Raise InputError
+    if their average effort reaches `MOST_EFFORT`, or if counting `k` puzzles would take over 24 hours.
+    """
     left = _PILOTS * MOST_EFFORT
-    if recipe.givens is None:  # then it is far less than the search that made the puzzle
+    if recipe.givens is None:  # Counting a minimal puzzle takes far less time than the search that made it.
         return _EFFORT_SECONDS * recipe.n
     for puzzle in _draw_batch(recipe, thinning, 0).puzzles[:_PILOTS]:
         left -= int(count_completions(puzzle[None], left).effort[0])
@@ -113,6 +130,7 @@ def _counting_seconds(recipe: Recipe, thinning: Thinning, k: int) -> float:
 
 
 def _draw_batch(recipe: Recipe, thinning: Thinning, number: int) -> Drawn:
+    """Run batch `number` of the random trials, and return a puzzle for each solution drawn. Puzzles may repeat."""
     solutions = run_batch(thinning, recipe.seed, number).draws.T[:_MOST_IN_BATCH]
     keys = np.frombuffer(random.Random(f"{recipe.seed} {number} orders").randbytes(8 * solutions.size), "<u8")
     orders = np.argsort(keys.reshape(solutions.shape), axis=1, kind="stable").astype(np.int8)
@@ -122,12 +140,18 @@ def _draw_batch(recipe: Recipe, thinning: Thinning, number: int) -> Drawn:
 
 
 def _draw_task(recipe: Recipe, thinning: Thinning, task: int) -> Drawn:
+    """Return the combined draws of the `_BATCHES_IN_TASK` consecutive batches that belong to task number `task`."""
     numbers = until_cancelled(range(task * _BATCHES_IN_TASK, (task + 1) * _BATCHES_IN_TASK))
     return Drawn(*map(np.vstack, zip(*(_draw_batch(recipe, thinning, number) for number in numbers), strict=True)))
 
 
 def _different(executor: Executor, recipe: Recipe, thinning: Thinning, k: int, pace: float) -> Iterator[Drawn]:
-    """`pace` is the new puzzles in a task. It decides how many tasks run side by side, and never what they give."""
+    """Yield the first `k` different puzzles of the seed's stream, in groups and with their solutions.
+
+    Draws that would break the separation of training and test rows are skipped. `pace` is the expected number of new
+    puzzles per task. It decides how many tasks run in parallel, but never affects which puzzles are yielded. Raise
+    InputError if new puzzles become too rare before `k` have been found.
+    """
     seen, done, recent_draws, recent_new = np.empty(0, np.uint64), 0, 0, 0
     drops_draws = recipe.givens is not None and 0 < recipe.test_share < 1
     threshold = solution_threshold(recipe.seed, _draw_batch(recipe, thinning, 0).solutions) if drops_draws else 0
@@ -137,7 +161,7 @@ def _different(executor: Executor, recipe: Recipe, thinning: Thinning, k: int, p
             recent_draws += len(drawn.puzzles)
             if drops_draws:
                 drawn = drawn.part(np.flatnonzero(sides_agree(recipe.seed, recipe.test_share, threshold, *drawn)))
-            # Two puzzles may share a key. That drops one of them, and cannot let a repeat through.
+            # Two different puzzles may have the same hash. Then one is dropped, but a duplicate never gets through.
             keys, firsts = np.unique(board_keys(drawn.puzzles, square_keys("same", recipe.n)), return_index=True)
             places = np.searchsorted(seen, keys)
             is_new = places == np.searchsorted(seen, keys, "right")
@@ -149,15 +173,15 @@ def _different(executor: Executor, recipe: Recipe, thinning: Thinning, k: int, p
             if recent_draws >= _PATIENCE:
                 if recent_new < _FEWEST_NEW:
                     raise InputError(
-                        f"cannot make {k:,}: only {len(seen):,} different puzzles were found, and "
-                        f"{recent_new} of them in the last {recent_draws:,} draws. Ask for at most {len(seen):,}"
+                        f"cannot make {k:,} puzzles: only {len(seen):,} different puzzles were found, and the last "
+                        f"{recent_draws:,} draws gave {recent_new} new ones. Ask for at most {len(seen):,}"
                     )
                 recent_draws = recent_new = 0
         done = tasks.stop
 
 
 def _columns(recipe: Recipe, drawn: Drawn) -> list[pa.Array]:
-    """Those of the schema, but for the id."""
+    """Count the completions of the drawn puzzles, and return every column of `recipe.schema` except `id`."""
     puzzles, solutions = drawn
     completions, effort = count_completions(puzzles)
     if errors_of(puzzles, solutions).any() or (recipe.givens is None and (completions != 1).any()):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-# The last marked answer here is no board, so that a model that repeats the prompt never scores.
+# The <answer> tag at the end of the prompt holds no board, so a model that only repeats the prompt never scores.
 _PROMPT = """\
 Complete this N-Queens puzzle on a board of {n} rows and {n} columns.
 Add queens until there is exactly one in each row and in each column, and no two share a diagonal.
@@ -15,6 +15,7 @@ End your reply with that list in tags, like this: <answer>your list</answer>"""
 
 
 def prompt_for(puzzle: Sequence[int]) -> str:
+    """Return the prompt for a puzzle, which is given as the column of each row's queen, or -1 for an open row."""
     n = len(puzzle)
     rows = (" ".join("Q" if column == queen else "." for column in range(n)) for queen in puzzle)
     return _PROMPT.format(n=n, board="\n".join(rows))

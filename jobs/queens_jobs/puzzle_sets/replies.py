@@ -1,6 +1,7 @@
 """Find the answer in a model's reply: drop the thinking, then take the last marked answer.
 
-docs/puzzles.md has the rule. The harnesses reasoning-gym, lighteval, inspect_ai and Math-Verify have similar ones.
+A mark is an `<answer>` tag, a `\\boxed{}`, or a label such as "Answer:" or "the answer is". docs/puzzles.md gives the
+full rule. The harnesses reasoning-gym, lighteval, inspect_ai and Math-Verify have similar rules.
 """
 
 import re
@@ -12,47 +13,57 @@ from queens_jobs.puzzle_sets.board_text import BROKEN, NO_SOLUTION, boards_in
 from queens_jobs.puzzle_sets.boards import OPEN
 
 _MARK = re.compile(r"(?P<tag><answer>)|(?P<boxed>\\boxed ?\{)|(?P<label>\banswer\**(?: ?:| is\b\**:?))")
-_ATTEMPT = re.compile(r"[\s*]*+(?:none\b|impossible\b|\[)")  # an answer, although it is no board
+# Text that begins like this after a label is an attempt to answer, even if the text holds no board.
+_ATTEMPT = re.compile(r"[\s*]*+(?:none\b|impossible\b|\[)")
 _END_OF_TAG = re.compile(r"</?answer>|\Z")
 _BRACE = re.compile(r"(?<!\\)[{}]")
-# A label marks the first line after it that is not blank, and further lines up to one that is blank or has a word.
+# A label marks the first text that follows it, to the end of that line. The label also marks the next lines, but stops
+# before a line that is blank or has a word of prose.
 _LABELLED = re.compile(r"[\s*]*+(?:```\w*\s*)?.*(?:\n(?=.*\S)(?!.*(?<![\\{a-z])(?!row|col)[a-z]{3}).*)*")
 
 
 class FoundBy(StrEnum):
     """The step of the rule that decided what the answer is."""
 
-    LIST = "list"  # the answer is a list of numbers, and not a text
-    THINKING = "thinking"  # the thinking never ends, so there is no answer
+    LIST = "list"  # The answer is a list of numbers, not text.
+    THINKING = "thinking"  # A <think> tag is never closed, so there is no answer.
     TAG = "tag"
     BOXED = "boxed"
     LABEL = "label"
-    LAST_BOARD = "last_board"  # the text has no mark
+    LAST_BOARD = "last_board"  # The text has no marked answer, so its last board is taken.
 
 
 class Reading(NamedTuple):
-    columns: list[int] | None  # from 0, with OPEN for a row without one queen; None if the answer is not one board
+    """The board that was read from an answer, and how the board was found."""
+
+    # Columns count from 0, with OPEN for a row that does not have exactly one queen. None means that the answer could
+    # not be read as a single board.
+    columns: list[int] | None
     found_by: FoundBy
 
 
 class _Marked(NamedTuple):
+    """One marked answer in a reply: the kind of mark, the text that it marks, and the boards in that text."""
+
     mark: FoundBy
     text: str
     boards: list[list[int]]
 
     @property
     def is_only_prose(self) -> bool:
-        """Whether this only has the words of a label, as "the answer is unique" does."""
+        """Return whether the mark is a label that introduces no answer, as in "the answer is unique"."""
         return self.mark == FoundBy.LABEL and not self.boards and not _ATTEMPT.match(self.text)
 
 
 def read_reply(reply: str, n: int) -> Reading:
+    """Return the board that a model's reply gives as its final answer for size `n`, and how the board was found."""
     text = reply.lower().rpartition("</think>")[2]
     if "<think>" in text:
         return Reading(None, FoundBy.THINKING)
     marked = [_Marked(mark, answer, boards_in(answer, n)) for mark, answer in _marked_answers(text) if answer.strip()]
     answers = [one for one in marked if not one.is_only_prose]
-    if marked and marked[-1].is_only_prose:  # the reply talks on about its answer, so its labels are in doubt
+    if marked and marked[-1].is_only_prose:
+        # The reply goes on to discuss its answer, so its other labels may be prose too. Prefer tags and boxes.
         answers = [one for one in answers if one.mark != FoundBy.LABEL] or answers
     if answers:
         return _reading(_only_board(answers[-1].boards, n), answers[-1].mark)
@@ -60,11 +71,15 @@ def read_reply(reply: str, n: int) -> Reading:
 
 
 def _reading(board: list[int] | None, found_by: FoundBy) -> Reading:
+    """Return a `Reading` of `board`, with OPEN in place of each BROKEN row."""
     return Reading(board and [OPEN if column == BROKEN else column for column in board], found_by)
 
 
 def _marked_answers(text: str) -> Iterator[tuple[FoundBy, str]]:
-    """Yield each mark with the text that it marks. A mark inside a tag or a box is a part of the outer answer."""
+    """Yield the kind of each mark in `text`, with the text that it marks.
+
+    A mark inside a tag or a box is not yielded separately, because it is part of the outer answer.
+    """
     position = 0
     while mark := _MARK.search(text, position):
         if mark["tag"]:
@@ -78,7 +93,7 @@ def _marked_answers(text: str) -> Iterator[tuple[FoundBy, str]]:
 
 
 def _closing_brace(text: str, start: int) -> int:
-    """Return the position of the brace that closes the one before `start`, or else the end of the text."""
+    """Return the index of the "}" that matches the "{" just before `start`, or len(text) if there is none."""
     depth = 1
     for brace in _BRACE.finditer(text, start):
         depth += 1 if brace[0] == "{" else -1
@@ -88,12 +103,16 @@ def _closing_brace(text: str, start: int) -> int:
 
 
 def _is_heading(board: list[int], n: int) -> bool:
-    """Return whether these are the numbers of the rows or the columns, which are never a solution."""
+    """Return whether `board` is 0, 1, ..., n-1. For n > 1 that list labels rows or columns, and is never a solution."""
     return n > 1 and board == list(range(n))
 
 
 def _only_board(boards: list[list[int]], n: int) -> list[int] | None:
-    """Return the board of a marked answer. The same board may be given twice, as a list and as a grid."""
+    """Return the single board that a marked answer gives, from the list of all boards found in that answer.
+
+    The same board may appear more than once, for example as a list and as a grid. Row or column labels are ignored if
+    there is any other board. Return None if there is no board, if the boards differ, or if NO_SOLUTION is among them.
+    """
     boards = [board for board in boards if not _is_heading(board, n)] or boards
     if not boards or NO_SOLUTION in boards or any(board != boards[0] for board in boards):
         return None
@@ -101,7 +120,11 @@ def _only_board(boards: list[list[int]], n: int) -> list[int] | None:
 
 
 def _last_whole_board(boards: list[list[int]], n: int) -> list[int] | None:
-    """Return the last board that has a queen in each row. If there is none, return the last board of any kind."""
+    """Return the last board that has a queen in each of `n` rows and is not just row or column labels.
+
+    If no board qualifies, return the last board of any kind. Return None if `boards` is empty, or if it has a
+    NO_SOLUTION that no qualifying board follows.
+    """
     for board in reversed(boards):
         if board == NO_SOLUTION:
             return None

@@ -32,6 +32,11 @@ class _Puzzles(NamedTuple):
 
 
 def score_answers(puzzle_table: Any, answer_table: Any) -> Score:
+    """Judge every answer against the puzzle that has the same id, and return the scores and each answer's verdict.
+
+    Each argument is a table that `read_rows` accepts. The puzzles need the columns `id`, `puzzle` and `completions`,
+    and the answers need `id` and `answer`. A wrong answer is only counted, but a bad table raises InputError.
+    """
     with _naming(puzzle_table, "the puzzles"):
         puzzles = _read_puzzles(puzzle_table)
     with _naming(answer_table, "the answers"):
@@ -40,7 +45,7 @@ def score_answers(puzzle_table: Any, answer_table: Any) -> Score:
         if places.null_count:
             unknown = answers["id"].filter(places.is_null())
             raise InputError(
-                f"no puzzle has the id {shown(unknown[0].as_py())!r}; {len(unknown):,} answers have such ids"
+                f"no puzzle has the id {shown(unknown[0].as_py())!r}; answers with an unknown id: {len(unknown):,}"
             )
     owners, boards = places.to_numpy(), _as_array(answers["board"], puzzles.boards.shape[1])
     errors = np.where(
@@ -50,7 +55,7 @@ def score_answers(puzzle_table: Any, answer_table: Any) -> Score:
     is_right, givens = errors[firsts] == Error.NONE, (puzzles.boards[answered] != OPEN).sum(axis=1)
     found = _different_in_each(owners[errors == Error.NONE], boards[errors == Error.NONE], len(puzzles.ids))
     if len(too_many := np.flatnonzero(found > puzzles.completions)):
-        raise InputError(f"puzzle {puzzles.ids[too_many[0]]} has more right answers than its column completions says")
+        raise InputError(f"puzzle {puzzles.ids[too_many[0]]} has more right answers than its `completions` value")
     unanswered = np.setdiff1d(np.arange(len(puzzles.ids)), answered, assume_unique=True)
     return Score(
         puzzles=len(puzzles.ids),
@@ -71,6 +76,10 @@ def score_answers(puzzle_table: Any, answer_table: Any) -> Score:
 
 @contextmanager
 def _naming(table: Any, role: str) -> Iterator[None]:
+    """Put the table's path in front of the message of an InputError, or put `role` there if the table has no path.
+
+    A message that begins "cannot read" already names the file, and is left unchanged.
+    """
     try:
         yield
     except InputError as error:
@@ -79,12 +88,17 @@ def _naming(table: Any, role: str) -> Iterator[None]:
 
 
 def _different_in_each(owners: NDArray[np.int32], boards: Boards, puzzles: int) -> NDArray[np.intp]:
+    """Return the number of different boards that each puzzle has.
+
+    `owners[i]` is the index of the puzzle to which `boards[i]` belongs, and `puzzles` is the number of puzzles.
+    """
     pairs = np.hstack([owners.astype(np.int32)[:, None].view(np.int8), boards])
     _, firsts = np.unique(pairs.view(f"V{pairs.shape[1]}"), return_index=True)
     return np.bincount(owners[firsts], minlength=puzzles)
 
 
 def _read_puzzles(table: Any) -> _Puzzles:
+    """Read and validate a table of puzzles. The ids must be unique, and all boards must have the same size."""
     n = 0
 
     def convert(row: Sequence[Any]) -> tuple[list[int], int]:
@@ -92,7 +106,8 @@ def _read_puzzles(table: Any) -> _Puzzles:
         board, completions = parsed(row[1]), whole(row[2]) or 0
         n = n or (min(len(board), MAX_N) if isinstance(board, list) else 0)
         is_board = isinstance(board, list) and len(board) == n and set(map(type, board)) == {int}
-        if not (is_board and min(board) >= OPEN and max(board) < n and completions > 0):
+        has_valid_columns = is_board and min(board) >= OPEN and max(board) < n
+        if not (has_valid_columns and completions > 0):
             raise InputError(
                 f"puzzle {shown(row[0])} must be a list of {n or 'n'} columns from 0, with -1 for an open row, "
                 f"and have 1 or more completions; it has {shown(row[1], 140)} and {shown(row[2])}"
@@ -110,13 +125,18 @@ def _read_puzzles(table: Any) -> _Puzzles:
 
 
 def _read_answers(table: Any, n: int) -> pa.Table:
+    """Read a table of answers for boards of size `n`. Return a table with the columns id, board and found_by."""
     return _gather(read_rows(table, ("id", "answer")), lambda row: read_answer(row[1], n), "found_by", pa.string())
 
 
 def _gather(
     rows: Iterable[Sequence[Any]], convert: Callable[[Sequence[Any]], tuple[Any, Any]], name: str, kind: pa.DataType
 ) -> pa.Table:
-    """Return a table of id, board and one more column. Only some of the rows at a time are Python objects."""
+    """Return an Arrow table with the columns `id`, `board` and `name`, the last of which has the type `kind`.
+
+    The id is the first value of each row, and `convert(row)` returns the other two values. The rows are converted in
+    batches, so that only one batch at a time is held as Python objects.
+    """
     schema = pa.schema({"id": pa.string(), "board": pa.list_(pa.int16()), name: kind})
     rows, batches = iter(rows), []
     while some := list(islice(rows, _ROWS_AT_ONCE)):
@@ -126,7 +146,10 @@ def _gather(
 
 
 def _as_array(boards: pa.ChunkedArray, n: int) -> Boards:
-    """Return a row for each board. A board that is missing, or that does not have n rows, has every row open."""
+    """Convert a column of boards to an array with one board per row.
+
+    A board that is null, or whose length is not `n`, becomes a row of OPEN.
+    """
     fits = pc.fill_null(pc.equal(pc.list_value_length(boards), n), False)
     array = np.full((len(boards), n), OPEN, np.int8)
     array[fits.to_numpy()] = pc.list_flatten(boards.filter(fits)).to_numpy().reshape(-1, n)
@@ -134,6 +157,6 @@ def _as_array(boards: pa.ChunkedArray, n: int) -> Boards:
 
 
 def _id_text(value: Any) -> str:
-    """7, "7" and 7.0 are one id."""
-    text = str(value).strip().encode(errors="backslashreplace").decode()  # JSON can spell what Arrow cannot hold
+    """Return an id as a string, so that 7, "7" and 7.0 all give "7"."""
+    text = str(value).strip().encode(errors="backslashreplace").decode()  # Arrow cannot hold JSON's lone surrogates.
     return text.removesuffix(".0") if text[:-2].isdecimal() else text
