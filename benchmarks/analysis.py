@@ -1,4 +1,4 @@
-"""Time the analysis of a finished run, each step in a process of its own.
+"""Time the commands and methods that read a finished run. Each step runs in a separate process.
 
 python benchmarks/analysis.py runs/18
 """
@@ -12,6 +12,7 @@ from queens_jobs import open_run
 
 
 def lookups(path: str) -> str:
+    """Time `lookup` on 200 random solutions of a run, and return the median and the slowest time as text."""
     run, times = open_run(path), []
     for board in run.sample(200, seed=1):
         started = time.perf_counter()
@@ -22,6 +23,7 @@ def lookups(path: str) -> str:
 
 
 def expansion(path: str) -> str:
+    """Time reading every solution of a run with `batches(expand=True)`, and return the rate as text."""
     run, started = open_run(path), time.perf_counter()
     boards = sum(map(len, run.batches(expand=True)))
     if boards != run.summary.total:
@@ -39,7 +41,8 @@ def main() -> None:
         return
     print(machine())
     print_header("Step", "Result", "Peak MB")
-    near_the_end = int(queens("status", path).json["rows"]) - 1  # a child starts with the peak memory of this process
+    # Do not open the run in this process, because a child process starts with the peak memory of its parent.
+    near_the_end = int(queens("status", path).json["rows"]) - 1
     for command, *flags in (
         ("stats", "--workers", 2),
         ("sample", "-k", 1000, "--seed", 1),

@@ -1,4 +1,4 @@
-"""Time `queens check` on every solution of a board, in the forms that large lists have.
+"""Time `queens check` on a list of all the solutions of a board, as plain text, as CSV and as Parquet.
 
 python benchmarks/checking.py 16
 """

@@ -1,9 +1,9 @@
-"""Time queens and its yardsticks in alternation, as whole processes.
+"""Compare queens with other programs, by timing each as a whole process, in alternation.
 
     python benchmarks/compare.py 16 17 --ours enumerate count --peer "baseline=./baseline {n}"
 
-A ratio is the median, over the rounds, of a program's time over the first program's time in the same round.
-Every program must print the right total.
+Each round runs every program once. A program's ratio is its time divided by the first program's time in the same round,
+and the table shows the median ratio. Every program must print the correct number of solutions.
 """
 
 import argparse
@@ -28,6 +28,11 @@ OURS = {
 
 
 def run(template: str, n: int, env: dict[str, str], self_timed: bool = False) -> Measured:
+    """Run a command and return its measurements. Exit if the command does not print the correct total for `n`.
+
+    `template` is the command, with {n} for the board size and {scratch} for a temporary directory. With `self_timed`,
+    the time is taken from the last word that the command prints.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         result = measure(*(word.format(n=n, scratch=scratch) for word in shlex.split(template)), env=env)
     if str(published("A000170", n)) not in re.findall("[0-9]+", result.output.replace(",", "")):
@@ -36,7 +41,8 @@ def run(template: str, n: int, env: dict[str, str], self_timed: bool = False) ->
 
 
 def plot(times: dict[str, dict[str, float]], file: str) -> None:
-    # Loaded only now: a child process starts with this one's peak memory.
+    """Save a chart of seconds against board size to `file`. `times[program][n]` is a time in seconds."""
+    # Load matplotlib only after the measurements, because a child process starts with its parent's peak memory.
     figures, ticker = Library("matplotlib.figure"), Library("matplotlib.ticker")
     axes = figures.Figure((7.5, 4.5), layout="constrained").subplots()
     for name, by_size in times.items():
@@ -68,9 +74,9 @@ def main() -> None:
     for name in arguments.ours:
         job, _, tier = name.partition("@")
         template, env = f"{shlex.quote(QUEENS)} {OURS[job]}", {"QUEENS_TIER": tier} if tier else {}
-        if tier == "portable":  # so that LLVM, too, keeps to the instructions that every CPU has
+        if tier == "portable":  # Make LLVM, too, use only the instructions that every CPU has.
             env |= {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
-        run(template, 15, env)  # compiles, if this machine has not yet
+        run(template, 15, env)  # Compile the kernels now, unless they are already cached.
         programs[f"queens {name}"] = template, env, False
     for self_timed, peers in ((False, arguments.peer), (True, arguments.self_timed)):
         programs |= {name: (command, {}, self_timed) for name, _, command in (peer.partition("=") for peer in peers)}

@@ -1,10 +1,10 @@
-"""Show that the time to read a text grows in proportion to its length, even if the text is made to be slow.
+"""Show that the time to read a text grows linearly with its length, even if the text is designed to be slow.
 
     python benchmarks/hostile_text.py
 
-Each text repeats a short piece, between a beginning and an end that let a pattern match almost all of it. It is read
-at one length and at ten times that length. The table has the text whose time grew the most. A quadratic reader
-would show a ratio of 100.
+Each text repeats a short string. The start and the end of the text are chosen so that a regular expression can match
+almost all of it. Each text is read at one length and at ten times that length. For each reader, the table shows the
+text whose time grew the most. A reader that takes quadratic time would show a ratio of 100.
 """
 
 import argparse
@@ -29,7 +29,7 @@ PIECES = [
     *("<answer>", "</answer>", "<think>", "\\boxed{", "\\text{", "answer ", "answer:", "no ", "total ", "letting "),
 ]
 FRAMES = [("", ""), ("", "x"), ("1 3 0 2 ", "!x"), ("[", "x 1"), ("<answer>", "?"), ("total 0", "1")]
-_MEASURABLE_SECONDS = 0.02  # a shorter time is mostly noise
+_MEASURABLE_SECONDS = 0.02  # A shorter time is mostly noise.
 
 
 def by_check(n: int, text: str) -> None:
@@ -46,6 +46,7 @@ def by_board(file: Path, text: str) -> None:
 
 
 def seconds(read: Callable[[str], None], text: str) -> float:
+    """Return the CPU seconds that `read(text)` takes, whether it accepts the text or raises InputError."""
     started = time.process_time()
     with suppress(InputError):
         read(text)
@@ -53,7 +54,11 @@ def seconds(read: Callable[[str], None], text: str) -> float:
 
 
 def growths(read: Callable[[str], None], length: int) -> list[tuple[float, float, str]]:
-    """Return the ratio of the two times, the longer time and a description, for each text that is slow."""
+    """Time `read` on every test text at `length` and at ten times `length`, and return the worst growth first.
+
+    Each result holds the ratio of the two times, the longer time, and a description of the text. Texts that are read
+    too quickly to measure are skipped.
+    """
     found = []
     for piece, (start, end) in product(PIECES, FRAMES):
         short, long = (start + piece * (size // len(piece)) + end for size in (length, 10 * length))
@@ -70,7 +75,7 @@ def main() -> None:
     parser.add_argument("--worst", type=int, default=1, help="how many texts to show for each reader")
     arguments = parser.parse_args()
     logging.disable()
-    gc.disable()  # a full collection would fall on one text, whatever its length
+    gc.disable()  # A full garbage collection would add its time to one arbitrary text, whatever the text's length.
     print(machine())
     print_header("Reader", "Ratio", "Seconds for the longer text", "Text")
     with tempfile.TemporaryDirectory() as scratch:

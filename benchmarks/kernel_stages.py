@@ -1,9 +1,10 @@
-"""Where the search kernel's time goes, in nanoseconds for each stored row.
+"""Measure each stage of the search kernel, in nanoseconds per stored row.
 
     python benchmarks/kernel_stages.py 18
 
-The stages are inlined in one kernel, so no clock fits between them. Instead an even sample of subtrees is solved up to
-each stage in turn, many times over, and the least times are subtracted.
+The stages are inlined into one kernel, so they cannot be timed separately. Instead, an evenly spread sample of subtrees
+is solved many times, stopping after each stage in turn. A stage's time is the best time with that stage minus the best
+time without it.
 """
 
 import sys
@@ -25,6 +26,10 @@ TAIL_ROWS, SAMPLE, ROUNDS = 13, 200, 60
 
 @kernel("the benchmark")
 def solve_up_to(stage, regions, prefixes, out, scratch):
+    """Solve the subtree below each prefix, but run the stages only up to and including `STAGES[stage]`.
+
+    Return the number of rows stored, which is 0 unless the last stage runs.
+    """
     stored = 0
     for index in range(len(regions)):
         prefix, columns, left, right = prefixes[index], 0, 0, 0

@@ -1,8 +1,9 @@
-"""Kill the driver at random moments, resume, and compare each finished run with an undisturbed one.
+"""Kill the driver at random moments, resume, and compare each finished run with a run that was never killed.
 
     python benchmarks/kills.py 17 50
 
-A run is killed again and again until it gets to its end; then the next begins.
+The arguments are the board size and the total number of kills. A run is killed and resumed repeatedly until it
+finishes, and then a new run begins.
 """
 
 import hashlib
@@ -16,12 +17,13 @@ from measure import QUEENS, queens
 
 
 def hashes(run: str) -> dict[str, str]:
+    """Return the SHA-256 hash of each file in a run's data directory, keyed by file name."""
     return {part.name: hashlib.sha256(part.read_bytes()).hexdigest() for part in Path(run, "data").glob("*")}
 
 
 def main() -> None:
     n, wanted = map(int, sys.argv[1:])
-    queens("plan", 14)  # compiles, if this machine has not yet
+    queens("plan", 14)  # Compile the kernels now, unless they are already cached.
     with tempfile.TemporaryDirectory() as run:
         seconds, expected = queens("enumerate", n, "--out", run).seconds, hashes(run)
     draw, kills, runs = random.Random(0), 0, 0
@@ -37,7 +39,7 @@ def main() -> None:
                         timeout=draw.uniform(0, seconds) if kills < wanted else None,
                     )
                     break
-                except subprocess.TimeoutExpired:  # `run` has sent SIGKILL
+                except subprocess.TimeoutExpired:  # `subprocess.run` has killed the driver with SIGKILL.
                     kills += 1
                 if not hashes(run).items() <= expected.items():
                     sys.exit(f"kill {kills} left a wrong part in sight")

@@ -1,4 +1,4 @@
-"""Counts against the OEIS.
+"""Count the solutions for every board size up to a limit, and compare the counts with the OEIS.
 
 python benchmarks/large_counts.py --up-to 21
 """

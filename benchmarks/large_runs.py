@@ -1,8 +1,8 @@
-"""Enumerate and verify for real, and hold the forecast against the outcome.
+"""Enumerate and verify large boards, and compare the forecast of `queens plan` with the actual result.
 
     python benchmarks/large_runs.py 16 17 18 19
 
-The runs go to the temporary folder; n=19 takes 3 GB there.
+The runs are written to the temporary directory. The run for n=19 needs 3 GB there.
 """
 
 import sys
@@ -13,12 +13,13 @@ from queens_jobs.model.oeis import published
 
 
 def error(estimate: str, truth: int | str) -> str:
+    """Return the relative error of `estimate` as a signed percentage, such as "+1.2%"."""
     return f"{int(estimate) / int(truth) - 1:+.1%}"
 
 
 def main() -> None:
     print(machine())
-    queens("plan", 14)  # compiles, if this machine has not yet
+    queens("plan", 14)  # Compile the kernels now, unless they are already cached.
     print_header(
         *(
             "n",

@@ -1,4 +1,4 @@
-"""`status` on a folder of shards, which have a real plan and made-up sums.
+"""Time `queens status` on a directory of many shards. The shards have a real plan, but their counts are made up.
 
 python benchmarks/many_shards.py 28 1000
 """
@@ -19,7 +19,7 @@ from queens_jobs.storage.stores import LocalStore
 
 
 def write_shards(n: int, shards: int, folder: Path) -> None:
-    """All but the last."""
+    """Write a plan and a manifest with made-up counts for each shard of a count, except the last shard."""
     whole = plan_for(make_job("count", Problem(n)), None)
     owners = deal(whole.costs, shards)
     for number in range(1, shards):

@@ -1,8 +1,9 @@
-"""The cost of a task, and the driver's memory, as the plan grows.
+"""Measure the time per task and the driver's peak memory as the number of tasks grows.
 
     python benchmarks/many_tasks.py 10000 100000
 
-The tasks are those of n=14 with `--all`, a few rows each. Scheduler and worker are inside the measured process.
+The job is `enumerate 14 --all`, so each task finds only a few rows. The Dask scheduler and the worker run inside the
+measured process.
 """
 
 import sys
@@ -13,7 +14,7 @@ from measure import machine, print_header, print_row, queens
 
 def main() -> None:
     print(machine())
-    queens("plan", 14)  # compiles, if this machine has not yet
+    queens("plan", 14)  # Compile the kernels now, unless they are already cached.
     print_header("Tasks", "Seconds", "ms a task", "Peak MB", "`status` s")
     for tasks in map(int, sys.argv[1:]):
         with tempfile.TemporaryDirectory() as scratch:

@@ -1,4 +1,4 @@
-"""What the benchmarks share: timing a whole process, and printing a table."""
+"""Time a whole process, and print a Markdown table. The benchmarks share these functions."""
 
 import json
 import os
@@ -26,7 +26,11 @@ class Measured:
 
 
 def measure(*command: object, env: dict[str, str] | None = None) -> Measured:
-    """Run a command to its end. A local cluster lives inside the driver, so its peak memory is the whole job's."""
+    """Run a command, and return its wall time, peak memory and standard output. Exit if the command fails.
+
+    `env` adds to the environment. A local cluster runs inside the driver's process, so the peak memory of that process
+    covers the whole job.
+    """
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
         started = time.perf_counter()
         process = subprocess.Popen(
@@ -42,10 +46,12 @@ def measure(*command: object, env: dict[str, str] | None = None) -> Measured:
 
 
 def queens(*arguments: object) -> Measured:
+    """Run the `queens` command with these arguments and `--json`, and return its measurements."""
     return measure(QUEENS, *arguments, "--json")
 
 
 def machine() -> str:
+    """Return a line that describes this machine: its CPU model, the kernels' tier, and the number of cores."""
     tier = measure(sys.executable, "-c", "from queens_core.simd.tiers import *; print(f'{CPU_NAME}, tier {TIER_NAME}')")
     info = Path("/proc/cpuinfo")
     model = re.search("model name.*: (.*)", info.read_text()) if info.exists() else None

@@ -1,6 +1,8 @@
-"""Our Parquet writer beside pyarrow's, with the same encodings and codec, on the classes of one board.
+"""Compare our Parquet writer with pyarrow's, on the symmetry classes of one board size.
 
-python benchmarks/parquet_writer.py 16
+Both writers use the same encodings and the same codec.
+
+    python benchmarks/parquet_writer.py 16
 """
 
 import io

@@ -2,9 +2,10 @@
 
     python benchmarks/published_sums.py 25 26 27 28
 
-The sums are from results/colorsplit_n*.ckpt in https://github.com/SergeyChere/colorsplit-nqueens, and the weights
-from its paper. Chunk c has the sets of white rows whose 12 highest bits spell c. Their keys are not ours, so the
-tables are filled whole, as for a board with no symmetry, and weighted here.
+The sums come from results/colorsplit_n*.ckpt in https://github.com/SergeyChere/colorsplit-nqueens, and the weights come
+from ColorSplit's paper. ColorSplit divides its work into chunks: chunk c has the row sets whose 12 highest bits equal
+c. ColorSplit uses different keys from ours to exploit symmetry. So this script fills each table completely, as for a
+board with no symmetry, and applies ColorSplit's weights itself.
 """
 
 import argparse
@@ -22,17 +23,21 @@ from queens_core.colour_split.units import Band
 from queens_core.colour_split.workspace import new_workspace
 from queens_core.problem import EVEN, ODD
 
-PUBLISHED = {  # by n and chunk; these are among the lightest
+PUBLISHED = {  # PUBLISHED[n][chunk] is ColorSplit's sum. These chunks are among the quickest to compute.
     25: {4063: 384, 4053: 552, 4061: 2_112, 4055: 3_784, 4062: 427_200, 3925: 4_341_864},
     26: {2046: 19_384, 2037: 10_432, 2044: 201_488},
     27: {4087: 296, 4083: 86_504, 4053: 13_778_144},
     28: {2047: 1_968, 2046: 1_822_660},
 }
-_ROOM = 4  # in times the modelled length of a list
+_ROOM = 4  # Each list of placements gets room for this multiple of its predicted length.
 
 
 def weighted_row_sets(n: int, chunk: int) -> Iterator[tuple[int, int]]:
-    """Those that obey the parity law and are the least of their mirror images, each with the number of those."""
+    """Yield `(row set, weight)` for each row set that ColorSplit counts in a chunk.
+
+    A row set is counted if it is the smallest of its reflections and obeys the parity law: it has as many even rows as
+    odd rows, or one more even row if `n` is odd. The weight is the number of different reflections, including itself.
+    """
     for rows in range(chunk << n - 12, chunk + 1 << n - 12):
         images = {rows, reverse(rows, n)}
         if n % 2 == 0:
@@ -42,7 +47,10 @@ def weighted_row_sets(n: int, chunk: int) -> Iterator[tuple[int, int]]:
 
 
 def keys(n: int, odds: list[int], evens: list[int]) -> np.ndarray:
-    """Of each set of lines that one of these odd halves and one of these even halves make."""
+    """Return ColorSplit's symmetry keys for the sets of rows or columns that are made of an odd and an even half.
+
+    `result[i, j]` is the key of the set whose odd half is `odds[i]` and whose even half is `evens[j]`.
+    """
     odd, even = np.array(odds)[:, None], np.array(evens)
     reversed_even = np.array([reverse(half, n - n // 2) for half in evens])
     if n % 2:
@@ -54,7 +62,11 @@ def keys(n: int, odds: list[int], evens: list[int]) -> np.ndarray:
 
 
 def row_set_sum(n: int, rows: int, ways: Counter[str]) -> int:
-    """It also notes the way in which each table was filled."""
+    """Return the number of solutions whose queens on white squares occupy `rows`, weighted as ColorSplit does.
+
+    The weight is 2, 1 or 0 if the key of those queens' columns is above, equal to or below the key of `rows`. For each
+    table that is filled, also add 1 to `ways["search"]` or `ways["slices"]`, according to how it was filled.
+    """
     split = Split(empty_board(n).masks, upends=False, mirrors=False, transposes=False, only_anti_transposes=False)
     even, odd = half_of(rows, EVEN), half_of(rows, ODD)
     k = odd.bit_count()

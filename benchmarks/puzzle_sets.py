@@ -1,4 +1,4 @@
-"""Make puzzles on one worker, in alternation with `enumerate 18`, and score an answer to each.
+"""Time making puzzles on one worker, in alternation with `enumerate 18`. Then time scoring one answer per puzzle.
 
 python benchmarks/puzzle_sets.py 20 100000 1000000 --rounds 3
 """
@@ -28,7 +28,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         puzzles, answers, run = (Path(scratch, name) for name in ("puzzles.parquet", "answers.parquet", "run"))
         one_worker = "--workers", 1
-        measure(QUEENS, "puzzles", asked.n)  # these two compile
+        measure(QUEENS, "puzzles", asked.n)  # This command and the next compile the kernels before timing begins.
         queens("enumerate", 12, "--out", run)
         for k in asked.sizes:
             made, ratios = [], []

@@ -1,6 +1,8 @@
-"""Completions, per-square counts, samples and an estimate, each in alternation with its yardstick, on one worker.
+"""Time counting completions, counting by square, sampling and estimating, all on one worker.
 
-python benchmarks/questions.py --rounds 3
+Each of the two counts alternates with a reference command, and the table shows the ratio of their times.
+
+    python benchmarks/questions.py --rounds 3
 """
 
 import argparse
@@ -12,7 +14,7 @@ from queens_core.problem import make_problem
 from queens_core.sampling.thinning import add_finds, plan_thinning, run_batch
 from queens_jobs.model.oeis import published
 
-PAIRS = {  # a command, and what it is measured against
+PAIRS = {  # Maps each command to the reference command that it is compared with.
     "count 19 --queen 5,7": "count 19 --queen 5,7 --engine lanes",
     "stats 20": "count 20",
 }

@@ -1,6 +1,8 @@
-"""A filtered sum over the classes with nothing stored, by SQL and by a frame, in alternation with `enumerate`.
+"""Time a filtered sum over the symmetry classes with no stored run, both in SQL and with a Dask DataFrame.
 
-python benchmarks/searched_queries.py 18 19 --rounds 3 --workers 1
+Both alternate with `enumerate` on the same board, and the table shows the ratio of their times.
+
+    python benchmarks/searched_queries.py 18 19 --rounds 3 --workers 1
 """
 
 import argparse
@@ -27,7 +29,7 @@ def main() -> None:
     print(machine())
     print_header("n", "Way", "Seconds", "Ratio to `enumerate`", "Peak MB")
     with tempfile.TemporaryDirectory() as run:
-        queens("enumerate", 12, "--out", run)  # compiles
+        queens("enumerate", 12, "--out", run)  # Compile the kernels before timing begins.
         for n in asked.sizes:
             stored, ways = [], {"SQL": [], "Frame": []}
             for _ in range(asked.rounds):

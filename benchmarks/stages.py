@@ -1,9 +1,9 @@
-"""Where the time of `queens enumerate N --workers 1` goes, and what starting costs.
+"""Measure each stage of `queens enumerate N --workers 1`, and the start-up time of several commands.
 
     python benchmarks/stages.py 18
 
-The job's tasks run in this process with a clock around each stage. The same job as a whole process, just
-before and after, gives the total.
+The job's tasks run in this process, with a timer around each stage. The same job also runs as a separate process, once
+before and once after, to give the total time.
 """
 
 import hashlib
@@ -26,11 +26,13 @@ from queens_jobs.storage.stores import LocalStore
 
 
 def whole_process(n: int) -> float:
+    """Return the wall time of `queens enumerate` for size `n` on one worker, as a separate process."""
     with tempfile.TemporaryDirectory() as scratch:
         return queens("enumerate", n, "--workers", 1, "--out", scratch).seconds
 
 
 def stage_seconds(n: int) -> Counter[str]:
+    """Run every task of `enumerate` for size `n` in this process, and return the total seconds for each stage."""
     plan, spent, mark = METHOD.cut(make_job("enumerate", Problem(n))), Counter[str](), 0.0
 
     def lap(stage: str) -> None:
@@ -44,7 +46,7 @@ def stage_seconds(n: int) -> Counter[str]:
             yield array
             lap("Pack, compress and write Parquet")
 
-    write_boards(io.BytesIO(), 4, True, ENGINE.arrays(4, [(15,) * 4], True))  # loads the kernels
+    write_boards(io.BytesIO(), 4, True, ENGINE.arrays(4, [(15,) * 4], True))  # Load the kernels before timing begins.
     with tempfile.TemporaryDirectory() as scratch:
         store, mark = LocalStore(Path(scratch)), time.perf_counter()
         for index in range(len(plan)):
