@@ -12,7 +12,7 @@ from queens_jobs.formats.board_files import read_problem
 from support import brute_force, queens, queens_json, stored_rows
 
 GRID = "Q...\n..x.\n....\n#...\n"
-PUZZLE = Problem(4, ((0, 0),), ((1, 2), (3, 0)))
+PROBLEM = Problem(4, ((0, 0),), ((1, 2), (3, 0)))
 
 
 def read(tmp_path, content, n=None):
@@ -77,7 +77,7 @@ def test_queens_in_the_last_rows_prune_a_large_board():
     ],
 )
 def test_forms_of_one_board(content, tmp_path):
-    assert read(tmp_path, content) == PUZZLE
+    assert read(tmp_path, content) == PROBLEM
 
 
 @pytest.mark.parametrize("style", ["stars", "matrix", "unicode", "fen"])

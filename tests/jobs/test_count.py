@@ -48,6 +48,18 @@ def test_a_total_is_compared_with_the_published_one_and_credits_it(n, total, ver
     assert summary.agrees_with_oeis == (None if n == 30 else total > 8)
 
 
+@pytest.mark.parametrize(
+    ("n", "text"),
+    [
+        (1, "1, up to rotation and reflection (1 of 1 solution)"),
+        (3, "0, up to rotation and reflection"),
+        (8, "12, up to rotation and reflection (11 of 8 solutions, 1 of 4)"),
+    ],
+)
+def test_the_summary_explains_the_classes(n, text):
+    assert dict(summary_rows(count(n)))["Classes"] == text
+
+
 def test_classes_are_compared_beside_a_later_total():
     assert disagreements(28, 2_564_269_152_506_723_832, {2: 16_448}) == []
     assert disagreements(28, 2_564_269_152_506_723_832, {2: 16_440}) == ["A260318 has 16,448, not 16,440"]

@@ -1,1 +1,1 @@
-"""Boards as text: writing them, and reading what people write."""
+"""Text formats: reading the boards that people write, and writing boards and results for people to read."""

@@ -1,4 +1,4 @@
-"""The answer to a query: as Python values, a table to read, JSON, or a file."""
+"""Present the answer to an SQL query as Python values, as a text table, as JSON, or as a file."""
 
 from __future__ import annotations
 
@@ -18,11 +18,13 @@ import pyarrow.parquet as pq
 
 from queens_core.problem import InputError
 
-INTEGER_AS_TEXT = {b"queens.type": b"integer"}  # marks a field whose integers no type of Arrow is sure to hold
-_MEASURED_ROWS = 1000  # a table's columns are as wide as these need, since the rest has yet to come
+INTEGER_AS_TEXT = {b"queens.type": b"integer"}  # marks a text field of integers that may not fit any Arrow type
+_MEASURED_ROWS = 1000  # a text table is streamed, so only this many rows decide the widths of its columns
 
 
 class AnswerStream(NamedTuple):
+    """A query's answer as Arrow batches, which may still be arriving."""
+
     schema: pa.Schema
     batches: Iterable[pa.RecordBatch]
 
@@ -35,6 +37,8 @@ class AnswerStream(NamedTuple):
 
 @dataclass(frozen=True)
 class Answer:
+    """A query's whole answer, in memory: as an Arrow `table`, or as `columns` (the names) and `rows` (tuples)."""
+
     table: pa.Table
 
     @property
@@ -54,30 +58,34 @@ class Answer:
 
 @contextmanager
 def _convertible() -> Iterator[None]:
+    """Turn Arrow's failure to convert a value into an InputError that suggests a cast."""
     try:
         yield
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OverflowError) as error:
-        raise InputError(f"a value of the answer has no form here ({error}); cast its column to VARCHAR") from None
+        raise InputError(f"a value of the answer cannot be converted ({error}); cast its column to VARCHAR") from None
 
 
 def _is_huge_integer(kind: pa.DataType) -> bool:
-    """As DuckDB's sums are."""
+    """Return whether a type is a decimal with no fraction, which is how DuckDB returns sums of integers."""
     return pa.types.is_decimal(kind) and kind.scale == 0
 
 
 def _values(column: pa.Array) -> list[Any]:
+    """Return a column as a Python list, with whole decimals as `int`."""
     if _is_huge_integer(column.type):
         return [None if value is None else int(value) for value in column.to_pylist()]
     return column.to_pylist()
 
 
 def _python_values(field: pa.Field, column: pa.ChunkedArray) -> list[Any]:
+    """Return a column as a Python list, with `int` for whole decimals and for fields marked `INTEGER_AS_TEXT`."""
     if field.metadata == INTEGER_AS_TEXT:  # `int` alone refuses a text of thousands of digits
         return [None if text is None else int(Decimal(text)) for text in column.to_pylist()]
     return _values(column)
 
 
 def table_lines(answer: AnswerStream) -> Iterator[str]:
+    """Yield the lines of an aligned text table, starting with the column names."""
     if not answer.schema.names:
         return
     texts = (["NULL" if value is None else str(value) for value in row] for row in answer.rows())
@@ -90,10 +98,13 @@ def table_lines(answer: AnswerStream) -> Iterator[str]:
 
 
 def json_pieces(answer: AnswerStream) -> Iterator[str]:
-    """Integers of 64 bits or more, which is what counts and sums are, become decimal strings."""
+    """Yield the text of one JSON object with "columns" and "rows", a piece at a time.
+
+    Integer columns of 64 bits or more, such as counts and sums, are written as decimal strings.
+    """
     wide = [_is_huge_integer(kind) or kind in (pa.int64(), pa.uint64()) for kind in answer.schema.types]
     opening = f'{{"columns": {json.dumps(answer.schema.names)}, "rows": ['
-    before = opening  # it waits for the first row, so that a query that fails at once prints nothing
+    before = opening  # held back until the first row, so that a query that fails at once prints nothing
     for row in answer.rows():
         values = [
             str(value) if as_text and value is not None else value for value, as_text in zip(row, wide, strict=True)
@@ -137,7 +148,7 @@ def write_answer(answer: AnswerStream, sink: BinaryIO, form: str) -> None:
 
 
 def as_json_array(json_lines: Iterable[bytes]) -> Iterator[bytes]:
-    """Each piece is one or more whole lines."""
+    """Convert JSON Lines to one JSON array, piece by piece. Each input piece must be one or more whole lines."""
     yield b"["
     for place, piece in enumerate(json_lines):
         yield (b",\n" if place else b"\n") + piece.rstrip(b"\n").replace(b"\n", b",\n")

@@ -28,7 +28,10 @@ def read_problem(
     file: str | os.PathLike[str] | None,
     largest: int = MAX_N,
 ) -> Problem:
-    """The puzzle that the arguments describe together."""
+    """Return the problem that has the queens and blocked squares of the board file, plus `queens` and `blocks`.
+
+    Either `n` or `file` may be None. If both are given, they must agree on the size, which may be at most `largest`.
+    """
     if file is None:
         if n is None:
             raise InputError("give the size of the board, N, or a board file")
@@ -45,6 +48,7 @@ def read_problem(
 
 
 def _parse(text: str, n: int | None, largest: int) -> Problem:
+    """Parse a board file's text as a .param file or a grid, or failing those as a list of queens."""
     lines = text.strip("\n").split("\n")
     if len(lines) > _MOST_LINES:
         raise InputError(f"it has {len(lines):,} lines, and the limit is {_MOST_LINES:,}")
@@ -60,7 +64,10 @@ def _parse(text: str, n: int | None, largest: int) -> Problem:
 
 
 def _matrix_rows(text: str) -> list[Row] | None:
-    """None unless it is a JSON list of rows, each a list or a string. They are numbered as lines are."""
+    """Return the rows of a JSON list whose items are lists or strings, or None if the text is anything else.
+
+    The rows are numbered from 1, like lines.
+    """
     try:
         matrix = json.loads(text, parse_int=str, parse_float=str)
     except (ValueError, RecursionError):
@@ -72,13 +79,14 @@ def _matrix_rows(text: str) -> list[Row] | None:
 
 
 def _rows_of_line(number: int, line: str) -> list[Row]:
+    """Return the board's rows on one line: several for FEN, none for a comment, heading or dividing line, or one."""
     if ranks := fen_rows(line):
         return [Row(number, [rank.lower()], "") for rank in ranks]
     row = grids.split_row(number, line)
     strange = grids.strange_mark(row)
     if not row.words or grids.is_heading(row) or (grids.is_rule(line) and (strange or "|--" in line)):
         return []
-    # A row may begin with a blocked square, so a line of nothing but squares is no comment.
+    # A # may be a blocked square, so a line that holds only squares is a row and not a comment.
     only_squares = grids.MARKS.union(BLANK).issuperset("".join(row.words))
     if _COMMENT.match(line) and (row.words == ["#"] or not only_squares):
         return []
@@ -90,17 +98,22 @@ def _rows_of_line(number: int, line: str) -> list[Row]:
 
 
 def _lone_number(row: Row) -> str | None:
+    """Return the row's only word if that is a number of one or two digits, or else None."""
     words = [word for word in row.words if word != BLANK]
     return words[0] if len(words) == 1 and re.fullmatch("[0-9]{1,2}", words[0]) else None
 
 
 def _without_trimmings(rows: list[Row]) -> list[Row]:
-    """Lines of one repeated mark may be rules or padding, and lone numbers may be a judge's size and its final 0."""
+    """Return the rows without the lines that only frame the board.
+
+    Such lines are dividing lines of - or _, rows of blank cells, and the size before the board and the 0 after it that
+    programming contests use. A line is kept if it may be a row of free squares.
+    """
     every = {mark for row in rows for mark in row.marks}
     beside_others = {mark for row in rows if len(row.marks) > 1 for mark in row.marks}
     free = every & set(FREE_MARKS + "0*")
     for mark in {"-", "_"} - beside_others:
-        if free - {"-", "_"} or beside_others & {"-", "_"}:  # so some other mark is the free square
+        if free - {"-", "_"} or beside_others & {"-", "_"}:  # then another mark stands for a free square
             rows = [row for row in rows if row.marks != {mark}]
     if free - {"-", "_", "*"} or free & beside_others:
         rows = [row for row in rows if set(row.words) != {BLANK}]
@@ -137,7 +150,8 @@ def _parse_grid(text: str, largest: int) -> Problem:
     def marked(marks: str) -> list[Square]:
         return [(row, column) for row in range(n) for column in range(n) if squares[row][column] in marks]
 
-    star_blocks = used & set(FREE_MARKS + BLANK)  # or else the stars are the free squares, as `show` draws them
+    # A * is a blocked square if another mark stands for the free ones. Otherwise it is free, as `show` draws it.
+    star_blocks = used & set(FREE_MARKS + BLANK)
     return make_problem(
         n, marked(QUEEN_MARKS), marked(_BLOCKED_MARKS + "*" if star_blocks else _BLOCKED_MARKS), largest
     )

@@ -1,4 +1,4 @@
-"""Draw lists of boards, and puzzles."""
+"""Draw lists of solutions in the styles of `queens show`, and draw problems."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -11,7 +11,10 @@ _SVG_PER_ROW = 4
 
 
 def draw_all(numbered: Iterable[tuple[int, Solution]], style: str, base: int = 0) -> Iterator[str]:
-    """Yield the text of each board. The columns style counts from `base`."""
+    """Yield the text of each (number, board) in a style, or one picture of them all for "svg".
+
+    In the style "columns", the columns count from `base`.
+    """
     if style == "svg":
         yield svg_sheet(list(numbered)) + "\n"
         return
@@ -28,19 +31,19 @@ def draw_all(numbered: Iterable[tuple[int, Solution]], style: str, base: int = 0
 
 @cache
 def _grid_lines(n: int, style: str) -> list[str]:
-    """A row of the grid, by the column of its queen."""
+    """Return the n possible lines of a drawn grid. Line c has its queen in column c."""
     return f"{as_text(position_of(tuple(range(n))), style)}\n".splitlines(keepends=True)
 
 
 def draw_problem(problem: Problem) -> str:
-    """A grid that `--board` reads back."""
+    """Return a grid with Q for each placed queen and x for each blocked square, which `--board` can read back."""
     marks = dict.fromkeys(problem.blocks, "x") | dict.fromkeys(problem.queens, "Q")
     lines = range(problem.n)
     return "\n".join(" ".join(marks.get((row, column), ".") for column in lines) for row in lines)
 
 
 def svg_sheet(numbered: list[tuple[int, Solution]]) -> str:
-    """One picture of all the boards."""
+    """Return one SVG picture of all the (number, board) pairs, with four boards in each row."""
     pitch = 1 + max((len(board) for _, board in numbered), default=0)
     width, height = pitch * min(len(numbered), _SVG_PER_ROW) + 1, pitch * -(-len(numbered) // _SVG_PER_ROW) + 1
     boards = (

@@ -1,6 +1,7 @@
-"""Drawn boards, with their rules, labels and blank cells. What a mark means is for the caller to say.
+"""Split drawn boards into rows and squares, allowing for dividing lines, labels and blank cells.
 
-All text here is in lower case.
+A *mark* is a character that stands for a square. The caller decides what each mark means. All text that is passed to
+this module must be in lower case.
 """
 
 import re
@@ -20,9 +21,11 @@ _LABEL = re.compile(r"([0-9]{1,2}|[a-z])[.:]?")
 
 
 class Row(NamedTuple):
+    """One line of a drawn board, split into words."""
+
     line: int
-    words: list[str]  # each a label, or one or more squares; BLANK for an empty cell
-    delimiter: str
+    words: list[str]  # each word is a label, one or more squares, or BLANK for an empty cell
+    delimiter: str  # the character between the cells; empty if only spaces separate them
 
     @property
     def marks(self) -> frozenset[str]:
@@ -30,6 +33,7 @@ class Row(NamedTuple):
 
 
 def split_row(line: int, text: str) -> Row:
+    """Split the text of line number `line` into a `Row`. Brackets and quotes are dropped; true and 1.0 become 1."""
     if len(boxes := _BOX.findall(text)) > 2 and not _BOX.sub("", text).strip():
         return Row(line, [mark or BLANK for mark in boxes], "|")
     text = text.translate(_PLAIN).replace("true", "1").replace("false", "0")
@@ -41,7 +45,7 @@ def split_row(line: int, text: str) -> Row:
 
 
 def strange_mark(row: Row) -> str | None:
-    """The first character that is neither a square nor in a label at either end."""
+    """Return the row's first character that is neither a known mark nor in a label at either end, or else None."""
     words = [word for word in row.words if word != BLANK]
     for place, word in enumerate(words):
         is_label = len(row.words) > 1 and place in (0, len(words) - 1) and _LABEL.fullmatch(word)
@@ -51,24 +55,31 @@ def strange_mark(row: Row) -> str | None:
 
 
 def is_rule(text: str) -> bool:
-    """A line between rows. One of dashes alone may also be a row with nothing on it."""
+    """Return whether a text is a dividing line, such as "+---+---+".
+
+    A line of dashes alone counts as one, although it may also be a row of free squares.
+    """
     return bool(_RULE.fullmatch(text) and re.search(r"[+=\-\u2500\u2501\u2550]", text))
 
 
 def is_heading(row: Row) -> bool:
-    """Letters or numbers for the columns."""
+    """Return whether a row only labels the columns, as "a b c d" and "0 1 2 3" do."""
     labels = [word for word in row.words if word not in (BLANK, "#")]
     return (len(labels) > 2 or labels == ["a", "b"]) and _counts_off(labels)
 
 
 def _counts_off(labels: Sequence[str]) -> bool:
+    """Return whether labels run 0, 1, 2 ... or 1, 2, 3 ... or a, b, c ..., forwards or backwards."""
     size, plain = len(labels), [label.rstrip(".:") for label in labels]
     orders = [*map(str, range(size))], [*map(str, range(1, size + 1))], list(ascii_lowercase[:size])
     return plain in orders or plain[::-1] in orders
 
 
 def squares_of(rows: Sequence[Row]) -> list[str]:
-    """One board's rows, a character to a square. Blanks are squares only where nothing else stands for a free one."""
+    """Return each row of one board as a string with one character per square, without the rows' labels.
+
+    A blank cell counts as a square only if no other mark stands for the free squares.
+    """
     lines = [row.words for row in rows]
     for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
         too_wide = len("".join(lines[0])) > len(rows) > 1

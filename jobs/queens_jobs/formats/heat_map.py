@@ -1,4 +1,4 @@
-"""The colours of a heat map of the board, and that map on the terminal."""
+"""Colour a board by how many solutions have a queen on each square, and print that heat map in the terminal."""
 
 from typing import NamedTuple
 
@@ -10,21 +10,28 @@ _COLD, _HOT = (255, 250, 225), (150, 55, 5)
 
 
 class Scale(NamedTuple):
+    """The counts that get the coldest and the hottest colour."""
+
     low: int
     high: int
 
     def heat(self, count: int) -> float:
+        """Return a count's position on the scale, from 0 (cold) to 1 (hot)."""
         return min(1, (count - self.low) / (self.high - self.low)) if self.high > self.low else float(count > 0)
 
 
 def scale_of(squares: list[list[int]]) -> Scale:
-    """A queen that every solution has would dwarf the other squares, so it is left out."""
+    """Return the scale from the lowest to the highest count of any square.
+
+    A square that has a queen in every solution does not set the top of the scale, because it would dwarf the others.
+    """
     total = sum(squares[0])
     high = max((count for row in squares for count in row if 0 < count < total), default=total)
     return Scale(min(map(min, squares)), high)
 
 
 def colour(heat: float) -> str:
+    """Return the colour for a heat between 0 and 1, as "#rrggbb"."""
     return "#" + bytes(round(cold + heat * (hot - cold)) for cold, hot in zip(_COLD, _HOT, strict=True)).hex()
 
 

@@ -1,15 +1,15 @@
-"""Shards as the elements of Slurm arrays."""
+"""Write the `sbatch` commands that submit shards as the elements of Slurm job arrays."""
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from queens_jobs.model.shards import Shard
 
-_LAST_ELEMENT = 1000  # under Slurm's default MaxArraySize
+_LAST_ELEMENT = 1000  # the highest array index that Slurm's default MaxArraySize allows
 
 
 def ranges_text(numbers: Iterable[int]) -> str:
-    """Rising numbers as `sbatch --array=` takes them: 1-3,7."""
+    """Write ascending numbers as `sbatch --array=` takes them: 1, 2, 3 and 7 become "1-3,7"."""
     texts = []
     for _, pairs in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
         run = [number for _, number in pairs]
@@ -18,7 +18,11 @@ def ranges_text(numbers: Iterable[int]) -> str:
 
 
 def sbatch_lines(shards: Sequence[Shard]) -> list[str]:
-    """How to submit these shards of one job, up to the arguments that only the user knows."""
+    """Return the `sbatch` commands that submit these shards of one job.
+
+    Each command ends in "...", which stands for the arguments that only the user knows. Shards numbered above 1000 go
+    into further arrays, with an --offset.
+    """
     lines = []
     for offset, some in groupby(shards, lambda shard: (shard.number - 1) // _LAST_ELEMENT * _LAST_ELEMENT):
         elements = ranges_text(shard.number - offset for shard in some)

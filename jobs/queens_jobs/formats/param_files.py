@@ -16,6 +16,8 @@ _PAIR = re.compile(r"[\[(]\s*(-?[0-9]{1,9})\s*,\s*(-?[0-9]{1,9})\s*[\])]")
 
 
 class _Statement(NamedTuple):
+    """One assignment in the file, such as "letting n = 8" or "n = 8"."""
+
     line: int
     name: str
     value: str
@@ -31,6 +33,7 @@ class _Statement(NamedTuple):
 
 
 def is_param(text: str) -> bool:
+    """Return whether a text has a `letting` statement or an assignment outside its comments."""
     return bool(_START.search(_COMMENT.sub("", text)))
 
 
@@ -64,8 +67,8 @@ def _statements(text: str) -> dict[str, _Statement]:
     for start, stop in zip(starts, [*(start.start() for start in starts[1:]), len(text)], strict=True):
         line, name = _line_at(text, start.start()), start[1] or start[2] or ""
         if name not in _NAMES or name in given:
-            problem = f"{name} is given twice" if name in given else f"{start[0].strip()[:40]!r} is not understood"
-            raise InputError(f"line {line}: {problem}. {KNOWN_FORMS}")
+            fault = f"{name} is given twice" if name in given else f"{start[0].strip()[:40]!r} is not understood"
+            raise InputError(f"line {line}: {fault}. {KNOWN_FORMS}")
         given[name] = _Statement(line, name, text[start.end() : stop].strip().removesuffix(";"))
     return given
 
@@ -75,6 +78,7 @@ def _line_at(text: str, position: int) -> int:
 
 
 def _squares(statement: _Statement, n: int, origin: int) -> list[Square]:
+    """Return a statement's (row, column) pairs counted from 0. In the file they count from `origin`."""
     pairs = statement.pairs()
     for pair in pairs:
         if not origin <= min(pair) <= max(pair) < n + origin:

@@ -1,4 +1,4 @@
-"""Sizes, durations and counts for people to read."""
+"""Write sizes, durations and counts for people to read."""
 
 
 def size_text(size: float) -> str:
@@ -17,6 +17,7 @@ def duration_text(seconds: float) -> str:
 
 
 def hours_text(hours: float) -> str:
+    """Return a rounded number of hours, such as "about 12". Below 2 hours, add the duration: "about 0.5 (30.0 min)"."""
     if hours >= 10:
         return f"about {hours:,.0f}"
     if hours >= 2:
@@ -26,4 +27,5 @@ def hours_text(hours: float) -> str:
 
 
 def counted(count: int, one: str, several: str | None = None) -> str:
+    """Return a count with its noun, such as "1 row" or "1,200 rows". `several` is the plural, if it is irregular."""
     return f"{count:,} {one if count == 1 else several or one + 's'}"

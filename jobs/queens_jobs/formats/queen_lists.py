@@ -1,11 +1,12 @@
-"""A board file that lists its queens in numbers: the column of each row, or pairs of a row and a column."""
+"""Read a board file that lists its queens in numbers: the column of each row, or (row, column) pairs."""
 
 import re
 
 from queens_core.problem import InputError, Problem, make_problem
 from queens_jobs.formats.templates import NULLS, spans_of, split_numbers, whole
 
-# Any other word might say that its numbers are blocked squares, or that the column comes first.
+# Only these few words are allowed. Another word might mean that the numbers are blocked squares, or that each pair has
+# its column first.
 _ONLY_NUMBERS = re.compile(
     r"(?:\W*(?:puzzle|queens|board|columns|row\W+col(?:umn)?)\b)?"
     r"(?:[\s\d,;:=\[\](){}\"'-]|\.0\b|none|null|nan?|nil)*+"
@@ -14,11 +15,15 @@ _BLANK_CELL = re.compile(r"(^|[,;\t\[])[ \"']*[,;\t]|[,;\t][ \"']*[\"']\]|[,;\t]
 
 
 def is_queen_list(text: str) -> bool:
-    """Numbers that are all 0 and 1 are a matrix."""
+    """Return whether a text is a list of queens in numbers. A text with only 0s and 1s is a matrix instead."""
     return bool(_ONLY_NUMBERS.fullmatch(text)) and not set(map(whole, split_numbers(text)[1])) <= {0, 1}
 
 
 def parse_queen_list(text: str, n: int | None, largest: int) -> Problem:
+    """Return the problem that a list of columns or of pairs describes. Raises InputError if the list is ambiguous.
+
+    In a list of columns, -1 or null marks a row with no queen.
+    """
     lines = [numbers for line in text.split("\n") if (numbers := split_numbers(line)[1])]
     template, numbers = split_numbers(text)
     if wrong := [number for number in numbers if whole(number) is None and number not in NULLS]:
@@ -42,7 +47,11 @@ def parse_queen_list(text: str, n: int | None, largest: int) -> Problem:
 
 
 def _of_pairs(values: list[int], n: int | None, largest: int) -> Problem:
-    """A number before them is how many they are, or else the size."""
+    """Return the problem whose queens are given as row, column, row, column and so on.
+
+    One extra number may come first. It is the number of pairs if it matches that number, and otherwise the board's
+    size.
+    """
     if len(values) % 2:
         first, *values = values
         if first != len(values) // 2 and n not in (None, first):

@@ -1,4 +1,4 @@
-"""Results for people to read."""
+"""Write the summary of a job as a table for people to read."""
 
 from collections.abc import Iterable
 
@@ -8,20 +8,19 @@ from queens_jobs.formats.quantities import counted, duration_text, size_text
 from queens_jobs.model.oeis import publisher
 from queens_jobs.model.summary import Summary, oeis_differences
 
-Row = tuple[str, str]
+Row = tuple[str, str]  # a label and its value
 
 
 def summary_rows(summary: Summary) -> list[Row]:
+    """Return the rows of a job's summary: its counts, time and size, and how it compares with the published count."""
     so_far = "" if summary.complete else " so far"
     rows = [("Board", f"{summary.n} x {summary.n}")]
     if summary.shard:
-        so_far = " in it"
+        so_far = " in this shard"
         rows.append(("Shard", f"{summary.shard}: a share of the job, for `queens merge`"))
     rows.append((f"Solutions{so_far}", f"{summary.total:,}"))
     if summary.orbits is not None:
-        rows.append((f"Classes{so_far}", f"{summary.unique:,}"))
-    if summary.orbits:
-        rows.append(("By size", ", ".join(f"{classes:,} of size {size}" for size, classes in summary.orbits.items())))
+        rows.append((f"Classes{so_far}", _classes_text(summary.orbits)))
     rows.append(("Time", duration_text(summary.seconds)))
     if summary.bytes is not None:
         stored = "" if summary.rows is None else f" for {counted(summary.rows, 'row')}"
@@ -33,8 +32,20 @@ def summary_rows(summary: Summary) -> list[Row]:
     return rows
 
 
+def _classes_text(orbits: dict[int, int]) -> str:
+    """Describe the symmetry classes, given the number of classes of each size.
+
+    For n=8 the text is "12, up to rotation and reflection (11 of 8 solutions, 1 of 4)".
+    """
+    sizes = ", ".join(
+        f"{classes:,} of {size if place else counted(size, 'solution')}"
+        for place, (size, classes) in enumerate(orbits.items())
+    )
+    return f"{sum(orbits.values()):,}, up to rotation and reflection" + (f" ({sizes})" if sizes else "")
+
+
 def table(rows: Iterable[Row], problem: Problem | None = None) -> str:
-    """Aligned rows, under the board as it was understood if it has constraints."""
+    """Return the rows as aligned text. If the problem has placed queens or blocked squares, draw it above them."""
     lines = [draw_problem(problem), ""] if problem and problem.constrained else []
     rows = list(rows)
     width = max(len(name) for name, _ in rows) + 2

@@ -1,7 +1,11 @@
-"""Text as its numbers and its template: what is left when they are blanked. The template shows which belong together.
+"""Split a text into its numbers and its template, and use the template to see which numbers belong together.
 
-The text between two numbers is a gap. Numbers with equal gaps are a series, as in "1, 3, 0, 2". Numbers whose gaps
-alternate are a series of pairs, as in "(0, 1), (1, 3)" or "x0=1 x1=3". All text here is in lower case.
+The *template* is the text without its numbers. A *gap* is the text between two neighbouring numbers, apart from spaces,
+quotes and separators. Numbers with equal gaps form a *series*, as in "1, 3, 0, 2". Numbers whose gaps alternate form a
+series of pairs, as in "(0, 1), (1, 3)" or "x0=1 x1=3". An *outline* is a template with one placeholder for each whole
+series. `solver_output.readers` has a worked example.
+
+All text that is passed to this module must be in lower case.
 """
 
 import re
@@ -12,36 +16,41 @@ from operator import eq
 from typing import Any, NamedTuple
 
 Template = tuple[str, ...]  # the text before, between and after the numbers
-Outline = tuple[str, ...]  # the words and signs round the series, so it does not depend on their lengths
+Outline = tuple[str, ...]  # the words and punctuation around the series; the same for series of any length
 
-FAR_OFF = 10**9  # no column of any board; what is nearer fits 32 bits
-BLANK = "0"  # in an outline, for a series or a number
+FAR_OFF = 10**9  # larger than any board's columns; all smaller numbers fit in 32 bits
+BLANK = "0"  # stands for a series or a single number in an outline
 LINE_END = "¶"  # stands for the end of a line in a template, which has no white space but single spaces
-NULLS = frozenset(("none", "null", "nan", "na", "nil", "inf"))  # they stand where a number would
+NULLS = frozenset(("none", "null", "nan", "na", "nil", "inf"))  # words that stand in for a number
 NUMBER = re.compile(rf"((?:(?<![\w)\]])[-\u2212])?\d+(?:\.\d+)?(?:e[-+]\d\d?\d?)?|\b(?:{'|'.join(NULLS)})\b)")
-_SEPARATORS = str.maketrans("", "", " \t,;|\"'")  # a gap of only these is empty
+_SEPARATORS = str.maketrans("", "", " \t,;|\"'")  # these characters are removed from a gap
 _STRAY = re.compile(r"""\w+|""|''|[\[\]{}?]""")
 _OUTLINE_WORD = re.compile(r"\w+|[^\s\w,;|\"']")
 
 
 class Span(NamedTuple):
-    """Where a series lies among the numbers. It may be a single one."""
+    """The position of a series among a text's numbers. A span may also cover just one number."""
 
     numbers: slice
     is_paired: bool
 
 
 def split_numbers(text: str) -> tuple[Template, list[str]]:
+    """Return a text's template and its numbers. For "a 1, 23" they are ("a ", ", ", "") and ["1", "23"]."""
     parts = NUMBER.split(" ".join(text.split()))
     return tuple(parts[::2]), parts[1::2]
 
 
 def gap(text: str) -> str:
+    """Return the text between two numbers without its spaces, tabs, commas, semicolons, bars and quotes."""
     return text.translate(_SEPARATORS)
 
 
 def spans_of(template: Template) -> Iterator[Span]:
-    """The longest that can begin at a number is taken. Two numbers are a series only if nothing parts them."""
+    """Divide a template's numbers into series, from left to right, and yield the span of each.
+
+    Each series is made as long as possible. Just two numbers form a series only if the gap between them is empty.
+    """
     gaps = list(map(gap, template[1:-1]))  # gap i follows number i
 
     def length(start: int, period: int) -> int:
@@ -62,6 +71,7 @@ def spans_of(template: Template) -> Iterator[Span]:
 
 
 def outline_of(template: Template, spans: Sequence[Span]) -> Outline:
+    """Return a template's outline: its words and punctuation, with one `BLANK` in place of each span."""
     texts = [*(template[span.numbers.start] for span in spans), template[-1]]
     return tuple(word for text in texts for word in (BLANK, *_OUTLINE_WORD.findall(text)))[1:]
 
@@ -108,7 +118,10 @@ def stray_item(template: Template, numbers: Sequence[str], span: Span, in_prose:
 
 
 def whole(item: Any) -> int | None:
-    """Of a number or its text: 1.0 is 1, and 1.9 is None."""
+    """Return a number, or the text of one, as an int. Return None unless it is whole and within `FAR_OFF` of zero.
+
+    For example, "1.0" gives 1, while 1.9 and "null" give None.
+    """
     if isinstance(item, str) and len(item) < 10 and item.isdecimal():
         return int(item)
     if isinstance(item, str) and NUMBER.fullmatch(item) and item not in NULLS:
@@ -120,6 +133,6 @@ def whole(item: Any) -> int | None:
 
 
 def counts_off(numbers: Sequence[Any]) -> bool:
-    """Whether they are 0, 1, 2 and so on, or 1, 2, 3."""
+    """Return whether the numbers, which may be given as text, run 0, 1, 2 ... or 1, 2, 3 ..."""
     first = whole(numbers[0]) if numbers else None
     return first in (0, 1) and all(whole(number) == first + index for index, number in enumerate(numbers))

@@ -1,4 +1,4 @@
-"""Opening text files as people really save them."""
+"""Open text files in the encodings and with the line endings that common editors and spreadsheets write."""
 
 import codecs
 import io
@@ -18,12 +18,16 @@ def open_binary(file: str | os.PathLike[str]) -> io.BufferedReader:
 
 
 def decoded(stream: io.BufferedReader) -> io.TextIOWrapper:
-    """UTF-8, or UTF-16 with a byte order mark, and any line ending. Other bytes become U+FFFD."""
+    """Wrap a binary stream as text in UTF-8, or in UTF-16 if it begins with that byte order mark.
+
+    Any line ending is accepted. Bytes that cannot be decoded become U+FFFD.
+    """
     utf16 = stream.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
     return io.TextIOWrapper(stream, "utf-16" if utf16 else "utf-8-sig", errors="replace")
 
 
 def refuse_binary(file: object, text: str) -> None:
+    """Raise InputError if the text has a NUL character, which shows that `file` is not a text file."""
     if "\0" in text:
         raise InputError(f"{file} is a binary file; save it as plain text in UTF-8")
 

@@ -1,4 +1,4 @@
-"""The steps of a backtracking search, as lines of text or as an animated picture."""
+"""Show the steps of a backtracking search, as lines of text or as an animated picture."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,7 @@ from queens_jobs.formats.quantities import counted
 
 MAX_SVG_STEPS = 5000  # the whole search for n=8 has 4,204
 _STEP_SECONDS = 0.4
-_SOLUTION_STEPS = 4  # a solution stays in the picture for this long
+_SOLUTION_STEPS = 4  # a solution stays in the picture for the time of this many steps
 _SVG_PIXELS = 480
 
 
@@ -44,7 +44,8 @@ def animated_svg(n: int, all_steps: Iterable[Step]) -> str:
     steps = list(islice(all_steps, MAX_SVG_STEPS + 1))
     if len(steps) > MAX_SVG_STEPS:
         raise InputError(f"an animation holds at most {MAX_SVG_STEPS:,} steps; use a smaller board, or --limit 1")
-    switches: dict[Square | None, list[int]] = defaultdict(list)  # when each queen, or the green, goes on or off
+    # The times at which each square's queen appears or disappears. The key None is for the green of a solution.
+    switches: dict[Square | None, list[int]] = defaultdict(list)
     clock = 1
     for action, row, column in steps:
         length = _SOLUTION_STEPS if action == "solution" else 1
