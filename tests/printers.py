@@ -1,4 +1,8 @@
-"""Print a list of boards in one of many forms, with random decoration. A wrong board may hold anything."""
+"""Print a list of boards in one of many forms, with random titles, labels and footers.
+
+Each function in `PRINTERS` takes a `random.Random` (`draw`), n and the boards, and returns a file's content. The boards
+may be wrong: of any length, and with any numbers.
+"""
 
 import io
 import json
@@ -42,6 +46,8 @@ def drawn(board, queen="Q", free=".", between=" "):
 
 
 def _framed(draw, n, boards, body):
+    """Return `body` with random titles and footers, random line endings, and perhaps a byte order mark."""
+
     def some(texts):
         return "".join(text.format(n=n, count=len(boards)) + "\n" for text in draw.sample(texts, draw.randrange(3)))
 
@@ -56,6 +62,7 @@ def _lines(draw, n, boards, write):
 
 
 def _based(draw, boards):
+    """Choose a base of 0 or 1 at random, and return it with the boards counted from that base."""
     base = draw.randrange(2)
     return base, [[column + base for column in board] for board in boards]
 
@@ -148,7 +155,7 @@ def documents(draw, n, boards):
 
 
 def _frame(draw, boards):
-    """Where a board is short, it has nulls."""
+    """Return the boards as a DataFrame in a random base. Short boards are padded with nulls."""
     return pandas.DataFrame([dict(enumerate(board)) for board in _based(draw, boards)[1]])
 
 
@@ -175,7 +182,7 @@ PRINTERS = numbers, digits, bracketed, named, wrapped, grids, documents, tables,
 
 
 def spoil_all(draw, n, boards, fault):
-    """The list of a solver that makes the same mistake throughout."""
+    """Return the boards as a solver with a systematic mistake would list them. `fault` is in `WHOLE_LIST_FAULTS`."""
     place, shift, stray = draw.randrange(n), draw.choice((-2, 2, n)), draw.choice((-2, n + 1, 99))
     extra = draw.choice((lambda board: board[place], lambda board: place))
     mistakes = {
@@ -206,7 +213,7 @@ WHOLE_LIST_FAULTS = (
 
 
 def spoil(draw, n, boards):
-    """The list with one fault."""
+    """Return a copy of the list with one random fault: a board is lost or repeated, or a wrong board is added."""
     boards, place = [list(board) for board in boards], draw.randrange(len(boards))
     board, (one, other) = list(boards[place]), draw.sample(range(n), 2)
     fault = draw.choice(("lost", "twice", "same column", "short", "long", "diagonal"))

@@ -18,8 +18,8 @@ JSON_VALUES = '"x"', '""', "null", "true", "[]", "{}"
 
 
 class Form(NamedTuple):
-    write: Callable  # from each board's items to the file's content
-    foreign: tuple = NUMBERS + WORDS  # items that may be put in, besides copies of the board's own
+    write: Callable  # takes the items of each board, and returns the file's content
+    foreign: tuple = NUMBERS + WORDS  # items that may be inserted, besides copies of the board's own items
     items: Callable = lambda board: list(map(str, board))
 
 
@@ -35,7 +35,7 @@ def json_list(template, whole="[{}]"):
 
 
 def frame(boards):
-    """A board that is too short has nulls."""
+    """Return the boards as a DataFrame, in which short boards are padded with nulls."""
     return pandas.DataFrame([dict(enumerate(items)) for items in boards]).add_prefix("q")
 
 
@@ -122,7 +122,11 @@ def judged(n, content, **options):
 
 
 def passes_with_every_line_read(n, content, boards):
-    """Without a count to compare with, a line that is past recognition can only be named as skipped."""
+    """Return whether a list passes `valid_only` with no sign that one of its `boards` boards was skipped.
+
+    `valid_only` has no total to compare with. So if a line is damaged beyond recognition, the most that `check` can do
+    is to report the line as skipped.
+    """
     result = judged(n, content, valid_only=True)
     return result and result.correct and not (result.valid < boards and result.left_out)
 
@@ -145,7 +149,7 @@ def with_one_change(draw, boards, foreign):
         del items[place]
     elif change == "replace":
         items[place] = new
-    elif new == "":  # a separator at either end of a list is common, and parts no items
+    elif new == "":  # a separator at either end of a list is common, and does not mean a blank item
         items.insert(draw.randrange(1, len(items)), new)
     else:
         items.insert(place + (change == "insert after"), new)

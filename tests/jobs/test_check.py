@@ -196,7 +196,7 @@ def test_what_is_no_list_of_boards_is_refused(boards, message):
         check(6, boards)
 
 
-def test_the_completions_of_a_puzzle(tmp_path):
+def test_the_completions_of_a_problem(tmp_path):
     in_corner = [board for board in brute_force(8) if board[0] == 0]
     assert check(8, in_corner, queens=["a8"]).correct
     result = check(8, [*in_corner[1:], brute_force(8)[-1]], queens=["a8"], blocks=[(1, in_corner[1][1])])
@@ -213,7 +213,7 @@ def test_the_completions_of_a_puzzle(tmp_path):
 
 
 def staircase(n):
-    """A solution, where n leaves 0 or 4 over when divided by 6."""
+    """Return the odd columns followed by the even ones, which is a solution when n % 6 is 0 or 4."""
     return [*range(1, n, 2), *range(0, n, 2)]
 
 

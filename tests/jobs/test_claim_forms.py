@@ -1,4 +1,4 @@
-"""Whatever form a list has, the verdict is right or the file is refused."""
+"""In whatever form a list is written, `check` either judges it correctly or refuses the file."""
 
 import gzip
 import io
@@ -31,6 +31,7 @@ def each(write, boards=SIX):
 
 
 def literals(board):
+    """Return a board for n=6 as a SAT solver's literals: one for each square, and positive for a queen."""
     return [(row * 6 + at + 1) * (1 if at == column else -1) for row, column in enumerate(board) for at in range(6)]
 
 
@@ -54,7 +55,7 @@ def test_random_lists_in_random_forms(printer, rounds):
             refused += boards is right
             continue
         assert result.correct == (boards is right), seed
-        if printer not in (tables, arrays) or max(map(len, boards)) == n:  # or else every row is padded with a null
+        if printer not in (tables, arrays) or max(map(len, boards)) == n:  # a longer board pads all others with nulls
             good = [tuple(board) for board in boards if len(board) == n and is_solution(board)]
             expected = len(set(good)), len(boards) - len(good), len(good) - len(set(good))
             assert (result.valid, result.invalid, result.duplicates) == expected, seed
@@ -234,7 +235,7 @@ def test_the_form_can_be_chosen_and_is_reported(tmp_path):
     assert judged(6, numbered_header, format="csv").correct
     (tmp_path / "list.csv.gz").write_bytes(gzip.compress(numbered_header.encode()))
     summary = queens("check", 6, tmp_path / "list.csv.gz").stdout
-    assert "Read as     csv" in summary and "left out, as no claims: line 1\n" in summary
+    assert "Read as     csv" in summary and "Skipped line 1, which holds no board.\n" in summary
 
 
 @pytest.mark.parametrize(
@@ -244,9 +245,15 @@ def test_the_board_of_one_square(text):
     assert judged(1, text).correct
 
 
-def test_columns_are_left_out_by_name():
+def test_skipped_columns_are_named():
     result = judged(6, pandas.DataFrame({"id": range(4), "puzzle": "a1", "answer": SIX}).to_csv(index=False))
-    assert result.correct and result.findings == ["left out, as no claims: the column id, the column puzzle"]
+    assert result.correct and result.findings == ["Skipped the column id and the column puzzle, which hold no board."]
+
+
+def test_only_the_first_skipped_lines_are_named():
+    (finding,) = judged(6, "# a note\n" * 11 + each(spaced)).findings
+    assert finding.startswith("Skipped line 1, line 2, ")
+    assert finding.endswith(", line 8 and 3 more, which hold no board.")
 
 
 def test_a_pattern_says_where_the_boards_are():
@@ -287,7 +294,7 @@ def test_a_folder_of_parts_or_a_run_is_a_list(tmp_path, finished_run):
 
 @pytest.mark.slow
 def test_damaged_files_are_judged_or_refused(tmp_path):
-    """By both readers. Any other exception fails this."""
+    """Neither `check` nor the reader of board files may raise anything but InputError on a damaged file."""
     outcomes = set()
     for seed in range(1500):
         draw = random.Random(seed)

@@ -35,7 +35,10 @@ def every(n):
 
 
 def is_right_with_its_label(board, n):
-    """The label "1" and n - 1 columns may be a solution, in either base. No reader could tell."""
+    """Return whether a board that lacks a queen becomes a solution when its label "1" is read as a column.
+
+    The columns may count from 0 or from 1. No reader could tell such a line from a correct one.
+    """
     return len(board) == n - 1 and (is_solution([1, *board]) or is_solution([0, *board]))
 
 
@@ -43,7 +46,7 @@ def is_right_with_its_label(board, n):
 @pytest.mark.parametrize("printer", PRINTERS)
 def test_a_solver_that_is_wrong_throughout(printer, rounds):
     for fault in WHOLE_LIST_FAULTS:
-        if printer is grids and "further" in fault:  # that draws an empty row, which may be a rule
+        if printer is grids and "further" in fault:  # this fault draws an empty row, which may be a dividing line
             continue
         for seed in range(rounds):
             draw = random.Random(f"{printer.__name__} {fault} {seed}")
@@ -116,8 +119,8 @@ def test_a_right_list_and_then_a_wrong_board_in_another_form(write, wrong):
 def test_a_stray_bracket_is_reported():
     result = judged(6, each(str, SIX).rstrip() + " [9, 9, 9]")
     assert result.findings == [
-        "left out, as no claims: a part of line 4",
-        "skipped numbers beside the boards, such as 9",
+        "Skipped a part of line 4, which holds no board.",
+        "Skipped numbers beside the boards, such as 9.",
     ]
 
 
@@ -129,7 +132,7 @@ def test_a_blank_item_is_seen_among_lines_that_end_with_a_separator():
 def test_a_number_that_is_skipped_beside_a_board_is_named():
     for boards in (every(8)[:1], every(8)):
         result = judged(8, each(lambda board: f"{list(board)} after 120 steps", boards), valid_only=True)
-        assert result.correct and result.findings == ["skipped numbers beside the boards, such as 120"]
+        assert result.correct and result.findings == ["Skipped numbers beside the boards, such as 120."]
 
 
 def test_names_of_variables_are_not_judged_as_a_board():

@@ -1,7 +1,7 @@
-"""Which boards a list holds more than once, and which not at all, in bounded memory.
+"""Find the boards that a list repeats, and the boards that it lacks, in bounded memory.
 
-Boards go to temporary files by their hash, so that equal ones meet in one file. The hash only brings them together:
-it is the boards that are compared.
+Each board goes to one of several temporary files, called buckets, chosen by its hash. So equal boards end up in the
+same bucket. Repeats are then found by comparing the boards' keys, not just their hashes.
 """
 
 import hashlib
@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 _BUCKET_BITS = 6
-_IN_MEMORY = 1 << 17  # bytes of each bucket
-_WORDS = 4  # a board of up to 32 queens is its own key, and a larger one has its SHA-256
+_IN_MEMORY = 1 << 17  # a bucket stays in memory until it has this many bytes
+_WORDS = 4  # the most 64-bit words in a key
 
 
 class Repeat(NamedTuple):
@@ -24,12 +24,13 @@ class Repeat(NamedTuple):
 
 
 class Duplicates(NamedTuple):
-    different: int
-    repeats: int
+    different: int  # the number of different boards
+    repeats: int  # the number of boards that equal an earlier one
     first_repeats: list[Repeat]
 
 
 def _keys(boards: NDArray[np.integer]) -> NDArray[np.uint64]:
+    """Return a row of 64-bit words that identifies each board: its columns up to n=32, and a SHA-256 beyond."""
     count, n = boards.shape
     if n > 8 * _WORDS:
         digests = b"".join(hashlib.sha256(board.tobytes()).digest() for board in boards.astype(np.int32))
@@ -61,7 +62,10 @@ class DuplicateFinder:
             bucket.write(share.tobytes())
 
     def find(self, shown: int) -> Duplicates:
-        """Call this once, after the last `add`."""
+        """Count the different and the repeated boards, and list the first `shown` repeats.
+
+        Call this once, after the last `add`.
+        """
         total = repeats = 0
         first_repeats: list[Repeat] = []
         for bucket in self._buckets:
@@ -81,7 +85,11 @@ class DuplicateFinder:
         return Duplicates(total - repeats, repeats, sorted(first_repeats)[:shown])
 
     def lacks(self, boards: NDArray[np.integer]) -> NDArray[np.bool_]:
-        """After `find`. A board that it names is surely absent; one in 2^64 pairs of hashes could hide another."""
+        """Return for each board whether it was never added. Call this only after `find`.
+
+        Only hashes are compared. True is always right, but two hashes collide with a chance of 1 in 2^64, and then an
+        absent board gets False.
+        """
         if self._sorted_hashes.seek(0, 2) == 0:
             return np.ones(len(boards), bool)
         known, hashes = np.memmap(self._sorted_hashes, np.uint64, "r"), _hashes(_keys(boards))
@@ -93,6 +101,7 @@ class DuplicateFinder:
 
 @contextmanager
 def duplicate_finder() -> Iterator[DuplicateFinder]:
+    """Provide a `DuplicateFinder`, and delete its temporary files afterwards."""
     with ExitStack() as files:
         buckets = [files.enter_context(tempfile.SpooledTemporaryFile(_IN_MEMORY)) for _ in range(1 << _BUCKET_BITS)]
         yield DuplicateFinder(list(buckets), files.enter_context(tempfile.TemporaryFile()))

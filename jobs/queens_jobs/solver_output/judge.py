@@ -28,16 +28,22 @@ from queens_jobs.solver_output.readers.text import read_by_pattern
 from queens_jobs.solver_output.validity import SHOWN, Question, Validator
 from queens_jobs.storage.layout import DATA, PLAN, UNFINISHED
 
-Truth = Callable[[], int | None]  # how many the list should hold; None if counting would take too long
+# Returns the number of boards that the list should hold, or None if counting them would take too long.
+Truth = Callable[[], int | None]
 
 
 def judge_boards(question: Question, truth: Truth, boards: object) -> Judgement:
+    """Judge boards that are given as Python objects."""
     return _judge(question, truth, claims_of(boards, question.problem.n), "board")
 
 
 def judge_file(
     question: Question, truth: Truth, source: Source, pattern: re.Pattern[str] | None, progress: bool
 ) -> Judgement:
+    """Judge the claims in a file. With a `pattern`, only the text in its first group is read.
+
+    Raises InputError if the file is ambiguous, or if it has no claims and does not look like an empty list.
+    """
     form, account = None, source.account
     try:
         form = "pattern" if pattern else form_of(source)
@@ -46,15 +52,15 @@ def judge_file(
             form = source.chosen or "grids"
         place = "line" if pattern else FORMS[form].place
         judgement = _judge(question, truth, _with_progress(claims, source.stream, progress), place)
-        if not (judgement.valid or judgement.invalid) and (
-            account.says_error or (account.left_out and not account.says_none)
-        ):
+        has_claims = judgement.valid or judgement.invalid
+        has_unexplained_text = account.left_out and not account.says_none
+        if not has_claims and (account.says_error or has_unexplained_text):
             fault = (
-                "it has an error message or a stray number"
-                if account.says_error
-                else "it does not say that there are none"
+                "has an error message or a stray number" if account.says_error else "does not say that there are none"
             )
-            raise InputError(f"no line is a solution in any known form, such as {account.names_text()}; and {fault}")
+            raise InputError(
+                f"no line is a solution in any known form (skipped {account.names_text()}), and the file {fault}"
+            )
     except InputError as error:
         raise InputError(f"{source.name}{f', read as {form}' if form else ''}: {error}") from None
     except RecursionError:
@@ -63,7 +69,7 @@ def judge_file(
 
 
 def judge_folder(question: Question, truth: Truth, folder: Path) -> Judgement:
-    """The rows of its Parquet files, or of a run's, in the order of their names."""
+    """Judge the rows of all the Parquet files in a directory or a run, taking the files in the order of their names."""
     parts, account = folder / DATA if (folder / PLAN).exists() else folder, Account()
     files = sorted(
         file
@@ -89,19 +95,22 @@ def judge_folder(question: Question, truth: Truth, folder: Path) -> Judgement:
 
 
 def _with_account(judgement: Judgement, question: Question, form: str, account: Account) -> Judgement:
+    """Return the judgement with the file's format added, and with findings about what was skipped."""
     findings = list(judgement.findings)
     if judgement.missing and not question.unique and "the column orbit" in account.keys:
-        findings.append("these seem to be classes, which --unique judges")
+        findings.append("The list seems to hold one solution of each symmetry class. If so, give --unique.")
     if account.left_out:
-        findings.append(f"left out, as no claims: {account.names_text()}")
+        holds = "holds" if account.left_out == 1 else "hold"
+        findings.append(f"Skipped {account.names_text()}, which {holds} no board.")
     if account.first_skipped:
-        findings.append(f"skipped numbers beside the boards, such as {shown(account.first_skipped[1])}")
+        findings.append(f"Skipped numbers beside the boards, such as {shown(account.first_skipped[1])}.")
     return replace(judgement, findings=findings, form=form, left_out=account.left_out)
 
 
 def _with_progress(
     claims: Iterable[Claim | Batch], stream: io.BufferedReader, enabled: bool
 ) -> Iterator[Claim | Batch]:
+    """Yield the claims unchanged, while showing how much of the stream has been read."""
     size = max(1, os.fstat(stream.fileno()).st_size)
     with progress_display(enabled, Progress(0)) as show:
         for count, claim in enumerate(claims):
@@ -111,6 +120,10 @@ def _with_progress(
 
 
 def _judge(question: Question, truth: Truth, claims: Iterable[Claim | Batch], place: str) -> Judgement:
+    """Count the valid, invalid, repeated and missing boards, and describe the first few faults of each kind.
+
+    `place` is the word with which a finding locates a claim, such as "line".
+    """
     n = question.problem.n
     with duplicate_finder() as duplicates:
         validator = Validator(question, place, duplicates)
@@ -127,12 +140,8 @@ def _judge(question: Question, truth: Truth, claims: Iterable[Claim | Batch], pl
         for board in islice(_absent(question, duplicates), min(missing or 0, SHOWN)):
             findings.append("missing: " + " ".join(str(column + validator.base) for column in board))
     claimed = found.different + found.repeats + validator.invalid
-    if (
-        validator.invalid
-        and validator.valid_transposed == claimed
-        and expected in (None, claimed)
-        and not found.repeats
-    ):
+    is_right_if_transposed = validator.valid_transposed == claimed and expected in (None, claimed) and not found.repeats
+    if validator.invalid and is_right_if_transposed:
         flag = "leave out --by-column" if question.by_column else "give --by-column"
         findings.append(f"every claim is valid with rows and columns swapped; if that is meant, {flag}")
     if question.valid_only and not validator.lengths:
@@ -141,7 +150,10 @@ def _judge(question: Question, truth: Truth, claims: Iterable[Claim | Batch], pl
 
 
 def _absent(question: Question, duplicates: DuplicateFinder) -> Iterator[list[int]]:
-    """As the list would write them."""
+    """Yield solutions that the list lacks, as rows in place of columns if the question is `by_column`.
+
+    At most `SHOWN` are taken from each array that the search produces.
+    """
     n, regions = question.problem.n, search_regions(question.problem, question.unique)
     for array in choose_engine(None, n).arrays(n, regions, question.unique):
         boards = array[:n].T[np.flatnonzero(duplicates.lacks(array[:n].T))[:SHOWN]]

@@ -1,4 +1,4 @@
-"""Test claims, many at a time, and say what is wrong with the first few that fail."""
+"""Test whether claims are solutions, many at a time, and explain what is wrong with the first few that are not."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,36 +13,41 @@ from queens_core.symmetry.one_board import attacking_pair
 from queens_jobs.solver_output.duplicates import DuplicateFinder
 from queens_jobs.solver_output.readers.claims import Batch, Claim
 
-SHOWN = 5
+SHOWN = 5  # how many findings of each kind are reported
 _BATCH_VALUES = 1 << 18
-Boards = NDArray[np.int32]  # one to a row
+Boards = NDArray[np.int32]  # one board in each row of the array
 
 
 @dataclass(frozen=True)
 class Question:
-    problem: Problem  # with no constraints, it may be larger than any that can be searched
+    """What a list is supposed to hold, and how its numbers are to be read."""
+
+    problem: Problem  # if it has no constraints, its n may be too large for the search
     unique: bool  # whether the list should hold each class once, rather than each solution
-    base: int | None  # what its columns count from; None leaves that to the claims
-    valid_only: bool  # whether it need not be complete
-    by_column: bool  # whether its numbers are the row of each column's queen
+    base: int | None  # whether the list's columns count from 0 or from 1; None infers that from the claims
+    valid_only: bool  # whether the list may be incomplete
+    by_column: bool  # whether the list's numbers are the row of each column's queen
 
 
 def _all_different(lines: Boards) -> NDArray[np.bool_]:
+    """Return for each row of an array whether all its values differ."""
     rising = np.sort(lines, axis=1)
     return (rising[:, 1:] != rising[:, :-1]).all(axis=1)
 
 
 class Validator:
+    """Tests claims. It counts the invalid ones, and adds the valid ones to a `DuplicateFinder`."""
+
     def __init__(self, question: Question, place: str, duplicates: DuplicateFinder) -> None:
         self._question, self._problem, self._n = question, question.problem, question.problem.n
         self._duplicates = duplicates
-        self._place = place  # what a claim's number counts, such as "line"
-        self._base, self._based_on = question.base, 0
+        self._place = place  # the word with which a message locates a claim, such as "line"
+        self._base, self._based_on = question.base, 0  # the base, and the line that showed it
         self._waiting: list[Claim] = []
-        self._wrong: list[Claim] = []  # explained at the end, when the base is known
+        self._wrong: list[Claim] = []  # the first invalid claims; explained at the end, when the base is known
         self.invalid = 0
         self.valid_transposed = 0  # on a constrained board: the claims that would be valid with the other `by_column`
-        self.lengths: set[int] = set()
+        self.lengths: set[int] = set()  # the first few different lengths that the claims have
 
     @property
     def base(self) -> int:
@@ -64,6 +69,7 @@ class Validator:
         self._validate_waiting()
 
     def _fail(self, count: int, first: list[Claim]) -> None:
+        """Count `count` more invalid claims, of which `first` are the earliest, and keep the earliest few overall."""
         self.invalid += count
         self._wrong = sorted(self._wrong + first, key=lambda claim: claim.line)[:SHOWN]
 
@@ -77,7 +83,8 @@ class Validator:
         if len(batch.lines) == 0:
             return
         self.lengths.add(self._n)
-        # Only a permutation can be valid, and it shows what it counts from. All else is invalid in either base.
+        # Only a permutation can be valid, and its smallest number shows whether it counts from 0 or from 1. Any other
+        # claim is invalid in both bases.
         rows, rising = np.arange(self._n, dtype=np.int32), np.sort(batch.columns, axis=1)
         bases = rising[:, 0]
         valid = (rising - bases[:, None] == rows).all(axis=1) & ((bases == 0) | (bases == 1))
@@ -101,6 +108,7 @@ class Validator:
         )
 
     def _learn_base(self, lines: NDArray[np.int64], bases: Boards) -> None:
+        """Take the list's base, 0 or 1, from its first permutation. Raise InputError if a later one differs."""
         if len(bases) and self._base is None:
             self._base, self._based_on = int(bases[0]), int(lines[0])
         if len(others := lines[bases != self.base]):
@@ -113,7 +121,7 @@ class Validator:
         return [f"{self._place} {claim.line}: {self._explain(claim)}" for claim in self._wrong]
 
     def _explain(self, claim: Claim) -> str:
-        """Attacking queens are numbered as the claims number them."""
+        """Return why a claim is invalid. Attacking queens are located in the list's own base, from 0 or from 1."""
         n, base = self._n, 0 if claim.drawn else self.base
         if claim.fault:
             return claim.fault

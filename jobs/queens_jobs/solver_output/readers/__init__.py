@@ -1,7 +1,27 @@
-"""Read a list of claimed solutions. docs/analysis.md states the rule.
+"""Read the claims in another solver's output. docs/analysis.md gives the rules as a user sees them.
 
-A file is cut into records by its form: `text`, `documents` or `tables`. `series` finds what each record may hold,
-`layout` learns from the first records how the claims are written, and `records` then reads them all.
+The readers have six words of their own. Take this file, for n=4:
+
+    4 queens
+    Solution 1: [1, 3, 0, 2]
+    Solution 2: [2, 0, 3, 1]
+
+- A *record* is a piece of text that is read by itself. Here each line is a record. In a table a record is a cell, and
+  in JSON it is a value.
+- A record's *template* is its text, in lower case, without its numbers. Lines 2 and 3 have the same template, which
+  the code shows with a 0 for each number: "solution 0: [0, 0, 0, 0]".
+- A *gap* is the text between two neighbouring numbers, apart from spaces, quotes and separators such as commas. In
+  line 2 the first gap is ":[", and the other three gaps are empty.
+- A *series* is a sequence of items that may be a board. Numbers form a series when their gaps are equal, so line 2
+  holds the series 1, 3, 0, 2. A series may also consist of pairs, digits, names of squares or drawn rows.
+- A record's *outline* is its template with a single 0 for each whole series: "solution 0 : [ 0 ]". A line with too
+  few or too many columns has the same outline, so it is judged as a wrong claim and is not skipped as a title.
+- The *layout* is the most common way in which a file writes its boards. Here it is a series of numbers in the outline
+  above. Line 1 has another outline and holds no board, so it is skipped.
+
+Depending on the file's format (its `Form`), the module `text`, `documents` or `tables` splits the file into records.
+`series` finds the series in a record, `layout` learns the layout from the first records, and `records` then turns all
+the records into claims.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,12 +34,14 @@ from queens_jobs.solver_output.readers.source import Source
 
 
 class Form(NamedTuple):
-    place: str  # what a claim's number counts
+    """A file format: how to recognise it, and how to read its claims."""
+
+    place: str  # the word with which a message locates a claim: "line", "row" or "board"
     fits: Callable[[Source], bool]
     read: Callable[[Source], Iterator[Claim | Batch]]
 
 
-FORMS = {  # a file has the first that fits
+FORMS = {  # a file is read in the first format that fits it
     "parquet": Form("row", lambda source: source.begins_with(b"PAR1"), tables.read_parquet),
     "npy": Form("board", lambda source: source.begins_with(b"\x93NUMPY"), tables.read_npy),
     "svg": Form("line", documents.is_svg, documents.read_svg),
@@ -27,12 +49,13 @@ FORMS = {  # a file has the first that fits
     "json": Form("board", documents.is_json, documents.read_json),
     "csv": Form("line", tables.has_header, tables.read_csv),
     "numbers": Form("line", lambda source: True, text.read_text),
-    "grids": Form("line", lambda source: False, text.read_text),  # the reader of text tells this from numbers
-    "fen": Form("line", lambda source: False, text.read_text),  # as `export` calls a board to a line
+    "grids": Form("line", lambda source: False, text.read_text),  # `read_text` itself detects drawn boards
+    "fen": Form("line", lambda source: False, text.read_text),  # the name that `export` gives to one FEN per line
 }
 
 
 def form_of(source: Source) -> str:
+    """Return the name of the file's format: the one that the user chose, or else the first in `FORMS` that fits."""
     if source.chosen is None:
         return next(name for name, form in FORMS.items() if form.fits(source))
     if source.chosen not in FORMS:

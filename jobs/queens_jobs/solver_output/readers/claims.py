@@ -1,4 +1,4 @@
-"""What the readers give: records to be read, and claims to be judged."""
+"""The data that the readers produce: records, claims, and an account of what they skipped."""
 
 import re
 from collections import Counter
@@ -25,11 +25,11 @@ _SAYS_ERROR = re.compile(
 
 
 class Record(NamedTuple):
-    """A line of text, or a value of a structured file as text."""
+    """A piece of a file that is read by itself: a line of text, or a table's cell or a JSON value as text."""
 
     line: int
     text: str
-    key: str = ""  # where a value stands, such as "the column answer"
+    key: str = ""  # where a cell or a value is, such as "the column answer"; empty for a line of text
 
     @property
     def name(self) -> str:
@@ -37,14 +37,16 @@ class Record(NamedTuple):
 
 
 class Claim(NamedTuple):
+    """A board that a list offers as a solution. `line` is its position in the list: a line, row or board number."""
+
     line: int
     columns: tuple[int, ...] = ()
-    drawn: bool = False  # it shows its squares, however the numbers in the file are to be taken
-    fault: str | None = None  # why it is not even one queen in each row
+    drawn: bool = False  # the board shows or names its squares, so --one-based and --by-column do not apply to it
+    fault: str | None = None  # why the claim could not be read as one column for each row
 
 
 class Batch(NamedTuple):
-    """Many claims of n whole numbers each."""
+    """Many claims as arrays. Each claim has a line number, and a row of n whole numbers."""
 
     lines: NDArray[np.int64]
     columns: NDArray[np.int32]
@@ -52,21 +54,23 @@ class Batch(NamedTuple):
 
 @dataclass
 class Account:
-    """Of reading one file: what in it was no claim."""
+    """The lines, keys and columns that were skipped while reading a file, and what the skipped text said."""
 
-    keys: dict[str, None] = field(default_factory=dict)  # and columns, by their names
-    lines: int = 0
-    first_lines: list[str] = field(default_factory=list)
-    says_none: bool = False  # it is an empty list or table, or states that there are no solutions
-    says_error: bool = False
-    is_drawn: bool = False
-    first_skipped: tuple[int, str] | None = None  # the line and the text of the first number beside a board
+    keys: dict[str, None] = field(default_factory=dict)  # an ordered set of the skipped keys and columns
+    lines: int = 0  # the number of skipped lines
+    first_lines: list[str] = field(default_factory=list)  # the first few of them, such as "line 3"
+    says_none: bool = False  # the file is an empty list or a table, or states that there are no solutions
+    says_error: bool = False  # the skipped text has an error message, or an unexplained number on its own line
+    is_drawn: bool = False  # the file's boards are grids, drawn with one row per line
+    first_skipped: tuple[int, str] | None = None  # the line and the text of the first skipped number beside a board
 
     @property
     def left_out(self) -> int:
+        """The number of lines, keys and columns that were skipped."""
         return len(self.keys) + self.lines
 
     def leave_out(self, record: Record, prefix: str = "") -> None:
+        """Note that a record was skipped. `prefix` goes before its name, as in "a part of line 4"."""
         if record.key:
             self.keys[prefix + record.key] = None
             return
@@ -75,28 +79,38 @@ class Account:
             self.first_lines.append(prefix + record.name)
 
     def skip_numbers(self, line: int, numbers: Sequence[str], items: Sequence[Any]) -> None:
-        """Note the first of a record's numbers that is in none of its board's items, which may be pairs."""
+        """Note the first of a line's `numbers` that is not in its board's `items`, which are numbers or pairs.
+
+        Only the number from the earliest such line is kept.
+        """
         used = [number for item in items for number in (item if isinstance(item, tuple) else [item])]
-        if len(numbers) > len(used) and not (self.first_skipped and self.first_skipped[0] <= line):
+        has_earlier_one = self.first_skipped is not None and self.first_skipped[0] <= line
+        if len(numbers) > len(used) and not has_earlier_one:
             self.first_skipped = line, next(iter(Counter(numbers) - Counter(used)))
 
     def note(self, key: str, text: str, n: int) -> None:
+        """Note whether a skipped text says that there are no solutions, or suggests that the solver failed."""
         is_stray_number = not key and whole(text.strip()) not in (None, 0, n)
         is_error = _SAYS_ERROR.search(text) or (_SAYS_ERROR.search(key) and re.search("[a-z] [a-z]", text))
         self.says_none = self.says_none or bool(_SAYS_NONE.search(text))
         self.says_error = self.says_error or is_stray_number or bool(is_error)
 
     def names_text(self) -> str:
+        """Return the first few things that were skipped, such as "the column id, line 1 and line 7"."""
         names = [*self.keys, *self.first_lines][:_NAMES_KEPT]
-        return ", ".join(names) + (", ..." if self.left_out > _NAMES_KEPT else "")
+        if self.left_out > _NAMES_KEPT:
+            names.append(f"{self.left_out - _NAMES_KEPT:,} more")
+        return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
 
 
 def shown(item: Any, most: int = 20) -> str:
+    """Return an item as one line of text for a message, shortened with "..." after `most` characters."""
     text = " ".join(str(item)[: 4 * most].split())
     return text if len(text) <= most else f"{text[:most]}..."
 
 
 def claim_of(line: int, items: Sequence[Any]) -> Claim:
+    """Return the claim whose columns are `items`. The claim has a fault if an item is not a whole number."""
     columns = tuple(map(whole, items))
     if None in columns:
         return Claim(line, fault=f"{shown(items[columns.index(None)]) or 'a blank'} is not the number of a column")
@@ -104,7 +118,10 @@ def claim_of(line: int, items: Sequence[Any]) -> Claim:
 
 
 def claim_of_pairs(line: int, pairs: Sequence[Sequence[Any]], n: int, first_rows: Sequence[int] = (0, 1)) -> Claim:
-    """Each is a row and a column."""
+    """Return the claim that (row, column) pairs make, in any order.
+
+    The claim has a fault unless the pairs name each of n consecutive rows once, starting at one of `first_rows`.
+    """
     by_row = {whole(row): column for row, column in pairs}
     for first in first_rows:
         if len(pairs) == n and by_row.keys() == set(range(first, first + n)):
@@ -113,4 +130,5 @@ def claim_of_pairs(line: int, pairs: Sequence[Sequence[Any]], n: int, first_rows
 
 
 def refusal(record: Record, reason: str) -> InputError:
+    """Return the error that refuses a file. It names the record, gives the reason, and quotes the record's text."""
     return InputError(f"{record.name}: {reason}\n  {shown(record.text, 100)}")

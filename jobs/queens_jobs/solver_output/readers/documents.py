@@ -1,4 +1,4 @@
-"""JSON and JSON Lines as records, and the SVG that `show` draws."""
+"""Read claims from JSON, from JSON Lines, and from the SVG pictures that `queens show` draws."""
 
 import ast
 import json
@@ -16,10 +16,10 @@ from queens_jobs.solver_output.readers.source import Source, numbered
 from queens_jobs.solver_output.readers.text import read_lines, read_records, records_of
 
 _SVG_BOARD = re.compile(r'data-columns="([0-9 ]+)"')
-_PYTHON_TABLE = re.compile(r"\s*\{'\w+': [\[{]")  # as pandas gives its columns
+_PYTHON_TABLE = re.compile(r"\s*\{'\w+': [\[{]")  # a printed dict of columns, as from pandas' `to_dict`
 _PEEK = 1 << 16
 _SQUARE_KEYS = ("row", "col"), ("row", "column"), ("r", "c"), ("y", "x")
-_NUMBERINGS = "id", "index", "orbit"  # as a table's column, these may look like a board
+_NUMBERINGS = "id", "index", "orbit"  # the values under these keys may look like a board, but are not one
 
 
 def _beginning(source: Source) -> str:
@@ -40,6 +40,7 @@ def read_svg(source: Source) -> Iterator[Claim]:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> Any:
+    """Build a JSON object from its keys and values. A square such as {"row": 0, "col": 2} becomes the pair [0, 2]."""
     mapping = dict(pairs)
     if len(mapping) < len(pairs):
         raise ValueError("an object has a key twice")
@@ -49,6 +50,7 @@ def _object(pairs: list[tuple[str, Any]]) -> Any:
 
 
 def _parse(text: str) -> Any:
+    """Parse JSON, or a dict of columns as Python prints it."""
     if _PYTHON_TABLE.match(text):
         with suppress(SyntaxError, TypeError):
             text = json.dumps(ast.literal_eval(text))
@@ -56,7 +58,7 @@ def _parse(text: str) -> Any:
 
 
 def _first_line(source: Source) -> Any:
-    """Its value, if it is a whole one and more follows."""
+    """Return the JSON value on the first line, or None if that line is no complete value or is the only line."""
     first, _, rest = _beginning(source).partition("\n")
     with suppress(ValueError):
         return _parse(first) if rest.strip() else None
@@ -68,13 +70,18 @@ def is_json_lines(source: Source) -> bool:
 
 
 def is_json(source: Source) -> bool:
-    """Python and NumPy print much the same, and what is not JSON is read as text."""
+    """Return whether the whole file is one JSON list or object.
+
+    The file is parsed to find out, because printed Python lists and NumPy arrays begin in the same way. Those are read
+    as text if they are not valid JSON.
+    """
     with suppress(InputError):
         return _beginning(source).startswith(("[", "{")) and _first_line(source) is None and _load(source) is not None
     return False
 
 
 def _load(source: Source) -> Any:
+    """Return the file parsed as JSON. The result is kept in `source`, so the file is parsed only once."""
     if source.document is None:
         with source.text() as text:
             try:
@@ -85,7 +92,7 @@ def _load(source: Source) -> Any:
 
 
 def read_json(source: Source, document: Any = None) -> Iterator[Claim]:
-    """Its claims are numbered from 1."""
+    """Return the claims in the JSON file, or in `document` if one is given. The claims are numbered from 1."""
     document = _load(source) if document is None else document
     claims = read_records(lambda: _records(document, "the document", count(), source.n), source.n, source.account)
     return (claim._replace(line=number) for number, claim in enumerate(claims, 1))
@@ -97,19 +104,25 @@ def read_json_lines(source: Source) -> Iterator[Claim | Batch]:
             try:
                 is_record = isinstance(line, Record)
                 yield from _records(_parse(line.text), "a line", repeat(line.line), source.n) if is_record else [line]
-            except ValueError:  # a title; or else it is judged, or refused, as text
+            except ValueError:  # a line that is not JSON, such as a title, is read as text
                 yield from records_of([line])
 
     return read_lines(source, cut, learn_layout(cut(source.lines()), source.n))
 
 
 def _records(value: Any, key: str, numbers: Iterator[int], n: int) -> Iterator[Record]:
-    """A list or an object is cut into its values if any of those holds a board. An object's share their number."""
+    """Yield the records of a JSON value. `key` says where the value is, and `numbers` supplies their line numbers.
+
+    A list or an object is split into its values if any of them holds a board. So is an object whose keys are not
+    numbered like q0, q1. Any other value is one record. The values of an object share one number, unless one of them is
+    a list of boards.
+    """
     value = _rows_of_table(value, n) or value if isinstance(value, dict) else value
     items = value.values() if isinstance(value, dict) else value
     has_empty_list = isinstance(value, dict) and [] in items  # as in {"solutions": []}
     is_cut = has_empty_list or (isinstance(value, dict | list) and any(_holds_boards(item, n) for item in items))
-    if not (is_cut or (isinstance(value, dict) and value and not numbered(value))):
+    has_named_fields = isinstance(value, dict) and value and not numbered(value)
+    if not (is_cut or has_named_fields):
         yield Record(next(numbers), text_of(value), key)
     elif isinstance(value, list):
         for item in value:
@@ -124,7 +137,10 @@ def _records(value: Any, key: str, numbers: Iterator[int], n: int) -> Iterator[R
 
 
 def _is_label(item: Any, items: list[Any], n: int) -> bool:
-    """As in [7, board]. Beside boards that are texts, a text of mere numbers is one that was cut short."""
+    """Return whether an item of a short list is a label beside a board, as the 7 is in [7, board].
+
+    In a list of strings, a string with no letters is not a label: it is a board that was cut short.
+    """
     if len(items) > 3 or not isinstance(item, int | float | str) or holds_a_board(text_of(item), n):
         return False
     are_texts = isinstance(item, str) and all(isinstance(other, str) for other in items)
@@ -136,11 +152,16 @@ def _holds_boards(value: Any, n: int) -> bool:
 
 
 def text_of(value: Any) -> str:
+    """Return a value as one line of text: a string with "/" for each line break, or any other value as JSON."""
     return value.replace("\n", "/") if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
 
 
 def _rows_of_table(mapping: dict[str, Any], n: int) -> list[Any] | None:
-    """Of one that is given as names and rows, or by its columns; as pandas and `sql` write them."""
+    """Return the rows of a JSON object that is a table, or None if the object is not a table of boards.
+
+    A table has either "columns" with "data" or "rows", as pandas and `queens sql` write it, or one numbered key for
+    each of its n columns.
+    """
     names, rows = mapping.get("columns"), mapping.get("data", mapping.get("rows"))
     if isinstance(names, list) and isinstance(rows, list):
         fits = all(isinstance(row, list) and len(row) == len(names) for row in rows)
@@ -153,7 +174,8 @@ def _rows_of_table(mapping: dict[str, Any], n: int) -> list[Any] | None:
     rows = [list(row) for row in zip(*columns, strict=True)]
     if len(rows) != n or "q1" in mapping:
         return rows
-    # A square table may hold a board in each entry, or across the entries. A board has no column twice.
+    # In an n x n table, the boards may be the rows or the columns. A board repeats no number, so the direction with
+    # more different numbers is taken.
     across, within = (sum(len(set(map(str, line))) for line in lines) for lines in (rows, columns))
     if 2 * abs(across - within) < n:
         raise InputError(f"a table of {n} by {n} may hold its boards either way round; name its columns q0, q1 ...")

@@ -1,4 +1,4 @@
-"""The drawn rows in a line of text, and the claim that n of them make."""
+"""Find the drawn rows, such as ". Q . .", in a line of text, and turn n drawn rows into a claim."""
 
 import re
 from collections import Counter
@@ -14,15 +14,21 @@ _TIME_OR_LITERAL = re.compile(r"[01]+\.[01]+|-1[01]+")
 
 
 def rows_of(squares: Sequence[str]) -> list[Row]:
+    """Return a `Row` for each string of squares, such as ".Q.."."""
     return [Row(0, [row.lower()], "") for row in squares]
 
 
 def rows_of_cells(cells: str, n: int) -> list[Row]:
+    """Split a string with one character for each square into rows of n squares."""
     return rows_of([cells[start : start + n] for start in range(0, len(cells), n)])
 
 
 def drawn_rows(text: str, n: int) -> list[Row]:
-    """Those in its brackets; or else those of the whole line, past any label."""
+    """Return the drawn rows in a line of text.
+
+    If the line's brackets hold several rows, those rows are returned. Otherwise the whole line is read, after any label
+    such as "board 1:".
+    """
     brackets = [(_rows_in(inside, n, is_list=True), inside) for inside in _INNER_BRACKET.findall(text)]
     if sum(len(rows) for rows, _ in brackets) > 1:
         return [row for rows, inside in brackets for row in rows or _row_of_one_kind(inside, n)]
@@ -33,12 +39,17 @@ def drawn_rows(text: str, n: int) -> list[Row]:
 
 
 def _row_of_one_kind(text: str, n: int) -> list[Row]:
+    """Return the text as a single row if it is at least n copies of one mark, or else an empty list."""
     row = grids.split_row(0, text)
     return [row] if len(squares_in(row)) >= n and len(set(squares_in(row))) == 1 else []
 
 
 def _rows_in(text: str, n: int, is_list: bool = False) -> list[Row]:
-    """Read several rows as words, a board's cells one after another, or a single row. In a list, every word counts."""
+    """Return the rows in a text that holds several rows as words, all of a board's squares, or a single row.
+
+    Among several rows, words that do not look like rows are dropped, unless the text is the inside of a list
+    (`is_list`).
+    """
     row = grids.split_row(0, text.replace("/", " "))
     words = [word for word in row.words if MARKS.issuperset(word) and not _TIME_OR_LITERAL.fullmatch(word)]
     long_words, squares = [word for word in words if len(word) > max(2, n - 2)], squares_in(row)
@@ -47,7 +58,7 @@ def _rows_in(text: str, n: int, is_list: bool = False) -> list[Row]:
     cells = long_words[0] if long_words else squares
     if len(cells) >= max(n * n - n, n + 5) and MARKS.issuperset(cells):
         return rows_of_cells(cells, n)
-    if squares.isdecimal() and n > 1:  # numbers of two kinds, and perhaps a label at each end
+    if squares.isdecimal() and n > 1:  # two different digits, perhaps with a row number at either end
         cells = squares if len(squares) == n or grids.strange_mark(row) else "".join(words)
         is_row = len(cells) > 2 if "false" in text else len(cells) >= n and len(set(cells)) == 2
         return [row] if is_row else []
@@ -56,17 +67,25 @@ def _rows_in(text: str, n: int, is_list: bool = False) -> list[Row]:
 
 
 def squares_in(row: Row) -> str:
+    """Return a row's characters as one string, without its blank cells."""
     return "".join(row.words).replace(grids.BLANK, "")
 
 
 def is_bar(row: Row, n: int) -> bool:
-    """Whether it has no queen, and might as well be a rule or an ornament."""
+    """Return whether a row may be only a dividing line or an ornament, as "-----" and "****" may.
+
+    Exactly n dots are not a bar: they are a row with no queen.
+    """
     squares = squares_in(row)
     return squares != "." * n and bool(re.fullmatch(r"-*" if len(row.words) > 1 else r"([-*_#.])\1*", squares))
 
 
 def is_empty_row_like(bar: Row, drawn: Row) -> bool:
-    """Whether it is a drawn row without its queen; unless it is a common way to part one board from the next."""
+    """Return whether `bar` looks like the row `drawn` with its queen removed.
+
+    The answer is False for the usual separators between boards: one unbroken word, or a line of blank cells that is not
+    drawn with |.
+    """
     marks, others = "".join(bar.words), "".join(drawn.words)
     is_common = len(bar.words) == 1 or (marks.isspace() and bar.delimiter != "|")
     is_alike = len(bar.words) == len(drawn.words) and len(marks) == len(others) == others.count(marks[0]) + 1
@@ -74,12 +93,13 @@ def is_empty_row_like(bar: Row, drawn: Row) -> bool:
 
 
 def drawn_claim(line: int, drawn: Sequence[Row], n: int) -> Claim:
+    """Return the claim that drawn rows make. It has a fault unless there are n rows of n squares with a queen each."""
     if len(drawn) != n:
         return Claim(line, fault=f"it has {len(drawn)} rows, not {n}")
     rows, columns = grids.squares_of(drawn), []
     marks = Counter("".join(rows))
     queens = set(grids.QUEEN_MARKS) & set(marks) if MARKS.union(grids.BLANK).issuperset(marks) else None
-    if not queens:  # then it is the rarest mark that is not a free square
+    if not queens:  # with no usual mark for a queen, take the rarest mark that is not a free square
         queens = set(sorted(set(marks) - set(grids.FREE_MARKS + grids.BLANK + "0"), key=marks.__getitem__)[:1])
     for number, row in enumerate(rows):
         found = [column for column, mark in enumerate(row) if mark in queens]

@@ -1,4 +1,8 @@
-"""The quick way through many lines with one template. One of them is read, and shows where the columns stand in all."""
+"""Read many lines that share a template quickly, with NumPy.
+
+One line of each template is read in the ordinary way. That line shows which of its numbers are the columns, and the
+numbers in the same positions are then taken from all the other lines.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
@@ -13,12 +17,16 @@ from queens_jobs.solver_output.readers.source import lines_of
 
 _MOST_DIGITS = 9
 _TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
-_FEWEST_LINES = 16  # fewer are read as quickly one by one
-Columns = Callable[[Record], Sequence[int]]  # those of a line that is one claim and nothing more; or else none
+_FEWEST_LINES = 16  # for fewer lines than this, reading them one by one is just as fast
+# Returns the columns of a line that holds exactly one claim, and an empty sequence for any other line.
+Columns = Callable[[Record], Sequence[int]]
 
 
 def batches_and_lines(first: int, chunk: str, n: int, columns_in: Columns) -> Iterator[Batch | Record]:
-    """The chunk's lines in their order, with those that can be as batches."""
+    """Yield a chunk's lines in order: as a `Batch` where many can be read at once, and otherwise as records.
+
+    `first` is the number of the chunk's first line.
+    """
     text = f"\n{chunk}\n".encode()
     ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
     numbers, starts = _numbers(text, ends)
@@ -35,7 +43,7 @@ def batches_and_lines(first: int, chunk: str, n: int, columns_in: Columns) -> It
     if step:
         lines = np.flatnonzero(steps[templates] == step)
         rows = sliding_window_view(numbers, step * n)[starts[lines] + places[templates[lines]]]
-        if step == 2:  # pairs, whose rows must count off
+        if step == 2:  # (row, column) pairs, whose rows must be 0, 1, 2 ... or 1, 2, 3 ...
             in_order = (rows[:, ::2] - rows[:, :1] == np.arange(n)).all(axis=1) & (rows[:, 0] <= 1)
             lines, rows = lines[in_order], rows[in_order, 1::2]
         is_quick[lines] = rows.max(initial=0) < FAR_OFF
@@ -50,11 +58,15 @@ def batches_and_lines(first: int, chunk: str, n: int, columns_in: Columns) -> It
 
 
 def _numbers(text: bytes, ends: NDArray[np.intp]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
-    """The value of each series of digits, and how many of them come before each line's end."""
+    """Return the value of each run of digits in the text, and how many runs come before each position in `ends`.
+
+    A run of more than nine digits gets the value `FAR_OFF`.
+    """
     digits = np.frombuffer(text, np.uint8) - np.uint8(ord("0"))
     is_digit = digits < 10
     lasts, digits = np.flatnonzero(is_digit[:-1] > is_digit[1:]), digits * is_digit
-    # Nearly all have one digit or two, and those are added up as bytes. The text begins with a line's end.
+    # Nearly all numbers have one or two digits, and are computed in bytes. The text begins with a line break, so
+    # every digit has a character before it.
     numbers = (digits[1:] + np.uint8(10) * digits[:-1]).take(lasts - 1).astype(np.int32)
     longer = np.searchsorted(lasts, np.flatnonzero(is_digit[:-3] & is_digit[1:-2] & is_digit[2:-1] & ~is_digit[3:]) + 2)
     for place in range(2, _MOST_DIGITS):
@@ -65,18 +77,26 @@ def _numbers(text: bytes, ends: NDArray[np.intp]) -> tuple[NDArray[np.int32], ND
 
 
 def _template_keys(text: bytes, counts: NDArray[np.intp]) -> NDArray[np.intp]:
-    """The same for lines with as many numbers, and the same text round them."""
+    """Return a key for each line. Lines have equal keys if they have as many numbers, with the same text around them.
+
+    `counts` says how many numbers each line has.
+    """
     if not text.translate(None, b"0123456789 \n"):
         return counts
     zeroed = np.frombuffer(text.translate(_TO_ZERO), np.uint8)
     is_digit = zeroed == ord("0")
-    rest = b"\n" + zeroed[1:][~(is_digit[1:] & is_digit[:-1])].tobytes()  # with each number as one 0
+    rest = b"\n" + zeroed[1:][~(is_digit[1:] & is_digit[:-1])].tobytes()  # each number becomes a single 0
     known: dict[bytes, int] = {}
     return counts + len(text) * np.array([known.setdefault(line, len(known)) for line in rest.split(b"\n")[1:-1]])
 
 
 def locate_columns(columns: Sequence[int], numbers: list[int], n: int) -> tuple[int, int]:
-    """How many numbers go to a queen, and the index of the first; or zeros. The rest must be too few for a board."""
+    """Find a claim's columns among all the numbers of its line, and return (step, start).
+
+    `step` is 1 for plain columns, and 2 for (row, column) pairs. `start` is the index of the board's first number. The
+    result is (0, 0) unless the columns all differ, they occur in exactly one place, and the line's other numbers are
+    too few for a second board.
+    """
     found = [
         (step, start)
         for step in (1, 2)

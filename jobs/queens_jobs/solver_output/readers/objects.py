@@ -1,4 +1,4 @@
-"""Claims that a program hands over as objects, not as a file."""
+"""Read claims that a program passes as Python objects instead of a file."""
 
 from collections.abc import Iterable, Iterator, Mapping, Set
 from numbers import Number
@@ -17,7 +17,10 @@ _EXPECTED = "a board is a Board, or gives the column of each row's queen as a se
 
 
 def claims_of(boards: Any, n: int) -> Iterator[Claim | Batch]:
-    """They are numbered as lines are, from 1. An item may also be an array of many, as `Run.batches` gives."""
+    """Yield the claims in an iterable of boards, numbered from 1.
+
+    An item may also be an array of many boards, such as `Run.batches` yields.
+    """
     if not isinstance(boards, Iterable) or isinstance(boards, Mapping):
         raise InputError(f"claims must be a file's path or an iterable of boards, not {type(boards).__name__}")
     number = 1

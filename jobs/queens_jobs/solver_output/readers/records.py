@@ -1,38 +1,54 @@
-"""From records to claims. Whatever could be a board is judged, or the file is refused; all else is accounted for."""
+"""Turn records into claims. The docstring of this package explains record, template, series, outline and layout.
+
+A record that could be a board is never dropped silently: it becomes a claim, or the whole file is refused. Records that
+are skipped are noted in the `Account`.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise, takewhile
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from operator import eq
 from typing import Any
 
 from queens_jobs.formats import grids
 from queens_jobs.formats.templates import BLANK, Outline, counts_off, differ_by_an_item, split_numbers, whole
 from queens_jobs.solver_output.readers.claims import Account, Batch, Claim, Record, refusal, shown
-from queens_jobs.solver_output.readers.drawings import is_bar, is_empty_row_like, squares_in
-from queens_jobs.solver_output.readers.layout import BARE, COMMENT, Layout, blanked, longest_numbers, pair_gap
+from queens_jobs.solver_output.readers.drawings import squares_in
+from queens_jobs.solver_output.readers.layout import BARE, COMMENT, Layout, blanked
 from queens_jobs.solver_output.readers.series import Scan, Series, claim_of_series, is_like_a_board, scan
+from queens_jobs.solver_output.readers.wrapped import WrappedBoard
 
+# A line that is shortened with "...", as NumPy and pandas print a long array.
 _ELLIPSIS = re.compile(r"(?>[^a-z]*?(?<![^\s\[,])\.\.\.?(?![^\s,\]]))[^a-z]*")
+# Only digits and punctuation, after at most one word that announces a board: "solution 1: 1302".
 _LABELLED_DIGITS = re.compile(r"\W*+(solution|board|answer)?[\W\d]*")
-_NESTED = re.compile(r"(\[[\[(]|\(\().*")
-_NEXT_ITEM = re.compile(r"\]\[|\)\(")
+_NESTED = re.compile(r"(\[[\[(]|\(\().*")  # the rest of an outline, from where a list of lists opens
+_NEXT_ITEM = re.compile(r"\]\[|\)\(")  # where one inner list closes and the next one opens
 _ADVICE = "If each board is given both ways, choose --format numbers or --format grids; for other forms, give --pattern"
 
 
 class RecordReader:
+    """Turns the records of one file into claims, given the file's layout."""
+
     def __init__(self, n: int, layout: Layout, account: Account, is_drawn: bool | None = None) -> None:
-        """If the user says whether the list `is_drawn`, the other form is left out."""
+        """Prepare to read a file, noting in `account` whatever is skipped.
+
+        `is_drawn` is True if the user asked for drawn grids, and False for boards written in numbers or FEN. Boards of
+        the other kind are then skipped. With None, both kinds are read.
+        """
         self._n, self._layout, self._account, self._is_drawn = n, layout, account, is_drawn
-        self._claims, self._last = 0, Claim(-1)
-        self._wrapped = _WrappedBoard(n, layout)
+        self._claims, self._last = 0, Claim(-1)  # the number of claims so far, and the latest claim
+        self._wrapped = WrappedBoard(n, layout)
         self._remainder: _Remainder | None = None
-        self._has_axis = False
+        self._has_axis = False  # whether the drawings have a line of column numbers
         self._size_line: Record | None = None
 
     def read(self, items: Iterable[Any]) -> Iterator[Claim | Batch]:
-        """Each item is a record, or else a claim or a batch already."""
+        """Yield the claims in the records. An item that is already a claim or a batch is counted and passed on.
+
+        Raises InputError if a record is ambiguous, or if the file seems to be cut short.
+        """
         for item in items:
             for claim in self._claims_in(item) if isinstance(item, Record) else [item]:
                 if isinstance(claim, Batch) or not self._is_last_in_another_form(claim):
@@ -42,200 +58,212 @@ class RecordReader:
         self._wrapped.finish()
         if self._size_line and whole(self._size_line.text.split()[1]) != self._claims:
             raise refusal(self._size_line, "this may be a board that is cut short; if it is not, give --pattern")
-        count = self._remainder and self._remainder.count
-        if count and self._claims and whole(count.text.strip()) not in (self._claims, self._n):
-            raise refusal(count, "this is no count of the boards; is the last one cut short?")
+        last_number = self._remainder and self._remainder.lone_number
+        if last_number and self._claims and whole(last_number.text.strip()) not in (self._claims, self._n):
+            raise refusal(last_number, "this is not the number of boards; is the last board cut short?")
 
     def _claims_in(self, record: Record) -> list[Claim]:
+        """Return the claims that a record holds or completes. A skipped record gives an empty list."""
         n, layout, scanned = self._n, self._layout, scan(record.text, self._n)
-        if n > 3 and layout.kind != "rows" and _ELLIPSIS.fullmatch(scanned.text) and self._is_drawn is None:
+        dots_may_be_squares = n <= 3 or layout.kind == "rows"
+        if not dots_may_be_squares and self._is_drawn is None and _ELLIPSIS.fullmatch(scanned.text):
             raise refusal(record, "the ... stands for solutions that were not printed; save them all")
         if layout.is_wrapped and (items := self._wrapped.part_in(scanned)):
             return self._wrapped.add(record, items)
-        if not record.key and self._is_passed_over(scanned):
+        is_line = not record.key  # and not a table's cell or a JSON value
+        if is_line and self._is_ignored(scanned):
             self._account.leave_out(record)
             return []
-        if not (record.key or self._claims or self._size_line) and _is_size_line(scanned, n):
+        is_at_start = not self._claims and not self._size_line
+        if is_line and is_at_start and _is_size_line(scanned, n):
             self._size_line = record
             self._account.leave_out(record)
             return []
-        is_marked = record.key == layout.key and (bool(record.key) or scanned.outline == layout.outline)
-        boards = self._boards(record, scanned, is_marked)
-        if is_marked and not boards and (record.key or scanned.outline != BARE or len(scanned.numbers) > 1):
+        fits_layout = record.key == layout.key and (not is_line or scanned.outline == layout.outline)
+        boards = self._boards(record, scanned, fits_layout)
+        may_be_the_count = is_line and scanned.outline == BARE and len(scanned.numbers) <= 1
+        if fits_layout and not boards and not may_be_the_count:
             return [Claim(record.line, fault=f"{shown(record.text) or 'a blank'} is not a board")]
         if not boards:
-            self._leave_out(record, scanned)
-        elif is_marked and boards[0].kind == "numbers":
+            self._skip(record, scanned)
+        elif fits_layout and boards[0].kind == "numbers":
             boards = [one._replace(items=one.items[layout.before : one.size - layout.after]) for one in boards]
         if len(boards) == 1 and boards[0].kind in ("numbers", "pairs") and n > 1:
             self._account.skip_numbers(record.line, scanned.numbers, boards[0].items)
         return [claim_of_series(record.line, series, n) for series in boards]
 
-    def _is_passed_over(self, scanned: Scan) -> bool:
-        """A comment; the form that the user did not choose; or the numbers of the columns, as a heading."""
-        is_rows = self._layout.kind == "rows"
-        if COMMENT.match(scanned.text) or (is_rows and re.match(r"c(\s|$)", scanned.text)):  # as a SAT solver's
+    def _is_ignored(self, scanned: Scan) -> bool:
+        """Return whether a line is a comment, a heading of column numbers, or a kind of board that was not chosen."""
+        n, has_drawings = self._n, self._layout.kind == "rows"
+        is_sat_solver_comment = has_drawings and re.match(r"c(\s|$)", scanned.text)
+        if COMMENT.match(scanned.text) or is_sat_solver_comment:
             return True
         if self._is_drawn is not None and scanned.series:
-            return all((one.kind == "rows" and one.size < self._n) != self._is_drawn for one in scanned.series)
-        if len(scanned.numbers) != self._n or self._n < 3 or not counts_off(scanned.numbers):
+            are_grid_rows = (series.kind == "rows" and series.size < n for series in scanned.series)
+            return all(is_grid_row != self._is_drawn for is_grid_row in are_grid_rows)
+        numbers_the_columns = len(scanned.numbers) == n >= 3 and counts_off(scanned.numbers)
+        if not numbers_the_columns:
             return False
-        if is_rows and self._layout.is_wrapped and self._claims <= 1:  # then each drawing may have one
-            self._has_axis = True
-        return self._has_axis or (self._claims == 0 and self._layout.before > 0)
+        if has_drawings and self._layout.is_wrapped and self._claims <= 1:
+            self._has_axis = True  # the first drawing has column numbers, so the later ones may have them too
+        heads_lines_with_counters = self._claims == 0 and self._layout.before > 0
+        return self._has_axis or heads_lines_with_counters
 
-    def _boards(self, record: Record, scanned: Scan, is_marked: bool) -> list[Series]:
-        n, found = self._n, scanned.series
-        is_plain = not record.key and _LABELLED_DIGITS.fullmatch(scanned.text)
-        if not (is_plain or (is_marked and self._layout.kind == "digits")):
-            found = [series for series in found if series.kind != "digits"]  # a statistic
+    def _boards(self, record: Record, scanned: Scan, fits_layout: bool) -> list[Series]:
+        """Return the record's series that are to be judged as boards. Refuse the file if the choice is unclear.
+
+        `fits_layout` says that the record has the same key as the file's claims or, for a line, the same outline.
+        """
+        n, layout, found = self._n, self._layout, scanned.series
+        is_line_of_digits = not record.key and _LABELLED_DIGITS.fullmatch(scanned.text)
+        expects_digits = fits_layout and layout.kind == "digits"
+        if not (is_line_of_digits or expects_digits):  # then a long number is a statistic, such as a seed
+            found = [series for series in found if series.kind != "digits"]
         boards = [series for series in found if is_like_a_board(series, n)]
-        if len(boards) > 1:  # a list of boards, so all that is in it is one
+        if len(boards) > 1:  # the record is a list of boards, so every series in it is a claim
             boards = found
-        elif is_marked and found and not boards:
+        elif fits_layout and found and not boards:
             longest = max(found, key=lambda series: series.size)
-            boards = [] if longest.kind == "digits" != self._layout.kind else [longest]  # not the count
+            may_be_the_count = longest.kind == "digits" and layout.kind != "digits"
+            boards = [] if may_be_the_count else [longest]
         for series in boards:
-            if series.kind == "digits" and n >= 10:
-                raise refusal(record, "digits run together are ambiguous for n of 10 or more")
-            if series.kind == "digits" and series.size == n - 1:
-                cause = "A spreadsheet drops a leading 0 unless the column is text"
-                raise refusal(record, f"{series.items} is a digit short. {cause}")
-            is_claim = series.size == n or (series.size > 1 and (is_marked or len(boards) > 1))
-            if self._layout.is_wrapped or not is_claim:
-                expected = f"expected a board of {n} queens as the others are written, or a title"
-                raise refusal(record, f"{expected}. {_ADVICE}")
-        nested = boards and boards[0].kind == "numbers" and _NESTED.search("".join(scanned.outline))
-        if nested and len(_NEXT_ITEM.findall(nested[0])) >= len(boards):
+            self._refuse_unless_claim(record, series, may_have_wrong_size=fits_layout or len(boards) > 1)
+        if _has_inner_list_without_board(scanned, boards):
             raise refusal(record, f"expected {n} columns in each item of this list")
         if len(boards) == 1 and self._may_have_another_item(scanned, boards[0]):
             raise refusal(record, "it is not clear where this board begins and ends; say so with --pattern")
-        if 0 < len(boards) < len(found) and scanned.outline != self._layout.outline:
+        has_other_series = 0 < len(boards) < len(found)
+        if has_other_series and scanned.outline != layout.outline:
             self._account.leave_out(record, "a part of ")
         return boards
 
+    def _refuse_unless_claim(self, record: Record, series: Series, may_have_wrong_size: bool) -> None:
+        """Refuse the file if a series that resembles a board cannot be judged as a claim."""
+        n = self._n
+        if series.kind == "digits" and n >= 10:
+            raise refusal(record, "digits run together are ambiguous for n of 10 or more")
+        if series.kind == "digits" and series.size == n - 1:
+            cause = "A spreadsheet drops a leading 0 unless the column is text"
+            raise refusal(record, f"{series.items} is a digit short. {cause}")
+        is_claim = series.size == n or (series.size > 1 and may_have_wrong_size)
+        if self._layout.is_wrapped or not is_claim:
+            expected = f"expected a board of {n} queens as the others are written, or a title"
+            raise refusal(record, f"{expected}. {_ADVICE}")
+
     def _may_have_another_item(self, scanned: Scan, board: Series) -> bool:
-        """Return whether a word or a number next to the board may be a part of it."""
+        """Return whether a word or a number next to the board may be a part of the board."""
+        layout = self._layout
+        has_usual_outline = scanned.outline == layout.outline
         if board.stray is not None:  # a word that all the boards have may be a label or a remark
-            return bool(board.stray) and board.size == self._n and scanned.outline == self._layout.outline
-        if board.kind == "numbers" and (rest := scanned.numbers[board.start + board.size :]):
-            is_column = whole(rest[0]) in range(self._n + 1)
-            if is_column and re.fullmatch(r"[a-z ,;]+", split_numbers(scanned.text)[0][-len(rest) - 1]):
-                return True  # as in "1, 3, 0, 2 and 1"
-        has_word = board.kind == "numbers" and board.size > len(scanned.numbers)  # so it is invalid in any case
-        if has_word or board.size != self._n or self._layout.outline is None:
+            return bool(board.stray) and board.size == self._n and has_usual_outline
+        if board.kind == "numbers" and _is_followed_by_a_column(scanned, board, self._n):
+            return True
+        has_word = board.kind == "numbers" and board.size > len(scanned.numbers)
+        is_invalid_anyway = has_word or board.size != self._n
+        if is_invalid_anyway or layout.outline is None:
             return False
-        if board.kind == "names" and scanned.outline == self._layout.outline:
-            return blanked(scanned).count(BLANK) != self._layout.template.count(BLANK)
-        return differ_by_an_item(scanned.outline, self._layout.outline)
+        if board.kind == "names" and has_usual_outline:
+            return blanked(scanned).count(BLANK) != layout.template.count(BLANK)
+        return differ_by_an_item(scanned.outline, layout.outline)
 
     def _is_last_in_another_form(self, claim: Claim) -> bool:
-        """A record may give its board in numbers, and once more as a picture."""
+        """Return whether a claim is the previous claim again, given once in numbers and once as a drawing.
+
+        Both must be on the same line. The numbers may count from 0 or from 1. Call this once for each claim, in order.
+        """
         last, self._last = self._last, claim
-        if last.line != claim.line or last.drawn == claim.drawn or len(last.columns) != len(claim.columns):
+        is_other_form = last.line == claim.line and last.drawn != claim.drawn
+        if not is_other_form or len(last.columns) != len(claim.columns):
             return False
         self._last = Claim(-1)
         return {one - other for one, other in zip(last.columns, claim.columns, strict=True)} in ({0}, {1}, {-1})
 
-    def _leave_out(self, record: Record, scanned: Scan) -> None:
+    def _skip(self, record: Record, scanned: Scan) -> None:
+        """Skip a record that holds no board. Refuse the file if the record may belong to a board after all."""
         row = grids.split_row(0, scanned.text)
         if not record.key:
+            is_after_a_board = bool(self._claims) and not self._wrapped.records
             self._remainder = self._remainder or _Remainder(self._n, self._layout)
-            self._remainder.add(record, scanned, squares_in(row), bool(self._claims) and not self._wrapped.records)
+            self._remainder.add(record, scanned, squares_in(row), is_after_a_board)
         self._account.note(record.key, scanned.text, self._n)
-        if record.key or (squares_in(row) and not grids.is_rule(scanned.text) and not grids.is_heading(row)):
+        is_decoration = not record.key and (not squares_in(row) or grids.is_rule(scanned.text) or grids.is_heading(row))
+        if not is_decoration:
             self._wrapped.refuse_if_begun()
             self._account.leave_out(record)
 
 
-class _WrappedBoard:
-    """The board that is being gathered from several records."""
-
-    def __init__(self, n: int, layout: Layout) -> None:
-        self._n, self._layout = n, layout
-        self.records: list[Record] = []
-        self._items: list[Any] = []
-        self._last_row = grids.Row(0, [], "")
-        self._shape: list[int] = []  # how many items each record gave
-        self._first_shape: list[int] = []
-        self._lone: Record | None = None  # where the only board so far begins
-
-    def part_in(self, scanned: Scan) -> Sequence[Any]:
-        layout = self._layout
-        if layout.kind == "numbers":
-            return longest_numbers(scanned) if scanned.outline in (layout.outline, BARE) else ()
-        if layout.kind == "pairs":
-            return [scanned.numbers] if len(scanned.numbers) == 2 and pair_gap(scanned) == layout.pair_gap else ()
-        if [(series.kind, series.size) for series in scanned.series] != [("rows", 1)]:
-            return ()
-        (row,) = scanned.series[0].items
-        if not is_bar(row, self._n):
-            self._last_row = row
-            return [row]
-        is_inside = self.records and len(squares_in(row)) == self._n
-        return [row] if is_inside or is_empty_row_like(row, self._last_row) else ()
-
-    def add(self, record: Record, items: Sequence[Any]) -> list[Claim]:
-        """The claim, once it is whole."""
-        if self._layout.kind == "rows" and len(squares_in(items[0])) >= max(2 * self._n, 8):
-            raise refusal(record, f"expected a row of {self._n} squares. Check N, and put the boards one below another")
-        self.records.append(record)
-        self._items += items
-        self._shape.append(len(items))
-        if len(self._items) > self._n:
-            self.refuse_if_begun()
-        if len(self._items) < self._n:
-            return []
-        records, series = self.records, Series(self._layout.kind, self._items)
-        shape, self._lone = self._shape, None if self._first_shape else records[0]
-        self.records, self._items, self._shape, self._first_shape = [], [], [], self._first_shape or shape
-        if shape != self._first_shape:
-            raise refusal(records[0], "the board that begins here is not wrapped as the first one is; give --pattern")
-        if len({second.line - first.line for first, second in pairwise(records)}) > 1:
-            raise refusal(records[0], "the lines of the board that begins here do not stand together")
-        return [claim_of_series(records[0].line, series, self._n)]
-
-    def finish(self) -> None:
-        self.refuse_if_begun()
-        if self._lone and self._layout.kind == "numbers" and len(self._first_shape) == 2:
-            raise refusal(self._lone, "this may be one wrapped board, or two that are cut short; give --pattern")
-
-    def refuse_if_begun(self) -> None:
-        if self.records:
-            found = f"{len(self._items)} {self._layout.kind}"
-            raise refusal(self.records[0], f"the board that begins here has {found}, not {self._n}")
-
-
 class _Remainder:
-    """The lines since the last claim. They must not be a board in an unknown form."""
+    """The lines that were skipped since the last claim. They are watched for a board in an unknown form."""
 
     def __init__(self, n: int, layout: Layout) -> None:
         self._n, self._layout = n, layout
-        self.count: Record | None = None  # a bare number: either the count, or a board that was cut off
-        self._outlines: Counter[Outline] = Counter()  # of those with a number that could be a column
-        self._columns: dict[Outline, set[int | None]] = {}  # those numbers, for lines that differ only in their words
+        # The last line that holds only a number. It is either the number of boards, or a board that was cut short.
+        self.lone_number: Record | None = None
+        # For each outline, the number of lines that may be one row of a board.
+        self._outlines: Counter[Outline] = Counter()
+        # For each outline without its words, the possible columns in its lines. A line with no column resets the set.
+        self._columns: dict[Outline, set[int | None]] = {}
 
     def add(self, record: Record, scanned: Scan, squares: str, is_after_a_board: bool) -> None:
-        n, outline = self._n, self._layout.outline or ()
-        if len(squares) == n > 3 and max(Counter(squares).values()) == n - 1 and not squares.isdecimal():
+        """Note a skipped line. Refuse the file if the line, alone or with the earlier ones, may be a board.
+
+        `squares` is the line read as a drawn row, with one character for each square.
+        """
+        n, layout = self._n, self._layout
+        has_one_odd_mark = len(squares) == n > 3 and max(Counter(squares).values()) == n - 1
+        if has_one_odd_mark and not squares.isdecimal():
             raise refusal(record, f"expected a drawn row of {n} squares with Q for a queen, or a title")
-        label = outline[: max((index for index, word in enumerate(outline) if word == BLANK), default=0)]
-        is_telling = label[-1:] in (("[",), ("(",), ("{",)) or (BLANK in label and label[0].isalpha())
-        has_label = (
-            is_telling and scanned.outline[: len(label)] == label and outline[-1] in (BLANK, scanned.outline[-1])
-        )
-        if has_label or (len(scanned.numbers) > 1 and _is_cut_from(self._layout.template, scanned)):
+        is_shortened_claim = len(scanned.numbers) > 1 and _is_cut_from(layout.template, scanned)
+        if _has_label_of_claims(scanned, layout.outline or ()) or is_shortened_claim:
             raise refusal(record, f"this is written as the claims are, but expected {n} columns")
         columns = {value for value in map(whole, scanned.numbers) if value is not None and 0 <= value <= n}
-        if scanned.outline == outline == BARE and (columns or self._layout.kind == "digits"):
-            self.count = record
-        signs = tuple(word for word in scanned.outline if not word.isalpha())
-        self._columns[signs] = self._columns.get(signs, set()) | columns if columns else set()
-        if columns or (is_after_a_board and any(series.kind == "rows" for series in scanned.series)):
+        may_begin_a_board = bool(columns) or layout.kind == "digits"
+        if scanned.outline == layout.outline == BARE and may_begin_a_board:
+            self.lone_number = record
+
+        punctuation = tuple(word for word in scanned.outline if not word.isalpha())
+        seen = self._columns.get(punctuation, set()) | columns if columns else set()
+        self._columns[punctuation] = seen
+        has_drawn_row = any(series.kind == "rows" for series in scanned.series)
+        if columns or (is_after_a_board and has_drawn_row):
             self._outlines[scanned.outline] += 1
-        are_a_board = len(self._columns[signs]) >= max(4, n - 1) and not {0, n} <= self._columns[signs]
-        if are_a_board or self._outlines[scanned.outline] >= max(3, n):
+        mixes_bases = {0, n} <= seen  # a board's columns run from 0 to n - 1, or from 1 to n
+        has_most_columns = len(seen) >= max(4, n - 1) and not mixes_bases
+        has_a_line_for_each_row = self._outlines[scanned.outline] >= max(3, n)
+        if has_most_columns or has_a_line_for_each_row:
             raise refusal(record, f"this and the lines before it may be a board in an unknown form. {_ADVICE}")
+
+
+def _has_label_of_claims(scanned: Scan, outline: Outline) -> bool:
+    """Return whether a line begins and ends as the claims do, whose outline is `outline`.
+
+    The label is the part of the outline before its last series. A label counts only if it is distinctive: it ends with
+    an opening bracket, as "qs = [" does, or it is a word with a counter, as "solution 5:" is.
+    """
+    last_series = max((index for index, word in enumerate(outline) if word == BLANK), default=0)
+    label = outline[:last_series]
+    ends_with_bracket = label[-1:] in (("[",), ("(",), ("{",))
+    is_word_with_counter = BLANK in label and label[0].isalpha()
+    if not (ends_with_bracket or is_word_with_counter):
+        return False
+    return scanned.outline[: len(label)] == label and outline[-1] in (BLANK, scanned.outline[-1])
+
+
+def _has_inner_list_without_board(scanned: Scan, boards: list[Series]) -> bool:
+    """Return whether a list of lists has more items than boards of numbers, as "[[1, 3, 0, 2], []]" has."""
+    if not boards or boards[0].kind != "numbers":
+        return False
+    nested = _NESTED.search("".join(scanned.outline))
+    return nested is not None and len(_NEXT_ITEM.findall(nested[0])) >= len(boards)
+
+
+def _is_followed_by_a_column(scanned: Scan, board: Series, n: int) -> bool:
+    """Return whether only words separate a board from one more possible column, as in "1, 3, 0, 2 and 1"."""
+    later = scanned.numbers[board.start + board.size :]
+    if not later or whole(later[0]) not in range(n + 1):
+        return False
+    between = split_numbers(scanned.text)[0][-len(later) - 1]
+    return re.fullmatch(r"[a-z ,;]+", between) is not None
 
 
 def _is_size_line(scanned: Scan, n: int) -> bool:
@@ -244,7 +272,12 @@ def _is_size_line(scanned: Scan, n: int) -> bool:
 
 
 def _is_cut_from(template: str, scanned: Scan) -> bool:
-    """Whether it is written as that template without its end; or without a stretch, as before a time."""
+    """Return whether a line is the template of the claims with its end, or a stretch in the middle, missing.
+
+    For example, "[3, 1] 0.02" is cut from the template "[0, 0, 0, 0] 0", whose last number is a time.
+    """
     own = blanked(scanned)
     rest = own[sum(takewhile(bool, map(eq, own, template))) :]  # from the first difference on
-    return not rest or (scanned.outline != BARE and len(own) < len(template) and template.endswith(rest))
+    lacks_the_end = not rest
+    lacks_the_middle = scanned.outline != BARE and len(own) < len(template) and template.endswith(rest)
+    return lacks_the_end or lacks_the_middle

@@ -1,4 +1,7 @@
-"""The series in a record: of columns, of pairs or of drawn rows. A board is a series of n items."""
+"""Find the series in a record: sequences of columns, pairs or drawn rows. A board is a series of n items.
+
+The docstring of this package has an example.
+"""
 
 import re
 from collections import Counter
@@ -20,10 +23,11 @@ from queens_jobs.formats.templates import (
 from queens_jobs.solver_output.readers import drawings
 from queens_jobs.solver_output.readers.claims import Claim, claim_of, claim_of_pairs, shown
 
-Kind = Literal["numbers", "digits", "pairs", "names", "rows"]  # digits are as 04752613, and names as a8 e7
+# Examples of each kind: "1 3 0 2", "1302", "(0, 1), (1, 3) ...", "b4 d3 a2 c1" and ". Q . .".
+Kind = Literal["numbers", "digits", "pairs", "names", "rows"]
 
-# What has digits, but no number of a board: terminal colours, types, dates, times of day and durations; tags;
-# and R's headings.
+# Text that is removed before a record is read, because it is never a part of a board: terminal colours, NumPy types,
+# dates, times of day, durations, XML tags, and the column headings that R prints.
 _NOISE = re.compile(
     r"\x1b\[[0-9;]*m|np\.\w+|dtype=\w+|\b\d{4}[-/]\d\d[-/]\d\d|(?<![\d:])\d\d?:\d\d:\d\d([.,]\d+)?(?![\d:])"
     r"|(?<![\w.])[\d.]+ ?([mnuµ]?s|secs?|seconds)\b|\b\d\d?[/.]\d\d?[/.]\d{4}\b|</?[a-z]{3,20}>|\[,\d+\]"
@@ -31,20 +35,23 @@ _NOISE = re.compile(
 _SET_VARIABLE = re.compile(r"(\d, ?\d+[\])]) ?= ?1(?:\.0*)?(?!\d)")  # as in x[0,4]=1
 _FEN = re.compile(r"(?<![\w/.])(?=[0-9/]*q)(?:[0-9q]+/)+[0-9q]+(?: [wb](?: [-a-z0-9]+){0,4})?(?![\w/])")
 _SQUARE = re.compile(r"\bq?([a-z])([0-9]{1,2})\b(?! ?[:=])")
-# For n=1 any number would be a board. So one must stand alone, in brackets, or after a counter or its row.
+# For n=1 any number could be a board. So a number counts only if it is alone, is in brackets, or follows a counter or
+# the number of its row.
 _LONE_QUEEN = re.compile(r"(?:\W*(?:[a-z]* ?#?[0-9]+\W*[:)=\]])?|.*[\[(])(?:[01],)?\W*?(-?[0-9.]+)\W*")
 _END_OF_NAME = re.compile(r"[^\W\d]\[?$")
-_LONE_QUEEN_TEXT = 80  # characters. The pattern takes too long on a longer line.
+_LONE_QUEEN_TEXT = 80  # the limit in characters, because _LONE_QUEEN is too slow on longer lines
 _LARGEST_DRAWING = 10_000
 _SHORT_TEXT = 200
 _ENOUGH_ITEMS = 100
 
 
 class Series(NamedTuple):
+    """A sequence of items in a record that may be a board."""
+
     kind: Kind
     items: Sequence[Any]
-    start: int = 0  # of numbers: the index of the first in its record
-    stray: str | None = None  # an item within the series' own brackets or separators that is no part of a board
+    start: int = 0  # for the kind "numbers": the index of the first item among the record's numbers
+    stray: str | None = None  # an extra item inside the series' brackets or separators: the x in [2, 0, 3, 1, x]
 
     @property
     def size(self) -> int:
@@ -52,14 +59,19 @@ class Series(NamedTuple):
 
 
 class Scan(NamedTuple):
-    text: str  # in lower case, and without the noise
+    """What was found in the text of one record."""
+
+    text: str  # in lower case, and without anything that _NOISE matches
     outline: Outline
     numbers: list[str]
     series: list[Series]
 
 
 def scan(text: str, n: int) -> Scan:
-    """Short texts recur, as the rows of drawings do."""
+    """Return the outline, the numbers and the series of a record's text.
+
+    The results for short texts are cached, because such texts recur, as the rows of drawings do.
+    """
     return _remembered_scan(text, n) if len(text) < _SHORT_TEXT else _scan(text, n)
 
 
@@ -81,7 +93,7 @@ def _scan(text: str, n: int) -> Scan:
     for span in spans:
         place = span.numbers
         follow_words = all(_END_OF_NAME.search(before[-2:]) for before in template[place])
-        if n > 1 and not (follow_words and counts_off(numbers[place])):  # q0 and row[0] are names
+        if n > 1 and not (follow_words and counts_off(numbers[place])):  # in "q0 q1 q2" the numbers are parts of names
             some = _pairs(numbers[place], n) if span.is_paired else _series_of(numbers[place], place.start, n)
             stray = "" if has_blank_cell else stray_item(template, numbers, span)
             found += [series._replace(stray=stray) for series in some]
@@ -97,47 +109,60 @@ _remembered_scan = lru_cache(4096)(_scan)
 
 
 def _chess_notation(text: str, n: int) -> tuple[list[Series], str]:
-    """FEN and the names of squares; and the text with a number in place of each."""
+    """Return the series that are written as FEN or as squares ("a8 e7"), and the text with 0 for each FEN or square."""
     found = [Series("rows", drawings.rows_of(fen_rows(fen) or [])) for fen in _FEN.findall(text)]
     text = _FEN.sub("0", text)
     squares = [(n - int(rank), ord(file) - ord("a")) for file, rank in _SQUARE.findall(text)]
-    if len(squares) >= min(n, 2) and min(column for _, column in squares) < n:  # not x1 x2 x3
+    if len(squares) >= min(n, 2) and min(column for _, column in squares) < n:  # "x1 x2 x3" are variables
         return [*found, Series("names", squares)], _SQUARE.sub("0", text)
     return found, text
 
 
 def _with_one_broken_cell(text: str, n: int) -> list[str] | None:
-    """A line of n cells, as "1 3 x 2" or "#n/a,3,0,2". A word at its start is a label."""
+    """Return the cells of a line that has n cells, all but one of them numbers. Return None for any other line.
+
+    Examples are "1 3 x 2" and "#n/a,3,0,2". A first cell that begins with a letter is a label, not a broken cell.
+    """
     cells = re.findall(r"[^\s,;]+", text)
     return cells if len(cells) == n == sum(map(str.isdecimal, cells)) + 1 and not cells[0][0].isalpha() else None
 
 
 def _pairs(numbers: list[str], n: int) -> list[Series]:
-    if len(numbers) % 2 and len(set(numbers[1::2])) >= len(set(numbers[:-1:2])):  # rows differ, so a label is first
+    """Group numbers into series of (row, column) pairs. Of an odd count, the first or the last number is dropped."""
+    # A board's rows all differ. If the numbers at odd indices vary at least as much, the first number is a label.
+    if len(numbers) % 2 and len(set(numbers[1::2])) >= len(set(numbers[:-1:2])):
         numbers = numbers[1:]
     return _in_boards("pairs", list(zip(numbers[::2], numbers[1::2], strict=False)), n)
 
 
 def _in_boards(kind: Kind, items: Sequence[Any], n: int) -> list[Series]:
-    """They make one board, unless they make several exactly."""
+    """Split items into series of n if their count is a multiple of n. Otherwise return them all as one series."""
     size = len(items) if len(items) % n else n
     return [Series(kind, items[start : start + size]) for start in range(0, len(items), size)]
 
 
 def _series_of(numbers: list[str], start: int, n: int) -> list[Series]:
-    """Their count gives the encoding."""
+    """Return the series that numbers with equal gaps make. How many numbers there are decides how they are read.
+
+    More than 2n numbers may be the squares of a board, and exactly 2n may be pairs. Long numbers such as 04752613 are
+    boards of digits. Any other two or more numbers are columns. `start` is the index of the first number in its record.
+    """
     if len(numbers) > 2 * n and (cells := _cells(numbers)):
         return [Series("rows", drawings.rows_of_cells(cells, n))]
     if len(numbers) == 2 * n > 4 and (counts_off(numbers[::2]) or counts_off(numbers[1::2])):
         return _pairs(numbers, n)
     words = [word for word in numbers if word.isdecimal() and len(word) >= max(3, n - 1)]
-    if words and len(numbers) <= len(words) + 2:  # with at most a counter and a time
+    if words and len(numbers) <= len(words) + 2:  # the two others may be a counter and a time
         return [Series("digits", word) for word in (numbers if len(words) > 1 else words)]
     return [Series("numbers", numbers, start)] if len(numbers) > 1 else []
 
 
 def _cells(numbers: list[str]) -> str | None:
-    """Marks for the literals of a SAT solver, or for numbers of two kinds, of which the rarer is a queen."""
+    """Return a "q" or a "." for each number if the numbers stand for squares, or else None.
+
+    The numbers may be a SAT solver's literals (-1 2 -3 ...), of which the positive ones are queens. Or they may have
+    just two different values, of which the rarer one is a queen.
+    """
     literals = numbers[:-1] if numbers[-1] == "0" else numbers
     if counts_off([literal.removeprefix("-") for literal in literals]) and min(literals)[0] == "-":
         return "".join("." if literal[0] == "-" else "q" for literal in literals)
@@ -147,7 +172,10 @@ def _cells(numbers: list[str]) -> str | None:
 
 
 def is_like_a_board(series: Series, n: int) -> bool:
-    """Of any length. This is not so of a rule, a count such as 14,772,512, or a list of times."""
+    """Return whether a series looks like an attempt at a board, even one of the wrong length.
+
+    A dividing line, a count such as 14,772,512 and a list of times do not.
+    """
     if series.kind == "rows":
         return not all(drawings.is_bar(row, n) for row in series.items)
     if series.kind == "digits":
@@ -161,6 +189,7 @@ def is_like_a_board(series: Series, n: int) -> bool:
 
 
 def holds_a_board(text: str, n: int) -> bool:
+    """Return whether a text has a series of at least n items that looks like a board."""
     return any(series.size >= n and is_like_a_board(series, n) for series in scan(text, n).series)
 
 

@@ -1,4 +1,4 @@
-"""A file of claims, which can be read more than once."""
+"""Open a file of claims so that it can be read more than once."""
 
 import bz2
 import gzip
@@ -22,14 +22,17 @@ from queens_jobs.model.options import Location
 from queens_jobs.solver_output.readers.claims import Account, Record
 
 MAX_LINE = 1 << 26  # a million columns, as NumPy saves them, take 25 million characters
-_CHUNK = 1 << 18  # reading one takes some fifty times as much memory
+_CHUNK = 1 << 18  # characters; parsing a chunk takes about fifty times this much memory
 _NUMBERED = re.compile(r"([^\W0-9]*)[ \[]?([0-9]{1,7})\]?")
 _DECOMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 
 
 @contextmanager
 def seekable(file: Location | IO[bytes] | io.BufferedIOBase) -> Iterator[io.BufferedReader]:
-    """A plain file itself. A pipe, a compressed file or a caller's stream is copied to a temporary one."""
+    """Open a file as a seekable binary stream.
+
+    A plain file is read in place. A pipe, a compressed file or a caller's stream is first copied to a temporary file.
+    """
     with ExitStack() as files:
         if isinstance(file, str | os.PathLike):
             stream = files.enter_context(open_binary(file))
@@ -50,12 +53,14 @@ def seekable(file: Location | IO[bytes] | io.BufferedIOBase) -> Iterator[io.Buff
 
 @dataclass
 class Source:
+    """An open file of claims, with what the readers need to know about it."""
+
     stream: io.BufferedReader
     name: str
-    chosen: str | None  # the form that the user named
+    chosen: str | None  # the format that the user chose, if any
     n: int
     account: Account
-    document: Any = None  # once it has been parsed as JSON
+    document: Any = None  # the file's content, once it has been parsed as JSON
 
     def begins_with(self, magic: bytes) -> bool:
         self.stream.seek(0)
@@ -63,16 +68,17 @@ class Source:
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
+        """Open the file as text, from its start. The binary stream stays open afterwards."""
         self.stream.seek(0)
         text = decoded(self.stream)
         try:
             yield text
         finally:
             if not self.stream.closed:
-                text.detach()  # or it would close the stream with itself
+                text.detach()  # otherwise discarding the wrapper would close the stream too
 
     def chunks(self) -> Iterator[tuple[int, str]]:
-        """Whole lines, many at a time, after the number of the first."""
+        """Yield the text in chunks of whole lines, as (number of the chunk's first line, chunk)."""
         number = 1
         with self.text() as text:
             while chunk := text.read(_CHUNK):
@@ -91,12 +97,18 @@ class Source:
 
 
 def lines_of(first: int, chunk: str) -> Iterator[Record]:
-    """Those that are not blank. Tabs may part blank cells, so they count as something."""
+    """Return a record for each line of a chunk that is not blank. The lines are numbered from `first`.
+
+    A line of tabs is not blank, because tabs may separate empty cells.
+    """
     return (Record(number, line) for number, line in enumerate(chunk.split("\n"), first) if line.strip(" "))
 
 
 def numbered(names: Iterable[Any]) -> dict[int, Any]:
-    """The largest family of names such as q0, q1 ..., by their numbers."""
+    """Return the largest group of names that differ only in a number, as a dict in the order of those numbers.
+
+    For "id", "q1" and "q0" the result is {0: "q0", 1: "q1"}.
+    """
     families: dict[str, dict[int, Any]] = defaultdict(dict)
     for name in names:
         if match := _NUMBERED.fullmatch(str(name).strip().lower()):

@@ -1,4 +1,7 @@
-"""Tables: CSV with a header, Parquet, and NumPy's .npy. A board is n of the columns, or all in one."""
+"""Read claims from tables: CSV with a header, Parquet, and NumPy's .npy.
+
+A table either spreads each board over n of its columns, or has a column that holds a whole board in each cell.
+"""
 
 import csv
 import re
@@ -29,7 +32,11 @@ _BATCH_VALUES = 1 << 20
 
 
 def _queen_columns(names: Sequence[str], n: int, first_row: Iterable[str] = ()) -> list[int] | None:
-    """In the order of the board's rows."""
+    """Return the indices of the n table columns that hold the queens, in the order of the board's rows, or None.
+
+    They are the columns with numbered names, such as q0, q1 and so on. Failing that, they are all the columns but those
+    with a name such as id or time, unless a cell of `first_row` holds a whole board.
+    """
     family, places = numbered(names), {name: place for place, name in enumerate(names) if name}
     if len(family) == n and max(family) - min(family) == n - 1 and len(places) + names.count("") == len(names):
         return [places[name] for name in family.values()]
@@ -41,7 +48,10 @@ def _queen_columns(names: Sequence[str], n: int, first_row: Iterable[str] = ()) 
 
 
 def matrix_claims(first: int, matrix: NDArray[Any]) -> Iterator[Claim | Batch]:
-    """A row for each claim."""
+    """Yield a claim for each row of a matrix, numbered from `first`.
+
+    The rows of whole numbers come first, as one batch. Every other row follows as a claim with a fault.
+    """
     with np.errstate(invalid="ignore"):
         sound = ((matrix > -FAR_OFF) & (matrix < FAR_OFF)).all(axis=1)
         columns = matrix.astype(np.int32)
@@ -53,18 +63,19 @@ def matrix_claims(first: int, matrix: NDArray[Any]) -> Iterator[Claim | Batch]:
 
 
 def _leave_out_others(source: Source, names: Sequence[str], queens: Sequence[int]) -> None:
+    """Note that the table's columns outside `queens` were skipped, and that the table may validly be empty."""
     source.account.says_none = True  # a table with no rows is an empty list
     for index in sorted(set(range(len(names))) - set(queens)):
         source.account.keys[f"the column {shown(names[index]) or index + 1}"] = None
 
 
 def _cells(row: int, names: Sequence[str], cells: Iterable[Any]) -> list[Record]:
-    """Where one column holds whole boards."""
+    """Return a record for each cell of a table's row. This serves tables in which one cell holds a whole board."""
     return [Record(row, text_of(cell), f"the column {shown(name)}") for name, cell in zip(names, cells, strict=True)]
 
 
 def read_parquet(source: Source, first: int = 1) -> Iterator[Claim | Batch]:
-    """Its rows are numbered from `first`."""
+    """Yield the claims in a Parquet file, whose rows are numbered from `first`."""
 
     def batches(names: list[str]) -> Iterator[pa.RecordBatch]:
         return (batch.select(names) for batch in file.iter_batches(_BATCH_VALUES // n + 1, None, names, False))
@@ -104,12 +115,13 @@ def read_npy(source: Source) -> Iterator[Claim | Batch]:
     except (ValueError, OSError, EOFError, MemoryError, SyntaxError, TokenError, TypeError) as error:
         raise InputError(f"cannot be read as a NumPy array: {error}") from None
     is_numbers = array.dtype.kind in "iuf" and array.shape[1:] == (n,)
-    if is_numbers and not (len(array) == n > 2 and len(np.unique(array)) == 2):  # which is one board, as cells
+    is_one_drawn_board = is_numbers and len(array) == n > 2 and len(np.unique(array)) == 2
+    if is_numbers and not is_one_drawn_board:
         step = _BATCH_VALUES // n + 1
         for start in range(0, len(array), step):
             yield from matrix_claims(start + 1, array[start : start + step])
     elif array.size:
-        if array.shape[1:] == (n * n,):  # each row has the cells of a board
+        if array.shape[1:] == (n * n,):  # each row holds all the squares of one board
             array = array.reshape(-1, n, n)
         yield from read_json(source, array.tolist())
 
@@ -118,7 +130,7 @@ class _Header(NamedTuple):
     line: int
     delimiter: str
     names: list[str]
-    queens: list[int]  # n fields; or none, if one holds a whole board
+    queens: list[int]  # the indices of the n fields that hold the queens; empty if one field holds a whole board
 
 
 def _fields(line: str, delimiter: str) -> list[str]:
@@ -136,7 +148,10 @@ def _count_numbers(fields: Iterable[str]) -> int:
 
 
 def _find_header(source: Source) -> _Header | None:
-    """A line of names, which the line below it bears out."""
+    """Return the table's header, or None if the file has none.
+
+    A header is a line of names near the top, above a row that has as many fields and holds a board.
+    """
     n, is_named_csv = source.n, source.chosen == "csv" or re.search(r"\.[ct]sv(\.\w+)?$", source.name.lower())
     lines = (line for line in source.lines() if line.text.strip(" \t,;") and not grids.is_rule(line.text))
     head = [line._replace(text=line.text.lower()) for line in islice(lines, _HEADER_WITHIN if n < 10_000 else 2)]
@@ -144,15 +159,16 @@ def _find_header(source: Source) -> _Header | None:
         delimiter = next((mark for mark in "\t;|," if mark in line), " ")
         names = _fields(line, delimiter)
         below = (_fields(record.text, delimiter) for record in head[index + 1 :])
-        row = next((fields for fields in below if len(fields) >= len(names)), [])  # past any notes
+        row = next((fields for fields in below if len(fields) >= len(names)), [])  # shorter lines are notes
         if len(row) == len(names) + 1 and delimiter in " |" and not _count_numbers(names):
-            names.insert(0, "")  # as pandas prints its index
-        if len(head) == 1 and "q0" in names and (queens := _queen_columns(names, n)):  # and no rows
+            names.insert(0, "")  # pandas prints its index column without a name
+        if len(head) == 1 and "q0" in names and (queens := _queen_columns(names, n)):  # a header with no rows
             return _Header(number, delimiter, names, queens)
         if len(row) != len(names):
             continue
         queens = _queen_columns(names, n, row) or []
-        # The names 0, 1, 2 ... look like a claim, so another name or the file's must show that they are not.
+        # The names 0, 1, 2 ... look like a claim, so they count as a header only beside a name with no digits, or in
+        # a file that is known to be CSV.
         has_own_name = any(name != cell for name, cell in zip(names, row, strict=True) if not re.search("[0-9]", name))
         are_numbered = bool(queens) and counts_off([names[at] for at in sorted(queens)])
         are_names = not _count_numbers(names) or (are_numbered and (has_own_name or is_named_csv))
@@ -188,7 +204,11 @@ def read_csv(source: Source) -> Iterator[Claim | Batch]:
 
 
 def _in_row(line: Record, header: _Header) -> Sequence[Record | Claim]:
-    """A note or a line of totals stays as it is."""
+    """Return the claim in a line of a CSV table, or the line's cells as records if a cell holds a whole board.
+
+    A header, an empty row or a dividing line gives nothing. A note, a line of totals or a line with the wrong number of
+    fields is returned unchanged, to be read as text.
+    """
     fields = _fields(line.text.lower(), header.delimiter)
     if line.line == header.line or fields == header.names or not any(fields) or grids.is_rule(line.text):
         return []

@@ -1,4 +1,7 @@
-"""Text as records: a line is one, or several lines if a bracket or a SAT solver's model goes on over them."""
+"""Read claims from plain text.
+
+Each line is a record, except that lines are joined where a bracket or a SAT solver's model continues over them.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,7 +18,7 @@ from queens_jobs.solver_output.readers.source import Source, lines_of
 _BRACKET = re.compile(r"(?<!\x1b)[\[({]|[\])}]")
 _MODEL_LINE = re.compile(r"v( +-?[0-9]+)+\s*")
 _IS_DRAWN = {"grids": True, "numbers": False, "fen": False}
-Cut = Callable[[Iterable[Any]], Iterator[Any]]  # from lines to records. It passes a batch on.
+Cut = Callable[[Iterable[Any]], Iterator[Any]]  # turns lines into records, and passes batches on unchanged
 
 
 def read_text(source: Source) -> Iterator[Claim | Batch]:
@@ -26,9 +29,11 @@ def read_text(source: Source) -> Iterator[Claim | Batch]:
 
 
 def read_lines(source: Source, cut: Cut, layout: Layout, is_drawn: bool | None = None) -> Iterator[Claim | Batch]:
+    """Return the claims of a file that is read line by line, in bulk where possible. `cut` turns lines into records."""
     n, account = source.n, source.account
 
     def columns_in(line: Record) -> Sequence[int]:
+        """Read one line by itself. Return its columns if it is exactly one claim in numbers, or else nothing."""
         alone = Account()
         with suppress(InputError):
             claims = list(RecordReader(n, layout, alone, is_drawn).read(cut([line])))
@@ -47,10 +52,13 @@ def read_lines(source: Source, cut: Cut, layout: Layout, is_drawn: bool | None =
 
 
 def records_of(lines: Iterable[Any]) -> Iterator[Any]:
-    """Joins the records that belong together, and passes anything else on."""
+    """Yield a record for each line, joining the lines of an unclosed innermost bracket or of a SAT solver's model.
+
+    Items that are not records, such as batches, are passed on unchanged.
+    """
     joined: list[Record] = []
-    opened: list[Record] = []  # where each bracket that is still open begins
-    is_inside = False  # the innermost of them holds no other, so far
+    opened: list[Record] = []  # for each bracket that is still open, the line on which it opened
+    is_inside = False  # whether the latest bracket was an opening one
     for line in lines:
         if not isinstance(line, Record):
             yield line
@@ -71,16 +79,17 @@ def records_of(lines: Iterable[Any]) -> Iterator[Any]:
 
 
 def read_records(records: Callable[[], Iterable[Record]], n: int, account: Account) -> Iterator[Any]:
-    """`records` gives them anew at each call."""
+    """Learn the layout of some records, and return their claims. `records` is called twice, once for each pass."""
     return RecordReader(n, learn_layout(records(), n), account).read(records())
 
 
 def claims_in_text(text: str, n: int) -> list[Claim]:
-    """Those of a short text by itself. Raises InputError as for a file."""
+    """Return the claims in a short text, read as if it were a whole file. Raises InputError if it is ambiguous."""
     return list(read_records(lambda: records_of(lines_of(1, text)), n, Account()))
 
 
 def read_by_pattern(source: Source, pattern: re.Pattern[str]) -> Iterator[Claim]:
+    """Yield the claims in the first group of each match of `pattern`. A match with no board is an invalid claim."""
     text, line, position = "".join(chunk for _, chunk in source.chunks()), 1, 0
     for match in (match for match in pattern.finditer(text) if match[0]):
         line, position = line + text.count("\n", position, match.start()), match.start()
