@@ -156,4 +156,4 @@ def test_the_report_shows_a_class_and_each_squares_number(finished_run, tmp_path
 def test_a_run_displays_itself(finished_run):
     run = open_run(finished_run(8))
     assert "92 solutions in 12 rows" in repr(run)
-    assert "11 of size 8" in run._repr_html_() and run._repr_html_().count("data-columns") == 4
+    assert "11 of 8 solutions" in run._repr_html_() and run._repr_html_().count("data-columns") == 4

@@ -100,7 +100,8 @@ def drawn_claim(line: int, drawn: Sequence[Row], n: int) -> Claim:
     marks = Counter("".join(rows))
     queens = set(grids.QUEEN_MARKS) & set(marks) if MARKS.union(grids.BLANK).issuperset(marks) else None
     if not queens:  # with no usual mark for a queen, take the rarest mark that is not a free square
-        queens = set(sorted(set(marks) - set(grids.FREE_MARKS + grids.BLANK + "0"), key=marks.__getitem__)[:1])
+        candidates = [mark for mark in marks if mark not in grids.FREE_MARKS + grids.BLANK + "0"]
+        queens = set(sorted(candidates, key=marks.__getitem__)[:1])  # of equally rare marks, the first in the grid
     for number, row in enumerate(rows):
         found = [column for column, mark in enumerate(row) if mark in queens]
         if len(row) != n or len(found) != 1:
