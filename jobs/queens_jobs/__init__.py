@@ -1,7 +1,7 @@
 """Enumerate, count and sample N-Queens solutions on Dask, and read the results back."""
 
 from queens_core import InputError
-from queens_jobs.api.auditing import check, status, verify
+from queens_jobs.api.check import check
 from queens_jobs.api.one_solution import solve
 from queens_jobs.api.positions import nth, rank
 from queens_jobs.api.puzzle_sets import puzzles, score
@@ -9,6 +9,8 @@ from queens_jobs.api.querying import dataframe, sql
 from queens_jobs.api.reading import open_run
 from queens_jobs.api.sampling import estimate, sample
 from queens_jobs.api.solving import count, enumerate_solutions, merge, plan, stats
+from queens_jobs.api.status import status
+from queens_jobs.api.verify import verify
 from queens_jobs.model.errors import RunError
 
 __all__ = [

@@ -16,7 +16,7 @@ from support import brute_classes, hashes, planned, queens, queens_json
 
 
 def as_text(value):
-    """JSON holds counts as strings, and Python as integers."""
+    """Turn every number into text, because JSON holds counts as strings and Python holds them as integers."""
     if isinstance(value, dict):
         return {str(key): as_text(item) for key, item in value.items()}
     return list(map(as_text, value)) if isinstance(value, list) else str(value)

@@ -1,12 +1,15 @@
 import json
 import os
 import pty
+import re
 import subprocess
 from contextlib import suppress
 from xml.etree import ElementTree
 
+import click
 import pytest
 
+from queens_jobs.cli import main
 from support import (
     JOB,
     background,
@@ -63,6 +66,41 @@ def test_a_small_count_loads_nothing_heavy():
     found = json.loads(python(source).stdout)
     expected = {"n": 8, "total": "92", "unique": "12", "orbits": {"8": "11", "4": "1"}, "complete": True}
     assert expected.items() <= found.items() and "seconds" in found
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["count", "--help"]])
+def test_help_loads_nothing_heavy(arguments):
+    source = (
+        "import atexit, sys; from queens_jobs.cli.main import main;"
+        "atexit.register(lambda: print(sys.modules.keys() & {'numpy', 'numba', 'pyarrow', 'dask', 'distributed'}));"
+        "main()"
+    )
+    assert python(source, arguments=arguments).stdout.endswith("\nset()\n")
+
+
+def test_help_lists_every_command_in_a_group_with_the_main_job_first():
+    listing = queens("--help").stdout.partition("Store the solutions:")[2]
+    listed = re.findall(r"^  ([a-z]+)  ", listing, re.MULTILINE)
+    assert listed[:4] == ["enumerate", "plan", "status", "verify"] and sorted(listed) == sorted(main.queens.commands)
+
+
+def test_a_command_cannot_be_registered_outside_a_group():
+    with pytest.raises(TypeError, match="add stray to the table of groups"):
+        main.queens.add_command(click.Command("stray"))
+
+
+@pytest.mark.parametrize("name", main.queens.commands)
+def test_each_command_has_examples_and_a_sentence_for_each_option(name):
+    described = main.queens.commands[name]
+    assert f"queens {name} " in described.examples and len(re.findall("^# ", described.examples, re.MULTILINE)) <= 2
+    options = [parameter for parameter in described.params if isinstance(parameter, click.Option)]
+    assert [option.name for option in options if not re.fullmatch(r"[A-Z].*\.", option.help or "")] == []
+
+
+def test_help_explains_the_words_that_it_uses_and_ends_with_examples():
+    words, examples = queens("check", "--help").stdout.partition("\nWords:\n")[2].split("\nExamples:\n")
+    assert re.findall(r"^  (\w+(?: \w+)?)  ", words, re.MULTILINE) == ["symmetry class", "run", "claim"]
+    assert "\n  queens check 8 mine.txt\n" in examples
 
 
 @pytest.mark.parametrize("size", ["0", "-1", "33", "eight"])

@@ -1,4 +1,4 @@
-"""Streams that nobody reads change neither the work nor the exit code."""
+"""A closed or unread standard stream changes neither the work nor the exit code."""
 
 import os
 import shutil
@@ -11,7 +11,7 @@ from support import JOB, background, command, hashes, wait_until
 
 
 def unread(*arguments, stream="stdout"):
-    """The exit code and the other stream, with this one a pipe whose reader has gone."""
+    """Run a command with `stream` as a pipe that has no reader. Return the exit code and the other stream's text."""
     reader, writer = os.pipe()
     os.close(reader)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, stream: writer}

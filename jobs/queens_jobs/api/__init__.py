@@ -1,1 +1,4 @@
-"""A function for each command. This is where heavy libraries load: late, once a call is known to need them."""
+"""The Python functions behind the commands.
+
+Heavy libraries are imported inside these functions, so a call loads only the libraries that it needs.
+"""

@@ -1,4 +1,4 @@
-"""From a caller's `client` and `workers` to a cluster."""
+"""Choose a cluster from the `client` and `workers` arguments of the public functions."""
 
 from __future__ import annotations
 
@@ -12,20 +12,23 @@ if TYPE_CHECKING:
 
     from queens_jobs.clusters.interface import Cluster
 
-# The command passes its flags where a program passes a client. None is this machine.
+# A program passes a Dask client, and the command line passes its cluster flags. None means this machine.
 ClientOrFlags: TypeAlias = "Client | ClusterFlags | None"
-_QUICK_SECONDS = 2  # work that ends about as soon in this process as on a cluster that has to start
+_QUICK_SECONDS = 2  # shorter work ends about as soon in this process as on a cluster that must first start
 
 
 def checked_workers(workers: int | None) -> int | None:
+    """Return `workers` as an int or None. Raise InputError if it is not a whole number in the allowed range."""
     return None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
 
 
 def cluster_for(client: ClientOrFlags, workers: int | None) -> Cluster:
+    """Return the cluster that `client` stands for, without starting it. With no client, the cluster is local."""
     from queens_jobs.clusters.choosing import choose_cluster
 
     return choose_cluster(client, checked_workers(workers))
 
 
 def cluster_unless_quick(client: ClientOrFlags, workers: int | None, seconds: float) -> Cluster | None:
+    """Return a cluster for work that takes `seconds`, or None if the work is quick and no client was given."""
     return None if client is None and seconds < _QUICK_SECONDS else cluster_for(client, workers)

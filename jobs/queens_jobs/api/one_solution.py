@@ -1,4 +1,4 @@
-"""`solve`."""
+"""`solve`: find one solution, even for a very large board."""
 
 from collections.abc import Iterable
 
@@ -16,18 +16,23 @@ def solve(
     blocks: Iterable[SquareLike] = (),
     board: Location | None = None,
 ) -> Solution | None:
-    """Return one solution as the column of each row's queen, or None if it is proved that there is none.
+    """Return one solution as the column of each row's queen, or None if it is proved that there is no solution.
 
-    Above n=32, a search that gives up raises RunError. The solutions are not equally likely; those of `sample` are.
+    Up to n=32 the search is exact. The solutions are not equally likely; use `sample` for uniformly random solutions.
 
     Parameters
     ----------
     n
         The size of the board, from 1 to 10,000,000. It may be None if `board` is given.
     seed
-        Different seeds give different solutions, as a rule. The same arguments always give the same solution.
+        Different seeds usually give different solutions. The same arguments always give the same solution.
     queens, blocks, board
-        Constraints, as for `count`. Above n=32, only placed queens are allowed.
+        Constraints, as for `count`. Above n=32, placed queens are allowed, but blocked squares are not.
+
+    Raises
+    ------
+    RunError
+        If n is above 32 and the search gives up. A solution may still exist.
     """
     import numpy as np
 

@@ -1,4 +1,4 @@
-"""`nth` and `rank`: the position of a solution in lexicographic order, found by counting those before it."""
+"""`nth` and `rank`: convert between a solution and its position in lexicographic order, by counting solutions."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -20,13 +20,15 @@ from queens_jobs.methods.prefixes import survey
 from queens_jobs.model.options import RunOptions
 from queens_jobs.model.results import Stats
 
-_FEW_TO_SKIP = 10_000  # listing so few is never worth a forecast
-_SKIP_SECONDS = 5e-7  # to make a tuple of one solution
-_LONG_SECONDS = 2
+_FEW_TO_SKIP = 10_000  # so few solutions are simply listed, without a forecast of the time
+_SKIP_SECONDS = 5e-7  # the time to turn one solution into a tuple
+_LONG_SECONDS = 2  # the user is told of a longer wait
 _log = logging.getLogger("queens")
 
 
 class PastTheEnd(InputError):
+    """Solution number k was asked for, but the board has only `total` solutions."""
+
     def __init__(self, total: int, k: int) -> None:
         super().__init__(f"there is no solution number {k:,}: the board has {counted(total, 'solution')}, from 0")
         self.total = total
@@ -42,20 +44,29 @@ def nth(
     workers: int | None = None,
     progress: bool = False,
 ) -> Solution:
-    """Return solution number k in lexicographic order. The solutions before it are counted, and not listed.
+    """Return solution number k in lexicographic order, as the column of each row's queen.
+
+    For a large k the earlier solutions are counted instead of listed, which is much faster.
 
     Parameters
     ----------
     n
         The size of the board, from 1 to 32.
     k
-        The position, from 0. A position past the last solution is an InputError.
-    client, workers
-        A Dask `Client`, which is left open; or else the number of local cores, by default all.
+        The position of the solution, counted from 0.
+    client
+        A Dask `Client` to do the work, which is left open. By default this machine does the work.
+    workers
+        The number of local cores to use when there is no `client`. The default is all of them.
     queens, blocks
-        Constraints, as for `count`. Only the solutions that keep them are numbered.
+        Constraints, as for `count`. Only the solutions that satisfy them are numbered.
     progress
-        Show progress on stderr.
+        Whether to show progress on stderr.
+
+    Raises
+    ------
+    InputError
+        If the board has k solutions or fewer.
     """
     problem, k = make_problem(n, queens, blocks), whole_number("k", k, 0)
     prefix, rest = _jump(problem, k, client, workers, progress)
@@ -75,18 +86,20 @@ def rank(
     workers: int | None = None,
     progress: bool = False,
 ) -> int:
-    """Return the position of a solution in lexicographic order, from 0. This is the inverse of `nth`.
+    """Return the position of a solution in lexicographic order, counted from 0. This is the inverse of `nth`.
 
     Parameters
     ----------
     board
-        The column of each row's queen, from 0.
-    client, workers
-        A Dask `Client`, which is left open; or else the number of local cores, by default all.
+        The solution, as the column of each row's queen, counted from 0.
+    client
+        A Dask `Client` to do the work, which is left open. By default this machine does the work.
+    workers
+        The number of local cores to use when there is no `client`. The default is all of them.
     queens, blocks
-        Constraints, as for `count`. Only the solutions that keep them are numbered.
+        Constraints, as for `count`. Only the solutions that satisfy them are numbered.
     progress
-        Show progress on stderr.
+        Whether to show progress on stderr.
     """
     if not isinstance(board, Iterable) or not is_solution(columns := tuple(board)):
         raise InputError(f"{board!r} is not a solution, with columns counted from 0")
@@ -108,7 +121,10 @@ def rank(
 
 
 def listing_from(problem: Problem, unique: bool, offset: int, engine: str | None) -> Iterator[Solution]:
-    """Return the solutions from number `offset` on, as `show` prints them."""
+    """Return an iterator over the solutions in order, without the first `offset`. Log a warning if none is left.
+
+    With `unique`, the iterator gives only the smallest solution of each symmetry class.
+    """
     if unique:
         found = solutions(problem.n, True, queens=problem.queens, blocks=problem.blocks, engine=engine)
         if offset > _FEW_TO_SKIP and (seconds := _listing_seconds(problem, True, offset)) > _LONG_SECONDS:
@@ -124,9 +140,10 @@ def listing_from(problem: Problem, unique: bool, offset: int, engine: str | None
 
 
 def _jump(problem: Problem, k: int, client: ClientOrFlags, workers: int | None, progress: bool) -> tuple[Prefix, int]:
-    """Return the first rows of solution k, and its position among the solutions that begin with them.
+    """Return a prefix of solution number k, and that solution's position among the solutions with the same prefix.
 
-    Each row costs one `stats` job. The jump ends when listing the rest is forecast to be cheaper.
+    Each row of the prefix costs one `stats` job. The prefix stops growing, and may stay empty, once it is forecast to
+    be cheaper to list the remaining solutions.
     """
     prefix: Prefix = ()
     while k > _FEW_TO_SKIP:
@@ -136,7 +153,7 @@ def _jump(problem: Problem, k: int, client: ClientOrFlags, workers: int | None, 
             break
         _log.info(f"Counting the solutions by their queen in row {len(prefix)}.")
         counts = cast(Stats, run_job(job, None, None, client, workers, _options(progress))).squares[len(prefix)]
-        if k >= sum(counts):  # only in the first row
+        if k >= sum(counts):  # this can happen only in the first row
             raise PastTheEnd(sum(counts), k)
         column = 0
         while k >= counts[column]:
@@ -153,10 +170,12 @@ def _listing_seconds(problem: Problem, unique: bool, k: int) -> float:
 
 
 def _with_prefix(problem: Problem, prefix: Prefix) -> Problem:
+    """Return the problem with the prefix's queens added to its placed queens."""
     return replace(problem, queens=tuple(sorted({*problem.queens, *enumerate(prefix)})))
 
 
 def _solutions_from(problem: Problem, prefix: Prefix, engine: str | None) -> Iterator[Solution]:
+    """Return an iterator over the solutions in order, from the first that starts with `prefix` to the very last."""
     regions = clip(filter(all, search_regions(problem, False)), prefix, None)
     return choose_engine(engine, problem.n).solutions(problem.n, regions, False)
 

@@ -1,4 +1,4 @@
-"""`puzzles` and `score`: data sets for solvers that learn."""
+"""`puzzles` and `score`: make data sets of completion puzzles for machine learning, and score answers to them."""
 
 from __future__ import annotations
 
@@ -31,29 +31,38 @@ def puzzles(
     workers: int | None = None,
     progress: bool = False,
 ) -> pa.Table | None:
-    """Make different completion puzzles, as a table of id, puzzle, solution, completions, effort and split.
+    """Make k different completion puzzles. Return them as a pyarrow table, or write them to `to` and return None.
+
+    A puzzle is a board with some queens already placed, which a solver must complete. The table has the columns `id`,
+    `puzzle`, `solution`, `completions`, `effort` and `split`.
 
     Parameters
     ----------
     n
         The size of the board, from 1 to 32.
     k
-        How many, up to 20 million. A larger set begins with the smaller one.
+        The number of puzzles, up to 20,000,000. With the same seed, a larger set begins with the smaller set.
     seed
-        The same seed gives the same result, wherever the work runs. By default a new one is logged.
-    client, workers
-        A Dask `Client`, which is left open; or else the number of local cores, by default all.
+        The same seed gives the same result, wherever the work runs. By default a new seed is chosen and logged.
+    client
+        A Dask `Client` to do the work, which is left open. By default this machine does the work.
+    workers
+        The number of local cores to use when there is no `client`. The default is all of them.
     givens
-        The queens in each puzzle. By default it has one completion, and no queen to spare.
+        The number of queens placed in each puzzle, which may then have any number of completions. By default each
+        puzzle has exactly one completion, and would have more if any queen were removed.
     test_share
-        About this share, from 0 to 1, is marked "test". No rotation or reflection of a test row's puzzle or
-        solution is in a row that is marked "train".
+        The approximate fraction of the rows, from 0 to 1, whose `split` is "test". No rotation or reflection of a test
+        row's puzzle or solution appears in a "train" row.
     prompt
-        Add the column prompt, which asks a language model to solve the puzzle.
-    to, format
-        Stream the table to a path or a file open for bytes, as "parquet", "jsonl", "json" or "csv", and return None.
+        Whether to add the column `prompt`, which asks a language model to solve the puzzle.
+    to
+        A path, or a file opened in binary mode, to stream the table to.
+    format
+        The format for `to`: "parquet", "jsonl", "json" or "csv". By default the path's extension decides, or else the
+        format is "csv".
     progress
-        Show progress on stderr.
+        Whether to show progress on stderr.
     """
     import pyarrow as pa
 
@@ -79,16 +88,18 @@ def puzzles(
 
 
 def score(puzzles: Any, answers: Any) -> Score:
-    """Score answers to puzzles. The result has `accuracy` and `coverage`, each from 0 to 1.
+    """Score a solver's answers to a set of puzzles.
 
-    Its `details` is a pyarrow table with a row for each answer, and the columns id, board, verdict and found_by.
+    The result has `accuracy` and `coverage`, each from 0 to 1. Its `details` is a pyarrow table with a row for each
+    answer, and the columns `id`, `board`, `verdict` and `found_by`.
 
     Parameters
     ----------
     puzzles
-        What `puzzles` made: a path, a file open for bytes, or a table of pyarrow or pandas.
+        The data set that `puzzles` made, as a path, a file opened in binary mode, or a pyarrow or pandas table.
     answers
-        The same, with the columns id and answer. An answer is a list of columns, n² cells, or a text.
+        A table with the columns `id` and `answer`, in any of the same forms. An answer is a list of columns, a list of
+        n² cells, or text such as a language model's reply.
     """
     from queens_jobs.puzzle_sets.scoring import score_answers
 

@@ -1,4 +1,4 @@
-"""`dataframe` and `sql`: questions about the solutions, with the search in place of a stored run."""
+"""`dataframe` and `sql`: query the solutions straight from the search, without a stored run."""
 
 from __future__ import annotations
 
@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from queens_jobs.formats.answers import Answer, AnswerStream
     from queens_jobs.reading.arrow_tables import Table
 
-_TASK_ROWS, _MOST_TASKS = 500_000, 100_000  # short tasks let threads work ahead; more would be slow to plan
-_LONG_SECONDS = 2
+_TASK_ROWS, _MOST_TASKS = 500_000, 100_000  # short tasks let threads work ahead, but many are slow to plan
+_LONG_SECONDS = 2  # the user is told of a longer wait
 _QUOTED = re.compile(r"""(?<=['"])[^'"]+(?=['"])""")
 _log = logging.getLogger("queens")
 
@@ -37,18 +37,22 @@ def dataframe(
     board: Location | None = None,
     tasks: int | None = None,
 ) -> dask.dataframe.DataFrame:
-    """A lazy Dask DataFrame with the columns of a stored run. Each computation searches anew, and stores nothing.
+    """Return a lazy Dask DataFrame of the solutions, with the same columns as a stored run.
+
+    Nothing is stored. Each partition is one task of the search, and is searched again wherever and whenever it is
+    computed. The columns `q0`, `q1` ... hold the column of each row's queen.
 
     Parameters
     ----------
     n
         The size of the board. It may be None if `board` is given.
     expand
-        Give every solution once, and not only the least of each class with its `orbit`.
+        Whether to give every solution once. By default each row is the smallest solution of a symmetry class, and the
+        column `orbit` holds the size of the class.
     queens, blocks, board
-        Constraints, as for `count`. The rows are then all solutions that keep them.
+        Constraints, as for `count`. The rows are then all the solutions that satisfy them.
     tasks
-        The number of partitions. By default each holds about 100 MB or less, with all its columns.
+        The number of partitions. By default each partition holds about 100 MB or less, with all its columns.
     """
     from queens_jobs.reading.dask_frames import search_frame
 
@@ -67,28 +71,34 @@ def sql(
     workers: int | None = None,
     progress: bool = False,
 ) -> Answer | None:
-    """Answer a query, with `columns`, `rows` and `table`. The search feeds it, and nothing is stored.
+    """Run an SQL query on the solutions as the search finds them. Return the answer, or write it to `to`.
+
+    The table `solutions` has every solution once. The table `classes` has the smallest solution of each symmetry
+    class, with the size of the class in `orbit`. The columns `q0`, `q1` ... hold the column of each row's queen.
 
     Parameters
     ----------
     n
         The size of the board, from 1 to 32. It may be None if `board` is given.
     query
-        In DuckDB's SQL, on the tables `solutions` and `classes`.
+        The query, in DuckDB's dialect of SQL.
     queens, blocks, board
-        Constraints, as for `count`. Both tables then hold all solutions that keep them.
-    to, format
-        Stream the answer to a path or a file open for bytes instead, and return None.
+        Constraints, as for `count`. Both tables then hold all the solutions that satisfy them.
+    to
+        A path, or a file opened in binary mode, to stream the answer to. The function then returns None.
+    format
+        The format for `to`, such as "csv" or "parquet". By default the path's extension decides, or else it is "csv".
     workers
-        The number of local cores that search; by default all.
+        The number of local cores that search. The default is all of them.
     progress
-        Show progress on stderr.
+        Whether to show progress on stderr.
     """
     refuse_to_replace(to, board)
     return answer_to(searched_tables(read_problem(n, queens, blocks, board), workers, progress), query, to, format)
 
 
 def searched_tables(problem: Problem, workers: int | None, progress: bool) -> dict[str, Table]:
+    """Return the SQL tables `classes` and `solutions`, by name. Each scan of a table runs the search again."""
     from queens_jobs.model.machine import usable_cores
     from queens_jobs.reading.arrow_tables import SQL_TYPE, source_table
     from queens_jobs.reading.sources import searched_source, with_tasks_of
@@ -106,6 +116,7 @@ def searched_tables(problem: Problem, workers: int | None, progress: bool) -> di
 def answer_to(
     tables: Mapping[str, Table], query: str, to: Location | BinaryIO | None, form: str | None
 ) -> Answer | None:
+    """Run a query on the tables. Return the answer if `to` is None; otherwise write it to `to` in the format `form`."""
     import pyarrow
 
     from queens_jobs.formats.answers import Answer, write_answer
@@ -122,7 +133,7 @@ def answer_to(
 
 
 def answer_text(tables: Mapping[str, Table], query: str, as_json: bool) -> Generator[str]:
-    """What `sql` prints, as it is found."""
+    """Run a query on the tables, and yield the answer piece by piece, as JSON or as a table of text."""
     from queens_jobs.formats.answers import json_pieces, table_lines
 
     with _answer(tables, query) as answer:

@@ -1,4 +1,4 @@
-"""`open_run`, and what `show` and `sql` print of a run."""
+"""`open_run`, and the listing of a run's boards for `queens show`."""
 
 from __future__ import annotations
 
@@ -17,14 +17,14 @@ _log = logging.getLogger("queens")
 
 
 def open_run(path: Location, *, partial: bool = False) -> Run:
-    """Open a run of any command, to read or query it.
+    """Open a run that `enumerate_solutions`, `count`, `stats` or `merge` wrote, to read or query it.
 
     Parameters
     ----------
     path
-        The run's folder or address.
+        The run's directory, or its s3:// address.
     partial
-        Take what is there of a shard or an unfinished run, which is otherwise refused.
+        Whether to accept a shard or an unfinished run, and read its finished tasks. By default such a run is refused.
     """
     from queens_jobs.api.run import Run
 
@@ -32,6 +32,8 @@ def open_run(path: Location, *, partial: bool = False) -> Run:
 
 
 class Listing(NamedTuple):
+    """The size of the board, and the solutions to print."""
+
     n: int
     boards: Iterator[Solution]
 
@@ -45,6 +47,11 @@ def stored_boards(
     blocks: Iterable[SquareLike],
     board: Location | None,
 ) -> Listing:
+    """Return a run's boards in order, without the first `offset`.
+
+    By default the boards are the stored rows. With `unique`, they are the smallest solution of each symmetry class.
+    With constraints, they are all the solutions that satisfy the constraints.
+    """
     from queens_core.board_arrays import boards
     from queens_jobs.reading.matching import matches_in_order, wanted_problem
     from queens_jobs.reading.reader import Reader, open_for_analysis
@@ -62,7 +69,7 @@ def stored_boards(
 
 
 def past(offset: int, boards: Iterable[Solution]) -> Iterator[Solution]:
-    """The boards after the first few. If there are none, it says why."""
+    """Yield the boards after the first `offset`. If no board is left, log a warning that says why."""
     seen = 0
     for seen, board in enumerate(boards, 1):
         if seen > offset:
@@ -72,6 +79,7 @@ def past(offset: int, boards: Iterable[Solution]) -> Iterator[Solution]:
 
 
 def say_too_few(boards: int, offset: int) -> None:
+    """Log a warning that there is nothing to show, because there are only `boards` boards and `offset` skips them."""
     if boards:
         _log.warning(f"Nothing to show: --offset {offset} is past the end of the {counted(boards, 'board')}.")
     else:

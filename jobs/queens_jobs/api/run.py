@@ -1,4 +1,4 @@
-"""A run as Python users see it."""
+"""`Run`, the object that `open_run` returns."""
 
 from __future__ import annotations
 
@@ -41,13 +41,34 @@ if TYPE_CHECKING:
 
 
 class Match(NamedTuple):
-    board: Solution  # as stored: the least of the class, or the board itself in a constrained run
-    orbit: int | None  # the size of the class; None in a constrained run
-    position: int  # among the stored rows, from 0
+    """The stored row that `Run.lookup` found for a board.
+
+    Attributes
+    ----------
+    board
+        The smallest solution of the board's symmetry class. In a run with constraints, it is the board itself.
+    orbit
+        The number of solutions in the class, or None in a run with constraints.
+    position
+        The position of `board` among the stored rows, counted from 0.
+    """
+
+    board: Solution
+    orbit: int | None
+    position: int
 
 
 class Run:
-    """A run on disk. Get one from `open_run`. The stored rows of `count` and `stats` are terms, and no boards."""
+    """A stored run, opened for reading by `open_run`. A notebook displays its summary and its first boards.
+
+    `len(run)`, `run[k]`, slices and iteration work on the stored boards, each a tuple of columns.
+
+    A run of `count` or `stats` stores terms (partial sums) instead of boards. It supports only `summary`, `dataset`,
+    `reader`, `sql`, `export` and `report`, and also `stats` if `stats` made the run.
+
+    If the directory is overwritten, reading raises `RunError`, even from a DataFrame or a dataset that was made
+    earlier. Open the run again to read the new rows.
+    """
 
     def __init__(self, path: Location, *, partial: bool = False) -> None:
         self._run = open_for_analysis(path, partial)
@@ -58,10 +79,11 @@ class Run:
 
     @property
     def summary(self) -> Summary:
+        """The run's totals, such as the number of solutions and of symmetry classes."""
         return summarise(self._run.ledger)
 
     def dataset(self) -> pyarrow.dataset.Dataset:
-        """The stored rows as a pyarrow dataset."""
+        """Return the stored rows as a pyarrow dataset."""
         import pyarrow.dataset
 
         system, root = self._run.pinned.arrow()
@@ -69,22 +91,22 @@ class Run:
         return pyarrow.dataset.dataset(files, stored_table(self._run).schema, format="parquet", filesystem=system)
 
     def reader(self, *, expand: bool = False) -> pyarrow.RecordBatchReader:
-        """An Arrow stream of the stored rows. It can be read once.
+        """Return the stored rows as an Arrow stream, which can be read only once.
 
         Parameters
         ----------
         expand
-            Give every solution once, and not only the least of each class.
+            Whether to give every solution once, instead of the smallest solution of each symmetry class.
         """
         return (run_table(self._reader, expand) if expand else stored_table(self._run)).stream()
 
     def dataframe(self, *, expand: bool = False) -> dask.dataframe.DataFrame:
-        """A Dask DataFrame of the stored boards. Dask has no exact type for the terms of a count.
+        """Return the stored boards as a Dask DataFrame. A count is refused: Dask has no exact type for its terms.
 
         Parameters
         ----------
         expand
-            Give every solution once, and not only the least of each class.
+            Whether to give every solution once, instead of the smallest solution of each symmetry class.
         """
         from queens_jobs.reading.dask_frames import run_frame
 
@@ -98,14 +120,14 @@ class Run:
         blocks: Iterable[SquareLike] = (),
         board: Location | None = None,
     ) -> Iterator[NDArray[np.int16]]:
-        """Arrays with a board to a row: the least of each class, in order.
+        """Return an iterator of `int16` arrays with a board in each row: by default, each class's smallest, in order.
 
         Parameters
         ----------
         expand
-            Give every solution once, and not only the least of each class.
+            Whether to give every solution once, instead of the smallest solution of each symmetry class.
         queens, blocks, board
-            Constraints, as for `count`. The answer is then over all solutions that keep them.
+            Constraints, as for `count`. With any of them, every solution that satisfies them is used, and no other.
         """
         reader = self._reader
         listing = listing_of(reader, expand, wanted_problem(reader.job, queens, blocks, board))
@@ -118,14 +140,14 @@ class Run:
     def sql(self, query: str, *, to: Location | BinaryIO, format: str | None = None) -> None: ...
 
     def sql(self, query: str, *, to: Location | BinaryIO | None = None, format: str | None = None) -> Answer | None:
-        """Answer a query, with `columns`, `rows` and `table`.
+        """Run an SQL query on the stored run. Return the answer, or write it to `to` and return None.
 
         Parameters
         ----------
         query
-            In DuckDB's SQL, on the tables `solutions` and `classes`, or on a count's `terms`.
+            The query, in DuckDB's SQL. The tables are `solutions` and `classes`, or `terms` in the run of a count.
         to, format
-            Stream the answer to a file instead, as `export` does.
+            Where to stream the answer and in which format, as for `export`.
         """
         return answer_to(self._tables(), query, to, format)
 
@@ -133,12 +155,12 @@ class Run:
         return tables_of(self._run)
 
     def lookup(self, board: Iterable[int]) -> Match | None:
-        """Find a board's class. None if the run does not hold it.
+        """Find the stored row for a board's symmetry class, or return None. At most one Parquet row group is read.
 
         Parameters
         ----------
         board
-            The column of each row's queen, from 0, in any orientation.
+            The column of each row's queen, counted from 0. The board may be in any orientation.
         """
         columns = tuple(board)
         if len(columns) != self._reader.n:
@@ -162,18 +184,18 @@ class Run:
         blocks: Iterable[SquareLike] = (),
         board: Location | None = None,
     ) -> list[Solution]:
-        """Draw different solutions uniformly.
+        """Return k different solutions, drawn uniformly at random from the run.
 
         Parameters
         ----------
         k
-            How many, up to a million.
+            The number of solutions to draw, up to 1,000,000.
         seed
-            The same seed draws the same boards. By default a new one is logged.
+            The same seed draws the same boards. By default a new seed is chosen and logged.
         unique
-            Draw classes, and give the least solution of each.
+            Whether to draw symmetry classes instead, and return the smallest solution of each.
         queens, blocks, board
-            Constraints, as for `count`. The answer is then over all solutions that keep them.
+            Constraints, as for `count`. With any of them, every solution that satisfies them is used, and no other.
         """
         reader, k = self._reader, whole_number("k", k, 0, MAX_SAMPLE)
         wanted, seed = wanted_problem(reader.job, queens, blocks, board, unique), chosen_seed(seed)
@@ -190,16 +212,14 @@ class Run:
         blocks: Iterable[SquareLike] = (),
         board: Location | None = None,
     ) -> Stats:
-        """Totals, classes by size, and how many of all solutions have a queen on each square.
+        """Count the stored solutions, the classes by size, and the solutions with a queen on each square.
 
         Parameters
         ----------
-        client, workers
-            A Dask `Client`, which is left open; or else the number of local cores, by default all.
-        progress
-            Show progress on stderr.
+        client, workers, progress
+            Where to do the work, and whether to show progress, as for `count`.
         queens, blocks, board
-            Constraints, as for `count`. The answer is then over all solutions that keep them.
+            Constraints, as for `count`. With any of them, every solution that satisfies them is used, and no other.
         """
         from queens_jobs.reading.stats import collect_stats
 
@@ -217,20 +237,20 @@ class Run:
         blocks: Iterable[SquareLike] = (),
         board: Location | None = None,
     ) -> None:
-        """Write the least solution of each class, with its orbit; or the terms of a count.
+        """Write the smallest solution and the size of each symmetry class to a file. For a count, write the terms.
 
         Parameters
         ----------
         to
-            A path, or a file open for bytes.
+            A path, or a file opened in binary mode.
         format
-            "csv", "json", "jsonl", "fen" or "parquet". By default a path's ending decides, or else it is "csv".
+            "csv", "json", "jsonl", "fen" or "parquet". By default the path's extension decides, or else it is "csv".
         all_solutions
-            Write every solution.
+            Whether to write every solution instead.
         one_based
-            Count columns from 1.
+            Whether to count columns from 1 instead of 0.
         queens, blocks, board
-            Constraints, as for `count`. The answer is then over all solutions that keep them.
+            Constraints, as for `count`. With any of them, every solution that satisfies them is used, and no other.
         """
         refuse_to_replace(to, board)
         if not (self._run.job.stores_boards or all_solutions or one_based or queens or blocks or board):
@@ -247,16 +267,14 @@ class Run:
         workers: int | None = None,
         progress: bool = False,
     ) -> Path:
-        """Write one self-contained HTML page, and return its path.
+        """Write a report on the run as one self-contained HTML page, and return the page's path.
 
         Parameters
         ----------
         to
-            The path; by default queens-N.html.
-        client, workers
-            A Dask `Client`, which is left open; or else the number of local cores, by default all.
-        progress
-            Show progress on stderr.
+            The path to write. The default is queens-N.html in the working directory.
+        client, workers, progress
+            Where to do the work, and whether to show progress, as for `count`.
         """
         from queens_jobs.reading.report import report
         from queens_jobs.reading.stats import collect_stats
@@ -271,7 +289,7 @@ class Run:
         return self._reader.rows
 
     def __bool__(self) -> bool:
-        """Even with no rows, it is a run."""
+        """Return True even for a run with no rows, which `__len__` would otherwise make false."""
         return True
 
     def __iter__(self) -> Iterator[Solution]:
@@ -284,7 +302,7 @@ class Run:
     def __getitem__(self, position: slice) -> list[Solution]: ...
 
     def __getitem__(self, position: int | slice) -> Solution | list[Solution]:
-        """The boards of the stored rows. Only their row groups are read."""
+        """Return the stored board at a position, or a list for a slice. Only the row groups that hold them are read."""
         try:
             chosen = range(len(self))[position]
         except IndexError:
@@ -306,8 +324,12 @@ class Run:
             f"<tr><th>{name}</th><td>{html.escape(text)}</td></tr>" for name, text in summary_rows(self.summary)
         )
         first = list(enumerate(self[:4], 1)) if self.summary.rows else []
-        picture = f'<div style="max-width:36em">{svg_sheet(first).replace("<svg", _FIT, 1)}</div>' if first else ""
+        picture = (
+            f'<div style="max-width:36em">{svg_sheet(first).replace("<svg", _SVG_TAG_THAT_FITS, 1)}</div>'
+            if first
+            else ""
+        )
         return f"<strong>{html.escape(str(self._run.store))}</strong><table>{rows}</table>{picture}"
 
 
-_FIT = '<svg style="width:100%;height:auto"'
+_SVG_TAG_THAT_FITS = '<svg style="width:100%;height:auto"'

@@ -1,4 +1,4 @@
-"""`sample` and `estimate`: answers from random trials."""
+"""`sample` and `estimate`: draw random solutions, and estimate their number, from random trials of the search."""
 
 from __future__ import annotations
 
@@ -31,24 +31,28 @@ def sample(
     workers: int | None = None,
     progress: bool = False,
 ) -> list[Solution]:
-    """Draw different solutions uniformly, with no stored run.
+    """Return k different solutions, drawn uniformly at random. No stored run is needed.
 
     Parameters
     ----------
     n
         The size of the board, from 1 to 32. It may be None if `board` is given.
     k
-        How many, up to a million.
+        The number of solutions to draw, up to 1,000,000.
     seed
-        The same seed gives the same result, wherever the work runs. By default a new one is logged.
-    client, workers
-        A Dask `Client`, which is left open; or else the number of local cores, by default all.
+        The same seed gives the same result, wherever the work runs. By default a new seed is chosen and logged.
+    client
+        A Dask `Client` to do the work, which is left open. By default this machine does the work.
+    workers
+        The number of local cores to use when there is no `client`. The default is all of them.
     unique
-        Draw classes, and give the least solution of each.
-    queens, blocks, board
-        Squares that must hold a queen or stay empty, each as "b4" or (row, column); and a file that draws some.
+        Whether to draw symmetry classes instead, and return the smallest solution of each.
+    queens, blocks
+        Squares that must hold a queen, and squares that must stay empty. Each is "b4" or a (row, column) pair.
+    board
+        The path of a board file, which gives the size and any placed queens and blocked squares.
     progress
-        Show progress on stderr.
+        Whether to show progress on stderr.
     """
     from queens_jobs.sampling.from_trials import draw_solutions
     from queens_jobs.sampling.trials import ClusterChoice
@@ -72,20 +76,26 @@ def estimate(
     workers: int | None = None,
     progress: bool = False,
 ) -> Estimate:
-    """An unbiased `estimate` of the number of solutions, with its `standard_error`, in seconds.
+    """Estimate the number of solutions from random trials, which takes only seconds.
+
+    The result has the unbiased `estimate` and its `standard_error`. The command is `queens count --estimate`.
 
     Parameters
     ----------
     n
         The size of the board, from 1 to 32. It may be None if `board` is given.
     seed
-        The same seed gives the same result, wherever the work runs. By default a new one is logged.
-    client, workers
-        A Dask `Client`, which is left open; or else the number of local cores, by default all.
-    queens, blocks, board
-        Squares that must hold a queen or stay empty, each as "b4" or (row, column); and a file that draws some.
+        The same seed gives the same result, wherever the work runs. By default a new seed is chosen and logged.
+    client
+        A Dask `Client` to do the work, which is left open. By default this machine does the work.
+    workers
+        The number of local cores to use when there is no `client`. The default is all of them.
+    queens, blocks
+        Squares that must hold a queen, and squares that must stay empty. Each is "b4" or a (row, column) pair.
+    board
+        The path of a board file, which gives the size and any placed queens and blocked squares.
     progress
-        Show progress on stderr.
+        Whether to show progress on stderr.
     """
     from queens_jobs.sampling.estimate import estimate_count
     from queens_jobs.sampling.trials import ClusterChoice
@@ -99,6 +109,7 @@ def estimate(
 
 
 def chosen_seed(seed: int | None) -> int:
+    """Return the seed, checked. If it is None, choose a random seed and log it, so that the draw can be repeated."""
     if seed is None:
         seed = secrets.randbelow(10**9)
         _log.info(f"Drawing with --seed {seed}.")
@@ -106,7 +117,7 @@ def chosen_seed(seed: int | None) -> int:
 
 
 def checked_sample(problem: Problem, drawn: BoardArray, unique: bool) -> list[Solution]:
-    """Whichever way boards were drawn, the verifier holds them to the question before anyone sees them."""
+    """Check the drawn boards against the problem with the verifier's code, and return them as tuples."""
     import numpy as np
 
     from queens_core.symmetry.in_bulk import orbits_if_least
@@ -119,7 +130,10 @@ def checked_sample(problem: Problem, drawn: BoardArray, unique: bool) -> list[So
 def write_sample(
     n: int, draw: Callable[[], list[Solution]], unique: bool, to: Location | BinaryIO, form: str | None, one_based: bool
 ) -> None:
-    """What `sample --to` writes. The boards are drawn only once `to` is open, so that a bad name costs no work."""
+    """Call `draw`, and write its boards to `to` as `export` would. This is `queens sample --to`.
+
+    `draw` is called only after `to` has been opened, so that a bad file name wastes no work.
+    """
     import numpy as np
 
     from queens_core.symmetry.in_bulk import classes_of

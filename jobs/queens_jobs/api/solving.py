@@ -1,4 +1,4 @@
-"""`enumerate_solutions`, `count`, `stats`, `merge` and `plan`."""
+"""The functions that run, forecast and merge jobs: `enumerate_solutions`, `count`, `stats`, `merge` and `plan`."""
 
 import os
 from collections.abc import Iterable
@@ -37,36 +37,45 @@ def enumerate_solutions(
     progress: bool = False,
     shard: tuple[int, int] | None = None,
 ) -> Summary:
-    """Store one solution for each symmetry class, or go on with the run that is in `out`.
+    """Find the solutions, and store one of each symmetry class as Parquet files in the directory `out`.
+
+    A symmetry class is a solution together with its rotations and reflections. If `out` holds an unfinished run of the
+    same job, the call resumes that run.
 
     Parameters
     ----------
     n
         The size of the board, from 1 to 32. It may be None if `board` is given.
     out
-        A folder, or an s3:// address.
-    client, workers
-        A Dask `Client`, which is left open; or else the number of local cores, by default all.
+        The directory or s3:// address to store the run in. It is required.
+    client
+        A Dask `Client` to do the work, which is left open. By default this machine does the work.
+    workers
+        The number of local cores to use when there is no `client`. The default is all of them.
     all_solutions
-        Store every solution. With constraints, that is done anyway.
-    queens, blocks, board
-        Squares that must hold a queen or stay empty, each as "b4" or (row, column); and a file that draws some.
+        Whether to store every solution. A job with placed queens or blocked squares always stores every solution.
+    queens, blocks
+        Squares that must hold a queen, and squares that must stay empty. Each is "b4" or a (row, column) pair.
+    board
+        The path of a board file, which gives the size and any placed queens and blocked squares.
     engine
-        "board", "flags" or "lanes"; by default the fastest.
-    depth, tasks
-        Cut the work after this many rows, or into this many even tasks. By default its size decides.
+        The solver: "board", "flags" or "lanes". The default is the fastest for this n.
+    depth
+        Make one task for each placement of the first `depth` rows. With `tasks`, cut the work at this depth.
+    tasks
+        Cut the work into this many tasks of about equal cost. By default the size of the job decides.
     overwrite
-        Delete the run that is in `out`, and start again.
+        Whether to delete the run that is in `out`, and start again.
     force
-        Start even if the output seems too large for the disk.
+        Whether to start even if the output seems too large for the disk.
     progress
-        Show progress on stderr.
+        Whether to show progress on stderr.
     shard
-        A pair (i, k): do only share i, from 1, of k. `merge` joins the shares.
+        A pair (i, k). Do only share i of k equal shares of the tasks, with i from 1. `merge` joins the shares.
     """
     job = make_job("enumerate", read_problem(n, queens, blocks, board), all_solutions, engine, depth, tasks)
     if out is None:
-        raise InputError("out is required: the folder for the solutions")
+        raise InputError("out is required: the directory for the solutions")
     return run_job(job, shard, out, client, workers, _options(engine, overwrite, force, progress))
 
 
@@ -86,28 +95,38 @@ def count(
     progress: bool = False,
     shard: tuple[int, int] | None = None,
 ) -> Summary:
-    """Count the solutions, as `total`, and their symmetry classes, as `unique` and `orbits`, without storing boards.
+    """Count the solutions and their symmetry classes, without storing any boards.
+
+    In the result, `total` is the number of solutions, `unique` is the number of classes, and `orbits` is the number of
+    classes of each size. Placed queens and blocked squares are called constraints. With constraints, only the solutions
+    that satisfy them are counted, and classes are not counted.
 
     Parameters
     ----------
     n
         The size of the board, from 1 to 32. It may be None if `board` is given.
     out
-        A folder or an s3:// address for the terms, so that the count can be resumed and audited.
-    client, workers
-        A Dask `Client`, which is left open; or else the number of local cores, by default all.
-    queens, blocks, board
-        Squares that must hold a queen or stay empty, each as "b4" or (row, column); and a file that draws some.
+        A directory or an s3:// address to store the partial sums in, so that the job can be resumed and verified.
+    client
+        A Dask `Client` to do the work, which is left open. By default this machine does the work.
+    workers
+        The number of local cores to use when there is no `client`. The default is all of them.
+    queens, blocks
+        Squares that must hold a queen, and squares that must stay empty. Each is "b4" or a (row, column) pair.
+    board
+        The path of a board file, which gives the size and any placed queens and blocked squares.
     engine
-        "board", "flags", "lanes", "colour-split" or "rings"; by default the fastest.
-    depth, tasks
-        Cut the work after this many rows, or into this many even tasks. By default its size decides.
+        How to count: "board", "flags", "lanes", "colour-split" or "rings". The default is the fastest for the board.
+    depth
+        Make one task for each placement of the first `depth` rows. With `tasks`, cut the work at this depth.
+    tasks
+        Cut the work into this many tasks of about equal cost. By default the size of the job decides.
     overwrite
-        Delete the run that is in `out`, and start again.
+        Whether to delete the run that is in `out`, and start again.
     progress
-        Show progress on stderr.
+        Whether to show progress on stderr.
     shard
-        A pair (i, k): do only share i, from 1, of k. `merge` joins the shares.
+        A pair (i, k). Do only share i of k equal shares of the tasks, with i from 1. `merge` joins the shares.
     """
     job = make_job("count", read_problem(n, queens, blocks, board), False, engine, depth, tasks)
     return run_job(job, shard, out, client, workers, _options(engine, overwrite, False, progress))
@@ -129,28 +148,36 @@ def stats(
     progress: bool = False,
     shard: tuple[int, int] | None = None,
 ) -> Stats:
-    """Count the solutions, and as `squares` those that have a queen on each square.
+    """Count the solutions as `count` does, and also count how many of them have a queen on each square.
+
+    In the result, `squares[row][column]` is the number of solutions with a queen on that square.
 
     Parameters
     ----------
     n
         The size of the board, from 1 to 32. It may be None if `board` is given.
     out
-        A folder or an s3:// address for the terms, so that the count can be resumed and audited.
-    client, workers
-        A Dask `Client`, which is left open; or else the number of local cores, by default all.
-    queens, blocks, board
-        Squares that must hold a queen or stay empty, each as "b4" or (row, column); and a file that draws some.
+        A directory or an s3:// address to store the partial sums in, so that the job can be resumed and verified.
+    client
+        A Dask `Client` to do the work, which is left open. By default this machine does the work.
+    workers
+        The number of local cores to use when there is no `client`. The default is all of them.
+    queens, blocks
+        Squares that must hold a queen, and squares that must stay empty. Each is "b4" or a (row, column) pair.
+    board
+        The path of a board file, which gives the size and any placed queens and blocked squares.
     engine
-        "board", "flags", "lanes" or "colour-split"; by default the fastest.
-    depth, tasks
-        Cut the work after this many rows, or into this many even tasks. By default its size decides.
+        How to count: "board", "flags", "lanes" or "colour-split". The default is the fastest for the board.
+    depth
+        Make one task for each placement of the first `depth` rows. With `tasks`, cut the work at this depth.
+    tasks
+        Cut the work into this many tasks of about equal cost. By default the size of the job decides.
     overwrite
-        Delete the run that is in `out`, and start again.
+        Whether to delete the run that is in `out`, and start again.
     progress
-        Show progress on stderr.
+        Whether to show progress on stderr.
     shard
-        A pair (i, k): do only share i, from 1, of k. `merge` joins the shares.
+        A pair (i, k). Do only share i of k equal shares of the tasks, with i from 1. `merge` joins the shares.
     """
     job = make_job("stats", read_problem(n, queens, blocks, board), False, engine, depth, tasks)
     return cast(Stats, run_job(job, shard, out, client, workers, _options(engine, overwrite, False, progress)))
@@ -164,20 +191,23 @@ def merge(
     workers: int | None = None,
     progress: bool = False,
 ) -> Merged:
-    """Gather the finished tasks of runs that share a plan, such as a job's shards.
+    """Gather the finished tasks of several runs with the same plan, such as the shards of a job, into one run.
 
-    What is `missing` can be merged later, or computed by resuming `out`.
+    The result's `missing` lists the tasks that the merged run still lacks. Merge them later, or compute them by
+    resuming the job in `out`. Damaged files in the sources are skipped and returned in `faults`, not raised.
 
     Parameters
     ----------
     sources
-        The runs' folders or addresses. They are left as they are.
+        The directories or s3:// addresses of the runs. They are not changed.
     out
-        The folder or address of the merged run.
-    client, workers
-        A Dask `Client`, which is left open; or else the number of local cores, by default all.
+        The directory or s3:// address of the merged run.
+    client
+        A Dask `Client` to do the work, which is left open. By default this machine does the work.
+    workers
+        The number of local cores to use when there is no `client`. The default is all of them.
     progress
-        Show progress on stderr.
+        Whether to show progress on stderr.
     """
     from queens_jobs.running import merging
     from queens_jobs.storage.opening import open_store
@@ -202,24 +232,32 @@ def plan(
     shard: tuple[int, int] | None = None,
     progress: bool = False,
 ) -> Forecast:
-    """Forecast the `tasks`, `rows`, `bytes`, `core_hours` and `memory_bytes` of a job, from samples run on this CPU.
+    """Forecast a job's tasks, rows, bytes, core-hours and memory, by running small samples of the job on this CPU.
+
+    By default the job is `enumerate_solutions`.
 
     Parameters
     ----------
     n
         The size of the board, from 1 to 32. It may be None if `board` is given.
-    count, squares
-        Forecast `count`, or `stats`, in place of `enumerate_solutions`.
+    count
+        Whether to forecast `count` instead.
+    squares
+        Whether to forecast `stats` instead.
     all_solutions
-        Forecast storing every solution.
-    queens, blocks, board
-        Squares that must hold a queen or stay empty, each as "b4" or (row, column); and a file that draws some.
-    depth, tasks
-        Cut the work after this many rows, or into this many even tasks. By default its size decides.
+        Whether to forecast storing every solution, instead of one solution of each symmetry class.
+    queens, blocks
+        Squares that must hold a queen, and squares that must stay empty. Each is "b4" or a (row, column) pair.
+    board
+        The path of a board file, which gives the size and any placed queens and blocked squares.
+    depth
+        Make one task for each placement of the first `depth` rows. With `tasks`, cut the work at this depth.
+    tasks
+        Cut the work into this many tasks of about equal cost. By default the size of the job decides.
     shard
-        A pair (i, k): forecast only share i, from 1, of k.
+        A pair (i, k). Forecast only share i of k equal shares of the tasks, with i from 1.
     progress
-        Show progress on stderr.
+        Whether to show progress on stderr.
     """
     problem = read_problem(n, queens, blocks, board)
     if (count or squares) and all_solutions:
@@ -231,12 +269,12 @@ def plan(
 
 
 def job_script(client: ClientOrFlags, workers: int | None) -> str:
-    """What `--dry-run` prints."""
+    """Return the script that a batch cluster would submit for each worker job. `--dry-run` prints it."""
     return cluster_for(client, workers).job_script()
 
 
 def _options(engine: str | None, overwrite: bool, force: bool, progress: bool) -> RunOptions:
-    """`--engine` may name a method instead, which the job then holds."""
+    """Return the options for running a job. If `engine` names a method, it is omitted: the job records its method."""
     return RunOptions(engine if engine in ENGINES else None, overwrite, force, progress, any_method=engine is None)
 
 
@@ -248,9 +286,13 @@ def run_job(
     workers: int | None,
     options: RunOptions,
 ) -> Summary:
+    """Run a job, or one shard of it, and return its summary. Store the run in `out`, unless `out` is None.
+
+    A quick job runs in this process, unless the caller gave `out` or a client, or said how to cut the job into tasks.
+    """
     workers, shard = checked_workers(workers), checked_shard(shard)
     if shard and out is None:
-        raise InputError("a shard is of use only once it is merged, so give it a folder with --out")
+        raise InputError("a shard is of use only once it is merged, so give it a directory with --out")
     if out is not None:
         from queens_jobs.running.stored_driver import run_stored
         from queens_jobs.storage.opening import open_store

@@ -1,4 +1,4 @@
-"""`show`, `solve`, `sample`, `export` and `sql`: the commands that print rows."""
+"""The commands that print boards or rows: `show`, `solve`, `sample`, `export` and `sql`."""
 
 import json
 import logging
@@ -18,6 +18,7 @@ from queens_core.problem import MAX_N, InputError, Problem, Solution
 from queens_jobs.api import one_solution, positions, querying, sampling
 from queens_jobs.api.reading import open_run, stored_boards
 from queens_jobs.cli import options
+from queens_jobs.cli.help_pages import Command, RangeOption
 from queens_jobs.cli.streams import sink_for, until_unread
 from queens_jobs.formats import traces
 from queens_jobs.formats.board_styles import MAX_SVG_BOARDS, draw_all
@@ -28,6 +29,7 @@ _log = logging.getLogger("queens")
 
 
 def _print_boards(n: int, boards: Iterable[Solution], first: int, style: str, as_json: bool, base: int = 0) -> None:
+    """Print boards as they arrive, numbered from `first`. Columns count from `base`, which is 0 or 1."""
     if as_json:
         if base:
             boards = (tuple(column + base for column in board) for board in boards)
@@ -38,18 +40,32 @@ def _print_boards(n: int, boards: Iterable[Solution], first: int, style: str, as
     if style == "svg" and len(boards := list(islice(boards, MAX_SVG_BOARDS + 1))) > MAX_SVG_BOARDS:
         raise InputError(f"a picture holds at most {MAX_SVG_BOARDS:,} boards; ask for fewer")
     for place, text in enumerate(draw_all(enumerate(boards, first), style, base)):
-        print(text, end="", flush=place < 1000)  # on a hard board the first few are slow to come, and are awaited
+        print(text, end="", flush=place < 1000)  # on a hard board, the user waits for each of the first boards
 
 
-@click.command(cls=options.SizedCommand, short_help="Print solutions.")
+@click.command(
+    cls=options.SizedCommand,
+    short_help="Print solutions in order, or the steps of the search.",
+    examples="""
+        # Draw the first two solutions for the 8 x 8 board.
+        queens show 8 --limit 2
+        # Print five stored boards, each as the column of every row's queen.
+        queens show runs/10 --limit 5 --style columns
+    """,
+)
 @options.source_argument
 @options.constraint_options
-@click.option("--unique", is_flag=True, help="Only the least solution of each class.")
-@click.option("--limit", type=_POSITION, metavar="K", help="Stop after K boards.")
-@click.option("--offset", type=_POSITION, default=0, metavar="K", help="Pass over the first K boards.")
+@click.option("--unique", is_flag=True, help="Print only the smallest solution of each symmetry class.")
+@click.option("--limit", cls=RangeOption, type=_POSITION, metavar="K", help="Stop after K boards.")
+@click.option("--offset", cls=RangeOption, type=_POSITION, default=0, metavar="K", help="Skip the first K boards.")
 @options.style_option
 @options.one_based_option
-@click.option("--trace", "traced", is_flag=True, help="Print each step of the search; with --style svg, animate it.")
+@click.option(
+    "--trace",
+    "traced",
+    is_flag=True,
+    help="Print each step of the backtracking search. With --style svg, draw the steps as an animation.",
+)
 @options.engine_option
 @options.partial_option
 @options.json_option
@@ -69,9 +85,10 @@ def show(
     partial: bool,
     as_json: bool,
 ) -> None:
-    """Print the solutions for N, or the rows stored in DIR, in lexicographic order. Write ./8 for a folder named 8.
+    """Print the solutions for an N x N board, or the boards stored in the run in DIR, in lexicographic order.
 
-    With constraints, it prints all of a run's solutions that keep them, in whichever orientation they are stored.
+    A number always means a size, so write ./8 for a directory named 8. With placed queens or blocked squares, the
+    command prints every solution of the run that fits them, in whichever orientation the solution was stored.
     """
     if traced:
         _print_trace(options.problem_of(source, queens, blocks, board), limit, style, int(one_based))
@@ -89,6 +106,7 @@ def show(
 
 
 def _print_trace(problem: Problem, limit: int | None, style: str, base: int) -> None:
+    """Print the steps of the search up to solution number `limit`, as text or as an SVG animation."""
     if others := options.given_flags(("unique", "offset", "engine", "partial", "as_json")):
         raise InputError(f"{others[0]} does not go with --trace")
     if options.given_flags(["style"]) and style != "svg":
@@ -99,18 +117,34 @@ def _print_trace(problem: Problem, limit: int | None, style: str, base: int) -> 
     )
 
 
-@click.command(cls=options.SizedCommand, short_help="Print one solution, for N up to 10,000,000.")
+@click.command(
+    cls=options.SizedCommand,
+    short_help="Print one solution, for N up to 10,000,000.",
+    examples="""
+        # Complete a board that has a queen on b4.
+        queens solve 8 --queen b4
+        # Solve a large board, and print the column of each row's queen.
+        queens solve 1000
+    """,
+)
 @click.argument("size", metavar="[N]", required=False)
 @options.constraint_options
-@click.option("--seed", type=int, metavar="S", help="Different seeds give different solutions.")
-@click.option("--style", type=click.Choice(STYLES), help=f"Default: stars up to N={MAX_N}, and then columns.")
+@click.option(
+    "--seed", type=int, metavar="S", help="Seed the search. Different seeds usually give different solutions."
+)
+@click.option(
+    "--style",
+    type=click.Choice(STYLES),
+    help=f"Draw the board in this style. The default is stars up to N={MAX_N}, and columns for a larger N.",
+)
 @options.one_based_option
 @options.json_option
 @until_unread()
 def solve(size: str | None, style: str | None, one_based: bool, as_json: bool, **flags: Any) -> None:
-    """Print one solution, or complete a board. Up to N=32, "No solution" is a proof.
+    """Print one solution for an N x N board, or complete a board that has some queens placed.
 
-    The solutions are not equally likely. For uniform solutions, use `sample`.
+    Up to N=32 the search is exact, so "No solution" is a proof. The solutions are not equally likely; use
+    `queens sample` for uniformly random solutions.
     """
     n = None if size is None else options.parse_size(size, MAX_SOLVED_N)
     if style not in (None, "columns") and (n or 0) > MAX_DRAWN_N:
@@ -128,14 +162,27 @@ def solve(size: str | None, style: str | None, one_based: bool, as_json: bool, *
         click.echo(draw(found, style or "stars"))
 
 
-@click.command(cls=options.SizedCommand, short_help="Draw random solutions.")
+@click.command(
+    cls=options.SizedCommand,
+    short_help="Draw solutions uniformly at random.",
+    examples="""
+        # Draw three solutions for the 12 x 12 board.
+        queens sample 12 -k 3 --seed 1
+        # Draw 20 solutions from a stored run into a file.
+        queens sample runs/10 -k 20 --to sample.csv
+    """,
+)
 @options.source_argument
 @options.constraint_options
-@click.option("-k", "k", type=int, default=1, metavar="K", help="How many; default 1.")
-@click.option("--seed", type=int, metavar="S", help="The same seed draws the same boards.")
-@click.option("--unique", is_flag=True, help="Draw uniformly from the classes.")
+@click.option("-k", "k", type=int, default=1, metavar="K", help="Draw K solutions. The default is 1.")
+@click.option("--seed", type=int, metavar="S", help="Seed the random choices. The same seed draws the same boards.")
+@click.option("--unique", is_flag=True, help="Draw symmetry classes instead, and give the smallest solution of each.")
 @options.style_option
-@click.option("--to", metavar="FILE", help="Write the boards as `export` does; - is stdout.")
+@click.option(
+    "--to",
+    metavar="FILE",
+    help="Write the boards to this file as a table, as `queens export` does. Write - for stdout.",
+)
 @options.format_option
 @options.one_based_option
 @options.with_cluster
@@ -143,7 +190,7 @@ def solve(size: str | None, style: str | None, one_based: bool, as_json: bool, *
 @options.json_option
 @until_unread()
 def sample(source: str | None, k: int, seed: int | None, unique: bool, **flags: Any) -> None:
-    """Draw K different solutions, uniformly from all of them: for N, or from the run in DIR."""
+    """Draw K different solutions uniformly at random, from all solutions for an N x N board or from the run in DIR."""
     writing = options.given_flags(("to", "form", "one_based"))
     if writing and (printing := options.given_flags(("style", "as_json"))):
         raise InputError(f"{writing[0]} is for a file as `export` writes it, so it does not go with {printing[0]}")
@@ -161,37 +208,60 @@ def sample(source: str | None, k: int, seed: int | None, unique: bool, **flags: 
         _print_boards(n, make(), 1, flags["style"], flags["as_json"])
 
 
-@click.command(short_help="Write a run's boards or terms in another format.")
+@click.command(
+    cls=Command,
+    short_help="Write a stored result as CSV, JSON, FEN or Parquet.",
+    examples="""
+        # Write one solution of each symmetry class.
+        queens export runs/10 --to classes.csv
+        # Write every solution, as compressed JSON Lines.
+        queens export runs/10 --all --to solutions.jsonl.gz
+    """,
+)
 @options.directory_argument
 @options.constraint_options
 @options.all_option
 @options.format_option
-@click.option("--to", metavar="FILE", help="Default: stdout.")
+@click.option("--to", metavar="FILE", help="Write to this file instead of stdout.")
 @options.one_based_option
 @options.partial_option
 @until_unread()
 def export(directory: str, form: str | None, to: str | None, partial: bool, **flags: Any) -> None:
-    """Write the least solution of each class, with its orbit; or with --all or constraints, every solution.
+    """Write the boards of the run in DIR as one file.
 
-    Of a run of `count` or `stats`, it writes the terms.
+    By default each row is the smallest solution of a symmetry class, and the column `orbit` is the size of the class.
+    With --all, the file has every solution. With placed queens or blocked squares, it has every solution that fits
+    them. For a run of `queens count` or `queens stats`, it has the terms.
     """
     open_run(directory, partial=partial).export(sink_for(to, form), format=form, **flags)
 
 
-@click.command(cls=options.SizedCommand, short_help="Query the solutions with SQL.")
+@click.command(
+    cls=options.SizedCommand,
+    short_help="Query the solutions with SQL.",
+    examples="""
+        # Count the solutions that have a queen in the top left corner.
+        queens sql 8 "SELECT count(*) FROM solutions WHERE q0 = 0"
+        # Count the symmetry classes of each size in a stored run.
+        queens sql runs/10 "SELECT orbit, count(*) FROM classes GROUP BY orbit"
+    """,
+)
 @click.argument("arguments", metavar="[N|DIR] QUERY", nargs=-1, required=True)
 @options.constraint_options
-@click.option("--workers", type=int, metavar="K", help="Local cores that search (default: all).")
-@click.option("--to", metavar="FILE", help="Write the answer as a file; - is stdout.")
+@click.option("--workers", type=int, metavar="K", help="Search on K cores of this machine. The default is all of them.")
+@click.option(
+    "--to", metavar="FILE", help="Write the answer to this file instead of printing a table. Write - for stdout."
+)
 @options.format_option
 @options.partial_option
 @options.json_option
 @until_unread()
 def sql(arguments: tuple[str, ...], to: str | None, form: str | None, as_json: bool, **flags: Any) -> None:
-    """Answer a DuckDB query, from a search of the board of N or from the run in DIR.
+    """Answer a query in DuckDB's SQL, by searching an N x N board or by reading the run in DIR.
 
-    `solutions` has every solution once, and `classes` the least of each class, with its size as `orbit`. Their columns
-    q0, q1 ... hold the column of each row's queen. A run of `count` or `stats` has the table `terms` instead.
+    The table `solutions` has every solution once. The table `classes` has the smallest solution of each symmetry class,
+    with the size of the class in `orbit`. The columns `q0`, `q1` ... hold the column of each row's queen. A run of
+    `queens count` or `queens stats` has the table `terms` instead.
     """
     *sources, query = arguments
     if len(sources) > 1 or not (sources or flags["board"]):
@@ -209,6 +279,3 @@ def sql(arguments: tuple[str, ...], to: str | None, form: str | None, as_json: b
             sys.stdout.writelines(text)
     else:
         querying.answer_to(tables, query, sink_for(to, form), form)
-
-
-COMMANDS = show, solve, sample, export, sql

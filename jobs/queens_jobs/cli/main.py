@@ -13,27 +13,42 @@ import click
 
 from queens_core import __version__
 from queens_core.problem import InputError
-from queens_jobs.cli import auditing, listing, merging, puzzle_sets, reporting, solving
+from queens_jobs.cli import check, listing, merging, puzzle_sets, reporting, solving, status, verify
+from queens_jobs.cli.help_pages import GroupedCommands
 from queens_jobs.cli.streams import prepare_streams
 from queens_jobs.model.errors import RunError, cause
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 _HANG_UP = getattr(signal, "SIGHUP", None)  # Windows has none
 
+# Every command, under its heading and in the order of `queens --help`.
+GROUPS = {
+    "Store the solutions": (solving.enumerate_command, solving.plan, status.status, verify.verify, merging.merge),
+    "Count the solutions": (solving.count, solving.stats),
+    "Look at boards": (listing.show, listing.solve, listing.sample),
+    "Query and publish results": (listing.sql, listing.export, reporting.report),
+    "Test other solvers": (check.check, puzzle_sets.puzzles, puzzle_sets.score),
+}
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+
+@click.group(
+    cls=GroupedCommands,
+    groups=GROUPS,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    epilog="Run `queens COMMAND --help` for a command's options and examples.",
+)
 @click.version_option(__version__, prog_name="queens")
 def queens() -> None:
-    """Enumerate, count and analyse the solutions of the N-Queens problem."""
+    """Enumerate, count and analyse the solutions of the N-Queens problem.
 
-
-for _module in (solving, merging, auditing, listing, reporting, puzzle_sets):
-    for _command in _module.COMMANDS:
-        queens.add_command(_command)
+    A solution places N queens on an N x N board so that no two share a row, a column or a diagonal. To begin, try
+    `queens enumerate 10 --out runs/10`.
+    """
 
 
 def _interrupt(number: int, frame: FrameType | None) -> NoReturn:
-    if _HANG_UP:  # a terminal that closes sends it twice, which would end the clean-up
+    """Handle a signal as if it were Ctrl-C."""
+    if _HANG_UP:  # a closing terminal sends SIGHUP twice, and the second would interrupt the clean-up
         signal.signal(_HANG_UP, signal.SIG_IGN)
     raise KeyboardInterrupt
 
@@ -44,6 +59,7 @@ def _fail(message: str, code: int) -> NoReturn:
 
 
 def main() -> None:
+    """Run the command that `sys.argv` names. Print an expected error as a message, and exit with its code."""
     # Importing Dask and Numba makes many objects and no garbage; collecting them costs a fifth of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
@@ -53,10 +69,10 @@ def main() -> None:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     log.propagate = False
-    logging.getLogger("asyncio").setLevel(logging.CRITICAL)  # Dask's harmless races as workers leave
+    logging.getLogger("asyncio").setLevel(logging.CRITICAL)  # hide Dask's harmless errors when workers leave
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
-    if _HANG_UP and signal.getsignal(_HANG_UP) is not signal.SIG_IGN:  # as it is under nohup
+    if _HANG_UP and signal.getsignal(_HANG_UP) is not signal.SIG_IGN:  # nohup ignores SIGHUP, and that must hold
         signal.signal(_HANG_UP, _interrupt)
     try:
         with queens.make_context("queens", sys.argv[1:]) as context:
@@ -77,4 +93,4 @@ def main() -> None:
         _fail(cause(error), FAILED)
     except KeyboardInterrupt as interrupt:
         click.echo(" ".join(["Interrupted.", *getattr(interrupt, "__notes__", [])]), err=True)
-        os._exit(INTERRUPTED)  # all is cleaned up, but a thread may still be inside a kernel or the compiler
+        os._exit(INTERRUPTED)  # clean-up is done, so do not wait for a thread that is in a kernel or the compiler

@@ -1,4 +1,4 @@
-"""Options that several commands share, and printing a result either way."""
+"""The options that several commands share, and the printing of a summary as text or JSON."""
 
 import json
 import logging
@@ -15,6 +15,7 @@ from click.core import ParameterSource
 from queens_core.backtracking.engines import ENGINES
 from queens_core.drawing import STYLES
 from queens_core.problem import MAX_N, InputError, Problem, whole_number
+from queens_jobs.cli.help_pages import Command
 from queens_jobs.formats.board_files import read_problem
 from queens_jobs.formats.heat_map import print_heat_map
 from queens_jobs.formats.summaries import Row, summary_rows, table
@@ -25,12 +26,12 @@ from queens_jobs.model.options import EXPORT_FORMATS, MAX_SOLVED_N, ClusterFlags
 from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import Summary, summary_json
 
-Command = Callable[..., None]
+Callback = Callable[..., None]  # the function of a command
 _log = logging.getLogger("queens")
 
 
-class SizedCommand(click.Command):
-    """A command whose argument is N. Click would take a negative one for an unknown option."""
+class SizedCommand(Command):
+    """A command that takes N. It reports a negative N as a bad size, where click would report an unknown option."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:
@@ -44,6 +45,7 @@ class SizedCommand(click.Command):
 
 
 def parse_size(text: str, largest: int = MAX_N) -> int:
+    """Return the board size that `text` gives. Raise InputError unless it is a whole number from 1 to `largest`."""
     return whole_number("N", int(text) if re.fullmatch("-?[0-9]{1,9}", text) else text, 1, largest)
 
 
@@ -56,28 +58,31 @@ def _parse_shard(context: click.Context, option: click.Parameter, text: str | No
 
 
 def is_size(source: str) -> bool:
+    """Return whether an [N|DIR] argument is written as an integer, even one that is not a valid size."""
     return bool(re.fullmatch("-?[0-9]+", source))
 
 
 def run_named(source: str | None, for_size: Collection[str]) -> str | None:
-    """The run that an [N|DIR] argument names, if it does. `for_size` are the parameters that only go with N.
+    """Return an [N|DIR] argument if it names a run, or None if it is a board size or is absent.
 
-    A folder named like N is meant if it holds a run, unless one of those is given.
+    `for_size` names the parameters that go only with a size. A number such as 8 names a run if the directory ./8 holds
+    a run and none of those parameters was given. Raise InputError if a flag does not suit the kind of argument.
     """
     flags = given_flags(for_size)
-    if source is None or (is_size(source) and (flags or not os.path.exists(os.path.join(source, PLAN_FILE)))):
+    may_be_run = source is not None and not flags and os.path.exists(os.path.join(source, PLAN_FILE))
+    if source is None or (is_size(source) and not may_be_run):
         if given_flags(["partial"]):
             raise InputError("--partial goes with a run, not with a board size")
         return None
     if flags:
         raise InputError(f"{flags[0]} goes with a board size from 1 to {MAX_N}, not with a run such as {source}")
     if is_size(source):
-        _log.info(f"Reading the run in the folder ./{source}, and not searching the board of that size.")
+        _log.info(f"Reading the run in the directory ./{source}, instead of searching the board of that size.")
     return source
 
 
 def given_flags(names: Collection[str]) -> list[str]:
-    """Those of the command's parameters with these names that are on the command line."""
+    """Return the flags, such as "--out", of the named parameters that the user gave on the command line."""
     context = click.get_current_context()
     return [
         parameter.opts[0]
@@ -87,11 +92,14 @@ def given_flags(names: Collection[str]) -> list[str]:
 
 
 def problem_of(size: str | None, queens: list[str], blocks: list[str], board: str | None) -> Problem:
+    """Return the problem that the argument N and the options --queen, --block and --board describe."""
     return read_problem(None if size is None else parse_size(size), queens, blocks, board)
 
 
-def stack(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    def apply(command: Command) -> Command:
+def stack(*decorators: Callable[[Callback], Callback]) -> Callable[[Callback], Callback]:
+    """Combine decorators into one, which acts as if they were written above a function in this order."""
+
+    def apply(command: Callback) -> Callback:
         for decorator in reversed(decorators):
             command = decorator(command)
         return command
@@ -99,34 +107,83 @@ def stack(*decorators: Callable[[Command], Command]) -> Callable[[Command], Comm
     return apply
 
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-partial_option = click.option("--partial", is_flag=True, help="Take what is there of an unfinished run.")
-all_option = click.option("--all", "all_solutions", is_flag=True, help="Every solution, not one for each class.")
-style_option = click.option("--style", type=click.Choice(STYLES), default="stars", help="How to draw each board.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+partial_option = click.option(
+    "--partial",
+    is_flag=True,
+    help="Read what has been stored so far, even if the run holds only some of the job's results.",
+)
+all_option = click.option(
+    "--all",
+    "all_solutions",
+    is_flag=True,
+    help="Include every solution, instead of one solution of each symmetry class.",
+)
+style_option = click.option(
+    "--style", type=click.Choice(STYLES), default="stars", help="Draw each board in this style. The default is stars."
+)
 engine_option = click.option(
-    "--engine", type=click.Choice(list(ENGINES)), help="Default: lanes, or flags for a small N."
+    "--engine",
+    type=click.Choice(list(ENGINES)),
+    help="Search with this solver: board is the textbook solver, flags is plain Python, and lanes is compiled. The "
+    "default is flags up to N=10, and lanes for a larger N.",
 )
 format_option = click.option(
-    "--format", "form", type=click.Choice(EXPORT_FORMATS), help="Default: by the file's ending, else csv."
+    "--format",
+    "form",
+    type=click.Choice(EXPORT_FORMATS),
+    help="Write this format. By default the extension of the --to file decides, or else the format is csv.",
 )
-one_based_option = click.option("--one-based", is_flag=True, help="Count columns from 1.")
+one_based_option = click.option("--one-based", is_flag=True, help="Count columns from 1 instead of 0.")
 source_argument = click.argument("source", metavar="[N|DIR]", required=False)
 directory_argument = click.argument("directory", metavar="DIR")
 constraint_options = stack(
-    click.option("--queen", "queens", metavar="SQUARE", multiple=True, help="Place a queen, as b4 or ROW,COLUMN."),
-    click.option("--block", "blocks", metavar="SQUARE", multiple=True, help="Keep a square empty."),
-    click.option("--board", metavar="FILE", help="Read the board from a grid, list, FEN or .param; N is optional."),
+    click.option(
+        "--queen",
+        "queens",
+        metavar="SQUARE",
+        multiple=True,
+        help="Require a queen on this square. Write a chess name such as b4, or ROW,COLUMN counted from 0 at the top "
+        "left. You can repeat this option.",
+    ),
+    click.option(
+        "--block", "blocks", metavar="SQUARE", multiple=True, help="Keep this square empty. You can repeat this option."
+    ),
+    click.option(
+        "--board",
+        metavar="FILE",
+        help="Read the board's size, placed queens and blocked squares from this file, which may be a grid, a list, "
+        "FEN or a CSPLib .param file. The size N is then not needed.",
+    ),
 )
 split_options = stack(
-    click.option("--depth", type=int, metavar="D", help="One task for each placement of the first D rows."),
-    click.option("--tasks", type=int, metavar="T", help="This many tasks, of even estimated cost."),
-    click.option("--shard", metavar="I/K", callback=_parse_shard, help="Only share I, from 1, of K even shares."),
+    click.option(
+        "--depth",
+        type=int,
+        metavar="D",
+        help="Make one task for each placement of queens in the first D rows. With --tasks, cut the work at this "
+        "depth.",
+    ),
+    click.option(
+        "--tasks",
+        type=int,
+        metavar="T",
+        help="Cut the work into T tasks of about equal cost. By default the size of the job decides.",
+    ),
+    click.option(
+        "--shard",
+        metavar="I/K",
+        callback=_parse_shard,
+        help="Divide the job into K equal shards, and take only shard I. I counts from 1.",
+    ),
 )
-out_option = click.option("--out", metavar="DIR", required=True, help="A folder, or an s3:// address.")
+out_option = click.option(
+    "--out", metavar="DIR", required=True, help="Store the run in this directory, or at this s3:// address."
+)
 
 
-def with_problem(command: Command) -> Command:
-    """Adds N and the constraints, and passes them on as `puzzle`."""
+def with_problem(command: Callback) -> Callback:
+    """Add the argument N and the constraint options to a command, which receives them as one `problem`."""
 
     @click.argument("size", metavar="[N]", required=False)
     @constraint_options
@@ -137,13 +194,19 @@ def with_problem(command: Command) -> Command:
     return wrapper
 
 
-def with_cluster(command: Command) -> Command:
-    """Adds the options that say where to run, and passes them on as `client` and `workers`."""
+def with_cluster(command: Callback) -> Callback:
+    """Add the options that choose a cluster to a command, which receives them as `client` and `workers`."""
 
-    @click.option("--workers", type=int, metavar="K", help="Local cores (default: all), or a batch cluster's jobs.")
-    @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler.")
-    @click.option("--scheduler-file", metavar="FILE", help="Run on the scheduler that wrote this file.")
-    @click.option("--cluster", metavar="FILE.toml", help="Run on the cluster that this file describes.")
+    @click.option(
+        "--workers",
+        type=int,
+        metavar="K",
+        help="Use K cores of this machine; the default is all of them. On a batch cluster such as Slurm, keep K "
+        "worker jobs in the queue.",
+    )
+    @click.option("--scheduler", metavar="ADDRESS", help="Send the work to the Dask scheduler at this address.")
+    @click.option("--scheduler-file", metavar="FILE", help="Send the work to the Dask scheduler that wrote this file.")
+    @click.option("--cluster", metavar="FILE.toml", help="Send the work to the cluster that this file describes.")
     @wraps(command)
     def wrapper(scheduler: str | None, scheduler_file: str | None, cluster: str | None, **others: Any) -> None:
         given = scheduler or scheduler_file or cluster
@@ -154,6 +217,7 @@ def with_cluster(command: Command) -> Command:
 
 @contextmanager
 def resumable_after_interrupt(overwrite: bool = False) -> Iterator[None]:
+    """Add a note on how to resume the job to a KeyboardInterrupt raised in the block. `main` prints the note."""
     try:
         yield
     except KeyboardInterrupt as interrupt:
@@ -169,7 +233,10 @@ def print_json(document: dict[str, Any]) -> None:
 def print_summary(
     summary: Summary, as_json: bool, more_rows: list[Row] | None = None, more_json: dict[str, Any] | None = None
 ) -> None:
-    """A result that contradicts a published count is printed, and is a failure."""
+    """Print a summary as a table with `more_rows` added, or as JSON with `more_json` added.
+
+    If the summary contradicts a published count, it is still printed, and then RunError is raised.
+    """
     squares = summary.squares if isinstance(summary, Stats) else None
     if as_json:
         table_json = {"squares": [list(map(str, row)) for row in squares]} if squares else {}
@@ -182,6 +249,7 @@ def print_summary(
 
 
 def require_agreement(summary: Summary) -> None:
+    """Raise RunError if the summary contradicts a published count."""
     if summary.agrees_with_oeis is False:
         raise RunError(
             f"the result disagrees with the published count ({publisher(summary.n)}); "

@@ -1,24 +1,35 @@
-"""`report`."""
+"""`queens report`: write an HTML page about a run."""
 
 import click
 
 from queens_jobs.api.reading import open_run
 from queens_jobs.cli import options
+from queens_jobs.cli.help_pages import Command
 from queens_jobs.model.options import ClusterFlags
 from queens_jobs.storage.input_files import refuse_to_replace
 
 
-@click.command(short_help="Write an HTML report on a run.")
+@click.command(
+    cls=Command,
+    short_help="Write an HTML report on a stored result.",
+    examples="""
+        # Write queens-10.html.
+        queens report runs/10
+    """,
+)
 @options.directory_argument
-@click.option("--to", metavar="FILE", help="Default: queens-N.html in the working directory.")
+@click.option(
+    "--to", metavar="FILE", help="Write the page to this file. The default is queens-N.html in the working directory."
+)
 @options.partial_option
 @options.with_cluster
 def report(directory: str, to: str | None, partial: bool, client: ClusterFlags | None, workers: int | None) -> None:
-    """Write one page with the result, any squares and boards, what made them, and how to check. Prints its name."""
+    """Write one self-contained HTML page about the run in DIR, and print the page's file name.
+
+    The page shows the result, what computed it, and how to check it. If the run has the data, the page also shows some
+    boards, and how often each square holds a queen.
+    """
     if client:
         refuse_to_replace(to, client.file, client.scheduler_file)
     written = open_run(directory, partial=partial).report(to, client, workers=workers, progress=True)
     click.echo(to or written)
-
-
-COMMANDS = (report,)

@@ -1,4 +1,4 @@
-"""`enumerate`, `count`, `stats` and `plan`."""
+"""The commands that run or forecast a job: `enumerate`, `count`, `stats` and `plan`."""
 
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -17,18 +17,29 @@ from queens_jobs.formats.summaries import table
 from queens_jobs.methods import engine_choices, make_job
 from queens_jobs.model.summary import Summary, summary_json
 
-_overwrite = click.option("--overwrite", is_flag=True, help="Delete the run that is in DIR, and start again.")
-_dry_run = click.option("--dry-run", is_flag=True, help="Print a batch cluster's job script, and stop.")
-_OF_A_JOB = "out", "engine", "depth", "tasks", "shard", "overwrite", "dry_run"
-_OF_ONE_BOARD = "queens", "blocks", "board", "out", "shard", "overwrite", "dry_run", "estimate", "seed"
+_overwrite = click.option(
+    "--overwrite", is_flag=True, help="Delete the run that is in the --out directory, and start again."
+)
+_dry_run = click.option("--dry-run", is_flag=True, help="Print the job script that --cluster would submit, and stop.")
+_JOB_PARAMETERS = "out", "engine", "depth", "tasks", "shard", "overwrite", "dry_run"
+_SINGLE_SIZE_PARAMETERS = "queens", "blocks", "board", "out", "shard", "overwrite", "dry_run", "estimate", "seed"
 _RANGE_ROW = "{:>2} {:>24} {:>23} {:>10}"
 
 
-def _counting_options(command: str) -> Callable[[options.Command], options.Command]:
+def _counting_options(command: str) -> Callable[[options.Callback], options.Callback]:
+    """Return a decorator that adds the options that `count` and `stats` share."""
     return options.stack(
-        click.option("--out", metavar="DIR", help="Keep the partial sums here, to resume and to audit."),
         click.option(
-            "--engine", type=click.Choice(engine_choices(command)), help="Default: the fastest for the board."
+            "--out",
+            metavar="DIR",
+            help="Store the partial sums as a run in this directory or at this s3:// address, so that the job can be "
+            "resumed and verified.",
+        ),
+        click.option(
+            "--engine",
+            type=click.Choice(engine_choices(command)),
+            help="Count with this engine. The engines board, flags and lanes find each solution by backtracking; any "
+            "other engine counts without listing solutions. The default is the fastest for the board.",
         ),
         options.split_options,
         options.with_cluster,
@@ -39,7 +50,7 @@ def _counting_options(command: str) -> Callable[[options.Command], options.Comma
 
 
 def _run(function: Callable[..., Summary], problem: Problem, dry_run: bool, as_json: bool, **flags: Any) -> None:
-    """The other flags are the function's keywords, by the same names."""
+    """Call a job's API function with `flags` as keywords, and print the summary. A dry run prints the job script."""
     if dry_run:
         click.echo(solving.job_script(flags["client"], flags["workers"]))
         return
@@ -48,7 +59,17 @@ def _run(function: Callable[..., Summary], problem: Problem, dry_run: bool, as_j
     options.print_summary(summary, as_json)
 
 
-@click.command("enumerate", cls=options.SizedCommand, short_help="Store the solutions as Parquet.")
+@click.command(
+    "enumerate",
+    cls=options.SizedCommand,
+    short_help="Find the solutions, and store them as Parquet files.",
+    examples="""
+        # Store one solution of each symmetry class for the 10 x 10 board.
+        queens enumerate 10 --out runs/10
+        # Store every solution, and use only two cores.
+        queens enumerate 8 --all --workers 2 --out runs/8-all
+    """,
+)
 @options.out_option
 @options.with_problem
 @options.all_option
@@ -60,18 +81,40 @@ def _run(function: Callable[..., Summary], problem: Problem, dry_run: bool, as_j
 @_dry_run
 @options.json_option
 def enumerate_command(**flags: Any) -> None:
-    """Store one solution for each symmetry class, as Parquet in DIR/data. Run it again to resume."""
+    """Find the solutions for an N x N board, and store one of each symmetry class as Parquet files in DIR/data.
+
+    If the job is interrupted, give the same command again to resume it. A job with placed queens or blocked squares
+    stores every solution.
+    """
     _run(solving.enumerate_solutions, **flags)
 
 
-@click.command(cls=options.SizedCommand, short_help="Count the solutions.")
+@click.command(
+    cls=options.SizedCommand,
+    short_help="Count the solutions, without storing boards.",
+    examples="""
+        # Count the solutions for each size from 4 to 10.
+        queens count 4..10
+        # Count the solutions that have queens on b4 and d5.
+        queens count 8 --queen b4 --queen d5
+    """,
+)
 @click.argument("size", metavar="[N|FIRST..LAST]", required=False)
 @options.constraint_options
 @_counting_options("count")
-@click.option("--estimate", is_flag=True, help="Do not count: estimate, in seconds, from random trials.")
-@click.option("--seed", type=int, metavar="S", help="With --estimate: the same seed makes the same trials.")
+@click.option(
+    "--estimate",
+    is_flag=True,
+    help="Estimate the total from random trials instead of counting. This takes only seconds.",
+)
+@click.option(
+    "--seed", type=int, metavar="S", help="Seed the trials of --estimate. The same seed gives the same estimate."
+)
 def count(size: str | None, estimate: bool, seed: int | None, **flags: Any) -> None:
-    """Count the solutions and their symmetry classes, without storing boards. A range such as 4..12 gives a table."""
+    """Count the solutions for an N x N board, and their symmetry classes, without storing any boards.
+
+    A range of sizes, such as 4..12, prints a table with a row for each size.
+    """
     if size and ".." in size:
         _count_range(size, flags)
         return
@@ -85,13 +128,14 @@ def count(size: str | None, estimate: bool, seed: int | None, **flags: Any) -> N
 
 
 def _count_range(sizes: str, flags: dict[str, Any]) -> None:
+    """Count the solutions for each N in a range such as "4..12", and print a row for each N."""
     first, last = map(options.parse_size, sizes.split("..", 1))
     if first > last:
         raise InputError(f"the range {sizes} is empty; write the smaller N first")
-    if given := options.given_flags(_OF_ONE_BOARD):
+    if given := options.given_flags(_SINGLE_SIZE_PARAMETERS):
         raise InputError(f"{given[0]} goes with one N, not with a range")
-    how = {name: value for name, value in flags.items() if name not in (*_OF_ONE_BOARD, "as_json")}
-    for n in range(first, last + 1):  # refuse an engine that some n lacks before any counting
+    how = {name: value for name, value in flags.items() if name not in (*_SINGLE_SIZE_PARAMETERS, "as_json")}
+    for n in range(first, last + 1):  # before any counting, refuse an engine that cannot do one of the sizes
         make_job("count", Problem(n), engine=flags["engine"], depth=flags["depth"], tasks=flags["tasks"])
     summaries = []
     for n in range(first, last + 1):
@@ -107,7 +151,8 @@ def _count_range(sizes: str, flags: dict[str, Any]) -> None:
 
 
 def _estimate(problem: Problem, seed: int | None, client: ClientOrFlags, workers: int | None, as_json: bool) -> None:
-    if flags := options.given_flags(_OF_A_JOB):
+    """Estimate the number of solutions, and print the estimate with its standard error."""
+    if flags := options.given_flags(_JOB_PARAMETERS):
         raise InputError(f"{flags[0]} goes with a count, not with --estimate")
     found = sampling.estimate(
         problem.n, seed, client, queens=problem.queens, blocks=problem.blocks, workers=workers, progress=True
@@ -123,7 +168,16 @@ def _estimate(problem: Problem, seed: int | None, client: ClientOrFlags, workers
     click.echo(table([*rows, ("Standard error", error)], problem))
 
 
-@click.command(cls=options.SizedCommand, short_help="Count the solutions with a queen on each square.")
+@click.command(
+    cls=options.SizedCommand,
+    short_help="Count the solutions that have a queen on each square.",
+    examples="""
+        # Show a heat map of the 8 x 8 board.
+        queens stats 8
+        # Take the numbers from a stored run, and print them as JSON.
+        queens stats runs/10 --json
+    """,
+)
 @options.source_argument
 @options.constraint_options
 @_counting_options("stats")
@@ -131,11 +185,12 @@ def _estimate(problem: Problem, seed: int | None, client: ClientOrFlags, workers
 def stats(
     source: str | None, queens: list[str], blocks: list[str], board: str | None, partial: bool, **flags: Any
 ) -> None:
-    """Count totals, classes by size, and how many of all solutions have a queen on each square.
+    """Count how many solutions have a queen on each square, along with the totals and the symmetry classes.
 
-    For N, that is a job like `count`, which stores no boards. For DIR, they come from the run that is there.
+    With a size N, this is a job like `queens count`, and it stores no boards. With a directory DIR, the numbers come
+    from the run in that directory.
     """
-    if directory := options.run_named(source, _OF_A_JOB):
+    if directory := options.run_named(source, _JOB_PARAMETERS):
         found = open_run(directory, partial=partial).stats(
             flags["client"], workers=flags["workers"], progress=True, queens=queens, blocks=blocks, board=board
         )
@@ -144,15 +199,27 @@ def stats(
         _run(solving.stats, options.problem_of(source, queens, blocks, board), **flags)
 
 
-@click.command(cls=options.SizedCommand, short_help="Forecast a job's size and cost.")
+@click.command(
+    cls=options.SizedCommand,
+    short_help="Forecast the size and the cost of a job.",
+    examples="""
+        # Forecast storing the solutions for the 12 x 12 board.
+        queens plan 12
+        # Forecast only counting them.
+        queens plan 12 --count
+    """,
+)
 @options.with_problem
 @options.all_option
-@click.option("--count", is_flag=True, help="Forecast `count`, not `enumerate`.")
-@click.option("--squares", is_flag=True, help="Forecast `stats`.")
+@click.option("--count", is_flag=True, help="Forecast `queens count` instead of `queens enumerate`.")
+@click.option("--squares", is_flag=True, help="Forecast `queens stats` instead of `queens enumerate`.")
 @options.split_options
 @options.json_option
 def plan(problem: Problem, as_json: bool, **flags: Any) -> None:
-    """Forecast tasks, rows, bytes and core-hours, by running samples of the job on this CPU."""
+    """Forecast the tasks, rows, disk space, core-hours and memory that `queens enumerate N` would need.
+
+    The forecast comes from timing small samples of the job on this CPU. Nothing is stored.
+    """
     forecast = solving.plan(problem.n, queens=problem.queens, blocks=problem.blocks, progress=True, **flags)
     if as_json:
         counts = {name: str(getattr(forecast, name)) for name in ("rows", "bytes", "memory_bytes")}
@@ -171,6 +238,3 @@ def plan(problem: Problem, as_json: bool, **flags: Any) -> None:
         ("Memory", f"{size_text(forecast.memory_bytes)} for each thread, beside the libraries"),
     ]
     click.echo(table(rows, problem))
-
-
-COMMANDS = enumerate_command, count, stats, plan

@@ -1,4 +1,4 @@
-"""Standard streams that may be closed. Nobody reading must neither stop a job nor change its exit code."""
+"""Handle standard streams that are closed or unread. Such a stream must not stop a job or change its exit code."""
 
 import io
 import os
@@ -13,38 +13,46 @@ from queens_core.problem import InputError
 from queens_jobs.storage.input_files import refuse_to_replace
 
 
-class _Forgiving(io.FileIO):
-    forgives: tuple[type[OSError], ...] = ()
+class _TolerantFile(io.FileIO):
+    """A file that pretends that a write succeeded when the write raises one of `ignored_errors`."""
+
+    ignored_errors: tuple[type[OSError], ...] = ()
 
     def write(self, data: Any) -> int:
         try:
             return super().write(data)
-        except self.forgives:
+        except self.ignored_errors:
             return len(data)
         except OSError:
-            self.forgives = (OSError,)  # it is reported once, and not again as Python exits
+            self.ignored_errors = (OSError,)  # report the error once, and not again when Python exits
             raise
 
 
-def _reopened(descriptor: int, forgives: type[OSError], **options: Any) -> io.TextIOWrapper:
-    raw = _Forgiving(descriptor, "w", closefd=False)
-    raw.forgives = (forgives,)
+def _reopened(descriptor: int, ignored_error: type[OSError], **options: Any) -> io.TextIOWrapper:
+    """Return a text stream that writes to the descriptor, and drops any write that raises `ignored_error`."""
+    raw = _TolerantFile(descriptor, "w", closefd=False)
+    raw.ignored_errors = (ignored_error,)
     return io.TextIOWrapper(io.BufferedWriter(raw), **options)
 
 
 def prepare_streams() -> None:
-    # A closed descriptor would go to the next file that is opened, and messages with it. The lowest free one is used.
+    """Replace the standard streams with streams that tolerate a closed descriptor or a closed pipe."""
+    # The next file to be opened would take a closed descriptor 0, 1 or 2, and would then receive our output.
+    # `os.open` takes the lowest free descriptor, so this loop fills the closed ones with the null device.
     while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(descriptor, True)
     os.close(descriptor)
     sys.stdin = sys.stdin or io.TextIOWrapper(io.BufferedReader(io.FileIO(0, closefd=False)))
-    # A result that meets a full disk is lost, which is a failure. A message is not worth one.
+    # Losing a result to a full disk is a failure. Losing a message is not, so stderr ignores every OSError.
     sys.stdout = _reopened(1, BrokenPipeError, encoding="utf-8", errors="surrogateescape", line_buffering=os.isatty(1))
     sys.stderr = _reopened(2, OSError, errors="backslashreplace", line_buffering=True)
 
 
 def sink_for(to: str | None, form: str | None) -> str | BinaryIO:
-    """Return the path or the stream that --to names. A file that another flag gives as an input is refused."""
+    """Return the path that --to names, or binary stdout if --to is absent or is "-".
+
+    Raise InputError if the path is also an input file of the command, or if Parquet would be written to a terminal.
+    """
     if to and to != "-":
         flags = click.get_current_context().params
         refuse_to_replace(to, *(flags.get(name) for name in ("board", "cluster", "scheduler_file")))
@@ -56,11 +64,14 @@ def sink_for(to: str | None, form: str | None) -> str | BinaryIO:
 
 @contextmanager
 def until_unread() -> Iterator[None]:
-    """For a command whose output is all its work: it ends well once the reader has seen enough, as `head` does."""
+    """End the block quietly when stdout's reader closes the pipe, as `head` does.
+
+    Use this for a command whose only work is its output. Other commands carry on, and their output is dropped.
+    """
     raw = cast(Any, sys.stdout.buffer).raw
-    raw.forgives = ()
+    raw.ignored_errors = ()
     try:
         with suppress(BrokenPipeError):
             yield
     finally:
-        raw.forgives = (BrokenPipeError,)
+        raw.ignored_errors = (BrokenPipeError,)

@@ -1,0 +1,64 @@
+"""`verify`: audit a run that this program wrote."""
+
+from collections.abc import Iterable
+
+from queens_core.problem import InputError, whole_number
+from queens_jobs.api.cluster_args import ClientOrFlags, cluster_for
+from queens_jobs.model.options import Location
+from queens_jobs.model.results import Verdict
+
+
+def verify(
+    path: Location,
+    client: ClientOrFlags = None,
+    *,
+    recompute: int = 0,
+    tasks: Iterable[int] = (),
+    independent: int = 0,
+    seed: int | None = None,
+    repair: bool = False,
+    workers: int | None = None,
+    progress: bool = False,
+) -> Verdict:
+    """Check a stored run: its plan, every Parquet file, every row, and the totals.
+
+    Faults are returned, not raised: the run is sound if the result's `faults` is empty. These checks show that the
+    stored rows are right. To look for missing rows or wrong partial sums too, use `recompute` or `independent`.
+
+    Parameters
+    ----------
+    path
+        The run's directory, or its s3:// address.
+    client
+        A Dask `Client` to do the work, which is left open. By default this machine does the work.
+    workers
+        The number of local cores to use when there is no `client`. The default is all of them.
+    recompute
+        Also compute this many randomly chosen tasks again, and compare the results.
+    tasks
+        Also compute the tasks with these numbers again.
+    independent
+        Also compute this many randomly chosen pieces with different code from the code that made them. A piece is the
+        work behind one stored partial sum, or a whole task in a run that backtracks.
+    seed
+        The seed for the random choices. By default a hash of the run's result chooses the pieces.
+    repair
+        Whether to drop the faulty tasks from the run, so that resuming the job computes them again.
+    progress
+        Whether to show progress on stderr.
+    """
+    from queens_jobs.storage.opening import open_store
+    from queens_jobs.verification.audit import Audit, audit
+
+    if not isinstance(tasks, Iterable):
+        raise InputError(f"tasks must be a list of the tasks to recompute, not {tasks!r}")
+    asked = Audit(
+        recompute=whole_number("recompute", recompute, 0),
+        tasks=frozenset(whole_number("a task", task, 0) for task in tasks),
+        independent=whole_number("independent", independent, 0),
+        seed=None if seed is None else whole_number("seed", seed, 0),
+        repair=bool(repair),
+        progress=progress,
+    )
+    cluster = cluster_for(client, workers)
+    return audit(open_store(path), cluster, asked)
