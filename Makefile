@@ -1,33 +1,38 @@
 PYTHON ?= python3
 N ?= 12
 BIN := .venv/bin
-# One more than two cores, since tests often wait: for a process, or for a kernel that another is compiling.
+# Three processes suit two cores, because a test often waits for a subprocess, or for another test to compile a kernel.
 IN_PARALLEL := --numprocesses 3 --dist worksteal
-# Container images often set this, and then each of the tests' many processes compiles the source again.
+# Container images often set this variable, which would make each of the tests' many processes compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-slow test-floors test-arm lint
+.PHONY: demo docs test test-slow test-floors test-arm lint
 
 # Enumerate a board, and show the first solutions.
 demo: .venv/has-base
 	$(BIN)/queens enumerate $(N) --out runs/$(N)
 	$(BIN)/queens show runs/$(N) --unique --limit 2
 
+# Write the two reference pages from the help and the docstrings. A test fails if they are out of date.
+docs: .venv/has-base
+	$(BIN)/python docs/generate.py
+
 test: .venv/has-test
 	$(BIN)/pytest $(IN_PARALLEL)
 
-# Needs root and Slurm; .ci/run installs that on Debian. Each file of tests/slow is a group, with its own server or reader.
+# The slow tests need root and Slurm, which .ci/run installs on Debian. Each file in tests/slow has its own server or
+# reader, so its tests run as a group in one process.
 test-slow: .venv/has-dev
 	$(BIN)/pytest -m slow $(IN_PARALLEL) --dist loadgroup
 
-# The default tests again, on the oldest release of each dependency that pyproject.toml allows.
+# Run the default tests on the oldest release of each dependency that pyproject.toml allows.
 test-floors:
 	$(PYTHON) -m venv --clear .venv-floors
 	$(PYTHON) .ci/floors.py > .venv-floors/floors.txt
 	.venv-floors/bin/pip install --quiet --no-compile --constraint .venv-floors/floors.txt --editable ".[jobqueue,test]"
 	.venv-floors/bin/pytest $(IN_PARALLEL)
 
-# The ARM build under emulation must give the results of this machine. It needs apt-get and micromamba, and is slow.
+# Check that the ARM build, under emulation, gives this machine's results. This needs apt-get and micromamba, and is slow.
 test-arm: .venv/has-base
 	.ci/arm $(BIN)/python
 
