@@ -203,7 +203,10 @@ def is_property(function: ast.FunctionDef) -> bool:
 
 
 def attribute_rows(node: ast.ClassDef) -> Iterator[tuple[str, str, str]]:
-    """Yield the name, type and meaning of each public field and property that the class itself defines."""
+    """Yield the name, type and meaning of each public field and property that the class itself defines.
+
+    If the class has an Attributes section, a member that nothing describes is taken to be internal.
+    """
     described = {name: text for names, text in entries(sections(node).get("Attributes", "")) for name in names}
     for member in node.body:
         if isinstance(member, ast.AnnAssign):
@@ -212,9 +215,10 @@ def attribute_rows(node: ast.ClassDef) -> Iterator[tuple[str, str, str]]:
             name, annotation, own_text = member.name, member.returns, prose(sections(member)[""])
         else:
             continue
-        if not name.startswith("_"):
+        meaning = described.get(name, own_text)
+        if not name.startswith("_") and (meaning or not described):
             kind = public_type(annotation)
-            yield f"`{name}`", link(kind) if kind in CLASS_NAMES else f"`{kind}`", described.get(name, own_text)
+            yield f"`{name}`", link(kind) if kind in CLASS_NAMES else f"`{kind}`", meaning
 
 
 def class_section(heading: str, kind: type) -> Iterator[str]:
@@ -223,12 +227,14 @@ def class_section(heading: str, kind: type) -> Iterator[str]:
     yield f"### {heading}"
     if "__init__" in functions and heading not in CLASS_NAMES:  # users never construct a result themselves
         yield signature(node.name, functions["__init__"])
-    yield from docstring(node)
-    base = kind.__bases__[0].__name__
+    base, blocks = kind.__bases__[0].__name__, list(docstring(node))
     if base in CLASS_NAMES:
-        yield f"It has every attribute of {link(base)}, and these:"
+        if not any(f"`{base}`" in block for block in blocks):
+            blocks.append(f"It also has all the attributes of `{base}`.")
+        blocks = [block.replace(f"`{base}`", link(base)) for block in blocks]
     elif base != "object":
-        yield "It is a named tuple." if base == "tuple" else f"It is a subclass of `{base}`."
+        blocks.append("It is a named tuple." if base == "tuple" else f"It is a subclass of `{base}`.")
+    yield from blocks
     if rows := list(attribute_rows(node)):
         yield table(("Attribute", "Type", "Meaning"), rows)
     for name, function in functions.items():

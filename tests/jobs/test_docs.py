@@ -132,6 +132,7 @@ class Result:
     first: int
     second: int | None
     where: Square
+    undescribed: int
     _hidden: int
 
     @property
