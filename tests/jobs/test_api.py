@@ -57,7 +57,7 @@ def test_export_and_report_write_what_the_command_writes(finished_run, client, t
         assert (tmp_path / name).read_bytes() == (tmp_path / f"command-{name}").read_bytes()
     assert pq.read_table(tmp_path / "boards.parquet")["orbit"].to_pylist() == [row[-1] for row in brute_classes(8)]
     assert (tmp_path / "boards.JSONL").read_text().startswith('{"q0":1,')
-    assert "11 of size 8" in run.report(tmp_path / "page.html", client).read_text()
+    assert "11 of 8 solutions" in run.report(tmp_path / "page.html", client).read_text()
 
 
 @pytest.mark.parametrize(

@@ -131,5 +131,5 @@ def test_the_summary_and_the_bar_on_a_terminal(tmp_path):
                 screen += more
         summary = process.stdout.read()
     assert b"100%" in screen and b"/s, " in screen and b" left" in screen
-    assert all(text in summary for text in ("2,279,184", "285,053", "310 of size 4", " MB", "agrees"))
+    assert all(text in summary for text in ("2,279,184", "285,053", "310 of 4)", " MB", "agrees"))
     assert queens_json("status", tmp_path)["share"] == 1

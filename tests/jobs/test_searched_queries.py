@@ -96,7 +96,7 @@ def test_the_command(tmp_path, finished_run):
     assert [file.name for file in tmp_path.iterdir()] == ["board"]
     (tmp_path / "8").symlink_to(finished_run(6))
     read = queens("sql", 8, query, cwd=tmp_path)
-    assert read.stdout.split()[1] == "4" and "Reading the run in the folder ./8" in read.stderr
+    assert read.stdout.split()[1] == "4" and "Reading the run in the directory ./8" in read.stderr
     assert queens("sql", 8, query, "--workers", 1, "--format", "csv", cwd=tmp_path).stdout.split()[1] == "92"
     assert "goes with a board size" in queens("sql", "./8", query, "--queen", "a1", cwd=tmp_path, code=2).stderr
 

@@ -37,7 +37,17 @@ class AnswerStream(NamedTuple):
 
 @dataclass(frozen=True)
 class Answer:
-    """A query's whole answer, in memory: as an Arrow `table`, or as `columns` (the names) and `rows` (tuples)."""
+    """A query's whole answer, in memory.
+
+    Attributes
+    ----------
+    table
+        The answer as a pyarrow table.
+    columns
+        The names of the columns.
+    rows
+        The answer as a list with a tuple of Python values for each row.
+    """
 
     table: pa.Table
 

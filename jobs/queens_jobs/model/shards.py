@@ -10,9 +10,17 @@ MAX_SHARDS = 1_000_000
 
 
 class Shard(NamedTuple):
-    """Which shard of a job a run is. `Shard(2, 8)` is the second of eight shards, and is printed as "2/8"."""
+    """Which shard of a job a run is. `Shard(2, 8)` is the second of eight shards, and is printed as "2/8".
 
-    number: int  # counted from 1
+    Attributes
+    ----------
+    number
+        The number of this shard, counted from 1.
+    of
+        The number of shards that the job is divided into.
+    """
+
+    number: int
     of: int
 
     def __str__(self) -> str:
