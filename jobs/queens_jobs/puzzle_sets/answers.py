@@ -27,7 +27,8 @@ def parsed(value: Any) -> Any:
 def read_answer(answer: Any, n: int) -> Reading:
     """Return the board that an answer gives for a puzzle of size `n`, and how the board was found.
 
-    The answer may be a list (of columns, n² cells, pairs or rows), a model's reply, or a chat message that holds one.
+    The answer may be a list (of columns, n² cells, pairs or rows), a model's reply, or a chat message that holds one. A
+    list or a message may also be given as JSON text. If no single board can be read, the result's `columns` is None.
     """
     answer = _unwrapped(parsed(answer))
     if isinstance(answer, list) and set(map(type, answer)) == {int}:
@@ -42,8 +43,8 @@ def read_answer(answer: Any, n: int) -> Reading:
 def _unwrapped(answer: Any) -> Any:
     """Return the reply inside any one-element lists and chat messages, in which evaluation harnesses wrap replies.
 
-    If there are several messages, or several blocks in one message, the last one is the reply. A block of thinking has
-    no text, so it gives None.
+    If there are several messages, or several blocks in one message, the last one is the reply. If that one has no text,
+    like a block of thinking, return None. A value that is not wrapped is returned unchanged.
     """
     while True:
         if _is_message(answer):

@@ -58,7 +58,11 @@ def boards_in(text: str, n: int) -> list[list[int]]:
 
 
 def _cells(cells: Sequence[str], n: int) -> list[int] | None:
-    """Return each row's queen column if `cells` is n² numbers with exactly two distinct values, or else None."""
+    """Return the column of each row's queen, given the n² squares of a board as strings of digits, row by row.
+
+    The rarer value means a queen, and a row without exactly one queen gives OPEN. Return None unless `cells` is n²
+    numbers with exactly two distinct values.
+    """
     if len(cells) == n * n > 1 and len(set(cells)) == 2 and all(cell.isdecimal() and len(cell) < 10 for cell in cells):
         return queens_of_cells(list(map(int, cells)), n)
     return None
@@ -110,8 +114,9 @@ def _column_in(row: str, n: int) -> int:
 def _written_boards(text: str, n: int) -> Iterator[list[int]]:
     """Yield each board that `text` writes as numbers: a list of columns, (row, column) pairs, or n² cells.
 
-    Yield NO_SOLUTION where the text says that there is no solution. A list with a stray item, such as the x in "[1, 3,
-    0, 2, x]", gets an extra OPEN row, so that the list is not taken for a correct answer.
+    Each board is yielded as a list of columns that count from 0. Lists of fewer than min(n, 3) columns are ignored.
+    Yield NO_SOLUTION where the text says that there is no solution. A list with a stray item, such as the x in
+    "[1, 3, 0, 2, x]", gets an extra OPEN row, so that the list is not taken for a correct answer.
     """
     template, numbers = split_numbers(_LAST_ITEM.sub(_joined, text))
     for span in spans_of(template):

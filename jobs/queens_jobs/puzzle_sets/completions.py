@@ -45,7 +45,11 @@ def minimal_puzzles(solutions: Boards, orders: Boards) -> Boards:
 
 
 def _run(puzzles: Boards, orders: Boards, most_effort: int) -> Counted:
-    """Allocate the arrays that `_search_each` needs, call it, and return the counts. It may change `puzzles`."""
+    """Count each puzzle's completions or, if `orders` has any columns, make each puzzle minimal in place.
+
+    `orders[i]` lists the rows of puzzle i in the order in which to try removing their queens. Each search stops after
+    placing `most_effort` queens. Return each puzzle's completions and effort, which are all 0 when minimising.
+    """
     counted = Counted(*np.zeros((2, len(puzzles)), np.int64))
     _search_each(puzzles, orders, most_effort, np.zeros((MAX_N, 6), np.int64), counted)  # One stack level per row.
     return counted
@@ -72,10 +76,11 @@ def _search_each(puzzles: Array, orders: Array, most_effort: int, walk: Array, c
 
 @subroutine
 def _search(puzzle: Array, blocked_row: int, blocked_column: int, most_effort: int, walk: Array) -> tuple[int, int]:
-    """Return one puzzle's number of completions, and the number of queens placed, which stops at `most_effort`.
+    """Return `(completions, effort)` for one puzzle. The search gives up once the effort reaches `most_effort`.
 
-    If `blocked_row` is not OPEN, no queen may stand on the square (`blocked_row`, `blocked_column`), and the search
-    stops at the first completion. `walk` is scratch space for the stack.
+    `puzzle[row]` is the column of that row's queen, or OPEN. If `blocked_row` is not OPEN, no queen may stand on the
+    square (`blocked_row`, `blocked_column`), and the search stops at the first completion. `walk` is scratch space for
+    the stack.
     """
     n, last = len(puzzle), len(puzzle) - 1
     rows = columns = rising = falling = found = effort = depth = 0

@@ -9,7 +9,10 @@ from queens_jobs.puzzle_sets.boards import OPEN, Boards
 
 
 class Error(IntEnum):
-    """The ways in which an answer can be wrong. If several apply, the answer gets the first."""
+    """The ways in which an answer can be wrong. If several apply, the answer gets the one with the lowest number.
+
+    NONE means that the answer is right. A given is a queen that the puzzle had already placed.
+    """
 
     NONE = 0
     UNREADABLE = 1

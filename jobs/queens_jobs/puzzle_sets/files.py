@@ -21,7 +21,7 @@ _BATCH_ROWS = 1 << 14
 
 
 def write_table(schema: pa.Schema, batches: Iterable[pa.RecordBatch], sink: BinaryIO, form: str) -> None:
-    """Write record batches to `sink` in the format `form`. In CSV, each list is written as JSON text."""
+    """Write record batches to `sink` as "parquet", "jsonl", "json" or "csv". In CSV, a list becomes JSON text."""
     if form == "csv":
         schema = pa.schema(field.with_type(pa.string()) if pa.types.is_list(field.type) else field for field in schema)
         batches = (pa.record_batch(list(map(_without_lists, batch.columns)), schema=schema) for batch in batches)
@@ -83,7 +83,9 @@ def _arrow_rows(batches: Iterable[pa.RecordBatch]) -> Iterator[Sequence[Any]]:
 def _text_rows(text: IO[str], names: Sequence[str]) -> Iterator[Sequence[Any]]:
     """Yield each row's values in the columns `names`, from JSON, JSON Lines or CSV text.
 
-    The CSV header is the first line that has all of `names`. Any lines above the header are skipped as titles.
+    Text whose first non-blank character is a bracket or a brace is JSON. Otherwise the CSV header is the first line
+    that has all of `names`, separated by commas, semicolons, tabs or bars. Any lines above the header are skipped as
+    titles. Raise InputError if there is no such line.
     """
     first = None
     for number, line in enumerate(text, 1):
@@ -105,7 +107,7 @@ def _json_rows(first: int, line: str, rest: IO[str], names: Sequence[str]) -> It
     """Yield each object's values for the keys `names`, from a JSON array or from JSON Lines.
 
     `line` is the first line of the JSON, which has already been read, and `first` is its line number. `rest` holds the
-    remaining lines.
+    remaining lines. Raise InputError if the JSON is invalid, or is not one object per table row with all of `names`.
     """
     texts = [line + rest.read()] if line.lstrip().startswith("[") else chain([line], rest)
     for number, text in enumerate(texts, first):
@@ -126,7 +128,8 @@ def _csv_rows(
 ) -> Iterator[list[str]]:
     """Yield each CSV row's values in the columns `names`, skipping blank rows and repeats of the header.
 
-    `header` has already been read from line number `first`, and `text` holds the remaining lines.
+    `header` has already been read from line number `first`, and `text` holds the remaining lines. Raise InputError if a
+    row has fewer fields than the header names, or has extra fields that are not empty.
     """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))  # A model's reply may be long.
     places = [header.index(name) for name in _own_names(header, names)]

@@ -1,7 +1,8 @@
 """Make puzzles by removing queens from uniformly random solutions.
 
 A seed defines one endless stream of draws, each a puzzle with the solution that it was made from. A data set of size k
-is the first k different puzzles in that stream. All times here are predicted seconds on one core.
+is the first k different puzzles in that stream. The solutions come from numbered batches of random trials, whose
+settings are in `thinning`. All times here are predicted seconds on one core.
 """
 
 import random
@@ -57,8 +58,8 @@ class Recipe:
     n: int
     seed: int
     givens: int | None  # Queens per puzzle. None means a minimal puzzle with exactly one completion.
-    test_share: float
-    with_prompt: bool = False
+    test_share: float  # The expected fraction of puzzles whose `split` is "test" rather than "train".
+    with_prompt: bool = False  # Whether to add the column `prompt`, which asks a language model to solve the puzzle.
 
     @property
     def schema(self) -> pa.Schema:
@@ -81,8 +82,9 @@ class Drawn(NamedTuple):
 def make_puzzles(recipe: Recipe, k: int, choice: ClusterChoice) -> Generator[pa.RecordBatch]:
     """Yield record batches with the columns of `recipe.schema`, which hold `k` different puzzles in total.
 
-    Raise InputError if the board has no solution, if the work would exceed a limit, or if `k` different puzzles cannot
-    be found.
+    `choice` decides whether the work runs in this process or on a cluster. Raise InputError if the board has no
+    solution, if counting the completions would exceed `MOST_EFFORT` per puzzle or 24 hours in all, or if `k` different
+    puzzles cannot be found.
     """
     n, thinning = recipe.n, plan_thinning(Problem(recipe.n).masks())
     if not thinning.solutions:
@@ -107,8 +109,9 @@ def make_puzzles(recipe: Recipe, k: int, choice: ClusterChoice) -> Generator[pa.
 def _counting_seconds(recipe: Recipe, thinning: Thinning, k: int) -> float:
     """Return the predicted time to count one puzzle's completions.
 
-    If the recipe fixes the number of givens, the prediction comes from counting the first few puzzles. Raise InputError
-    if their average effort reaches `MOST_EFFORT`, or if counting `k` puzzles would take over 24 hours.
+    For minimal puzzles, the time is a fixed multiple of n. If the recipe fixes the number of givens, the first few
+    puzzles are really counted. In that case, raise InputError if their average effort reaches `MOST_EFFORT`, or if
+    counting `k` puzzles would take over 24 hours.
     """
     left = _PILOTS * MOST_EFFORT
     if recipe.givens is None:  # Counting a minimal puzzle takes far less time than the search that made it.
@@ -130,7 +133,10 @@ def _counting_seconds(recipe: Recipe, thinning: Thinning, k: int) -> float:
 
 
 def _draw_batch(recipe: Recipe, thinning: Thinning, number: int) -> Drawn:
-    """Run batch `number` of the random trials, and return a puzzle for each solution drawn. Puzzles may repeat."""
+    """Run batch `number` of the random trials, and return up to `_MOST_IN_BATCH` solutions, each with a puzzle.
+
+    A puzzle keeps `recipe.givens` random queens of its solution, or is minimal if that is None. Puzzles may repeat.
+    """
     solutions = run_batch(thinning, recipe.seed, number).draws.T[:_MOST_IN_BATCH]
     keys = np.frombuffer(random.Random(f"{recipe.seed} {number} orders").randbytes(8 * solutions.size), "<u8")
     orders = np.argsort(keys.reshape(solutions.shape), axis=1, kind="stable").astype(np.int8)
@@ -148,9 +154,10 @@ def _draw_task(recipe: Recipe, thinning: Thinning, task: int) -> Drawn:
 def _different(executor: Executor, recipe: Recipe, thinning: Thinning, k: int, pace: float) -> Iterator[Drawn]:
     """Yield the first `k` different puzzles of the seed's stream, in groups and with their solutions.
 
-    Draws that would break the separation of training and test rows are skipped. `pace` is the expected number of new
-    puzzles per task. It decides how many tasks run in parallel, but never affects which puzzles are yielded. Raise
-    InputError if new puzzles become too rare before `k` have been found.
+    If the recipe fixes the number of givens and has both a training and a test set, a draw is skipped when its puzzle
+    and its solution belong to different sets. `pace` is the expected number of new puzzles per task. It decides how
+    many tasks run in parallel, but never affects which puzzles are yielded. Raise InputError if new puzzles become too
+    rare before `k` have been found.
     """
     seen, done, recent_draws, recent_new = np.empty(0, np.uint64), 0, 0, 0
     drops_draws = recipe.givens is not None and 0 < recipe.test_share < 1
@@ -181,7 +188,11 @@ def _different(executor: Executor, recipe: Recipe, thinning: Thinning, k: int, p
 
 
 def _columns(recipe: Recipe, drawn: Drawn) -> list[pa.Array]:
-    """Count the completions of the drawn puzzles, and return every column of `recipe.schema` except `id`."""
+    """Count the completions of the drawn puzzles, and return every column of `recipe.schema` except `id`.
+
+    The columns are puzzle, solution, completions, effort, split and, if requested, prompt. Raise RunError if a solution
+    does not complete its puzzle, or if a minimal puzzle does not have exactly one completion.
+    """
     puzzles, solutions = drawn
     completions, effort = count_completions(puzzles)
     if errors_of(puzzles, solutions).any() or (recipe.givens is None and (completions != 1).any()):

@@ -56,7 +56,13 @@ class _Marked(NamedTuple):
 
 
 def read_reply(reply: str, n: int) -> Reading:
-    """Return the board that a model's reply gives as its final answer for size `n`, and how the board was found."""
+    """Return the board that a model's reply gives as its final answer for size `n`, and how the board was found.
+
+    Everything up to the last </think> is dropped, and a <think> that is never closed means no answer. The last marked
+    answer is taken or, if there is none, the last board in the text, with a preference for complete boards. A label
+    that is followed only by prose is ignored. If such a label is the last mark, tags and boxes are preferred to labels.
+    If no single board can be read, the result's `columns` is None.
+    """
     text = reply.lower().rpartition("</think>")[2]
     if "<think>" in text:
         return Reading(None, FoundBy.THINKING)
@@ -71,7 +77,7 @@ def read_reply(reply: str, n: int) -> Reading:
 
 
 def _reading(board: list[int] | None, found_by: FoundBy) -> Reading:
-    """Return a `Reading` of `board`, with OPEN in place of each BROKEN row."""
+    """Return `board` and `found_by` as a `Reading`, with OPEN (no queen) in place of each BROKEN (badly drawn) row."""
     return Reading(board and [OPEN if column == BROKEN else column for column in board], found_by)
 
 
@@ -110,8 +116,9 @@ def _is_heading(board: list[int], n: int) -> bool:
 def _only_board(boards: list[list[int]], n: int) -> list[int] | None:
     """Return the single board that a marked answer gives, from the list of all boards found in that answer.
 
-    The same board may appear more than once, for example as a list and as a grid. Row or column labels are ignored if
-    there is any other board. Return None if there is no board, if the boards differ, or if NO_SOLUTION is among them.
+    The same board may appear more than once, for example as a list and as a grid. The list 0, 1, ..., n-1 is taken for
+    row or column labels, and is ignored if there is any other board. Return None if there is no board, if the boards
+    differ, or if NO_SOLUTION (a statement that there is no solution) is among them.
     """
     boards = [board for board in boards if not _is_heading(board, n)] or boards
     if not boards or NO_SOLUTION in boards or any(board != boards[0] for board in boards):
@@ -120,10 +127,11 @@ def _only_board(boards: list[list[int]], n: int) -> list[int] | None:
 
 
 def _last_whole_board(boards: list[list[int]], n: int) -> list[int] | None:
-    """Return the last board that has a queen in each of `n` rows and is not just row or column labels.
+    """Return the last board that has `n` rows, none of them OPEN, and is not just the labels 0, 1, ..., n-1.
 
-    If no board qualifies, return the last board of any kind. Return None if `boards` is empty, or if it has a
-    NO_SOLUTION that no qualifying board follows.
+    A BROKEN (badly drawn) row does not disqualify a board. If no board qualifies, return the last board of any kind.
+    Return None if `boards` is empty, or if it has a NO_SOLUTION (a statement that there is no solution) that no
+    qualifying board follows.
     """
     for board in reversed(boards):
         if board == NO_SOLUTION:

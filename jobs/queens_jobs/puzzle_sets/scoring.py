@@ -34,8 +34,12 @@ class _Puzzles(NamedTuple):
 def score_answers(puzzle_table: Any, answer_table: Any) -> Score:
     """Judge every answer against the puzzle that has the same id, and return the scores and each answer's verdict.
 
-    Each argument is a table that `read_rows` accepts. The puzzles need the columns `id`, `puzzle` and `completions`,
-    and the answers need `id` and `answer`. A wrong answer is only counted, but a bad table raises InputError.
+    Each argument is a path, a binary file, a list of dicts, or anything that `pyarrow.table` accepts. The puzzles need
+    the columns `id`, `puzzle` and `completions`, and the answers need `id` and `answer`. A puzzle may have several
+    answers, but only its first counts towards the accuracy.
+
+    A wrong answer is only counted. Raise InputError for a bad table, an answer with an unknown id, or a puzzle with
+    more different right answers than its `completions`.
     """
     with _naming(puzzle_table, "the puzzles"):
         puzzles = _read_puzzles(puzzle_table)
@@ -98,7 +102,11 @@ def _different_in_each(owners: NDArray[np.int32], boards: Boards, puzzles: int) 
 
 
 def _read_puzzles(table: Any) -> _Puzzles:
-    """Read and validate a table of puzzles. The ids must be unique, and all boards must have the same size."""
+    """Read a table of puzzles, and return their ids, their boards and their numbers of completions.
+
+    Raise InputError if the table is empty, if an id repeats, if a board is malformed or differs in size from the first,
+    or if a puzzle's `completions` is not at least 1.
+    """
     n = 0
 
     def convert(row: Sequence[Any]) -> tuple[list[int], int]:
@@ -125,17 +133,21 @@ def _read_puzzles(table: Any) -> _Puzzles:
 
 
 def _read_answers(table: Any, n: int) -> pa.Table:
-    """Read a table of answers for boards of size `n`. Return a table with the columns id, board and found_by."""
+    """Read a table of answers for boards of size `n`. Return a table with the columns id, board and found_by.
+
+    `board` lists the column of each row's queen, and is null if the answer could not be read. `found_by` says how the
+    board was found in the answer, such as "tag" or "last_board".
+    """
     return _gather(read_rows(table, ("id", "answer")), lambda row: read_answer(row[1], n), "found_by", pa.string())
 
 
 def _gather(
     rows: Iterable[Sequence[Any]], convert: Callable[[Sequence[Any]], tuple[Any, Any]], name: str, kind: pa.DataType
 ) -> pa.Table:
-    """Return an Arrow table with the columns `id`, `board` and `name`, the last of which has the type `kind`.
+    """Convert the `rows` of an input table to an Arrow table with three columns: id, board, and one called `name`.
 
-    The id is the first value of each row, and `convert(row)` returns the other two values. The rows are converted in
-    batches, so that only one batch at a time is held as Python objects.
+    The id is the first value of a row, as a string. `convert(row)` returns the board and the third value, whose Arrow
+    type is `kind`. The rows are converted in batches, so that only one batch at a time is held as Python objects.
     """
     schema = pa.schema({"id": pa.string(), "board": pa.list_(pa.int16()), name: kind})
     rows, batches = iter(rows), []
@@ -146,9 +158,9 @@ def _gather(
 
 
 def _as_array(boards: pa.ChunkedArray, n: int) -> Boards:
-    """Convert a column of boards to an array with one board per row.
+    """Convert an Arrow column of lists to an array of shape (len(boards), n), in which `array[i]` is board i.
 
-    A board that is null, or whose length is not `n`, becomes a row of OPEN.
+    A board that is null, or whose length is not `n`, becomes n copies of OPEN, which means a board with no queens.
     """
     fits = pc.fill_null(pc.equal(pc.list_value_length(boards), n), False)
     array = np.full((len(boards), n), OPEN, np.int8)

@@ -1,7 +1,7 @@
-"""Split a set of puzzles so that no rotation or reflection of a test puzzle or solution is in a training row.
+"""Split a set of puzzles so that no rotation or reflection of a test puzzle or solution is in the training set.
 
-A seeded hash of a symmetry class decides which side of the split, test or training, a row is on. So every member of a
-class is on the same side.
+A seeded hash of a symmetry class decides which side of the split, test or training, a puzzle is on. So every member of
+a class is on the same side.
 
 A puzzle with one completion determines its solution, so the class of the solution can decide for both.
 
@@ -42,8 +42,8 @@ def class_hashes(seed: object, boards: Boards) -> NDArray[np.float64]:
 def solution_threshold(seed: int, sample: Boards) -> float:
     """Return the value that half of all solutions' class hashes are below. `sample` holds uniform random solutions.
 
-    The value is 0.5 for a large board. A small board has so few classes that chance could put far more than half of its
-    solutions below 0.5, so the median of the sample is used instead.
+    The value is 0.5 if n is above `_FEW_CLASSES_UP_TO`. A smaller board has so few classes that chance could put far
+    more than half of its solutions below 0.5, so the median of the sample's hashes is used instead.
     """
     is_small = sample.shape[1] <= _FEW_CLASSES_UP_TO
     return float(np.median(class_hashes(f"{seed} solutions", sample))) if is_small else 0.5

@@ -1,4 +1,8 @@
-"""Present a stored run or a search as tables that stream Arrow batches, and produce only the columns requested."""
+"""Present a stored run or a search as tables that stream Arrow batches, and produce only the columns requested.
+
+A table here is an SQL table. A table of boards has one board in each row. Its columns "q0", "q1", ... say where the
+queen stands in board row 0, 1, ..., and a table of symmetry classes also has the column "orbit".
+"""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
@@ -50,7 +54,8 @@ def run_table(reader: Reader, expand: bool, dtype: str = "int16") -> Table:
     """Return a table of a run's boards: every solution if `expand` is true, otherwise one board per symmetry class.
 
     A run with placed queens or blocked squares has no symmetry classes, so it gives every solution either way. `dtype`
-    applies only if the rows have to be computed from the stored rows.
+    is the integer type of the columns if the stored boards have to be expanded, or reduced to classes. If the run
+    already stores what is requested, the columns are int16.
     """
     is_stored_as_requested = reader.job.problem.constrained or expand != reader.job.unique
     if is_stored_as_requested:  # Parquet stores each column separately, so only the requested columns are read.
@@ -61,8 +66,9 @@ def run_table(reader: Reader, expand: bool, dtype: str = "int16") -> Table:
 def source_table(source: Source, expand: bool, dtype: str, threads: int, progress: bool = False) -> Table:
     """Return a table of a source's boards: every solution if `expand` is true, otherwise one per symmetry class.
 
-    A problem with placed queens or blocked squares has no symmetry classes, so it gives every solution either way. Each
-    scan reads the source on `threads` threads, and shows a progress bar if `progress` is true.
+    A problem with placed queens or blocked squares has no symmetry classes, so it gives every solution either way.
+    `dtype` is the integer type of the columns. Each scan reads the source on `threads` threads. If `progress` is true,
+    a scan shows a progress bar, unless another scan is already showing one.
     """
     as_classes = not (expand or source.job.problem.constrained)
     schema = pa.schema(pa.field(name, dtype, nullable=False) for name in column_names(source.job.problem.n, as_classes))

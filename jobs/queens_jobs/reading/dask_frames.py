@@ -1,6 +1,8 @@
 """Present a stored run or a search as a Dask DataFrame.
 
-The worker that computes a partition reads or searches for that partition's rows itself.
+Each row of a DataFrame is one board. The columns "q0", "q1", ... say where the queen stands in board row 0, 1, ..., and
+a DataFrame of symmetry classes also has the column "orbit". With `expand`, each class is replaced by all its members,
+and there is no "orbit". The worker that computes a partition reads or searches for its boards itself.
 """
 
 from typing import Any
@@ -60,7 +62,7 @@ def _empty(job: Job, expand: bool) -> pandas.DataFrame:
 
 
 def _frame(source: Source, expand: bool) -> dask.dataframe.DataFrame:
-    """Return a DataFrame with one partition for each piece of `source`."""
+    """Return a lazy DataFrame with one partition for each piece of `source`: a range of stored rows, or a task."""
     # The list of pieces is removed from the source, so that each Dask task carries only its own piece.
     how = {"source": source._replace(pieces=()), "expand": expand}
     return dask.dataframe.from_map(_partition, source.pieces, **how, meta=_empty(source.job, expand))
@@ -79,7 +81,10 @@ def _stored(task: int, run: PinnedRun, columns: list[str]) -> pandas.DataFrame:
 
 
 def _partition(piece: Any, source: Source, expand: bool, columns: list[str]) -> pandas.DataFrame:
-    """Read or search one piece of `source`, and return the given columns of its boards as an int16 DataFrame."""
+    """Return the DataFrame columns `columns`, as int16, for the boards in one piece of `source`.
+
+    The piece is either a range of stored rows, which is read, or a task, which is searched.
+    """
     as_classes = source.job.unique and not expand
     names = columns or ["q0"]  # A DataFrame with no columns must still have the right number of rows.
     fields = np.hstack(

@@ -20,11 +20,11 @@ from queens_jobs.storage.parquet.writer import write_boards
 
 
 class Listing(NamedTuple):
-    """A stream of boards of size `n`, with what a writer needs to know about them."""
+    """A stream of arrays of boards of size `n`, and whether the boards have class sizes and are sorted."""
 
     n: int
     arrays: Iterable[BoardArray]
-    with_orbit: bool = False  # Whether each board comes with `orbit`, the size of its symmetry class.
+    with_orbit: bool = False  # Whether `array[n, i]` is present, and holds the size of board i's symmetry class.
     in_order: bool = False  # Whether the boards come in lexicographic order.
 
 
@@ -43,16 +43,21 @@ def listing_of(reader: Reader, all_solutions: bool, wanted: Problem | None) -> L
 
 
 def export(listing: Listing, to: Location | BinaryIO, form: str | None, one_based: bool) -> None:
-    """Write the boards of `listing` to a path or a binary file.
+    """Write the boards of `listing` to `to`, which is a path or a binary file.
 
-    If `form` is None, the file's name decides the format. With `one_based`, columns count from 1 instead of 0.
+    `form` is "csv", "json", "jsonl", "parquet" or "fen". If it is None, the path's extension decides, and the default
+    is CSV. With `one_based`, the queens' columns count from 1 instead of 0, which makes no difference to FEN.
     """
     with destination(to, form) as (sink, chosen):
         _write(listing, sink, chosen, one_based)
 
 
 def export_terms(terms: Table, to: Location | BinaryIO, form: str | None) -> None:
-    """Write the terms of a count to a path or a binary file. JSON formats hold each term's value as a string."""
+    """Write the terms of a count to `to`, which is a path or a binary file, in the format `form`.
+
+    If `form` is None, the path's extension decides, and the default is CSV. JSON and JSON Lines hold each term's value
+    as a string. FEN raises InputError, because a count has no boards.
+    """
     with destination(to, form) as (sink, chosen):
         if chosen == "fen":
             raise InputError("a count stores no boards, so it cannot be written as FEN")

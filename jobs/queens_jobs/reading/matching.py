@@ -40,8 +40,9 @@ def wanted_problem(
 ) -> Problem | None:
     """Return the job's problem with extra queens and blocked squares added, or None if no extra ones are given.
 
-    `board` is the path of a file that holds more queens and blocked squares. `unique` means that the caller wants
-    symmetry classes. Constraints break the symmetry, so giving any together with `unique` raises InputError.
+    `queens` and `blocks` are the extra squares, and `board` is the path of a file that holds more of them. `unique`
+    means that the caller wants symmetry classes. Constraints break the symmetry, so giving any together with `unique`
+    raises InputError.
     """
     own = job.problem
     asked = read_problem(own.n, queens, blocks, board)
@@ -61,10 +62,10 @@ def _orientation(wanted: Problem, image: int) -> _Orientation:
 
 
 def part_matches(run: PinnedRun, job: Job, wanted: Problem, task: int) -> Iterator[BoardArray]:
-    """Yield the solutions in one task's part that satisfy `wanted`, as one array per row group.
+    """Yield the solutions in one task's part that satisfy `wanted`, as one (n, boards) array per Parquet row group.
 
-    If the part stores symmetry classes, every member of each class is considered. A row group is skipped unread if its
-    Parquet statistics show that it has no match.
+    `job` is the run's job. If the part stores symmetry classes, every member of each class is considered. A row group
+    is skipped unread, and yields nothing, if its Parquet statistics show that it has no match.
     """
     n = wanted.n
     orientations = [_orientation(wanted, image) for image in (DISTINCT_FIRST if job.unique else [0])]
@@ -93,7 +94,10 @@ def matches(reader: Reader, wanted: Problem) -> Iterator[BoardArray]:
 
 
 def matches_in_order(reader: Reader, wanted: Problem) -> Iterator[BoardArray]:
-    """Return the same solutions as `matches`, in lexicographic order. Sorting may read the run several times."""
+    """Return an iterator of arrays of the run's solutions that satisfy `wanted`, in lexicographic order.
+
+    If the run stores symmetry classes, the solutions have to be sorted, which may read the run several times.
+    """
     return _sorted(lambda: matches(reader, wanted), reader.n) if reader.job.unique else matches(reader, wanted)
 
 

@@ -1,4 +1,9 @@
-"""Read a run's stored rows in sequence, by position or by value. Only the necessary Parquet row groups are read."""
+"""Read a run's stored rows in sequence, by position or by value. Only the necessary Parquet row groups are read.
+
+"Row" here means a row of a Parquet file, which holds one whole board. In the arrays that are returned, `array[r, i]` is
+the column of the queen in board row r of board i. If the run stores one board per symmetry class, an array of stored
+rows has the shape (n + 1, boards), and `array[n, i]` is the size of the class. Otherwise its shape is (n, boards).
+"""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -28,7 +33,10 @@ from queens_jobs.storage.stores import Store
 
 @contextmanager
 def reading(run: PinnedRun, task: int) -> Iterator[pq.ParquetFile]:
-    """Open a task's part. Raise RunError if it cannot be read, or if the run has been replaced."""
+    """Open a task's part for the length of a `with` block.
+
+    Raise RunError if the part cannot be read, or if the run has been replaced since it was opened.
+    """
     try:
         with parts.open_part(run.store, task) as part:
             run.require_unchanged()
@@ -55,7 +63,7 @@ def _groups(part: pq.ParquetFile, skip: int) -> Iterator[BoardArray]:
 
 
 class RowRange(NamedTuple):
-    """Up to `parts.ROW_GROUP` consecutive rows of one task's part, starting at `first_row`.
+    """Up to `parts.ROW_GROUP` consecutive rows of one task's part. `first_row` counts from the start of that part.
 
     A run's ranges can be listed from its ledger alone, without opening any part.
     """
@@ -151,12 +159,21 @@ class Reader:
         return [RowRange(task, first) for task, rows in sizes for first in range(0, rows, parts.ROW_GROUP)]
 
     def classes(self) -> Iterator[BoardArray]:
-        """Return arrays of the smallest board of each symmetry class. Each array's last row holds the class sizes."""
+        """Return an iterator of arrays that hold the smallest board of each symmetry class, in lexicographic order.
+
+        Each array has the shape (n + 1, boards): `array[:n, i]` is board i, and `array[n, i]` is the size of its class.
+        If the run stores every solution, the smallest boards are picked out as they are read. Raise InputError if the
+        run has placed queens or blocked squares, because it then has no classes.
+        """
         self.require_classes()
         return self.stored() if self.job.unique else map(in_bulk.classes_of, self.stored())
 
     def solutions(self) -> Iterator[BoardArray]:
-        """Return arrays that hold every solution once. They are sorted only if the run stores every solution."""
+        """Return an iterator of arrays, each of shape (n, boards), that together hold every solution once.
+
+        If the run stores symmetry classes, each class is expanded into its members, and the result is not sorted.
+        Otherwise the solutions come in lexicographic order.
+        """
         return (in_bulk.expand(array[:-1], array[-1]) if self.job.unique else array for array in self.stored())
 
     def take(self, positions: NDArray[np.int64]) -> BoardArray:

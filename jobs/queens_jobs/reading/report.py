@@ -65,7 +65,12 @@ def report(run: OpenRun, collected: StatsAndExamples | None) -> str:
 
 
 def _solutions(collected: StatsAndExamples, constrained: bool) -> str:
-    """Return the HTML sections that show solutions: an example class, the heat map, the gallery and the counts."""
+    """Return the HTML sections that show solutions: an example class, the heat map, the gallery and the counts.
+
+    The heat map and the counts give the number of solutions with a queen on each square, and the gallery shows example
+    boards. The example symmetry class is left out if there are no solutions, or if `constrained` is true, which means
+    that the problem has placed queens or blocked squares.
+    """
     stats = collected.stats
     no_boards = "<p>This run stores no boards.</p>" if stats.total else "<p>There are no solutions.</p>"
     return (
@@ -107,7 +112,8 @@ def _figure(board: Solution, caption: str = "") -> str:
 def _one_class(collected: StatsAndExamples) -> str:
     """Return the HTML section that explains symmetry classes by showing one board in all eight orientations.
 
-    The board comes from the run's largest class size. If the run stores no boards, an 8 x 8 solution is shown.
+    The board is the first example of the largest class size in `collected`. If there are no examples, because the run
+    stores no boards, an 8 x 8 solution is shown.
     """
     sizes = sorted(collected.examples, reverse=True)
     board = collected.examples[sizes[0]][0] if sizes else next(solutions(8))

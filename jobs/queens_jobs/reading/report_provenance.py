@@ -47,7 +47,8 @@ class _Span(NamedTuple):
 def audit_sections(ledger: Ledger, records: Sequence[TaskRecord]) -> str:
     """Return HTML sections on a run's method, its software and hardware, its timeline, and how to check it.
 
-    If `records` is empty, only the first and the last of these sections are returned.
+    `records` holds the journal's record of each finished task. If it is empty, only the sections on the method and on
+    how to check the run are returned.
     """
     plan = ledger.plan
     return (
@@ -58,7 +59,11 @@ def audit_sections(ledger: Ledger, records: Sequence[TaskRecord]) -> str:
 
 
 def _makers(records: Sequence[TaskRecord]) -> str:
-    """Return an HTML table of the tasks and core-hours for each combination of release, CPU, engine and tier."""
+    """Return an HTML table of which software and hardware computed the tasks.
+
+    The table has one row for each combination of release, fingerprint (a hash of the source code), CPU, engine and
+    tier. The row gives the number of tasks and their core-hours. The row with the most core-hours comes first.
+    """
     efforts: dict[Origin, Effort] = defaultdict(Effort)
     for record in records:
         efforts[record.origin] += record.effort
@@ -72,7 +77,11 @@ def _makers(records: Sequence[TaskRecord]) -> str:
 
 
 def _work(records: Sequence[TaskRecord]) -> str:
-    """Return the HTML section that says how long the tasks took, with a timeline of when each thread was busy."""
+    """Return the HTML section that says how long the tasks took, with a timeline of when each thread was busy.
+
+    The timeline shows UTC dates if every record has one, and otherwise the time since the start of each shard. If there
+    are more than `_MOST_LANES` threads, several threads share a lane.
+    """
     is_dated = all(record.ended for record in records)
     by_worker: dict[str, list[_Span]] = defaultdict(list)
     for record in records:
@@ -106,7 +115,10 @@ def _work(records: Sequence[TaskRecord]) -> str:
 
 
 def _timeline(lanes: list[list[_Span]], whole: _Span) -> str:
-    """Return an SVG chart of the interval `whole`, with one row of bars for each list of busy times in `lanes`."""
+    """Return an SVG chart in which `lanes[i]` gives the busy intervals to draw as bars in horizontal strip i.
+
+    `whole` is the interval that the chart covers from left to right. All intervals are in seconds.
+    """
     scale = _WIDTH / ((whole.end - whole.start) or 1)
     bars = "".join(
         f'<rect x="{bar.start:.1f}" y="{lane + 0.1}" width="{max(1, bar.end - bar.start):.1f}" height="0.8"/>'
@@ -122,7 +134,8 @@ def _timeline(lanes: list[list[_Span]], whole: _Span) -> str:
 def _bars(spans: list[_Span]) -> Iterator[_Span]:
     """Yield the bars to draw for one lane's tasks, from left to right. All spans are in the timeline's SVG units.
 
-    A task is merged into the previous bar if the two overlap, or if they are too short and too close to tell apart.
+    `spans` has one span for each task, in any order. A task is merged into the previous bar if the two overlap by more
+    than 1 unit, or if the gap between them is under 1 unit and either is shorter than 3 units.
     """
     bar, *others = sorted(spans)
     for span in others:
@@ -136,7 +149,11 @@ def _bars(spans: list[_Span]) -> Iterator[_Span]:
 
 
 def _commands(plan: Plan, records: Sequence[TaskRecord]) -> str:
-    """Return HTML that lists the shell commands with which a reader can check a copy of this run."""
+    """Return HTML that lists the shell commands with which a reader can check a copy of this run.
+
+    The commands verify the files, recompute some tasks, and repeat some work with independent code. If the run stores
+    terms rather than boards, a last command adds up the terms in SQL.
+    """
     named = f" --task {min(record.task for record in records)}" if records else ""
     lines = [
         "# Check the plan, the hash and the contents of every data file, and the totals",

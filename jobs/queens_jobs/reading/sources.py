@@ -1,7 +1,7 @@
 """Give one interface to the two sources of boards: a stored run, and a search that stores nothing.
 
 A source is divided into pieces, which can be read independently and in any order. A piece of a stored run is a range of
-rows, and a piece of a search is one task.
+rows, and a piece of a search is one task. A row here is a row of a Parquet file, which holds one whole board.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -57,9 +57,10 @@ def searched_source(job: Job) -> Source:
 
 
 def with_tasks_of(job: Job, rows: float, most: int) -> Job:
-    """Return a copy of `job` whose number of tasks is chosen so that a task finds about `rows` rows or fewer.
+    """Return a copy of `job` whose number of tasks is chosen so that a task finds about `rows` boards or fewer.
 
-    The number of tasks never exceeds `most`, even if the tasks are then larger. A small board gets a single task.
+    The number is at least the default for the job's predicted time, but never exceeds `most`, even if the tasks are
+    then larger. A board of size `_ONE_TASK_UP_TO` or less always gets a single task.
     """
     if job.problem.n <= _ONE_TASK_UP_TO:
         return replace(job, tasks=1)
@@ -72,7 +73,11 @@ def _read(run: PinnedRun, row_range: RowRange) -> list[BoardArray]:
 
 
 def _search(job: Job, bounds: bytes) -> Iterator[BoardArray]:
-    """Search the task whose encoded start and stop prefixes are `bounds`, and return an iterator of its arrays."""
+    """Search one task, and return an iterator of arrays of the boards that `job` would store for it.
+
+    `bounds` holds the task's start and stop prefixes, one byte per queen, with `_UP_TO` between them. An empty stop
+    prefix means the end of the search.
+    """
     n, (start, stop) = job.problem.n, map(tuple, bounds.split(_UP_TO))
     return until_cancelled(choose_engine(None, n).arrays(n, clip(job.regions(), start, stop or None), job.unique))
 

@@ -1,6 +1,7 @@
 """Run SQL on a stored run or a search, with DuckDB.
 
-DuckDB reads Arrow streams that we produce, so it needs neither a run's path nor S3 credentials.
+DuckDB reads Arrow streams that we produce, so it needs neither a run's path nor S3 credentials. The "board columns" are
+the SQL columns of a table of boards: q0, q1, ... for the queen in each row of the board, and orbit.
 """
 
 from __future__ import annotations
@@ -34,9 +35,9 @@ _EXACT_TYPES = {
 
 
 class _Stream:
-    """Some columns of a table, offered to DuckDB through Arrow's PyCapsule interface.
+    """The columns `names` of a table, offered to DuckDB through Arrow's PyCapsule interface.
 
-    DuckDB asks for a new stream every time that it scans the table.
+    DuckDB asks for a new stream every time that it scans the table. A RunError in a scan is recorded in `query`.
     """
 
     def __init__(self, table: Table, names: list[str], query: _Query) -> None:
@@ -170,7 +171,7 @@ def _exact_type(kind: Any) -> Any:
 
 
 class _Query(NamedTuple):
-    """The state of one running query."""
+    """One running query: its DuckDB connection, the thread that runs it, its tables by SQL name, and its errors."""
 
     database: duckdb.DuckDBPyConnection
     thread: ThreadPoolExecutor
@@ -204,7 +205,10 @@ class _Query(NamedTuple):
             raise InputError(f"{str(error).strip()}{self._hint(str(error))}") from None
 
     def _hint(self, message: str) -> str:
-        """Return a line of advice to append to DuckDB's error `message`, or "" if there is no advice for it."""
+        """Return a line of advice to append to DuckDB's error `message`, or "" if there is no advice for it.
+
+        There is advice for an unknown table, and for a missing `orbit` column.
+        """
         if "Table with name" in message:
             return f"\nThe tables are {' and '.join(self.tables)}."
         if 'column "orbit"' in message:

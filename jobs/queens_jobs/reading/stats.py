@@ -35,7 +35,11 @@ class StatsAndExamples(NamedTuple):
 
 @dataclass
 class _Tally:
-    """Running totals: the queens on each square, the number of classes of each size, and example boards."""
+    """Running totals over the boards read so far.
+
+    `squares` counts the queens on each square, `sizes` maps a class size to the number of classes of that size, and
+    `examples` maps a class size to a few boards. With placed queens or blocked squares, every size is `NO_CLASS`.
+    """
 
     squares: SquareTable
     sizes: Counter[int] = field(default_factory=Counter)
@@ -43,15 +47,19 @@ class _Tally:
 
 
 def _as_seen(job: Job, wanted: Problem | None) -> Job:
-    """Return the job that describes the rows being tallied, which is `job` itself if `wanted` is None.
+    """Return a copy of `job` that has the problem `wanted` and uses no symmetry, or `job` itself if `wanted` is None.
 
-    The solutions that satisfy `wanted` are the same rows that a run made with those constraints would store.
+    `wanted` is the job's problem with extra placed queens or blocked squares. The solutions that satisfy it are tallied
+    as if they came from a run of the returned job.
     """
     return replace(job, problem=wanted, unique=False) if wanted else job
 
 
 def _tally_part(run: PinnedRun, job: Job, wanted: Problem | None, task: int) -> _Tally:
-    """Return the tally of one task's part. If `wanted` is given, tally only the solutions that satisfy it."""
+    """Return the queens on each square, the classes of each size, and example boards, for one task's part.
+
+    If `wanted` is given, only the solutions that satisfy its placed queens and blocked squares are tallied.
+    """
     arrays = part_matches(run, job, wanted, task) if wanted else part_arrays(run, task)
     job = _as_seen(job, wanted)
     n = job.problem.n
@@ -74,7 +82,8 @@ def collect_stats(run: OpenRun, cluster: Cluster, progress: bool, wanted: Proble
     """Return a run's statistics, including the number of solutions with a queen on each square, and example boards.
 
     The stored boards are read on `cluster`. If `wanted` is given, only the solutions that satisfy its constraints are
-    counted. A run made by `stats` stores no boards, so its stored statistics are returned with no examples.
+    counted. A run made by `stats` stores no boards, so its stored statistics are returned with no examples. Raise
+    InputError if such a run is given with `wanted`, or if the run was made by `count`.
     """
     counted = summarise(run.ledger)
     if isinstance(counted, Stats) and wanted is None:

@@ -33,9 +33,10 @@ def _shuffled(count: int, draw: random.Random) -> Iterator[int]:
 
 
 def sample(reader: Reader, k: int, seed: int, unique: bool) -> BoardArray:
-    """Return `k` different solutions, drawn uniformly from a run. Raise InputError if the run has too few.
+    """Return an (n, k) array of `k` different solutions, drawn uniformly from a run.
 
-    With `unique`, draw `k` different symmetry classes instead, and return the smallest board of each.
+    With `unique`, draw `k` different symmetry classes instead, and return the smallest board of each. Raise InputError
+    if the run has too few, or if `unique` is given for a run with placed queens or blocked squares.
     """
     if unique:
         reader.require_classes()
@@ -65,7 +66,8 @@ def sample(reader: Reader, k: int, seed: int, unique: bool) -> BoardArray:
 def _members(classes: BoardArray, indices: NDArray[np.int64]) -> BoardArray:
     """Return member number `indices[i]` of the symmetry class `classes[:, i]`, for each i.
 
-    A class is omitted from the result if it has no such member, that is, if the index is not less than the class size.
+    `classes[:-1, i]` is the smallest board of a class, and `classes[-1, i]` is the size of the class. The result has
+    the shape (n, boards), with no sizes. A class is omitted if its index is not less than its size.
     """
     boards = classes[:-1].copy()
     for index, image in enumerate(DISTINCT_FIRST):
@@ -74,10 +76,11 @@ def _members(classes: BoardArray, indices: NDArray[np.int64]) -> BoardArray:
 
 
 def sample_matches(reader: Reader, wanted: Problem, k: int, seed: int) -> BoardArray:
-    """Return `k` different solutions, drawn uniformly from the run's solutions that satisfy `wanted`.
+    """Return an (n, k) array of `k` different solutions, drawn uniformly from those in a run that satisfy `wanted`.
 
-    The number of matches is not known beforehand. So each match gets a random key, and one pass over the run keeps the
-    `k` matches with the lowest keys. Raise InputError if there are fewer than `k` matches.
+    `wanted` is the run's problem with extra placed queens or blocked squares. The number of matches is not known
+    beforehand. So each match gets a random key, and one pass over the run keeps the `k` matches with the lowest keys.
+    Raise InputError if there are fewer than `k` matches.
     """
     drawn = bottom_k(reader.n, matches(reader, wanted) if k else (), k, seed).boards
     if drawn.shape[1] < k:

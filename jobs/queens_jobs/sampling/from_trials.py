@@ -31,10 +31,11 @@ _log = logging.getLogger("queens")
 
 
 def draw_solutions(problem: Problem, k: int, seed: int, unique: bool, choice: ClusterChoice) -> BoardArray:
-    """Return `k` different solutions to `problem`, drawn uniformly.
+    """Return an (n, k) array of `k` different solutions to `problem`, drawn uniformly.
 
-    With `unique`, draw `k` different symmetry classes instead, and return the smallest board of each. Raise InputError
-    if there are fewer than `k`, and RunError if drawing them would take too long.
+    With `unique`, draw `k` different symmetry classes instead, and return the smallest board of each. `choice` decides
+    whether the work runs in this process or on a cluster. Raise InputError if there are fewer than `k`, or if `unique`
+    is given with placed queens or blocked squares. Raise RunError if drawing would take over 24 hours on one core.
     """
     if unique and problem.constrained:
         raise InputError("placed queens and blocked squares break the symmetry, so there are no classes to draw")
@@ -46,10 +47,11 @@ def draw_solutions(problem: Problem, k: int, seed: int, unique: bool, choice: Cl
 
 
 def _draw_by_trials(board: TrialBoard, k: int, seed: int, choice: ClusterChoice) -> BoardArray | None:
-    """Return `k` different boards found by random trials, or None if a full search should be used instead.
+    """Return an (n, k) array of different solutions found by random trials, or None if a search should be used.
 
-    A search should be used as soon as the trials are predicted to cost more than the search, or once `PATIENCE` batches
-    have found nothing. Raise RunError if the trials would take more than 24 hours on one core.
+    The solutions are those of `board.problem`, which may be rotated or reflected. With `board.unique`, each is the
+    smallest of its symmetry class. Return None as soon as the trials are predicted to cost more than a full search, or
+    once `PATIENCE` batches have found nothing. Otherwise raise RunError if they would take over 24 hours on one core.
     """
     thinning, search_in_batches = board.thinning(), board.search_seconds / BATCH_SECONDS
     draws_per_batch = thinning.found_in_batch / BOUND / (8 if board.unique else 1)
@@ -95,7 +97,9 @@ def _different(boards: BoardArray) -> BoardArray:
 def _draw_by_search(board: TrialBoard, k: int, seed: int, choice: ClusterChoice) -> BoardArray:
     """Search for all solutions, give each a seeded random key, and return the `k` with the lowest keys.
 
-    Raise InputError if there are fewer than `k`, and RunError if the search would take over 24 hours on one core.
+    The result is an (n, k) array of solutions to `board.problem`, which may be rotated or reflected. With
+    `board.unique`, only the smallest board of each symmetry class is considered. Raise InputError if there are fewer
+    than `k`, and RunError if the search would take over 24 hours on one core.
     """
     # A quick count may show that there are too few solutions, which saves the search.
     seconds_for_count = min(board.search_seconds / 4, LONG_SECONDS)

@@ -36,10 +36,13 @@ class ClusterChoice:
 
     # Takes the predicted seconds of work on one core. Returns the cluster to use, or None to work in this process.
     cluster_for: Callable[[float], Cluster | None]
-    progress: bool
+    progress: bool  # Whether to show a progress bar.
 
     def run_batches(self, function: Callable[[range], Result], numbers: range) -> Sequence[Result]:
-        """Divide the batch `numbers` into short ranges, call `function` on each, and return the results in order."""
+        """Call `function` on consecutive slices of `numbers`, and return one result for each slice, in order.
+
+        `numbers` holds the numbers of the batches of trials to run. A slice has at most `_BATCHES_IN_TASK` of them.
+        """
         tasks = [numbers[first : first + _BATCHES_IN_TASK] for first in range(0, len(numbers), _BATCHES_IN_TASK)]
         with connect(self.cluster_for(len(numbers) * BATCH_SECONDS), None, self.progress) as executor:
             return executor.map(function, tasks)
@@ -59,8 +62,9 @@ class ClusterChoice:
 class TrialBoard:
     """A problem that has been prepared for random trials or for a full search.
 
-    If the problem has placed queens or blocked squares, then the squares that no solution can use are blocked too. The
-    board is also rotated or reflected so that the edge from which a search is cheapest is at the top.
+    If the problem has placed queens or blocked squares, two things are done. Squares that are found to be unusable are
+    blocked too, and the board is rotated or reflected so that the edge from which a search is cheapest is at the top.
+    Any other problem is left unchanged.
 
     Attributes
     ----------
