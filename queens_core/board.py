@@ -29,12 +29,12 @@ class Board:
         return len(self._grid)
 
     def can_place(self, row: int, column: int) -> bool:
-        """Return whether a square is safe: no queen stands in the same row, column or diagonal.
+        """Return whether a square is safe: no queen stands in the same row, column or diagonal, or on the square.
 
         Parameters
         ----------
         row, column
-            The square, counted from 0 at the top left.
+            The square, counted from 0 at the top left. A square off the board raises InputError.
         """
         n = self.size
         parse_square((row, column), n)
@@ -54,7 +54,7 @@ class Board:
         Parameters
         ----------
         row, column
-            The square, counted from 0 at the top left.
+            The square, counted from 0 at the top left. A square off the board raises InputError.
         """
         parse_square((row, column), self.size)
         self._grid[row][column] = 1
@@ -107,7 +107,8 @@ def draw(board: Board | Iterable[int], style: str = "stars") -> str:
         A `Board`, or a list that gives the column of the queen in each row, counted from 0. A list may have up to 200
         rows.
     style
-        Any style of `queens show`: "stars", "matrix", "unicode", "columns", "squares", "fen" or "svg".
+        Any style of `queens show`: "stars", "matrix", "unicode", "columns", "squares", "fen" or "svg". InputError is
+        raised for "columns" unless every row has exactly one queen, and for "squares" if there are over 26 columns.
     """
     if isinstance(board, Board):
         position = position_on(board)

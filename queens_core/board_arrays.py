@@ -23,7 +23,7 @@ _TUPLES_AT_ONCE = 4096  # A caller that wants only a few boards should not pay f
 
 
 def boards(arrays: Iterable[BoardArray], n: int) -> Iterator[Solution]:
-    """Yield each board of the arrays as a tuple of n columns, without the class size."""
+    """Yield each board of the arrays as a tuple of its queens' n columns. A field of class sizes is ignored."""
     for array in arrays:
         for start in range(0, array.shape[1], _TUPLES_AT_ONCE):
             yield from zip(*array[:n, start : start + _TUPLES_AT_ONCE].tolist(), strict=True)

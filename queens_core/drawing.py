@@ -41,7 +41,10 @@ def position_of(columns: Solution) -> Position:
 
 
 def as_text(position: Position, style: str) -> str:
-    """Draw a position in one of `STYLES`. Raise InputError if the style is unknown or cannot show this position."""
+    """Draw a position in one of `STYLES`. Raise InputError if the style is unknown or cannot show this position.
+
+    The style "columns" needs exactly one queen in each row, and "squares" needs a board of at most 26 columns.
+    """
     if style in GRID_MARKS:
         return "\n".join(map(" ".join, position.grid(*GRID_MARKS[style])))
     if style == "svg":
@@ -61,7 +64,10 @@ def as_text(position: Position, style: str) -> str:
 
 
 def square_names(position: Position) -> str:
-    """Return the chess names of the queens' squares, such as "b4 d3 a2 c1". The square a1 is at the bottom left."""
+    """Return the chess names of the queens' squares, such as "b4 d3 a2 c1". The square a1 is at the bottom left.
+
+    Raise InputError if the board has more than 26 columns.
+    """
     if position.n > len(ascii_lowercase):
         raise InputError(
             f"the squares style has letters for only {len(ascii_lowercase)} columns; use the columns style"
@@ -70,7 +76,10 @@ def square_names(position: Position) -> str:
 
 
 def fen(columns: Solution) -> str:
-    """Return a board of any size as the placement field of Forsyth-Edwards notation, such as "1Q2/3Q/Q3/2Q1"."""
+    """Return a board of any size as the placement field of Forsyth-Edwards notation, such as "1Q2/3Q/Q3/2Q1".
+
+    `columns[row]` is the column of that row's queen. The top row comes first, and a number is a run of empty squares.
+    """
     return "/".join(f"{column or ''}Q{len(columns) - 1 - column or ''}" for column in columns)
 
 

@@ -29,7 +29,8 @@ class InputError(ValueError):
 def whole_number(name: str, value: Any, least: int, most: int | None = None) -> int:
     """Return `value` as an int, after checking that it is an integer from `least` to `most`, inclusive.
 
-    Otherwise raise an InputError that calls the value `name`. A bool does not count as an integer.
+    Otherwise raise an InputError that calls the value `name`. A bool does not count as an integer. If `most` is None,
+    there is no upper limit.
     """
     if not isinstance(value, bool) and hasattr(value, "__index__"):
         number = operator.index(value)
@@ -67,7 +68,10 @@ def parse_square(square: SquareLike, n: int) -> Square:
 
 
 def square_name(square: Square, n: int) -> str:
-    """Return a square's name for a message, such as "b4 (4,1)". Columns past z get only the numbers."""
+    """Return a square's name for a message, such as "b4 (4,1)": the chess name, and then (row,column).
+
+    A square past column z has no chess name, and gets only the numbers.
+    """
     row, column = square
     return f"{chr(ord('a') + column)}{n - row} ({row},{column})" if column < 26 else f"({row},{column})"
 
@@ -80,8 +84,8 @@ class Problem:
     """
 
     n: int
-    queens: tuple[Square, ...] = ()
-    blocks: tuple[Square, ...] = ()
+    queens: tuple[Square, ...] = ()  # the squares that must hold a queen, as (row, column)
+    blocks: tuple[Square, ...] = ()  # the squares that must stay empty
 
     @property
     def constrained(self) -> bool:
@@ -90,12 +94,14 @@ class Problem:
 
     @property
     def is_empty_and_even(self) -> bool:
+        """Whether n is even and the problem has no placed queen or blocked square."""
         return self.n % 2 == 0 and not self.constrained
 
     def masks(self) -> Masks:
         """Return a mask for each row, with a bit set for each column that the row's queen may take.
 
-        A placed queen rules out every square that it attacks, including the squares in the rows above it.
+        Blocked squares are ruled out. A placed queen rules out every square that it attacks, including the squares in
+        the rows above it, so the mask of its own row has only its own bit.
         """
         rows = [(1 << self.n) - 1] * self.n
         for row, column in self.blocks:

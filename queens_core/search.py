@@ -33,7 +33,7 @@ def solutions(
     blocks
         Squares that must stay empty, written in the same way.
     engine
-        The search to use: "board", "flags" or "lanes". The default is the fastest engine for this n.
+        The search to use: "board", "flags" or "lanes". The default is "flags" for n up to 10, and "lanes" above that.
     """
     problem = make_problem(n, queens, blocks)
     # Skip a region in which some row has no open square, so that no kernel is loaded just to find nothing.

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class SquareTable:
-    """A running count of queens for each square, in the n x n array `cells`.
+    """A running count of the solutions that have a queen on each square, in the n x n array `cells[row, column]`.
 
     A solution that stands for several others is added with that weight, but only in the orientation in which the search
     found it.
@@ -32,10 +32,14 @@ class SquareTable:
         self.cells: NDArray[Any] = np.zeros((n, n), object)  # Python integers cannot overflow
 
     def add(self, cells: NDArray[Any]) -> None:
+        """Add an n x n array of counts, indexed by row and column, to the table."""
         self.cells += cells.astype(object)
 
     def add_array(self, array: BoardArray, unique: bool) -> None:
-        """Count the queens of all boards in an array. With `unique`, weight each board by the size of its class."""
+        """Add 1 to the table for each queen of each board in a `BoardArray`.
+
+        With `unique`, add the size of the board's symmetry class instead of 1. `array[n]` must hold those sizes.
+        """
         n = len(self.cells)
         cells = np.array([_occurrences(field, n) for field in array[:n]])
         if unique:
@@ -53,7 +57,8 @@ class SquareTable:
     def terms(self, masks: Masks, piece: int) -> list[Term]:
         """Return one term for each square class, which holds the sum of the table over the squares of that class.
 
-        A term is named after the first square of its class, as in "square_0_3", and is labelled with `piece`.
+        A term is named after the first square of its class, as in "square_0_3" for row 0 and column 3. `masks` are
+        the problem's masks, whose symmetries define the classes. `piece` identifies the piece of work in every term.
         """
         return [
             Term(_name(squares), piece, sum(self.cells[square] for square in squares))
@@ -64,7 +69,9 @@ class SquareTable:
 def squares_in(counts: Counts, masks: Masks) -> list[list[int]]:
     """Return the number of solutions with a queen on each square, by row and column, from the summed square terms.
 
-    The table is exact only if `counts` covers the whole job. For a part of a job, the values are rounded down.
+    `counts` maps a name such as "square_0_3" to the sum over that square class, and `masks` are the problem's masks.
+    Each square gets its class's sum divided by the size of the class, rounded down. So the result is exact only if
+    `counts` covers the whole job.
     """
     table = [[0] * len(masks) for _ in masks]
     for squares in square_classes(masks):
@@ -81,12 +88,12 @@ def square_classes(masks: Masks) -> list[tuple[Square, ...]]:
 
 
 def _name(squares: tuple[Square, ...]) -> str:
-    """Return the name of the term for a square class, such as "square_0_3"."""
+    """Return the name of the term for a square class: "square_0_3" if its first square is row 0, column 3."""
     return "square_{}_{}".format(*squares[0])
 
 
 def _occurrences(field: BoardArray, n: int) -> NDArray[np.int64]:
-    """Return how often each of the n columns occurs in `field`, which holds one row of many boards."""
+    """Return how often each of 0 to n - 1 occurs in `field`, the column of one row's queen on many boards."""
     # The first rows are often the same in every board of an array, and bincount is slowest on one repeated value.
     if (field == field[:1]).all():
         return np.bincount(field[:1], minlength=n) * len(field)

@@ -1,6 +1,7 @@
 """Ruling out, before a search, squares that no solution can use.
 
 A search that fills the rows from the top would discover such an obstacle only when it got far down the board.
+Ruling these squares out is called *tightening*. A square is *open* if its bit is set in the mask of its row.
 """
 
 from functools import lru_cache
@@ -16,8 +17,9 @@ _MOST_ATTACKED = 3  # A queen attacks at most this many squares of another row.
 def tightened(masks: Masks) -> Masks:
     """Return the masks without the squares on which a queen would attack every open square of another row or column.
 
-    The result has the same solutions, and keeps every symmetry of the given masks. If the rows cannot each be given a
-    different column, there is no solution, and every mask of the result is 0.
+    Squares are removed repeatedly, until no such square is left. The result has the same solutions, and keeps every
+    symmetry of the given masks. If the rows then cannot each be given a different open column, there is no solution,
+    and every mask of the result is 0.
     """
     before = None
     while masks != before:

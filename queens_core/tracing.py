@@ -28,7 +28,8 @@ def trace(n: int, *, queens: Iterable[SquareLike] = (), blocks: Iterable[SquareL
 
     Each step is a named tuple with an `action`, a `row` and a `column`. The action is "place" when a queen is placed on
     that square, "remove" when the queen is taken back, or "solution" when the queen that was just placed has completed
-    the board.
+    the board. Rows are filled from the top, and the search goes on until it has found every solution. Attacked squares
+    give no step. A queen from `queens` is placed and removed like any other when the search reaches its row.
 
     Parameters
     ----------
@@ -44,7 +45,10 @@ def trace(n: int, *, queens: Iterable[SquareLike] = (), blocks: Iterable[SquareL
 
 
 def _steps(allowed: Masks, placed: list[Square]) -> Iterator[Step]:
-    """Yield the steps that search the remaining rows, given the queens `placed` in the first rows."""
+    """Yield the steps that search the remaining rows, given the queens `placed` in the first rows.
+
+    `allowed` has a mask for every row of the board.
+    """
     n, row = len(allowed), len(placed)
     for column in range(n):
         if allowed[row] >> column & 1 and not any(attacks(queen, (row, column)) for queen in placed):

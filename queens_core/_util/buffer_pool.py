@@ -10,7 +10,7 @@ Buffers = TypeVar("Buffers")
 class BufferPool(Generic[Buffers]):
     """A pool of buffers, which calls `make` whenever none is idle.
 
-    The pool never shrinks, so it keeps as many buffers as were ever in use at the same time.
+    Idle buffers are never freed, so the pool can keep as many as were ever in use at the same time.
     """
 
     def __init__(self, make: Callable[[], Buffers]) -> None:

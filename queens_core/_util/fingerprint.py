@@ -7,9 +7,9 @@ from pathlib import Path
 
 @cache
 def source_fingerprint(folder: Path) -> str:
-    """Return a 16-digit hash of the contents of all importable Python files under a directory.
+    """Return a hash, as 16 hexadecimal digits, of the contents of all importable Python files under a directory.
 
-    Windows and Unix line endings give the same hash.
+    Windows and Unix line endings give the same hash. The result is cached, so a process does not see later edits.
     """
     digest = hashlib.sha256()
     for file in sorted(folder.rglob("*.py")):

@@ -7,9 +7,9 @@ from queens_core._util.work_time import setting_up
 
 
 def load(case: str) -> Any:
-    """Import a module and return one object from it, given "module:name" as in tables such as `ENGINES`.
+    """Import a module and return one object from it, given `case` in the form "module:name".
 
-    The time that the import takes is not counted by `work_clock`.
+    The time that the import takes is not counted by `work_clock`, the clock that times tasks.
     """
     module, _, name = case.partition(":")
     with setting_up():

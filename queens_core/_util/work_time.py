@@ -17,7 +17,7 @@ _spent = _Spent()
 
 @contextmanager
 def setting_up() -> Iterator[None]:
-    """Pause this thread's `work_clock` for the duration of the `with` block."""
+    """Count the `with` block as set-up: pause this thread's `work_clock`, which times tasks, until the block ends."""
     stopped_at = work_clock()
     try:
         yield

@@ -22,7 +22,9 @@ _FEW_BOARDS = 100_000
 def search_regions(problem: Problem, unique: bool) -> tuple[Masks, ...]:
     """Return the regions to search for a problem's solutions.
 
-    With `unique`, the regions contain the smallest solution of each symmetry class, and only some of the others.
+    Without `unique`, there is one region: the problem's masks, perhaps without some squares that no solution can use.
+    With `unique`, the regions contain the smallest solution of each symmetry class, and only some of the others. Placed
+    queens or blocked squares then raise InputError.
     """
     if unique:
         require_symmetry(problem)
@@ -47,9 +49,10 @@ def clip(regions: Iterable[Masks], start: Prefix, stop: Prefix | None) -> Iterat
 
 
 def _clip_from_row(region: Masks, row: int, start: Prefix, stop: Prefix | None) -> Iterator[Masks]:
-    """Clip one region whose rows above `row` are already settled.
+    """Yield the parts of one region that hold the boards with start <= board < stop, comparing from `row` on.
 
-    `start` and `stop` are the remaining entries of each bound, from `row` on.
+    The masks above `row` are already narrowed. `start` and `stop` are the entries of each bound from `row` on. An empty
+    `start` or a `stop` of None sets no limit, and an empty `stop` excludes every board.
     """
 
     def narrowed(columns: int) -> Masks:

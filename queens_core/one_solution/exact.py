@@ -14,7 +14,8 @@ _PLAIN_STEPS = 50_000  # This takes under a second. After this many steps, the c
 def by_exact_search(masks: Masks, seed: int) -> Solution | None:
     """Return one solution that the masks allow, or None if there is proved to be none.
 
-    The seed sets the order in which squares are tried. It has no effect if the compiled search has to take over.
+    A search in plain Python runs first, and the seed sets the order in which it tries squares. If that search has not
+    finished after _PLAIN_STEPS steps, the compiled search returns the lexicographically first solution for any seed.
     """
     masks, steps = tightened(masks), 0
     for found in islice(_search(dict(enumerate(masks)), {}, random.Random(seed)), _PLAIN_STEPS):

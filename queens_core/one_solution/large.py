@@ -22,7 +22,8 @@ def constructed(n: int) -> Columns:
     """Return the classical staircase solution, which exists for every n but 2 and 3.
 
     The queens take the odd columns and then the even columns. That fails only if n leaves 2 or 3 when it is divided
-    by 6, and then moving a few columns to other places mends it.
+    by 6, and then moving a few columns to other places mends it. The caller must not pass 2 or 3, which are not
+    checked for.
     """
     odd, even = np.arange(1, n, 2, dtype=np.int32), np.arange(0, n, 2, dtype=np.int32)
     if n % 6 == 2:
@@ -35,7 +36,8 @@ def constructed(n: int) -> Columns:
 def by_local_search(n: int, queens: Sequence[Square], seed: int) -> Columns | None:
     """Return a solution that includes the given queens, or None if the search gives up.
 
-    Giving up does not prove that there is no solution.
+    `queens` are (row, column) squares that do not attack each other. Giving up does not prove that there is no
+    solution.
     """
     rows, columns = np.array(queens, np.int32).reshape(-1, 2).T
     every, board = np.arange(n, dtype=np.int32), np.empty(n, np.int32)

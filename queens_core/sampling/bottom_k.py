@@ -17,7 +17,7 @@ class KeyedBoards(NamedTuple):
     """Boards with their random keys, sorted by key."""
 
     keys: NDArray[np.uint64]
-    boards: BoardArray
+    boards: BoardArray  # boards[row, i] is the column of that row's queen on the board with the key keys[i]
 
 
 def no_boards(n: int) -> KeyedBoards:

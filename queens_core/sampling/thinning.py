@@ -45,8 +45,8 @@ class Thinning:
     # cost, but cannot bias the result.
     chances: tuple[int, ...]
     trials_in_round: int
-    rounds: int
-    solutions: float  # a rough estimate of the number of solutions; 0 if they are very rare
+    rounds: int  # the number of rounds in a batch
+    solutions: float  # a rough estimate of the number of solutions; 0 if the estimate met none, though some may exist
 
     @property
     def trials_in_batch(self) -> int:
@@ -85,7 +85,8 @@ def plan_thinning(masks: Masks) -> Thinning:
 def _chances(nodes: tuple[float, ...], growth: float) -> tuple[int, ...]:
     """Return for each row the probability, out of CERTAIN, that makes a trial grow by about `growth` in that row.
 
-    `nodes` is the number of partial boards at each depth of the full search tree.
+    `growth` is the factor by which a trial's number of partial boards should rise from one row to the next. `nodes` is
+    the number of partial boards of the full search with 1 to n rows. Each result is clamped to 1 to CERTAIN.
     """
     wanted = (growth * above / here if here else 1 for above, here in zip((1, *nodes), nodes, strict=False))
     return tuple(min(CERTAIN, max(1, round(chance * CERTAIN))) for chance in wanted)
@@ -94,13 +95,14 @@ def _chances(nodes: tuple[float, ...], growth: float) -> tuple[int, ...]:
 class Finds(NamedTuple):
     """Statistics on how many solutions some trials found."""
 
-    trials: int
-    solutions: int
+    trials: int  # the number of trials, including those that found nothing
+    solutions: int  # the sum, over the trials, of their number of solutions
     squared: int  # the sum, over the trials, of the square of their number of solutions
-    past_bound: int  # the total number of solutions in those trials that found more than the bound
+    past_bound: int  # the same sum as `solutions`, over only the trials that found more than `run_batch`'s `bound`
 
     @property
     def mean(self) -> float:
+        """The mean number of solutions that a trial found."""
         return self.solutions / self.trials
 
     @property
@@ -115,14 +117,17 @@ def add_finds(several: Iterable[Finds]) -> Finds:
 
 
 class Batch(NamedTuple):
-    finds: Finds
+    """The result of one batch of trials: how many solutions they found, and a random sample of those solutions."""
+
+    finds: Finds  # counts every solution found, whether or not it was sampled
     draws: BoardArray  # the sampled solutions, in random order
 
 
 def run_batch(thinning: Thinning, seed: int, number: int, bound: int = BOUND) -> Batch:
     """Run the batch of trials with this number, and return its statistics and a sample of the solutions found.
 
-    Each solution that a trial finds enters the sample with probability 1 / bound.
+    Each solution that a trial finds enters the sample with probability 1 / bound. A trial gives at most one
+    solution to the sample, unless it found more than `bound`.
     """
     draw = random.Random(f"{seed} {number}")
     boards, trials = _find(thinning, draw.getrandbits(64))
@@ -139,7 +144,10 @@ def run_batch(thinning: Thinning, seed: int, number: int, bound: int = BOUND) ->
 
 
 def _find(thinning: Thinning, seed: int) -> Found:
-    """Run one batch of trials and return every solution found. If a buffer overflows, rerun with larger buffers."""
+    """Run one batch of trials and return every solution found, with the number of the trial that found it.
+
+    If a buffer overflows, the batch is run again with the same seed and larger buffers.
+    """
     n, room, solutions = len(thinning.masks), _FIRST_ROOM * _ROUND_BOARDS, int(2 * thinning.found_in_batch) + 1000
     masks, chances = np.array(thinning.masks, np.int64), np.array(thinning.chances, np.int64)
     settings = TrialSettings(masks, chances, thinning.trials_in_round, thinning.rounds)

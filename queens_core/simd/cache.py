@@ -55,6 +55,7 @@ class Entry(NamedTuple):
         (self.folder / "seal").write_bytes(self._digest())
 
     def clear(self) -> None:
+        """Delete the entry's files, including the seal, and leave its directory empty."""
         shutil.rmtree(self.folder)
         self.folder.mkdir()
 
@@ -66,7 +67,11 @@ class Entry(NamedTuple):
 
 
 def entries_for(function: Callable[..., Any]) -> Iterator[Entry]:
-    """Yield the places where a kernel may be cached: the user's cache directory, and then the temporary directory."""
+    """Yield the places where a kernel may be cached: the user's cache directory, and then the temporary directory.
+
+    The user's cache directory is `queens` under NUMBA_CACHE_DIR, or else XDG_CACHE_HOME, or else ~/.cache. The second
+    place is left out if there is no writable temporary directory. No directory is created.
+    """
     source = Path(inspect.getfile(function))
     # Numba does not notice edits to a helper in another file, so the directory's name hashes all the source involved.
     sources = source_fingerprint(source.parent), source_fingerprint(Path(__file__).parent)

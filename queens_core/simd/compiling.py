@@ -48,7 +48,10 @@ def helper(function: Callable[..., Any]) -> Any:
 
 
 def subroutine(function: Callable[..., Any]) -> Any:
-    """Mark a function as a `helper` that is too large to be inlined into each caller."""
+    """Mark a function as one that kernels can call, like `helper`, but without forcing it to be inlined.
+
+    This is for functions that are too large to copy into each caller. A subroutine must not allocate arrays either.
+    """
     return register_jitable(forceinline=False, **_HELPER_OPTIONS)(function)
 
 
@@ -78,7 +81,11 @@ def kernel(purpose: str) -> Callable[[Callable[Arguments, Result]], Callable[Arg
 
 
 def _compile(function: Callable[..., Any], signature: tuple[Any, ...], purpose: str) -> Any:
-    """Return the compiled kernel, from the cache if possible. If no cache directory is usable, compile without one."""
+    """Return the compiled kernel, from the cache if possible. If no cache directory is usable, compile without one.
+
+    A kernel that is not cached yet is compiled and saved. `signature` holds the Numba types of the arguments, and
+    `purpose` names the kernel in messages.
+    """
     # Try complete entries first. They are read without a lock, so any number of processes can start at once.
     for entry in sorted(entries_for(function), key=Entry.is_sealed, reverse=True):
         try:
@@ -101,7 +108,10 @@ def _compile(function: Callable[..., Any], signature: tuple[Any, ...], purpose: 
 
 
 def _load(function: Callable[..., Any], signature: tuple[Any, ...], entry: Entry) -> Any:
-    """Load the kernel from a cache entry. If the kernel is not there, compile it and save it in the entry."""
+    """Return the kernel from a cache entry. If the kernel is not there, compile it and save it in the entry.
+
+    If only the saving fails, log a warning and still return the kernel.
+    """
     previous_directory, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(entry.folder)
     try:
         dispatcher = numba.njit(cache=True, **_KERNEL_OPTIONS)(function)

@@ -36,6 +36,8 @@ class _LinkOnlyLibrary(JITCodeLibrary):
 
 
 class LinkOnly(Compiler):
+    """The Numba compiler for helpers. It produces LLVM IR to link into kernels, and no machine code of its own."""
+
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)

@@ -3,6 +3,10 @@
 Each level (row) of the search has a stack of partial boards, which is processed a *batch* of up to BATCH boards at a
 time. A step loads a vector of boards, and places a queen on the lowest free square of each. The new board goes on the
 stack of the next level. The parent stays on its own stack if it has more squares to try. No step branches on the data.
+
+A partial board is five words. Four are masks for the row that it fills next: the `columns` that are taken, the squares
+attacked along the two kinds of diagonal (`left` and `right`), and the `free` squares still to try. The fifth is its
+path.
 """
 
 from typing import NamedTuple
@@ -24,13 +28,15 @@ LEVEL = 5 * CAPACITY  # the number of words in one level
 
 
 def aligned(cells: int, dtype: type[np.generic]) -> Array:
-    """Return an array of zeros that starts on a cache line, so that vector loads do not straddle two lines."""
+    """Return a flat array of `cells` zeros that starts on a cache line, so that vector loads do not straddle lines."""
     size = cells * np.dtype(dtype).itemsize
     raw = np.zeros(size + 64, np.uint8)
     return raw[-raw.ctypes.data % 64 :][:size].view(dtype)
 
 
 class Stacks(NamedTuple):
+    """One stack of partial boards for each level of the search."""
+
     words: Array  # all the stacks in one flat array, with LEVEL words for each level
     sizes: Array  # the number of boards at each level
 
@@ -44,7 +50,8 @@ def next_level(sizes: Array, level: int, top: int, levels: int) -> tuple[int, in
     """Choose the level to process next, and return it with the new value of `top`.
 
     The choice is the deepest level that has a full batch, or else the shallowest level that has any board. All levels
-    before `top` are finished, so the search is over when `top` reaches `levels`.
+    before `top` are finished, so the search is over when `top` reaches `levels`, the number of levels. `sizes` holds
+    the number of boards at each level, and `level` is the level that was just processed.
     """
     if level + 1 < levels and sizes[level + 1] >= BATCH:
         return level + 1, top
@@ -66,13 +73,20 @@ def batch_start(level: int, size: int) -> int:
 
 @helper
 def pop(stacks: Array, at: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """Load the columns, left, right and free words of a vector of boards at index `at`. The stack is not changed."""
+    """Load the columns, left, right and free words of a vector of boards at index `at`. The stack is not changed.
+
+    `stacks` is the flat array `Stacks.words`. The path is not loaded.
+    """
     return load(stacks, at + COLUMNS), load(stacks, at + LEFT), load(stacks, at + RIGHT), load(stacks, at + FREE)
 
 
 @helper
 def push(stacks: Array, at: int, keep: Lanes, columns: Lanes, left: Lanes, right: Lanes, free: Lanes) -> int:
-    """Write the boards in the lanes that `keep` selects to the stack at index `at`, and return the new end index."""
+    """Write the boards in the lanes that `keep` selects to the stack at index `at`, and return the new end index.
+
+    `stacks` is the flat array `Stacks.words`. The boards are packed together, and up to a whole vector past the new end
+    is overwritten. The caller must write the paths and update `Stacks.sizes`.
+    """
     store(stacks, at + COLUMNS, compress(columns, keep))
     store(stacks, at + LEFT, compress(left, keep))
     store(stacks, at + RIGHT, compress(right, keep))

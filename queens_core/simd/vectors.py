@@ -3,7 +3,7 @@
 There are three kinds of vector. `Lanes` is WIDTH unsigned 32-bit numbers. A *chunk* is CHUNK bytes of a bitmap. A
 *strip* is STRIP values from an int8 array. Operators work element by element, and an integer on the right of an
 operator stands for the same value in every element. Comparing two vectors gives a *mask*, which here means one flag for
-each element.
+each element. The operator `<` compares the elements as signed numbers.
 
 The functions marked `@intrinsic` can only be called from compiled code. The caller omits their first parameter, which
 is Numba's typing context.
@@ -47,7 +47,10 @@ _lanes, _mask, _chunk, _strip = Vector(32, WIDTH), Vector(1, WIDTH), Vector(8, C
 
 
 def _spread(context: Any, builder: Any, value: Any, kind: Any, like: Vector) -> Any:
-    """Emit code that repeats an integer in every element of a vector of type `like`. A vector is returned unchanged."""
+    """Emit code that repeats an integer in every element of a vector of type `like`. A vector is returned unchanged.
+
+    `value` is the LLVM value of the integer or vector, and `kind` is its Numba type.
+    """
     if isinstance(kind, Vector):
         return value
     scalar = builder.trunc(context.cast(builder, value, kind, types.uint64), ir.IntType(like.bits))
@@ -92,7 +95,7 @@ def _address(context: Any, builder: Any, sig: Any, args: Any, vector: Any) -> An
 
 @intrinsic
 def lane_index(_: Any) -> Any:
-    """Return the lanes 0, 1, ..., WIDTH - 1."""
+    """Return a vector in which lane i holds the number i, from 0 to WIDTH - 1."""
     return _lanes(), lambda *_: _llvm(32, WIDTH)(list(range(WIDTH)))
 
 
@@ -104,6 +107,7 @@ def spread(_: Any, value: Any) -> Any:
 
 @intrinsic
 def zero_chunk(_: Any) -> Any:
+    """Return a chunk in which every byte is 0."""
     return _chunk(), lambda *_: _llvm(8, CHUNK)(None)
 
 
@@ -144,7 +148,10 @@ def any_lane(_: Any, mask: Any) -> Any:
 
 
 def _by_halves(emit: Callable[..., Any]) -> Any:
-    """Build an intrinsic that applies the binary operation `emit` separately to each 16-bit half of every lane."""
+    """Return the (signature, code generator) of an intrinsic that combines two `Lanes` values with `emit`.
+
+    `emit(builder, a, b)` is applied separately to each 16-bit half of every lane.
+    """
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         halves = [builder.bitcast(lanes, _llvm(16, 2 * WIDTH)) for lanes in args]

@@ -1,7 +1,10 @@
 """Rotating and reflecting whole arrays of boards.
 
-`one_board` explains images and their numbers, and `board_arrays` explains fields and orbits. An argument called
-`boards` has one field for each row of the board, and no field of class sizes.
+In an argument called `boards`, `boards[row, i]` is the column of the queen in that row of board i. `boards[row]` is
+called a *field*. Some arrays have one more field, with the size of each board's symmetry class, but `boards` does not.
+
+The symmetries are numbered from 0 to 7. If bit 2 is set, the board is first transposed. Then bit 0 flips the board
+upside down, and bit 1 flips it left to right. "Smallest" always means lexicographically smallest.
 """
 
 from collections.abc import Iterator, Sequence
@@ -54,8 +57,10 @@ def all_images(boards: BoardArray) -> list[BoardArray]:
 def image_fields(classes: BoardArray, rows: Sequence[int]) -> Iterator[list[Field]]:
     """Expand symmetry classes into all their solutions, but compute only the given rows of each solution.
 
-    Yield one list for each of the eight symmetries, with a field for each of `rows`. Every solution appears exactly
-    once. `classes` must include the field of class sizes, and its boards are reordered in place.
+    `classes` holds one board of each class, and then the field of class sizes. Its boards are reordered in place.
+    Yield one list for each of the eight symmetries, in the order of DISTINCT_FIRST. Item j of a list is the field of
+    board row `rows[j]` under that symmetry. A class of size k appears only in the first k lists, so every solution
+    appears exactly once.
     """
     n, count = len(classes) - 1, classes.shape[1]
     # Move the few symmetric boards to the end, by falling class size. The boards that need a given symmetry are then a
@@ -74,7 +79,10 @@ def image_fields(classes: BoardArray, rows: Sequence[int]) -> Iterator[list[Fiel
 
 
 def expand(boards: BoardArray, orbits: NDArray[np.int8]) -> BoardArray:
-    """Return every solution of the boards' symmetry classes exactly once. `orbits` holds the size of each class."""
+    """Return every solution of the boards' symmetry classes exactly once. `orbits` holds the size of each class.
+
+    `boards` holds one board of each class. The result has the same layout, and is grouped by symmetry, not sorted.
+    """
     images, pieces = all_images(boards), []
     for index, image in enumerate(DISTINCT_FIRST):
         repeats = np.flatnonzero(orbits <= index)

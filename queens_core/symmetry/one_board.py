@@ -15,7 +15,11 @@ FLIP_ROWS, FLIP_COLUMNS, HALF_TURN, TRANSPOSE, ANTI_TRANSPOSE = 1, 2, 3, 4, 7
 
 
 def attacking_pair(board: Iterable[int]) -> tuple[Square, Square] | None:
-    """Return the squares of the first two queens that attack each other, or None. This takes linear time."""
+    """Return the (row, column) squares of two queens that attack each other, or None if no two queens do.
+
+    `board` gives the column of each row's queen. The pair is the topmost attacked queen and the topmost of its
+    attackers. This takes linear time.
+    """
     queens, pairs = list(enumerate(board)), []
     for slope in (-1, 0, 1):
         first_queens: dict[int, Square] = {}
@@ -74,7 +78,7 @@ def transposed(masks: Masks) -> Masks:
 
 
 def kept_symmetries(masks: Masks) -> list[int]:
-    """Return the numbers of the symmetries that leave the set of open squares unchanged."""
+    """Return the numbers of the symmetries that leave the set of squares allowed by the masks unchanged."""
     n = len(masks)
     closed = {(row, column) for row, column in product(range(n), repeat=2) if not masks[row] >> column & 1}
     return [image for image in range(8) if all(square_image(square, n, image) in closed for square in closed)]
@@ -107,7 +111,7 @@ def canonical(board: Iterable[int]) -> Solution:
 
 
 def orbit_size_if_least(board: Solution) -> int:
-    """Return the size of the board's symmetry class if the board is the smallest in that class, and otherwise 0."""
+    """Return the size of the board's symmetry class if the board is its lexicographically smallest, or else 0."""
     members = orbit(board)
     return len(members) if members[0] == board else 0
 
@@ -115,8 +119,9 @@ def orbit_size_if_least(board: Solution) -> int:
 def border_bounds(n: int) -> Iterator[Masks]:
     """Yield masks that narrow the search of an empty board but keep the smallest solution of every symmetry class.
 
-    The sets of masks (regions) do not overlap, and come in lexicographic order. They still allow some solutions that
-    are not the smallest of their class. The idea comes from Takaken's solver.
+    Each item is a region: a tuple with one mask for each of the n rows. The regions share no board, and come in
+    lexicographic order. They still allow some solutions that are not the smallest of their class. The idea comes from
+    Takaken's solver.
     """
     full = (1 << n) - 1
     if n == 1:

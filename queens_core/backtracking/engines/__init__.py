@@ -14,7 +14,10 @@ PLAIN_PYTHON_UP_TO = 10  # Up to this n, `flags` finishes in less time than NumP
 
 
 def default_engine(n: int) -> str:
-    """Return the name of the engine that finishes soonest for this n, including the time to load it."""
+    """Return the name of the engine that finishes soonest for this n, including the time to load it.
+
+    This is "flags" up to PLAIN_PYTHON_UP_TO, and "lanes" for a larger n. Nothing is timed.
+    """
     return PLAIN if n <= PLAIN_PYTHON_UP_TO else FASTEST
 
 

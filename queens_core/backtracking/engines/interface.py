@@ -1,4 +1,7 @@
-"""The interface that every engine implements, and `PlainEngine`, which makes an engine from a simple generator."""
+"""The interface that every engine implements, and `PlainEngine`, which makes an engine from a simple generator.
+
+A *region* is a mask for each row. Its solutions are the solutions whose queens all stand on squares that it allows.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -29,24 +32,32 @@ class Engine(Protocol):
         """Yield each solution as a tuple of columns."""
 
     def arrays(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[BoardArray]:
-        """Yield the solutions in arrays. With `unique`, each array also holds the class sizes.
+        """Yield the solutions in arrays, in which `array[row, i]` is the column of that row's queen in solution i.
 
-        An array may be empty. It is valid only until the caller asks for the next array.
+        With `unique`, `array[n, i]` is the size of the solution's symmetry class. An array may be empty. It is valid
+        only until the caller asks for the next array.
         """
 
     def counts(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Counts]:
-        """Yield partial counts, such as {"total": 3}, which the caller adds up by name."""
+        """Yield partial counts, such as {"total": 3}, which the caller adds up by name.
+
+        With `unique`, "total" still counts all solutions of each class, and names such as "orbit_8" count the classes
+        of each size.
+        """
 
 
 @dataclass(frozen=True)
 class PlainEngine:
     """An engine built from a function that yields one solution at a time. Only the `arrays` method loads NumPy."""
 
-    solve: Callable[[int, Masks], Iterator[Solution]]  # must yield in lexicographic order
-    quick_up_to: int = 10
+    solve: Callable[[int, Masks], Iterator[Solution]]  # given n and a region, yields in lexicographic order
+    quick_up_to: int = 10  # the largest n for which a whole search takes less time than starting a cluster
 
     def _rows(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[tuple[int, ...]]:
-        """Yield each solution. With `unique`, yield only the smallest of each class, with the class size appended."""
+        """Yield each solution of the regions as a tuple of its queens' n columns.
+
+        With `unique`, yield only the smallest solution of each symmetry class, with the class size appended.
+        """
         for region in regions:
             for board in self.solve(n, region):
                 if not unique:

@@ -2,6 +2,9 @@
 
 The paths are sorted, and then unpacked into columns a *tile* at a time. A tile is a group of TILE boards. If the search
 uses symmetry, only the smallest board of each symmetry class is kept.
+
+In a tile's array `boards`, `boards[row * TILE + i]` is the column of that row's queen on board i. In the output,
+`out[row, i]` is the same. Both arrays have an extra row n, for the size of each board's symmetry class.
 """
 
 from typing import NamedTuple
@@ -37,11 +40,11 @@ _DIGIT_BITS = 8
 class EmitScratch(NamedTuple):
     """The working memory for sorting and unpacking paths."""
 
-    paths: Array
-    spare: Array
-    buckets: Array
+    paths: Array  # the path of each solution of the subtree
+    spare: Array  # holds the paths between the two passes of the radix sort
+    buckets: Array  # buckets[pass, digit] is a count, and then a position, for the radix sort
     attacks: Array  # the columns and diagonals that are taken so far on each board of the tile
-    boards: Array  # boards[row * TILE + i] is a column of board i of the tile; row n holds the class sizes
+    boards: Array  # boards[row * TILE + i] is the column of that row's queen on board i; row n holds the class sizes
     transpose: Array  # room for the transpose of one board
 
 
@@ -109,7 +112,8 @@ def sort_paths(scratch: EmitScratch, count: int, span: int) -> None:
 def unpack_tile(subtree: Subtree, scratch: EmitScratch, first_row: int, start: int, count: int) -> None:
     """Rebuild `count` boards from the paths that begin at index `start`, and write their columns to `scratch.boards`.
 
-    Only the rows from `first_row` on are written. The paths are overwritten.
+    `start` is an index into `scratch.paths`, and those paths are overwritten. `first_row` is the board row at which the
+    subtree begins, and only the rows from there on are written.
     """
     attacks, paths = scratch.attacks, scratch.paths
     attacks[:] = 0
@@ -136,6 +140,7 @@ def _orbit_if_least(boards: Array, board: int, n: int, transpose: Array) -> int:
     """Return the class size of one board of the tile if it is the smallest in its symmetry class, and otherwise 0.
 
     The board is compared with its seven other rotations and reflections, numbered as in `symmetry.one_board`.
+    `board` is the board's index in the tile `boards`, and `transpose` is working memory for n numbers.
     """
     for row in range(n):
         transpose[boards[np.uint64(row * TILE + board)]] = row
@@ -157,9 +162,10 @@ def _orbit_if_least(boards: Array, board: int, n: int, transpose: Array) -> int:
 
 @helper
 def _least_opening(first: Lanes, second: Lanes, n: int) -> Lanes:
-    """Pack the first two columns of a board into one number, which compares as the pair of columns does.
+    """Return, for each lane, the smaller of the openings of an n x n board and of its left-right reflection.
 
-    Do the same for the board's left-right reflection, and return the smaller of the two numbers.
+    `first` and `second` are the columns of the queens in the board's first two rows. The opening is the number
+    `first << 8 | second`, which compares as the pair of columns does.
     """
     opening = first << 8 | second
     return least(opening, spread((n - 1) * 0x101) - opening)
@@ -169,8 +175,8 @@ def _least_opening(first: Lanes, second: Lanes, n: int) -> Lanes:
 def settle_orbits(scratch: EmitScratch, n: int, count: int) -> None:
     """Write the class size of each board in the tile, or 0 if the board is not the smallest in its symmetry class.
 
-    Comparing the first two columns of the eight rotations and reflections decides almost every board. The few ties get
-    a full comparison.
+    The tile is the first `count` boards of `scratch.boards`, and the sizes go to its row n. Comparing the first two
+    queens of the eight rotations and reflections decides almost every board. The few ties get a full comparison.
     """
     boards, last, second = scratch.boards, n - 1, min(1, n - 1)
     for at in range(0, count, WIDTH):
@@ -195,7 +201,7 @@ def settle_orbits(scratch: EmitScratch, n: int, count: int) -> None:
 
 @helper
 def append_tile(boards: Array, first_row: int, count: int, unique: bool, out: Array, end: int) -> int:
-    """Copy the tile's boards to `out` at index `end`, and return the new number of boards in `out`.
+    """Copy the tile's first `count` boards to `out` after the `end` boards it holds, and return the new total.
 
     Only the rows from `first_row` on, and the class sizes, are copied. With `unique`, boards whose class size is 0 are
     skipped.
@@ -217,8 +223,8 @@ def emit_boards(
 ) -> int:
     """Convert the `found` sorted paths to boards, write them to `out` from index `start`, and return the end index.
 
-    `prefix` holds the columns of the rows above the subtree. With `unique`, only the smallest board of each symmetry
-    class is written.
+    The paths are the first `found` entries of `scratch.paths`. `prefix` holds the columns of the queens above the
+    subtree. With `unique`, only the smallest board of each symmetry class is written, with the size of its class.
     """
     first_row, end = len(prefix), start
     for row in range(first_row):

@@ -8,6 +8,9 @@ mixed-radix number, in which a row's radix is the most choices that the row can 
 
 Paths sort in the same order as their boards, and replaying the choices of a path rebuilds the board.
 
+A *level* is a row of the subtree, counted from 0. A partial board is three masks for the row that it fills next: the
+`columns` that are taken, and the squares that are attacked along the two kinds of diagonal, `left` and `right`.
+
 The speed of a step is limited by its ten unaligned vector stores. These alternatives were measured and are no faster:
 another order of rows, looking further ahead, pipelining the step, compressing each half of a vector separately, and
 recomputing the free squares. On AVX2, keeping the parents in registers and refilling only the idle lanes is 1.25 times
@@ -45,7 +48,7 @@ _LOOK_AHEAD = 6 if WIDTH > 1 else 0  # With one lane, looking ahead costs more t
 
 
 class Subtree(NamedTuple):
-    """The rows that remain to be filled. A `level` counts these rows from 0."""
+    """The board rows that remain to be filled below the queens that are already placed, and their open squares."""
 
     rows: int  # the number of remaining rows
     columns: int  # a mask of the columns that have no queen yet
@@ -57,16 +60,17 @@ class Subtree(NamedTuple):
 
 
 def new_row_words() -> Array:
-    """Allocate the memory that `subtree_below` uses for a subtree's `squares` and `units`."""
+    """Allocate the array in which `subtree_below` stores a `Subtree`'s `squares` (index 0) and `units` (index 1)."""
     return np.zeros((2, MAX_N + 1), np.uint32)
 
 
 @helper
 def subtree_below(allowed: Array, first_row: int, columns: int, left: int, right: int, row_words: Array) -> Subtree:
-    """Describe the subtree that consists of `first_row` and all later rows. Its arrays are stored in `row_words`.
+    """Return the `Subtree` that consists of `first_row` and all later rows. Its arrays are stored in `row_words`.
 
-    The queens above the subtree occupy `columns`, and attack the squares `left` and `right` of `first_row` along the
-    two kinds of diagonal.
+    `allowed` has a mask for every row of the board. The queens above the subtree occupy `columns`, and attack the
+    squares `left` and `right` of `first_row` along the two kinds of diagonal. The result's `span` is 0 if some row or
+    unused column has no free square, and PATHS if the paths would not fit in 32 bits.
     """
     rows, wanted = len(allowed) - first_row, columns ^ (1 << len(allowed)) - 1
     squares, units = row_words[0], row_words[1]
@@ -83,7 +87,11 @@ def subtree_below(allowed: Array, first_row: int, columns: int, left: int, right
 
 @helper
 def rows_ahead(subtree: Subtree, level: int) -> int:
-    """Return how many later rows `choices` should examine at this level: all of them if that pays, or else 0."""
+    """Return how many later rows `choices` should examine to rule out squares at this level.
+
+    This is the number of rows below the level if that is from 2 to _LOOK_AHEAD, and otherwise 0. It is always 0 at
+    level 0.
+    """
     ahead = subtree.rows - 1 - level
     return ahead if level > 0 and 2 <= ahead <= _LOOK_AHEAD else 0
 
@@ -92,9 +100,9 @@ def rows_ahead(subtree: Subtree, level: int) -> int:
 def choices(subtree: Subtree, level: int, ahead: int, columns: Lanes, left: Lanes, right: Lanes) -> Lanes:
     """Return, for the board in each lane, a mask of the squares that are worth trying at this level.
 
-    If `ahead` is 0, these are all the free squares. Otherwise the later rows are examined too. If a later row has no
-    free square, there is no choice. A column that no later row can fill must be filled in this row, so one such column
-    is the only choice, and two such columns leave no choice.
+    If `ahead` is 0, these are all the free squares. Otherwise `ahead` is the number of later rows, which are all
+    examined too. If a later row has no free square, the mask is 0. An unused column that no later row can fill must be
+    filled in this row, so one such column is the only choice (if its square is free), and two leave no choice.
     """
     free = ((columns | left | right) ^ -1) & subtree.squares[np.uint64(level)]
     if ahead == 0:
@@ -113,7 +121,7 @@ def _step(subtree: Subtree, stacks: Stacks, level: int, ahead: int) -> None:
     """Place one more queen on each board in the top batch of this level's stack.
 
     The new boards go on the stack of the next level, unless they have no choices there. A parent stays on its stack if
-    it has more squares to try.
+    it has more squares to try. `ahead` is the number of later rows that `choices` examines for the new boards.
     """
     words, sizes, unit = stacks.words, stacks.sizes, subtree.units[level]
     here, below = level * LEVEL, (level + 1) * LEVEL
@@ -141,7 +149,8 @@ def _step(subtree: Subtree, stacks: Stacks, level: int, ahead: int) -> None:
 def search(subtree: Subtree, stacks: Stacks, paths: Array) -> tuple[int, int]:
     """Write the paths of the subtree's solutions to `paths`, in no particular order.
 
-    Return the number of solutions, or TOO_MANY if there are over MAX_LEAVES, and the number of batches processed.
+    Return (the number of solutions, the number of batches of partial boards processed). If there are over MAX_LEAVES
+    solutions, stop early and give TOO_MANY as the first number. `stacks` is working memory.
     """
     if subtree.rows < 2:
         paths[0] = 0  # `subtree_below` has already checked that a single remaining row has a free square.

@@ -38,15 +38,17 @@ class Walk(NamedTuple):
     """The state of a walk, which is kept between calls of `advance`."""
 
     allowed: Array  # the mask of each row
-    rows: Array  # indexed by row, and then by _COLUMNS, _LEFT and so on
+    # For each board row: the masks of squares attacked along columns and both diagonals, the mask of free squares that
+    # are not tried yet, and the column of the current queen. The second index is _COLUMNS, _LEFT and so on.
+    rows: Array
 
 
 class Scratch(NamedTuple):
     """The working memory of `advance`."""
 
-    row_words: Array
-    stacks: Stacks
-    emitting: EmitScratch
+    row_words: Array  # room for the `squares` and `units` of the current `Subtree`
+    stacks: Stacks  # the partial boards of the subtree's search
+    emitting: EmitScratch  # the paths that the search finds, and room to convert them to boards
 
 
 def new_scratch() -> Scratch:
@@ -54,7 +56,7 @@ def new_scratch() -> Scratch:
 
 
 def new_walk(region: Masks) -> Walk:
-    """Return the starting state for a search of one region. Pass it to `advance` with row 0."""
+    """Return the starting state for a search of one region (a mask for each row). Pass it to `advance` with row 0."""
     rows = np.zeros((len(region) + 1, 5), np.int64)
     rows[0, _UNTRIED] = region[0]
     return Walk(np.array(region, np.int64), rows)
@@ -64,9 +66,12 @@ def new_walk(region: Masks) -> Walk:
 def advance(walk: Walk, row: int, unique: bool, out: Array, written: int, scratch: Scratch) -> tuple[int, int]:
     """Continue the search from `row` for a limited amount of work, and append the solutions found to `out`.
 
-    `out` already holds `written` solutions. Return the row to pass to the next call, or -1 if the search is finished,
-    and the new number of solutions in `out`. With `unique`, only the smallest solution of each symmetry class is
-    written.
+    `row` is the board row at which the walk stopped, or 0 at the start. `out[r, i]` is the column of row r's queen in
+    solution i. `out` has n + 1 rows, and already holds `written` solutions. With `unique`, only the smallest solution
+    of each symmetry class is written, and `out[n, i]` is the size of the class.
+
+    Return (the row to pass to the next call or -1 if the search is finished, the new number of solutions in `out`).
+    The call also ends once `out` holds at least ARRAY_BOARDS solutions.
     """
     rows = walk.rows
     effort = 0

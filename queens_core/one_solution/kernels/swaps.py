@@ -15,7 +15,7 @@ _SWAP_TRIES = 1000  # swaps to try for each attacked queen in one round
 
 
 class Search(NamedTuple):
-    """The state of a local search."""
+    """The state of a local search: where the movable queens stand, and how many queens each diagonal holds."""
 
     rows: Array  # the rows whose queens may move, that is, the rows without a queen placed by the user
     columns: Array  # the column of the queen in each of `rows`
@@ -51,7 +51,10 @@ def _change(search: Search, index: int, queens: int) -> None:
 
 @helper
 def _swap(search: Search, one: int, other: int) -> int:
-    """Swap the columns of two queens, and return the change in the number of pairs of queens that share a diagonal."""
+    """Swap the columns of two queens, and return the change in the number of pairs of queens that share a diagonal.
+
+    `one` and `other` are indices into `search.rows`. A negative result means fewer attacks.
+    """
     rows, columns, more = search.rows, search.columns, 0
     for index in (one, other):
         _change(search, index, -1)
@@ -81,8 +84,9 @@ def place_all(search: Search) -> None:
 def improve(search: Search, tolerance: int) -> int:
     """Run one round of swaps, and return the number of attacked queens that it met. So 0 means a solution.
 
-    Each attacked queen swaps columns with random other queens until it is safe or runs out of tries. A swap is undone
-    if it changes the number of attacks by more than `tolerance`, so with -1 only swaps that remove an attack are kept.
+    Each attacked queen swaps columns with random other queens until it is safe or runs out of tries. A swap is kept
+    if the number of attacks after it, minus the number before, is at most `tolerance`. So -1 keeps only swaps that
+    reduce the attacks, and 0 also keeps those that leave their number unchanged.
     """
     rows, columns, attacked = search.rows, search.columns, 0
     for index in range(len(rows)):

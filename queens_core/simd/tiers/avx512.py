@@ -1,4 +1,4 @@
-"""The AVX-512 tier, with sixteen lanes and a native compress instruction."""
+"""The AVX-512 tier, with sixteen lanes and a native compress instruction, which moves chosen lanes to the front."""
 
 from llvmlite import ir
 

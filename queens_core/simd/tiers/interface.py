@@ -16,7 +16,8 @@ class Tier:
     width: int  # the number of 32-bit lanes: a power of two, at most 16
     feature: str | None  # LLVM's name for the CPU feature that the tier needs, if it needs one
     runs_anywhere: bool  # True if it uses no CPU-specific intrinsic, so that LLVM can emulate it, slowly, on any CPU
-    compress: Callable[[ir.IRBuilder, ir.Value, ir.Value], ir.Value]  # emits `vectors.compress(values, keep)`
+    # Called as compress(builder, values, keep). It emits code that moves the lanes selected by `keep` to the front.
+    compress: Callable[[ir.IRBuilder, ir.Value, ir.Value], ir.Value]
 
 
 def call_intrinsic(builder: ir.IRBuilder, name: str, result: ir.Type, *arguments: ir.Value) -> ir.Value:
