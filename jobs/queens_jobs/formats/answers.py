@@ -95,7 +95,11 @@ def _python_values(field: pa.Field, column: pa.ChunkedArray) -> list[Any]:
 
 
 def table_lines(answer: AnswerStream) -> Iterator[str]:
-    """Yield the lines of an aligned text table, starting with the column names."""
+    """Yield the lines of an aligned text table, starting with the column names.
+
+    Each line ends with a newline, and a null is shown as NULL. Only the first 1,000 rows decide the columns' widths, so
+    a longer value after them is out of line. An answer with no columns yields nothing.
+    """
     if not answer.schema.names:
         return
     texts = (["NULL" if value is None else str(value) for value in row] for row in answer.rows())
@@ -110,7 +114,9 @@ def table_lines(answer: AnswerStream) -> Iterator[str]:
 def json_pieces(answer: AnswerStream) -> Iterator[str]:
     """Yield the text of one JSON object with "columns" and "rows", a piece at a time.
 
-    Integer columns of 64 bits or more, such as counts and sums, are written as decimal strings.
+    "columns" is the list of column names, and "rows" has a list of values for each row. Integer columns of 64 bits or
+    more, such as counts and sums, are written as decimal strings. NaN, infinities and other values that JSON lacks are
+    written as strings too.
     """
     wide = [_is_huge_integer(kind) or kind in (pa.int64(), pa.uint64()) for kind in answer.schema.types]
     opening = f'{{"columns": {json.dumps(answer.schema.names)}, "rows": ['
@@ -132,7 +138,7 @@ def _json(value: Any) -> str:
 
 
 def _finite(value: Any) -> Any:
-    """Return the value with each NaN and infinity as text, because JSON has no such numbers."""
+    """Return `value` with each NaN and infinity as text, also inside lists and dicts. JSON has no such numbers."""
     if isinstance(value, dict):
         return {key: _finite(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -141,6 +147,10 @@ def _finite(value: Any) -> Any:
 
 
 def write_answer(answer: AnswerStream, sink: BinaryIO, form: str) -> None:
+    """Write the answer to `sink` in the format `form`: "csv", "json", "jsonl" or "parquet".
+
+    Raise InputError for "fen", for a nested column in CSV, and for repeated column names in any format but CSV.
+    """
     names = answer.schema.names
     if form == "fen":
         raise InputError("a table need not hold whole boards, so it cannot be written as FEN")

@@ -30,7 +30,8 @@ def read_problem(
 ) -> Problem:
     """Return the problem that has the queens and blocked squares of the board file, plus `queens` and `blocks`.
 
-    Either `n` or `file` may be None. If both are given, they must agree on the size, which may be at most `largest`.
+    `n` is the size of the board. Either `n` or `file` may be None, but not both. If both are given, they must agree on
+    the size. Raise InputError if they do not, if the size is above `largest`, or if the file cannot be read as a board.
     """
     if file is None:
         if n is None:
@@ -48,7 +49,12 @@ def read_problem(
 
 
 def _parse(text: str, n: int | None, largest: int) -> Problem:
-    """Parse a board file's text as a .param file or a grid, or failing those as a list of queens."""
+    """Parse a board file's text as a .param file or a grid, or failing those as a list of queens.
+
+    `text` must be in lower case. Only a list uses `n`, the size that the user gave, if any. Raise InputError if the
+    size is above `largest` or the text cannot be parsed. A text that is neither a grid nor a list gets the grid's
+    error.
+    """
     lines = text.strip("\n").split("\n")
     if len(lines) > _MOST_LINES:
         raise InputError(f"it has {len(lines):,} lines, and the limit is {_MOST_LINES:,}")
@@ -64,9 +70,9 @@ def _parse(text: str, n: int | None, largest: int) -> Problem:
 
 
 def _matrix_rows(text: str) -> list[Row] | None:
-    """Return the rows of a JSON list whose items are lists or strings, or None if the text is anything else.
+    """Return the board rows in a JSON list such as [[0, 1], [0, 0]] or [".q", ".."], or None for any other text.
 
-    The rows are numbered from 1, like lines.
+    Each item is parsed like a line of a drawn grid, and its position in the list, from 1, serves as its line number.
     """
     try:
         matrix = json.loads(text, parse_int=str, parse_float=str)
@@ -79,7 +85,12 @@ def _matrix_rows(text: str) -> list[Row] | None:
 
 
 def _rows_of_line(number: int, line: str) -> list[Row]:
-    """Return the board's rows on one line: several for FEN, none for a comment, heading or dividing line, or one."""
+    """Return the board rows that the text `line`, which is line `number` of the file, holds.
+
+    An ordinary line holds one row, and FEN holds several. An empty line, a comment, a heading of column labels or a
+    dividing line holds none. Raise InputError if a row has a character that is neither a square nor a label. A lone
+    number is kept as a row, because it may be the board's size.
+    """
     if ranks := fen_rows(line):
         return [Row(number, [rank.lower()], "") for rank in ranks]
     row = grids.split_row(number, line)
@@ -125,6 +136,7 @@ def _without_trimmings(rows: list[Row]) -> list[Row]:
 
 
 def _parse_grid(text: str, largest: int) -> Problem:
+    """Return the problem in a drawn grid, a matrix or FEN. Raise InputError unless it is a square of known marks."""
     lines = enumerate(text.split("\n"), 1)
     rows = _matrix_rows(text) or [row for number, line in lines for row in _rows_of_line(number, line)]
     rows = [Row(1, ["#"], "")] if text.strip() == "#" else _without_trimmings(rows)

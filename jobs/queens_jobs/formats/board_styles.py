@@ -11,9 +11,12 @@ _SVG_PER_ROW = 4
 
 
 def draw_all(numbered: Iterable[tuple[int, Solution]], style: str, base: int = 0) -> Iterator[str]:
-    """Yield the text of each (number, board) in a style, or one picture of them all for "svg".
+    """Yield the text of each board in `numbered`, a series of (solution number, board) pairs, in the given `style`.
 
-    In the style "columns", the columns count from `base`.
+    The styles "stars", "matrix" and "unicode" draw a grid under the heading "Solution <number>". The styles "fen",
+    "squares" (chess names) and "columns" give one line for each board, with no number. Only "columns" uses `base`, the
+    number of the first column. The style "svg" yields a single picture of all the boards. Each text ends with a
+    newline.
     """
     if style == "svg":
         yield svg_sheet(list(numbered)) + "\n"
@@ -31,7 +34,7 @@ def draw_all(numbered: Iterable[tuple[int, Solution]], style: str, base: int = 0
 
 @cache
 def _grid_lines(n: int, style: str) -> list[str]:
-    """Return the n possible lines of a drawn grid. Line c has its queen in column c."""
+    """Return the n ways to draw one board row in a grid style, with newlines. Item c has its queen in column c."""
     return f"{as_text(position_of(tuple(range(n))), style)}\n".splitlines(keepends=True)
 
 
@@ -43,7 +46,7 @@ def draw_problem(problem: Problem) -> str:
 
 
 def svg_sheet(numbered: list[tuple[int, Solution]]) -> str:
-    """Return one SVG picture of all the (number, board) pairs, with four boards in each row."""
+    """Return one SVG picture of all the (solution number, board) pairs, four boards across, each under its number."""
     pitch = 1 + max((len(board) for _, board in numbered), default=0)
     width, height = pitch * min(len(numbered), _SVG_PER_ROW) + 1, pitch * -(-len(numbered) // _SVG_PER_ROW) + 1
     boards = (

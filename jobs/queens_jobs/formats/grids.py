@@ -23,7 +23,7 @@ _LABEL = re.compile(r"([0-9]{1,2}|[a-z])[.:]?")
 class Row(NamedTuple):
     """One line of a drawn board, split into words."""
 
-    line: int
+    line: int  # the line's number in the file, for error messages
     words: list[str]  # each word is a label, one or more squares, or BLANK for an empty cell
     delimiter: str  # the character between the cells; empty if only spaces separate them
 
@@ -45,7 +45,10 @@ def split_row(line: int, text: str) -> Row:
 
 
 def strange_mark(row: Row) -> str | None:
-    """Return the row's first character that is neither a known mark nor in a label at either end, or else None."""
+    """Return the row's first character that is not in `MARKS`, or None if there is no such character.
+
+    If the row has several words, its first and last word are skipped if they look like row labels, such as "8" or "a:".
+    """
     words = [word for word in row.words if word != BLANK]
     for place, word in enumerate(words):
         is_label = len(row.words) > 1 and place in (0, len(words) - 1) and _LABEL.fullmatch(word)
@@ -63,7 +66,10 @@ def is_rule(text: str) -> bool:
 
 
 def is_heading(row: Row) -> bool:
-    """Return whether a row only labels the columns, as "a b c d" and "0 1 2 3" do."""
+    """Return whether a row only labels the columns, as "a b c d" and "0 1 2 3" do.
+
+    The labels may also run backwards. There must be at least three, except in "a b", because "0 1" may be squares.
+    """
     labels = [word for word in row.words if word not in (BLANK, "#")]
     return (len(labels) > 2 or labels == ["a", "b"]) and _counts_off(labels)
 
@@ -78,7 +84,8 @@ def _counts_off(labels: Sequence[str]) -> bool:
 def squares_of(rows: Sequence[Row]) -> list[str]:
     """Return each row of one board as a string with one character per square, without the rows' labels.
 
-    A blank cell counts as a square only if no other mark stands for the free squares.
+    A blank cell becomes a square, written as a space, except in two cases, in which blank cells are dropped: the board
+    uses 0 or one of `FREE_MARKS`, or it has at least four rows and is already square without the blank cells.
     """
     lines = [row.words for row in rows]
     for end, rest in ((0, slice(1, None)), (-1, slice(-1))):

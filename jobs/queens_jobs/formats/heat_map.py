@@ -1,4 +1,7 @@
-"""Colour a board by how many solutions have a queen on each square, and print that heat map in the terminal."""
+"""Colour a board by how many solutions have a queen on each square, and print that heat map in the terminal.
+
+`squares[row][column]` is the number of solutions with a queen on that square, which is called the square's count.
+"""
 
 from typing import NamedTuple
 
@@ -16,14 +19,18 @@ class Scale(NamedTuple):
     high: int
 
     def heat(self, count: int) -> float:
-        """Return a count's position on the scale, from 0 (cold) to 1 (hot)."""
+        """Return a count's position on the scale, from 0 (cold) to 1 (hot).
+
+        A count above `high` gives 1. If the scale has no width, every positive count gives 1, and a count of 0 gives 0.
+        """
         return min(1, (count - self.low) / (self.high - self.low)) if self.high > self.low else float(count > 0)
 
 
 def scale_of(squares: list[list[int]]) -> Scale:
     """Return the scale from the lowest to the highest count of any square.
 
-    A square that has a queen in every solution does not set the top of the scale, because it would dwarf the others.
+    A square that has a queen in every solution would dwarf the others. So it sets the top of the scale only if every
+    other square has such a queen or a count of 0.
     """
     total = sum(squares[0])
     high = max((count for row in squares for count in row if 0 < count < total), default=total)
@@ -36,7 +43,10 @@ def colour(heat: float) -> str:
 
 
 def print_heat_map(squares: list[list[int]]) -> None:
-    """Print the map in colour if the terminal has it, and otherwise in shades. Add the numbers if they fit."""
+    """Print a legend and the heat map, in colour if the terminal has 256 colours or more, or else in shaded blocks.
+
+    The counts are printed beside the map if they fit there, or else below it, or not at all if they are too wide.
+    """
     console = _console.Console(soft_wrap=True, highlight=False)
     coloured = console.color_system in ("256", "truecolor") and not console.no_color
     low, high = scale = scale_of(squares)

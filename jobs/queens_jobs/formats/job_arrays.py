@@ -9,7 +9,7 @@ _LAST_ELEMENT = 1000  # the highest array index that Slurm's default MaxArraySiz
 
 
 def ranges_text(numbers: Iterable[int]) -> str:
-    """Write ascending numbers as `sbatch --array=` takes them: 1, 2, 3 and 7 become "1-3,7"."""
+    """Return ascending numbers as the text that `sbatch --array=` takes: 1, 2, 3 and 7 become "1-3,7"."""
     texts = []
     for _, pairs in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
         run = [number for _, number in pairs]
@@ -18,7 +18,7 @@ def ranges_text(numbers: Iterable[int]) -> str:
 
 
 def sbatch_lines(shards: Sequence[Shard]) -> list[str]:
-    """Return the `sbatch` commands that submit these shards of one job.
+    """Return the `sbatch` commands that submit `shards`, which belong to one job and are in ascending order.
 
     Each command ends in "...", which stands for the arguments that only the user knows. Shards numbered above 1000 go
     into further arrays, with an --offset.

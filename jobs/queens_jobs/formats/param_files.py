@@ -18,9 +18,9 @@ _PAIR = re.compile(r"[\[(]\s*(-?[0-9]{1,9})\s*,\s*(-?[0-9]{1,9})\s*[\])]")
 class _Statement(NamedTuple):
     """One assignment in the file, such as "letting n = 8" or "n = 8"."""
 
-    line: int
+    line: int  # the number of the line on which the statement begins, from 1
     name: str
-    value: str
+    value: str  # the text after "=" or "be", not yet parsed
 
     def number(self, least: int, most: int) -> int:
         value = int(self.value) if re.fullmatch("[0-9]{1,9}", self.value) else self.value[:40]
@@ -38,6 +38,11 @@ def is_param(text: str) -> bool:
 
 
 def parse_param(text: str, largest: int) -> Problem:
+    """Return the problem in a .param file's text. Raise InputError if it is malformed, or n is above `largest`.
+
+    `init` lists the placed queens, counted from 0, and `blocks` lists the blocked squares, counted from 1. Every square
+    on a diagonal in `diags` is blocked too.
+    """
     given = _statements(_COMMENT.sub("", text))
     if "n" not in given:
         raise InputError("it has no `letting n`")
@@ -78,7 +83,10 @@ def _line_at(text: str, position: int) -> int:
 
 
 def _squares(statement: _Statement, n: int, origin: int) -> list[Square]:
-    """Return a statement's (row, column) pairs counted from 0. In the file they count from `origin`."""
+    """Return a statement's (row, column) pairs counted from 0. In the file they count from `origin`.
+
+    Raise InputError if the value is not a list of pairs, or if a pair is off the `n` x `n` board.
+    """
     pairs = statement.pairs()
     for pair in pairs:
         if not origin <= min(pair) <= max(pair) < n + origin:

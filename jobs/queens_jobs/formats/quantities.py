@@ -17,7 +17,10 @@ def duration_text(seconds: float) -> str:
 
 
 def hours_text(hours: float) -> str:
-    """Return a rounded number of hours, such as "about 12". Below 2 hours, add the duration: "about 0.5 (30.0 min)"."""
+    """Return a rounded number of hours as text with no unit, such as "about 12" or "about 2.5".
+
+    Below 2 hours, the same time follows in minutes or seconds: "about 0.5 (30.0 min)" or "under 0.01 (18 s)".
+    """
     if hours >= 10:
         return f"about {hours:,.0f}"
     if hours >= 2:
@@ -27,5 +30,8 @@ def hours_text(hours: float) -> str:
 
 
 def counted(count: int, one: str, several: str | None = None) -> str:
-    """Return a count with its noun, such as "1 row" or "1,200 rows". `several` is the plural, if it is irregular."""
+    """Return a count with its noun, such as "1 row" or "1,200 rows".
+
+    `one` is the singular noun. `several` is the plural, which by default is `one` with an "s" added.
+    """
     return f"{count:,} {one if count == 1 else several or one + 's'}"

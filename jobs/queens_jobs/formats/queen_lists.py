@@ -15,14 +15,20 @@ _BLANK_CELL = re.compile(r"(^|[,;\t\[])[ \"']*[,;\t]|[,;\t][ \"']*[\"']\]|[,;\t]
 
 
 def is_queen_list(text: str) -> bool:
-    """Return whether a text is a list of queens in numbers. A text with only 0s and 1s is a matrix instead."""
+    """Return whether a text looks like a list of queens: only numbers, nulls, brackets and separators.
+
+    The text must be in lower case, and may begin with a heading such as "queens" or "row,col". The answer is False if
+    its only numbers are 0 and 1, because such a text is a matrix.
+    """
     return bool(_ONLY_NUMBERS.fullmatch(text)) and not set(map(whole, split_numbers(text)[1])) <= {0, 1}
 
 
 def parse_queen_list(text: str, n: int | None, largest: int) -> Problem:
-    """Return the problem that a list of columns or of pairs describes. Raises InputError if the list is ambiguous.
+    """Return the problem whose placed queens are given by a list of columns, or by a list of (row, column) pairs.
 
-    In a list of columns, -1 or null marks a row with no queen.
+    In a list of columns, the columns count from 0, -1 or null marks a row with no queen, and the length of the list is
+    the board's size. Pairs need the size from `n`, which is None if the user gave no size, or from a number before
+    them. Raise InputError if the list is malformed or ambiguous, or if the size is above `largest`.
     """
     lines = [numbers for line in text.split("\n") if (numbers := split_numbers(line)[1])]
     template, numbers = split_numbers(text)
@@ -50,7 +56,11 @@ def _of_pairs(values: list[int], n: int | None, largest: int) -> Problem:
     """Return the problem whose queens are given as row, column, row, column and so on.
 
     One extra number may come first. It is the number of pairs if it matches that number, and otherwise the board's
-    size.
+    size, which must then agree with `n` unless `n` is None.
+
+    Rows and columns count from 0 if the pairs contain a 0, and from 1 if they contain the size. Raise InputError if
+    they contain both or neither, if the size is unknown or above `largest`, or if the first pair could be a heading
+    that gives the size.
     """
     if len(values) % 2:
         first, *values = values

@@ -12,7 +12,12 @@ Row = tuple[str, str]  # a label and its value
 
 
 def summary_rows(summary: Summary) -> list[Row]:
-    """Return the rows of a job's summary: its counts, time and size, and how it compares with the published count."""
+    """Return a job's summary as (label, value) pairs of text, one for each line of the table.
+
+    The pairs give the board's size, the number of solutions and the time. Where they apply, they also give the shard,
+    the symmetry classes and the size on disk. A complete job with no placed queens or blocked squares gets a last pair,
+    which says whether its counts agree with the published ones.
+    """
     so_far = "" if summary.complete else " so far"
     rows = [("Board", f"{summary.n} x {summary.n}")]
     if summary.shard:
@@ -33,7 +38,7 @@ def summary_rows(summary: Summary) -> list[Row]:
 
 
 def _classes_text(orbits: dict[int, int]) -> str:
-    """Describe the symmetry classes, given the number of classes of each size.
+    """Describe the symmetry classes. `orbits` maps each class size to the number of classes of that size.
 
     For n=8 the text is "12, up to rotation and reflection (11 of 8 solutions, 1 of 4)".
     """
@@ -45,7 +50,10 @@ def _classes_text(orbits: dict[int, int]) -> str:
 
 
 def table(rows: Iterable[Row], problem: Problem | None = None) -> str:
-    """Return the rows as aligned text. If the problem has placed queens or blocked squares, draw it above them."""
+    """Return the (label, value) pairs in `rows` as lines of text in two aligned columns.
+
+    If `problem` has placed queens or blocked squares, its board is drawn above the table.
+    """
     lines = [draw_problem(problem), ""] if problem and problem.constrained else []
     rows = list(rows)
     width = max(len(name) for name, _ in rows) + 2

@@ -31,12 +31,16 @@ _OUTLINE_WORD = re.compile(r"\w+|[^\s\w,;|\"']")
 class Span(NamedTuple):
     """The position of a series among a text's numbers. A span may also cover just one number."""
 
-    numbers: slice
-    is_paired: bool
+    numbers: slice  # a slice of the list of numbers that `split_numbers` returns
+    is_paired: bool  # whether the gaps alternate, so that the numbers form pairs
 
 
 def split_numbers(text: str) -> tuple[Template, list[str]]:
-    """Return a text's template and its numbers. For "a 1, 23" they are ("a ", ", ", "") and ["1", "23"]."""
+    """Return a text's template and its numbers. For "a 1, 23" they are ("a ", ", ", "") and ["1", "23"].
+
+    The template has one more item than there are numbers. Any white space becomes a single space, or is dropped at the
+    ends of the text. The words in `NULLS`, such as "null", count as numbers.
+    """
     parts = NUMBER.split(" ".join(text.split()))
     return tuple(parts[::2]), parts[1::2]
 
@@ -49,7 +53,9 @@ def gap(text: str) -> str:
 def spans_of(template: Template) -> Iterator[Span]:
     """Divide a template's numbers into series, from left to right, and yield the span of each.
 
-    Each series is made as long as possible. Just two numbers form a series only if the gap between them is empty.
+    Each series is made as long as possible, and a number that is in no series gets a span of its own. A series of pairs
+    has at least four numbers. Just two numbers form a series only if the gap between them is empty, and the second does
+    not begin a series of four or more.
     """
     gaps = list(map(gap, template[1:-1]))  # gap i follows number i
 
@@ -71,13 +77,21 @@ def spans_of(template: Template) -> Iterator[Span]:
 
 
 def outline_of(template: Template, spans: Sequence[Span]) -> Outline:
-    """Return a template's outline: its words and punctuation, with one `BLANK` in place of each span."""
+    """Return a template's outline: its words and punctuation, with one `BLANK` in place of each span.
+
+    `spans` are the template's spans, from `spans_of`. For "board: [1, 3, 0, 2]" the outline is ("board", ":", "[",
+    BLANK, "]"). Commas, semicolons, bars and quotes are dropped.
+    """
     texts = [*(template[span.numbers.start] for span in spans), template[-1]]
     return tuple(word for text in texts for word in (BLANK, *_OUTLINE_WORD.findall(text)))[1:]
 
 
 def differ_by_an_item(one: Outline, other: Outline) -> bool:
-    """Return whether one outline is the other with an item put in: a word or a number that is not a label."""
+    """Return whether the longer of two outlines is the shorter one with an extra item inserted at one place.
+
+    The inserted piece must begin with a word or a `BLANK`. It must contain no ":" or "=", which would make it a label.
+    Equal outlines give False.
+    """
     shorter, longer = sorted((one, other), key=len)
     start = sum(takewhile(bool, map(eq, shorter, longer)))  # the first difference
     extra = longer[start : start + len(longer) - len(shorter)]
@@ -88,8 +102,11 @@ def differ_by_an_item(one: Outline, other: Outline) -> bool:
 def stray_item(template: Template, numbers: Sequence[str], span: Span, in_prose: bool = False) -> str | None:
     """Return an item that shares a series' brackets or separators but is not one of its numbers, or else None.
 
-    For "[2, 0, 3, 1, x]" it is "x", and for "1,3,,0,2" it is "". In prose, a comma beside a list with no
-    brackets is punctuation, unless a single word follows it.
+    `template` and `numbers` come from `split_numbers`, and `span` is the series. For "[2, 0, 3, 1, x]" the item is "x",
+    and for "1,3,,0,2" it is "". A named value after the series, such as "seconds: 2", is not a stray item.
+
+    Set `in_prose` if the series may stand in a sentence. A comma before or after a series with no brackets then counts
+    as punctuation, unless it comes after the series and only a single word follows it.
     """
     before, *gaps = template[span.numbers.start : span.numbers.stop + 1]
     after, following = gaps.pop(), numbers[span.numbers.stop : span.numbers.stop + 1]

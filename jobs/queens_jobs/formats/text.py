@@ -27,7 +27,7 @@ def decoded(stream: io.BufferedReader) -> io.TextIOWrapper:
 
 
 def refuse_binary(file: object, text: str) -> None:
-    """Raise InputError if the text has a NUL character, which shows that `file` is not a text file."""
+    """Raise InputError if `text`, which was read from the file named `file`, has a NUL character and so is binary."""
     if "\0" in text:
         raise InputError(f"{file} is a binary file; save it as plain text in UTF-8")
 

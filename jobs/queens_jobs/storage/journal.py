@@ -1,7 +1,7 @@
 """Read and write the journal, which has one line of JSON (a `TaskRecord`) for each finished task.
 
 A record is written only after the task's part is in place. The journal is a directory of files whose names begin with
-the time, so that a newer file sorts later.
+the time, so that a newer file sorts later. A record's "range" is the pair of bounds (`start`, `stop`) of its task.
 """
 
 import time
@@ -103,9 +103,10 @@ def append(store: Store, new: Iterable[TaskRecord], file: str | None = None) -> 
 def appending(lease: Lease) -> Iterator[Callable[[list[TaskRecord]], None]]:
     """Yield a function that takes a list of new records, and writes them to the journal in batches.
 
-    Call the function often, even with an empty list. Each call checks the lease, and writes the waiting records if
-    `_FLUSH_SECONDS` have passed since the last write. The remaining records are written when the `with` block ends. If
-    the block raises, they are written only if the lease file still exists and the store answers promptly.
+    Call the function often, even with an empty list. Each call raises LeaseLost if the lease is lost, and otherwise
+    writes the waiting records if `_FLUSH_SECONDS` have passed since the last write. The remaining records are written
+    when the `with` block ends. If the block raises, they are written only if the lease file still exists and the store
+    answers promptly.
     """
     unwritten: list[TaskRecord] = []
     due, store = time.monotonic(), lease.store
@@ -136,10 +137,10 @@ class _Fields(msgspec.Struct):
     """The JSON keys of one line of the journal. docs/format.md explains each key."""
 
     task: int
-    start: Prefix
+    start: Prefix  # `start` and `stop` are the task's bounds; `stop` is None for the plan's last task
     stop: Prefix | None
     counts: dict[str, Count]
-    rows: Natural
+    rows: Natural  # `rows`, `bytes` and `sha256` describe the task's part; they are 0, 0 and None if it has none
     bytes: Natural
     sha256: str | None
     seconds: Duration

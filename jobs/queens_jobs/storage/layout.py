@@ -151,7 +151,7 @@ def _parse_plan(fields: _PlanFields) -> Plan:
 
 @lru_cache(1)
 def _starts_and_costs(starts: bytes, costs: bytes) -> tuple[tuple[Prefix, ...], tuple[int, ...]]:
-    """Decode the JSON of a plan's `starts` and `costs`.
+    """Decode two JSON lists of a plan, and return (the prefix at which each task starts, each task's estimated cost).
 
     The last result is cached, because these two lists are nearly all of a plan and are the same in every shard of a
     job.
@@ -162,7 +162,8 @@ def _starts_and_costs(starts: bytes, costs: bytes) -> tuple[tuple[Prefix, ...], 
 def _numbering_of_format_1(job: Job) -> dict[str, int]:
     """Return the unit numbering of a format 1 plan, which does not store its own.
 
-    Those plans were cut with these values, so the values must never change.
+    The numbering is `{"band_height": ...}` for the colour split, and empty for other methods. Format 1 plans were cut
+    with these values, so the values must never change.
     """
     if job.method != "colour-split":
         return {}

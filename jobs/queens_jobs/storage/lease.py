@@ -119,7 +119,8 @@ def live_driver(store: Store, own: str | None = None) -> str | None:
 
     A driver that wants the directory passes the name of its `own` lease. The function then skips that lease, watches
     any doubtful lease for up to `_SILENCE_SECONDS`, and deletes the leases of dead drivers. Without `own`, the function
-    neither waits nor deletes anything.
+    neither waits nor deletes anything: a doubtful lease then counts as live only if it is from another machine and was
+    renewed within `_SILENCE_SECONDS`. A lease is doubtful if looking at this machine's processes cannot settle it.
     """
     for name in _other_leases(store, own):
         if (text := store.read(name)) is None:
@@ -164,7 +165,10 @@ class Lease:
             raise LeaseLost(self._loss) from None
 
     def write(self, store: Store) -> None:
-        """Write the lease file, with this process's identity and the current time."""
+        """Write the lease file, with this process's identity and the current time.
+
+        `store` is the lease's own store, or its `hasty()` version if the write must not wait.
+        """
         holder = {"machine": _machine(), "pid": os.getpid(), "born": _born(psutil.Process()), "renewed": time.time()}
         write(store, self.name, json.dumps(holder).ljust(_LEASE_BYTES))
 
@@ -172,7 +176,7 @@ class Lease:
         """Write the lease file again. If the lease turns out to be lost, record the reason for `raise_if_lost`.
 
         The lease is lost if its file is gone, or if it went unrenewed for `_SILENCE_SECONDS` and another lease now
-        exists.
+        exists. `store` is the lease's own store, or its `hasty()` version if the renewal must not wait.
         """
         started, before = time.time(), self._renewed
         if self._loss is None and store.has(self.name):

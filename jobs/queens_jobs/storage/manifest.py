@@ -20,7 +20,10 @@ class _PartFields(msgspec.Struct):
 
 
 class _MakerFields(msgspec.Struct):
-    """One entry of the manifest's `made_by`: a combination of software and CPU, and the work done with it."""
+    """One entry of the manifest's `made_by`: a combination of software and CPU, and the work done with it.
+
+    The work is the number of tasks, their total core-hours, and the times at which they began and ended.
+    """
 
     release: str | None
     fingerprint: str | None

@@ -45,8 +45,10 @@ _GONE = "AWS Error NO_SUCH_KEY"
 class ObjectStore:
     """A run directory in an object store. `stores.Store` documents the methods."""
 
-    uri: str
-    s3_options: tuple[tuple[str, str], ...]  # resolved by the driver, so that all workers reach the same store
+    uri: str  # the address without its options, such as s3://bucket/run
+    # (name, value) pairs for the endpoint, region and scheme. The driver resolves them, so that all workers reach the
+    # same store.
+    s3_options: tuple[tuple[str, str], ...]
     patient: bool = True  # whether to keep retrying while the store is busy or down
 
     @classmethod
@@ -54,7 +56,8 @@ class ObjectStore:
         """Return the store at an address such as `s3://bucket/run?region=eu-west-1`, after checking that it answers.
 
         An S3 endpoint or region that the address does not give is taken from the AWS environment variables. Raise
-        InputError if the address is malformed or holds credentials, or if the store cannot be reached.
+        InputError if the address is malformed or holds credentials, or if the store cannot be reached or
+        its bucket does not exist.
         """
         if not uri.isprintable():
             raise InputError(f"{uri!r} has a character that an address cannot hold")

@@ -44,7 +44,9 @@ def destination(to: Location | BinaryIO, form: str | None) -> Iterator[Destinati
     """Open the output `to`, a path or an open binary file, and yield it together with the format to write.
 
     The format is `form` if that is given, otherwise the one that the path's extension names, and otherwise CSV. A final
-    `.gz`, `.bz2` or `.xz` compresses the output, so `boards.jsonl.gz` gets gzipped JSON Lines.
+    `.gz`, `.bz2` or `.xz` compresses the output, so `boards.jsonl.gz` gets gzipped JSON Lines. An unknown
+    extension gets a warning if no `form` is given, and an unknown `form` raises InputError. A path is opened by
+    `output_file`. An open file is yielded as it is, and is neither compressed nor closed.
     """
     if form is not None and form not in EXPORT_FORMATS:
         raise InputError(f"format must be one of {', '.join(EXPORT_FORMATS)}, not {form!r}")
@@ -74,7 +76,8 @@ def _belongs_to_a_run(path: Path) -> bool:
 def _create_like(draft: Path, replaced: Path) -> BinaryIO:
     """Create and open the temporary file `draft`, with the owner and permissions of `replaced` if that file exists.
 
-    They are copied as far as the system allows. Nobody who could not read `replaced` may be able to read `draft`.
+    The owner and permissions are copied as far as the system allows. If the group cannot be copied, the group gets no
+    permissions, so that `draft` is never readable by someone who could not read `replaced`.
     """
     if not replaced.exists():
         return draft.open("wb")

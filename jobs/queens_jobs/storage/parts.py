@@ -1,7 +1,8 @@
 """Define the schemas of a run's Parquet parts, read parts, and write the parts that hold terms.
 
-`parquet/writer.py` writes the parts that hold boards. A board has a column for each row (`q0`, `q1`, ...). If symmetry
-is used, a last column `orbit` holds the size of the board's symmetry class.
+`parquet/writer.py` writes the parts that hold boards. Each Parquet row is one board, and the Parquet column `q<r>`
+(`q0`, `q1`, ...) holds the board column of the queen in board row r. If symmetry is used, a last Parquet column `orbit`
+holds the size of the board's symmetry class.
 """
 
 import json
@@ -21,8 +22,8 @@ from queens_jobs.model.job import FORMAT, column_bits
 from queens_jobs.storage.layout import part_path
 from queens_jobs.storage.stores import Store
 
-# The rows in a row group. Writing a group's headers and metadata holds the GIL, so groups are large enough for that to
-# cost little. They are also small enough to read a whole group when looking up one board.
+# The boards in a row group. Writing a group's headers and metadata holds the GIL, so groups are large enough for that
+# to cost little. They are also small enough to read a whole group when looking up one board.
 ROW_GROUP = 1 << 19
 _OFF_THE_BOARD = 127
 # The footer key that lists the first board of each row group. Parquet's statistics, being per column, cannot give it.
@@ -41,7 +42,9 @@ def column_names(n: int, with_orbit: bool) -> list[str]:
 def board_schema(n: int, with_orbit: bool, run_format: int = FORMAT) -> pa.Schema:
     """Return the Arrow schema of a part that holds boards, in a run of format version `run_format`.
 
-    Boards that are given to users always have the newest schema, whose int16 holds any sum or product of two columns.
+    The columns are `q0` to `q<n-1>`, and then `orbit` if `with_orbit` is true. They are int8 in formats 1 and 2, and
+    int16 from format 3. Boards that are given to users always have the newest schema, whose int16 holds any sum or
+    product of two columns.
     """
     kind = pa.type_for_alias(f"int{column_bits(run_format)}")
     return pa.schema(pa.field(name, kind, nullable=False) for name in column_names(n, with_orbit))
@@ -92,7 +95,7 @@ def read_group(part: pq.ParquetFile, group: int, threads: bool = False) -> Board
 
 
 def group_sizes(part: pq.ParquetFile) -> list[int]:
-    """Return the number of rows in each row group of a part."""
+    """Return the number of Parquet rows (boards or terms) in each row group of a part."""
     return [part.metadata.row_group(group).num_rows for group in range(part.num_row_groups)]
 
 

@@ -63,10 +63,16 @@ class Store(Protocol):
         """Return the name and size in bytes of each entry directly in `folder`, or {} if that directory is missing."""
 
     def draft(self) -> AbstractContextManager[Path]:
-        """Return a context manager that gives a local path for a temporary file, and deletes any file left there."""
+        """Return a context manager that gives a local path for a temporary file, and deletes the file on exit.
+
+        The file is not created. The caller writes it and passes it to `publish` before the `with` block ends.
+        """
 
     def publish(self, draft: Path, name: str) -> None:
-        """Store the complete temporary file `draft` under `name` in one step, replacing any file of that name."""
+        """Store the complete temporary file `draft` under `name` in one step, replacing any file of that name.
+
+        A local store moves the file, so `draft` may no longer exist afterwards.
+        """
 
     def move(self, name: str, to: str) -> None: ...
 
@@ -74,7 +80,7 @@ class Store(Protocol):
         """Delete the file `name`, if it exists."""
 
     def free_bytes(self) -> int | None:
-        """Return the free space on the store's disk, or None for an object store."""
+        """Return the free space in bytes on the store's disk, or None for an object store."""
 
     def arrow(self) -> tuple[fs.FileSystem, str]:
         """Return a pyarrow file system, and the path of the run directory in it."""

@@ -1,1 +1,1 @@
-"""Our own writer of Parquet files that hold boards. docs/architecture.md says why it is not pyarrow's."""
+"""Write Parquet files that hold boards. We have our own writer because pyarrow's takes many times as long."""

@@ -1,7 +1,8 @@
-"""The framing of a Parquet file of required integer columns: page headers, row groups and the footer.
+"""Assemble a Parquet file from encoded pages: compress them, and write the page headers and the footer.
 
-Structs, fields and constants have the names and numbers of `parquet.thrift` in the Parquet specification.
-A column chunk is one dictionary page and one data page.
+All columns hold integers and have no nulls. Each column chunk (one column of one row group) consists of one dictionary
+page and one data page, whose bodies come from `pages.py`. The structs, fields and constants have the same names and
+numbers as in `parquet.thrift` in the Parquet specification.
 """
 
 import zlib
@@ -79,8 +80,9 @@ FileMetaData = Struct(
     column_orders=(7, list_of(STRUCT)),
 )
 
-_CREATED_BY = "queens version 2"  # of this writer, so that a part's bytes do not change with each release
-_VALUE_BYTES = 4
+# This is the version of the writer and not of the package, so that a part's bytes do not change with each release.
+_CREATED_BY = "queens version 2"
+_VALUE_BYTES = 4  # Parquet stores even 8-bit and 16-bit integers as INT32
 # LZ4 and Snappy make files twice as large. A codec keeps no state between calls, so threads can share it.
 _ZSTD = pa.Codec("zstd", compression_level=1)
 _COLUMN_CHUNK = ColumnChunk.template(file_offset=0, meta_data=...)
@@ -96,12 +98,19 @@ _PAGE_HEADER_FOR_DICTIONARY = PageHeader.template(
 
 
 class _Dictionary(NamedTuple):
-    page: bytes  # with its header
-    uncompressed_size: int
-    statistics: bytes
+    """The finished dictionary page of a column chunk, with the facts about it that the footer needs."""
+
+    page: bytes  # the page header, followed by the compressed values
+    uncompressed_size: int  # the bytes of the header and the values before compression
+    statistics: bytes  # the encoded `Statistics` struct, with the chunk's minimum and maximum
 
 
 def _page_header(template: bytes, size: int, compressed: bytes, own_header: bytes) -> bytes:
+    """Fill in a `PageHeader` for a page whose body is `compressed`, and had `size` bytes before compression.
+
+    The header includes the CRC-32 of `compressed`. `own_header` is the encoded `DataPageHeader` or
+    `DictionaryPageHeader`, whichever `template` needs.
+    """
     crc = zlib.crc32(compressed)
     signed_crc = crc if crc < 1 << 31 else crc - (1 << 32)
     return template % (integer(size), integer(len(compressed)), integer(signed_crc), own_header)
@@ -109,6 +118,7 @@ def _page_header(template: bytes, size: int, compressed: bytes, own_header: byte
 
 @lru_cache(4096)
 def _dictionary(values: bytes) -> _Dictionary:
+    """Build the dictionary page for `values`, a chunk's distinct values as little-endian int32 in ascending order."""
     body = _ZSTD.compress(values, asbytes=True)
     header = _page_header(
         _PAGE_HEADER_FOR_DICTIONARY, len(values), body, _dictionary_header(len(values) // _VALUE_BYTES)
@@ -124,11 +134,13 @@ def _dictionary_header(num_values: int) -> bytes:
 
 @cache
 def _statistics(least: bytes, most: bytes) -> bytes:
-    return Statistics(max=most, min=least, null_count=0, max_value=most, min_value=least)  # old readers know max, min
+    """Encode the `Statistics` of a chunk whose minimum is `least` and maximum is `most`, as little-endian int32."""
+    return Statistics(max=most, min=least, null_count=0, max_value=most, min_value=least)  # old readers use max, min
 
 
 @cache
 def _meta_data_template(name: str) -> bytes:
+    """Return the `ColumnMetaData` template of the column `name`. Each `...` below is filled in for each chunk."""
     return ColumnMetaData.template(
         type=INT32,
         encodings=[PLAIN, RLE, RLE_DICTIONARY],
@@ -145,20 +157,29 @@ def _meta_data_template(name: str) -> bytes:
 
 @cache
 def _ascending(column_idx: int) -> bytes:
+    """Encode a `SortingColumn` which declares that the column at index `column_idx` is in ascending order."""
     return SortingColumn(column_idx=column_idx, descending=False, nulls_first=False)
 
 
 @cache
 def _column(name: str, bits: int) -> bytes:
+    """Encode the `SchemaElement` of a column that is stored as INT32 and read as signed integers of `bits` bits."""
     logical, converted = LogicalType(INTEGER=IntType(bitWidth=bits, isSigned=True)), INT_BY_BITS[bits]
     return SchemaElement(type=INT32, repetition_type=REQUIRED, name=name, converted_type=converted, logicalType=logical)
 
 
 class FileWriter:
-    """Writes row groups as they come, and never seeks. The file is readable only after `finish`."""
+    """A writer of one Parquet file, which writes each row group to `sink` at once and never seeks.
+
+    The file is readable only after `finish` has written the footer. `rows` is the number of rows written so far.
+    """
 
     def __init__(self, sink: BinaryIO, names: Sequence[str], bits: int, sorted_columns: int) -> None:
-        """Readers get integers of `bits` bits. The rows must be sorted by the first `sorted_columns` columns."""
+        """Begin a file in `sink` with the columns `names`, which readers see as integers of `bits` (8 or 16) bits.
+
+        The file declares that its rows are sorted by the first `sorted_columns` columns. The writer does not check
+        this.
+        """
         self._sink, self._names, self._bits = sink, names, bits
         self._order = {"sorting_columns": list(map(_ascending, range(sorted_columns)))} if sorted_columns else {}
         self._row_groups: list[bytes] = []
@@ -167,8 +188,13 @@ class FileWriter:
         sink.write(MAGIC)
 
     def add_row_group(self, rows: int, dictionaries: Sequence[bytes], indices: Sequence[memoryview]) -> None:
-        """Takes the bodies of each column's two pages, not yet compressed. A dictionary's values rise."""
-        # Compressing flushes the CPU's caches, so it is all done before the Python that follows.
+        """Compress and write one row group of `rows` rows.
+
+        Both sequences have one uncompressed page body for each column. An item of `dictionaries` holds the column's
+        distinct values as little-endian int32 in ascending order. An item of `indices` is the body of the data page,
+        which holds the encoded indices into that dictionary.
+        """
+        # Compressing evicts the CPU's caches, so all data pages are compressed first, and not inside the loop below.
         bodies = [_ZSTD.compress(column, asbytes=True) for column in indices]
         num_values = integer(rows)
         data_page_header = _DATA_PAGE_HEADER % num_values
@@ -203,6 +229,7 @@ class FileWriter:
         self._sink.write(b"".join(pieces))
 
     def finish(self, metadata: Mapping[str, str]) -> None:
+        """Write the footer, with `metadata` as the file's key-value metadata. The sink is left open."""
         columns = [_column(name, self._bits) for name in self._names]
         footer = FileMetaData(
             version=1,

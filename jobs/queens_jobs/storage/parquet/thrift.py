@@ -1,18 +1,24 @@
-"""Write Thrift's compact protocol, as far as Parquet's page headers and footers need it."""
+"""Encode values in Thrift's compact protocol, the binary format of Parquet's page headers and footers.
+
+Only the types that our Parquet writer needs are implemented, and nothing is decoded.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 _BYTE = [bytes([number]) for number in range(256)]
-_TRUE, _FALSE, _LIST = 1, 2, 9
+_TRUE, _FALSE, _LIST = 1, 2, 9  # the protocol's type codes
 
 
 class Kind(NamedTuple):
+    """A Thrift type: its type code, and the function that encodes a Python value of that type."""
+
     code: int  # the protocol's number for the type
     encode: Callable[[Any], bytes]
 
 
 def _varint(number: int) -> bytes:
+    """Encode a non-negative integer with 7 bits in each byte, lowest first. A set top bit means that more follow."""
     encoded = b""
     while number > 0x7F:
         encoded += _BYTE[number & 0x7F | 0x80]
@@ -21,6 +27,7 @@ def _varint(number: int) -> bytes:
 
 
 def integer(number: int) -> bytes:
+    """Encode an i32 or i64 value as a zigzag varint, in which 0, -1, 1, -2 ... are written as 0, 1, 2, 3 ..."""
     return _varint(2 * number if number >= 0 else -2 * number - 1)
 
 
@@ -28,16 +35,18 @@ def _binary(content: bytes) -> bytes:
     return _varint(len(content)) + content
 
 
-BOOL = Kind(_TRUE, lambda _: b"")  # its value is in the field's header
+BOOL = Kind(_TRUE, lambda _: b"")  # a Boolean is stored as the type code in its field's header
 I8 = Kind(3, _BYTE.__getitem__)
 I32 = Kind(5, integer)
 I64 = Kind(6, integer)
 BINARY = Kind(8, _binary)
 STRING = Kind(8, lambda text: _binary(text.encode()))
-STRUCT = Kind(12, bytes)  # already encoded
+STRUCT = Kind(12, bytes)  # the value is the bytes that a `Struct` has already encoded
 
 
 def list_of(kind: Kind) -> Kind:
+    """Return the Thrift type of a list whose items have the type `kind`."""
+
     def encode(items: Sequence[Any]) -> bytes:
         encoded = b"".join(map(kind.encode, items))
         if len(items) < 15:
@@ -48,7 +57,11 @@ def list_of(kind: Kind) -> Kind:
 
 
 class Struct:
-    """Declared with each field's id, under 16, and kind. Call it with any of the fields, in the order of their ids."""
+    """An encoder for a Thrift struct, declared as in `KeyValue = Struct(key=(1, STRING), value=(2, STRING))`.
+
+    Each keyword gives a field's id, which must be under 16, and its type. Calling the encoder, as in `KeyValue(key="a",
+    value="b")`, returns the encoded bytes. A call may omit fields, but must give the others in the order of their ids.
+    """
 
     def __init__(self, **fields: tuple[int, Kind]) -> None:
         self._fields = fields
@@ -57,9 +70,10 @@ class Struct:
         return self.template(**values) % ()
 
     def template(self, **values: Any) -> bytes:
-        """A format for `%`, with a place for the encoded value of each field that is given as `...`.
+        """Encode the struct as a bytes template for the `%` operator, with a `%b` for each field given as `...`.
 
-        Filling one in is several times as quick as a call, and all of this holds the GIL.
+        The caller fills each `%b` with a value that is already encoded. Filling in a template is several times as fast
+        as encoding the whole struct, which matters because encoding holds the GIL.
         """
         template, previous = b"", 0
         for name, value in values.items():
@@ -72,4 +86,5 @@ class Struct:
 
 
 def _literal(content: bytes) -> bytes:
+    """Escape each `%` in `content`, so that the bytes come through `%` formatting unchanged."""
     return content.replace(b"%", b"%%")

@@ -1,4 +1,8 @@
-"""Write boards as Parquet. The bytes depend on the rows alone: not on the engine, the CPU or how the rows arrive."""
+"""Write boards as a Parquet file, with one board in each Parquet row.
+
+The same boards in the same order always give the same bytes, whichever engine or CPU found them, and however they are
+divided into arrays.
+"""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -27,9 +31,18 @@ def write_boards(
     in_order: bool = True,
     run_format: int = FORMAT,
 ) -> int:
-    """Write a whole file, and return its number of rows. With `in_order`, it declares that `q0` is sorted."""
+    """Write the boards in `arrays` to `sink` as a complete Parquet file, and return the number of boards.
+
+    Each array is indexed by Parquet column and then by board. The Parquet columns are `q0`, `q1`, ... for the `n` rows
+    of a board, followed by `orbit` if `with_orbit` is true. The run's format version, `run_format`, decides their
+    integer type.
+
+    With `in_order`, the file's metadata declares that `q0` is sorted. This function neither sorts the boards nor checks
+    their order.
+    """
     names = column_names(n, with_orbit)
-    # The whole order could be declared, but Polars 1.10 to 1.30 would take each column to be sorted by itself.
+    # Boards in order are sorted by all their columns, but only `q0` is declared. Polars 1.10 to 1.30 would wrongly
+    # assume that each declared column is sorted on its own.
     writer = FileWriter(sink, names, column_bits(run_format), sorted_columns=1 if in_order else 0)
     first_rows = []
     with _groups.borrow() as widest, _pages.borrow() as pages:
@@ -44,7 +57,11 @@ def write_boards(
 
 
 def _refill(group: BoardArray, arrays: Iterable[BoardArray]) -> Iterator[int]:
-    """Put each row group in turn into `group`, and yield its number of rows."""
+    """Copy the boards of `arrays` into the buffer `group`, one row group at a time, and yield each group's size.
+
+    Every group but the last has `ROW_GROUP` boards. Each group overwrites the one before, so the caller must use the
+    buffer before asking for the next group.
+    """
     filled = 0
     for array in arrays:
         while array.shape[1]:
@@ -59,7 +76,7 @@ def _refill(group: BoardArray, arrays: Iterable[BoardArray]) -> Iterator[int]:
 
 
 def _filled(fields: Array, sizes: Array) -> list[memoryview]:
-    """The bytes of each field's first cells."""
+    """Return, for each i in `range(len(sizes))`, a view of the bytes of `fields[i, : sizes[i]]`, without copying."""
     content, field_bytes = fields.data.cast("B"), fields.strides[0]
     lengths = (sizes * fields.itemsize).tolist()
     return [content[field * field_bytes :][:length] for field, length in enumerate(lengths)]
