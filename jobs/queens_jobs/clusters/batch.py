@@ -24,6 +24,8 @@ _log = logging.getLogger("queens")
 
 
 class Batch(BatchSettings, frozen=True, kw_only=True):
+    """A cluster whose workers are batch jobs, which the driver submits, replaces and cancels."""
+
     @contextmanager
     def connect(self) -> Iterator[Connection]:
         """Start a scheduler, submit the worker jobs, and yield a connection. Cancel the jobs on exit.

@@ -34,7 +34,8 @@ class Borrowed(Cluster, frozen=True, kw_only=True):
 def choose_cluster(client: Client | ClusterFlags | None, workers: int | None) -> Cluster:
     """Return the cluster for a Dask client or for command-line flags, or the local cluster if `client` is None.
 
-    If `workers` is given, it overrides the cluster's number of workers. An existing scheduler refuses that.
+    If `workers` is given, it overrides the number of threads of the local cluster, or the number of jobs of a batch
+    cluster. With a Dask client or an existing scheduler, giving `workers` raises InputError.
     """
     if client is None or isinstance(client, ClusterFlags):
         cluster = _from_flags(client or ClusterFlags())
@@ -46,7 +47,11 @@ def choose_cluster(client: Client | ClusterFlags | None, workers: int | None) ->
 
 
 def _from_flags(flags: ClusterFlags) -> Cluster:
-    """Return the cluster that the flags describe. `--scheduler` and `--scheduler-file` override the cluster file."""
+    """Return the cluster that the flags describe. `--scheduler` and `--scheduler-file` override the cluster file.
+
+    With either flag, a cluster file of type "scheduler" still supplies its TLS settings. Giving both flags raises
+    InputError. With no flags at all, return the local cluster.
+    """
     cluster = read_cluster_file(flags.file) if flags.file else Local()
     if not (flags.scheduler or flags.scheduler_file):
         return cluster
@@ -60,7 +65,10 @@ def _from_flags(flags: ClusterFlags) -> Cluster:
 
 
 def read_cluster_file(file: Location) -> Cluster:
-    """Read and validate a TOML cluster file. Relative paths in the file start at the file's directory."""
+    """Return the cluster that a TOML cluster file describes. Raise InputError if the file is invalid.
+
+    Relative paths in the file start at the file's directory.
+    """
     text, folder = read_small_file(file), Path(os.path.abspath(os.path.expanduser(file))).parent
 
     def as_path(_: type, value: Any) -> Path:
@@ -83,8 +91,8 @@ def read_cluster_file(file: Location) -> Cluster:
 def _require_single_lines(table: dict[str, Any]) -> None:
     """Raise InputError if a text value holds a line break or another control character below space, except a tab.
 
-    A second line would become a command in a job script. Only `prologue` is meant to hold commands, so it may contain
-    anything except a NUL character.
+    `table` is the parsed cluster file, and the texts in its lists are checked too. A second line would become a command
+    in a job script. Only `prologue` is meant to hold commands, so it may contain anything except a NUL character.
     """
     for key, value in table.items():
         forbidden = r"\x00" if key == "prologue" else r"[\x00-\x08\x0a-\x1f]"
@@ -94,9 +102,9 @@ def _require_single_lines(table: dict[str, Any]) -> None:
 
 
 def _kind(table: dict[str, Any]) -> type[Cluster]:
-    """Return the cluster class that the file's `type` names.
+    """Return the cluster class that the key `type` names in `table`, the parsed cluster file.
 
-    Raise InputError, with a suggestion, if the type or any key is unknown.
+    Raise InputError, with a suggestion, if the type is missing or unknown, or if a key is not a field of that class.
     """
     name = table.get("type")
     if not isinstance(name, str) or name not in CLUSTERS:

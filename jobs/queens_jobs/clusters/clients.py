@@ -33,7 +33,8 @@ _LEAN = {
 def own_cluster(start: Callable[[], AbstractContextManager[SpecCluster]], dashboard: str) -> Iterator[Connection]:
     """Start a cluster whose scheduler runs inside the driver, yield a connection to it, and close both on exit.
 
-    `start` creates the cluster. `dashboard` is the address at which that cluster's dashboard was told to listen.
+    `start` creates the cluster. `dashboard` is the address at which that cluster's dashboard was told to listen. It is
+    used only to log the dashboard's link, which is done if Bokeh is installed.
     """
     with dask.config.set(_LEAN), start() as started, closing(Client(started, set_as_default=False)) as client:
         if has_dashboard():
@@ -59,7 +60,8 @@ def has_dashboard() -> bool:
 def announce_dashboard(client: Client, host: str | None = None) -> None:
     """Log the link to the dashboard. `host` is the host on which the dashboard listens, if that is known.
 
-    Dask's own link names the scheduler's host, but the dashboard may listen on a different one.
+    Dask's own link names the scheduler's host, but the dashboard may listen on a different one. Dask's link is used if
+    `host` is None or "0.0.0.0".
     """
     link = client.dashboard_link
     if host not in (None, "0.0.0.0"):

@@ -20,6 +20,8 @@ CONNECT_SECONDS = 10
 
 
 class Scheduler(Cluster, frozen=True, kw_only=True):
+    """A running scheduler, given by its address or by the JSON file in which Dask wrote that address."""
+
     address: str | None = None
     scheduler_file: Path | None = None
     tls_ca_file: Path | None = None
@@ -91,7 +93,7 @@ def _security(cluster: Scheduler, address: str) -> Security:
 
 
 def _address_in(file: Path) -> str:
-    """Return the address in a Dask scheduler file. Wait up to `CONNECT_SECONDS` for the file, then raise RunError."""
+    """Return the address in a Dask scheduler file. Raise RunError if none can be read within `CONNECT_SECONDS`."""
     deadline = time.monotonic() + CONNECT_SECONDS  # a scheduler that is starting may not have written the file yet
     while True:
         try:

@@ -23,6 +23,8 @@ class Capacity(NamedTuple):
 
 
 class Connection(NamedTuple):
+    """A Dask client that is connected to a cluster, and a function that keeps the cluster's workers running."""
+
     client: Client
     # The driver calls this often during the work. It replaces workers that have ended, or raises RunError if it cannot.
     maintain: Callable[[], None] = lambda: None
@@ -35,7 +37,7 @@ class Cluster(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     methods have defaults.
     """
 
-    type: str = ""
+    type: str = ""  # the kind of cluster, as the cluster file names it, such as "local" or "slurm"
 
     def connect(self) -> AbstractContextManager[Connection]:
         """Return a context manager that yields a connection to the cluster, and on exit stops whatever it started."""
@@ -46,13 +48,17 @@ class Cluster(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         raise InputError("an existing scheduler brings its own workers, so their number cannot be set")
 
     def capacities(self, client: Client) -> list[Capacity]:
-        """Return the threads and memory limits of the workers, so that a job that cannot fit is refused early."""
+        """Return the threads and memory limits of the workers, so that a job that cannot fit is refused early.
+
+        By default there is one entry for each connected worker. A subclass may return one entry for all its workers.
+        """
         workers = client.scheduler_info(n_workers=-1)["workers"]
         return [Capacity(f"worker {name}", info["nthreads"], info["memory_limit"]) for name, info in workers.items()]
 
     def job_script(self) -> str:
         """Return the script that each worker job would run, for `--dry-run`. Only a batch cluster has such a script.
 
-        Values that exist only once the scheduler runs, such as its address, appear as placeholders.
+        Values that exist only once the scheduler runs, such as its address, appear as placeholders. Any other kind of
+        cluster raises InputError.
         """
         raise InputError("--dry-run prints a job script, so it needs a batch cluster; `queens plan` forecasts a job")

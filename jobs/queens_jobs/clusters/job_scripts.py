@@ -24,22 +24,24 @@ _dask_jobqueue = Library("dask_jobqueue")  # an optional extra
 
 
 class BatchSettings(Cluster, frozen=True, kw_only=True):
-    cores: Workers
-    memory: str
-    walltime: str
+    """The keys of a cluster file for Slurm, PBS, SGE or LSF. An invalid value raises InputError."""
+
+    cores: Workers  # for each job
+    memory: str  # for each job, such as "8GB"
+    walltime: str  # the time limit of each job, such as "02:00:00" or "1-12:00:00"
     workers: Workers = 1  # the number of jobs; each job runs one worker process
     queue: str | None = None
     account: str | None = None
     lifetime: Positive | None = None  # seconds until a worker retires; by default a little short of the walltime
     host: str = "127.0.0.1"  # where the scheduler listens; "auto" is this machine's name
     interface: str | None = None  # a network interface for the scheduler and the workers; it overrides `host`
-    dashboard: str = "127.0.0.1:0"
+    dashboard: str = "127.0.0.1:0"  # where the scheduler's dashboard listens
     tls: bool = True
-    key_directory: Path = Path("~/.cache/queens")
+    key_directory: Path = Path("~/.cache/queens")  # where the workers' temporary TLS files are written
     log_directory: Path | None = None
-    python: Path | None = None
-    prologue: tuple[str, ...] = ()
-    directives: tuple[str, ...] = ()
+    python: Path | None = None  # the interpreter that runs the workers; by default the driver's
+    prologue: tuple[str, ...] = ()  # shell commands that each job runs before it starts its worker
+    directives: tuple[str, ...] = ()  # added to the header of each job's script
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[0-9]{1,12}(\.[0-9]{1,12})? ?[kKMGT]i?B?", self.memory):
@@ -77,7 +79,10 @@ class KeyFiles(NamedTuple):
 
 
 def job_class(system: str) -> Any:
-    """Return dask-jobqueue's job class for a batch system such as "slurm". Raise InputError if the extra is missing."""
+    """Return dask-jobqueue's job class for a batch system such as "slurm".
+
+    Raise InputError if dask-jobqueue or cryptography is not installed.
+    """
     if not (find_spec("cryptography") and find_spec("dask_jobqueue")):
         raise InputError(f'{system} needs the jobqueue extra: pip install "queens-dask[jobqueue]"')
     on_interrupt = signal.getsignal(signal.SIGINT)
@@ -89,7 +94,8 @@ def job_class(system: str) -> Any:
 def job_script(settings: BatchSettings, scheduler: str, name: str, keys: KeyFiles | None) -> str:
     """Return the job script that starts one worker called `name`, which connects to the address `scheduler`.
 
-    dask-jobqueue quotes almost nothing, so each value is quoted here.
+    `keys` gives the worker's TLS files, or is None without TLS. dask-jobqueue quotes almost nothing, so each value is
+    quoted here.
     """
     hours, minutes = divmod(settings.walltime_seconds // 60, 60)
     seconds = "" if settings.type == "lsf" else f":{settings.walltime_seconds % 60:02}"
@@ -127,7 +133,10 @@ def _quoted(value: str | None) -> str | None:
 
 
 def _worker_flags(settings: BatchSettings, keys: KeyFiles | None) -> list[str]:
-    """Return the extra flags for the Dask worker command: its lifetime, listening addresses and TLS files."""
+    """Return the extra flags for the Dask worker command: its lifetime, listening addresses and TLS files.
+
+    Unless `settings.lifetime` is set, the worker retires shortly before the walltime. Its dashboard is turned off.
+    """
     # Workers retire before the walltime. A retiring worker hands its tasks back, whereas Dask counts the death of a
     # killed worker against the tasks that it was running.
     margin = max(1, min(settings.walltime_seconds // 8, 120))

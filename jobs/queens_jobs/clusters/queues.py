@@ -38,7 +38,11 @@ _LOG_LINES, _LOG_BYTES = 8, 4000
 
 
 class Queue:
-    """Runs the commands of one batch system, such as sbatch, squeue and scancel for Slurm."""
+    """Runs the commands of one batch system, such as sbatch, squeue and scancel for Slurm.
+
+    `system` is "slurm", "pbs", "sge" or "lsf". Logs are looked for in `log_directory`, or by default in the current
+    directory. The constructor raises InputError if the command that submits jobs is not on the PATH.
+    """
 
     def __init__(self, system: str, log_directory: Path | None) -> None:
         self._system, self._logs, jobs = system, log_directory or Path.cwd(), job_class(system)
@@ -79,7 +83,11 @@ class Queue:
             return None
 
     def _unfinished_on(self, cluster: str) -> set[str]:
-        """Return the ids of the user's waiting and running jobs on a Slurm cluster, or on the default one for ""."""
+        """Return the ids of the user's waiting and running jobs, except jobs that are stuck in an error state.
+
+        `cluster` is "" for the usual queue of any batch system. Otherwise it names another Slurm cluster, and each id
+        is "NUMBER;CLUSTER". Raise RunError if the listing command fails.
+        """
         output = _run([*_LISTINGS[self._system].split(), getpass.getuser(), *_cluster_flags(cluster)])
         numbers = (re.match(" *([0-9]+)", line) for line in output.splitlines() if not _STUCK.search(line))
         return {f"{number[1]};{cluster}" if cluster else number[1] for number in numbers if number}
@@ -114,7 +122,7 @@ def _cluster_flags(cluster: str) -> list[str]:
 
 
 def _slurm_flags(script: str) -> list[str]:
-    """Return the script's directives as flags for sbatch.
+    """Return the `#SBATCH` lines in the header of a job script as command-line arguments for sbatch.
 
     SBATCH_* variables override a script's directives, but flags override the variables. With flags, the cluster file
     takes precedence, and a variable still supplies what the file omits, such as the account.

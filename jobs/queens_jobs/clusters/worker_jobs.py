@@ -22,8 +22,10 @@ _log = logging.getLogger("queens")
 
 @dataclass
 class _Job:
-    number: str
-    worker: str
+    """A worker job that has been submitted, and is not yet known to have ended."""
+
+    number: str  # the id that `Queue.submit` returned
+    worker: str  # the name of the job's Dask worker
     seen: float  # when the job was submitted, or when its worker was last seen connected
 
 
@@ -53,7 +55,10 @@ class WorkerJobs:
         self._submit_at = self._listed = 0.0
 
     def start(self) -> None:
-        """Begin submitting jobs, and return once the batch system has accepted at least one."""
+        """Begin submitting jobs, and return once the batch system has accepted at least one.
+
+        Raise RunError if the batch system refuses `ATTEMPTS` submissions in a row.
+        """
         self.maintain()
         while not self._jobs:
             time.sleep(0.1)
@@ -82,7 +87,9 @@ class WorkerJobs:
     def _drop_ended(self) -> None:
         """Cancel and forget each job that has left the queue, or whose worker disconnected and did not return.
 
-        A job that ended before its worker ever connected counts as a failure.
+        A job that ended before its worker ever connected counts as a failure. Several such jobs in one call count as
+        one failure, which may raise RunError. The method does nothing if all jobs were seen or submitted just now, or
+        if the queue was listed recently.
         """
         now, present = time.monotonic(), set(self._registry.present.copy().values())
         for job in self._jobs:
@@ -108,8 +115,9 @@ class WorkerJobs:
     def _fail(self, reason: str, hopeless: bool) -> None:
         """Count a failure to start a worker, and delay the next submission.
 
-        `hopeless` means that there is no other job or worker to rely on. Only then do `ATTEMPTS` failures in a row
-        raise RunError; otherwise the run continues with the workers that it has.
+        `reason` goes into the warning or the error. `hopeless` means that there is nothing else to rely on: no other
+        job after a refused submission, or no connected worker after a job ended. Only then do `ATTEMPTS` failures in a
+        row raise RunError; otherwise the run continues with the workers that it has.
         """
         self._failures += 1
         if hopeless and self._failures >= ATTEMPTS:

@@ -29,7 +29,8 @@ _log = logging.getLogger("queens")
 def run_unstored(job: Job, cluster: Cluster | None, options: RunOptions) -> Summary:
     """Run a counting job without writing any files, and return its summary.
 
-    If `cluster` is None, the job runs as a single task in this process.
+    If `cluster` is None, the job runs as a single task in this process. On a cluster, a job that is expected to be long
+    logs a warning that it cannot be resumed, if `options.could_be_stored` is set.
     """
     method = method_of(job)
     if cluster is None:

@@ -37,7 +37,8 @@ class Executor:
         """Call `function` on each item, and yield lists of the results as they arrive, in any order.
 
         On a cluster, a list is yielded many times a second, so it is often empty. `progress` feeds the progress
-        display: it is either the number of items, or a function that returns the current progress.
+        display: it is either the number of items, or a function that returns the current progress. Without a cluster,
+        each list holds one result, and no progress is shown.
         """
         return self.cleanup.enter_context(closing(self._arrivals(function, items, progress)))
 
@@ -103,7 +104,9 @@ def connect(cluster: Cluster | None, marker: Marker | None, progress: bool, memo
     """Connect to the cluster, check its workers, and yield an executor that runs calls on them.
 
     The workers must run the driver's release, be able to see the `marker` file, and have `memory` bytes for each
-    thread. If `cluster` is None, the executor runs the calls in this process and shows no progress.
+    thread. Too little memory raises InputError, and the other checks raise RunError. `progress` turns on the progress
+    display. If `cluster` is None, nothing is checked, and the executor runs the calls in this process and shows no
+    progress.
     """
     if cluster is None:
         yield Executor(None, marker, False, ExitStack())

@@ -88,7 +88,8 @@ def check_cluster(client: Client, marker: Marker | None) -> None:
 def check_memory(each_thread: int, capacities: list[Capacity]) -> None:
     """Raise InputError if a worker's memory limit cannot hold the libraries plus `each_thread` bytes per thread.
 
-    A worker with no limit always passes. If `each_thread` is small, only the libraries have to fit.
+    `capacities` gives the threads and the limit of each worker. A worker with no limit always passes. If `each_thread`
+    is at most `_SMALL_ESTIMATE_BYTES`, only the libraries have to fit.
     """
     estimate_is_enforced = each_thread > _SMALL_ESTIMATE_BYTES
     for name, threads, limit in capacities:
@@ -117,7 +118,7 @@ def _ask(client: Client, question: str, **arguments: object) -> Any:
 
 
 def logged_events(client: Client, topic: str) -> Iterable[tuple[float, Any]]:
-    """Return the recent events of a topic as (time, event) pairs, or no events if the scheduler does not answer."""
+    """Return the scheduler's recent log events under `topic` as (time, event) pairs, or none if it does not answer."""
     with suppress(OSError, TimeoutError):
         return _ask(client, "events", topic=topic) if client.status == "running" else ()
     return ()
@@ -142,7 +143,9 @@ class WorkerMonitor:
     def threads(self) -> int:
         """Return the total number of worker threads, and raise RunError if lack of memory has stalled the run.
 
-        Call this often. It polls the scheduler at most every `_POLL_SECONDS`, and otherwise returns the last count.
+        Call this often. It polls the scheduler at most every `_POLL_SECONDS`, and otherwise returns the last count. The
+        last count is also returned if the scheduler does not answer. While there are no threads, it logs a warning once
+        a minute.
         """
         poll_is_due = time.monotonic() - self._polled_at > _POLL_SECONDS
         if poll_is_due and self._client.status == "running":
@@ -173,7 +176,10 @@ class WorkerMonitor:
             )
 
     def _check_paused(self) -> None:
-        """Raise RunError if every worker is paused and idle, and the run has been stalled for `_STUCK_SECONDS`."""
+        """Raise RunError if every worker is paused and idle, and the run has been stalled for `_STUCK_SECONDS`.
+
+        If any worker is running or is not paused, or if there are no workers, restart the timer instead.
+        """
         workers = list(_ask(self._client, "identity", n_workers=-1)["workers"].items())
         all_stuck = bool(workers) and all(_is_paused_and_idle(info) for _, info in workers)
         if not all_stuck:

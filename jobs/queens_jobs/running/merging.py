@@ -53,7 +53,7 @@ class _Damage(NamedTuple):
 
 
 class _Outcome(NamedTuple):
-    """The result of merging one task: the record of the copy that was used, and the damaged copies found on the way."""
+    """The result of merging one task: the record from the source run that was used, and the damaged parts found."""
 
     record: TaskRecord | None  # None if the part is damaged in every source
     damage: list[_Damage]
@@ -61,10 +61,10 @@ class _Outcome(NamedTuple):
 
 @dataclass
 class _Sources:
-    """What is known about the source runs: their plans, the copies of each task by index, and the damage found."""
+    """The source runs' plans, their results for each finished task, and the damaged parts found in them so far."""
 
     plans: dict[Store, Plan]
-    copies: dict[int, list[_Copy]] = field(default_factory=lambda: defaultdict(list))
+    copies: dict[int, list[_Copy]] = field(default_factory=lambda: defaultdict(list))  # by the index of the task
     damage: list[_Damage] = field(default_factory=list)
 
 
@@ -72,7 +72,8 @@ def merge(stores: Sequence[Store], out: Store, cluster: Cluster, progress: bool)
     """Merge the finished tasks of the runs in `stores` into the run `out`, and report what is missing or damaged.
 
     Tasks that `out` already holds are kept, so an interrupted merge can be repeated. The manifest is written only once
-    every task of the plan is present.
+    every task of the plan is present. The parts are copied on `cluster`, and `progress` turns on the progress display.
+    Raise InputError if the plans do not match, and RunError if two runs disagree about a task's counts.
     """
     sources = _read_sources(stores, out)
     ledger = _earlier_work(out, sources)
@@ -157,7 +158,8 @@ def _merge_task(out: Marker, wanted: _MergeTask) -> _Outcome:
     """Publish the first intact copy of a task's part in the merged run, and return the outcome. This runs on a worker.
 
     The hash is checked on the fetched temporary file, so the bytes that are checked are the bytes that are published.
-    For a task that has no part, only the record is returned.
+    For a task that has no part, only the record is returned. If no copy has the recorded hash, nothing is published and
+    the outcome's record is None. `out` names the merged run's store and the driver's lease file.
     """
     name, damage = layout.part_path(wanted.task), list[_Damage]()
     for source, record in wanted.copies:
@@ -173,7 +175,11 @@ def _merge_task(out: Marker, wanted: _MergeTask) -> _Outcome:
 
 
 def _result(ledger: Ledger, sources: _Sources) -> Merged:
-    """Build the result of the merge, and log a warning about damaged parts that another source could replace."""
+    """Build the result of the merge from the merged run's `ledger`: its totals, and the tasks and shards missing.
+
+    A damaged part is listed as a fault only if its task is still missing. If another source had an intact copy, the
+    damage is only logged as a warning.
+    """
     if replaced := [message for task, message in sources.damage if ledger.done[task]]:
         _log.warning(f"These damaged parts were replaced by intact copies:\n{first_few(replaced)}")
     return Merged(

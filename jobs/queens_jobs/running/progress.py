@@ -17,7 +17,8 @@ _LINE_SECONDS = 10, 300  # the shortest and longest pause between lines; the pau
 class Pace:
     """Estimates the speed of a run and the time left.
 
-    Timing starts at the first progress beyond `first`, because the wait until then includes queueing and compiling.
+    `first` is the progress at the start. Timing begins only when `describe` is first given a greater progress, because
+    the wait until then includes queueing and compiling.
     """
 
     def __init__(self, first: Progress) -> None:
@@ -27,7 +28,8 @@ class Pace:
     def describe(self, now: Progress) -> str:
         """Return a text for the current progress, such as "30 solutions, 10/s, 4.00 s left".
 
-        Until a speed can be measured, the text says what is happening instead, such as "starting".
+        Until a speed can be measured, the text says what is happening instead, such as "starting". If the number of
+        solutions is not known, the text gives only the time left.
         """
         if self._since is None and now.share > self._base.share:
             self._base, self._since = now, time.monotonic()

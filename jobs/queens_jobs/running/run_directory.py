@@ -50,8 +50,8 @@ def resumable(store: Store) -> Iterator[None]:
 def begin(lease: Lease, plan: Plan, earlier: Ledger | None) -> Ledger:
     """Prepare the run directory for new parts, mark the run as unfinished, and return the ledger to continue from.
 
-    If `earlier` is given, its work is kept and it is returned. Otherwise any old results are deleted, `plan` is
-    written, and the ledger is empty.
+    `earlier` is the ledger of the run to resume. If it is given, the run's parts are kept, any manifest is deleted, and
+    `earlier` is returned. Otherwise any old results are deleted, `plan` is written, and the ledger is empty.
     """
     lease.check()
     layout.clear_drafts(lease.store)

@@ -74,8 +74,8 @@ def require_same_plan(others: dict[Store, Plan], store: Store, plan: Plan) -> No
 def whole_plan(plans: Collection[Plan]) -> Plan:
     """Return the plan of the whole job, given the plans of some of its shards.
 
-    The result has the oldest format among the plans, because parts of format 1 may use an encoding that later formats
-    do not allow.
+    Every shard's plan lists all the tasks, so the result is the first plan without its shard. The result has the oldest
+    format among the plans, because parts of format 1 may use an encoding that later formats do not allow.
     """
     return replace(next(iter(plans)), shard=None, shard_tasks=(), format=min(plan.format for plan in plans))
 
@@ -83,7 +83,8 @@ def whole_plan(plans: Collection[Plan]) -> Plan:
 def missing_shards(whole: Ledger, plans: Iterable[Plan]) -> list[Shard]:
     """Return the shards that own the tasks which are not yet done in `whole`, the ledger of the whole job.
 
-    Return an empty list if no plan is a shard, or if the plans disagree about the number of shards.
+    `plans` are the plans of the runs at hand, and give only the number of shards, so the result can name a shard that
+    has no run yet. Return an empty list if no plan is a shard, or if the plans disagree about the number of shards.
     """
     counts, missing = {plan.shard.of for plan in plans if plan.shard}, whole.missing()
     if len(counts) != 1 or not missing:

@@ -31,7 +31,7 @@ def read_status(stores: Sequence[Store]) -> Status:
 
 
 def _runs_in(folder: Store) -> list[Store]:
-    """Return the runs directly inside a directory, or an empty list if the directory is itself a run."""
+    """Return the runs directly inside `folder`, or an empty list if `folder` is itself a run or is not a directory."""
     if folder.has(PLAN) or not folder.is_folder():
         return []
     return [child for child in map(folder.child, sorted(entries(folder))) if child.has(PLAN)]
@@ -79,7 +79,8 @@ def _status(
     """Build a `Status` from a ledger, and estimate the time left if `tasks_at_once` tasks run in parallel.
 
     `missing` lists the shards with unfinished tasks, and `running` the shards with a live driver. Both are None for a
-    single run.
+    single run. `driver` describes a live driver, or is None if there is none. The time left is None until some work is
+    done.
     """
     # The estimate uses the tasks' own times. The run's wall time includes start-up and queueing, which do not recur.
     seconds_left = ledger.effort.seconds * (1 - ledger.share) / ledger.share / tasks_at_once if ledger.share else None
@@ -100,7 +101,8 @@ def _status(
 def _tasks_at_once(store: Store, plan: Plan) -> float:
     """Return the mean number of tasks that ran in parallel while any task was running, or 1 if no times are known.
 
-    Tasks that were merged from other runs are ignored, because other drivers' clocks timed them.
+    Tasks that were merged from other runs are ignored, because other drivers' clocks timed them. Each task counts as at
+    least `_SCHEDULING_SECONDS` of the elapsed time, so very short tasks can give a result below 1.
     """
     spans = [(record.elapsed, record.seconds) for record in journal.records(store, plan) if not record.merged]
     work, busy, earliest = sum(seconds for _, seconds in spans), 0.0, float("inf")

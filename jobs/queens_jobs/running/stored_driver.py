@@ -30,6 +30,7 @@ def run_stored(job: Job, shard: Shard | None, store: Store, cluster: Cluster, op
 
     An unfinished run of the same job is resumed, and a finished one is only summarised, unless `options.overwrite` is
     set. Raise InputError if the directory holds a different job, or if the output would not fit on the disk.
+    `options.force` skips the check of the disk.
     """
     new_plan = cache(partial(plan_for, job, shard))  # deferred, so that a refusal does not wait for a large plan
     # The first checks take no lease, because a refused job or a finished run must leave the directory untouched.
@@ -56,9 +57,10 @@ def run_stored(job: Job, shard: Shard | None, store: Store, cluster: Cluster, op
 
 
 def _earlier_work(store: Store, job: Job, shard: Shard | None, options: RunOptions) -> Ledger | None:
-    """Return the ledger of the run to resume in `store`, or None if there is no run or it is to be overwritten.
+    """Return the ledger of the run in `store`, finished or not, or None if there is none or it is to be overwritten.
 
-    Raise InputError if the stored run is a different job or a different shard.
+    Raise InputError if the stored run is a different job or a different shard. With `options.any_method`, a run that
+    differs only in its method counts as the same job.
     """
     plan = layout.find_plan(store)
     if plan is None or options.overwrite:

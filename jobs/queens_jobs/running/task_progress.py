@@ -25,7 +25,8 @@ _TOPIC = "queens-progress"  # the same for all runs, since a scheduler never for
 def reported(items: Iterable[Item], channel: str | None, task: int, progress: Callable[[], Progress]) -> Iterator[Item]:
     """Yield `items`, and every few seconds report the task's `progress()` on `channel`, unless `channel` is None.
 
-    Like `until_cancelled`, raise RunError if the Dask task is cancelled.
+    `task` is the index of the task in the plan. Reports are sent only between items. With or without a channel, raise
+    RunError if the Dask task is cancelled.
     """
     due = time.monotonic() + REPORT_SECONDS
     for item in until_cancelled(items):

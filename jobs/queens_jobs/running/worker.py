@@ -37,7 +37,7 @@ class Marker(NamedTuple):
     """
 
     store: Store
-    name: str
+    name: str  # the file's path inside the store
 
 
 _last_seen: dict[Marker, float] = {}
@@ -63,7 +63,8 @@ def release() -> str:
 def execute(payload: bytes) -> bytes:
     """Unpickle a (marker, call) pair, run the call if there is one, and return its pickled result.
 
-    Raise Unfit if this worker cannot see the marker file. An exception from the call is passed on.
+    If the call is None, the result is a pickled None. If there is a marker, first raise Unfit if this worker cannot see
+    that file. An exception from the call is passed on.
     """
     marker, call = pickle.loads(payload)
     if marker and not sees(marker):
@@ -102,7 +103,10 @@ def _dask_task() -> _DaskTask | None:
 
 
 def worker_label() -> str:
-    """Return a label for this worker thread. A run may be published, so the label holds no host name or address."""
+    """Return "ID/THREAD" for this thread of a Dask worker, or "the driver" outside a Dask task.
+
+    ID is the end of the worker's random id. A run may be published, so the label holds no host name or address.
+    """
     task = _dask_task()
     if task is None:
         return "the driver"
@@ -119,7 +123,8 @@ def log_event(topic: str, message: Mapping[str, object]) -> None:
 def until_cancelled(items: Iterable[Item]) -> Iterator[Item]:
     """Yield `items`, but raise RunError once the current Dask task is cancelled or its worker is closing.
 
-    Dask cannot interrupt a running thread, so a task has to check for itself.
+    Dask cannot interrupt a running thread, so a task has to check for itself. The check is made before each item.
+    Outside a Dask task, the items are simply passed on.
     """
     task = _dask_task()
     for item in items:

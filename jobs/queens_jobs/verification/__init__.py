@@ -1,1 +1,4 @@
-"""Check that a stored run is correct (`queens verify`). The checks share no code with the search."""
+"""Check that a stored run is correct (`queens verify`).
+
+The check of stored boards and the plain search share no logic with the code that made the run.
+"""

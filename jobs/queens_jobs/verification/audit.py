@@ -42,13 +42,13 @@ _RESUME = "Run the original command again to resume"
 
 @dataclass(frozen=True)
 class Audit:
-    """The options of one call of `verify`."""
+    """The options of `verify`: what to compute again, and whether to repair the run and to show progress."""
 
     recompute: int  # how many random tasks to compute again
     tasks: frozenset[int]  # particular tasks to compute again, in addition to the random ones
     independent: int  # how many random pieces to compute again with independent code
-    seed: int | None  # fixes the random choices
-    repair: bool
+    seed: int | None  # if None, the random tasks vary from call to call, and the run's hashes choose the pieces
+    repair: bool  # whether to drop faulty files and records from the run, so that resuming redoes their tasks
     progress: bool
 
 
@@ -76,7 +76,8 @@ def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
     """Check the run in `store`, using `cluster` to read its parts, and return the faults found and their remedy.
 
     The run is changed only if `asked.repair` is set. The faulty tasks are then dropped, so that resuming the run redoes
-    them. The totals are checked only if the whole job is done and no other fault was found.
+    them. The totals are checked only if the whole job is done and no other fault was found. A faulty plan ends the
+    check at once. Neither a faulty plan nor a wrong total is repaired. An unfinished run is reported as a fault.
     """
     plan = layout.read_plan(store)
     _require_own_tasks(store, plan, asked.tasks)
@@ -130,7 +131,11 @@ def _require_own_tasks(store: Store, plan: Plan, tasks: Iterable[int]) -> None:
 
 
 def _verdict(ledger: Ledger, outcome: _Outcome, repaired: bool, remedy: str) -> Verdict:
-    """Build the result of `verify`, after marking the ledger as finished only if no fault was found."""
+    """Build the result of `verify` from the ledger's totals and the findings in `outcome`.
+
+    This sets `ledger.sealed` to whether no fault was found. `repaired` says whether the run was changed. `remedy` is
+    the advice for the user, and is left out if there are no faults.
+    """
     ledger.sealed = not outcome.faults
     return Verdict(
         **summary_fields(summarise(ledger)),
@@ -179,7 +184,7 @@ def _journal_faults(store: Store, ledger: Ledger) -> Iterator[Fault]:
 def _file_faults(store: Store, ledger: Ledger, finished: bool) -> Iterator[Fault]:
     """Compare the files in data/ with the ledger, and yield a fault for each missing, wrongly sized or extra file.
 
-    If the run has a manifest (`finished`), also yield a fault for each task that has no record.
+    If the run has a manifest (`finished`), also yield a fault for each of its own tasks that has no record.
     """
     plan, sizes = ledger.plan, layout.entries(store, DATA)
     for index in plan.own_tasks:
@@ -197,8 +202,9 @@ def _file_faults(store: Store, ledger: Ledger, finished: bool) -> Iterator[Fault
 def _is_stray(ledger: Ledger, name: str) -> bool:
     """Return whether the file `name` in data/ is one that no task of this run should have written.
 
-    A part whose task has no record is not a stray. The driver died before it recorded that task, and redoing the task
-    will replace the part.
+    A stray is a file that is not named like a part, a part of a task that this run does not own, or a part of a task
+    whose record says that it wrote none. A part whose task has no record is not a stray. The driver died before it
+    recorded that task, and redoing the task will replace the part.
     """
     task = part_task(name)
     if task is None or not ledger.plan.owns(task):
@@ -222,7 +228,8 @@ def _task_fault(ledger: Ledger, task: int, reason: str) -> Fault:
 def _check_parts(store: Store, ledger: Ledger, executor: Executor, asked: Audit, outcome: _Outcome) -> None:
     """Check, on the workers, the part of each finished task that has no fault yet, and add the results to `outcome`.
 
-    Of these tasks, those in `asked.tasks` and `asked.recompute` random others are also computed again.
+    Some of these tasks are also computed again: the ones in `asked.tasks`, and a random sample of the others, whose
+    size is `asked.recompute`.
     """
     plan, sound = ledger.plan, set(_sound_tasks(ledger, outcome))
     others = sorted(sound - asked.tasks)
@@ -238,7 +245,10 @@ def _check_parts(store: Store, ledger: Ledger, executor: Executor, asked: Audit,
 
 
 def _check_pieces(store: Store, ledger: Ledger, executor: Executor, k: int, outcome: _Outcome) -> None:
-    """Recompute `k` random pieces with independent code, and add the pieces and any faults to `outcome`."""
+    """Recompute `k` random pieces with independent code, and add the pieces and any faults to `outcome`.
+
+    The pieces are chosen with `outcome.seed`, from the finished tasks that have no fault so far.
+    """
     sound = _sound_tasks(ledger, outcome)
     for piece, reason in independent.recount(store, ledger, sound, k, outcome.seed, executor):
         outcome.pieces.append(piece)
@@ -249,7 +259,8 @@ def _check_pieces(store: Store, ledger: Ledger, executor: Executor, k: int, outc
 def _manifest_faults(ledger: Ledger, text: bytes) -> Iterator[Fault]:
     """Yield a fault for each way in which the manifest's `text` disagrees with `ledger`, built from the journal.
 
-    A manifest that cannot be read, or whose totals do not follow from its own counts, is a fault too.
+    A manifest that cannot be read, or whose totals do not follow from its own counts, is a fault too. If the journal
+    lacks some tasks, the only check is that the manifest can be read and belongs to this shard.
     """
     stated = from_manifest(ledger.plan, text)
     if stated is None:

@@ -60,7 +60,7 @@ def seed_of_result(ledger: Ledger) -> int:
 
 
 def memory_bytes(job: Job) -> int:
-    """Return the memory that the plain search needs for one piece: two full tables of int64, one for each colour.
+    """Return the bytes that the plain search needs for one piece: two full tables of int64, one for each colour.
 
     Return 0 for a job that backtracks, which uses no tables.
     """
@@ -97,7 +97,8 @@ def recount(store: Store, ledger: Ledger, tasks: Sequence[int], k: int, seed: in
 def other_engines(record: TaskRecord) -> list[str]:
     """Return the engines with which to search a task again, so that at least one differs from the task's own engine.
 
-    The list has one engine, or two if the record does not say which engine did the task.
+    The list has one engine, or two if the record does not say which engine did the task. The one engine is `PLAIN` for
+    a task that `FASTEST` did, and otherwise `FASTEST`. The two are both of these.
     """
     if record.origin.engine is None:
         return [FASTEST, PLAIN]
@@ -105,7 +106,11 @@ def other_engines(record: TaskRecord) -> list[str]:
 
 
 def _search_again(store: Store, inspection: Inspection) -> Recount:
-    """Search a whole backtracking task again with a different engine, and compare the result with its part."""
+    """Search a whole backtracking task again with a different engine, and compare the result with its part.
+
+    If the record names no engine, a second engine is also tried unless the first finds a fault. The returned piece
+    holds the task's recorded total.
+    """
     task, total = inspection.task.index, inspection.record.counts.get("total", 0)
     faults = (inspect(store, replace(inspection, engine=name)).fault for name in other_engines(inspection.record))
     return Recount(Piece(task, "total", task, total), next(filter(None, faults), None))
@@ -124,7 +129,8 @@ def _count_again(store: Store, stored: _StoredTerm) -> Recount:
 def plain_value(job: Job, term: Term) -> int:
     """Compute, by the plain search in `unreduced.py`, the value that `term` should have in a colour split or rings.
 
-    Only the term's name and piece are used. Its stored value is ignored.
+    Only the term's name and piece are used. Its stored value is ignored. For a `total` term, the piece is a row set.
+    For a `half_turn` or `quarter_turn` term, the piece encodes the columns of the first two queens.
     """
     if term.name != "total":
         return unreduced.turn_term(job.problem.n, term.piece, quarter=term.name == "quarter_turn")

@@ -29,7 +29,7 @@ from queens_jobs.verification.rows import RowChecker
 
 @dataclass(frozen=True)
 class Inspection:
-    """A request to check one task."""
+    """A request to check a task's part against the task's record from the journal, and optionally to recompute it."""
 
     task: Task
     record: TaskRecord
@@ -41,7 +41,7 @@ class Inspection:
 
 
 class Finding(NamedTuple):
-    """The result of checking one task."""
+    """The index of a task that was checked, and a message about its first fault, if it has one."""
 
     task: int
     fault: str | None  # the first fault found, or None if the task is correct
@@ -54,8 +54,9 @@ class _Faulty(Exception):
 def inspect(store: Store, inspection: Inspection) -> Finding:
     """Check one task's part against its record, and return the first fault found, if any.
 
-    The checks cover the part's hash, its columns, every row and the counts. If `inspection.recompute` is set, the task
-    is also computed again and compared with the part.
+    The checks cover the part's hash, its columns, every stored board or term, and the counts. A task that wrote no part
+    must have no counts above zero. If `inspection.recompute` is set, the task is also computed again and compared with
+    the part.
     """
     task, part = inspection.task, inspection.record.part
     try:
@@ -92,7 +93,11 @@ def _open_checked(store: Store, task: Task, schema: pa.Schema) -> pq.ParquetFile
 
 
 def _match_record(record: TaskRecord, rows: int, counts: dict[str, int]) -> None:
-    """Raise `_Faulty` unless the number of `rows` and the nonzero `counts` found in a part match the task's record."""
+    """Raise `_Faulty` unless what was found in a part matches the task's record.
+
+    `rows` is the number of Parquet rows in the part. `counts` holds its sums by name, such as "total". A sum of zero
+    counts as absent, and a record without a part stands for zero rows.
+    """
     found, recorded = ({name: count for name, count in sums.items() if count} for sums in (counts, record.counts))
     recorded_rows = record.part.rows if record.part else 0
     if (rows, found) != (recorded_rows, recorded):
@@ -102,6 +107,7 @@ def _match_record(record: TaskRecord, rows: int, counts: dict[str, int]) -> None
 def _inspect_boards(store: Store, inspection: Inspection, anew: Boards) -> None:
     """Check a part that holds boards, and raise `_Faulty` at the first fault.
 
+    The boards must be solutions, sorted and within the task's range, and their counts must match the task's record.
     `anew` is a lazy new search of the task. It is run and compared with the part only if `inspection.recompute` is set.
     """
     task, counts = inspection.task, Counter[str]()
@@ -114,14 +120,18 @@ def _inspect_boards(store: Store, inspection: Inspection, anew: Boards) -> None:
 
 
 class _Digest(NamedTuple):
-    """The number of boards in a sequence, and a hash of each column. Neither depends on how the boards are batched."""
+    """A summary by which two sequences of boards are compared. It does not depend on how the boards are batched."""
 
-    rows: int
-    column_hashes: list[bytes]
+    rows: int  # the number of boards
+    column_hashes: list[bytes]  # for each board row, the SHA-256 of its queen's column in all the boards
 
 
 def _digest(found: Iterable[BoardArray], columns: int) -> _Digest:
-    """Read all the arrays in `found`, count their boards, and hash each of the first `columns` Parquet columns."""
+    """Read all the arrays in `found`, count their boards, and hash each of the first `columns` Parquet columns.
+
+    Parquet column i is `array[i]`: the queen's column in board row i, for every board. `columns` is the board size, or
+    0 to count the boards without hashing them.
+    """
     rows, digests = 0, [hashlib.sha256() for _ in range(columns)]
     for array in until_cancelled(found):
         rows += array.shape[1]
@@ -131,11 +141,12 @@ def _digest(found: Iterable[BoardArray], columns: int) -> _Digest:
 
 
 def _checked_groups(store: Store, task: Task, counts: Counter[str]) -> Iterator[BoardArray]:
-    """Yield each row group of the task's part after checking it, and add its solutions and classes to `counts`.
+    """Check each nonempty Parquet row group of the task's part, and yield it as an array with one board per column.
 
-    Raise `_Faulty` at the first bad row, or at the end if the footer lists the wrong first boards. Rows must increase
-    within the part and stay inside the task's range. The ranges increase from task to task, so these checks also prove
-    that rows increase across parts.
+    The solutions are added to `counts["total"]`, and any symmetry classes to entries such as `counts["orbit_8"]`. Raise
+    `_Faulty` at the first bad board, or at the end if the footer misstates the first board of a row group. Boards must
+    be solutions, increase within the part and stay inside the task's range. The ranges increase from task to task, so
+    these checks also prove that boards increase across parts.
     """
     n, unique = task.job.problem.n, task.job.unique
     part = _open_checked(store, task, parts.board_schema(n, unique, task.format))
@@ -191,7 +202,8 @@ def _inspect_sums(store: Store, inspection: Inspection, anew: Sums) -> None:
 def _match_pieces(stored: list[tuple[str, int]], expected: list[tuple[str, int]], source: str) -> None:
     """Raise `_Faulty` unless the `stored` (term name, piece) pairs equal the `expected` pairs, in the same order.
 
-    `source` tells the message where the expected pairs come from, such as "the plan".
+    `source` tells the message where the expected pairs come from, such as "the plan". A piece is the number that tells
+    a term from the others of its name, such as its row set.
     """
     if lacking := set(expected) - set(stored):
         raise _Faulty("lacks the term {} of piece {}, which is in {}".format(*min(lacking), source))

@@ -2,6 +2,9 @@
 
 This module shares only the compiling decorators with the search kernels, so a bug in the search cannot hide itself. The
 "orbit" of a board is the size of its symmetry class.
+
+In an array of boards, `array[row, i]` is the column of the queen in that row of board i. If the array includes orbits,
+`array[n, i]` is the orbit of board i.
 """
 
 import numpy as np
@@ -24,9 +27,10 @@ _OFF_BOARD, _ATTACKED, _FORBIDDEN, _NOT_LEAST, _WRONG_ORBIT, _OUT_OF_ORDER = ran
 
 
 class RowChecker:
-    """Checks the row groups of one part, which must be passed in order.
+    """Checks that the boards of one part are solutions of `problem`, and are in increasing order.
 
-    The checker remembers the last board that it accepted, so it also checks the order from one row group to the next.
+    The part's Parquet row groups must be passed to `first_fault` in order. The checker remembers the last board that it
+    accepted, so it also checks the order from one row group to the next.
     """
 
     def __init__(self, problem: Problem) -> None:
@@ -65,7 +69,8 @@ def require_sound_sample(problem: Problem, drawn: BoardArray) -> None:
 def _compare(board: BoardArray, other: BoardArray, backwards: bool, mirrored: bool) -> int:
     """Compare `other` with `board` lexicographically: positive if `other` sorts later, 0 if equal, else negative.
 
-    `other` is first reflected top to bottom if `backwards` is set, and left to right if `mirrored` is set.
+    Both are single boards, which give the queen's column for each row. `other` is first reflected top to bottom if
+    `backwards` is set, and left to right if `mirrored` is set.
     """
     last = len(board) - 1
     for row in range(last + 1):

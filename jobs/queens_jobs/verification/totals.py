@@ -30,8 +30,9 @@ def check_totals(ledger: Ledger, seed: int) -> TotalCheck:
     """Check the totals in the ledger of a finished job, and return the faults found.
 
     The counts are compared with the published ones if there are any. Otherwise the total is compared with a new count,
-    or with a random estimate that uses `seed`. For `stats`, the squares of each row and each column must also add up to
-    the total.
+    or with a random estimate that uses `seed`. For `stats`, the counts by square must also add up to the total along
+    each row and each column of the board. Counts that give no whole number of symmetry classes are a fault, and are
+    compared with nothing.
     """
     try:
         summary = summarise(ledger)
@@ -57,7 +58,8 @@ def _against_count(total: int, count: int) -> TotalCheck:
 def _against_estimate(problem: Problem, total: int, seed: int) -> TotalCheck:
     """Compare `total` with an exact new count if that takes at most `_RECOUNT_SECONDS`, and else with an estimate.
 
-    The work is done in this process. If no precise enough estimate can be made, no fault is reported, and
+    The work is done in this process, and `seed` seeds the estimate. A total more than `_MOST_STANDARD_ERRORS` standard
+    errors from the estimate is a fault. If no precise enough estimate can be made, no fault is reported, and
     `compared_with` gives the reason.
     """
     here = ClusterChoice(lambda seconds: None, progress=False)

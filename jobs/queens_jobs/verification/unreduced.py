@@ -5,7 +5,8 @@ It shares no code with the fast counter: the weights are written out again from 
 
 In this module, a `Board` has a mask of open columns for each row. `white_rows` is a row set: a bit mask of the rows
 whose queens stand on white squares. `lines` is a bit mask of rows or of columns. The even half of such a mask is its
-even-numbered bits packed together, and the odd half is its odd-numbered bits.
+even-numbered bits packed together, and the odd half is its odd-numbered bits. The "white columns" are the columns that
+the white queens occupy.
 """
 
 from collections.abc import Sequence
@@ -34,8 +35,8 @@ class PairCounts(NamedTuple):
     """
 
     cells: Integers  # cells[i, j] is for the white columns with odd half odds[i] and even half evens[j]
-    odds: Sequence[int]
-    evens: Sequence[int]
+    odds: Sequence[int]  # every odd half that the white columns can have
+    evens: Sequence[int]  # every even half that they can have
 
 
 def halves_of(n: int, lines: int) -> tuple[int, ...]:
@@ -63,7 +64,8 @@ def column_sets(n: int, white_rows: int) -> tuple[list[int], ...]:
 def _packed(columns: int, parity: int) -> int:
     """Pack the even or the odd bits of the mask `columns`, as `parity` says, into a unique 16-bit index.
 
-    The bits for columns 16 and up fill the gaps between the bits for the lower columns, so the index is not a half.
+    `parity` is 0 (`EVEN`) or 1 (`ODD`). The bits for columns 16 and up fill the gaps between the bits for the lower
+    columns, so the index is not a half.
     """
     spaced = columns >> parity & _EVEN_LINES
     return (spaced | spaced >> 15) & 0xFFFF
@@ -97,9 +99,9 @@ def _add_placements(n: int, rows: Integers, squares: Integers, index_of: Integer
 def colour_table(board: Board, white_rows: int, colour: int) -> Integers:
     """Return a table that counts the ways to place the queens of one `colour`, for each set of white columns.
 
-    White queens take `white_rows` and the white columns, and black queens take all other rows and columns. For either
-    colour, the table is indexed by the odd half and then the even half of the white columns, in the order of
-    `column_sets`.
+    `colour` is `WHITE` or `BLACK`, and the queens stand only on open squares of that colour. White queens take
+    `white_rows` and the white columns, and black queens take all other rows and columns. For either colour, the table
+    is indexed by the odd half and then the even half of the white columns, in the order of `column_sets`.
     """
     n = len(board)
     odds, evens = column_sets(n, white_rows)
@@ -140,8 +142,8 @@ def pair_counts(board: Board, white_rows: int) -> PairCounts:
 def _weighted_sum(pairs: PairCounts, odd_keys: list[int], even_keys: list[int], row_key: int) -> int:
     """Return the sum of the cells of `pairs`, each multiplied by a weight of 2, 1 or 0.
 
-    A cell's key is the lesser of the keys of its odd half and its even half. The weight is 2 if that key is above
-    `row_key`, 1 if the two are equal, and 0 if it is below.
+    The key of `pairs.cells[i, j]` is the lesser of `odd_keys[i]` and `even_keys[j]`. `row_key` is the key of the row
+    set. The weight is 2 if the cell's key is above `row_key`, 1 if the two are equal, and 0 if it is below.
     """
     return sum(
         int(line @ (1 + np.sign(np.minimum(key, even_keys) - row_key)))
@@ -176,7 +178,11 @@ def _reverse(n: int, half: int) -> int:
 def _key(board: Board, parity: int, half: int) -> int:
     """Return the key of a half, by which rows and columns are compared to choose their symmetry weights.
 
-    `parity` says whether `half` is an even or an odd half. "Reductions" in docs/algorithms.md defines the keys.
+    `parity` says whether `half` is an even or an odd half. There are two cases; see "Reductions" in docs/algorithms.md.
+
+    If n is even and the top-bottom reflection or the 180-degree rotation leaves the board unchanged, the key is the
+    lesser of the half and its complement, after an odd half has been reversed. Otherwise an even half gets
+    `_ABOVE_EVERY_KEY`, and an odd half is its own key, or for odd n the lesser of itself and its reverse.
     """
     n = len(board)
     if n % 2 == 0 and _symmetries(board).upends:
@@ -188,7 +194,11 @@ def _key(board: Board, parity: int, half: int) -> int:
 
 
 def _column_key(board: Board, parity: int, half: int) -> int:
-    """Return the key of a half of a column set: the key of the rows that these columns become on transposing."""
+    """Return the key of a half of a column set: the key of the rows that these columns become on transposing.
+
+    This is `_key` of the same half, except on an even board whose only symmetry is the reflection in the anti-diagonal.
+    There the half is reversed, and is treated as a half of the other parity.
+    """
     if len(board) % 2 == 0 and _symmetries(board).only_anti_transposes:
         return _key(board, 1 - parity, _reverse(len(board), half))
     return _key(board, parity, half)
@@ -213,7 +223,9 @@ def row_weight(board: Board, white_rows: int) -> int:
 def transposed_sum(board: Board, white_rows: int, pairs: PairCounts) -> int:
     """Return the sum of the cells of `pairs`, each weighted by 2, 1 or 0 for the symmetry of transposition.
 
-    If no symmetry of `board` swaps rows and columns, every cell has weight 1. The sum does not include `row_weight`.
+    `pairs` holds the solution counts of the row set `white_rows`. A cell has weight 2 if the key of its columns is
+    above the key of `white_rows`, 1 if the keys are equal, and otherwise 0. If no symmetry of `board` swaps rows and
+    columns, every cell has weight 1. The sum does not include `row_weight`.
     """
     if not _symmetries(board).transposes:
         return int(pairs.cells.sum())
@@ -242,7 +254,10 @@ def _ring_images(lines: int, width: int) -> set[frozenset[int]]:
 def ring_sum(n: int, white_rows: int, pairs: PairCounts) -> int:
     """Return the term of the row set `white_rows` in a count by rings, given its solution counts `pairs`.
 
-    Each cell is weighted by 2, 1 or 0 according to its key, and the sum is multiplied by the weight of the ring.
+    A cell has weight 2 if the key of its columns is above the key of `white_rows`, 1 if the keys are equal, and
+    otherwise 0. Here the key of a set is the least value that either half takes under cyclic shifts, reversal and
+    complement. The sum is multiplied by the number of distinct rings (1, 2 or 4) that reversing and complementing
+    `white_rows` gives.
     """
 
     def keys(halves: Sequence[int]) -> list[int]:
