@@ -1,7 +1,8 @@
 """Find the boards that a list repeats, and the boards that it lacks, in bounded memory.
 
 Each board goes to one of several temporary files, called buckets, chosen by its hash. So equal boards end up in the
-same bucket. Repeats are then found by comparing the boards' keys, not just their hashes.
+same bucket. Repeats are then found by comparing the boards' keys, not just their hashes. Here a board's key is a few
+64-bit words that identify the board.
 """
 
 import hashlib
@@ -19,8 +20,8 @@ _WORDS = 4  # the most 64-bit words in a key
 
 
 class Repeat(NamedTuple):
-    line: int
-    first_line: int
+    line: int  # the position in the list of a board that repeats an earlier one
+    first_line: int  # the position at which that board first appeared
 
 
 class Duplicates(NamedTuple):
@@ -30,7 +31,10 @@ class Duplicates(NamedTuple):
 
 
 def _keys(boards: NDArray[np.integer]) -> NDArray[np.uint64]:
-    """Return a row of 64-bit words that identifies each board: its columns up to n=32, and a SHA-256 beyond."""
+    """Return an array with one key in each row, for `boards` of shape (count, n).
+
+    Up to n=32 a key is the board's columns, one byte each, padded to whole words. Beyond that it is their SHA-256.
+    """
     count, n = boards.shape
     if n > 8 * _WORDS:
         digests = b"".join(hashlib.sha256(board.tobytes()).digest() for board in boards.astype(np.int32))
@@ -85,7 +89,7 @@ class DuplicateFinder:
         return Duplicates(total - repeats, repeats, sorted(first_repeats)[:shown])
 
     def lacks(self, boards: NDArray[np.integer]) -> NDArray[np.bool_]:
-        """Return for each board whether it was never added. Call this only after `find`.
+        """Return for each row of `boards`, of shape (count, n), whether it was never added. Call this after `find`.
 
         Only hashes are compared. True is always right, but two hashes collide with a chance of 1 in 2^64, and then an
         absent board gets False.

@@ -1,4 +1,8 @@
-"""Judge another solver's list of solutions."""
+"""Judge another solver's list of solutions: count its valid, invalid, repeated and missing boards.
+
+A `Question` says what the list should hold. A `Truth` is a function that returns how many boards that is. The result is
+a `Judgement`, which has the counts and some *findings*: sentences for the user, such as "line 7: repeats line 2".
+"""
 
 import io
 import os
@@ -42,7 +46,8 @@ def judge_file(
 ) -> Judgement:
     """Judge the claims in a file. With a `pattern`, only the text in its first group is read.
 
-    Raises InputError if the file is ambiguous, or if it has no claims and does not look like an empty list.
+    `progress` turns on a display of how much has been read. Raises InputError if the file is ambiguous, if it has no
+    claims and does not look like an empty list, or if all its claims have the same wrong length.
     """
     form, account = None, source.account
     try:
@@ -69,7 +74,11 @@ def judge_file(
 
 
 def judge_folder(question: Question, truth: Truth, folder: Path) -> Judgement:
-    """Judge the rows of all the Parquet files in a directory or a run, taking the files in the order of their names."""
+    """Judge the Parquet files under a directory, or a run's parts, as one list in the order of their paths.
+
+    Names that begin with "." or "_" are ignored, as is the marker of an unfinished run. Raises InputError if no file is
+    left, or if one of them is not Parquet.
+    """
     parts, account = folder / DATA if (folder / PLAN).exists() else folder, Account()
     files = sorted(
         file
@@ -95,7 +104,10 @@ def judge_folder(question: Question, truth: Truth, folder: Path) -> Judgement:
 
 
 def _with_account(judgement: Judgement, question: Question, form: str, account: Account) -> Judgement:
-    """Return the judgement with the file's format added, and with findings about what was skipped."""
+    """Return the judgement with the file's format `form` added, and with findings about what was skipped.
+
+    If boards are missing and a column named orbit was skipped, one more finding suggests --unique.
+    """
     findings = list(judgement.findings)
     if judgement.missing and not question.unique and "the column orbit" in account.keys:
         findings.append("The list seems to hold one solution of each symmetry class. If so, give --unique.")
@@ -122,7 +134,8 @@ def _with_progress(
 def _judge(question: Question, truth: Truth, claims: Iterable[Claim | Batch], place: str) -> Judgement:
     """Count the valid, invalid, repeated and missing boards, and describe the first few faults of each kind.
 
-    `place` is the word with which a finding locates a claim, such as "line".
+    `place` is the word with which a finding locates a claim, such as "line". Missing boards are not counted if the
+    question is `valid_only` or `truth` returns None. Raises InputError if all the claims have the same wrong length.
     """
     n = question.problem.n
     with duplicate_finder() as duplicates:
@@ -150,9 +163,10 @@ def _judge(question: Question, truth: Truth, claims: Iterable[Claim | Batch], pl
 
 
 def _absent(question: Question, duplicates: DuplicateFinder) -> Iterator[list[int]]:
-    """Yield solutions that the list lacks, as rows in place of columns if the question is `by_column`.
+    """Search the problem, and yield some of the solutions that were never added to `duplicates`.
 
-    At most `SHOWN` are taken from each array that the search produces.
+    A solution is the column of each row's queen, from 0, or the row of each column's queen if the question is
+    `by_column`. At most `SHOWN` are taken from each array that the search produces.
     """
     n, regions = question.problem.n, search_regions(question.problem, question.unique)
     for array in choose_engine(None, n).arrays(n, regions, question.unique):

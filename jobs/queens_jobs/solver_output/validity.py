@@ -69,7 +69,10 @@ class Validator:
         self._validate_waiting()
 
     def _fail(self, count: int, first: list[Claim]) -> None:
-        """Count `count` more invalid claims, of which `first` are the earliest, and keep the earliest few overall."""
+        """Add `count` to the number of invalid claims. `first` holds the earliest few of those new claims.
+
+        Of all the invalid claims so far, the `SHOWN` earliest are kept, to be explained later.
+        """
         self.invalid += count
         self._wrong = sorted(self._wrong + first, key=lambda claim: claim.line)[:SHOWN]
 
@@ -108,7 +111,11 @@ class Validator:
         )
 
     def _learn_base(self, lines: NDArray[np.int64], bases: Boards) -> None:
-        """Take the list's base, 0 or 1, from its first permutation. Raise InputError if a later one differs."""
+        """Learn whether the list's columns count from 0 or from 1, and raise InputError if its claims disagree.
+
+        `lines` are the positions of claims that are permutations, and `bases` has the smallest number of each. The
+        list's first such claim sets the base.
+        """
         if len(bases) and self._base is None:
             self._base, self._based_on = int(bases[0]), int(lines[0])
         if len(others := lines[bases != self.base]):

@@ -37,8 +37,8 @@ class Form(NamedTuple):
     """A file format: how to recognise it, and how to read its claims."""
 
     place: str  # the word with which a message locates a claim: "line", "row" or "board"
-    fits: Callable[[Source], bool]
-    read: Callable[[Source], Iterator[Claim | Batch]]
+    fits: Callable[[Source], bool]  # returns whether a file seems to be in this format
+    read: Callable[[Source], Iterator[Claim | Batch]]  # yields the file's claims, one by one or in batches
 
 
 FORMS = {  # a file is read in the first format that fits it
@@ -55,7 +55,10 @@ FORMS = {  # a file is read in the first format that fits it
 
 
 def form_of(source: Source) -> str:
-    """Return the name of the file's format: the one that the user chose, or else the first in `FORMS` that fits."""
+    """Return the name of the file's format: the one that the user chose, or else the first in `FORMS` that fits.
+
+    Raises InputError if the user chose a name that is not in `FORMS`.
+    """
     if source.chosen is None:
         return next(name for name, form in FORMS.items() if form.fits(source))
     if source.chosen not in FORMS:

@@ -27,7 +27,7 @@ _SAYS_ERROR = re.compile(
 class Record(NamedTuple):
     """A piece of a file that is read by itself: a line of text, or a table's cell or a JSON value as text."""
 
-    line: int
+    line: int  # the number of the line, table row or JSON value that the text comes from
     text: str
     key: str = ""  # where a cell or a value is, such as "the column answer"; empty for a line of text
 
@@ -40,25 +40,25 @@ class Claim(NamedTuple):
     """A board that a list offers as a solution. `line` is its position in the list: a line, row or board number."""
 
     line: int
-    columns: tuple[int, ...] = ()
+    columns: tuple[int, ...] = ()  # the numbers as written, from 0 or 1 (from 0 if `drawn`); empty if there is a fault
     drawn: bool = False  # the board shows or names its squares, so --one-based and --by-column do not apply to it
     fault: str | None = None  # why the claim could not be read as one column for each row
 
 
 class Batch(NamedTuple):
-    """Many claims as arrays. Each claim has a line number, and a row of n whole numbers."""
+    """Many claims as two arrays, so that they can be tested together. The claims need not be valid."""
 
-    lines: NDArray[np.int64]
-    columns: NDArray[np.int32]
+    lines: NDArray[np.int64]  # shape (count,): each claim's position in the list, as a line, row or board number
+    columns: NDArray[np.int32]  # shape (count, n): each claim's numbers as written, counting from 0 or from 1
 
 
 @dataclass
 class Account:
-    """The lines, keys and columns that were skipped while reading a file, and what the skipped text said."""
+    """The lines, JSON keys and table columns that were skipped while reading a file, and what the skipped text said."""
 
     keys: dict[str, None] = field(default_factory=dict)  # an ordered set of the skipped keys and columns
     lines: int = 0  # the number of skipped lines
-    first_lines: list[str] = field(default_factory=list)  # the first few of them, such as "line 3"
+    first_lines: list[str] = field(default_factory=list)  # the first few skipped lines, such as "line 3"
     says_none: bool = False  # the file is an empty list or a table, or states that there are no solutions
     says_error: bool = False  # the skipped text has an error message, or an unexplained number on its own line
     is_drawn: bool = False  # the file's boards are grids, drawn with one row per line
@@ -66,7 +66,7 @@ class Account:
 
     @property
     def left_out(self) -> int:
-        """The number of lines, keys and columns that were skipped."""
+        """The number of lines, JSON keys and table columns that were skipped."""
         return len(self.keys) + self.lines
 
     def leave_out(self, record: Record, prefix: str = "") -> None:
@@ -79,9 +79,10 @@ class Account:
             self.first_lines.append(prefix + record.name)
 
     def skip_numbers(self, line: int, numbers: Sequence[str], items: Sequence[Any]) -> None:
-        """Note the first of a line's `numbers` that is not in its board's `items`, which are numbers or pairs.
+        """Note in `first_skipped` a number that stands beside a board, such as a counter or a time, if there is one.
 
-        Only the number from the earliest such line is kept.
+        `numbers` are all the numbers on the line, and `items` are the board's columns or (row, column) pairs. Only the
+        first extra number of the earliest such line is kept.
         """
         used = [number for item in items for number in (item if isinstance(item, tuple) else [item])]
         has_earlier_one = self.first_skipped is not None and self.first_skipped[0] <= line
@@ -89,7 +90,11 @@ class Account:
             self.first_skipped = line, next(iter(Counter(numbers) - Counter(used)))
 
     def note(self, key: str, text: str, n: int) -> None:
-        """Note whether a skipped text says that there are no solutions, or suggests that the solver failed."""
+        """Set `says_none` if a skipped text says that there are no solutions, and `says_error` if it suggests failure.
+
+        `key` names the table column or JSON key that held the text, and is empty for a line. An error message suggests
+        failure, and so does a line that is just a whole number other than 0 and the board size n.
+        """
         is_stray_number = not key and whole(text.strip()) not in (None, 0, n)
         is_error = _SAYS_ERROR.search(text) or (_SAYS_ERROR.search(key) and re.search("[a-z] [a-z]", text))
         self.says_none = self.says_none or bool(_SAYS_NONE.search(text))
@@ -118,9 +123,10 @@ def claim_of(line: int, items: Sequence[Any]) -> Claim:
 
 
 def claim_of_pairs(line: int, pairs: Sequence[Sequence[Any]], n: int, first_rows: Sequence[int] = (0, 1)) -> Claim:
-    """Return the claim that (row, column) pairs make, in any order.
+    """Return the claim that (row, column) pairs make. The pairs may come in any order.
 
-    The claim has a fault unless the pairs name each of n consecutive rows once, starting at one of `first_rows`.
+    The claim has a fault unless the pairs name each of n consecutive rows once, starting at one of `first_rows`,
+    and each column is a whole number.
     """
     by_row = {whole(row): column for row, column in pairs}
     for first in first_rows:

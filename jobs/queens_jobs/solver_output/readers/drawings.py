@@ -1,4 +1,8 @@
-"""Find the drawn rows, such as ". Q . .", in a line of text, and turn n drawn rows into a claim."""
+"""Find the drawn rows, such as ". Q . .", in a line of text, and turn n drawn rows into a claim.
+
+A *mark* is a character that stands for a square. A `Row` is one drawn row of a board, split into words. A *blank cell*
+is a square that is drawn as a space, as in "| |Q| |". A *bar* is a row that may be only a dividing line.
+"""
 
 import re
 from collections import Counter
@@ -24,7 +28,7 @@ def rows_of_cells(cells: str, n: int) -> list[Row]:
 
 
 def drawn_rows(text: str, n: int) -> list[Row]:
-    """Return the drawn rows in a line of text.
+    """Return the drawn rows in a line of text, or an empty list if the line is no drawing.
 
     If the line's brackets hold several rows, those rows are returned. Otherwise the whole line is read, after any label
     such as "board 1:".
@@ -39,16 +43,16 @@ def drawn_rows(text: str, n: int) -> list[Row]:
 
 
 def _row_of_one_kind(text: str, n: int) -> list[Row]:
-    """Return the text as a single row if it is at least n copies of one mark, or else an empty list."""
+    """Return a list of one `Row` if the text is at least n copies of one mark, as in "....", or else an empty list."""
     row = grids.split_row(0, text)
     return [row] if len(squares_in(row)) >= n and len(set(squares_in(row))) == 1 else []
 
 
 def _rows_in(text: str, n: int, is_list: bool = False) -> list[Row]:
-    """Return the rows in a text that holds several rows as words, all of a board's squares, or a single row.
+    """Return the drawn rows in a text, or an empty list if it has none.
 
-    Among several rows, words that do not look like rows are dropped, unless the text is the inside of a list
-    (`is_list`).
+    The text may have one word for each row (".q.. ...q"), all of a board's squares in one sequence, or a single row. In
+    the first case, words that do not look like rows are dropped, unless the text is the inside of a list (`is_list`).
     """
     row = grids.split_row(0, text.replace("/", " "))
     words = [word for word in row.words if MARKS.issuperset(word) and not _TIME_OR_LITERAL.fullmatch(word)]
@@ -83,8 +87,8 @@ def is_bar(row: Row, n: int) -> bool:
 def is_empty_row_like(bar: Row, drawn: Row) -> bool:
     """Return whether `bar` looks like the row `drawn` with its queen removed.
 
-    The answer is False for the usual separators between boards: one unbroken word, or a line of blank cells that is not
-    drawn with |.
+    For example, "- - - -" looks like "- q - -". The answer is False if `bar` is a usual separator between boards: one
+    unbroken word, or a line of blank cells that is not drawn with |.
     """
     marks, others = "".join(bar.words), "".join(drawn.words)
     is_common = len(bar.words) == 1 or (marks.isspace() and bar.delimiter != "|")
@@ -93,7 +97,11 @@ def is_empty_row_like(bar: Row, drawn: Row) -> bool:
 
 
 def drawn_claim(line: int, drawn: Sequence[Row], n: int) -> Claim:
-    """Return the claim that drawn rows make. It has a fault unless there are n rows of n squares with a queen each."""
+    """Return the claim that drawn rows make. It has a fault unless there are n rows of n squares with one queen each.
+
+    `line` is the claim's position in its file. If the drawing has an unknown mark, or no usual mark for a queen, the
+    queens are the rarest mark that does not stand for a free square.
+    """
     if len(drawn) != n:
         return Claim(line, fault=f"it has {len(drawn)} rows, not {n}")
     rows, columns = grids.squares_of(drawn), []

@@ -1,7 +1,7 @@
 """Read many lines that share a template quickly, with NumPy.
 
-One line of each template is read in the ordinary way. That line shows which of its numbers are the columns, and the
-numbers in the same positions are then taken from all the other lines.
+A line's template is its text without its numbers. One line of each template is read in the ordinary way. That line
+shows which of its numbers are the columns, and the numbers in the same positions are then taken from the other lines.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -25,7 +25,8 @@ Columns = Callable[[Record], Sequence[int]]
 def batches_and_lines(first: int, chunk: str, n: int, columns_in: Columns) -> Iterator[Batch | Record]:
     """Yield a chunk's lines in order: as a `Batch` where many can be read at once, and otherwise as records.
 
-    `first` is the number of the chunk's first line.
+    `first` is the number of the chunk's first line. `columns_in` reads one line in the ordinary way, and returns its
+    columns, or an empty sequence unless the line is exactly one claim. Blank lines are dropped.
     """
     text = f"\n{chunk}\n".encode()
     ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
@@ -79,7 +80,7 @@ def _numbers(text: bytes, ends: NDArray[np.intp]) -> tuple[NDArray[np.int32], ND
 def _template_keys(text: bytes, counts: NDArray[np.intp]) -> NDArray[np.intp]:
     """Return a key for each line. Lines have equal keys if they have as many numbers, with the same text around them.
 
-    `counts` says how many numbers each line has.
+    The key is an integer. `text` begins and ends with a line break, and `counts` says how many numbers each line has.
     """
     if not text.translate(None, b"0123456789 \n"):
         return counts

@@ -22,22 +22,25 @@ _HEAD_RECORDS, _HEAD_CHARACTERS = 300, 1 << 20  # how much of a file is read to 
 
 @dataclass(frozen=True)
 class Layout:
-    """How a file writes its claims."""
+    """How a file writes its boards: in which notation, with what text around them, and on one line or on several."""
 
-    kind: Kind = "numbers"
+    kind: Kind = "numbers"  # the notation: numbers, digits run together, pairs, names of squares or drawn rows
     key: str = ""  # the column or JSON key that holds the boards; empty for lines of text
-    outline: Outline | None = BARE  # None for drawn rows and for one pair per line, which may have any outline
+    # The words and punctuation around a board. None for drawn rows and for one pair per line, where any are accepted.
+    outline: Outline | None = BARE
     before: int = 0  # how many numbers at the start of each series are not columns, but a counter or a time
     after: int = 0  # the same, at the end of each series
     is_wrapped: bool = False  # whether a board continues over several records
     pair_gap: str | None = None  # if each record is one pair: the gap between its two numbers
-    template: str = ""  # the first claim's template, as `blanked` writes it
+    template: str = ""  # the first claim's text with 0 for each number: "solution 0: [0, 0, 0, 0]"
 
 
 def learn_layout(records: Iterable[Record], n: int, is_drawn: bool | None = None) -> Layout:
     """Return the layout in which the first records hold the most boards.
 
-    If `is_drawn` is True, only series of drawn rows are counted; if it is False, only the other series are.
+    If `is_drawn` is True, only series of drawn rows are counted; if it is False, only the other series are. If no
+    record holds a board, a layout that wraps the numbers over several lines is tried. Failing that, the result is the
+    most common layout of anything like a board, or else the default `Layout`.
     """
     head = _head(records, n)
     candidates: dict[Layout, list[tuple[Scan, Series]]] = {}
@@ -67,7 +70,11 @@ def learn_layout(records: Iterable[Record], n: int, is_drawn: bool | None = None
 
 
 def _head(records: Iterable[Record], n: int) -> list[tuple[str, Scan]]:
-    """Return the key and the scan of each of the first records that may hold a board or a part of one."""
+    """Return (key, scan) for each of the first few hundred records that may hold a board or a part of one.
+
+    The key names the record's table column or JSON key. The scan has its outline, numbers and series. Comments are
+    skipped, and fewer records are returned if they are very long.
+    """
     head, size = [], 0
     for record in records:
         scanned, size = scan(record.text, n), size + len(record.text)
@@ -84,8 +91,8 @@ def _head(records: Iterable[Record], n: int) -> list[tuple[str, Scan]]:
 def _wrapped_layout(head: Sequence[Scan], n: int) -> Layout | None:
     """Return the layout of lines that spread a board's numbers over several lines, or None if they do not.
 
-    Either each line is a pair, and one side of the pairs numbers the rows; or the first n numbers are nearly all
-    different columns.
+    `head` has the file's first lines. Either each line is a pair, and one side of the pairs numbers the board's rows;
+    or the first n numbers are nearly all different columns.
     """
     needed, pairs = min(n, _HEAD_RECORDS // 2), [scanned for scanned in head if len(scanned.numbers) == 2]
     for between, _ in Counter(map(pair_gap, pairs)).most_common(1):
@@ -118,13 +125,18 @@ def pair_gap(scanned: Scan) -> str:
 
 
 def longest_numbers(scanned: Scan) -> Sequence[str]:
-    """Return a record's longest series of numbers, or all its numbers if the record holds nothing else."""
+    """Return a record's longest series of numbers, which is empty if the record has no such series.
+
+    If the record is one bare series or one bare number, return all its numbers.
+    """
     found = [series.items for series in scanned.series if series.kind == "numbers"]
     return scanned.numbers if scanned.outline == BARE else max(found, key=len, default=())
 
 
 def _extra_numbers(found: list[tuple[Scan, Series]], n: int) -> tuple[int, int]:
     """Return how many numbers of each series come before the columns, and how many come after them.
+
+    `found` has each series of the file's first claims, after the scan of the record that holds it.
 
     For n=4, the lines "11 1 3 0 2" and "12 2 0 3 1" give (1, 0). There may be one or two extra numbers, and each must
     clearly be a counter or a time. In case of doubt the result is (0, 0), so the claims are judged as too long.

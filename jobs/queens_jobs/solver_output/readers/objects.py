@@ -19,7 +19,9 @@ _EXPECTED = "a board is a Board, or gives the column of each row's queen as a se
 def claims_of(boards: Any, n: int) -> Iterator[Claim | Batch]:
     """Yield the claims in an iterable of boards, numbered from 1.
 
-    An item may also be an array of many boards, such as `Run.batches` yields.
+    A board is a `Board`, or gives the column of each row's queen as a sequence or a mapping. An item may also be an
+    array of shape (count, n), such as `Run.batches` yields, whose claims come as a batch. Raises InputError for an item
+    of any other type.
     """
     if not isinstance(boards, Iterable) or isinstance(boards, Mapping):
         raise InputError(f"claims must be a file's path or an iterable of boards, not {type(boards).__name__}")

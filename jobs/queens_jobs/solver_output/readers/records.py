@@ -1,7 +1,8 @@
 """Turn records into claims. The docstring of this package explains record, template, series, outline and layout.
 
 A record that could be a board is never dropped silently: it becomes a claim, or the whole file is refused. Records that
-are skipped are noted in the `Account`.
+are skipped are noted in the `Account`. To *refuse* a file is to raise InputError. A parameter `scanned` holds what was
+found in a record: its outline, its numbers and its series.
 """
 
 import re
@@ -47,7 +48,8 @@ class RecordReader:
     def read(self, items: Iterable[Any]) -> Iterator[Claim | Batch]:
         """Yield the claims in the records. An item that is already a claim or a batch is counted and passed on.
 
-        Raises InputError if a record is ambiguous, or if the file seems to be cut short.
+        A board that one line gives both in numbers and as a drawing is yielded once. Raises InputError if a record is
+        ambiguous, or if the file seems to be cut short.
         """
         for item in items:
             for claim in self._claims_in(item) if isinstance(item, Record) else [item]:
@@ -63,7 +65,11 @@ class RecordReader:
             raise refusal(last_number, "this is not the number of boards; is the last board cut short?")
 
     def _claims_in(self, record: Record) -> list[Claim]:
-        """Return the claims that a record holds or completes. A skipped record gives an empty list."""
+        """Return the claims that a record holds, or the claim of a board over several lines that the record completes.
+
+        The list is empty if the record is skipped or leaves a board unfinished. A record that is written as the claims
+        are, but holds no board, gives a claim with a fault. Refuse the file if the record is ambiguous.
+        """
         n, layout, scanned = self._n, self._layout, scan(record.text, self._n)
         dots_may_be_squares = n <= 3 or layout.kind == "rows"
         if not dots_may_be_squares and self._is_drawn is None and _ELLIPSIS.fullmatch(scanned.text):
@@ -112,7 +118,8 @@ class RecordReader:
     def _boards(self, record: Record, scanned: Scan, fits_layout: bool) -> list[Series]:
         """Return the record's series that are to be judged as boards. Refuse the file if the choice is unclear.
 
-        `fits_layout` says that the record has the same key as the file's claims or, for a line, the same outline.
+        `fits_layout` says that the record is in the same table column or JSON key as the file's claims or, for a line,
+        that it has the same outline.
         """
         n, layout, found = self._n, self._layout, scanned.series
         is_line_of_digits = not record.key and _LABELLED_DIGITS.fullmatch(scanned.text)
@@ -138,7 +145,11 @@ class RecordReader:
         return boards
 
     def _refuse_unless_claim(self, record: Record, series: Series, may_have_wrong_size: bool) -> None:
-        """Refuse the file if a series that resembles a board cannot be judged as a claim."""
+        """Refuse the file if a series that resembles a board cannot be judged as a claim.
+
+        A series must have n items, or at least two if `may_have_wrong_size`. Digits run together are refused if n is 10
+        or more, or if they are one short. Every series is refused if the file's boards are wrapped over several lines.
+        """
         n = self._n
         if series.kind == "digits" and n >= 10:
             raise refusal(record, "digits run together are ambiguous for n of 10 or more")
@@ -207,7 +218,8 @@ class _Remainder:
     def add(self, record: Record, scanned: Scan, squares: str, is_after_a_board: bool) -> None:
         """Note a skipped line. Refuse the file if the line, alone or with the earlier ones, may be a board.
 
-        `squares` is the line read as a drawn row, with one character for each square.
+        `squares` is the line read as a drawn row, with one character for each square. `is_after_a_board` says that a
+        claim has been read and no board is unfinished; only then are skipped drawn rows counted towards a board.
         """
         n, layout = self._n, self._layout
         has_one_odd_mark = len(squares) == n > 3 and max(Counter(squares).values()) == n - 1
@@ -250,7 +262,10 @@ def _has_label_of_claims(scanned: Scan, outline: Outline) -> bool:
 
 
 def _has_inner_list_without_board(scanned: Scan, boards: list[Series]) -> bool:
-    """Return whether a list of lists has more items than boards of numbers, as "[[1, 3, 0, 2], []]" has."""
+    """Return whether the record is a list of lists in which some inner list is no board, as in "[[1, 3, 0, 2], []]".
+
+    `boards` are the boards found in the record. The result is False if there are none, or they are not plain numbers.
+    """
     if not boards or boards[0].kind != "numbers":
         return False
     nested = _NESTED.search("".join(scanned.outline))
@@ -267,7 +282,10 @@ def _is_followed_by_a_column(scanned: Scan, board: Series, n: int) -> bool:
 
 
 def _is_size_line(scanned: Scan, n: int) -> bool:
-    """Return whether a line holds only n and one more number, which must then be the number of boards."""
+    """Return whether a line is just n and then one more number, as "8 92" is. The result is False if n is 3 or less.
+
+    The caller later checks that the second number is the number of boards.
+    """
     return n > 3 and re.fullmatch(rf"\s*{n}\s+[0-9]+\s*", scanned.text) is not None
 
 

@@ -1,6 +1,6 @@
 """Find the series in a record: sequences of columns, pairs or drawn rows. A board is a series of n items.
 
-The docstring of this package has an example.
+A record is a line of text, a table's cell or a JSON value. The docstring of this package has an example.
 """
 
 import re
@@ -48,8 +48,8 @@ _ENOUGH_ITEMS = 100
 class Series(NamedTuple):
     """A sequence of items in a record that may be a board."""
 
-    kind: Kind
-    items: Sequence[Any]
+    kind: Kind  # the notation: numbers, digits run together, pairs, names of squares or drawn rows
+    items: Sequence[Any]  # numbers or digits as text, (row, column) for a pair or a named square, or drawn `Row`s
     start: int = 0  # for the kind "numbers": the index of the first item among the record's numbers
     stray: str | None = None  # an extra item inside the series' brackets or separators: the x in [2, 0, 3, 1, x]
 
@@ -59,12 +59,12 @@ class Series(NamedTuple):
 
 
 class Scan(NamedTuple):
-    """What was found in the text of one record."""
+    """The text of one record, taken apart into its numbers, the words around them, and its possible boards."""
 
-    text: str  # in lower case, and without anything that _NOISE matches
-    outline: Outline
-    numbers: list[str]
-    series: list[Series]
+    text: str  # in lower case, and without terminal colours, dates, times and the other things that _NOISE matches
+    outline: Outline  # the words and punctuation, with one "0" for each series or lone number
+    numbers: list[str]  # all the numbers in order, as text; empty if the record has FEN or names of squares
+    series: list[Series]  # the sequences that may be boards
 
 
 def scan(text: str, n: int) -> Scan:
@@ -128,7 +128,10 @@ def _with_one_broken_cell(text: str, n: int) -> list[str] | None:
 
 
 def _pairs(numbers: list[str], n: int) -> list[Series]:
-    """Group numbers into series of (row, column) pairs. Of an odd count, the first or the last number is dropped."""
+    """Group numbers into (row, column) pairs, and return series of n pairs, or one series if they do not divide by n.
+
+    Of an odd count of numbers, the first is dropped if it seems to be a label, and otherwise the last is dropped.
+    """
     # A board's rows all differ. If the numbers at odd indices vary at least as much, the first number is a label.
     if len(numbers) % 2 and len(set(numbers[1::2])) >= len(set(numbers[:-1:2])):
         numbers = numbers[1:]
@@ -142,10 +145,11 @@ def _in_boards(kind: Kind, items: Sequence[Any], n: int) -> list[Series]:
 
 
 def _series_of(numbers: list[str], start: int, n: int) -> list[Series]:
-    """Return the series that numbers with equal gaps make. How many numbers there are decides how they are read.
+    """Return the series in a list of numbers that are all separated alike. Their count decides how they are read.
 
     More than 2n numbers may be the squares of a board, and exactly 2n may be pairs. Long numbers such as 04752613 are
-    boards of digits. Any other two or more numbers are columns. `start` is the index of the first number in its record.
+    boards of digits. Any other two or more numbers are columns, and any other single number gives an empty list.
+    `start` is the index of the first number among all the numbers of its record.
     """
     if len(numbers) > 2 * n and (cells := _cells(numbers)):
         return [Series("rows", drawings.rows_of_cells(cells, n))]
@@ -158,10 +162,10 @@ def _series_of(numbers: list[str], start: int, n: int) -> list[Series]:
 
 
 def _cells(numbers: list[str]) -> str | None:
-    """Return a "q" or a "." for each number if the numbers stand for squares, or else None.
+    """Return a string with "q" for each queen and "." for each free square, or None if the numbers are not squares.
 
     The numbers may be a SAT solver's literals (-1 2 -3 ...), of which the positive ones are queens. Or they may have
-    just two different values, of which the rarer one is a queen.
+    just two different values, of which the rarer one is a queen. A 0 that ends the literals is dropped.
     """
     literals = numbers[:-1] if numbers[-1] == "0" else numbers
     if counts_off([literal.removeprefix("-") for literal in literals]) and min(literals)[0] == "-":

@@ -53,14 +53,17 @@ def seekable(file: Location | IO[bytes] | io.BufferedIOBase) -> Iterator[io.Buff
 
 @dataclass
 class Source:
-    """An open file of claims, with what the readers need to know about it."""
+    """Another solver's output as an open file, with its name, its chosen format and the board size to expect.
 
-    stream: io.BufferedReader
-    name: str
-    chosen: str | None  # the format that the user chose, if any
-    n: int
-    account: Account
-    document: Any = None  # the file's content, once it has been parsed as JSON
+    Each method reads the file from its start, so the file can be read many times, but by one reader at a time.
+    """
+
+    stream: io.BufferedReader  # the file's bytes, seekable and already decompressed
+    name: str  # the file's name in messages; a name ending in .csv or .tsv also helps to recognise a header
+    chosen: str | None  # the format that the user chose, such as "csv"; None means that the format is to be detected
+    n: int  # the board size that the claims should have
+    account: Account  # where the readers note the lines, JSON keys and table columns that they skip
+    document: Any = None  # the file's content once it has been parsed as JSON, kept so that it is parsed only once
 
     def begins_with(self, magic: bytes) -> bool:
         self.stream.seek(0)
@@ -78,7 +81,10 @@ class Source:
                 text.detach()  # otherwise discarding the wrapper would close the stream too
 
     def chunks(self) -> Iterator[tuple[int, str]]:
-        """Yield the text in chunks of whole lines, as (number of the chunk's first line, chunk)."""
+        """Yield the text in chunks of whole lines, as (number of the chunk's first line, chunk). Lines count from 1.
+
+        Raises InputError if the file is binary, or if a line is longer than about `MAX_LINE` characters.
+        """
         number = 1
         with self.text() as text:
             while chunk := text.read(_CHUNK):

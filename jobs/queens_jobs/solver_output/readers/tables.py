@@ -34,8 +34,9 @@ _BATCH_VALUES = 1 << 20
 def _queen_columns(names: Sequence[str], n: int, first_row: Iterable[str] = ()) -> list[int] | None:
     """Return the indices of the n table columns that hold the queens, in the order of the board's rows, or None.
 
-    They are the columns with numbered names, such as q0, q1 and so on. Failing that, they are all the columns but those
-    with a name such as id or time, unless a cell of `first_row` holds a whole board.
+    `names` are the names of all the table's columns. The queens are in the n columns with consecutively numbered names,
+    such as q0, q1 and so on. Failing that, they are in all the columns but those with a name such as id or time,
+    provided that exactly n remain and that no cell of `first_row`, the table's first row of data, holds a whole board.
     """
     family, places = numbered(names), {name: place for place, name in enumerate(names) if name}
     if len(family) == n and max(family) - min(family) == n - 1 and len(places) + names.count("") == len(names):
@@ -63,19 +64,28 @@ def matrix_claims(first: int, matrix: NDArray[Any]) -> Iterator[Claim | Batch]:
 
 
 def _leave_out_others(source: Source, names: Sequence[str], queens: Sequence[int]) -> None:
-    """Note that the table's columns outside `queens` were skipped, and that the table may validly be empty."""
+    """Note in the source's account that the table's other columns were skipped, and that it may validly have no rows.
+
+    `names` are the names of all the table's columns, and `queens` are the indices of those that hold the queens.
+    """
     source.account.says_none = True  # a table with no rows is an empty list
     for index in sorted(set(range(len(names))) - set(queens)):
         source.account.keys[f"the column {shown(names[index]) or index + 1}"] = None
 
 
 def _cells(row: int, names: Sequence[str], cells: Iterable[Any]) -> list[Record]:
-    """Return a record for each cell of a table's row. This serves tables in which one cell holds a whole board."""
+    """Return each cell of a table's row as a record, for tables in which one cell holds a whole board.
+
+    A record has the row's number `row`, the cell as text, and the name of the cell's table column, from `names`.
+    """
     return [Record(row, text_of(cell), f"the column {shown(name)}") for name, cell in zip(names, cells, strict=True)]
 
 
 def read_parquet(source: Source, first: int = 1) -> Iterator[Claim | Batch]:
-    """Yield the claims in a Parquet file, whose rows are numbered from `first`."""
+    """Yield the claims in a Parquet file, singly or in batches. The file's rows are numbered from `first`.
+
+    Raises InputError if the file is not readable Parquet, or if it has rows but no table columns that hold boards.
+    """
 
     def batches(names: list[str]) -> Iterator[pa.RecordBatch]:
         return (batch.select(names) for batch in file.iter_batches(_BATCH_VALUES // n + 1, None, names, False))
@@ -150,7 +160,8 @@ def _count_numbers(fields: Iterable[str]) -> int:
 def _find_header(source: Source) -> _Header | None:
     """Return the table's header, or None if the file has none.
 
-    A header is a line of names near the top, above a row that has as many fields and holds a board.
+    A header is a line of names near the top, above a row that has as many fields and holds a board. A file's only line
+    is also a header if it names the queens' fields q0, q1 and so on.
     """
     n, is_named_csv = source.n, source.chosen == "csv" or re.search(r"\.[ct]sv(\.\w+)?$", source.name.lower())
     lines = (line for line in source.lines() if line.text.strip(" \t,;") and not grids.is_rule(line.text))

@@ -29,7 +29,11 @@ def read_text(source: Source) -> Iterator[Claim | Batch]:
 
 
 def read_lines(source: Source, cut: Cut, layout: Layout, is_drawn: bool | None = None) -> Iterator[Claim | Batch]:
-    """Return the claims of a file that is read line by line, in bulk where possible. `cut` turns lines into records."""
+    """Return the claims of a file that is read line by line. Lines that differ only in numbers may come as batches.
+
+    `cut` turns lines into records, and `layout` says how the file writes its boards. If `is_drawn` is True, only drawn
+    grids are read; if it is False, they are skipped; with None, every kind of board is read.
+    """
     n, account = source.n, source.account
 
     def columns_in(line: Record) -> Sequence[int]:
@@ -54,7 +58,8 @@ def read_lines(source: Source, cut: Cut, layout: Layout, is_drawn: bool | None =
 def records_of(lines: Iterable[Any]) -> Iterator[Any]:
     """Yield a record for each line, joining the lines of an unclosed innermost bracket or of a SAT solver's model.
 
-    Items that are not records, such as batches, are passed on unchanged.
+    Items that are not records, such as batches, are passed on unchanged. Raises InputError if the lines end while a
+    bracket or a model is still open.
     """
     joined: list[Record] = []
     opened: list[Record] = []  # for each bracket that is still open, the line on which it opened
@@ -79,7 +84,10 @@ def records_of(lines: Iterable[Any]) -> Iterator[Any]:
 
 
 def read_records(records: Callable[[], Iterable[Record]], n: int, account: Account) -> Iterator[Any]:
-    """Learn the layout of some records, and return their claims. `records` is called twice, once for each pass."""
+    """Learn how some records write their boards, and return their claims. Whatever is skipped is noted in `account`.
+
+    `records` is called twice, to learn and then to read, and must return the same records both times.
+    """
     return RecordReader(n, learn_layout(records(), n), account).read(records())
 
 
@@ -89,7 +97,11 @@ def claims_in_text(text: str, n: int) -> list[Claim]:
 
 
 def read_by_pattern(source: Source, pattern: re.Pattern[str]) -> Iterator[Claim]:
-    """Yield the claims in the first group of each match of `pattern`. A match with no board is an invalid claim."""
+    """Yield the claims in the first group of each match of `pattern`, which is applied to the file's whole text.
+
+    Empty matches are ignored. A group that is ambiguous or holds no board gives a claim with a fault. Text outside the
+    matches is noted as skipped.
+    """
     text, line, position = "".join(chunk for _, chunk in source.chunks()), 1, 0
     for match in (match for match in pattern.finditer(text) if match[0]):
         line, position = line + text.count("\n", position, match.start()), match.start()

@@ -1,4 +1,8 @@
-"""Collect a board that is wrapped over several lines: a drawn grid, one pair per line, or a few columns per line."""
+"""Collect a board that is wrapped over several lines: a drawn grid, one pair per line, or a few columns per line.
+
+Here a record is a line of the file, and its items are the drawn row, the pair or the columns that it adds to a board.
+To *refuse* a file is to raise InputError.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -24,7 +28,10 @@ class WrappedBoard:
         self._lone: Record | None = None  # the first record of the first board, until there is a second board
 
     def part_in(self, scanned: Scan) -> Sequence[Any]:
-        """Return the items (columns, a pair or a drawn row) that a record adds to the board. There may be none."""
+        """Return the items (columns, a pair or a drawn row) that the line `scanned` would add. There may be none.
+
+        The items are not added yet; pass them to `add`.
+        """
         layout = self._layout
         if layout.kind == "numbers":
             return longest_numbers(scanned) if scanned.outline in (layout.outline, BARE) else ()
@@ -41,7 +48,11 @@ class WrappedBoard:
         return [row] if is_inside or is_empty_row_like(row, self._last_row) else ()
 
     def add(self, record: Record, items: Sequence[Any]) -> list[Claim]:
-        """Add a record's items. Return a list with the claim if the board now has n items, or else an empty list."""
+        """Add a record's items. Return a list with the claim if the board now has n items, or else an empty list.
+
+        Refuse the file if a drawn row is far too wide, or if the board gets more than n items, is not wrapped as the
+        first board is, or has unevenly spaced lines.
+        """
         if self._layout.kind == "rows" and len(squares_in(items[0])) >= max(2 * self._n, 8):
             raise refusal(record, f"expected a row of {self._n} squares. Check N, and put the boards one below another")
         self.records.append(record)
