@@ -38,6 +38,9 @@ def check(
 
     The result's `correct` says whether the list is exactly right, and its `findings` describe the first mistakes.
 
+    To find how many boards are missing, the call counts the solutions itself. Above n=20 it does so only if the count
+    is quick. Otherwise `missing` is None, and the list can be `correct` only with `valid_only`.
+
     Parameters
     ----------
     n
@@ -96,7 +99,10 @@ def check(
 
 
 def _checked_pattern(pattern: str | None, format: str | None) -> re.Pattern[str] | None:
-    """Compile the user's pattern, or raise InputError if it cannot be used. Return None if there is no pattern."""
+    """Compile the user's regular expression for finding boards in a file, or return None if `pattern` is None.
+
+    Raise InputError if the pattern is invalid, has no group, or is given together with a file `format`.
+    """
     if pattern is None:
         return None
     if format is not None:
@@ -124,7 +130,10 @@ def _checked_problem(
 
 
 def _true_count(problem: Problem, unique: bool, progress: bool) -> int | None:
-    """Count the solutions, or with `unique` the symmetry classes. Return None if counting would take too long."""
+    """Count the solutions, or with `unique` the symmetry classes.
+
+    Return None, without counting, if n is above 20 and the count is estimated to take over 20 seconds on one core.
+    """
     job = make_job("count", problem)
     if problem.n > MAX_COUNTED and method_of(job).seconds(job) > _COUNTING_SECONDS:
         return None

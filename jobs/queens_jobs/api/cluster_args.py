@@ -30,5 +30,8 @@ def cluster_for(client: ClientOrFlags, workers: int | None) -> Cluster:
 
 
 def cluster_unless_quick(client: ClientOrFlags, workers: int | None, seconds: float) -> Cluster | None:
-    """Return a cluster for work that takes `seconds`, or None if the work is quick and no client was given."""
+    """Return a cluster for work that takes `seconds`, or None if the work is quick and no client was given.
+
+    Quick means under 2 seconds. None tells the caller to do the work in this process.
+    """
     return None if client is None and seconds < _QUICK_SECONDS else cluster_for(client, workers)

@@ -25,7 +25,8 @@ def solve(
     n
         The size of the board, from 1 to 10,000,000. It may be None if `board` is given.
     seed
-        Different seeds usually give different solutions. The same arguments always give the same solution.
+        Different seeds usually give different solutions. The same arguments always give the same solution. Without a
+        seed, an empty board above n=3 gets a solution from a formula, with no search.
     queens, blocks, board
         Constraints, as for `count`. Above n=32, placed queens are allowed, but blocked squares are not.
 

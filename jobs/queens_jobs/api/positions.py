@@ -27,7 +27,7 @@ _log = logging.getLogger("queens")
 
 
 class PastTheEnd(InputError):
-    """Solution number k was asked for, but the board has only `total` solutions."""
+    """Raised when solution number k, counted from 0, is asked for, but the board has only `total` solutions."""
 
     def __init__(self, total: int, k: int) -> None:
         super().__init__(f"there is no solution number {k:,}: the board has {counted(total, 'solution')}, from 0")
@@ -100,6 +100,11 @@ def rank(
         Constraints, as for `count`. Only the solutions that satisfy them are numbered.
     progress
         Whether to show progress on stderr.
+
+    Raises
+    ------
+    InputError
+        If `board` is not a solution, or does not satisfy the constraints.
     """
     if not isinstance(board, Iterable) or not is_solution(columns := tuple(board)):
         raise InputError(f"{board!r} is not a solution, with columns counted from 0")
@@ -143,7 +148,7 @@ def _jump(problem: Problem, k: int, client: ClientOrFlags, workers: int | None, 
     """Return a prefix of solution number k, and that solution's position among the solutions with the same prefix.
 
     Each row of the prefix costs one `stats` job. The prefix stops growing, and may stay empty, once it is forecast to
-    be cheaper to list the remaining solutions.
+    be cheaper to list the remaining solutions. Raise PastTheEnd if a `stats` job shows that there is no such solution.
     """
     prefix: Prefix = ()
     while k > _FEW_TO_SKIP:
@@ -163,7 +168,7 @@ def _jump(problem: Problem, k: int, client: ClientOrFlags, workers: int | None, 
 
 
 def _listing_seconds(problem: Problem, unique: bool, k: int) -> float:
-    """Forecast the time to list the first k solutions, or all of them if there are fewer."""
+    """Forecast the seconds to list the first k solutions (with `unique`, classes), or all if there are fewer."""
     job = make_job("enumerate", problem, all_solutions=not unique)
     total = max(1, survey(job).tree.solutions)
     return min(k, total) * (_SKIP_SECONDS + method_of(job).seconds(job) / total)

@@ -34,7 +34,11 @@ def puzzles(
     """Make k different completion puzzles. Return them as a pyarrow table, or write them to `to` and return None.
 
     A puzzle is a board with some queens already placed, which a solver must complete. The table has the columns `id`,
-    `puzzle`, `solution`, `completions`, `effort` and `split`.
+    `puzzle`, `solution`, `completions`, `effort` and `split`. `puzzle` lists the column of each board row's queen, with
+    -1 for an empty row, and `solution` is the solution that it was made from. `completions` is the number of solutions
+    that keep the puzzle's queens, and `effort` is the number of queens that a plain search places to find them all.
+
+    Raise InputError if k different puzzles cannot be found, or if counting their completions would take too long.
 
     Parameters
     ----------
@@ -52,8 +56,8 @@ def puzzles(
         The number of queens placed in each puzzle, which may then have any number of completions. By default each
         puzzle has exactly one completion, and would have more if any queen were removed.
     test_share
-        The approximate fraction of the rows, from 0 to 1, whose `split` is "test". No rotation or reflection of a test
-        row's puzzle or solution appears in a "train" row.
+        The approximate fraction of the puzzles, from 0 to 1, whose `split` is "test" instead of "train". No rotation or
+        reflection of a test puzzle, or of its solution, appears in the training data.
     prompt
         Whether to add the column `prompt`, which asks a language model to solve the puzzle.
     to
@@ -90,8 +94,10 @@ def puzzles(
 def score(puzzles: Any, answers: Any) -> Score:
     """Score a solver's answers to a set of puzzles.
 
-    The result has `accuracy` and `coverage`, each from 0 to 1. Its `details` is a pyarrow table with a row for each
-    answer, and the columns `id`, `board`, `verdict` and `found_by`.
+    The result's `accuracy` is the fraction of the answered puzzles whose first answer is right. Its `coverage` is the
+    mean fraction of an answered puzzle's completions that its answers found. Its `details` is a pyarrow table with a
+    row for each answer: the `id`, the `board` that was read, the `verdict` ("right" or the name of the error), and
+    `found_by`, which says how the board was found in the answer.
 
     Parameters
     ----------
@@ -107,7 +113,10 @@ def score(puzzles: Any, answers: Any) -> Score:
 
 
 def score_with_details(puzzles: Any, answers: Any, to: Location) -> Score:
-    """Score answers, and write the details to a file. The file is opened first, so that a bad name costs no work."""
+    """Score answers as `score` does, and also write a table with each answer's board and verdict to the file `to`.
+
+    The file is opened first, so that a bad name costs no work.
+    """
     from queens_jobs.puzzle_sets.files import without_formulas, write_table
     from queens_jobs.storage.output_files import destination
 

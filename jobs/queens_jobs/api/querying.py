@@ -47,10 +47,10 @@ def dataframe(
     n
         The size of the board. It may be None if `board` is given.
     expand
-        Whether to give every solution once. By default each row is the smallest solution of a symmetry class, and the
-        column `orbit` holds the size of the class.
+        Whether to give every solution once. By default the frame has the smallest solution of each symmetry class, and
+        the column `orbit` holds the size of the class.
     queens, blocks, board
-        Constraints, as for `count`. The rows are then all the solutions that satisfy them.
+        Constraints, as for `count`. The frame then has all the solutions that satisfy them, and no `orbit`.
     tasks
         The number of partitions. By default each partition holds about 100 MB or less, with all its columns.
     """
@@ -98,7 +98,11 @@ def sql(
 
 
 def searched_tables(problem: Problem, workers: int | None, progress: bool) -> dict[str, Table]:
-    """Return the SQL tables `classes` and `solutions`, by name. Each scan of a table runs the search again."""
+    """Return the SQL tables `classes` and `solutions`, by name. Each scan of a table runs the search again.
+
+    `classes` has the smallest solution of each symmetry class, and `solutions` has every solution. With placed queens
+    or blocked squares, both have every solution. The search uses `workers` threads, or all cores if that is None.
+    """
     from queens_jobs.model.machine import usable_cores
     from queens_jobs.reading.arrow_tables import SQL_TYPE, source_table
     from queens_jobs.reading.sources import searched_source, with_tasks_of

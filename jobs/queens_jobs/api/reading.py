@@ -32,7 +32,7 @@ def open_run(path: Location, *, partial: bool = False) -> Run:
 
 
 class Listing(NamedTuple):
-    """The size of the board, and the solutions to print."""
+    """The size of the board, and a lazy iterator over the solutions that `queens show` prints from a run."""
 
     n: int
     boards: Iterator[Solution]
@@ -50,7 +50,8 @@ def stored_boards(
     """Return a run's boards in order, without the first `offset`.
 
     By default the boards are the stored rows. With `unique`, they are the smallest solution of each symmetry class.
-    With constraints, they are all the solutions that satisfy the constraints.
+    With constraints (`queens`, `blocks` or the board file `board`), they are all the solutions that satisfy them.
+    `partial` accepts a shard or an unfinished run. A warning is logged if no board is left.
     """
     from queens_core.board_arrays import boards
     from queens_jobs.reading.matching import matches_in_order, wanted_problem

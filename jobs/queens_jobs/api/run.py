@@ -83,7 +83,7 @@ class Run:
         return summarise(self._run.ledger)
 
     def dataset(self) -> pyarrow.dataset.Dataset:
-        """Return the stored rows as a pyarrow dataset."""
+        """Return the run's Parquet files as a pyarrow dataset. Its rows are boards, or the terms of a count."""
         import pyarrow.dataset
 
         system, root = self._run.pinned.arrow()
@@ -91,7 +91,7 @@ class Run:
         return pyarrow.dataset.dataset(files, stored_table(self._run).schema, format="parquet", filesystem=system)
 
     def reader(self, *, expand: bool = False) -> pyarrow.RecordBatchReader:
-        """Return the stored rows as an Arrow stream, which can be read only once.
+        """Return the stored boards, or the terms of a count, as an Arrow stream that can be read only once.
 
         Parameters
         ----------
@@ -120,7 +120,10 @@ class Run:
         blocks: Iterable[SquareLike] = (),
         board: Location | None = None,
     ) -> Iterator[NDArray[np.int16]]:
-        """Return an iterator of `int16` arrays with a board in each row: by default, each class's smallest, in order.
+        """Return an iterator of `int16` arrays of shape (boards, n). `array[i, row]` is the column of a queen.
+
+        By default the boards are the smallest solution of each symmetry class, in order. A run with placed queens or
+        blocked squares has no classes, and gives every solution.
 
         Parameters
         ----------
@@ -157,6 +160,9 @@ class Run:
     def lookup(self, board: Iterable[int]) -> Match | None:
         """Find the stored row for a board's symmetry class, or return None. At most one Parquet row group is read.
 
+        The result is None if the board is not a solution, or if the run does not hold it. A board of the wrong size, or
+        with a column out of range, raises InputError.
+
         Parameters
         ----------
         board
@@ -184,7 +190,7 @@ class Run:
         blocks: Iterable[SquareLike] = (),
         board: Location | None = None,
     ) -> list[Solution]:
-        """Return k different solutions, drawn uniformly at random from the run.
+        """Return k different solutions, drawn uniformly at random from the run. Raise InputError if it has fewer.
 
         Parameters
         ----------
@@ -214,6 +220,8 @@ class Run:
     ) -> Stats:
         """Count the stored solutions, the classes by size, and the solutions with a queen on each square.
 
+        A run that `stats` made has no boards, so its stored counts are returned, and constraints are refused.
+
         Parameters
         ----------
         client, workers, progress
@@ -238,6 +246,8 @@ class Run:
         board: Location | None = None,
     ) -> None:
         """Write the smallest solution and the size of each symmetry class to a file. For a count, write the terms.
+
+        A run with placed queens or blocked squares has no classes, so every solution is written.
 
         Parameters
         ----------

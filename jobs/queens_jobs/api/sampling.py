@@ -33,6 +33,8 @@ def sample(
 ) -> list[Solution]:
     """Return k different solutions, drawn uniformly at random. No stored run is needed.
 
+    Each solution is a tuple with the column of each row's queen.
+
     Parameters
     ----------
     n
@@ -53,6 +55,13 @@ def sample(
         The path of a board file, which gives the size and any placed queens and blocked squares.
     progress
         Whether to show progress on stderr.
+
+    Raises
+    ------
+    InputError
+        If the board has fewer than k solutions (or classes), or if `unique` is combined with constraints.
+    RunError
+        If solutions are so rare that drawing them would take more than 24 hours on one core.
     """
     from queens_jobs.sampling.from_trials import draw_solutions
     from queens_jobs.sampling.trials import ClusterChoice
@@ -80,6 +89,9 @@ def estimate(
 
     The result has the unbiased `estimate` and its `standard_error`. The command is `queens count --estimate`.
 
+    If solutions seem too rare for trials, and counting them is predicted to take at most 10 seconds on one core, they
+    are counted instead. The result is then exact, and its `trials` and `standard_error` are 0.
+
     Parameters
     ----------
     n
@@ -96,6 +108,11 @@ def estimate(
         The path of a board file, which gives the size and any placed queens and blocked squares.
     progress
         Whether to show progress on stderr.
+
+    Raises
+    ------
+    RunError
+        If the trials find no solution. The board then has none, or too few to estimate.
     """
     from queens_jobs.sampling.estimate import estimate_count
     from queens_jobs.sampling.trials import ClusterChoice
@@ -117,7 +134,11 @@ def chosen_seed(seed: int | None) -> int:
 
 
 def checked_sample(problem: Problem, drawn: BoardArray, unique: bool) -> list[Solution]:
-    """Check the drawn boards against the problem with the verifier's code, and return them as tuples."""
+    """Check the drawn boards against the problem with the verifier's code, and return them as tuples.
+
+    `drawn[row, i]` is the column of board i's queen in that row. With `unique`, each board must also be the smallest of
+    its symmetry class. Raise RunError if a board fails the check.
+    """
     import numpy as np
 
     from queens_core.symmetry.in_bulk import orbits_if_least
@@ -132,6 +153,7 @@ def write_sample(
 ) -> None:
     """Call `draw`, and write its boards to `to` as `export` would. This is `queens sample --to`.
 
+    With `unique`, the file also gets the column `orbit`. `form` is the file's format, or None to go by the file's name.
     `draw` is called only after `to` has been opened, so that a bad file name wastes no work.
     """
     import numpy as np

@@ -40,7 +40,8 @@ def enumerate_solutions(
     """Find the solutions, and store one of each symmetry class as Parquet files in the directory `out`.
 
     A symmetry class is a solution together with its rotations and reflections. If `out` holds an unfinished run of the
-    same job, the call resumes that run.
+    same job, the call resumes that run. If the run is finished, the call only returns its summary. A different job in
+    `out` raises InputError, unless `overwrite` is set.
 
     Parameters
     ----------
@@ -289,6 +290,7 @@ def run_job(
     """Run a job, or one shard of it, and return its summary. Store the run in `out`, unless `out` is None.
 
     A quick job runs in this process, unless the caller gave `out` or a client, or said how to cut the job into tasks.
+    `shard` is a pair (i, k) for share i of k. A shard must be stored, so it raises InputError without `out`.
     """
     workers, shard = checked_workers(workers), checked_shard(shard)
     if shard and out is None:

@@ -25,6 +25,9 @@ def verify(
     Faults are returned, not raised: the run is sound if the result's `faults` is empty. These checks show that the
     stored rows are right. To look for missing rows or wrong partial sums too, use `recompute` or `independent`.
 
+    An unfinished run counts as a fault. If a whole job has no other fault, its total is also compared with a published
+    count, or else with a new count or an estimate.
+
     Parameters
     ----------
     path
@@ -41,7 +44,8 @@ def verify(
         Also compute this many randomly chosen pieces with different code from the code that made them. A piece is the
         work behind one stored partial sum, or a whole task in a run that backtracks.
     seed
-        The seed for the random choices. By default a hash of the run's result chooses the pieces.
+        The seed that chooses both the tasks for `recompute` and the pieces for `independent`. Without a seed, each call
+        draws the tasks afresh, but the pieces stay the same, because a hash of the run's result chooses them.
     repair
         Whether to drop the faulty tasks from the run, so that resuming the job computes them again.
     progress

@@ -29,7 +29,10 @@ _log = logging.getLogger("queens")
 
 
 def _print_boards(n: int, boards: Iterable[Solution], first: int, style: str, as_json: bool, base: int = 0) -> None:
-    """Print boards as they arrive, numbered from `first`. Columns count from `base`, which is 0 or 1."""
+    """Print boards as they arrive, drawn in `style` and numbered from `first`, or as one JSON object.
+
+    Columns count from `base`, which is 0 or 1. Raise InputError if there are too many boards for an SVG picture.
+    """
     if as_json:
         if base:
             boards = (tuple(column + base for column in board) for board in boards)
@@ -106,7 +109,10 @@ def show(
 
 
 def _print_trace(problem: Problem, limit: int | None, style: str, base: int) -> None:
-    """Print the steps of the search up to solution number `limit`, as text or as an SVG animation."""
+    """Print the steps of the search up to solution number `limit`, as text or as an SVG animation.
+
+    Columns in the text count from `base`, which is 0 or 1. Raise InputError for a flag that does not go with --trace.
+    """
     if others := options.given_flags(("unique", "offset", "engine", "partial", "as_json")):
         raise InputError(f"{others[0]} does not go with --trace")
     if options.given_flags(["style"]) and style != "svg":

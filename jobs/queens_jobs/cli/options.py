@@ -82,7 +82,7 @@ def run_named(source: str | None, for_size: Collection[str]) -> str | None:
 
 
 def given_flags(names: Collection[str]) -> list[str]:
-    """Return the flags, such as "--out", of the named parameters that the user gave on the command line."""
+    """Return which of the parameters in `names`, such as "as_json", the user gave, as flags such as "--json"."""
     context = click.get_current_context()
     return [
         parameter.opts[0]
@@ -217,7 +217,10 @@ def with_cluster(command: Callback) -> Callback:
 
 @contextmanager
 def resumable_after_interrupt(overwrite: bool = False) -> Iterator[None]:
-    """Add a note on how to resume the job to a KeyboardInterrupt raised in the block. `main` prints the note."""
+    """Add a note on how to resume the job to a KeyboardInterrupt raised in the block. `main` prints the note.
+
+    If the command had --overwrite, pass `overwrite`, and the note says to leave that flag out when resuming.
+    """
     try:
         yield
     except KeyboardInterrupt as interrupt:
@@ -235,6 +238,7 @@ def print_summary(
 ) -> None:
     """Print a summary as a table with `more_rows` added, or as JSON with `more_json` added.
 
+    For a `Stats`, also print the counts by square: as a heat map, or under the JSON key "squares".
     If the summary contradicts a published count, it is still printed, and then RunError is raised.
     """
     squares = summary.squares if isinstance(summary, Stats) else None

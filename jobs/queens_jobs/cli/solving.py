@@ -50,7 +50,10 @@ def _counting_options(command: str) -> Callable[[options.Callback], options.Call
 
 
 def _run(function: Callable[..., Summary], problem: Problem, dry_run: bool, as_json: bool, **flags: Any) -> None:
-    """Call a job's API function with `flags` as keywords, and print the summary. A dry run prints the job script."""
+    """Call a job's API function with `flags` as keywords, and print the summary.
+
+    With `dry_run`, run nothing, and print the script that a batch cluster would submit for each worker job.
+    """
     if dry_run:
         click.echo(solving.job_script(flags["client"], flags["workers"]))
         return
@@ -128,7 +131,10 @@ def count(size: str | None, estimate: bool, seed: int | None, **flags: Any) -> N
 
 
 def _count_range(sizes: str, flags: dict[str, Any]) -> None:
-    """Count the solutions for each N in a range such as "4..12", and print a row for each N."""
+    """Count the solutions for each N in a range such as "4..12", and print a row for each N.
+
+    Both ends are included. `flags` holds the command's options. With --json, print one object at the end instead.
+    """
     first, last = map(options.parse_size, sizes.split("..", 1))
     if first > last:
         raise InputError(f"the range {sizes} is empty; write the smaller N first")
@@ -151,7 +157,10 @@ def _count_range(sizes: str, flags: dict[str, Any]) -> None:
 
 
 def _estimate(problem: Problem, seed: int | None, client: ClientOrFlags, workers: int | None, as_json: bool) -> None:
-    """Estimate the number of solutions, and print the estimate with its standard error."""
+    """Estimate the number of solutions, and print the estimate with its standard error.
+
+    If the solutions were so rare that they were counted exactly instead, the output says so.
+    """
     if flags := options.given_flags(_JOB_PARAMETERS):
         raise InputError(f"{flags[0]} goes with a count, not with --estimate")
     found = sampling.estimate(

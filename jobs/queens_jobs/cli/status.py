@@ -55,7 +55,7 @@ def _state(found: Status) -> str:
 
 
 def _shard_rows(found: Status) -> list[Row]:
-    """Return rows that list the missing and running shards, and sbatch commands for missing shards that do not run."""
+    """Return (label, text) table rows for the missing and running shards, and sbatch lines for idle missing shards."""
     missing, running, rows = found.missing_shards or [], found.running_shards or [], []
     for name, shards in (("Missing shards", missing), ("Running shards", running)):
         if shards:

@@ -70,6 +70,8 @@ def verify(directory: str, as_json: bool, **flags: Any) -> None:
 
     These checks show that the stored rows are right. To look for missing rows or wrong partial sums too, use
     --recompute or --independent. To judge the output of another solver, use `queens check`.
+
+    Without --seed, --recompute draws its tasks afresh each time, but --independent always takes the same pieces.
     """
     verdict = api.verify(directory, progress=True, **flags)
     details = {key: getattr(verdict, key) for key in _VERIFY_KEYS}

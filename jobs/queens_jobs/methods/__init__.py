@@ -31,16 +31,21 @@ _log = logging.getLogger("queens")
 
 
 class Case(NamedTuple):
-    """One entry in the table of methods."""
+    """A method's name, the commands that it can do, where to import it from, and which jobs it may be the default for.
 
-    commands: tuple[str, ...]  # the commands that the method can do
-    name: str  # as stored in a plan, and as given to `--engine`
+    `METHODS` lists these, so that a method can be looked up by command and name without importing the other methods.
+    """
+
+    commands: tuple[str, ...]  # one or more of "enumerate", "count" and "stats"
+    name: str  # as stored in a plan; `--engine` accepts it too, except that "backtrack" is chosen by an engine's name
     source: str  # where the method is defined, as "module:name" for `lazy.load`
-    may_be_default: Callable[[Job], bool]  # must be False for any job that the method's `check` would refuse
+    # Returns whether the method is a candidate for a job when the user gave no `--engine`. It must return False for any
+    # job that the method's `check` would refuse.
+    may_be_default: Callable[[Job], bool]
 
 
 def _is_large(job: Job) -> bool:
-    """Return whether the board is large enough for the colour split. A job with a depth can only backtrack."""
+    """Return whether n is large enough for the colour split and the job has no `depth`, which needs backtracking."""
     return job.problem.n >= _COLOUR_SPLIT_FROM and job.depth is None
 
 
@@ -70,7 +75,7 @@ def engine_choices(command: str) -> list[str]:
 
 
 def engine_for(job: Job) -> str:
-    """Return a value of `--engine` that would select the job's method."""
+    """Return an `--engine` value that selects the job's method: its name, or the fastest engine for backtracking."""
     return FASTEST if job.method == BACKTRACK else job.method
 
 
@@ -92,7 +97,9 @@ def make_job(
 ) -> Job:
     """Check the user's options and return a `Job`, or raise InputError.
 
-    `engine` selects the method. If it is None, the job gets the cheapest suitable method.
+    `engine` selects the method. If it is None, the job gets the cheapest suitable method. The job uses symmetry unless
+    `all_solutions` is set or the problem has placed queens or blocked squares. `depth` is the length of the prefixes at
+    which to cut tasks, and is reduced to n if it is larger. `tasks` is the number of tasks to aim for.
     """
     if engine is not None and engine not in engine_choices(command):
         raise InputError(f"engine must be one of {', '.join(engine_choices(command))}, not {engine!r}")
@@ -111,7 +118,10 @@ def make_job(
 
 
 def _by_cheapest_method(job: Job) -> Job:
-    """Return the job with its method set to the possible default that has the lowest estimated time."""
+    """Return the job with its method set to the possible default that has the lowest estimated time.
+
+    If the first possible default is estimated to take under half a second, it is chosen without a comparison.
+    """
     cases = [case for case in METHODS if job.command in case.commands and case.may_be_default(job)]
     first, *others = (replace(job, method=case.name) for case in cases)
     if not others or method_of(first).seconds(first) < _CHEAP_SECONDS:

@@ -47,10 +47,10 @@ class StoreBoards(Backtracking):
 
 
 def _memory(job: Job) -> int:
-    """Estimate the bytes that one task needs.
+    """Estimate the bytes of memory that one running task needs.
 
-    The estimate covers an array of boards, a row group, the row group's pages (plain, compressed and joined), and the
-    stacks of the search.
+    The estimate covers an array of boards, a Parquet row group, the row group's pages (plain, compressed and joined),
+    and the stacks of the search.
     """
     return 5 * (job.problem.n + 2) * ROW_GROUP
 

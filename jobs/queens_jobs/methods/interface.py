@@ -24,19 +24,19 @@ def no_report(progress: Progress) -> None:
 
 
 class Boards(NamedTuple):
-    """The lazy output of a task that stores boards."""
+    """The boards that an `enumerate` task finds, with their running counts. Reading `arrays` drives the search."""
 
     arrays: Iterator[BoardArray]
-    counts: Counts  # the counts of the arrays that have been read so far; it grows as `arrays` is read
+    counts: Counts  # named sums, such as "total", over the arrays read so far; they grow as `arrays` is read
     progress: Callable[[], Progress]  # returns how far the task has come
 
 
 class Sums(NamedTuple):
-    """The lazy output of a task that counts."""
+    """The terms that a `count` or `stats` task produces, in lists. Reading `terms` drives the computation."""
 
     # The caller can only stop between lists, so a long computation yields empty lists along the way.
     terms: Iterator[list[Term]]
-    progress: Callable[[], Progress]
+    progress: Callable[[], Progress]  # returns how far the task has come
 
 
 class Method(Protocol):
@@ -81,19 +81,23 @@ class Method(Protocol):
     def compute(self, task: Task, engine: str | None) -> Boards | Sums:
         """Return the task's output: `Boards` if the job stores boards, and otherwise `Sums`.
 
-        The output is lazy, so the work is done only as the caller reads it.
+        The output is lazy, so the work is done only as the caller reads it. `engine` names a backtracking engine, or is
+        None for the default. Methods that do not backtrack ignore it.
         """
 
     def pieces(self, task: Task) -> list[tuple[str, int]] | None:
         """Return the (name, piece) of each term that the task must produce, in order.
 
-        Return None if the terms cannot be known without computing the task.
+        The name is that of the sum that the term adds to, such as "total". The piece is the number that identifies the
+        work behind the term, such as a row set's bit mask. Return None if the terms cannot be known without computing
+        the task, as in backtracking.
         """
 
     def classes(self, job: Job, counts: Counts, complete: bool) -> dict[int, int] | None:
         """Return the number of symmetry classes of each size, or None if `counts` does not determine those numbers.
 
-        `counts` holds the sums over the finished tasks, and `complete` says whether those tasks are the whole job.
+        The result maps a size to a number of classes, as in {8: 11, 4: 1}. `counts` holds the sums over the finished
+        tasks, and `complete` says whether those tasks are the whole job.
         """
 
 
@@ -111,5 +115,5 @@ def square_terms(job: Job) -> int:
 
 
 def sums_bytes(tasks: int, sums: int) -> int:
-    """Estimate the size of a stored count that has `tasks` parts and a total of `sums` terms."""
+    """Estimate the size in bytes of a stored count that has `tasks` parts and a total of `sums` terms."""
     return tasks * SMALL_PART_BYTES + sums * _SUM_BYTES

@@ -1,7 +1,8 @@
 """What the two backtracking methods share: cutting the search tree into tasks at prefixes, and sampling the tree.
 
-A *survey* is a quick estimate of the size of a job's search tree. `queens_core.backtracking.regions` explains regions
-and sides.
+A *survey* is a quick estimate of the size of a job's search tree. A *region* is a mask for each row, and stands for the
+boards that those masks allow. A *side* is the edge of the board at which a search begins: 0 is the top, 1 the bottom,
+2 the left and 3 the right. A *level* is the prefixes of one length in the tree, or a sample of them.
 """
 
 from __future__ import annotations
@@ -43,7 +44,10 @@ _SUBTREE_ROWS = 1000
 
 
 class Backtracking:
-    """The part of `interface.Method` that is the same whether boards are stored or counted."""
+    """The part of `interface.Method` that is the same whether boards are stored or counted.
+
+    It cuts a job into ranges of prefixes, estimates times and shares from a survey, and reads off the symmetry classes.
+    """
 
     def check(self, job: Job) -> None:
         """Accept every job, since backtracking can do them all."""
@@ -78,8 +82,9 @@ class Backtracking:
     def share(self, plan: Plan) -> float:
         """Return the fraction of the whole job's work and output that belongs to the plan's own tasks.
 
-        In a plan with very many tasks, the cost of each task is only a rough guess. So if a shard has few tasks, their
-        part of the tree is estimated afresh.
+        For a shard that owns from 1 to 200 tasks, estimate the tree under those tasks afresh, because the planned costs
+        of so few tasks can be far off. The fraction is then of the solutions if boards are stored, and of the nodes for
+        a count. For any other plan, or if the survey finds no solutions, return the fraction of the planned costs.
         """
         job, whole = plan.job, survey(plan.job).tree
         if plan.shard is None or not 0 < len(plan.own_tasks) <= _FEW_TASKS or not whole.solutions:
@@ -114,12 +119,15 @@ def tree_progress(task: Task, counts: Counts) -> Callable[[], Progress]:
 class Survey(NamedTuple):
     side: int  # the edge of the board from which to search
     regions: list[Masks]  # the job's regions, with that side as the first row
-    tree: TreeSize
+    tree: TreeSize  # the estimated nodes at each depth, and solutions, of those regions
 
 
 @lru_cache(1)
 def survey(job: Job) -> Survey:
-    """Estimate the size of the job's tree, and choose the side of the board to search from."""
+    """Choose the side of the board to search from, and estimate the size of the job's tree from that side.
+
+    A count with placed queens or blocked squares gets the cheapest side. Every other job gets the top.
+    """
     regions = job.regions()
     side = cheapest_side(*regions) if _may_choose_side(job) else 0
     regions = [turned(region, side) for region in regions]
@@ -132,14 +140,15 @@ def _is_crowded(job: Job) -> bool:
 
 
 def _is_worth_choosing_a_side(job: Job) -> bool:
-    """Return whether the job may search from any side, and is large enough to repay a survey that finds the best."""
+    """Return whether the job counts a constrained board, and is slow enough to repay a search for the best side."""
     return job.problem.n > PLAIN_PYTHON_UP_TO and _may_choose_side(job) and not _is_crowded(job)
 
 
 def _may_choose_side(job: Job) -> bool:
     """Return whether the job may search from a side other than the top.
 
-    Only a count may, because stored boards must be in order. And only a constrained board has sides that differ.
+    This is true only for a `count` or `stats` job with placed queens or blocked squares. Stored boards must be found in
+    order, and the sides of an empty board are all alike.
     """
     return job.problem.constrained and not job.stores_boards
 
@@ -180,7 +189,7 @@ def _cut_depth(job: Job) -> int:
 
 
 def _sampled_keys(job: Job, depths: set[int]) -> dict[int, NDArray[np.bytes_]]:
-    """Return, for each of the depths, an even sample of the tree's prefixes in order, encoded by `_keys`."""
+    """Map each of the depths to an even sample of the tree's prefixes of that length, as sorted byte strings."""
     tasks = _wanted_tasks(job)
     population = max(_POPULATION, 2 * tasks, min(_PREFIXES_PER_TASK * tasks, _LARGE_POPULATION))
     levels = islice(sample_levels(job.problem.n, survey(job).regions, population), max(depths))
@@ -197,7 +206,10 @@ def _candidates(job: Job, sampled: NDArray[np.bytes_]) -> NDArray[np.bytes_]:
 
 @lru_cache(1)
 def _all_prefixes(job: Job, depth: int) -> NDArray[np.bytes_]:
-    """Return every prefix of this length, encoded by `_keys`. Raise InputError if a level has over MAX_TASKS nodes."""
+    """Return every prefix of length `depth` in the job's search tree, as sorted and distinct byte strings.
+
+    Raise InputError if there are more than MAX_TASKS prefixes of this length, or of any shorter length.
+    """
     for level in islice(sample_levels(job.problem.n, survey(job).regions, MAX_TASKS), depth):
         if not level.exact:
             raise InputError(
@@ -217,8 +229,8 @@ def _keys(level: Level) -> NDArray[np.bytes_]:
 def _even_cuts(work_before: NDArray[np.int64], work: int, tasks: int) -> NDArray[np.int64]:
     """Choose where tasks start so that they have about equal work, and return the indices of the chosen candidates.
 
-    `work_before[i]` is the work that lies before candidate i, and `work` is the total. The result has `tasks` distinct
-    indices, or all indices if there are fewer candidates than that.
+    A candidate is a prefix at which a task may start. `work_before[i]` is the work that lies before candidate i, and
+    `work` is the total. The result has `tasks` increasing indices from 0, or all indices if there are fewer candidates.
     """
     order = np.arange(min(tasks, len(work_before)))
     ideal = np.searchsorted(work_before, order * (work / len(order)))
@@ -230,12 +242,15 @@ class Sample(NamedTuple):
 
     regions: list[Masks]  # evenly spaced subtrees, or the whole tree if it is small
     scale: float  # the size of the whole tree divided by the size of the sample
-    tree: TreeSize
+    tree: TreeSize  # the estimated size of the whole tree, not of the sample
     engine: Engine  # the engine to run the sample with; its kernels are already loaded
 
 
 def sample_tree(job: Job) -> Sample:
-    """Choose evenly spaced subtrees of the job's search tree that take a few tenths of a second to search."""
+    """Choose evenly spaced subtrees of the job's search tree that take a few tenths of a second to search.
+
+    If the whole tree takes no longer than that, the sample is the whole tree. Also load the kernels to search it with.
+    """
     n, regions = job.problem.n, job.regions(survey(job).side)
     tree = estimate_tree(n, regions, job.unique, _LARGE_POPULATION)
     work = sum(tree.nodes)

@@ -45,7 +45,8 @@ class CountBySearch(Backtracking):
 def _terms(task: Task, engine: Engine, counts: Counter[str]) -> Iterator[list[Term]]:
     """Search the task's range, and yield its terms at the end. `counts` is kept up to date for progress reports.
 
-    During the search, yield empty lists, which give the caller a chance to stop.
+    During the search, yield empty lists, which give the caller a chance to stop. Then yield a list with a term for each
+    named sum, such as "total". For `stats`, a last list has the terms of the counts by square.
     """
     job = task.job
     squares = SquareTable(job.problem.n) if job.counts_squares else None
@@ -59,7 +60,10 @@ def _terms(task: Task, engine: Engine, counts: Counter[str]) -> Iterator[list[Te
 
 
 def _counts(job: Job, engine: Engine, regions: list[Masks], squares: SquareTable | None) -> Iterator[Counts]:
-    """Yield partial counts for the regions. If `squares` is given, also add the queens of each solution to it."""
+    """Search the boards that the sets of masks in `regions` allow, and yield named sums that the caller must add up.
+
+    If `squares` is given, also add each solution's queens to that table of counts by square.
+    """
     if squares is None:
         yield from engine.counts(job.problem.n, regions, job.unique)
         return

@@ -38,7 +38,10 @@ _GOLDEN_SECTION = (5**0.5 - 1) / 2  # Multiples of this, modulo 1, are evenly sp
 
 
 class CountByUnits(ABC, Generic[Numbered]):
-    """The part of `interface.Method` that is the same for the colour split and the rings."""
+    """The part of `interface.Method` that is the same for the colour split and the rings.
+
+    It cuts a count into ranges of units, forecasts it, and runs its tasks. A subclass numbers and computes the units.
+    """
 
     @abstractmethod
     def new_ordering(self, problem: Problem) -> Ordering:
@@ -149,7 +152,11 @@ class CountByUnits(ABC, Generic[Numbered]):
             yield squares.terms(task.job.problem.masks(), task.index)
 
     def _pace(self, numbering: Numbered, squares: bool, report: Report) -> float:
-        """Time a few evenly spaced units, and return measured seconds divided by predicted seconds."""
+        """Time a few evenly spaced units, and return measured seconds divided by predicted seconds.
+
+        `squares` says whether to count by square too, as `stats` does. If the mean unit is predicted to take over half
+        a second, time units of the empty 24 x 24 board instead. Progress is passed to `report`.
+        """
         if sum(numbering.band_seconds(squares)) > _LONGEST_UNIT * len(numbering.row_set_units):
             numbering = self._new_numbering(_STAND_IN)
         small = self._new_numbering(_USES_EVERY_KERNEL)
@@ -171,7 +178,7 @@ class CountByUnits(ABC, Generic[Numbered]):
         return max(0.0, sum(paces) / len(paces))
 
     def _thread_seconds(self, numbering: Numbered, units: range, squares: bool) -> float:
-        """Compute the units, discard their terms, and return the CPU time that this thread used."""
+        """Compute the units, with counts by square if `squares` is set, and return only this thread's CPU seconds."""
         started = time.thread_time()
         for _ in self.terms(numbering, units, SquareTable(numbering.split.n) if squares else None):
             pass

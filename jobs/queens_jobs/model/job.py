@@ -24,7 +24,7 @@ def column_bits(run_format: int) -> int:
 
 @dataclass(frozen=True)
 class Job:
-    """Everything that determines a run's output.
+    """A command, its problem, its method, and how to cut it into tasks: everything that determines a run's output.
 
     The engine is not part of a job, because all backtracking engines give the same output.
     """
@@ -45,7 +45,10 @@ class Job:
         return self.command == "stats"
 
     def regions(self, side: int = 0) -> list[Masks]:
-        """Return the sets of masks that the whole job searches, with `side` as the first row; see `regions.turned`."""
+        """Return the regions that the whole job searches. A region is a tuple with a mask for each row of the board.
+
+        The board is turned so that `side` is its first row: 0 is the top, 1 the bottom, 2 the left and 3 the right.
+        """
         return [turned(region, side) for region in search_regions(self.problem, self.unique)]
 
     def fields(self) -> dict[str, Any]:
@@ -81,12 +84,12 @@ def field_difference(first: Mapping[str, object], second: Mapping[str, object]) 
 
 @dataclass(frozen=True)
 class Ordering:
-    """How a job's work is put in order, which gives the boundaries between tasks their meaning.
+    """What the boundaries between a plan's tasks refer to: the side that prefixes start from, or a numbering of units.
 
     A plan stores its ordering, so that its boundaries mean the same in every release.
     """
 
-    side: int = 0  # the edge of the board from which prefixes count their rows; see `regions.turned`
+    side: int = 0  # the edge from which prefixes count their rows: 0 is the top, 1 the bottom, 2 the left, 3 the right
     # For a plan whose boundaries are unit numbers instead of prefixes: the parameters that the numbers depend on.
     numbering: Mapping[str, int] = field(default_factory=dict)
 
@@ -100,13 +103,13 @@ class Task:
 
     job: Job
     ordering: Ordering
-    index: int
+    index: int  # the task's number in the plan, from 0
     start: Prefix
     stop: Prefix | None
     format: int = FORMAT  # the format version of the run that the task belongs to
 
     def regions(self) -> list[Masks]:
-        """Return the sets of masks that a backtracking task searches: the job's regions, clipped to its range."""
+        """Return tuples with a mask for each row, which together allow the job's boards from `start` up to `stop`."""
         return list(clip(self.job.regions(self.ordering.side), self.start, self.stop))
 
     def __str__(self) -> str:
@@ -126,7 +129,7 @@ class Plan:
     costs: tuple[int, ...] = (1,)  # the estimated cost of each task, in arbitrary units
     format: int = FORMAT
     shard: Shard | None = None
-    # The shard's own tasks. They are stored, so that a later release is free to assign tasks to shards differently.
+    # The numbers of the shard's own tasks. They are stored, so that a later release may assign tasks differently.
     shard_tasks: tuple[int, ...] = ()
 
     def __len__(self) -> int:

@@ -18,7 +18,7 @@ def _sequences() -> dict[str, Any]:
 
 
 def _later_total(n: int) -> dict[str, Any] | None:
-    """Return the entry with the total and its sources for an n that is past the end of the OEIS sequence, or None."""
+    """Return a dict with "total" and "sources" if a total for n was published outside the OEIS, or else None."""
     return _sequences()["later totals"].get(str(n))
 
 

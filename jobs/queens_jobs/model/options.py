@@ -20,14 +20,14 @@ class ClusterFlags:
 
     scheduler: str | None = None
     scheduler_file: str | None = None
-    file: Location | None = None
+    file: Location | None = None  # the TOML file that --cluster names
 
 
 @dataclass(frozen=True)
 class RunOptions:
-    engine: str | None = None
-    overwrite: bool = False
-    force: bool = False
-    progress: bool = False
+    engine: str | None = None  # the backtracking engine, or None for the default
+    overwrite: bool = False  # whether to delete an earlier run instead of resuming it
+    force: bool = False  # whether to start even if the output seems too large for the disk
+    progress: bool = False  # whether to show progress on stderr
     any_method: bool = False  # True if the user chose no method, so that a resumed run keeps the method it began with
     could_be_stored: bool = True  # whether the command has an --out flag, which a message about a long job can suggest

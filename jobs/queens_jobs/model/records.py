@@ -13,13 +13,13 @@ from queens_jobs.model.provenance import Effort, Origin
 class Part(NamedTuple):
     """The number of rows, the size and the hash of a task's Parquet file."""
 
-    rows: int
+    rows: int  # Parquet rows: boards for an enumeration, and terms for a count
     bytes: int
     sha256: str
 
 
 class Progress(NamedTuple):
-    """How far some work has come."""
+    """The fraction of a task, a run or a forecast that is done, and the number of solutions found so far."""
 
     share: float  # the fraction that is done, from 0 to 1, by estimated cost
     solutions: int | None = None  # the number found so far, if known
@@ -27,15 +27,15 @@ class Progress(NamedTuple):
 
 @dataclass(frozen=True)
 class TaskRecord:
-    """What a finished task reports. The journal stores one record for each task."""
+    """A finished task's bounds, counts, Parquet file and timing. The journal stores one record for each task."""
 
-    task: int
+    task: int  # the task's number in the plan
     start: Prefix
-    stop: Prefix | None
-    counts: dict[str, int]  # the task's named sums; see `queens_core.sums`
+    stop: Prefix | None  # not included in the task; None means the end of the job
+    counts: dict[str, int]  # the task's named sums, such as "total"; see `queens_core.sums`
     part: Part | None  # None if the task wrote no file
     seconds: float  # the task's duration, without the time to load libraries and kernels
-    worker: str
+    worker: str  # a label for the thread that did the task
     elapsed: float = 0.0  # the run's wall time when the driver received this record
     merged: bool = False  # True if the task was done in another run; `elapsed` is then by that run's clock
     origin: Origin = field(default_factory=Origin)

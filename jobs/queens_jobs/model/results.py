@@ -22,7 +22,7 @@ class Forecast:
     tasks
         The number of tasks.
     rows
-        The estimated number of rows to store. A row is a board for an enumeration, and a partial sum for a count.
+        The estimated number of Parquet rows. Such a row is a board for an enumeration, and a partial sum for a count.
     bytes
         The estimated size of the stored output.
     core_hours
@@ -129,7 +129,8 @@ class Verdict(Summary):
     independent
         A `Piece` for each piece of work that was computed again with independent code.
     seed
-        The seed that chose those pieces. It also seeds the estimate, if the total is compared with an estimate.
+        The seed that chose those pieces: the caller's seed, or else a hash of the run's result. It also seeds the
+        estimate, if the total is compared with an estimate. It chose the recomputed tasks only if the caller gave it.
     compared_with
         A description of what the total was compared with: a published count, a new count or an estimate. It is None for
         a shard, and for a run whose other faults prevented the comparison.
@@ -212,7 +213,8 @@ class Estimate:
     standard_error
         The standard error of the estimate.
     trials
-        The number of random trials. It is 0 if solutions are so rare that they were counted exactly instead.
+        The number of random trials. It is 0 if solutions are so rare that they were counted exactly instead. Then
+        `estimate` is the exact count, and `standard_error` is 0.
     seed
         The seed of the trials. Pass it again to get the same estimate.
     """
