@@ -1,6 +1,7 @@
 """A cluster that we start, or that the manual tells users to start, takes work only from its owner."""
 
 import asyncio
+import logging
 import os
 import re
 import shutil
@@ -54,10 +55,12 @@ def test_a_local_job_serves_only_status_pages_and_only_on_loopback(tmp_path, gat
         assert build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/health").read() == b"ok"
 
 
-def test_the_link_to_the_dashboard_leads_to_it(monkeypatch, caplog):
+def test_the_link_to_the_dashboard_leads_to_it(monkeypatch):
+    messages = []  # not caplog, whose handler Dask silences along with its own
+    monkeypatch.setattr(logging.getLogger("queens"), "info", messages.append)
     monkeypatch.setattr(clients, "has_dashboard", lambda: True)
-    with caplog.at_level("INFO", "queens"), Local(workers=1).connect():
-        root = re.search(r"Dashboard: (http://127\.0\.0\.1:[0-9]+)/status", caplog.text)[1]
+    with Local(workers=1).connect():
+        root = re.search(r"Dashboard: (http://127\.0\.0\.1:[0-9]+)/status", messages[0])[1]
         assert build_opener(ProxyHandler({})).open(f"{root}/health").read() == b"ok"
 
 
