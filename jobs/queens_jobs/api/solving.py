@@ -290,7 +290,7 @@ def run_job(
     """Run a job, or one shard of it, and return its summary. Store the run in `out`, unless `out` is None.
 
     A quick job runs in this process, unless the caller gave `out` or a client, or said how to cut the job into tasks.
-    `shard` is a pair (i, k) for share i of k. A shard must be stored, so it raises InputError without `out`.
+    `shard` is a pair (i, k) for share i, from 1, of k. A shard raises InputError without `out`.
     """
     workers, shard = checked_workers(workers), checked_shard(shard)
     if shard and out is None:

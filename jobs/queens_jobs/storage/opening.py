@@ -13,8 +13,8 @@ from queens_jobs.storage.stores import LocalStore, Store
 def open_store(location: Location) -> Store:
     """Return an `ObjectStore` for an address such as `s3://bucket/run`, or a `LocalStore` for a path or `file://`.
 
-    The directory need not exist. Raise InputError if the location is malformed, or if an object store cannot be
-    reached.
+    The directory need not exist. Raise InputError if the location is malformed, or if its bucket is missing or cannot
+    be reached.
     """
     if not isinstance(location, str | os.PathLike):
         raise InputError(f"a run directory is a path, not {location!r}")
