@@ -1,13 +1,15 @@
 """Time a fixed sample of the row sets of boards too large to count here, and forecast the whole count from it.
 
     python benchmarks/row_sets.py 24 25 26 27 28 29 30
-    python benchmarks/row_sets.py 24 26 --strata 12 --beside OTHER_VENV/bin/python
+    python benchmarks/row_sets.py 24 26 28 --strata 12 --beside OTHER_VENV/bin/python
 
-The planned work of a count is cut into equal strata, and a seeded pair of short runs is drawn from each. A run's time
-is divided by its chance of being drawn, so a poor cost model can widen the error, but cannot bias the forecast. The
-spread within the pairs gives the standard error.
-A run also builds its band's lists, which a real task does more rarely, so a forecast errs on the high side.
-Another release takes turns with this one on each run. Where both use one method, they must find the same sums.
+The planned work of a count is cut into equal strata, and two seeded units are drawn from each. A unit's time is
+divided by its chance of being drawn, so a poor cost model can widen the error, but cannot bias the forecast. The
+spread within the pairs gives the standard error. A timed stretch also builds its band's lists, which a real task does
+more rarely, so a forecast errs on the high side.
+
+With --beside, another release takes turns with this one on the same units, and must find the same sums. The ratio of
+their times is far more precise than either forecast, because a slow unit is slow for both.
 """
 
 import argparse
@@ -24,43 +26,53 @@ import numpy as np
 from measure import machine, print_header, print_row
 from queens_core.problem import Problem
 from queens_jobs.methods import make_job, method_of
+from unit_timer import numbering_for
 
 
 class Timing(NamedTuple):
-    method: str
     total: int
     seconds: float
-    forecast: float  # the seconds of a whole count at this pace
+    unit_seconds: float
 
 
-Timer = Callable[[int, float], Timing]
+Timer = Callable[[int, int], Timing]
 
 
 @contextmanager
 def timer(python: str) -> Iterator[Timer]:
-    """Counts with the release that this Python has installed."""
+    """Start a process that times units with the release that this Python has installed."""
     command = [python, Path(__file__).with_name("unit_timer.py")]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
 
-        def time_run(n: int, position: float) -> Timing:
-            print(n, position, file=process.stdin, flush=True)
-            method, total, seconds, forecast = process.stdout.readline().split()
-            return Timing(method, int(total), float(seconds), float(forecast))
+        def time_unit(n: int, unit: int) -> Timing:
+            print(n, unit, file=process.stdin, flush=True)
+            total, seconds, unit_seconds = process.stdout.readline().split()
+            return Timing(int(total), float(seconds), float(unit_seconds))
 
-        yield time_run
+        yield time_unit
 
 
-def time_in_turn(n: int, position: float, timers: list[Timer]) -> list[Timing]:
-    ours, *others = timings = [time_run(n, position) for time_run in timers]
-    if any(other.method == ours.method and other.total != ours.total for other in others):
-        raise SystemExit(f"n={n}: the releases differ at {position}: {timings}")
+def drawn_units(n: int, strata: int) -> Iterator[tuple[int, float]]:
+    """Yield two units from each stratum, each with the chance that a random point of the planned work falls in it."""
+    draw, numbering = random.Random(n), numbering_for(n)
+    shares = np.array(numbering.band_seconds(False))
+    shares /= shares.sum()
+    for stratum in np.repeat(range(strata), 2):
+        band = np.searchsorted(np.cumsum(shares), (stratum + draw.random()) / strata)
+        units = numbering.bands[band].units
+        yield draw.choice(units), shares[band] / len(units)
+
+
+def time_in_turn(n: int, unit: int, timers: list[Timer]) -> list[Timing]:
+    timings = [time_unit(n, unit) for time_unit in timers]
+    if len({timing.total for timing in timings}) > 1:
+        raise SystemExit(f"n={n}: the releases differ at unit {unit}: {timings}")
     return timings
 
 
-def core_hours(timings: tuple[Timing, ...]) -> tuple[float, float]:
-    """The forecast, and its relative standard error."""
-    hours = np.array([timing.forecast for timing in timings]) / 3600
-    return hours.mean(), np.linalg.norm(hours[0::2] - hours[1::2]) / hours.sum()
+def error_of_sum(values: np.ndarray) -> float:
+    """Return the standard error of the sum of values that come in pairs, one pair from each stratum."""
+    return float(np.linalg.norm(values[0::2] - values[1::2]))
 
 
 def hours_text(hours: float) -> str:
@@ -68,14 +80,15 @@ def hours_text(hours: float) -> str:
 
 
 def report(n: int, strata: int, timers: list[Timer]) -> None:
-    draw, job = random.Random(n), make_job("count", Problem(n), tasks=1)
-    positions = [(stratum + draw.random()) / strata for stratum in range(strata) for _ in "ab"]
-    ours, *others = zip(*(time_in_turn(n, position, timers) for position in positions), strict=True)
-    (hours, error), memory = core_hours(ours), method_of(job).memory(method_of(job).cut(job))
-    seconds = sum(timing.seconds for timing in ours)
-    cells = [n, job.method, len(ours), f"{seconds:.0f}", hours_text(hours), f"{error:.0%}", memory // 10**6]
-    for other_hours, other_error in map(core_hours, others):
-        cells += [hours_text(other_hours), f"{other_error:.0%}", f"{other_hours / hours:.2f}"]
+    job, (units, chances) = make_job("count", Problem(n), tasks=1), zip(*drawn_units(n, strata), strict=True)
+    timings = [time_in_turn(n, unit, timers) for unit in units]
+    ours, *others = np.array([[timing.unit_seconds for timing in row] for row in timings]).T / chances / 3600
+    seconds, memory = sum(row[0].seconds for row in timings), method_of(job).memory(method_of(job).cut(job))
+    cells = [n, job.method, len(ours), f"{seconds:.0f}", hours_text(ours.mean())]
+    cells += [f"{error_of_sum(ours) / ours.sum():.0%}", memory // 10**6]
+    for other in others:
+        ratio = other.sum() / ours.sum()
+        cells += [hours_text(other.mean()), f"{ratio:.2f}", f"{error_of_sum(other - ratio * ours) / other.sum():.1%}"]
     print_row(*cells)
 
 
@@ -83,13 +96,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sizes", type=int, nargs="+", choices=range(18, 31))
     parser.add_argument("--strata", type=int, default=24)
-    parser.add_argument("--beside", metavar="PYTHON", help="one that has another release installed")
+    parser.add_argument("--beside", metavar="PYTHON", help="a Python that has another release installed")
     arguments = parser.parse_args()
     pythons = [sys.executable]
-    names = ["n", "Method", "Runs", "Seconds", "Core-hours, forecast", "Standard error", "MB a thread"]
+    names = ["n", "Method", "Samples", "Seconds", "Core-hours, forecast", "Standard error", "MB a thread"]
     if arguments.beside:
         pythons.append(arguments.beside)
-        names += ["The other's core-hours", "Standard error", "Ratio"]
+        names += ["The other's core-hours", "Ratio", "Standard error"]
     print(machine())
     print_header(*names)
     with ExitStack() as stack:

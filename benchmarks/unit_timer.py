@@ -1,7 +1,7 @@
-"""Serves row_sets.py, on this release or on another from 1.1.0 on.
+"""Time units of a count for row_sets.py. This script runs on every release from 1.1.0 on.
 
-For each line "n position" it times a short run of the default method, that far through its work. It prints the
-method, the run's sum, its seconds, and the seconds of a whole count at that pace.
+For each input line "n unit", it times a short stretch of the default method near that unit. It prints a sum that all
+releases must agree on, the seconds that it took, and the seconds that one unit takes at that pace.
 """
 
 import random
@@ -19,65 +19,56 @@ from queens_core.colour_split.split import empty_board
 from queens_core.colour_split.terms import GrowingWorkspace, terms
 from queens_core.colour_split.units import new_numbering
 
-UNITS = {26: 4, 27: 2, 28: 1, 29: 1, 30: 1}  # in a run; on a smaller board, 8
-RINGS = {26: 2}  # in a run; on a smaller board, 4
-STEPS = {28: 4, 30: 2}  # of one ring, in a run
+UNITS_IN_STRETCH = {26: 1, 27: 2, 29: 1}  # on a smaller board, 8
+LARGEST_WITH_WHOLE_RINGS = 26
 
 
-def drawn_unit(numbering, position):
-    """The unit that far through the planned work, and the chance that a random position gives it."""
-    costs = np.array(numbering.band_seconds(False))
-    ends = np.cumsum(costs) / costs.sum()
-    place = int(np.searchsorted(ends, position))
-    share, units = costs[place] / costs.sum(), numbering.bands[place].units
-    return units[min(len(units) - 1, int((1 - (ends[place] - position) / share) * len(units)))], share / len(units)
+def numbering_for(n):
+    return new_numbering(empty_board(n)) if n % 2 else RingNumbering(empty_board(n))
 
 
-def time_units(count, numbering, position, length):
-    unit, chance = drawn_unit(numbering, position)
-    band, _ = next(numbering.band_slices(range(unit, unit + 1)))
+def time_units(numbering, unit):
+    """Time a few neighbouring units of one band."""
+    n, (band, _) = numbering.split.n, next(numbering.band_slices(range(unit, unit + 1)))
+    length = UNITS_IN_STRETCH.get(n, 8)
     first = min(unit, max(band.units.start, band.units.stop - length))
     some, started = range(first, min(first + length, band.units.stop)), time.thread_time()
-    total = sum(term.value for term in chain(*count(numbering, some)))
+    total = sum(term.value for term in chain(*(terms if n % 2 else ring_terms)(numbering, some)))
     seconds = time.thread_time() - started
-    return total, seconds, seconds / len(some) / chance
+    return total, seconds, seconds / len(some)
 
 
-def time_steps(numbering, position, length):
-    """From a random step of a ring that would take too long. Its sums mean nothing, so they are given as 0."""
-    n, (unit, chance) = numbering.split.n, drawn_unit(numbering, position)
-    band, place = next(numbering.band_slices(range(unit, unit + 1)))
+def time_two_steps(numbering, unit):
+    """Time two row sets of a ring that is too long to time whole.
+
+    The first step fills both tables, and the second fills only that of the smaller team. So the two steps give the
+    time of each team's table.
+    """
+    n, (band, place) = numbering.split.n, next(numbering.band_slices(range(unit, unit + 1)))
     ring = list(steps_of(n, band, place))
-    rows = team_rows(n, (ring * (2 + length))[random.Random(unit).randrange(len(ring)) :][: 1 + length])
-
-    def as_if_after_the_first_step(growth):
-        workspace = new_ring_workspace(numbering.split, band, growth)
-        for team, own in zip(workspace.teams, rows[0].tolist(), strict=True):
-            while own and own % 4 == 0:
-                own >>= 2
-            team.filled[0] = own
-        return workspace
-
-    workspace, started = GrowingWorkspace(as_if_after_the_first_step), time.thread_time()
-    workspace.call(ring_steps.count, rows[1:], np.zeros(length, np.int64))
-    seconds = time.thread_time() - started
-    return 0, seconds, seconds / length * (len(ring) + 1) / chance  # a ring's first step fills both tables
+    smaller_is_new = [at for at, step in enumerate(ring) if not step.rows & 1]
+    second = random.Random(unit).choice(smaller_is_new or [0])
+    rows, sums = team_rows(n, [ring[second - 1], ring[second]]), np.zeros(2, np.int64)
+    workspace, times = GrowingWorkspace(lambda growth: new_ring_workspace(numbering.split, band, growth)), []
+    for step in range(2):
+        started = time.thread_time()
+        workspace.call(ring_steps.count, rows[step : step + 1], sums[step : step + 1])
+        times.append(time.thread_time() - started)
+    larger, smaller = times[0] - times[1], times[1]
+    ring_seconds = larger * (len(ring) - len(smaller_is_new)) + smaller * (len(smaller_is_new) + 1)
+    return int(sums.sum()), sum(times), ring_seconds
 
 
-def time_run(n, position):
-    if n % 2:
-        return "colour-split", *time_units(terms, new_numbering(empty_board(n)), position, UNITS.get(n, 8))
-    if n in STEPS:
-        return "rings", *time_steps(RingNumbering(empty_board(n)), position, STEPS[n])
-    return "rings", *time_units(ring_terms, RingNumbering(empty_board(n)), position, RINGS.get(n, 4))
+def time_stretch(n, unit):
+    is_long_ring = n % 2 == 0 and n > LARGEST_WITH_WHOLE_RINGS
+    return (time_two_steps if is_long_ring else time_units)(numbering_for(n), unit)
 
 
 def main() -> None:
     for n in (11, 12):  # loads the kernels
-        time_run(n, 0)
+        time_stretch(n, 0)
     for line in sys.stdin:
-        n, position = line.split()
-        print(*time_run(int(n), float(position)), flush=True)
+        print(*time_stretch(*map(int, line.split())), flush=True)
 
 
 if __name__ == "__main__":
