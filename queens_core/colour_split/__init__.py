@@ -34,5 +34,6 @@ A count uses the modules in this order:
     6. `burnside` turns the finished sums into the number of symmetry classes.
 
 An empty board of even size can also be counted by rings, which reuse a table from one row set to the next. Such a count
-uses `rings` to number its units, `ring_terms` to run them and `ring_workspace` to allocate the arrays.
+uses `rings` to number its units, `ring_terms` to run them and `ring_workspace` to allocate the arrays. `ring_copies`
+decides which cells of a table are copied from other cells, and not filled.
 """

@@ -30,6 +30,7 @@ _TYPICAL_SHARE = 0.6  # the share of a table's rows that are typically filled
 _SLOWER_SEARCH = 2.5 if WIDTH == 1 else 1  # with one lane the search slows down, but bit slices still use vectors
 _FOR_SQUARES = 4  # how many times as long a count takes if it also counts the solutions on each square
 
+_MODEL_CHUNK = 128  # the bytes of a chunk in the model. A plan must not depend on the tier, whose CHUNK may be smaller.
 _BYTE_BITS, _MEAN_SPARE_BITS = 8, 3.5  # the last byte of a group of placements has from 0 to 7 unused bits
 _SLICE_AT_MOST, _KEEP_AT_MOST = 8_000_000, 13_000_000  # the longest list for bit slices, and the longest a search keeps
 _FIRST_ROOM, _LEAST_ROOM = 1.5, 64  # a list's room: this multiple of its predicted length, plus this many placements
@@ -49,7 +50,11 @@ class Way(NamedTuple):
 
 @lru_cache(512)
 def _ways(split: Split, k: int, colour: int) -> list[Way]:
-    """Return the possible ways to fill this colour's table: the search, and bit slices with 0 or more shared queens."""
+    """Return the possible ways to fill this colour's table: the search, and bit slices with 0 or more shared queens.
+
+    The search comes first. It is the only way if the odd quarter has no queens, if the even quarter has more than
+    `MOST_QUEENS`, or if either quarter is estimated to have more than `_SLICE_AT_MOST` placements.
+    """
     odd, even = quarter_size(split, k, colour, ODD), quarter_size(split, k, colour, EVEN)
     choosing = odd.queens - odd.placed
     *boards, leaves = even.boards(choosing)
@@ -76,7 +81,7 @@ def _batches_and_chunks(odd: QuarterSize, shared: int, share_of_table: float) ->
     groups = batches * max(1, comb(max(0, odd.width - shared), max(0, odd.queens - odd.placed - shared)))
     members = odd.placements() / groups  # a group is the placements of one batch and one table row
     size = groups * share_of_table * _mean_bytes(members)
-    return batches, max(batches, size / CHUNK + batches / 2)
+    return batches, max(batches, size / _MODEL_CHUNK + batches / 2)
 
 
 def _mean_bytes(members: float) -> float:
@@ -113,8 +118,9 @@ def weighted_cells(split: Split, k: int) -> int:
 
 @lru_cache(128)
 def cell_seconds(split: Split, k: int, squares: bool) -> float:
-    """Predict the seconds that one row set takes, divided by the number of its table cells that are kept.
+    """Predict the seconds per table cell for filling and joining both teams' tables, for a row set with this k.
 
+    This is the time for whole tables divided by `weighted_cells`. Callers multiply it by the number of cells they keep.
     With `squares`, include counting the solutions on each square.
     """
     tables = sum(_table_nanoseconds(split, k, colour, 1, band_height(split)) for colour in (WHITE, BLACK))
@@ -127,7 +133,8 @@ def ring_step_seconds(split: Split, k: int, share: float) -> float:
     nanoseconds = _ROW_SET + _CELL * (share * comb(width, k)) ** 2
     for own in (k, width - k):
         # In this share of the steps, the team gets row 0 and needs a new table. The same share of its table rows
-        # hold the last column, and so cannot be copied from a reflection.
+        # hold the last column, and so cannot be copied from a reflection. The model ignores the cells that are copied
+        # within the filled table rows, so it rates small teams up to a third too high.
         share_of_rows = own / width
         uses = width if quarter_size(split, own, WHITE, ODD).placements() <= _KEEP_AT_MOST else 1
         nanoseconds += share_of_rows * (1 + share_of_rows) / 2 * _table_nanoseconds(split, own, WHITE, share, uses)
@@ -137,7 +144,8 @@ def ring_step_seconds(split: Split, k: int, share: float) -> float:
 def band_height(split: Split) -> int:
     """Return how many odd halves of rows a band has in a new plan, which records the number.
 
-    All the odd halves of a band share the lists that are made for one even half.
+    All the odd halves of a band share the lists that are made for one even half. Above n=24 the lists are too large to
+    keep, so the height is 1. Otherwise it is 8 if a symmetry swaps the even and the odd rows, and 32 if none does.
     """
     if split.n > 24:
         return 1  # the lists are too large to keep
@@ -145,7 +153,10 @@ def band_height(split: Split) -> int:
 
 
 def band_entries(colour: int, height: int) -> tuple[int, int]:
-    """Return for how many halves of rows a colour keeps its even quarter, and its odd quarter, prepared in a band."""
+    """Return for how many halves of rows a colour keeps its even quarter, and its odd quarter, prepared in a band.
+
+    `height` is the number of odd halves in the band. The result is (1, height) for white, and (height, 1) for black.
+    """
     return (1, height) if colour == WHITE else (height, 1)
 
 
@@ -167,7 +178,11 @@ class Lists(NamedTuple):
 
 
 def lists(split: Split, k: int, colour: int, column_parity: int) -> Lists:
-    """Decide whether a quarter keeps whole lists of its placements, and how much room each list gets."""
+    """Decide whether a quarter keeps whole lists of its placements, and how much room each list gets.
+
+    With bit slices, both quarters keep whole lists. With the search, the even quarter needs no list, and the odd
+    quarter keeps a whole list only up to `_KEEP_AT_MOST` estimated placements. Above that, it lists one table row.
+    """
     length = quarter_size(split, k, colour, column_parity).placements()
     are_whole = cheapest_way(split, k, colour).by_slices or (column_parity == ODD and length <= _KEEP_AT_MOST)
     if not are_whole:
@@ -182,7 +197,7 @@ def chunk_room(split: Split, k: int, colour: int) -> int:
     if not way.by_slices:
         return 0
     _, chunks = _batches_and_chunks(odd, way.shared_queens, 1)
-    return int(_FIRST_ROOM * chunks) + perm(odd.width, way.shared_queens) // 2 + 2
+    return (int(_FIRST_ROOM * chunks) + perm(odd.width, way.shared_queens) // 2 + 2) * _MODEL_CHUNK // CHUNK
 
 
 def _entry_bytes(split: Split, k: int, colour: int, column_parity: int) -> int:
@@ -206,7 +221,11 @@ def _scratch_bytes(split: Split, k: int, colour: int, squares: bool) -> int:
 
 
 def _team_bytes(split: Split, k: int, colour: int, entries: tuple[int, int], squares: bool) -> int:
-    """Return the bytes for one team: its table, its prepared quarters and its temporary arrays."""
+    """Return the bytes for one team: its table, its prepared quarters and its temporary arrays.
+
+    `entries` says for how many halves of rows the even and the odd quarter are kept prepared. With `squares`, include
+    the arrays for counting the solutions on each square.
+    """
     cells = len(column_halves(split, k, ODD).members) * (len(column_halves(split, k, EVEN).members) + SEGMENT)
     weights = _WORD * cells // 2 if squares else 0  # the two teams share them
     prepared = sum(entries[parity] * _entry_bytes(split, k, colour, parity) for parity in (EVEN, ODD))
@@ -214,7 +233,11 @@ def _team_bytes(split: Split, k: int, colour: int, entries: tuple[int, int], squ
 
 
 def memory_bytes(split: Split, height: int, squares: bool) -> int:
-    """Estimate generously the most bytes that one running task needs, for the tables, lists and bitmaps of a band."""
+    """Estimate generously the most bytes that one running task needs, for the tables, lists and bitmaps of a band.
+
+    `height` is the number of odd halves of rows in a band. With `squares`, include the arrays for counting the
+    solutions on each square. The result is for the value of k that needs most.
+    """
     bands = (
         sum(_team_bytes(split, k, colour, band_entries(colour, height), squares) for colour in (WHITE, BLACK))
         for k in possible_k(split)

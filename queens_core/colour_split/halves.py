@@ -66,6 +66,7 @@ def _possible(masks: Masks, k: int, parity: int) -> list[int]:
     """Return every even or odd half that white's rows can have for this k. For columns, pass the transposed masks.
 
     A row with no open black square must hold a white queen, and a row with no open white square cannot hold one.
+    If some row has no open square at all, the list is empty.
     """
     forced, free = 0, []
     for bit, squares in enumerate(masks[parity::2]):

@@ -40,7 +40,7 @@ def ring_row_sets(numbering: RingNumbering, units: range) -> Iterator[int]:
 
 
 def _band_terms(split: Split, band: RingBand, offsets: range) -> Iterator[list[Term]]:
-    """Yield the terms of the band's rings at these offsets, as one list for each call of the kernel."""
+    """Yield the terms of the band's rings at these positions in the band, in a list for each kernel call."""
     workspace, steps = GrowingWorkspace(partial(new_ring_workspace, split, band)), steps_of(split.n, band, offsets)
     in_call = max(1, min(_MOST_STEPS, int(CALL_SECONDS / step_seconds(split, band))))
     while some := list(islice(steps, in_call)):
@@ -50,7 +50,11 @@ def _band_terms(split: Split, band: RingBand, offsets: range) -> Iterator[list[T
 
 
 def steps_of(n: int, band: RingBand, offsets: range) -> Iterator[Step]:
-    """Yield every row set of the band's rings at these offsets, in the order in which the kernel should visit them."""
+    """Yield every row set of the band's rings at these offsets, in the order in which the kernel should visit them.
+
+    The offsets count from the band's first ring. Each ring begins at a shift in which the larger team has row 0, and
+    each later step moves the rows down by one, cyclically.
+    """
     for offset in offsets:
         ring, weight = turns(int(band.first_rows[offset]), n), int(band.weights[offset])
         # The first step fills both tables. So start where the larger team has row 0, and needs a new table anyway.
@@ -60,7 +64,7 @@ def steps_of(n: int, band: RingBand, offsets: range) -> Iterator[Step]:
 
 
 def team_rows(n: int, steps: list[Step]) -> NDArray[np.int64]:
-    """Return an array with two masks for each step: the rows of the larger team, and the rows of the smaller team.
+    """Return an array of shape (len(steps), 2): masks of the larger team's board rows and of the smaller team's.
 
     The black team is moved down by one row, which makes it white. So the kernel only ever sees white teams.
     """

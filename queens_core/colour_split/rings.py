@@ -86,7 +86,7 @@ def _keys(width: int) -> Words:
 
 
 def _necklaces(words: Words, width: int) -> Words:
-    """Return the least cyclic shift of four variants of each word of `width` bits, as an array with four rows.
+    """Return the least cyclic shift of four variants of each word of `width` bits, with the shape (4, len(words)).
 
     The variants are the word itself, its reverse, its complement, and the reverse of its complement.
     """
@@ -101,7 +101,7 @@ def _necklaces(words: Words, width: int) -> Words:
 
 
 def _lines(halves: Words, parity: int) -> Words:
-    """Return the mask of the rows in each of these even or odd halves."""
+    """Convert each even or odd half to a mask of board rows, by moving bit i to bit 2 * i + parity."""
     return np.bitwise_or.reduce([(halves >> bit & 1) << 2 * bit + parity for bit in range(16)])
 
 
@@ -117,11 +117,11 @@ def _bands(n: int) -> tuple[RingBand, ...]:
 
 
 def _rings_by_key(n: int, k: int) -> Iterator[tuple[int, Words, NDArray[np.int8]]]:
-    """Yield each key, with the first row set and the weight of each ring that is counted under that key.
+    """Yield (key, first row sets, weights) by ascending key. The arrays have one element for each ring of that key.
 
     One ring is counted for itself, its reverse, its complement and the reverse of its complement. One of those four
     always has a row set whose odd half is the first half with the ring's key. So only that odd half is tried, with
-    every even half whose key is at least as large.
+    every even half whose key is at least as large. A ring's weight is how many of the four are different rings.
     """
     width = n // 2
     halves = _halves(width, k)

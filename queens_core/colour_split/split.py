@@ -53,7 +53,8 @@ class Split:
         """Return the key of the even or the odd half of white's rows.
 
         The key of a whole row set is the smaller of the keys of its two halves. Reflecting the board from top to bottom
-        or from left to right, where that is a symmetry, does not change the key of the row set.
+        or from left to right, where that is a symmetry, does not change the key of the row set. Unless a symmetry swaps
+        the two halves, every even half has the key NEVER_CUT, which is above all others.
         """
         width = self.n // 2
         if self.swaps_halves:

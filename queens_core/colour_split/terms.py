@@ -60,7 +60,8 @@ def opening_terms(numbering: BaseNumbering[Any], units: range) -> Iterator[list[
 def _opening_terms(n: int, index: int, opening: Prefix) -> Iterator[list[Term]]:
     """Count the symmetric solutions below one opening. Yield an empty list after each kernel call, and then two terms.
 
-    The first queen of an opening is left of the middle, so the counts are doubled for the left-right reflections.
+    The first queen of an opening is left of the middle, so the counts are doubled for the left-right reflections,
+    except for the empty opening of n=1. The terms are "half_turn" and "quarter_turn", both stored under `index`.
     """
     half_turns = quarter_turns = 0
     for more in product(range(n), repeat=max(0, n // 2 - len(opening) - _HALF_TURN_SLICE)):
@@ -84,7 +85,7 @@ def _band_terms(split: Split, band: Band, offsets: range, squares: SquareTable |
 
 
 def _white_rows(split: Split, band: Band, offsets: slice) -> NDArray[np.int64]:
-    """Return white's rows as masks, in an array indexed by unit and by the band's odd half."""
+    """Return white's board rows as masks, with the shape (units at these offsets, the band's odd halves)."""
     evens = row_halves(split, band.k, EVEN).members[offsets]
     return np.add.outer([lines_of(even, EVEN) for even in evens], [lines_of(odd, ODD) for odd in band.odd_rows])
 
@@ -125,7 +126,10 @@ class GrowingWorkspace(Generic[AnyWorkspace]):
 
 
 class _BandArrays:
-    """The arrays for one band. `is_new` is true until a kernel is first called on them."""
+    """One band's kernel workspace and, if `with_squares`, the arrays for counting the solutions on each square.
+
+    `growth` multiplies the estimated room for lists of placements. `is_new` is true until the first kernel call.
+    """
 
     def __init__(self, split: Split, band: Band, with_squares: bool, growth: int) -> None:
         self.workspace, self.is_new = new_workspace(split, band, growth), True
@@ -140,16 +144,21 @@ class _BandWorker:
         self._arrays = GrowingWorkspace(partial(_BandArrays, split, band, squares is not None))
 
     def sums(self, even_rows: NDArray[np.int64], weights: NDArray[np.int64]) -> NDArray[np.int64]:
-        """Return the sum of each row set, by unit and odd half, not yet multiplied by the row set's weight.
+        """Return each row set's number of solutions, weighted by the symmetries of the columns but not by `weights`.
 
-        `even_rows` has the even half of each unit. A row set whose entry in `weights` is 0 is skipped.
+        `even_rows` has the even half of white's rows for each unit. `weights` and the result have the shape (units, the
+        band's odd halves). A row set whose element of `weights` is 0 is skipped, and its result is 0.
         """
         units = Units(even_rows, weights, np.zeros_like(weights))
         self._arrays.call(self._count, units)
         return units.sums
 
     def _count(self, arrays: _BandArrays, units: Units) -> int:
-        """Call the kernel once and return its status. If squares are counted, check their counts and add them up."""
+        """Call the kernel once to fill `units.sums`, and return its status: DONE, NO_ROOM or an overflow.
+
+        If squares are counted and the status is DONE, add their counts to the worker's table. Raise OverflowError if
+        the counts of some board row do not add up to the weighted total.
+        """
         is_new, arrays.is_new = arrays.is_new, False
         if self._squares is None or arrays.square_counts is None:
             return row_sets.count(arrays.workspace, is_new, units)

@@ -24,7 +24,7 @@ from queens_core.problem import EVEN, ODD, Prefix
 class Band:
     """A few odd halves of white's rows, and the units that pair them with even halves."""
 
-    k: int
+    k: int  # the number of white queens in odd rows
     odd_rows: tuple[int, ...]  # the odd halves, by descending key
     units: range  # unit units[i] has the even half row_halves(split, k, EVEN).members[i]
     cells: int  # the table cells of weight above 0, summed over the band's row sets
@@ -67,6 +67,7 @@ class BaseNumbering(ABC, Generic[AnyBand]):
         """Return the prefix of each unit of the half-turn search, or no prefixes if the board is not empty.
 
         A prefix fixes the first two rows (fewer if n < 4), with the first queen left of the middle of the board.
+        Prefixes whose two queens attack each other are included. For n=1, the only prefix is the empty one.
         """
         n = self.split.n
         if self.split != empty_board(n):

@@ -26,7 +26,7 @@ from queens_core.tightening import tightened
 
 
 class QuarterShape(NamedTuple):
-    """What `new_team` needs to know to allocate one quarter."""
+    """The possible board rows, the wanted sets of columns and the number of stored lists of a quarter to allocate."""
 
     geometry: NDArray[np.int64]  # every row that the quarter may hold, as the function `geometry` describes them
     columns: Sequence[int] | NDArray[np.int64]  # for each slot, the half of columns whose placements are wanted
@@ -113,12 +113,12 @@ def new_team(
     table = tables.Table(
         aligned(len(table_rows) * row_length, np.uint32).reshape(-1, row_length), np.array(table_rows, np.int64)
     )
-    return Team(way.by_slices, way.shared_queens, (even, odd), sliced, table)
+    return Team(way.by_slices, way.shared_queens, (even, odd), sliced, table, len(table_rows))
 
 
 @lru_cache(16)
 def _mirrors(split: Split, k: int) -> NDArray[np.int64]:
-    """Return the weight that the left-right reflection gives to each slot of odd columns."""
+    """Return for each slot of odd columns 2 if it also stands for its left-right reflection, and otherwise 1."""
     return np.array([split.odd_columns_weight(half) for half in column_halves(split, k, ODD).members], np.int64)
 
 
@@ -131,7 +131,10 @@ def _columns(split: Split, k: int, colour: int, parity: int) -> NDArray[np.int64
 
 @lru_cache(16)
 def geometry(open_rows: Masks, row_parity: int, column_parity: int) -> NDArray[np.int64]:
-    """Describe the rows of one parity for the kernels, as an array with the `tables.FIELDS` numbers of each row.
+    """Describe the board rows of one parity for the kernels, as an array of shape (rows, `tables.FIELDS`).
+
+    `open_rows` has the mask of each board row. The fields are the row's open squares as a half, the rising and the
+    falling diagonal through the half's first column, and row // 2.
 
     Only the squares in the columns of `column_parity` are described. The rows come in the order of search: those with
     the fewest open squares first, and among equals those nearest to the middle of the board.

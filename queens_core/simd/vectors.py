@@ -24,7 +24,9 @@ from queens_core.simd.tiers.interface import call_intrinsic
 Lanes = Any  # for annotating values that exist only in compiled code
 Array = Any
 
-CHUNK = 128  # several registers wide, so that one address serves several loads
+# A chunk is several registers wide, so that one address serves several loads. Without AVX-512, a chunk of 128 bytes
+# would need more registers than the CPU has.
+CHUNK = 128 if WIDTH == 16 else 64
 SEGMENT = 16  # A segment is this many bytes of a chunk, which `add_segment` handles at once.
 STRIP = 64  # so that the mask of a strip fits in a 64-bit integer
 _I32 = ir.IntType(32)
@@ -167,15 +169,35 @@ def least_halves(_: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def zero_halves(_: Any, values: Any) -> Any:
+    """Return lanes in which each 16-bit half has all its bits set if that half of `values` is 0, and none otherwise."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        halves = builder.bitcast(args[0], _llvm(16, 2 * WIDTH))
+        is_zero = builder.icmp_unsigned("==", halves, halves.type(None))
+        return builder.bitcast(builder.sext(is_zero, halves.type), args[0].type)
+
+    return _lanes(_lanes), generate
+
+
+@intrinsic
 def multiply_halves(_: Any, a: Any, b: Any) -> Any:
     """Multiply `a` by `b` modulo 2^16, separately for each 16-bit half of every lane."""
     return _by_halves(ir.IRBuilder.mul)
 
 
 @intrinsic
-def shift_halves_right(_: Any, values: Any, distances: Any) -> Any:
-    """Shift each 16-bit half of every lane right by the matching half of `distances`, which must be less than 16."""
-    return _by_halves(ir.IRBuilder.lshr)
+def multiply_halves_high(_: Any, a: Any, b: Any) -> Any:
+    """Multiply each 16-bit half of `a` by the same half of `b`, and keep the upper 16 bits of each product.
+
+    With a factor of 2^(16 - d), this shifts right by d. Only AVX-512 can shift each half by its own distance.
+    """
+
+    def upper_bits(builder: Any, a: Any, b: Any) -> Any:
+        wide = _llvm(32, 2 * WIDTH)
+        return builder.trunc(builder.lshr(builder.mul(builder.zext(a, wide), builder.zext(b, wide)), wide(16)), a.type)
+
+    return _by_halves(upper_bits)
 
 
 @intrinsic

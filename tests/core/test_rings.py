@@ -6,7 +6,7 @@ from itertools import chain
 
 import pytest
 
-from queens_core.colour_split import cost_model
+from queens_core.colour_split import cost_model, ring_copies, ring_workspace
 from queens_core.colour_split.kernels import colour_search
 from queens_core.colour_split.ring_terms import ring_terms
 from queens_core.colour_split.rings import RingNumbering, turns
@@ -42,6 +42,20 @@ def test_each_term_equals_that_of_two_fresh_tables(n, either_fill):
     found = found_terms(n)
     assert len(dict(found)) == len(found) == numbering_of(n).row_sets
     assert found == [(rows, unreduced.ring_term(empty_board(n).masks, rows)) for rows, _ in found]
+
+
+def test_copied_cells_equal_filled_cells(monkeypatch, either_fill):
+    with_copies = found_terms(16)
+    monkeypatch.setattr(ring_workspace, "table_layout", lambda halves, _: ring_copies.TableLayout(halves, [], [], []))
+    assert found_terms(16) == with_copies
+
+
+def test_a_team_with_half_of_the_queens_fills_little_more_than_half_of_its_cells():
+    halves = [half for half in range(1 << 14) if half.bit_count() == 7]
+    layout = ring_copies.table_layout(halves, 14)
+    assert sorted(layout.table_row_of) == halves
+    filled_rows = len(layout.whole) + (len(layout.shifted) + len(layout.at_right_edge)) / 2  # half have column 0
+    assert 0.5 <= filled_rows / len(halves) < 0.52
 
 
 def test_the_worked_example():

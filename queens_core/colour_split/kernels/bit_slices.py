@@ -74,7 +74,7 @@ class Scratch(NamedTuple):
 
 
 def new_sliced(entries: int, chunks: int, squares: int) -> Sliced:
-    """Allocate `entries` sets of bitmaps, with room for `chunks` chunks each. `sliced_at` selects one of the sets."""
+    """Allocate `entries` sets of bitmaps, each of `chunks` chunks for `squares` squares. `sliced_at` selects a set."""
     return Sliced(
         aligned(entries * chunks * squares * CHUNK, np.uint8).reshape(entries, chunks, squares * CHUNK),
         np.empty((entries, chunks), np.int64),
@@ -86,7 +86,7 @@ def new_sliced(entries: int, chunks: int, squares: int) -> Sliced:
 
 
 def new_scratch(n: int, chunks: int, even_room: int) -> Scratch:
-    """Allocate the working memory. `even_room` is the room of the longest even-column list, with its padding."""
+    """Allocate working memory for `chunks` chunks, and for `even_room` even-column placements (including padding)."""
     return Scratch(
         n - n // 2,
         np.empty(16**MOST_SHARED, np.int64),
@@ -107,7 +107,10 @@ def sliced_at(several: Sliced, entry: int) -> Sliced:
 
 @helper
 def _byte_end(paths: Array, member: int, stop: int, shared_bits: int) -> int:
-    """Return the list index at which the byte that starts at `member` ends: after 8, at `stop`, or at a new batch."""
+    """Return the index in `paths` just past the placements that go in one byte of a bitmap, from index `member` on.
+
+    The byte ends after 8 placements, at `stop`, or where the `shared_bits` of the paths change and a new batch begins.
+    """
     end = min(stop, member + 8)  # within a table row, the placements of one batch are next to each other in the list
     while (paths[end - 1] ^ paths[member]) & shared_bits:
         end -= 1
@@ -184,7 +187,10 @@ def slice_placements(
 
 @helper
 def _mark(rows: Array, paths: Array, marks: Array, byte: np.uint64) -> None:
-    """Set the bit of each of one byte's placements in the bitmaps of its diagonals, and in the bitmap of used bits."""
+    """Record in `marks[:, byte]` which diagonals up to eight odd-column placements hold, with bit i for `paths[i]`.
+
+    `rows` are the paths' board rows. `marks` has a bitmap for each diagonal, and a last one for the bits in use.
+    """
     n = len(marks) // 2
     marks[2 * n, byte] = (1 << len(paths)) - 1
     for level in range(len(rows)):
@@ -197,7 +203,7 @@ def _mark(rows: Array, paths: Array, marks: Array, byte: np.uint64) -> None:
 
 @helper
 def _free_squares(rows: Array, marks: Array, bitmaps: Array, width: int) -> None:
-    """Write each square's bitmap for one chunk: the placements that hold neither of the square's two diagonals."""
+    """Fill one chunk's `bitmaps`: for each square of `rows`, the placements that `marks` shows not to attack it."""
     n = len(marks) // 2
     for row in range(len(rows)):
         for column in range(width):
@@ -254,7 +260,7 @@ def pair_rows(rows: Array, bitmaps: Array, scratch: Scratch) -> None:
 
 @helper
 def partners(path: np.uint32, queens: int, paired: Array) -> Lanes:
-    """Return a bitmap of the odd-column placements in the chunk of `paired` that fit this even-column path."""
+    """Return a bitmap of the odd-column placements that fit this even-column path, from `pair_rows`'s lookup tables."""
     columns = np.int64(path)
     found = load(paired, (columns & 255) * CHUNK)
     for byte in range(1, MOST_QUEENS // 2):  # unrolled, since the bound is a constant
@@ -265,26 +271,41 @@ def partners(path: np.uint32, queens: int, paired: Array) -> Lanes:
 
 
 @subroutine
-def fill_table_rows(listed: Listed, rows: Array, sliced: Sliced, table: Array, scratch: Scratch) -> None:
-    """Set each cell of `table` to the number of pairs of a `listed` and a `sliced` placement that share no diagonal."""
+def fill_table_rows(
+    listed: Listed, rows: Array, sliced: Sliced, even_columns: Array, table: Array, whole_rows: int, scratch: Scratch
+) -> None:
+    """Overwrite `table` with the number of even-column and odd-column placement pairs that share no diagonal.
+
+    `listed` has the even-column placements, `rows` their board rows, and `sliced` the odd-column placements. `table` is
+    indexed by table row (a set of odd columns) and slot (a set of even columns, whose bits are `even_columns[slot]`).
+    The first `whole_rows` table rows are complete. In later ones, a cell whose slot lacks column 0 may be too low.
+    """
     table[:] = 0  # a cell cannot overflow, because it counts at most 8! x 8! pairs
     find_diagonals(rows, listed, scratch)
     for first in range(0, len(listed.starts) - 1, SLOTS_IN_PASS):
         starts = listed.starts[first : first + SLOTS_IN_PASS + 1]
+        with_column_0 = 0  # a bit for each segment of the pass
+        for slot in range(len(starts) - 1):
+            with_column_0 |= (even_columns[first + slot] & 1) << slot // SEGMENT
         for batch in range(sliced.batch_count[0]):
             sift(listed.paths[0], starts, sliced.batches[batch], scratch)
             for chunk in range(sliced.batches[batch, FIRST_CHUNK], sliced.batches[batch + 1, FIRST_CHUNK]):
-                pair_rows(rows, sliced.bitmaps[chunk], scratch)
                 table_rows = sliced.table_rows[chunk * CHUNK : chunk * CHUNK + sliced.used[chunk]]
+                segments = -1 if table_rows[0] < whole_rows else with_column_0  # a batch's table rows rise
+                if segments == 0:
+                    break
+                pair_rows(rows, sliced.bitmaps[chunk], scratch)
                 for slot in range(0, len(starts) - 1, SEGMENT):
-                    _add_tile(len(rows), scratch.bounds[slot:], table_rows, table, first + slot, scratch)
+                    if segments >> slot // SEGMENT & 1:
+                        _add_tile(len(rows), scratch.bounds[slot:], table_rows, table, first + slot, scratch)
 
 
 @helper
 def _add_tile(queens: int, bounds: Array, table_rows: Array, table: Array, first_slot: int, scratch: Scratch) -> None:
     """Add to the table the pairs that the current chunk makes with the sifted placements of SEGMENT slots.
 
-    `table_rows` has the table row of each byte of the chunk, and the slots begin at `first_slot`.
+    `table_rows` has the table row of each byte of the chunk. The even-column placements of slot `first_slot + i` have
+    `queens` queens each, and are `scratch.sifted[bounds[i] : bounds[i + 1]]`.
     """
     longest = 0
     for slot in range(SEGMENT):
@@ -311,10 +332,10 @@ def _add_tile(queens: int, bounds: Array, table_rows: Array, table: Array, first
 
 @helper
 def _count_pairs(queens: int, bounds: Array, done: int, at_once: int, scratch: Scratch) -> bool:
-    """Fill a tile with the number of pairs for each slot and byte. Return False if a count may have overflowed.
+    """Write to `scratch.tiles` the number of fitting pairs for each of SEGMENT slots and each byte of the chunk.
 
-    In each slot, skip `done` placements and take up to `at_once`. They go through a carry-save adder two at a time,
-    which halves the number of population counts. A count stops at 255, so a count of 255 may be too low.
+    Slot i begins at `scratch.sifted[bounds[i]]`. Skip `done` of its placements and take up to `at_once`. A carry-save
+    adder halves the population counts. A count stops at 255 and may then be too low, so return False if any is 255.
     """
     paths, paired, spare = scratch.sifted, scratch.paired, zero_chunk() ^ 255
     for slot in range(SEGMENT):

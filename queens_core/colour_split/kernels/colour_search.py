@@ -4,8 +4,8 @@ A partial board holds the free squares of every row that is still empty, so it i
 With w even columns, a board consists of these 32-bit words:
 
                31        16 + w           16               0
-    head       | table row in | even columns | untried squares |    The upper 16 bits are the index of the board's
-               | the pass     | taken        | of this row     |    cell in `Scratch.cells`.
+    head       | table row in | even columns | untried squares |    The upper 16 bits tell which cell of the pass
+               | the pass     | taken        | of this row     |    the board counts for.
     word 1     | free squares of the row     | free squares of |    Later words hold the rows before these two,
                | before the last             | the last row    |    two rows to a word.
 
@@ -14,14 +14,16 @@ boards. The boards at level i are about to place a queen in row i - 1 of `Rows.e
 
 The table is filled in passes. A pass searches only a few table rows, so that their cells stay in the cache. From n=26,
 a search of all table rows at once would miss the cache at nearly every leaf, and take several times as long.
+A cell's index omits the bit of column 0, which halves the memory that the cells are spread over. No two cells collide,
+because all finished placements take the same number of columns.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from queens_core.colour_split.kernels.placements import IN_WORD, held_diagonals
-from queens_core.colour_split.kernels.tables import FALLING, HALF, RISING, ROW, SQUARES, Rows
+from queens_core.colour_split.kernels.placements import IN_WORD, Listed, held_diagonals
+from queens_core.colour_split.kernels.tables import FALLING, FIELDS, HALF, RISING, ROW, SQUARES, Rows
 from queens_core.simd.compiling import helper, subroutine
 from queens_core.simd.stacks import BATCH, CAPACITY, aligned, batch_start, next_level
 from queens_core.simd.tiers import WIDTH
@@ -35,10 +37,11 @@ from queens_core.simd.vectors import (
     load,
     mask_bits,
     multiply_halves,
+    multiply_halves_high,
     ones,
-    shift_halves_right,
     spread,
     store,
+    zero_halves,
 )
 
 LEVEL = (1 + HALF // 2) * CAPACITY  # the length of one level's stack: CAPACITY values for each word of a board
@@ -56,8 +59,9 @@ class Scratch(NamedTuple):
     sizes: Array  # the number of boards at each level
     attacks: Array  # see `find_attacks`
     root: Array  # holds the words of a vector of new boards, until it is known which of the boards are kept
+    reordered: Array  # see `_begin_in_column_0`
     leaves: Array  # for each finished placement of a batch, the index of its cell
-    cells: Array  # the counts of one pass, indexed by the upper 16 bits of a head
+    cells: Array  # the counts of one pass, indexed by the upper 15 bits of a head; `square_counts` uses all 16
     most_leaves: int  # no cell can overflow in a pass that finds at most this many placements
 
 
@@ -72,6 +76,7 @@ def new_scratch(n: int) -> Scratch:
         sizes=np.zeros(HALF + 2, np.int64),
         attacks=aligned((HALF + 1) * HALF * WIDTH, np.uint32).reshape(HALF + 1, -1),
         root=aligned(HALF // 2 * WIDTH, np.uint32),
+        reordered=np.empty((HALF, FIELDS), np.int64),
         leaves=aligned((HALF + 1) * (BATCH + WIDTH), np.uint32),  # a row has at most HALF squares
         cells=aligned(1 << HALF, np.uint32),
         most_leaves=(1 << CELL_BITS) - 1,
@@ -83,22 +88,22 @@ def find_attacks(rows: Array, scratch: Scratch) -> None:
     """Fill `scratch.attacks` with what `_left_free` needs to find the squares that a new queen attacks in later rows.
 
     Each level and word gets two vectors, with 16 bits for each of the word's two rows. For a row at distance d from the
-    queen's row, counted within the half, the first vector has the factor 1 | 1 << d and the second has d.
+    queen's row, counted within the half, the first vector has the factor 1 | 1 << d and the second has 1 << 16 - d.
 
-    The last word may still contain the queen's own row. That row gets the factor 0 and the greatest distance, so the
+    The last word may still contain the queen's own row. That row gets the factor 0 in both, so the
     queen's square stays free and the board is not dropped on account of that row.
     """
     last = len(rows) - 1
     for row in range(last):
         for word in range((last - row + 1) // 2):
-            factors = distances = 0
+            factors = left_factors = 0
             for half in range(2):
                 distance = abs(rows[row, ROW] - rows[last - 2 * word - half, ROW])
                 if distance:
                     factors |= (1 | 1 << distance) << HALF * half
-                distances |= (distance if distance else HALF - 1) << HALF * half
+                    left_factors |= 1 << HALF - distance << HALF * half
             store(scratch.attacks[row + 1], 2 * word * WIDTH, spread(factors))
-            store(scratch.attacks[row + 1], (2 * word + 1) * WIDTH, spread(distances))
+            store(scratch.attacks[row + 1], (2 * word + 1) * WIDTH, spread(left_factors))
 
 
 @helper
@@ -108,25 +113,33 @@ def table_rows_in_pass(scratch: Scratch) -> int:
 
 
 @helper
-def begin(starts: Array, scratch: Scratch) -> None:
-    """Reset the stacks and the cells for a new pass.
+def begin(rows: Array, starts: Array, scratch: Scratch) -> None:
+    """Prepare the stacks and the attacks for a new search of these even-column rows.
 
     `starts` has the index in the list at which each table row of the pass begins, and then the end of the last one.
     """
     scratch.sizes[:] = 0
     scratch.sizes[0] = starts[-1] - starts[0]
-    scratch.cells[: len(starts) - 1 << scratch.width] = 0
+    find_attacks(rows, scratch)
 
 
 @helper
 def _all_open(fewest: Lanes) -> Lanes:
-    """Return the lanes in which every row has a free square. `fewest` is the minimum of a board's words, by 16 bits."""
-    return ((fewest & _LOW) != 0) & ((fewest & _HIGH) != 0)
+    """Return a mask of the lanes whose board has a free square in every remaining row.
+
+    `fewest` is the minimum over a board's words, taken separately for the lower and the upper 16 bits. So one of these
+    two parts is 0 exactly if some row has no free square.
+    """
+    return zero_halves(fewest) == 0
 
 
 @helper
 def _free(rows: Array, row: int, left: Lanes, right: Lanes) -> Lanes:
-    """Return the open squares of a row that lie on none of the rising (`left`) or falling (`right`) diagonals."""
+    """Return the open squares of a row that lie on none of the rising (`left`) or falling (`right`) diagonals.
+
+    `row` is an index into `rows`, a quarter's board rows. Each lane has one board's masks of taken diagonals, and gets
+    its free squares as a half.
+    """
     return ((left >> rows[row, RISING] | right >> rows[row, FALLING]) ^ -1) & rows[row, SQUARES]
 
 
@@ -164,10 +177,12 @@ def load_listed(rows: Rows, paths: Array, starts: Array, scratch: Scratch, histo
 def _left_free(rows: Lanes, queens: Lanes, attacks: Array, word: int) -> Lanes:
     """Return the free squares in one word of the boards, without the squares that the new queens attack.
 
-    `queens` has the bit of each lane's new queen twice, in the lower 16 bits and in the upper 16 bits.
+    `rows` is word number `word` (from 0, after the head) of each lane's board: the free squares of two board rows.
+    `queens` has the bit of each lane's new queen twice, in the lower 16 bits and in the upper 16 bits. `attacks` is
+    this level's part of what `find_attacks` computed.
     """
     below_and_right = multiply_halves(queens, load(attacks, 2 * word * WIDTH))
-    left = shift_halves_right(queens, load(attacks, (2 * word + 1) * WIDTH))
+    left = multiply_halves_high(queens, load(attacks, (2 * word + 1) * WIDTH))
     return rows & ((below_and_right | left) ^ -1)
 
 
@@ -175,7 +190,13 @@ def _left_free(rows: Lanes, queens: Lanes, attacks: Array, word: int) -> Lanes:
 def _move_histories(
     histories: Array, row: int, queen: Lanes, at: int, stay: int, stays: Lanes, descend: int, descends: Lanes
 ) -> None:
-    """Move the boards' histories to the boards' new places, and add the new queen to the path of each child."""
+    """Move the boards' histories to the boards' new places, and add the new queen to the path of each child.
+
+    A history is a board's even-column queens so far, and the list index of its odd-column placement. One vector of
+    histories is read at stack position `at`. The lanes in the mask `stays` (parents) are packed at position `stay`, and
+    those in `descends` (children) at `descend`. `queen` has each child's new queen as a bit, in row number `row` of
+    `Rows.even`.
+    """
     for offset in range(0, MEMBER + 1, CAPACITY):
         if row // IN_WORD * CAPACITY < offset < MEMBER:
             continue
@@ -201,18 +222,18 @@ def step(scratch: Scratch, level: int, later: int, histories: Array | None) -> N
     end = here + sizes[level]
     stay, descend = here + batch_start(0, sizes[level]), below + sizes[level + 1]
     attacks = scratch.attacks[level]
+    store(stacks, end, spread(0))  # the spare lanes of the last vector get no queen, so they neither stay nor descend
     for at in range(stay, end, WIDTH):
-        live, head = lane_index() < end - at, load(stacks, at)
+        head = load(stacks, at)
         rest = head & (head - 1)
-        queen, stays = head ^ rest, ((rest & _LOW) != 0) & live
-        queens = queen | queen << HALF
-        free = fewest = spread(-1)
+        queen, stays = head ^ rest, (rest << HALF) != 0
+        free = fewest = queens = queen | queen << HALF
         for word in range(words):
             free = _left_free(load(stacks, at + (1 + word) * CAPACITY), queens, attacks, word)
             if word < later // 2:
                 store(scratch.root, word * WIDTH, free)
             fewest = least_halves(fewest, free)
-        descends = _all_open(fewest) & live
+        descends = _all_open(fewest)
         next_row = free & _LOW if later % 2 else free >> HALF
         for word in range(words):
             offset = (1 + word) * CAPACITY
@@ -236,11 +257,12 @@ def _count_last_row(scratch: Scratch, level: int) -> int:
     start, end, found = level * LEVEL + scratch.sizes[level], level * LEVEL + size, 0
     while start < end:
         stay = start
+        store(stacks, end, spread(0))  # so that the spare lanes of the last vector do not stay
         for at in range(start, end, WIDTH):
             head = load(stacks, at)
             rest = head & (head - 1)
-            store(leaves, found + at - start, head >> HALF | (head ^ rest))
-            keep = ((rest & _LOW) != 0) & (lane_index() < end - at)
+            store(leaves, found + at - start, (head >> HALF | (head ^ rest)) >> 1)
+            keep = (rest << HALF) != 0
             store(stacks, stay, compress(rest, keep))
             stay += ones(mask_bits(keep))
         found, end = found + end - start, stay
@@ -249,16 +271,14 @@ def _count_last_row(scratch: Scratch, level: int) -> int:
     return found
 
 
-@subroutine
-def fill_table_rows(
-    rows: Rows, paths: Array, starts: Array, even_columns: Array, table_rows: Array, scratch: Scratch
-) -> bool:
-    """Fill a few rows of a table in one pass of the search. Return False if a cell may have overflowed.
+@helper
+def _count_placements(rows: Rows, listed: Listed, scratch: Scratch) -> int:
+    """Extend each listed odd-column placement into the even columns in every way, and return the number of results.
 
-    `paths` lists the odd-column placements, and those for `table_rows[i]` lie from `starts[i]` to `starts[i + 1]`.
-    `even_columns` has the half of even columns for each cell of a table row.
+    Each finished placement adds 1 to its cell in `scratch.cells`, which is not cleared first.
     """
-    begin(starts, scratch)
+    paths, starts = listed
+    begin(rows.even, starts, scratch)
     level, top, found, last = 0, 0, 0, len(rows.even)
     while top <= last:
         if level == 0:
@@ -280,8 +300,44 @@ def fill_table_rows(
         else:
             step(scratch, level, last - level, None)
         level, top = next_level(scratch.sizes, level, top, last + 1)
+    return found
+
+
+@helper
+def _begin_in_column_0(rows: Array, chosen: int, reordered: Array) -> None:
+    """Copy `rows` to `reordered`, but with the chosen row first, and with only column 0 open in it.
+
+    `rows` describes the even quarter's board rows, and `chosen` is an index into it. The other rows keep their order.
+    If column 0 is blocked in the chosen row, that row is left with no open square.
+    """
+    for row in range(len(rows)):
+        source = chosen if row == 0 else row - 1 if row <= chosen else row
+        for field in range(FIELDS):
+            reordered[row, field] = rows[source, field]
+    reordered[0, SQUARES] &= 1
+
+
+@subroutine
+def fill_table_rows(
+    rows: Rows, listed: Listed, even_columns: Array, table_rows: Array, needs_column_0: bool, scratch: Scratch
+) -> bool:
+    """Fill a few rows of a table in one pass of the search. Return False if a cell may have overflowed.
+
+    `table_rows` is the output, indexed by table row and by slot of even columns. `rows` are the team's board rows,
+    `listed` has the odd-column placements of those table rows, and `even_columns` has the columns of each slot as bits.
+    With `needs_column_0`, only the cells that have column 0 are counted, and the others are set to 0. That takes one
+    search for each board row that might hold the queen of column 0.
+    """
+    scratch.cells[: len(table_rows) << scratch.width - 1] = 0
+    found = 0
+    for chosen in range(len(rows.even) if needs_column_0 else 1):
+        even_rows = rows.even
+        if needs_column_0:
+            even_rows = scratch.reordered[: len(rows.even)]
+            _begin_in_column_0(rows.even, chosen, even_rows)
+        found += _count_placements(Rows(even_rows, rows.odd), listed, scratch)
     for table_row in range(len(table_rows)):
-        counted, cells = scratch.cells[table_row << scratch.width :], table_rows[table_row]
+        counted, cells = scratch.cells[table_row << scratch.width - 1 :], table_rows[table_row]
         for slot in range(np.uint64(len(even_columns))):
-            cells[slot] = counted[even_columns[slot]]
+            cells[slot] = counted[even_columns[slot] >> 1]
     return found <= scratch.most_leaves

@@ -63,7 +63,10 @@ def path_at(listed: Listed, member: int) -> np.int64:
 
 @helper
 def held_diagonals(rows: Array, paths: Array, at: int) -> tuple[Lanes, Lanes]:
-    """Return masks of the rising and of the falling diagonals that each placement holds, for a vector from `at` on."""
+    """Return two vectors of masks: the rising and the falling diagonals that the queens of each placement stand on.
+
+    Lane i describes placement `at + i` of `paths`, which has one queen in each of the board rows in `rows`.
+    """
     rising = falling = spread(0)
     for first in range(0, len(rows), IN_WORD):
         path = load(paths, first // IN_WORD * paths.shape[1] + at)
@@ -104,6 +107,8 @@ def _find(rows: Array, within: int, slot_of: Array, kept: int, room: int, scratc
     """Find by backtracking the placements whose slot is below `kept`, and put their paths and slots in `scratch`.
 
     Return the number of placements, or -1 if they might not fit in `room`.
+    A placement has one queen in each of the board rows in `rows`, and uses only columns of the half `within`. `slot_of`
+    maps its columns to its slot. If `rows` is empty, the only candidate is the empty placement.
     """
     walk, found, found_slots = scratch
     if len(rows) == 0:

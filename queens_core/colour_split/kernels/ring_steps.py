@@ -13,24 +13,34 @@ from queens_core.simd.vectors import Array, lowest_bit
 NOTHING = -1  # stands for "none" in place of a mask of rows or an entry
 
 
+class Copy(NamedTuple):
+    """A block of a table's cells that is copied from another block of the same table.
+
+    Each array has the shape (2, length), with the targets at index 0 and their sources at index 1. For every i and j,
+    the cell (table_rows[0, i], slots[0, j]) gets the value of the cell (table_rows[1, i], slots[1, j]).
+    """
+
+    table_rows: Array
+    slots: Array
+
+
 class RingTeam(NamedTuple):
     """A team on a board of n + 1 rows, where it is always white, because a black team is moved down by one row.
 
-    The table rows that are computed come first in its table. The table rows that are copied by reflection follow them.
+    The order of its table rows is that of `ring_copies.TableLayout`.
     """
 
     team: Team
     prepared: Array  # for each column parity and entry, the half of rows that is prepared there
     next_entry: Array  # for each column parity, the entry that was prepared longest ago and is replaced next
     filled: Array  # one number: the rows for which the table is filled, moved up by the largest possible even distance
-    reflected: Array  # for each copied table row, the computed table row that it is copied from
+    copies: tuple[Copy, Copy, Copy]  # see ring_copies.py
 
 
 class RingWorkspace(NamedTuple):
-    """All the arrays that the kernel needs for one band of rings."""
+    """Both teams' tables and lists, the slots to join, and the working memory for counting one band of rings."""
 
     teams: tuple[RingTeam, RingTeam]  # the larger team and the smaller team
-    reversed_slots: Array  # for each slot of even columns, the slot of the reversed half
     cut: Cut
     mirrors: Array  # the weight of each slot of odd columns, which is always 1 for even n
     scratch: Scratch
@@ -46,10 +56,14 @@ def _half(rows: int, parity: int) -> int:
 
 
 @helper
-def _entry_of(one: RingTeam, parity: int, rows: int, scratch: Scratch) -> int:
-    """Return the entry in which a quarter is prepared for these rows, or NOTHING if preparing it needs more room.
+def entry_of(one: RingTeam, parity: int, rows: int, scratch: Scratch) -> int:
+    """Return the index of the entry that holds a quarter's lists for these rows, or NOTHING if they need more room.
 
-    If no entry has this half of the rows yet, the quarter is prepared now, in place of the oldest entry.
+    `parity` chooses the team's quarter in the even or the odd columns, and `rows` is the mask of all the team's board
+    rows. The team is white, so the quarter's queens stand in the rows of that same parity.
+
+    A quarter keeps its lists for a few sets of rows, with one entry for each set. If no entry matches, the lists are
+    made now, in place of the oldest entry.
     """
     half, entries = _half(rows, parity), len(one.team.quarters[parity].rows)
     for entry in range(entries):
@@ -61,23 +75,31 @@ def _entry_of(one: RingTeam, parity: int, rows: int, scratch: Scratch) -> int:
 
 
 @helper
+def copy_cells(one: RingTeam) -> None:
+    """Complete a table by copying the cells that were not filled from the cells that were."""
+    cells = one.team.table.cells
+    for kind in range(len(one.copies)):
+        table_rows, slots = one.copies[kind]
+        for row in range(table_rows.shape[1]):
+            target, source = cells[table_rows[0, row]], cells[table_rows[1, row]]
+            for slot in range(np.uint64(slots.shape[1])):
+                target[slots[0, slot]] = source[slots[1, slot]]
+
+
+@helper
 def _update_table(one: RingTeam, rows: int, workspace: RingWorkspace) -> int:
-    """Make the team's table hold the counts for these rows, and return a status from `teams`.
+    """Make the team's table hold the counts for this mask of board rows. Return DONE, NO_ROOM or CELL_OVERFLOW.
 
     Nothing is done if the table was filled for rows that differ only by an even distance up or down.
     """
     topmost = rows >> (lowest_bit(rows) & ~1) if rows else 0
     if one.filled[0] == topmost:
         return DONE
-    entries = Entries(_entry_of(one, EVEN, rows, workspace.scratch), _entry_of(one, ODD, rows, workspace.scratch))
+    entries = Entries(entry_of(one, EVEN, rows, workspace.scratch), entry_of(one, ODD, rows, workspace.scratch))
     if entries.even == NOTHING or entries.odd == NOTHING:
         return NO_ROOM
-    cells, table_rows = one.team.table.cells, len(one.team.quarters[ODD].columns)
-    outcome: int = fill(one.team, entries, table_rows, workspace.scratch)
-    for table_row in range(len(one.reflected)):
-        source, reflection = cells[one.reflected[table_row]], cells[table_rows + table_row]
-        for slot in range(np.uint64(len(workspace.reversed_slots))):
-            reflection[slot] = source[workspace.reversed_slots[slot]]
+    outcome: int = fill(one.team, entries, len(one.team.quarters[ODD].columns), workspace.scratch)
+    copy_cells(one)
     one.filled[0] = topmost
     return outcome
 
@@ -86,8 +108,9 @@ def _update_table(one: RingTeam, rows: int, workspace: RingWorkspace) -> int:
 def count(workspace: RingWorkspace, rows: Array, sums: Array) -> int:
     """Write the sum of each row set to `sums`. Return DONE, NO_ROOM or an overflow status.
 
-    `rows[step]` has the rows of the larger team and of the smaller team, as `ring_terms.team_rows` gives them. After
-    any status but DONE, the workspace must not be used again.
+    `rows[step]` has two masks of board rows, the larger team's and the smaller team's, with the black team moved down
+    by one row. `sums[step]` gets that row set's number of solutions, each weighted by the symmetries of its columns.
+    After any status but DONE, the workspace must not be used again.
     """
     for step in range(len(sums)):
         for team in range(2):

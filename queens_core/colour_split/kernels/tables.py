@@ -16,7 +16,10 @@ PURPOSE = "the counter"  # what the kernel is called in messages about compiling
 
 
 class Rows(NamedTuple):
-    """A team's rows: `even` has the rows whose queens stand in even columns, and `odd` has those for odd columns."""
+    """A team's board rows: `even` has those whose queens stand in even columns, and `odd` those for odd columns.
+
+    Each array has the shape (queens, FIELDS). It describes each row's open squares and diagonals, in search order.
+    """
 
     even: Array
     odd: Array
@@ -25,8 +28,8 @@ class Rows(NamedTuple):
 class Table(NamedTuple):
     """The number of a team's placements for each set of columns."""
 
-    cells: Array  # a table row has a cell for each slot of even columns
-    table_rows: Array  # the table row of each slot of odd columns
+    cells: Array  # the counts, indexed by table row and by slot of even columns
+    table_rows: Array  # for each slot of odd columns, the index of its table row in `cells`
 
 
 class Cut(NamedTuple):

@@ -40,10 +40,14 @@ class Team(NamedTuple):
     quarters: tuple[Quarter, Quarter]  # indexed by the parity of their columns
     sliced: Sliced  # the odd quarter's lists as bitmaps, one for each of its entries
     table: Table
+    whole_rows: int  # In the table rows after these, only the cells that have column 0 need to be filled.
 
 
 class Entries(NamedTuple):
-    """The entries in which a team's even quarter and odd quarter are prepared for one row set."""
+    """Where a team's even-column quarter and odd-column quarter are prepared for one row set.
+
+    A quarter has storage for several halves of rows. Each field is an index (an entry) into that storage.
+    """
 
     even: int
     odd: int
@@ -57,7 +61,11 @@ class Scratch(NamedTuple):
 
 @subroutine
 def prepare(team: Team, column_parity: int, held_rows: int, entry: int, scratch: Scratch) -> bool:
-    """Prepare one quarter for the half of rows `held_rows`, in this entry. Return False if it needs more room."""
+    """Prepare the team's quarter in the columns of this parity. Return False if its list or bitmaps need more room.
+
+    `held_rows` is the half of board rows that the quarter holds, and `entry` numbers the storage to overwrite. The
+    placements are listed only if the quarter keeps a list, and only an odd quarter that uses bit slices gets bitmaps.
+    """
     quarter = team.quarters[column_parity]
     rows, found = quarter.rows[entry], 0
     for row in range(len(quarter.geometry)):
@@ -95,10 +103,11 @@ def _search(
     """Run the search over the first `table_rows` rows of the table, one pass at a time, and return a status.
 
     Without `out`, the search fills the team's table. With `out`, it adds up the counts for the team's squares instead.
+    An odd quarter that keeps no list is listed here, one table row at a time. The status is NO_ROOM if such a list does
+    not fit, CELL_OVERFLOW if a cell may have overflowed, and otherwise DONE.
     """
     (even, odd), rows, listed = team.quarters, _rows(team, entries), _listed(team.quarters[ODD], entries.odd)
     at_once = colour_search.table_rows_in_pass(scratch.searching) if odd.keeps_list else 1
-    colour_search.find_attacks(rows.even, scratch.searching)
     for first in range(0, table_rows, at_once):
         if not (odd.keeps_list or list_placements(rows.odd, odd.columns[first], odd.slot_of, listed, scratch.listing)):
             return NO_ROOM
@@ -107,7 +116,9 @@ def _search(
         if out is not None:
             weights = out.weights[first:stop]
             square_counts.by_search(rows, Listed(listed.paths, starts), even.columns, weights, scratch.searching, out)
-        elif not colour_search.fill_table_rows(rows, listed.paths, starts, even.columns, cells, scratch.searching):
+        elif not colour_search.fill_table_rows(
+            rows, Listed(listed.paths, starts), even.columns, cells, first >= team.whole_rows, scratch.searching
+        ):
             return CELL_OVERFLOW
     return DONE
 
@@ -116,14 +127,16 @@ def _search(
 def fill(team: Team, entries: Entries, table_rows: int, scratch: Scratch) -> int:
     """Fill at least the first `table_rows` rows of the team's table. Return DONE, NO_ROOM or CELL_OVERFLOW.
 
-    Both of the team's quarters must already be prepared, in `entries`.
+    Both of the team's quarters must already be prepared, in the storage places that `entries` selects. After the first
+    `team.whole_rows` table rows, only the cells whose columns include column 0 are sure to be right.
     """
     rows = _rows(team, entries)
     if len(rows.even) == 0:  # then the team has no queens in odd columns either, so its only placement is empty
         team.table.cells[:] = 1
     elif team.by_slices:
         listed, cells = _listed(team.quarters[EVEN], entries.even), team.table.cells[: len(team.quarters[ODD].columns)]
-        bit_slices.fill_table_rows(listed, rows.even, sliced_at(team.sliced, entries.odd), cells, scratch.slicing)
+        sliced, columns = sliced_at(team.sliced, entries.odd), team.quarters[EVEN].columns
+        bit_slices.fill_table_rows(listed, rows.even, sliced, columns, cells, team.whole_rows, scratch.slicing)
     else:
         return _search(team, entries, table_rows, scratch, None)
     return DONE
