@@ -19,7 +19,7 @@ from queens_core.colour_split.split import empty_board
 from queens_core.colour_split.terms import GrowingWorkspace, terms
 from queens_core.colour_split.units import new_numbering
 
-UNITS_IN_STRETCH = {26: 1, 27: 2, 29: 1}  # on a smaller board, 8
+UNITS_IN_STRETCH = {26: 1, 27: 2, 28: 1, 29: 1, 30: 1}  # on a smaller board, 8
 LARGEST_WITH_WHOLE_RINGS = 26
 
 
@@ -39,24 +39,29 @@ def time_units(numbering, unit):
 
 
 def time_two_steps(numbering, unit):
-    """Time two row sets of a ring that is too long to time whole.
+    """Time a few tables of a ring that is too long to time whole.
 
-    The first step fills both tables, and the second fills only that of the smaller team. So the two steps give the
-    time of each team's table.
+    A team needs a new table in each step in which it gets row 0. The first call of the kernel fills a random one of
+    those tables for each team, and the second call fills only another of the smaller team's. The difference is the
+    time of the larger team. The tables belong to different row sets, so their sums serve only to compare releases.
     """
     n, (band, place) = numbering.split.n, next(numbering.band_slices(range(unit, unit + 1)))
-    ring = list(steps_of(n, band, place))
-    smaller_is_new = [at for at, step in enumerate(ring) if not step.rows & 1]
-    second = random.Random(unit).choice(smaller_is_new or [0])
-    rows, sums = team_rows(n, [ring[second - 1], ring[second]]), np.zeros(2, np.int64)
-    workspace, times = GrowingWorkspace(lambda growth: new_ring_workspace(numbering.split, band, growth)), []
-    for step in range(2):
+    ring, draw = list(steps_of(n, band, place)), random.Random(unit)
+    larger_rows, smaller_rows = team_rows(n, ring).T
+    larger_is_new = np.array([step.rows & 1 for step in ring], bool)
+    larger_tables, smaller_tables = larger_rows[larger_is_new].tolist(), smaller_rows[~larger_is_new].tolist()
+    if len(smaller_tables) < 2:  # such a ring is short, or quick
+        return time_units(numbering, unit)
+    larger = draw.choice(larger_tables)
+    workspace = GrowingWorkspace(lambda growth: new_ring_workspace(numbering.split, band, growth))
+    total, times, sums = 0, [], np.zeros(1, np.int64)
+    for smaller in draw.sample(smaller_tables, 2):
         started = time.thread_time()
-        workspace.call(ring_steps.count, rows[step : step + 1], sums[step : step + 1])
+        workspace.call(ring_steps.count, np.array([[larger, smaller]]), sums)
         times.append(time.thread_time() - started)
-    larger, smaller = times[0] - times[1], times[1]
-    ring_seconds = larger * (len(ring) - len(smaller_is_new)) + smaller * (len(smaller_is_new) + 1)
-    return int(sums.sum()), sum(times), ring_seconds
+        total += int(sums[0])
+    ring_seconds = (times[0] - times[1]) * len(larger_tables) + times[1] * (len(smaller_tables) + 1)
+    return total, sum(times), ring_seconds
 
 
 def time_stretch(n, unit):
