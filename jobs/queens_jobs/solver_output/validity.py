@@ -1,4 +1,8 @@
-"""Test whether claims are solutions, many at a time, and explain what is wrong with the first few that are not."""
+"""Test whether claims are solutions, many at a time, and explain what is wrong with the first few that are not.
+
+The *list* is all the claims of the solver that is being checked. A claim's *position* is the number of its line, table
+row or board in the list. The *base* is the number, 0 or 1, from which the list counts rows and columns.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -22,7 +26,7 @@ Boards = NDArray[np.int32]  # one board in each row of the array
 class Question:
     """What a list is supposed to hold, and how its numbers are to be read."""
 
-    problem: Problem  # if it has no constraints, its n may be too large for the search
+    problem: Problem  # the problem to solve; without constraints, its n may exceed what this program can search
     unique: bool  # whether the list should hold each class once, rather than each solution
     base: int | None  # whether the list's columns count from 0 or from 1; None infers that from the claims
     valid_only: bool  # whether the list may be incomplete
@@ -36,7 +40,10 @@ def _all_different(lines: Boards) -> NDArray[np.bool_]:
 
 
 class Validator:
-    """Tests claims. It counts the invalid ones, and adds the valid ones to a `DuplicateFinder`."""
+    """Tests claims. It counts the invalid ones, and adds the valid ones to a `DuplicateFinder`, which finds repeats.
+
+    If the question is `unique`, it adds the least board of each claim's symmetry class instead of the claim itself.
+    """
 
     def __init__(self, question: Question, place: str, duplicates: DuplicateFinder) -> None:
         self._question, self._problem, self._n = question, question.problem, question.problem.n
@@ -113,8 +120,8 @@ class Validator:
     def _learn_base(self, lines: NDArray[np.int64], bases: Boards) -> None:
         """Learn whether the list's columns count from 0 or from 1, and raise InputError if its claims disagree.
 
-        `lines` are the positions of claims that are permutations, and `bases` has the smallest number of each. The
-        list's first such claim sets the base.
+        `lines` are the positions of claims that are permutations of 0 to n-1 or of 1 to n, and `bases` has the smallest
+        number of each. The first such claim to be tested sets the base.
         """
         if len(bases) and self._base is None:
             self._base, self._based_on = int(bases[0]), int(lines[0])
@@ -128,7 +135,7 @@ class Validator:
         return [f"{self._place} {claim.line}: {self._explain(claim)}" for claim in self._wrong]
 
     def _explain(self, claim: Claim) -> str:
-        """Return why a claim is invalid. Attacking queens are located in the list's own base, from 0 or from 1."""
+        """Return why a claim is invalid. Rows and columns count from the list's base, or from 0 in a drawn board."""
         n, base = self._n, 0 if claim.drawn else self.base
         if claim.fault:
             return claim.fault

@@ -42,7 +42,7 @@ class Line(NamedTuple):
     """One line of the journal: the path of its file in the run, its parsed record, and whether the record counts."""
 
     file: str
-    record: TaskRecord | None  # None if FOREIGN
+    record: TaskRecord | None  # None if the line cannot be parsed, or its task does not belong to this run
     state: LineState
 
 
@@ -71,7 +71,7 @@ def records(store: Store, plan: Plan) -> Iterator[TaskRecord]:
 
 
 def _valid_records(some: Iterable[Line]) -> Iterator[TaskRecord]:
-    """Yield the records of the lines whose state is `HOLDS`."""
+    """Yield the records that count (state `HOLDS`): those that are their task's latest, and match the plan."""
     return (line.record for line in some if line.record and line.state is LineState.HOLDS)
 
 

@@ -162,8 +162,9 @@ def _starts_and_costs(starts: bytes, costs: bytes) -> tuple[tuple[Prefix, ...], 
 def _numbering_of_format_1(job: Job) -> dict[str, int]:
     """Return the unit numbering of a format 1 plan, which does not store its own.
 
-    The numbering is `{"band_height": ...}` for the colour split, and empty for other methods. Format 1 plans were cut
-    with these values, so the values must never change.
+    A numbering holds the settings that decide which number each unit gets. It is `{"band_height": ...}`, which sets the
+    size of a band, for the colour split, and empty for other methods. Format 1 plans were cut with these values, so the
+    values must never change.
     """
     if job.method != "colour-split":
         return {}

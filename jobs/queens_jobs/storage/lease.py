@@ -36,7 +36,7 @@ _held_here: set[str] = set()  # the names of the leases that this process holds
 class _Holder(msgspec.Struct, frozen=True):
     """The contents of a lease file, which identify the driver that holds the lease."""
 
-    machine: str
+    machine: str  # the host name and the PID namespace, from `_machine`
     pid: int
     born: float | None  # when the process started, in seconds since boot
     renewed: float  # when the lease was last written, as a Unix time
@@ -73,8 +73,9 @@ def _is_fresh(holder: _Holder) -> bool:
 def _is_alive_here(name: str, holder: _Holder) -> bool | None:
     """Return whether the holder of lease `name`, a process on this machine, is still driving the run; None if unsure.
 
-    The answer is False if the process has ended. It is True if the process has the recorded start time and either
-    renewed the lease recently or is suspended. For this very process, the answer is whether it still holds the lease.
+    The answer is False if the process has ended, or if the system does not let us inspect it. It is True if the process
+    has the recorded start time and either renewed the lease recently or is suspended. For this very process, the answer
+    is whether it still holds the lease.
 
     Otherwise only watching the lease for renewals can tell. A living process is no proof of a driver, because a process
     may outlive its run (as a notebook does) and a process id may be reused. An old renewal time or a different start
@@ -206,7 +207,9 @@ def _how_lost(store: Store) -> str:
 def _renewed_lease(store: Store) -> Iterator[Lease]:
     """Create the run directory, write a new lease and yield it. Other drivers' leases are not checked first.
 
-    A background thread renews the lease during the `with` block, and the lease file is deleted afterwards.
+    A background thread renews the lease during the `with` block, and the lease file is deleted afterwards. Raise
+    InputError if the lease cannot be written. If the block raises OSError or RunError and the lease turns out to be
+    lost, raise LeaseLost instead.
     """
     lease, released, hasty = Lease(store), threading.Event(), store.hasty()
 
@@ -245,7 +248,8 @@ def hold_lease(store: Store) -> Iterator[Lease]:
     """Take the lease on a run directory for a `with` block. Raise InputError if another driver is at work there.
 
     The directory is created if it is missing. No other code creates it, so a directory that is moved away during a run
-    does not reappear.
+    does not reappear. A directory that cannot be written raises InputError too. If the block raises OSError or RunError
+    and the lease turns out to be lost, LeaseLost is raised instead.
     """
     for _ in range(_ATTEMPTS):
         with _renewed_lease(store) as lease:

@@ -22,7 +22,8 @@ class _PartFields(msgspec.Struct):
 class _MakerFields(msgspec.Struct):
     """One entry of the manifest's `made_by`: a combination of software and CPU, and the work done with it.
 
-    The work is the number of tasks, their total core-hours, and the times at which they began and ended.
+    The work is the number of tasks, their total core-hours, and the times at which the first began and the last ended.
+    The first five fields are those of `Origin`, where `fingerprint` is a hash of the source code.
     """
 
     release: str | None
@@ -39,8 +40,8 @@ class _MakerFields(msgspec.Struct):
 class _Fields(msgspec.Struct):
     """The keys of the manifest that are read back. The other keys can be computed from these and the plan."""
 
-    counts: dict[str, Count]
-    seconds: Duration
+    counts: dict[str, Count]  # the tasks' counts, added up by name
+    seconds: Duration  # the run's elapsed time, and not the sum of the tasks' times
     parts: list[_PartFields]
     shard: tuple[int, int] | None = None
     made_by: list[_MakerFields] = []  # release 1.0.0 did not write this key

@@ -229,7 +229,8 @@ class ObjectStore:
 def _connect(uri: str, s3_options: tuple[tuple[str, str], ...], *, streams: bool) -> tuple[fs.FileSystem, str]:
     """Return a cached pyarrow file system for the store at `uri`, and the run's path in it.
 
-    For S3, `streams` selects the client for long reads and large uploads, which retries each request for longer.
+    For S3, `s3_options` are (name, value) pairs for the endpoint, region and scheme, and `streams` selects the client
+    for long reads and large uploads, which retries each request for longer. Other stores ignore both.
     """
     if not uri.startswith("s3:"):
         return fs.FileSystem.from_uri(uri)

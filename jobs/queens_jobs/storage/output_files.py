@@ -77,7 +77,7 @@ def _create_like(draft: Path, replaced: Path) -> BinaryIO:
     """Create and open the temporary file `draft`, with the owner and permissions of `replaced` if that file exists.
 
     The owner and permissions are copied as far as the system allows. If the group cannot be copied, the group gets no
-    permissions, so that `draft` is never readable by someone who could not read `replaced`.
+    permissions, so that access which was meant for one group is not given to another.
     """
     if not replaced.exists():
         return draft.open("wb")
@@ -115,7 +115,7 @@ def _open_descriptor(path: Path) -> BinaryIO | None:
 def _open_stream(path: Path) -> BinaryIO | None:
     """Open `path` for writing if it is a file descriptor, a pipe or a device; return None for a regular or new file.
 
-    Such streams must be written to directly, and not replaced by renaming a temporary file.
+    Such streams must be written to directly, and not replaced by renaming a temporary file. A directory raises OSError.
     """
     if file := _open_descriptor(path):
         return file

@@ -24,12 +24,12 @@ _PLAN_HEAD_BYTES = 1 << 16
 class PinnedRun:
     """A store, with a fingerprint of the plan that it held when the run was opened.
 
-    This is plain data, so it can be sent to workers. Dask's name for a dataframe depends on it, so a dataframe of a new
-    run is never confused with a dataframe of the old run.
+    This is plain data, so it can be sent to workers. Dask's name for a dataframe depends on it, so dataframes of runs
+    with different plans are never confused. A new run with the very same plan counts as the same run.
     """
 
     store: Store
-    plan_digest: str | None
+    plan_digest: str | None  # the fingerprint; None if the plan was missing or could not be read
 
     @classmethod
     def of(cls, store: Store) -> Self:

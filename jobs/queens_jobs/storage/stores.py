@@ -31,10 +31,16 @@ class Store(Protocol):
 
     @property
     def canonical_path(self) -> str:
-        """Return a string that identifies the directory however its path was spelled, with `/` as the separator."""
+        """Return a string for comparing directories, in which a subdirectory is its parent followed by `/` and a name.
+
+        A local path has its symbolic links resolved. An object store gives its endpoint and address as written.
+        """
 
     def hasty(self) -> "Store":
-        """Return a store for the same directory that fails promptly, instead of waiting, when it is busy or down."""
+        """Return a store for the same directory that fails promptly, instead of waiting, when it is busy or down.
+
+        Streams (`open`, `fetch`, `move`, `arrow` and large uploads) still wait. A local store returns itself.
+        """
 
     def child(self, name: str) -> "Store":
         """Return a store for the subdirectory `name`."""

@@ -1,4 +1,7 @@
-"""Open a file of claims so that it can be read more than once."""
+"""Open a file of claims so that it can be read more than once.
+
+A *reader* is a function that finds the claims in one format of file. A *record* is here a line's number and its text.
+"""
 
 import bz2
 import gzip
@@ -32,6 +35,7 @@ def seekable(file: Location | IO[bytes] | io.BufferedIOBase) -> Iterator[io.Buff
     """Open a file as a seekable binary stream.
 
     A plain file is read in place. A pipe, a compressed file or a caller's stream is first copied to a temporary file.
+    Only a path that ends in .gz, .bz2 or .xz is decompressed. Raises InputError if the file cannot be read.
     """
     with ExitStack() as files:
         if isinstance(file, str | os.PathLike):
@@ -113,7 +117,8 @@ def lines_of(first: int, chunk: str) -> Iterator[Record]:
 def numbered(names: Iterable[Any]) -> dict[int, Any]:
     """Return the largest group of names that differ only in a number, as a dict in the order of those numbers.
 
-    For "id", "q1" and "q0" the result is {0: "q0", 1: "q1"}.
+    For "id", "q1" and "q0" the result is {0: "q0", 1: "q1"}. The number must come last, as in "q1", "q[1]" or "1", and
+    case is ignored. The result is empty if no name has such a number.
     """
     families: dict[str, dict[int, Any]] = defaultdict(dict)
     for name in names:

@@ -1,6 +1,9 @@
 """Read claims from tables: CSV with a header, Parquet, and NumPy's .npy.
 
 A table either spreads each board over n of its columns, or has a column that holds a whole board in each cell.
+
+A *record* is a line or a cell that is read by itself, as text. A *batch* is many claims held in arrays. A claim's
+*fault* is the reason why it could not be read as a board. A source's *account* lists what was skipped in reading it.
 """
 
 import csv
@@ -37,6 +40,7 @@ def _queen_columns(names: Sequence[str], n: int, first_row: Iterable[str] = ()) 
     `names` are the names of all the table's columns. The queens are in the n columns with consecutively numbered names,
     such as q0, q1 and so on. Failing that, they are in all the columns but those with a name such as id or time,
     provided that exactly n remain and that no cell of `first_row`, the table's first row of data, holds a whole board.
+    That fallback also needs n to be above 1, and no remaining name to begin with a digit or `<`.
     """
     family, places = numbered(names), {name: place for place, name in enumerate(names) if name}
     if len(family) == n and max(family) - min(family) == n - 1 and len(places) + names.count("") == len(names):
@@ -51,7 +55,8 @@ def _queen_columns(names: Sequence[str], n: int, first_row: Iterable[str] = ()) 
 def matrix_claims(first: int, matrix: NDArray[Any]) -> Iterator[Claim | Batch]:
     """Yield a claim for each row of a matrix, numbered from `first`.
 
-    The rows of whole numbers come first, as one batch. Every other row follows as a claim with a fault.
+    The rows of whole numbers under `FAR_OFF` in size come first, as one batch, which may be empty. Every other row
+    follows as a single claim, which cannot be a solution.
     """
     with np.errstate(invalid="ignore"):
         sound = ((matrix > -FAR_OFF) & (matrix < FAR_OFF)).all(axis=1)
@@ -217,8 +222,8 @@ def read_csv(source: Source) -> Iterator[Claim | Batch]:
 def _in_row(line: Record, header: _Header) -> Sequence[Record | Claim]:
     """Return the claim in a line of a CSV table, or the line's cells as records if a cell holds a whole board.
 
-    A header, an empty row or a dividing line gives nothing. A note, a line of totals or a line with the wrong number of
-    fields is returned unchanged, to be read as text.
+    A header, an empty row or a dividing line gives nothing. A note (a word first, and hardly any numbers), a line of
+    totals, a line above the header or one with the wrong number of fields is returned unchanged, to be read as text.
     """
     fields = _fields(line.text.lower(), header.delimiter)
     if line.line == header.line or fields == header.names or not any(fields) or grids.is_rule(line.text):

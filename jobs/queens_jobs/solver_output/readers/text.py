@@ -1,6 +1,8 @@
 """Read claims from plain text.
 
-Each line is a record, except that lines are joined where a bracket or a SAT solver's model continues over them.
+A *record* is a piece of text that is read by itself. Each line is a record, except that lines are joined where a
+bracket or a SAT solver's model continues over them. A *batch* is many claims held in arrays. A claim's *fault* is the
+reason why it could not be read as a board.
 """
 
 import re
@@ -56,10 +58,11 @@ def read_lines(source: Source, cut: Cut, layout: Layout, is_drawn: bool | None =
 
 
 def records_of(lines: Iterable[Any]) -> Iterator[Any]:
-    """Yield a record for each line, joining the lines of an unclosed innermost bracket or of a SAT solver's model.
+    """Yield the records in `lines`, which are one line each, joining those that continue on the next line.
 
-    Items that are not records, such as batches, are passed on unchanged. Raises InputError if the lines end while a
-    bracket or a model is still open.
+    A line continues if the latest bracket so far is an opening one, or if it is a line of a SAT solver's model that
+    does not end in 0. Items that are not records, such as batches, are passed on unchanged. Raises InputError if the
+    lines end while a bracket or a model is still open.
     """
     joined: list[Record] = []
     opened: list[Record] = []  # for each bracket that is still open, the line on which it opened

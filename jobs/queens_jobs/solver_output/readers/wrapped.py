@@ -30,7 +30,8 @@ class WrappedBoard:
     def part_in(self, scanned: Scan) -> Sequence[Any]:
         """Return the items (columns, a pair or a drawn row) that the line `scanned` would add. There may be none.
 
-        The items are not added yet; pass them to `add`.
+        `scanned` is the line as `series.scan` takes it apart. The items are not added yet; pass them to `add`. A drawn
+        row is remembered, however, to tell a later row with no queen from a dividing line.
         """
         layout = self._layout
         if layout.kind == "numbers":
@@ -73,7 +74,10 @@ class WrappedBoard:
         return [claim_of_series(records[0].line, series, self._n)]
 
     def finish(self) -> None:
-        """Refuse the file if it ends inside a board, or if its only board is two lines of numbers."""
+        """Check the end of the file. Refuse it if it ends inside a board, or if its only board is two lines of numbers.
+
+        Those two lines could equally be two boards that are cut short.
+        """
         self.refuse_if_begun()
         if self._lone and self._layout.kind == "numbers" and len(self._first_shape) == 2:
             raise refusal(self._lone, "this may be one wrapped board, or two that are cut short; give --pattern")

@@ -6,9 +6,10 @@ the whole page is run-length encoded. Otherwise the whole page is bit-packed. A 
 no index crosses a byte boundary. zstd compresses such bytes better than it would a tighter packing.
 
 In this module, rows and columns are those of the Parquet file, so `rows` is a number of boards. A "run" is a sequence
-of equal values, and a "strip" is `STRIP` (64) consecutive values, which are processed as one vector. The `_put_*`
-functions write into the byte array `body` at the offset `end`, and return the offset after the last byte of their
-output.
+of equal values, and a "strip" is `STRIP` (64) consecutive values, which are processed as one vector. Whole strips are
+accessed, so a column must end in "padding": `PADDING` spare elements that repeat its last value, which `pack` fills in.
+The `_put_*` functions write into the byte array `body` at the offset `end`, and return the offset after the last byte
+of their output.
 """
 
 from typing import NamedTuple

@@ -73,7 +73,8 @@ class Struct:
         """Encode the struct as a bytes template for the `%` operator, with a `%b` for each field given as `...`.
 
         The caller fills each `%b` with a value that is already encoded. Filling in a template is several times as fast
-        as encoding the whole struct, which matters because encoding holds the GIL.
+        as encoding the whole struct, which matters because encoding holds the GIL. A `BOOL` field cannot be left open,
+        because its value is part of the field's header.
         """
         template, previous = b"", 0
         for name, value in values.items():
