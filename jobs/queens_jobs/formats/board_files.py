@@ -73,6 +73,7 @@ def _matrix_rows(text: str) -> list[Row] | None:
     """Return the board rows in a JSON list such as [[0, 1], [0, 0]] or [".q", ".."], or None for any other text.
 
     Each item is parsed like a line of a drawn grid, and its position in the list, from 1, serves as its line number.
+    An item with a character that is neither a square nor a label raises InputError.
     """
     try:
         matrix = json.loads(text, parse_int=str, parse_float=str)
@@ -89,7 +90,8 @@ def _rows_of_line(number: int, line: str) -> list[Row]:
 
     An ordinary line holds one row, and FEN holds several. An empty line, a comment, a heading of column labels or a
     dividing line holds none. Raise InputError if a row has a character that is neither a square nor a label. A lone
-    number is kept as a row, because it may be the board's size.
+    number is kept as a row, because it may be the board's size. So is a line of dashes alone, which may be free
+    squares.
     """
     if ranks := fen_rows(line):
         return [Row(number, [rank.lower()], "") for rank in ranks]
@@ -136,7 +138,10 @@ def _without_trimmings(rows: list[Row]) -> list[Row]:
 
 
 def _parse_grid(text: str, largest: int) -> Problem:
-    """Return the problem in a drawn grid, a matrix or FEN. Raise InputError unless it is a square of known marks."""
+    """Return the problem in a drawn grid, a matrix or FEN.
+
+    Raise InputError unless the board is square, has at most `largest` rows, and uses only known characters.
+    """
     lines = enumerate(text.split("\n"), 1)
     rows = _matrix_rows(text) or [row for number, line in lines for row in _rows_of_line(number, line)]
     rows = [Row(1, ["#"], "")] if text.strip() == "#" else _without_trimmings(rows)

@@ -33,7 +33,11 @@ class Row(NamedTuple):
 
 
 def split_row(line: int, text: str) -> Row:
-    """Split the text of line number `line` into a `Row`. Brackets and quotes are dropped; true and 1.0 become 1."""
+    """Split the text of line number `line` into a `Row`.
+
+    Brackets and quotes are dropped, and "true" and "false" become 1 and 0. So do 1.0 and 0.0, if the line holds only
+    zeros and ones.
+    """
     if len(boxes := _BOX.findall(text)) > 2 and not _BOX.sub("", text).strip():
         return Row(line, [mark or BLANK for mark in boxes], "|")
     text = text.translate(_PLAIN).replace("true", "1").replace("false", "0")

@@ -21,7 +21,7 @@ def sbatch_lines(shards: Sequence[Shard]) -> list[str]:
     """Return the `sbatch` commands that submit `shards`, which belong to one job and are in ascending order.
 
     Each command ends in "...", which stands for the arguments that only the user knows. Shards numbered above 1000 go
-    into further arrays, with an --offset.
+    into further arrays, whose --offset tells the script `jobs/array.sbatch` what to add to each element's index.
     """
     lines = []
     for offset, some in groupby(shards, lambda shard: (shard.number - 1) // _LAST_ELEMENT * _LAST_ELEMENT):

@@ -41,7 +41,7 @@ def parse_param(text: str, largest: int) -> Problem:
     """Return the problem in a .param file's text. Raise InputError if it is malformed, or n is above `largest`.
 
     `init` lists the placed queens, counted from 0, and `blocks` lists the blocked squares, counted from 1. Every square
-    on a diagonal in `diags` is blocked too.
+    on a diagonal in `diags` is blocked too, and n must then be at most `MAX_N`. The text must pass `is_param`.
     """
     given = _statements(_COMMENT.sub("", text))
     if "n" not in given:

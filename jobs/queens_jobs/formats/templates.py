@@ -150,6 +150,6 @@ def whole(item: Any) -> int | None:
 
 
 def counts_off(numbers: Sequence[Any]) -> bool:
-    """Return whether the numbers, which may be given as text, run 0, 1, 2 ... or 1, 2, 3 ..."""
+    """Return whether the numbers, which may be given as text, run 0, 1, 2 ... or 1, 2, 3 ... No numbers give False."""
     first = whole(numbers[0]) if numbers else None
     return first in (0, 1) and all(whole(number) == first + index for index, number in enumerate(numbers))

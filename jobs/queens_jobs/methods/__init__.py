@@ -118,9 +118,10 @@ def make_job(
 
 
 def _by_cheapest_method(job: Job) -> Job:
-    """Return the job with its method set to the possible default that has the lowest estimated time.
+    """Return the job with its method set to the candidate that has the lowest estimated time.
 
-    If the first possible default is estimated to take under half a second, it is chosen without a comparison.
+    The candidates are the entries of `METHODS` for the job's command whose `may_be_default` accepts the job. If the
+    first is estimated to take under half a second, it is chosen without a comparison.
     """
     cases = [case for case in METHODS if job.command in case.commands and case.may_be_default(job)]
     first, *others = (replace(job, method=case.name) for case in cases)

@@ -1,4 +1,7 @@
-"""The interface that every method implements, and the estimates that the methods share."""
+"""The interface that every method implements, and the estimates that the methods share.
+
+The *counts by square*, which `stats` asks for, are the numbers of solutions that have a queen on each square.
+"""
 
 from collections.abc import Callable, Iterator
 from math import ceil, sqrt
@@ -42,7 +45,8 @@ class Sums(NamedTuple):
 class Method(Protocol):
     """A way to cut a job into tasks, and to compute those tasks.
 
-    A method's functions are pure. They do not know where they run or where their output goes.
+    A method's functions do not know where they run or where their output goes. Apart from `forecast`, which times this
+    CPU, their results depend only on their arguments.
     """
 
     def check(self, job: Job) -> None:
@@ -61,7 +65,10 @@ class Method(Protocol):
         """Return a quick estimate of the time that the whole job takes on one typical core."""
 
     def is_quick(self, job: Job, engine: str | None) -> bool:
-        """Return whether the job takes less time than starting a cluster."""
+        """Return whether the job is expected to take less time than starting a cluster.
+
+        `engine` names a backtracking engine, or is None for the default. Methods that do not backtrack ignore it.
+        """
 
     def most_bytes(self, job: Job) -> float:
         """Return a quick, generous estimate of the size of the job's output, or 0 if it is too small to matter."""
@@ -97,14 +104,16 @@ class Method(Protocol):
         """Return the number of symmetry classes of each size, or None if `counts` does not determine those numbers.
 
         The result maps a size to a number of classes, as in {8: 11, 4: 1}. `counts` holds the sums over the finished
-        tasks, and `complete` says whether those tasks are the whole job.
+        tasks, and `complete` says whether those tasks are the whole job. A method may raise RunError if the sums
+        contradict each other.
         """
 
 
 def default_tasks(seconds: float) -> int:
     """Return the default number of tasks for a job that takes this many seconds on one core.
 
-    The number of tasks and the length of each task both grow as the square root of the work.
+    The number of tasks and the length of each task both grow as the square root of the work. The result is from 1 to
+    `MAX_TASKS`.
     """
     return min(MAX_TASKS, max(1, ceil(18 * sqrt(seconds))))
 

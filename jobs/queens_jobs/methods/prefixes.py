@@ -105,7 +105,7 @@ def tree_progress(task: Task, counts: Counts) -> Callable[[], Progress]:
     """Return a function that reports a task's progress: the solutions found so far, over an estimate of their total.
 
     The caller keeps `counts` up to date as the task runs. The estimate is made on the first call, so a short task,
-    which is never asked for its progress, does not pay for it.
+    which is never asked for its progress, does not pay for it. The fraction never exceeds 0.99.
     """
 
     @cache
@@ -181,7 +181,8 @@ def _widest(job: Job) -> int:
 def _cut_depth(job: Job) -> int:
     """Return the length of the prefixes at which to cut the job into tasks.
 
-    This is the user's depth, or else the first depth that has enough prefixes for each task, or else the widest.
+    This is the user's depth, or else the first depth with `_PREFIXES_PER_TASK` prefixes for each task, or else the
+    depth with the most prefixes.
     """
     enough = _PREFIXES_PER_TASK * _wanted_tasks(job)
     deep_enough = (depth for depth, nodes in enumerate(survey(job).tree.nodes, 1) if nodes >= enough)

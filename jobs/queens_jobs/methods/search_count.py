@@ -1,4 +1,7 @@
-"""The method that counts by backtracking. On a small board, a plain count loads neither NumPy nor Numba."""
+"""The method that counts by backtracking. On a small board, a plain count loads neither NumPy nor Numba.
+
+The *counts by square*, which `stats` asks for, are the numbers of solutions that have a queen on each square.
+"""
 
 import time
 from collections import Counter

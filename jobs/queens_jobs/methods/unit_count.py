@@ -3,6 +3,8 @@
 The work is divided into numbered units, and a task is a range of units. So each boundary in a plan holds a single
 number instead of a prefix. The units of the row sets come first. On an empty board they are followed by the *openings*:
 the units of the search for solutions that a rotation by 180 degrees leaves unchanged.
+
+The *counts by square*, which `stats` asks for, are the numbers of solutions that have a queen on each square.
 """
 
 import random

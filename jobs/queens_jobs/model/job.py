@@ -15,7 +15,7 @@ MAX_TASKS = 1_000_000
 
 
 def column_bits(run_format: int) -> int:
-    """Return the width in bits of the integer columns in the parts of a run with this format version.
+    """Return the width in bits of the integers that store boards in a run with this format version.
 
     A run keeps its format version when it is resumed, so all its parts have the same column type.
     """
@@ -34,7 +34,7 @@ class Job:
     unique: bool  # whether the job uses symmetry, and so finds symmetry classes
     method: str  # the name of a method in `methods.METHODS`
     depth: int | None  # the length of the prefixes at which to cut tasks, if the user chose it
-    tasks: int | None  # the number of tasks, if the user chose it
+    tasks: int | None  # the number of tasks to aim for, if the user chose it; the plan may have fewer
 
     @property
     def stores_boards(self) -> bool:
@@ -48,6 +48,7 @@ class Job:
         """Return the regions that the whole job searches. A region is a tuple with a mask for each row of the board.
 
         The board is turned so that `side` is its first row: 0 is the top, 1 the bottom, 2 the left and 3 the right.
+        With `unique`, the regions hold the smallest solution of each symmetry class, and only some of the others.
         """
         return [turned(region, side) for region in search_regions(self.problem, self.unique)]
 
@@ -99,6 +100,7 @@ class Task:
     """One task of a plan: the work from `start` up to, but not including, `stop`. A `stop` of None means the end.
 
     For backtracking, the two bounds are prefixes. For the colour split and rings, a bound holds the number of a unit.
+    With every method, the first task's `start` is ().
     """
 
     job: Job
@@ -109,7 +111,10 @@ class Task:
     format: int = FORMAT  # the format version of the run that the task belongs to
 
     def regions(self) -> list[Masks]:
-        """Return tuples with a mask for each row, which together allow the job's boards from `start` up to `stop`."""
+        """Return the part of `Job.regions` from `start` up to `stop`. This applies only to a backtracking task.
+
+        Each region is a tuple with a mask for each row, counted from the side that the ordering names.
+        """
         return list(clip(self.job.regions(self.ordering.side), self.start, self.stop))
 
     def __str__(self) -> str:
@@ -127,7 +132,7 @@ class Plan:
     # Where each task starts, in increasing order and beginning with (). Each task stops where the next one starts.
     starts: tuple[Prefix, ...] = ((),)
     costs: tuple[int, ...] = (1,)  # the estimated cost of each task, in arbitrary units
-    format: int = FORMAT
+    format: int = FORMAT  # the format version of the run's files
     shard: Shard | None = None
     # The numbers of the shard's own tasks. They are stored, so that a later release may assign tasks differently.
     shard_tasks: tuple[int, ...] = ()

@@ -21,8 +21,8 @@ class Effort:
 
     tasks: int = 0
     seconds: float = 0.0  # the sum of the tasks' times; each task runs on one core
-    began: datetime | None = None  # when the first task began
-    ended: datetime | None = None  # when the last task ended
+    began: datetime | None = None  # when the first task began; None if no task recorded the time
+    ended: datetime | None = None  # when the last task ended; None if no task recorded the time
 
     @property
     def core_hours(self) -> float:

@@ -19,9 +19,9 @@ class Part(NamedTuple):
 
 
 class Progress(NamedTuple):
-    """The fraction of a task, a run or a forecast that is done, and the number of solutions found so far."""
+    """The fraction of some work, such as a task or a run, that is done, and the number of solutions found so far."""
 
-    share: float  # the fraction that is done, from 0 to 1, by estimated cost
+    share: float  # from 0 to 1, in whatever the reporter can measure, such as cost, solutions, terms or time
     solutions: int | None = None  # the number found so far, if known
 
 
@@ -78,7 +78,7 @@ class Ledger:
             self.parts[record.task] = record.part
 
     def add_run(self, other: "Ledger") -> None:
-        """Add the totals of another ledger to this one.
+        """Add the totals of another ledger to this one. The wall time, `seconds`, becomes the longer of the two.
 
         The two plans must be the same apart from the shard, and no task may be finished in both ledgers.
         """
@@ -98,7 +98,7 @@ class Ledger:
 
     @property
     def share(self) -> float:
-        """The fraction of this run's own work that is done, by estimated cost."""
+        """The fraction of this run's own work that is done, by estimated cost. It is 1 for a shard with no tasks."""
         return self.cost_done / self.plan.own_cost if self.plan.own_cost else 1.0
 
     @property

@@ -62,8 +62,8 @@ class Status(Summary):
     core_hours
         The sum of the finished tasks' wall times, in hours.
     missing_shards
-        The shards that still have unfinished tasks, as `(i, k)` pairs, including the shards that are running. The list
-        is empty if the shards disagree about k. It is None for a single run.
+        The shards that still have unfinished tasks, including those that are running. Each is a pair `(i, k)`, for
+        shard i of k. The list is empty if the shards disagree about k. It is None for a single run.
     running_shards
         The shards on which a process is working right now, as `(i, k)` pairs. It is None for a single run.
     """
@@ -170,8 +170,8 @@ class Merged(Summary):
     missing
         The numbers of the tasks that are not done.
     missing_shards
-        The shards that the missing tasks belong to, as `(i, k)` pairs. The list is empty if the sources disagree about
-        k.
+        The shards that the missing tasks belong to, as pairs `(i, k)`, for shard i of k. The list is empty if the
+        sources disagree about k.
     faults
         A message for each damaged part of a source that was skipped, and for which there was no sound copy.
     """
@@ -268,7 +268,10 @@ class Judgement:
 
     @property
     def correct(self) -> bool:
-        """Whether the list passed: nothing is invalid, repeated or (unless `valid_only` was set) missing."""
+        """Whether the list passed: no claim is invalid or a duplicate, and `missing` is 0.
+
+        A `missing` of None fails, except with `valid_only`, which asks only for at least one solution.
+        """
         enough = self.valid > 0 if self.valid_only else self.missing == 0
         return enough and self.invalid == self.duplicates == 0
 
@@ -320,7 +323,8 @@ class Score:
     unmarked
         The number of text replies that do not mark their answer with a tag, a box or a label.
     details
-        A pyarrow table with a row for each answer, and the columns `id`, `board`, `verdict` and `found_by`.
+        A pyarrow table with a row for each answer. Its columns are the puzzle's `id`, the `board` that was read, the
+        `verdict` ("right" or a key of `errors`), and `found_by`, which says how the board was found in the answer.
     """
 
     puzzles: int
