@@ -54,7 +54,7 @@ def _entry_source() -> str:
 def checked_call(marker: Marker | None, call: Callable[[], object] | None) -> bytes:
     """Return a pickle that, when a worker loads it, checks the worker and then runs `call`.
 
-    The worker must have the driver's Python version and release, and must be able to see the `marker` file.
+    The worker must have the driver's Python version and release, and must see the `marker` file if one is given.
     `pickle.loads` returns the reply of `worker_entry.answer`. If `call` is None, only the checks run.
     """
     return pickle.dumps(_CheckedCall(pickle.dumps((marker, call))))
@@ -63,8 +63,9 @@ def checked_call(marker: Marker | None, call: Callable[[], object] | None) -> by
 def check_cluster(client: Client, marker: Marker | None) -> None:
     """Raise RunError if the scheduler or a connected worker cannot take part in the run.
 
-    The scheduler must have the driver's Python version, and each worker must pass the checks of `checked_call`. Every
-    later call repeats the worker checks, which covers workers that join later.
+    The scheduler must have the driver's Python version, and each worker must have the driver's Python version and
+    release. Each worker must also see the file `marker`, unless that is None. Workers that join later are checked when
+    they get work, because `checked_call` adds the same checks to every call that is submitted.
     """
     python = ".".join(client.sync(client.scheduler.versions)["host"]["python"].split(".")[:2])
     if python != worker_entry.PYTHON:

@@ -73,7 +73,8 @@ def merge(stores: Sequence[Store], out: Store, cluster: Cluster, progress: bool)
 
     Tasks that `out` already holds are kept, so an interrupted merge can be repeated. The manifest is written only once
     every task of the plan is present. The parts are copied on `cluster`, and `progress` turns on the progress display.
-    Raise InputError if the plans do not match, and RunError if two runs disagree about a task's counts.
+    Raise InputError if the plans do not match, or if `out` holds a shard or lies inside a source. Raise RunError if two
+    runs disagree about a task's counts, or if a run's journal disagrees with its manifest.
     """
     sources = _read_sources(stores, out)
     ledger = _earlier_work(out, sources)

@@ -70,7 +70,8 @@ def begin(lease: Lease, plan: Plan, earlier: Ledger | None) -> Ledger:
 def seal(lease: Lease, ledger: Ledger) -> Summary:
     """Finish a run: write its manifest, remove its "unfinished" mark, and return its summary.
 
-    Raise RunError if a part that the ledger lists is missing or has the wrong size.
+    Raise RunError if a part that the ledger lists is missing or has the wrong size, and LeaseLost if the driver no
+    longer holds the lease.
     """
     lease.check()
     if missing := missing_parts(lease.store, ledger):

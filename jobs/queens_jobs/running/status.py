@@ -101,8 +101,8 @@ def _status(
 def _tasks_at_once(store: Store, plan: Plan) -> float:
     """Return the mean number of tasks that ran in parallel while any task was running, or 1 if no times are known.
 
-    Tasks that were merged from other runs are ignored, because other drivers' clocks timed them. Each task counts as at
-    least `_SCHEDULING_SECONDS` of the elapsed time, so very short tasks can give a result below 1.
+    Tasks that were merged from other runs are ignored, because other drivers' clocks timed them. The elapsed time is
+    taken to be at least `_SCHEDULING_SECONDS` for each task, so very short tasks can give a result below 1.
     """
     spans = [(record.elapsed, record.seconds) for record in journal.records(store, plan) if not record.merged]
     work, busy, earliest = sum(seconds for _, seconds in spans), 0.0, float("inf")

@@ -98,7 +98,8 @@ def run_calls(
 def _collect(client: Client, futures: Iterable[Future]) -> list[tuple[Future, _Reply]]:
     """Return a (future, reply) pair for each future that has ended. A crashed or cancelled call gets a FAILED reply.
 
-    Raise RunError if the connection to the scheduler is lost.
+    A reply is (status, value, worker name), as `worker_entry.answer` returns it. A future whose result cannot be
+    fetched is left out. Raise RunError if the connection to the scheduler is lost and no result was fetched.
     """
     ended = [future for future in futures if future.status in ("finished", "error", "cancelled")]
     finished = [future for future in ended if future.status == "finished"]

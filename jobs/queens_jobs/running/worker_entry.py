@@ -16,7 +16,8 @@ def answer(python: str, release: str, payload: bytes) -> "tuple[str, Any, str]":
     """Check that this worker has the driver's `python` and `release`, then run the pickled call in `payload`.
 
     Return (status, value, worker name), as plain data that any scheduler can pass on. The value is the pickled result
-    for DONE, and a message for FAILED (the call raised) or UNFIT (this worker cannot be used).
+    for DONE, and a message for FAILED (the call raised) or UNFIT (this worker cannot be used). The name is empty
+    outside a Dask task.
     """
     try:
         worker = import_module("distributed").get_worker()

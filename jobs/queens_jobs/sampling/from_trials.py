@@ -2,6 +2,9 @@
 
 Every decision depends only on seeded estimates and on whole batches of trials, taken in order. No decision depends on a
 clock or on which worker ran a batch, so a seed always gives the same sample.
+
+The module `trials` explains trials and batches. A parameter `choice` decides whether work runs in this process or on a
+cluster.
 """
 
 import logging
@@ -122,7 +125,10 @@ def _draw_by_search(board: TrialBoard, k: int, seed: int, choice: ClusterChoice)
 
 
 def _bottom_k_of_task(k: int, seed: int, task: Task) -> KeyedBoards:
-    """Search one task, and return the `k` boards with the lowest seeded random keys, along with the keys."""
+    """Search one task, and return the `k` boards with the lowest seeded random keys, along with the keys.
+
+    If the task has fewer than `k` boards, all of them are returned.
+    """
     n = task.job.problem.n
     return bottom_k(n, until_cancelled(choose_engine(None, n).arrays(n, task.regions(), task.job.unique)), k, seed)
 

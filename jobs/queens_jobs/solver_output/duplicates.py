@@ -1,4 +1,4 @@
-"""Find the boards that a list repeats, and the boards that it lacks, in bounded memory.
+"""Find the boards that a list repeats, and the boards that it lacks, with only a small part of the list in memory.
 
 Each board goes to one of several temporary files, called buckets, chosen by its hash. So equal boards end up in the
 same bucket. Repeats are then found by comparing the boards' keys, not just their hashes. Here a board's key is a few

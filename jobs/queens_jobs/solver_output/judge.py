@@ -37,7 +37,11 @@ Truth = Callable[[], int | None]
 
 
 def judge_boards(question: Question, truth: Truth, boards: object) -> Judgement:
-    """Judge boards that are given as Python objects."""
+    """Judge boards that are given as Python objects.
+
+    `boards` is an iterable of `Board`s, of sequences or mappings that give each row's column, or of arrays of shape
+    (count, n). Raises InputError for any other type, or if all the boards have the same wrong length.
+    """
     return _judge(question, truth, claims_of(boards, question.problem.n), "board")
 
 
@@ -106,7 +110,7 @@ def judge_folder(question: Question, truth: Truth, folder: Path) -> Judgement:
 def _with_account(judgement: Judgement, question: Question, form: str, account: Account) -> Judgement:
     """Return the judgement with the file's format `form` added, and with findings about what was skipped.
 
-    If boards are missing and a column named orbit was skipped, one more finding suggests --unique.
+    If boards are missing and a column named orbit was skipped, a finding suggests --unique, unless it was given.
     """
     findings = list(judgement.findings)
     if judgement.missing and not question.unique and "the column orbit" in account.keys:
@@ -122,7 +126,7 @@ def _with_account(judgement: Judgement, question: Question, form: str, account: 
 def _with_progress(
     claims: Iterable[Claim | Batch], stream: io.BufferedReader, enabled: bool
 ) -> Iterator[Claim | Batch]:
-    """Yield the claims unchanged, while showing how much of the stream has been read."""
+    """Yield the claims unchanged, and show on stderr how much of the stream has been read if `enabled`."""
     size = max(1, os.fstat(stream.fileno()).st_size)
     with progress_display(enabled, Progress(0)) as show:
         for count, claim in enumerate(claims):
@@ -166,7 +170,8 @@ def _absent(question: Question, duplicates: DuplicateFinder) -> Iterator[list[in
     """Search the problem, and yield some of the solutions that were never added to `duplicates`.
 
     A solution is the column of each row's queen, from 0, or the row of each column's queen if the question is
-    `by_column`. At most `SHOWN` are taken from each array that the search produces.
+    `by_column`. At most `SHOWN` are taken from each array that the search produces. If the question is `unique`,
+    only the smallest board of each symmetry class is considered.
     """
     n, regions = question.problem.n, search_regions(question.problem, question.unique)
     for array in choose_engine(None, n).arrays(n, regions, question.unique):

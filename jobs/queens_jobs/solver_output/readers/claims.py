@@ -1,4 +1,7 @@
-"""The data that the readers produce: records, claims, and an account of what they skipped."""
+"""The data that the readers produce: records, claims, and an account of what they skipped.
+
+A claim has a *fault* if it cannot be read as one column for each row. Whether its queens attack is tested elsewhere.
+"""
 
 import re
 from collections import Counter
@@ -27,7 +30,7 @@ _SAYS_ERROR = re.compile(
 class Record(NamedTuple):
     """A piece of a file that is read by itself: a line of text, or a table's cell or a JSON value as text."""
 
-    line: int  # the number of the line, table row or JSON value that the text comes from
+    line: int  # the number of its line or table row; in JSON a running number, which an object's values may share
     text: str
     key: str = ""  # where a cell or a value is, such as "the column answer"; empty for a line of text
 
@@ -57,9 +60,9 @@ class Account:
     """The lines, JSON keys and table columns that were skipped while reading a file, and what the skipped text said."""
 
     keys: dict[str, None] = field(default_factory=dict)  # an ordered set of the skipped keys and columns
-    lines: int = 0  # the number of skipped lines
+    lines: int = 0  # the number of lines that were skipped, in whole or in part
     first_lines: list[str] = field(default_factory=list)  # the first few skipped lines, such as "line 3"
-    says_none: bool = False  # the file is an empty list or a table, or states that there are no solutions
+    says_none: bool = False  # no claims would be no surprise: the file is a table, or says that it has no solutions
     says_error: bool = False  # the skipped text has an error message, or an unexplained number on its own line
     is_drawn: bool = False  # the file's boards are grids, drawn with one row per line
     first_skipped: tuple[int, str] | None = None  # the line and the text of the first skipped number beside a board

@@ -64,7 +64,10 @@ def _parse(text: str) -> Any:
 
 
 def _first_line(source: Source) -> Any:
-    """Return the JSON value on the first line, or None if that line is no complete value or is the only line."""
+    """Return the JSON value on the first line, or None if that line is no complete value or is the only line.
+
+    Only the first `_PEEK` characters of the file are read, so a longer first line also gives None.
+    """
     first, _, rest = _beginning(source).partition("\n")
     with suppress(ValueError):
         return _parse(first) if rest.strip() else None
@@ -87,7 +90,10 @@ def is_json(source: Source) -> bool:
 
 
 def _load(source: Source) -> Any:
-    """Return the file parsed as JSON. The result is kept in `source`, so the file is parsed only once."""
+    """Return the file parsed as JSON. The result is kept in `source`, so the file is parsed only once.
+
+    Raises InputError if the file is not valid JSON, or if an object has a key twice.
+    """
     if source.document is None:
         with source.text() as text:
             try:
@@ -124,6 +130,7 @@ def _records(value: Any, key: str, numbers: Iterator[int], n: int) -> Iterator[R
     An object that is a table is first turned into a list of its rows. A list or an object is split into its values if
     any of them holds a board. So is an object that holds an empty list, or whose keys are not numbered like q0, q1. Any
     other value is one record. The values of an object share one `line`, unless one of them is a list of boards.
+    A value under a key of `_NUMBERINGS` gives a record with no text, so that it is not mistaken for a board.
     """
     value = _rows_of_table(value, n) or value if isinstance(value, dict) else value
     items = value.values() if isinstance(value, dict) else value

@@ -1,6 +1,7 @@
 """Learn a file's layout: the most common way in which its first records write a board.
 
-The docstring of this package explains record, template, gap, series, outline and layout.
+The docstring of this package explains record, template, gap, series, outline and layout. A record's *scan* holds its
+outline, its numbers and its series.
 """
 
 import re
@@ -32,7 +33,7 @@ class Layout:
     after: int = 0  # the same, at the end of each series
     is_wrapped: bool = False  # whether a board continues over several records
     pair_gap: str | None = None  # if each record is one pair: the gap between its two numbers
-    template: str = ""  # the first claim's text with 0 for each number: "solution 0: [0, 0, 0, 0]"
+    template: str = ""  # the first claim's text with 0 for each number: "solution 0: [0, 0, 0, 0]"; may be empty
 
 
 def learn_layout(records: Iterable[Record], n: int, is_drawn: bool | None = None) -> Layout:
@@ -127,7 +128,7 @@ def pair_gap(scanned: Scan) -> str:
 def longest_numbers(scanned: Scan) -> Sequence[str]:
     """Return a record's longest series of numbers, which is empty if the record has no such series.
 
-    If the record is one bare series or one bare number, return all its numbers.
+    If the record is one series or one number, with no words or brackets around it, return all its numbers.
     """
     found = [series.items for series in scanned.series if series.kind == "numbers"]
     return scanned.numbers if scanned.outline == BARE else max(found, key=len, default=())
@@ -136,7 +137,7 @@ def longest_numbers(scanned: Scan) -> Sequence[str]:
 def _extra_numbers(found: list[tuple[Scan, Series]], n: int) -> tuple[int, int]:
     """Return how many numbers of each series come before the columns, and how many come after them.
 
-    `found` has each series of the file's first claims, after the scan of the record that holds it.
+    `found` has a pair for each of the file's first claims: the scan of its record, and its series.
 
     For n=4, the lines "11 1 3 0 2" and "12 2 0 3 1" give (1, 0). There may be one or two extra numbers, and each must
     clearly be a counter or a time. In case of doubt the result is (0, 0), so the claims are judged as too long.

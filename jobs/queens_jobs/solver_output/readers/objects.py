@@ -21,7 +21,8 @@ def claims_of(boards: Any, n: int) -> Iterator[Claim | Batch]:
 
     A board is a `Board`, or gives the column of each row's queen as a sequence or a mapping. An item may also be an
     array of shape (count, n), such as `Run.batches` yields, whose claims come as a batch. Raises InputError for an item
-    of any other type.
+    of any other type, for a sequence that holds anything but numbers and None, and if `boards` is a mapping or is not
+    iterable.
     """
     if not isinstance(boards, Iterable) or isinstance(boards, Mapping):
         raise InputError(f"claims must be a file's path or an iterable of boards, not {type(boards).__name__}")

@@ -1,8 +1,8 @@
 """Turn records into claims. The docstring of this package explains record, template, series, outline and layout.
 
 A record that could be a board is never dropped silently: it becomes a claim, or the whole file is refused. Records that
-are skipped are noted in the `Account`. To *refuse* a file is to raise InputError. A parameter `scanned` holds what was
-found in a record: its outline, its numbers and its series.
+are skipped are noted in the `Account`, except for decoration such as dividing lines. To *refuse* a file is to raise
+InputError. A parameter `scanned` holds what was found in a record: its outline, its numbers and its series.
 """
 
 import re
@@ -68,7 +68,8 @@ class RecordReader:
         """Return the claims that a record holds, or the claim of a board over several lines that the record completes.
 
         The list is empty if the record is skipped or leaves a board unfinished. A record that is written as the claims
-        are, but holds no board, gives a claim with a fault. Refuse the file if the record is ambiguous.
+        are, but holds no board, gives a claim with a fault, unless it is a line with just one number, which may be a
+        count. Refuse the file if the record is ambiguous.
         """
         n, layout, scanned = self._n, self._layout, scan(record.text, self._n)
         dots_may_be_squares = n <= 3 or layout.kind == "rows"
@@ -250,7 +251,8 @@ def _has_label_of_claims(scanned: Scan, outline: Outline) -> bool:
     """Return whether a line begins and ends as the claims do, whose outline is `outline`.
 
     The label is the part of the outline before its last series. A label counts only if it is distinctive: it ends with
-    an opening bracket, as "qs = [" does, or it is a word with a counter, as "solution 5:" is.
+    an opening bracket, as "qs = [" does, or it is a word with a counter, as "solution 5:" is. If the claims end
+    with a series, the line may end in any way.
     """
     last_series = max((index for index, word in enumerate(outline) if word == BLANK), default=0)
     label = outline[:last_series]

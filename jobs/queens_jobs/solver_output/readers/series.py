@@ -51,7 +51,8 @@ class Series(NamedTuple):
     kind: Kind  # the notation: numbers, digits run together, pairs, names of squares or drawn rows
     items: Sequence[Any]  # numbers or digits as text, (row, column) for a pair or a named square, or drawn `Row`s
     start: int = 0  # for the kind "numbers": the index of the first item among the record's numbers
-    stray: str | None = None  # an extra item inside the series' brackets or separators: the x in [2, 0, 3, 1, x]
+    # An extra item inside the series' brackets or separators: the x in [2, 0, 3, 1, x], or "" for an empty cell.
+    stray: str | None = None
 
     @property
     def size(self) -> int:
@@ -109,7 +110,10 @@ _remembered_scan = lru_cache(4096)(_scan)
 
 
 def _chess_notation(text: str, n: int) -> tuple[list[Series], str]:
-    """Return the series that are written as FEN or as squares ("a8 e7"), and the text with 0 for each FEN or square."""
+    """Return the series that are written as FEN or as squares ("a8 e7"), and the text with 0 for each FEN or square.
+
+    A lone square (unless n is 1), or squares that all lie to the right of the board, are left in the text as words.
+    """
     found = [Series("rows", drawings.rows_of(fen_rows(fen) or [])) for fen in _FEN.findall(text)]
     text = _FEN.sub("0", text)
     squares = [(n - int(rank), ord(file) - ord("a")) for file, rank in _SQUARE.findall(text)]
@@ -178,7 +182,8 @@ def _cells(numbers: list[str]) -> str | None:
 def is_like_a_board(series: Series, n: int) -> bool:
     """Return whether a series looks like an attempt at a board, even one of the wrong length.
 
-    A dividing line, a count such as 14,772,512 and a list of times do not.
+    A dividing line, a count such as 14,772,512 and a list of times do not. A series with fewer than n items does not
+    if it is digits run together, or if it has only one or two numbers, pairs or names of squares.
     """
     if series.kind == "rows":
         return not all(drawings.is_bar(row, n) for row in series.items)
