@@ -89,7 +89,10 @@ def _fen_row(marks: list[str]) -> str:
 
 
 def svg_group(position: Position) -> str:
-    """Return an SVG `<g>` element that draws the board and its queens. Each square is 1 x 1 in SVG coordinates."""
+    """Return an SVG `<g>` element that draws the board and its queens. Each square is 1 x 1 in SVG coordinates.
+
+    If every row has exactly one queen, the element's `data-columns` attribute lists their columns.
+    """
     n, columns = position.n, position.columns()
     label = f' data-columns="{" ".join(map(str, columns))}"' if columns else ""
     dark = "".join(f"M{column} {row}h1v1h-1z" for row in range(n) for column in range(1 - row % 2, n, 2))

@@ -50,6 +50,7 @@ def parse_square(square: SquareLike, n: int) -> Square:
     """Return the (row, column) of a square, or raise InputError if it is malformed or off the n x n board.
 
     The square may be a chess name such as "b4" (a1 is at the bottom left), the text "ROW,COLUMN", or a pair of numbers.
+    Rows and columns are counted from 0 at the top left.
     """
     if not isinstance(square, str):
         try:
@@ -68,7 +69,7 @@ def parse_square(square: SquareLike, n: int) -> Square:
 
 
 def square_name(square: Square, n: int) -> str:
-    """Return a square's name for a message, such as "b4 (4,1)": the chess name, and then (row,column).
+    """Return a square's name for a message: the chess name, and then (row,column), such as "b4 (4,1)" if n is 8.
 
     A square past column z has no chess name, and gets only the numbers.
     """
@@ -80,7 +81,7 @@ def square_name(square: Square, n: int) -> str:
 class Problem:
     """A board size, with any placed queens and blocked squares. Build one with `make_problem`.
 
-    The squares are sorted and distinct, so two descriptions of the same problem compare equal.
+    The squares are sorted and distinct, so the order and notation in which they were given do not affect equality.
     """
 
     n: int

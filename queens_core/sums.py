@@ -2,7 +2,7 @@
 
 "total" is the number of solutions. "orbit_8" is the number of symmetry classes of size 8, and likewise for the other
 sizes. "half_turn" and "quarter_turn" are the numbers of solutions that a rotation by 180 or 90 degrees leaves
-unchanged.
+unchanged. Names such as "square_0_3" belong to the counts for each square, which `squares.py` explains.
 """
 
 from collections import Counter

@@ -28,8 +28,9 @@ def trace(n: int, *, queens: Iterable[SquareLike] = (), blocks: Iterable[SquareL
 
     Each step is a named tuple with an `action`, a `row` and a `column`. The action is "place" when a queen is placed on
     that square, "remove" when the queen is taken back, or "solution" when the queen that was just placed has completed
-    the board. Rows are filled from the top, and the search goes on until it has found every solution. Attacked squares
-    give no step. A queen from `queens` is placed and removed like any other when the search reaches its row.
+    the board. Rows are filled from the top, and the search goes on until it has found every solution. Blocked and
+    attacked squares give no step. A queen from `queens` is placed and removed like any other when the search reaches
+    its row, but the squares that it attacks are skipped from the start.
 
     Parameters
     ----------

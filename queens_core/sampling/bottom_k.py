@@ -26,14 +26,17 @@ def no_boards(n: int) -> KeyedBoards:
 
 
 def lowest(k: int, *several: KeyedBoards) -> KeyedBoards:
-    """Merge several samples, and return the k boards that have the lowest keys."""
+    """Merge one or more samples, and return the k boards with the lowest keys, or all of them if there are fewer."""
     keys, boards = np.concatenate([lots.keys for lots in several]), np.hstack([lots.boards for lots in several])
     order = np.argsort(keys, kind="stable")[:k]
     return KeyedBoards(keys[order], boards[:, order])
 
 
 def bottom_k(n: int, arrays: Iterable[BoardArray], k: int, seed: int) -> KeyedBoards:
-    """Return a uniform sample of k boards from the arrays, with their keys, or all the boards if there are fewer."""
+    """Return a uniform sample of k boards from the arrays, with their keys, or all the boards if there are fewer.
+
+    k must be at least 1. The boards have n rows, and an extra field of class sizes is dropped, not used as a weight.
+    """
     best, by_square = no_boards(n), np.frombuffer(random.Random(seed).randbytes(8 * n * n), "<u8").reshape(n, n)
     for array in arrays:
         keys = np.zeros(array.shape[1], np.uint64)

@@ -2,7 +2,7 @@
 
 A trial is the ordinary search, *thinned*: it tries each free square of a row only with a probability that is fixed for
 that row. So a trial reaches every solution with the same probability, which is the product of the rows' probabilities.
-docs/algorithms.md has the proofs.
+A row's probability is stored as its *chance*, a whole number out of CERTAIN (64). docs/algorithms.md has the proofs.
 
 A *round* is a group of trials that the kernel runs side by side. A *batch* is a fixed number of rounds, and its result
 depends only on the seed and the batch's number.
@@ -59,7 +59,7 @@ class Thinning:
 
     @property
     def found_in_batch(self) -> float:
-        """The expected number of solutions that the trials of one batch find."""
+        """The expected number of solutions that one batch finds, going by the rough estimate in `solutions`."""
         return self.trials_in_batch * self.reach * self.solutions
 
 
@@ -87,6 +87,7 @@ def _chances(nodes: tuple[float, ...], growth: float) -> tuple[int, ...]:
 
     `growth` is the factor by which a trial's number of partial boards should rise from one row to the next. `nodes` is
     the number of partial boards of the full search with 1 to n rows. Each result is clamped to 1 to CERTAIN.
+    A row in which `nodes` is 0 gets CERTAIN.
     """
     wanted = (growth * above / here if here else 1 for above, here in zip((1, *nodes), nodes, strict=False))
     return tuple(min(CERTAIN, max(1, round(chance * CERTAIN))) for chance in wanted)
@@ -107,12 +108,12 @@ class Finds(NamedTuple):
 
     @property
     def standard_error(self) -> float:
-        """The standard error of `mean`, the mean number of solutions per trial."""
+        """The standard error of `mean`, the mean number of solutions per trial. It needs at least two trials."""
         return sqrt((self.squared * self.trials - self.solutions**2) / (self.trials - 1)) / self.trials
 
 
 def add_finds(several: Iterable[Finds]) -> Finds:
-    """Combine the statistics of several sets of trials by adding them up."""
+    """Combine the statistics of one or more sets of trials by adding them up."""
     return Finds(*map(sum, zip(*several, strict=True)))
 
 

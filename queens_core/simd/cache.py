@@ -1,4 +1,7 @@
-"""The directories in which compiled kernels are cached. A fault in the cache must never stop a run."""
+"""The directories in which compiled kernels are cached. A fault in the cache must never stop a run.
+
+An *entry* is the directory that holds one compiled kernel. Its *seal* is a file with a hash of the kernel's files.
+"""
 
 import hashlib
 import inspect

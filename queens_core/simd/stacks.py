@@ -37,7 +37,9 @@ def aligned(cells: int, dtype: type[np.generic]) -> Array:
 class Stacks(NamedTuple):
     """One stack of partial boards for each level of the search."""
 
-    words: Array  # all the stacks in one flat array, with LEVEL words for each level
+    # All the stacks in one flat array. words[level * LEVEL + offset + i] is one word of board i of a level, where the
+    # offset is COLUMNS, LEFT, RIGHT, FREE or PATH.
+    words: Array
     sizes: Array  # the number of boards at each level
 
 
@@ -85,7 +87,8 @@ def push(stacks: Array, at: int, keep: Lanes, columns: Lanes, left: Lanes, right
     """Write the boards in the lanes that `keep` selects to the stack at index `at`, and return the new end index.
 
     `stacks` is the flat array `Stacks.words`. The boards are packed together, and up to a whole vector past the new end
-    is overwritten. The caller must write the paths and update `Stacks.sizes`.
+    is overwritten. The caller must write the paths and update `Stacks.sizes`. `keep` has one flag for each lane, as a
+    comparison of vectors gives.
     """
     store(stacks, at + COLUMNS, compress(columns, keep))
     store(stacks, at + LEFT, compress(left, keep))

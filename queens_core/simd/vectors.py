@@ -3,10 +3,10 @@
 There are three kinds of vector. `Lanes` is WIDTH unsigned 32-bit numbers. A *chunk* is CHUNK bytes of a bitmap. A
 *strip* is STRIP values from an int8 array. Operators work element by element, and an integer on the right of an
 operator stands for the same value in every element. Comparing two vectors gives a *mask*, which here means one flag for
-each element. The operator `<` compares the elements as signed numbers.
+each element. The operator `<` compares the elements as signed numbers. A *segment* is SEGMENT (16) consecutive bytes.
 
 The functions marked `@intrinsic` can only be called from compiled code. The caller omits their first parameter, which
-is Numba's typing context.
+is Numba's typing context. Those that read or write an array do not check its bounds.
 """
 
 import operator
@@ -152,7 +152,8 @@ def any_lane(_: Any, mask: Any) -> Any:
 def _by_halves(emit: Callable[..., Any]) -> Any:
     """Return the (signature, code generator) of an intrinsic that combines two `Lanes` values with `emit`.
 
-    `emit(builder, a, b)` is applied separately to each 16-bit half of every lane.
+    `emit(builder, a, b)` receives both values as LLVM vectors of 16-bit numbers, two for each lane, and returns a
+    vector of the same type.
     """
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:

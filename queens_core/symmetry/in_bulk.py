@@ -58,9 +58,9 @@ def image_fields(classes: BoardArray, rows: Sequence[int]) -> Iterator[list[Fiel
     """Expand symmetry classes into all their solutions, but compute only the given rows of each solution.
 
     `classes` holds one board of each class, and then the field of class sizes. Its boards are reordered in place.
-    Yield one list for each of the eight symmetries, in the order of DISTINCT_FIRST. Item j of a list is the field of
-    board row `rows[j]` under that symmetry. A class of size k appears only in the first k lists, so every solution
-    appears exactly once.
+    Yield one list for each of the eight symmetries, in the order DISTINCT_FIRST, which puts the symmetries that only
+    repeat a solution last. Item j of a list is field `rows[j]` of the boards after that symmetry is applied. A class of
+    size k appears only in the first k lists, so every solution appears exactly once.
     """
     n, count = len(classes) - 1, classes.shape[1]
     # Move the few symmetric boards to the end, by falling class size. The boards that need a given symmetry are then a

@@ -72,7 +72,7 @@ def square_image(square: Square, n: int, image: int) -> Square:
 
 
 def transposed(masks: Masks) -> Masks:
-    """Return the masks with rows and columns swapped: for each column, a bit for each row in which it is open."""
+    """Return the masks with rows and columns swapped: for each column, a bit for each row that may take it."""
     digits = [f"{mask:0{len(masks)}b}" for mask in reversed(masks)]
     return tuple(int("".join(column), 2) for column in zip(*digits, strict=True))[::-1]
 

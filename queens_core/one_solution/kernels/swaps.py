@@ -68,7 +68,11 @@ def _swap(search: Search, one: int, other: int) -> int:
 
 @kernel("the local search")
 def place_all(search: Search) -> None:
-    """Make the starting position: give each row a random unused column, if possible one that is not attacked."""
+    """Make the starting position: give each row a random unused column, preferring one that is not attacked.
+
+    If _FIRST_TRIES draws find no safe column, the row takes the last one drawn. On entry, `search.columns` must hold
+    the unused columns, and the diagonals must count only the queens placed by the user.
+    """
     rows, columns = search.rows, search.columns
     for index in range(len(rows)):
         other = index

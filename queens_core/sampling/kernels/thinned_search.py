@@ -3,6 +3,7 @@
 The partial boards always stay in the same order, so every tier finds the same solutions. A *round* is a group of trials
 that run together. In an array of partial boards, `boards[word, i]` is one of five words of board i: the masks of its
 taken columns, of its two kinds of attacked diagonal and of its free squares in the next row, and its index.
+A *chance* is a probability, written as a whole number out of CERTAIN (64).
 
 Each partial board stores a *link* for its last row. A solution is read by following the links back to the first row:
 
@@ -146,7 +147,8 @@ def _branch(parents: Array, size: int, children: Array, links: Array, next_allow
 def run_trials(settings: TrialSettings, scratch: Scratch, found: Found) -> int:
     """Run all rounds of trials, and write the solutions to `found`. `scratch.random` must hold the seed.
 
-    Return the number of solutions, or TOO_MANY if `scratch` or `found` is too small.
+    Return the number of solutions, or TOO_MANY if `scratch` or `found` is too small. But `scratch` must have room for
+    at least `settings.trials` boards, which is not checked.
     """
     n, count = len(settings.allowed), 0
     parents, children = scratch.parents, scratch.children
