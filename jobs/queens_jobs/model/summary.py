@@ -21,7 +21,7 @@ class Summary:
     unique
         The number of symmetry classes, that is, of solutions up to rotation and reflection. It is None if the job does
         not use symmetry, as with `all_solutions`, placed queens or blocked squares. A count by colour split or by rings
-        also gives None until it is complete.
+        also gives None until it is complete. Statistics of stored boards have the number even with `all_solutions`.
     orbits
         The number of symmetry classes of each size, such as `{8: 11, 4: 1}` for n=8. It is None when `unique` is None.
     complete

@@ -44,7 +44,7 @@ def _unwrapped(answer: Any) -> Any:
     """Return the reply inside any one-element lists and chat messages, in which evaluation harnesses wrap replies.
 
     If there are several messages, or several blocks in one message, the last one is the reply. If that one has no text,
-    like a block of thinking, return None. A value that is not wrapped is returned unchanged.
+    like a block of thinking, return None. Any other value, including a list of one number, is returned unchanged.
     """
     while True:
         if _is_message(answer):

@@ -1,6 +1,8 @@
 """Find the boards in a passage of a model's reply. All text here is in lower case.
 
 A board may be written as a list of columns, as (row, column) pairs, as a drawn grid, or as a flat list of n² cells.
+Each is returned as a list with the column of each row's queen. In place of a column, OPEN marks a row with no usable
+column, and BROKEN marks a drawn row that has several queens or the wrong number of squares.
 """
 
 import re
@@ -88,7 +90,8 @@ def _drawn_rows(line: str, n: int) -> list[grids.Row] | None:
 def _drawn_boards(rows: list[grids.Row], n: int) -> list[list[int]]:
     """Return the boards that consecutive drawn rows form, each as a list of columns.
 
-    A single row of n² squares is a whole board. Any other single row is ignored, unless `n` is 1.
+    If the number of rows is a multiple of `n`, every `n` rows form a board. Otherwise all the rows form one board of
+    the wrong size. A single row of n² squares is a whole board, and any other single row is ignored unless `n` is 1.
     """
     if not rows:
         return []

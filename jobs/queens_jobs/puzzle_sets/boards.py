@@ -1,4 +1,7 @@
-"""Represent puzzles, solutions and answers, each as the column of the queen in every row of the board."""
+"""Represent puzzles, solutions and answers, each as the column of the queen in every row of the board.
+
+A row that has no queen is "open", and holds OPEN (-1) in place of a column.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +13,8 @@ OPEN = -1  # Stands in for the column of a row that has no queen.
 def from_zero(columns: list[int], n: int) -> list[int]:
     """Return the columns renumbered to count from 0, with OPEN for any column that is off the board.
 
-    The columns are taken to count from 1 if all are from 1 to `n` and one equals `n`. For example, with n=4, [2, 4, 1,
-    3] becomes [1, 3, 0, 2].
+    The columns are taken to count from 1 if all are from 1 to `n` and one equals `n`. For example, with n=4,
+    [2, 4, 1, 3] becomes [1, 3, 0, 2]. `columns` must not be empty.
     """
     least, greatest = min(columns), max(columns)
     if least > 0 and greatest == n:

@@ -1,5 +1,8 @@
 """Count a puzzle's completions, and make minimal puzzles, with one plain backtracking search.
 
+A puzzle gives the column of each row's queen, or OPEN for an open row, which has no queen yet. A completion is a
+solution that keeps the puzzle's queens. A minimal puzzle has one completion, and would have more without any one queen.
+
 The search chooses the open row with the fewest free squares (the topmost, if several tie), and tries each of those
 squares. A puzzle's `effort` is the number of queens that this search places, so the search order must never change.
 """
@@ -29,6 +32,7 @@ def count_completions(puzzles: Boards, most_effort: int = _ENDLESS) -> Counted:
     """Return each puzzle's number of completions, and the effort (queens placed) that counting them took.
 
     The search of a puzzle stops once its effort reaches `most_effort`. That puzzle's count may then be too low.
+    A puzzle's own queens must not attack each other, which is not checked.
     """
     return _run(np.array(puzzles, np.int8, order="C"), np.empty((len(puzzles), 0), np.int8), most_effort)
 
@@ -60,7 +64,8 @@ def _search_each(puzzles: Array, orders: Array, most_effort: int, walk: Array, c
     """Minimise each puzzle in place or, if `orders` has no columns, count each puzzle's completions into `counted`.
 
     To minimise puzzle i, the queens in the rows `orders[i]` are removed one by one. A queen is put back if the puzzle
-    has a completion without a queen on that square. `walk` is scratch space for the search's stack.
+    has a completion without a queen on that square. Each search stops after placing `most_effort` queens. `walk` is
+    scratch space for the search's stack.
     """
     for index in range(len(puzzles)):
         puzzle = puzzles[index]

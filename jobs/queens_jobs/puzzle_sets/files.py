@@ -44,7 +44,8 @@ def read_rows(table: Any, names: Sequence[str]) -> Iterator[Sequence[Any]]:
     """Yield each row of a table as its values in the columns `names`. Raise InputError if the table is unreadable.
 
     `table` is a path, a binary file, a list of dicts, or anything that `pyarrow.table` accepts. A file's format is
-    detected from its contents.
+    detected from its contents. `names` must be in lower case. The table's column names may be in any case, but the keys
+    in a JSON file must match exactly.
     """
     try:
         if not isinstance(table, str | os.PathLike) and not hasattr(table, "readinto"):

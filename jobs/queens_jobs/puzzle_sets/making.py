@@ -3,6 +3,10 @@
 A seed defines one endless stream of draws, each a puzzle with the solution that it was made from. A data set of size k
 is the first k different puzzles in that stream. The solutions come from numbered batches of random trials, whose
 settings are in `thinning`. All times here are predicted seconds on one core.
+
+A puzzle's givens are the queens that it keeps, and its completions are the solutions that have those queens. A minimal
+puzzle has one completion, and would have more without any one given. Effort is the number of queens that the search
+places while it counts the completions.
 """
 
 import random
@@ -83,8 +87,9 @@ def make_puzzles(recipe: Recipe, k: int, choice: ClusterChoice) -> Generator[pa.
     """Yield record batches with the columns of `recipe.schema`, which hold `k` different puzzles in total.
 
     `choice` decides whether the work runs in this process or on a cluster. Raise InputError if the board has no
-    solution, if counting the completions would exceed `MOST_EFFORT` per puzzle or 24 hours in all, or if `k` different
-    puzzles cannot be found.
+    solution, or if `recipe.givens` is set and the first few puzzles suggest that counting would take an effort of
+    `MOST_EFFORT` per puzzle or over 24 hours in all. Also raise it if `k` different puzzles cannot be found, which may
+    happen after some batches have been yielded.
     """
     n, thinning = recipe.n, plan_thinning(Problem(recipe.n).masks())
     if not thinning.solutions:

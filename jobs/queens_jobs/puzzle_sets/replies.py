@@ -2,6 +2,8 @@
 
 A mark is an `<answer>` tag, a `\\boxed{}`, or a label such as "Answer:" or "the answer is". docs/puzzles.md gives the
 full rule. The harnesses reasoning-gym, lighteval, inspect_ai and Math-Verify have similar rules.
+
+A board lists the column of each row's queen. In place of a column, OPEN marks a row that has no usable column.
 """
 
 import re
@@ -23,7 +25,7 @@ _LABELLED = re.compile(r"[\s*]*+(?:```\w*\s*)?.*(?:\n(?=.*\S)(?!.*(?<![\\{a-z])(
 
 
 class FoundBy(StrEnum):
-    """The step of the rule that decided what the answer is."""
+    """How an answer was found: as a list, by its mark (TAG, BOXED or LABEL), as the last board, or not at all."""
 
     LIST = "list"  # The answer is a list of numbers, not text.
     THINKING = "thinking"  # A <think> tag is never closed, so there is no answer.
@@ -109,7 +111,7 @@ def _closing_brace(text: str, start: int) -> int:
 
 
 def _is_heading(board: list[int], n: int) -> bool:
-    """Return whether `board` is 0, 1, ..., n-1. For n > 1 that list labels rows or columns, and is never a solution."""
+    """Return whether n > 1 and `board` is 0, 1, ..., n-1. That list labels rows or columns, and is never a solution."""
     return n > 1 and board == list(range(n))
 
 

@@ -38,8 +38,8 @@ def score_answers(puzzle_table: Any, answer_table: Any) -> Score:
     the columns `id`, `puzzle` and `completions`, and the answers need `id` and `answer`. A puzzle may have several
     answers, but only its first counts towards the accuracy.
 
-    A wrong answer is only counted. Raise InputError for a bad table, an answer with an unknown id, or a puzzle with
-    more different right answers than its `completions`.
+    A wrong or unreadable answer raises no error. Raise InputError for a bad table, an answer with an unknown id, or a
+    puzzle with more different right answers than its `completions`, which is its number of solutions.
     """
     with _naming(puzzle_table, "the puzzles"):
         puzzles = _read_puzzles(puzzle_table)

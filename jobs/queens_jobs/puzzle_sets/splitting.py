@@ -1,7 +1,8 @@
 """Split a set of puzzles so that no rotation or reflection of a test puzzle or solution is in the training set.
 
 A seeded hash of a symmetry class decides which side of the split, test or training, a puzzle is on. So every member of
-a class is on the same side.
+a class is on the same side. A draw is a puzzle with the solution that it was made from. A puzzle's givens are its
+queens, and its completions are the solutions that have those queens.
 
 A puzzle with one completion determines its solution, so the class of the solution can decide for both.
 

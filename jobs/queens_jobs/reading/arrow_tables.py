@@ -38,7 +38,10 @@ class Table(NamedTuple):
 
 
 def tables_of(run: OpenRun) -> dict[str, Table]:
-    """Return a run's tables by SQL name: `classes` and `solutions` if the run stores boards, otherwise `terms`."""
+    """Return a run's tables by SQL name: `classes` and `solutions` if the run stores boards, otherwise `terms`.
+
+    A run with placed queens or blocked squares has no symmetry classes, so its `classes` is the same as `solutions`.
+    """
     if not run.job.stores_boards:
         return {"terms": stored_table(run)}
     return {name: run_table(Reader(run), name == "solutions", SQL_TYPE) for name in ("classes", "solutions")}

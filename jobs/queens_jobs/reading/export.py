@@ -46,7 +46,8 @@ def export(listing: Listing, to: Location | BinaryIO, form: str | None, one_base
     """Write the boards of `listing` to `to`, which is a path or a binary file.
 
     `form` is "csv", "json", "jsonl", "parquet" or "fen". If it is None, the path's extension decides, and the default
-    is CSV. With `one_based`, the queens' columns count from 1 instead of 0, which makes no difference to FEN.
+    is CSV. With `one_based`, the queens' columns count from 1 instead of 0, which makes no difference to FEN. A path
+    that ends in `.gz`, `.bz2` or `.xz` is compressed.
     """
     with destination(to, form) as (sink, chosen):
         _write(listing, sink, chosen, one_based)

@@ -42,7 +42,7 @@ def wanted_problem(
 
     `queens` and `blocks` are the extra squares, and `board` is the path of a file that holds more of them. `unique`
     means that the caller wants symmetry classes. Constraints break the symmetry, so giving any together with `unique`
-    raises InputError.
+    raises InputError. So do extra squares that are invalid, or that conflict with each other or with the job's own.
     """
     own = job.problem
     asked = read_problem(own.n, queens, blocks, board)
@@ -105,6 +105,7 @@ def _sorted(read_all: Callable[[], Iterator[BoardArray]], n: int) -> Iterator[Bo
     """Yield all the boards that `read_all()` yields, in lexicographic order and in bounded memory.
 
     `read_all` is called once per pass. Each pass keeps the smallest boards that come after the boards already yielded.
+    The boards have size `n`, and must all be different.
     """
     after, room = b"", _PASS_BOARDS[0]
     while True:

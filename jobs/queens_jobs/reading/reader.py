@@ -128,9 +128,10 @@ def open_for_analysis(path: Location, partial: bool) -> OpenRun:
 
 
 class Reader:
-    """Reads the boards of a run. The constructor raises InputError if the run is a count, which stores no boards.
+    """Reads the boards of a run. The constructor raises InputError for a run of `count` or `stats`, which has none.
 
-    A row's position is its index, from 0, among the rows of all the parts in task order.
+    A row's position is its index, from 0, among the rows of all the parts in task order. If the run is unfinished or is
+    a shard, every method sees only the boards of its finished tasks.
     """
 
     def __init__(self, run: OpenRun) -> None:
@@ -177,7 +178,10 @@ class Reader:
         return (in_bulk.expand(array[:-1], array[-1]) if self.job.unique else array for array in self.stored())
 
     def take(self, positions: NDArray[np.int64]) -> BoardArray:
-        """Return an array of the stored rows at `positions`, in the same order as `positions`."""
+        """Return an array of the stored rows at `positions`, in the same order as `positions`.
+
+        Every position must be from 0 to `self.rows - 1`, which is not checked.
+        """
         taken = np.empty((len(parts.column_names(self.n, self.job.unique)), len(positions)), np.int8)
         order = np.argsort(positions)
         rising = positions[order]

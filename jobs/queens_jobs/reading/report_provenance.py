@@ -1,6 +1,7 @@
 """Build the report's sections that let others audit a run: the method, what ran and when, and how to check it.
 
-A report is meant to be published, so these sections name no path, host or address.
+A report is meant to be published, so these sections name no path, host or address. A lane here is a horizontal strip
+of the timeline, which shows when one or more threads were busy.
 """
 
 import html

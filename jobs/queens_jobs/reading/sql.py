@@ -91,7 +91,8 @@ def answer(tables: Mapping[str, Table], query: str) -> Iterator[AnswerStream]:
 def _settings(tables: Mapping[str, Table], spill: str) -> dict[str, Any]:
     """Return DuckDB's configuration: its threads, its memory limit, and the directory `spill` for temporary files.
 
-    DuckDB's own defaults ignore a job's cgroup and CPU affinity, and take SLURM_MEM_PER_NODE=0 to mean 0 bytes.
+    The number of threads is the smallest that any of `tables` allows. DuckDB's own defaults ignore the process's cgroup
+    and CPU affinity, and take SLURM_MEM_PER_NODE=0 to mean 0 bytes.
     """
     return {
         "autoinstall_known_extensions": False,

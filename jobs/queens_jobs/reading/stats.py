@@ -37,8 +37,10 @@ class StatsAndExamples(NamedTuple):
 class _Tally:
     """Running totals over the boards read so far.
 
-    `squares` counts the queens on each square, `sizes` maps a class size to the number of classes of that size, and
-    `examples` maps a class size to a few boards. With placed queens or blocked squares, every size is `NO_CLASS`.
+    `squares` counts the queens on each square. A board that stands for its symmetry class is counted once for each
+    member, but is not rotated or reflected. `sizes` maps a class size to the number of classes of that size, and
+    `examples` maps a class size to a few boards. With placed queens or blocked squares, the only size is `NO_CLASS`,
+    under which `sizes` counts solutions.
     """
 
     squares: SquareTable
@@ -58,7 +60,8 @@ def _as_seen(job: Job, wanted: Problem | None) -> Job:
 def _tally_part(run: PinnedRun, job: Job, wanted: Problem | None, task: int) -> _Tally:
     """Return the queens on each square, the classes of each size, and example boards, for one task's part.
 
-    If `wanted` is given, only the solutions that satisfy its placed queens and blocked squares are tallied.
+    If `wanted` is given, only the solutions that satisfy its placed queens and blocked squares are tallied. If it is
+    given, or the run has constraints of its own, there are no classes, and every solution is tallied under `NO_CLASS`.
     """
     arrays = part_matches(run, job, wanted, task) if wanted else part_arrays(run, task)
     job = _as_seen(job, wanted)

@@ -1,4 +1,4 @@
-"""Connect to a cluster, check its workers, run calls and show progress. Every command runs its work this way."""
+"""Connect to a cluster, check its workers, run calls and show progress. Without a cluster, the calls run locally."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class Executor:
     connection: Connection | None  # if None, the calls run one after another in this process
     marker: Marker | None  # a file that a worker must be able to see before it makes a call
     shows_progress: bool
-    cleanup: ExitStack  # cancels the remaining calls if the caller stops iterating early
+    cleanup: ExitStack  # cancels any unfinished calls when the `with` block of `connect` ends
 
     def arrivals(
         self, function: Callable[[Item], Result], items: Iterable[Item], progress: int | Callable[[], Progress]
