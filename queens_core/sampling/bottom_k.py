@@ -35,7 +35,8 @@ def lowest(k: int, *several: KeyedBoards) -> KeyedBoards:
 def bottom_k(n: int, arrays: Iterable[BoardArray], k: int, seed: int) -> KeyedBoards:
     """Return a uniform sample of k boards from the arrays, with their keys, or all the boards if there are fewer.
 
-    k must be at least 1. The boards have n rows, and an extra field of class sizes is dropped, not used as a weight.
+    The boards have n rows. An extra field of class sizes is dropped, not used as a weight. k may be 0 only if there are
+    no arrays.
     """
     best, by_square = no_boards(n), np.frombuffer(random.Random(seed).randbytes(8 * n * n), "<u8").reshape(n, n)
     for array in arrays:
