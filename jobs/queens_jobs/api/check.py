@@ -51,10 +51,12 @@ def check(
         sequence or mapping with the column of each row's queen, or an array of several boards.
     unique
         Whether the list should hold one solution of each symmetry class, in any orientation, instead of all solutions.
+        It cannot be combined with placed queens or blocked squares.
     one_based
         Whether the claims count columns from 1 instead of 0. By default this is detected from the claims.
     valid_only
         Whether to accept an incomplete list. The list must still hold a solution, and no invalid or duplicate board.
+        The solutions are then not counted, so `missing` is None.
     queens, blocks
         Squares that must hold a queen, and squares that must stay empty. Each is "b4" or a (row, column) pair.
     board

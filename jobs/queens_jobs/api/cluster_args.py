@@ -18,7 +18,7 @@ _QUICK_SECONDS = 2  # shorter work ends about as soon in this process as on a cl
 
 
 def checked_workers(workers: int | None) -> int | None:
-    """Return `workers` as an int or None. Raise InputError if it is not a whole number in the allowed range."""
+    """Return `workers` as an int or None. Raise InputError if it is not a whole number from 1 to `MAX_WORKERS`."""
     return None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
 
 

@@ -57,7 +57,7 @@ def nth(
     client
         A Dask `Client` to do the work, which is left open. By default this machine does the work.
     workers
-        The number of local cores to use when there is no `client`. The default is all of them.
+        The number of local cores to use. The default is all of them. It cannot be combined with `client`.
     queens, blocks
         Constraints, as for `count`. Only the solutions that satisfy them are numbered.
     progress
@@ -95,7 +95,7 @@ def rank(
     client
         A Dask `Client` to do the work, which is left open. By default this machine does the work.
     workers
-        The number of local cores to use when there is no `client`. The default is all of them.
+        The number of local cores to use. The default is all of them. It cannot be combined with `client`.
     queens, blocks
         Constraints, as for `count`. Only the solutions that satisfy them are numbered.
     progress
@@ -128,7 +128,8 @@ def rank(
 def listing_from(problem: Problem, unique: bool, offset: int, engine: str | None) -> Iterator[Solution]:
     """Return an iterator over the solutions in order, without the first `offset`. Log a warning if none is left.
 
-    With `unique`, the iterator gives only the smallest solution of each symmetry class.
+    With `unique`, the iterator gives only the smallest solution of each symmetry class, and a problem with placed
+    queens or blocked squares raises InputError. Without it, a large `offset` may run `stats` jobs during this call.
     """
     if unique:
         found = solutions(problem.n, True, queens=problem.queens, blocks=problem.blocks, engine=engine)

@@ -51,7 +51,7 @@ def puzzles(
     client
         A Dask `Client` to do the work, which is left open. By default this machine does the work.
     workers
-        The number of local cores to use when there is no `client`. The default is all of them.
+        The number of local cores to use. The default is all of them. It cannot be combined with `client`.
     givens
         The number of queens placed in each puzzle, which may then have any number of completions. By default each
         puzzle has exactly one completion, and would have more if any queen were removed.

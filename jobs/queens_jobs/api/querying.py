@@ -52,7 +52,8 @@ def dataframe(
     queens, blocks, board
         Constraints, as for `count`. The frame then has all the solutions that satisfy them, and no `orbit`.
     tasks
-        The number of partitions. By default each partition holds about 100 MB or less, with all its columns.
+        The number of partitions to aim for. By default each partition holds about 100 MB or less, with all its columns.
+        For a huge result they grow to 250 MB, and beyond that InputError is raised.
     """
     from queens_jobs.reading.dask_frames import search_frame
 
@@ -120,7 +121,11 @@ def searched_tables(problem: Problem, workers: int | None, progress: bool) -> di
 def answer_to(
     tables: Mapping[str, Table], query: str, to: Location | BinaryIO | None, form: str | None
 ) -> Answer | None:
-    """Run a query on the tables. Return the answer if `to` is None; otherwise write it to `to` in the format `form`."""
+    """Run a query on the tables. Return the answer if `to` is None; otherwise write it to `to` in the format `form`.
+
+    If `form` is None, the path's extension decides, or else the format is CSV. Raise InputError if `to` is an existing
+    file that the query names in quotes, because the query may read it.
+    """
     import pyarrow
 
     from queens_jobs.formats.answers import Answer, write_answer

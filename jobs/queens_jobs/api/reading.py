@@ -51,6 +51,7 @@ def stored_boards(
 
     By default the boards are the stored rows. With `unique`, they are the smallest solution of each symmetry class.
     With constraints (`queens`, `blocks` or the board file `board`), they are all the solutions that satisfy them.
+    Giving constraints together with `unique` raises InputError, and so does the run of a count, which has no boards.
     `partial` accepts a shard or an unfinished run. A warning is logged if no board is left.
     """
     from queens_core.board_arrays import boards

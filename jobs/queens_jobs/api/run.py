@@ -96,7 +96,8 @@ class Run:
         Parameters
         ----------
         expand
-            Whether to give every solution once, instead of the smallest solution of each symmetry class.
+            Whether to give every solution once, even if the run stores only the smallest of each symmetry class.
+            For a count, this raises InputError.
         """
         return (run_table(self._reader, expand) if expand else stored_table(self._run)).stream()
 
@@ -106,7 +107,7 @@ class Run:
         Parameters
         ----------
         expand
-            Whether to give every solution once, instead of the smallest solution of each symmetry class.
+            Whether to give every solution once, even if the run stores only the smallest of each symmetry class.
         """
         from queens_jobs.reading.dask_frames import run_frame
 
@@ -150,7 +151,7 @@ class Run:
         query
             The query, in DuckDB's SQL. The tables are `solutions` and `classes`, or `terms` in the run of a count.
         to, format
-            Where to stream the answer and in which format, as for `export`.
+            Where to stream the answer and in which format, as for `export`, except that "fen" is refused.
         """
         return answer_to(self._tables(), query, to, format)
 
@@ -199,7 +200,8 @@ class Run:
         seed
             The same seed draws the same boards. By default a new seed is chosen and logged.
         unique
-            Whether to draw symmetry classes instead, and return the smallest solution of each.
+            Whether to draw symmetry classes instead, and return the smallest solution of each. Placed queens or blocked
+            squares, whether the run's own or given here, then raise InputError.
         queens, blocks, board
             Constraints, as for `count`. With any of them, every solution that satisfies them is used, and no other.
         """
@@ -218,7 +220,9 @@ class Run:
         blocks: Iterable[SquareLike] = (),
         board: Location | None = None,
     ) -> Stats:
-        """Count the stored solutions, the classes by size, and the solutions with a queen on each square.
+        """Count the run's solutions, the classes by size, and the solutions with a queen on each square.
+
+        A stored symmetry class counts with all its solutions. With constraints, `unique` and `orbits` are None.
 
         A run that `stats` made has no boards, so its stored counts are returned, and constraints are refused.
 
@@ -247,7 +251,8 @@ class Run:
     ) -> None:
         """Write the smallest solution and the size of each symmetry class to a file. For a count, write the terms.
 
-        A run with placed queens or blocked squares has no classes, so every solution is written.
+        A run with placed queens or blocked squares has no classes, so every solution is written. For a count, "fen",
+        `all_solutions`, `one_based` and constraints raise InputError.
 
         Parameters
         ----------

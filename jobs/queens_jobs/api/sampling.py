@@ -46,7 +46,7 @@ def sample(
     client
         A Dask `Client` to do the work, which is left open. By default this machine does the work.
     workers
-        The number of local cores to use when there is no `client`. The default is all of them.
+        The number of local cores to use. The default is all of them. It cannot be combined with `client`.
     unique
         Whether to draw symmetry classes instead, and return the smallest solution of each.
     queens, blocks
@@ -101,7 +101,7 @@ def estimate(
     client
         A Dask `Client` to do the work, which is left open. By default this machine does the work.
     workers
-        The number of local cores to use when there is no `client`. The default is all of them.
+        The number of local cores to use. The default is all of them. It cannot be combined with `client`.
     queens, blocks
         Squares that must hold a queen, and squares that must stay empty. Each is "b4" or a (row, column) pair.
     board

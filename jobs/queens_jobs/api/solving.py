@@ -52,7 +52,7 @@ def enumerate_solutions(
     client
         A Dask `Client` to do the work, which is left open. By default this machine does the work.
     workers
-        The number of local cores to use when there is no `client`. The default is all of them.
+        The number of local cores to use. The default is all of them. It cannot be combined with `client`.
     all_solutions
         Whether to store every solution. A job with placed queens or blocked squares always stores every solution.
     queens, blocks
@@ -60,11 +60,12 @@ def enumerate_solutions(
     board
         The path of a board file, which gives the size and any placed queens and blocked squares.
     engine
-        The solver: "board", "flags" or "lanes". The default is the fastest for this n.
+        The solver: "board" (the textbook one), "flags" (plain Python) or "lanes" (compiled). The default is the fastest
+        for this n.
     depth
         Make one task for each placement of the first `depth` rows. With `tasks`, cut the work at this depth.
     tasks
-        Cut the work into this many tasks of about equal cost. By default the size of the job decides.
+        The number of tasks to aim for, each of about equal cost. By default the size of the job decides.
     overwrite
         Whether to delete the run that is in `out`, and start again.
     force
@@ -111,17 +112,18 @@ def count(
     client
         A Dask `Client` to do the work, which is left open. By default this machine does the work.
     workers
-        The number of local cores to use when there is no `client`. The default is all of them.
+        The number of local cores to use. The default is all of them. It cannot be combined with `client`.
     queens, blocks
         Squares that must hold a queen, and squares that must stay empty. Each is "b4" or a (row, column) pair.
     board
         The path of a board file, which gives the size and any placed queens and blocked squares.
     engine
         How to count: "board", "flags", "lanes", "colour-split" or "rings". The default is the fastest for the board.
+        The first three find each solution by backtracking, and the others count without listing solutions.
     depth
         Make one task for each placement of the first `depth` rows. With `tasks`, cut the work at this depth.
     tasks
-        Cut the work into this many tasks of about equal cost. By default the size of the job decides.
+        The number of tasks to aim for, each of about equal cost. By default the size of the job decides.
     overwrite
         Whether to delete the run that is in `out`, and start again.
     progress
@@ -162,17 +164,18 @@ def stats(
     client
         A Dask `Client` to do the work, which is left open. By default this machine does the work.
     workers
-        The number of local cores to use when there is no `client`. The default is all of them.
+        The number of local cores to use. The default is all of them. It cannot be combined with `client`.
     queens, blocks
         Squares that must hold a queen, and squares that must stay empty. Each is "b4" or a (row, column) pair.
     board
         The path of a board file, which gives the size and any placed queens and blocked squares.
     engine
         How to count: "board", "flags", "lanes" or "colour-split". The default is the fastest for the board.
+        The first three find each solution by backtracking, and the last counts without listing solutions.
     depth
         Make one task for each placement of the first `depth` rows. With `tasks`, cut the work at this depth.
     tasks
-        Cut the work into this many tasks of about equal cost. By default the size of the job decides.
+        The number of tasks to aim for, each of about equal cost. By default the size of the job decides.
     overwrite
         Whether to delete the run that is in `out`, and start again.
     progress
@@ -206,7 +209,7 @@ def merge(
     client
         A Dask `Client` to do the work, which is left open. By default this machine does the work.
     workers
-        The number of local cores to use when there is no `client`. The default is all of them.
+        The number of local cores to use. The default is all of them. It cannot be combined with `client`.
     progress
         Whether to show progress on stderr.
     """
@@ -254,7 +257,7 @@ def plan(
     depth
         Make one task for each placement of the first `depth` rows. With `tasks`, cut the work at this depth.
     tasks
-        Cut the work into this many tasks of about equal cost. By default the size of the job decides.
+        The number of tasks to aim for, each of about equal cost. By default the size of the job decides.
     shard
         A pair (i, k). Forecast only share i of k equal shares of the tasks, with i from 1.
     progress
@@ -270,7 +273,10 @@ def plan(
 
 
 def job_script(client: ClientOrFlags, workers: int | None) -> str:
-    """Return the script that a batch cluster would submit for each worker job. `--dry-run` prints it."""
+    """Return the script that a batch cluster would submit for each worker job. `--dry-run` prints it.
+
+    Raise InputError unless `client` holds the flags for a batch cluster.
+    """
     return cluster_for(client, workers).job_script()
 
 

@@ -35,7 +35,7 @@ def verify(
     client
         A Dask `Client` to do the work, which is left open. By default this machine does the work.
     workers
-        The number of local cores to use when there is no `client`. The default is all of them.
+        The number of local cores to use. The default is all of them. It cannot be combined with `client`.
     recompute
         Also compute this many randomly chosen tasks again, and compare the results.
     tasks

@@ -59,7 +59,7 @@ def check(arguments: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """Judge the claims in FILE, and count the valid, invalid, duplicate and missing solutions for an N x N board.
 
     FILE may be a file, - for stdin, a run, or a directory of Parquet files. The exit code is 1 unless the list is
-    exactly right.
+    exactly right. With --valid-only, solutions may be missing, but the list must hold at least one.
     """
     *sizes, file = arguments
     if len(sizes) > 1 or not (sizes or flags["board"]):

@@ -1,5 +1,6 @@
 """The layout of `--help`: commands in groups, and each command's examples and special words.
 
+The "special words" are the keys of `WORDS`: words such as "shard" that a command's help defines if it uses them.
 docs/generate.py builds the command reference from the same objects.
 """
 

@@ -91,7 +91,7 @@ def show(
     """Print the solutions for an N x N board, or the boards stored in the run in DIR, in lexicographic order.
 
     A number always means a size, so write ./8 for a directory named 8. With placed queens or blocked squares, the
-    command prints every solution of the run that fits them, in whichever orientation the solution was stored.
+    command prints every solution of the run that fits them, including rotations and reflections of the stored boards.
     """
     if traced:
         _print_trace(options.problem_of(source, queens, blocks, board), limit, style, int(one_based))
@@ -111,7 +111,8 @@ def show(
 def _print_trace(problem: Problem, limit: int | None, style: str, base: int) -> None:
     """Print the steps of the search up to solution number `limit`, as text or as an SVG animation.
 
-    Columns in the text count from `base`, which is 0 or 1. Raise InputError for a flag that does not go with --trace.
+    If `limit` is None, print the whole search. Rows and columns in the text count from `base`, which is 0 or 1. Raise
+    InputError for a flag that does not go with --trace.
     """
     if others := options.given_flags(("unique", "offset", "engine", "partial", "as_json")):
         raise InputError(f"{others[0]} does not go with --trace")
@@ -267,7 +268,8 @@ def sql(arguments: tuple[str, ...], to: str | None, form: str | None, as_json: b
 
     The table `solutions` has every solution once. The table `classes` has the smallest solution of each symmetry class,
     with the size of the class in `orbit`. The columns `q0`, `q1` ... hold the column of each row's queen. A run of
-    `queens count` or `queens stats` has the table `terms` instead.
+    `queens count` or `queens stats` has the table `terms` instead. With placed queens or blocked squares, both
+    `solutions` and `classes` have every solution that fits them, and there is no `orbit`.
     """
     *sources, query = arguments
     if len(sources) > 1 or not (sources or flags["board"]):

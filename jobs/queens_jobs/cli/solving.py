@@ -27,7 +27,10 @@ _RANGE_ROW = "{:>2} {:>24} {:>23} {:>10}"
 
 
 def _counting_options(command: str) -> Callable[[options.Callback], options.Callback]:
-    """Return a decorator that adds the options that `count` and `stats` share."""
+    """Return a decorator that adds the options that `count` and `stats` share.
+
+    `command` is "count" or "stats", and decides which values --engine accepts.
+    """
     return options.stack(
         click.option(
             "--out",
@@ -86,8 +89,8 @@ def _run(function: Callable[..., Summary], problem: Problem, dry_run: bool, as_j
 def enumerate_command(**flags: Any) -> None:
     """Find the solutions for an N x N board, and store one of each symmetry class as Parquet files in DIR/data.
 
-    If the job is interrupted, give the same command again to resume it. A job with placed queens or blocked squares
-    stores every solution.
+    If the job is interrupted, give the same command again, without --overwrite, to resume it. A job with placed queens
+    or blocked squares stores every solution.
     """
     _run(solving.enumerate_solutions, **flags)
 
@@ -116,7 +119,8 @@ def enumerate_command(**flags: Any) -> None:
 def count(size: str | None, estimate: bool, seed: int | None, **flags: Any) -> None:
     """Count the solutions for an N x N board, and their symmetry classes, without storing any boards.
 
-    A range of sizes, such as 4..12, prints a table with a row for each size.
+    A range of sizes, such as 4..12, prints a table with a row for each size. With placed queens or blocked squares,
+    only the solutions that fit them are counted, and classes are not counted.
     """
     if size and ".." in size:
         _count_range(size, flags)
@@ -134,6 +138,7 @@ def _count_range(sizes: str, flags: dict[str, Any]) -> None:
     """Count the solutions for each N in a range such as "4..12", and print a row for each N.
 
     Both ends are included. `flags` holds the command's options. With --json, print one object at the end instead.
+    If a count contradicts a published count, raise RunError after printing.
     """
     first, last = map(options.parse_size, sizes.split("..", 1))
     if first > last:
@@ -197,7 +202,7 @@ def stats(
     """Count how many solutions have a queen on each square, along with the totals and the symmetry classes.
 
     With a size N, this is a job like `queens count`, and it stores no boards. With a directory DIR, the numbers come
-    from the run in that directory.
+    from the run in that directory. With placed queens or blocked squares, classes are not counted.
     """
     if directory := options.run_named(source, _JOB_PARAMETERS):
         found = open_run(directory, partial=partial).stats(

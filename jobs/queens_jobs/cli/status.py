@@ -55,7 +55,10 @@ def _state(found: Status) -> str:
 
 
 def _shard_rows(found: Status) -> list[Row]:
-    """Return (label, text) table rows for the missing and running shards, and sbatch lines for idle missing shards."""
+    """Return (label, text) table rows that list the missing shards and the running shards, if there are any.
+
+    Further rows give the Slurm `sbatch` commands that would submit the shards that are missing and not running.
+    """
     missing, running, rows = found.missing_shards or [], found.running_shards or [], []
     for name, shards in (("Missing shards", missing), ("Running shards", running)):
         if shards:

@@ -14,7 +14,10 @@ from queens_jobs.storage.input_files import refuse_to_replace
 
 
 class _TolerantFile(io.FileIO):
-    """A file that pretends that a write succeeded when the write raises one of `ignored_errors`."""
+    """A file that pretends that a write succeeded when the write raises one of `ignored_errors`.
+
+    Any other OSError is raised once. After that, every OSError is ignored.
+    """
 
     ignored_errors: tuple[type[OSError], ...] = ()
 
@@ -29,7 +32,10 @@ class _TolerantFile(io.FileIO):
 
 
 def _reopened(descriptor: int, ignored_error: type[OSError], **options: Any) -> io.TextIOWrapper:
-    """Return a text stream that writes to the descriptor, and drops any write that raises `ignored_error`."""
+    """Return a text stream that writes to the descriptor, and drops any write that raises `ignored_error`.
+
+    `options` are keywords for `io.TextIOWrapper`, such as `encoding`.
+    """
     raw = _TolerantFile(descriptor, "w", closefd=False)
     raw.ignored_errors = (ignored_error,)
     return io.TextIOWrapper(io.BufferedWriter(raw), **options)

@@ -44,7 +44,10 @@ class Cluster(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         raise NotImplementedError
 
     def with_workers(self, workers: int) -> Self:
-        """Return a copy with the given number of workers. Raise InputError if this kind of cluster cannot set it."""
+        """Return a copy with the given number of workers. Raise InputError if this kind of cluster cannot set it.
+
+        `workers` is the number of threads for the local cluster, and the number of worker jobs for a batch cluster.
+        """
         raise InputError("an existing scheduler brings its own workers, so their number cannot be set")
 
     def capacities(self, client: Client) -> list[Capacity]:

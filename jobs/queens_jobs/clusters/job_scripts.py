@@ -36,9 +36,9 @@ class BatchSettings(Cluster, frozen=True, kw_only=True):
     host: str = "127.0.0.1"  # where the scheduler listens; "auto" is this machine's name
     interface: str | None = None  # a network interface for the scheduler and the workers; it overrides `host`
     dashboard: str = "127.0.0.1:0"  # where the scheduler's dashboard listens
-    tls: bool = True
+    tls: bool = True  # whether the scheduler and the workers use TLS, with temporary keys
     key_directory: Path = Path("~/.cache/queens")  # where the workers' temporary TLS files are written
-    log_directory: Path | None = None
+    log_directory: Path | None = None  # where the jobs write their logs; by default the batch system decides
     python: Path | None = None  # the interpreter that runs the workers; by default the driver's
     prologue: tuple[str, ...] = ()  # shell commands that each job runs before it starts its worker
     directives: tuple[str, ...] = ()  # added to the header of each job's script
@@ -162,7 +162,7 @@ def _sge_requests(settings: BatchSettings) -> list[str]:
     """Return the SGE directives that request cores and memory, except those that the user's `directives` give.
 
     dask-jobqueue requests neither from SGE, because sites name these resources differently. This function uses the
-    usual names. For other batch systems it returns an empty list.
+    usual names, and omits the request for cores if a job has only one. For other batch systems the list is empty.
     """
     if settings.type != "sge":
         return []

@@ -41,7 +41,8 @@ class Queue:
     """Runs the commands of one batch system, such as sbatch, squeue and scancel for Slurm.
 
     `system` is "slurm", "pbs", "sge" or "lsf". Logs are looked for in `log_directory`, or by default in the current
-    directory. The constructor raises InputError if the command that submits jobs is not on the PATH.
+    directory. The constructor raises InputError if the command that submits jobs is not on the PATH, or if the
+    jobqueue extra is not installed.
     """
 
     def __init__(self, system: str, log_directory: Path | None) -> None:
@@ -71,7 +72,11 @@ class Queue:
         return numbers[-1]
 
     def unfinished(self) -> set[str] | None:
-        """Return the ids of the user's waiting and running jobs, or None if the queue cannot be listed."""
+        """Return the ids of the user's waiting and running jobs, or None if the queue cannot be listed.
+
+        Jobs that are stuck in an error state are left out. Once a submission has gone to another Slurm cluster, only
+        such clusters are listed.
+        """
         try:
             return set().union(*map(self._unfinished_on, self._other_clusters or [""]))
         except RunError as error:
@@ -125,7 +130,8 @@ def _slurm_flags(script: str) -> list[str]:
     """Return the `#SBATCH` lines in the header of a job script as command-line arguments for sbatch.
 
     SBATCH_* variables override a script's directives, but flags override the variables. With flags, the cluster file
-    takes precedence, and a variable still supplies what the file omits, such as the account.
+    takes precedence, and a variable still supplies what the file omits, such as the account. Raise InputError if a
+    line cannot be split into words, as with an unclosed quote.
     """
     header = takewhile(lambda line: line.startswith("#") or not line.strip(), script.splitlines())
     directives = [line.removeprefix("#SBATCH") for line in header if line.startswith("#SBATCH")]

@@ -88,7 +88,10 @@ def _values(column: pa.Array) -> list[Any]:
 
 
 def _python_values(field: pa.Field, column: pa.ChunkedArray) -> list[Any]:
-    """Return a column as a Python list, with `int` for whole decimals and for fields marked `INTEGER_AS_TEXT`."""
+    """Return a column as a Python list, with `int` for decimal types that have no fraction.
+
+    A text column also gives `int` if the metadata of its `field` is `INTEGER_AS_TEXT`, the mark for huge integers.
+    """
     if field.metadata == INTEGER_AS_TEXT:  # `int` alone refuses a text of thousands of digits
         return [None if text is None else int(Decimal(text)) for text in column.to_pylist()]
     return _values(column)
