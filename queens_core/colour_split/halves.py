@@ -1,4 +1,8 @@
-"""List the halves that white's rows and columns can have, sorted by key as the symmetry reductions need them."""
+"""List the halves that white's rows and columns can have, sorted by key as the symmetry reductions need them.
+
+A half's weight is how many halves it stands for by symmetry, so one of weight 0 is covered by another. A threshold is
+the least key that a half needs in order to be computed. `Split` defines the keys, the weights and the thresholds.
+"""
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass

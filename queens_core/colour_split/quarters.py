@@ -37,7 +37,7 @@ class QuarterSize(NamedTuple):
         )
 
     def boards(self, others: int) -> list[float]:
-        """Estimate how many partial boards the search keeps after placing 0, 1, 2, ... of the quarter's queens.
+        """Estimate how many partial boards the search keeps after placing 0, 1, 2, ... of the queens with a choice.
 
         `others` queens of the same colour are already on the board. The search keeps a partial board only if every
         later row still has a free square. The last number in the list counts the finished placements.

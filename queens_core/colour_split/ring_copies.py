@@ -85,5 +85,8 @@ def copies(layout: TableLayout, even_columns: Sequence[int], width: int) -> tupl
 
 
 def _pairs(halves: Sequence[int], move: Move, index_of: dict[int, int]) -> NDArray[np.uint16]:
-    """Return an array of shape (2, len(halves)): the index of each half, and the index of its source `move(half)`."""
+    """Return an array of shape (2, len(halves)): the index of each half, and the index of its source `move(half)`.
+
+    `index_of` maps a half to its table row (for odd columns) or to its slot (for even columns).
+    """
     return np.array([[index_of[half] for half in halves], [index_of[move(half)] for half in halves]], np.uint16)

@@ -1,4 +1,8 @@
-"""Compute the terms of a count by rings: one for each row set, followed by the terms of the half-turn search."""
+"""Compute the terms of a count by rings: one for each row set, followed by the terms of the half-turn search.
+
+The teams swap colours at each shift of a ring, so they are called the larger team and the smaller team. If they are of
+equal size, the larger is the one whose rows are in `RingBand.first_rows`.
+"""
 
 from collections.abc import Iterator
 from functools import partial

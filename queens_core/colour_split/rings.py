@@ -2,7 +2,10 @@
 
 To shift (or "turn") a row set is to move every row down by one, and the last row to row 0. A ring is a row set together
 with all its shifts, and each ring is one unit. A band holds the rings that have the same k and the same key, and so
-need the same cells of the tables.
+need the same cells of the tables. A ring's key is the smaller of the keys of its even half and its odd half.
+
+A shift swaps the colours of the teams, so a row set is given here as the rows of the larger team, whichever colour that
+is. If the teams are of equal size, the one that is white before any shift is called the larger.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,8 @@
 """Compute the terms of a count by colour split, by calling the kernels on a range of units.
 
-Each row set gives one term of the total. Each opening (a prefix of the half-turn search) gives two terms, for the
-solutions that a 180-degree and a 90-degree rotation leave unchanged. The solutions on each square can be counted too.
+A weight is how many symmetric cases a computed case stands for. Each row set gives one term of the total, unless its
+weight is 0. Each opening (a prefix of the half-turn search) gives two terms, for the solutions that a 180-degree and a
+90-degree rotation leave unchanged. The solutions on each square can be counted too.
 """
 
 from collections.abc import Callable, Iterator
@@ -73,7 +74,11 @@ def _opening_terms(n: int, index: int, opening: Prefix) -> Iterator[list[Term]]:
 
 
 def _band_terms(split: Split, band: Band, offsets: range, squares: SquareTable | None) -> Iterator[list[Term]]:
-    """Yield the terms of the band's units at these offsets, as one list for about `CALL_SECONDS` of work."""
+    """Yield the terms of the band's units at these offsets, as one list for about `CALL_SECONDS` of work.
+
+    A list covers at least one unit, however long that takes. If `squares` is given, the weighted number of solutions on
+    each square is added to it.
+    """
     unit_seconds = cost_model.cell_seconds(split, band.k, squares is not None) * band.cells / len(band.units)
     step, worker = max(1, int(CALL_SECONDS / unit_seconds)), _BandWorker(split, band, squares)
     for start in range(offsets.start, offsets.stop, step):

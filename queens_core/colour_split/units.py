@@ -1,7 +1,8 @@
 """Number the work of a count, so that a task is a range of numbers.
 
 A band holds a few odd halves of white's rows. Each unit of the band has one even half, and covers the row sets that
-this even half makes with each of the band's odd halves.
+this even half makes with each of the band's odd halves. The weight of a row set or a table cell is how many symmetric
+cases it stands for, and one of weight 0 is skipped.
 
 On an empty board, more units follow the last band. They belong to the half-turn search, which counts the solutions that
 a 180-degree rotation leaves unchanged. Each of these units searches below one prefix, called an opening.
@@ -27,7 +28,7 @@ class Band:
     k: int  # the number of white queens in odd rows
     odd_rows: tuple[int, ...]  # the odd halves, by descending key
     units: range  # unit units[i] has the even half row_halves(split, k, EVEN).members[i]
-    cells: int  # the table cells of weight above 0, summed over the band's row sets
+    cells: int  # the table cells of weight above 0, summed over the band's row sets, but at least 1
 
 
 class HasUnits(Protocol):
@@ -55,7 +56,10 @@ class BaseNumbering(ABC, Generic[AnyBand]):
 
     @abstractmethod
     def band_seconds(self, squares: bool) -> list[float]:
-        """Return the predicted seconds for each band. With `squares`, include counting the solutions on each square."""
+        """Return the predicted seconds for each band.
+
+        With `squares`, include counting the solutions on each square. Rings cannot count those, and ignore the flag.
+        """
 
     @property
     def row_set_units(self) -> range:
@@ -124,7 +128,10 @@ def new_numbering(split: Split) -> Numbering:
 
 @lru_cache(8)
 def _bands(split: Split, height: int) -> tuple[Band, ...]:
-    """Group the odd halves of white's rows into bands of at most `height`, for each k in turn, and number the units."""
+    """Group the odd halves of white's rows into bands of at most `height`, for each k in turn, and number the units.
+
+    A band gets a unit for each even half whose key is at least the band's least key. A band with no units is left out.
+    """
     found, start = [], 0
     for k in possible_k(split):
         even_rows, odd_rows = row_halves(split, k, EVEN), row_halves(split, k, ODD)

@@ -1,6 +1,8 @@
 """Allocate the workspace for one band: all the arrays that the kernels work in, since kernels allocate nothing.
 
 Rings use the same functions to allocate their teams and their scratch arrays.
+
+Throughout, `split` is the problem's open squares with their symmetries, and `colour` is WHITE or BLACK.
 """
 
 from collections.abc import Sequence

@@ -3,7 +3,7 @@
 A pair fits if it shares no diagonal. Each odd-column placement is one bit in a set of bitmaps, which are processed a
 chunk (CHUNK bytes) at a time. Odd-column placements that share their first queens form a batch. An even-column
 placement that attacks a shared queen is sifted out for the whole batch, which saves about two thirds of the pairs for
-each shared queen.
+each shared queen. Pairs are counted in a tile, which has a chunk of byte-sized counts for each of SEGMENT (16) slots.
 """
 
 from typing import NamedTuple
@@ -42,7 +42,7 @@ FIRST_CHUNK, _RISING, _FALLING = range(3)  # a batch's fields: its first chunk, 
 
 # The bytes of one lookup table of `pair_rows`. Each has unused gaps, and the 4 moves them to different cache sets.
 _PAIRS = (256 + 4) * CHUNK
-_TILE = SEGMENT * CHUNK  # a tile holds a chunk of byte-sized counts for each of SEGMENT slots
+_TILE = SEGMENT * CHUNK  # the bytes of one tile
 
 
 class Sliced(NamedTuple):
@@ -58,7 +58,7 @@ class Sliced(NamedTuple):
     used: Array  # for each chunk, how many of its leading bytes hold placements
     table_rows: Array  # the table row of each byte
     members: Array  # the index in the list of each byte's first placement
-    batches: Array  # the fields of each batch. An extra batch at the end only marks where the last one ends.
+    batches: Array  # each batch's first chunk and shared diagonals. An extra batch marks where the last one ends.
     batch_count: Array  # one number
 
 
@@ -203,7 +203,10 @@ def _mark(rows: Array, paths: Array, marks: Array, byte: np.uint64) -> None:
 
 @helper
 def _free_squares(rows: Array, marks: Array, bitmaps: Array, width: int) -> None:
-    """Fill one chunk's `bitmaps`: for each square of `rows`, the placements that `marks` shows not to attack it."""
+    """Fill one chunk's `bitmaps`: for each square of `rows`, the placements that `marks` shows not to attack it.
+
+    `marks` has the diagonals that `_mark` recorded for this chunk, and `width` is the number of even columns.
+    """
     n = len(marks) // 2
     for row in range(len(rows)):
         for column in range(width):
@@ -226,6 +229,7 @@ def sift(paths: Array, starts: Array, batch: Array, scratch: Scratch) -> None:
     """Copy to `scratch.sifted` the even-column paths that attack none of the batch's shared queens.
 
     `starts` gives where each slot begins in `paths`, and `scratch.bounds` gets where each slot begins in the copy.
+    `batch` is one element of `Sliced.batches`. `find_diagonals` must have been called for these paths.
     """
     rising, falling, kept = scratch.diagonals[0], scratch.diagonals[1], 0
     taken_rising, taken_falling = batch[_RISING], batch[_FALLING]
@@ -260,7 +264,10 @@ def pair_rows(rows: Array, bitmaps: Array, scratch: Scratch) -> None:
 
 @helper
 def partners(path: np.uint32, queens: int, paired: Array) -> Lanes:
-    """Return a bitmap of the odd-column placements that fit this even-column path, from `pair_rows`'s lookup tables."""
+    """Return a bitmap of the chunk's odd-column placements that fit this even-column path of `queens` queens.
+
+    `paired` has the lookup tables that `pair_rows` made for the chunk. An odd `queens` may be rounded up to even.
+    """
     columns = np.int64(path)
     found = load(paired, (columns & 255) * CHUNK)
     for byte in range(1, MOST_QUEENS // 2):  # unrolled, since the bound is a constant
@@ -336,6 +343,7 @@ def _count_pairs(queens: int, bounds: Array, done: int, at_once: int, scratch: S
 
     Slot i begins at `scratch.sifted[bounds[i]]`. Skip `done` of its placements and take up to `at_once`. A carry-save
     adder halves the population counts. A count stops at 255 and may then be too low, so return False if any is 255.
+    `queens` is the number of queens in a sifted placement, rounded up to an even number.
     """
     paths, paired, spare = scratch.sifted, scratch.paired, zero_chunk() ^ 255
     for slot in range(SEGMENT):

@@ -10,7 +10,8 @@ With w even columns, a board consists of these 32-bit words:
                | before the last             | the last row    |    two rows to a word.
 
 The search keeps a stack of boards for each level. Level 0 stands for the listed placements that are not yet loaded as
-boards. The boards at level i are about to place a queen in row i - 1 of `Rows.even`.
+boards. The boards at level i are about to place a queen in row i - 1 of `Rows.even`. A batch is the boards that are
+taken from the top of one stack at a time.
 
 The table is filled in passes. A pass searches only a few table rows, so that their cells stay in the cache. From n=26,
 a search of all table rows at once would miss the cache at nearly every leaf, and take several times as long.
@@ -55,7 +56,7 @@ class Scratch(NamedTuple):
     """The working memory of the search."""
 
     width: int  # the number of even columns
-    stacks: Array
+    stacks: Array  # the boards of every level, indexed by level * LEVEL + word * CAPACITY + place on the stack
     sizes: Array  # the number of boards at each level
     attacks: Array  # see `find_attacks`
     root: Array  # holds the words of a vector of new boards, until it is known which of the boards are kept
@@ -89,9 +90,11 @@ def find_attacks(rows: Array, scratch: Scratch) -> None:
 
     Each level and word gets two vectors, with 16 bits for each of the word's two rows. For a row at distance d from the
     queen's row, counted within the half, the first vector has the factor 1 | 1 << d and the second has 1 << 16 - d.
+    Multiplied by the queen's bit, the first gives its column and one diagonal, and the upper 16 bits of the second give
+    the other diagonal. `rows` are the even quarter's board rows, in the order of the search.
 
-    The last word may still contain the queen's own row. That row gets the factor 0 in both, so the
-    queen's square stays free and the board is not dropped on account of that row.
+    The last word may still contain the queen's own row. That row gets the factor 0 in both, so the queen's square stays
+    free and the board is not dropped on account of that row.
     """
     last = len(rows) - 1
     for row in range(last):
@@ -147,8 +150,9 @@ def _free(rows: Array, row: int, left: Lanes, right: Lanes) -> Lanes:
 def load_listed(rows: Rows, paths: Array, starts: Array, scratch: Scratch, histories: Array | None) -> None:
     """Turn one batch of listed odd-column placements (level 0) into boards on the stack of level 1.
 
-    A placement is dropped if it leaves some row of the even quarter without a free square. If `histories` is given,
-    each board's index in the list is stored there.
+    `paths` is the list, and `starts` has the index at which each table row of the pass begins, and then the last one's
+    end. A placement is dropped if it leaves some row of the even quarter without a free square. If `histories` is
+    given, each board's index in the list is stored there.
     """
     stacks, sizes, last = scratch.stacks, scratch.sizes, len(rows.even) - 1
     words, end, to = (last + 1) // 2, starts[0] + sizes[0], LEVEL + sizes[1]

@@ -24,7 +24,8 @@ def count_symmetric(n: int, prefix: Array, walk: Array, board: Array) -> tuple[i
     """Count the solutions that begin with `prefix` and that a rotation leaves unchanged.
 
     Return two counts: one for the rotation by 180 degrees, and one for the rotation by 90 degrees. The first includes
-    the second. `prefix` has the columns of the first queens. `walk` and `board` are working memory from `new_scratch`.
+    the second. `prefix` has the columns of the first queens, and any beyond the first n // 2 are ignored. `walk` and
+    `board` are working memory from `new_scratch`.
     """
     last, half = n - 1, n // 2
     # The two main diagonals start as taken, because a queen there would attack its twin. For odd n the middle column

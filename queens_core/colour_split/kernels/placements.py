@@ -25,7 +25,7 @@ class Listed(NamedTuple):
     """
 
     paths: Array  # indexed by word, and then by placement. A placement's index is called `member`.
-    starts: Array  # the index at which each kept slot begins, followed by the length of the list
+    starts: Array  # the index at which each slot begins, then the list's length. Later slots are not kept.
 
 
 class Scratch(NamedTuple):
@@ -39,7 +39,8 @@ class Scratch(NamedTuple):
 def new_listed(entries: int, queens: int, room: int, slots: int) -> Listed:
     """Allocate `entries` lists with room for `room` placements each. `listed_at` selects one of the lists.
 
-    Each list has one vector of padding, so that a whole vector can be loaded starting at any placement.
+    A placement has `queens` queens, and a list keeps the first `slots` slots. Each list has one vector of padding, so
+    that a whole vector can be loaded starting at any placement.
     """
     words = 1 if queens <= IN_WORD else 2
     return Listed(np.empty((entries, words, room + WIDTH), np.uint32), np.empty((entries, slots + 1), np.int64))

@@ -3,6 +3,8 @@
 A placement of one team is part of as many solutions as it has partners, that is, placements of the other team on the
 remaining columns. That number, times the symmetry weights, is the placement's weight. Each placement is visited once
 more, and its weight is added ("credited") to the square of each of its queens.
+
+The placements are visited in the way that filled their table. `bit_slices` explains chunks and sifted placements.
 """
 
 from typing import NamedTuple
@@ -55,7 +57,7 @@ class SquareCounts(NamedTuple):
     of_bytes: Array  # the summed weights for each value of each byte (two queens) of an even-column path
     of_listed: Array  # the summed weights for each odd-column placement (search) or sifted placement (bit slices)
     of_sliced: Array  # the summed weights for each bit of the bitmaps, that is, for each odd-column placement
-    found: Array  # for each of up to RUN even-column placements, a chunk of the odd-column placements that fit it
+    found: Array  # for each even-column placement in hand (at most RUN), a bitmap of those in the chunk that fit it
     found_strips: Array  # the memory of `found` as int8, from which `load` reads STRIP bytes at a time
     hits: Array  # the indices of the bytes of `found` that are not zero
     chunk_weights: Array  # the weight for each byte of the current chunk, in the current slot

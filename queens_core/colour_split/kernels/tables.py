@@ -1,4 +1,7 @@
-"""The types that describe a team's rows and its table, and the join, which multiplies two tables and sums the cells."""
+"""The types that describe a team's rows and its table, and the join, which multiplies two tables and sums the cells.
+
+A table has a table row for each odd half of the columns, and each table row has a cell for each even half.
+"""
 
 from typing import NamedTuple
 
@@ -18,7 +21,8 @@ PURPOSE = "the counter"  # what the kernel is called in messages about compiling
 class Rows(NamedTuple):
     """A team's board rows: `even` has those whose queens stand in even columns, and `odd` those for odd columns.
 
-    Each array has the shape (queens, FIELDS). It describes each row's open squares and diagonals, in search order.
+    Each array has the shape (queens, FIELDS). The rows are in search order, and the fields of a row are its open
+    squares, its two diagonals and its index within its half.
     """
 
     even: Array
@@ -36,6 +40,7 @@ class Cut(NamedTuple):
     """The part of a table that one row set needs, as numbers of leading slots of odd columns and of even columns.
 
     The `kept` slots have a key at or above the key of the row set. The `above` slots have a key strictly above it.
+    If no symmetry swaps rows and columns, every slot is kept and none is above.
     """
 
     odd_kept: int

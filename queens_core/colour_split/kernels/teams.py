@@ -38,9 +38,9 @@ class Team(NamedTuple):
     by_slices: bool  # True for `bit_slices`, False for `colour_search`
     shared_queens: int  # for bit slices, how many queens the placements of one batch have in common
     quarters: tuple[Quarter, Quarter]  # indexed by the parity of their columns
-    sliced: Sliced  # the odd quarter's lists as bitmaps, one for each of its entries
+    sliced: Sliced  # the odd quarter's lists as bitmaps, one set for each of its entries; unused by the search
     table: Table
-    whole_rows: int  # In the table rows after these, only the cells that have column 0 need to be filled.
+    whole_rows: int  # how many leading table rows need every cell. Later ones need only the cells that have column 0.
 
 
 class Entries(NamedTuple):
@@ -148,7 +148,8 @@ def count_squares(
 ) -> None:
     """Set `out.quarters` to the sum, for each square, of the weights of the team's placements that use the square.
 
-    The weight of a placement is its cell in `out.weights`. `fill` must have succeeded for the same entries.
+    The weight of a placement is its cell in `out.weights`. `fill` must have succeeded for the same `entries` and
+    `table_rows`, and the weights after the first `table_rows` table rows must be 0.
     """
     rows = _rows(team, entries)
     out.quarters[:] = 0
