@@ -69,7 +69,8 @@ class Board:
         Parameters
         ----------
         row
-            The first row to clear, counted from 0 at the top.
+            The first row to clear, counted from 0 at the top. A row equal to `size` clears nothing, and any other row
+            off the board raises InputError.
         """
         for cells in self._grid[whole_number("row", row, 0, self.size) :]:
             cells[:] = [0] * self.size
@@ -104,8 +105,8 @@ def draw(board: Board | Iterable[int], style: str = "stars") -> str:
     Parameters
     ----------
     board
-        A `Board`, or a list that gives the column of the queen in each row, counted from 0. A list may have up to 200
-        rows.
+        A `Board`, or a list that gives the column of the queen in each row, counted from 0. A list has from 1 to 200
+        rows, and its length is the board's size. A column off that board raises InputError.
     style
         Any style of `queens show`: "stars", "matrix", "unicode", "columns", "squares", "fen" or "svg". InputError is
         raised for "columns" unless every row has exactly one queen, and for "squares" if there are over 26 columns.

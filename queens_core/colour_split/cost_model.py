@@ -2,6 +2,16 @@
 
 The predictions choose the faster way to fill a table (the search or bit slices), size the arrays, and divide new plans
 into tasks of equal length. A wrong prediction cannot change the result of a count.
+
+`split` is the problem's open squares with their symmetries. `k` is the number of white queens in odd rows. `colour`
+(WHITE or BLACK) picks a team, and `column_parity` (EVEN or ODD) picks one of its quarters. A table has a row for each
+odd half of columns. *Joining* multiplies the two teams' tables cell by cell, and adds up the products.
+
+The *search* extends each listed placement of the odd quarter by backtracking over the even quarter. *Bit slices* list
+both quarters, and match each even placement against bitmaps that have one bit for each odd placement. In the bitmaps, a
+*batch* is the placements that share their first queens, a *group* is a batch's placements in one table row, and a
+*chunk* is the bytes that are processed at once. A quarter is *prepared* for a half of rows once its list and any
+bitmaps are made.
 """
 
 from functools import lru_cache
@@ -45,7 +55,7 @@ class Way(NamedTuple):
 
     by_slices: bool  # True for bit slices, False for the search
     shared_queens: int  # for bit slices, how many queens the placements of one batch have in common
-    nanoseconds: float  # for one whole table, once its quarters are prepared
+    nanoseconds: float  # for one whole table, once its quarters are prepared; the same on every tier
 
 
 @lru_cache(512)
@@ -111,7 +121,10 @@ def _table_nanoseconds(split: Split, k: int, colour: int, share: float, uses_of_
 
 @lru_cache(128)
 def weighted_cells(split: Split, k: int) -> int:
-    """Return the number of cells in a whole table. A table row that also stands for its reflection counts twice."""
+    """Return the number of cells that a whole table for this k has if no table row is left out by symmetry.
+
+    For odd n with left-right symmetry, only one of two reflected table rows is computed. Both are counted here.
+    """
     odds, evens = column_halves(split, k, ODD), column_halves(split, k, EVEN)
     return sum(map(split.odd_columns_weight, odds.members)) * len(evens.members)
 
@@ -120,8 +133,9 @@ def weighted_cells(split: Split, k: int) -> int:
 def cell_seconds(split: Split, k: int, squares: bool) -> float:
     """Predict the seconds per table cell for filling and joining both teams' tables, for a row set with this k.
 
-    This is the time for whole tables divided by `weighted_cells`. Callers multiply it by the number of cells they keep.
-    With `squares`, include counting the solutions on each square.
+    This is the time for two whole tables, with their share of the listing, divided by `weighted_cells`. Multiply it by
+    `Band.cells`, the number of cells that symmetry does not skip, to get the time for a band. With `squares`, include
+    counting the solutions on each square.
     """
     tables = sum(_table_nanoseconds(split, k, colour, 1, band_height(split)) for colour in (WHITE, BLACK))
     return (_CELL + (_ROW_SET + tables) / weighted_cells(split, k)) * (_FOR_SQUARES if squares else 1) * 1e-9
@@ -164,7 +178,8 @@ def band_entries(colour: int, height: int) -> tuple[int, int]:
 def ring_entries(split: Split, k: int) -> tuple[int, int]:
     """Return for how many halves of rows a team keeps its even quarter, and its odd quarter, prepared along a ring.
 
-    That is all the halves that one ring needs, or as many as fit in `_RING_ENTRIES_BYTES`, and at least one.
+    That is all the halves that one ring needs, or as many as fit in `_RING_ENTRIES_BYTES`, and at least one. Here `k`
+    is the number of the team's own queens in odd rows, whichever its colour.
     """
     even, odd = (max(1, int(_RING_ENTRIES_BYTES / _entry_bytes(split, k, WHITE, parity))) for parity in (EVEN, ODD))
     return min(even, split.n), min(odd, split.n // 2)
@@ -192,7 +207,10 @@ def lists(split: Split, k: int, colour: int, column_parity: int) -> Lists:
 
 
 def chunk_room(split: Split, k: int, colour: int) -> int:
-    """Return how many chunks to allocate for the bitmaps of one list, or 0 if the search fills this colour's table."""
+    """Return how many chunks of CHUNK bytes to allocate for each bitmap of one list of the odd quarter's placements.
+
+    The result is 0 if the search fills this colour's table, since the search uses no bitmaps.
+    """
     way, odd = cheapest_way(split, k, colour), quarter_size(split, k, colour, ODD)
     if not way.by_slices:
         return 0
@@ -211,7 +229,10 @@ def _entry_bytes(split: Split, k: int, colour: int, column_parity: int) -> int:
 
 
 def _scratch_bytes(split: Split, k: int, colour: int, squares: bool) -> int:
-    """Return the bytes of the temporary arrays whose sizes depend on this colour's lists."""
+    """Return the bytes of the temporary arrays whose sizes depend on this colour's lists.
+
+    With `squares`, include the arrays for counting the solutions on each square.
+    """
     room = max(lists(split, k, colour, parity).room for parity in (EVEN, ODD))
     listing = (_LONG + _WORD // 2) * room  # a path and a slot
     sifting = 3 * _WORD * lists(split, k, colour, EVEN).room  # two sets of diagonals and a path

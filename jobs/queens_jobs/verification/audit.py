@@ -54,7 +54,7 @@ class Audit:
 
 @dataclass(frozen=True)
 class Fault:
-    """One thing that is wrong with a run, and what `--repair` must remove because of it."""
+    """One thing that is wrong with a run, and the task or stray, if any, that `--repair` must remove because of it."""
 
     message: str
     task: int | None = None  # the task that must be redone
@@ -69,7 +69,7 @@ class _Outcome:
     recomputed: list[int] = field(default_factory=list)  # the tasks that were computed again
     pieces: list[Piece] = field(default_factory=list)  # the pieces that independent code computed again
     seed: int = 0  # chooses those pieces, and seeds the estimate of the total
-    compared_with: str | None = None  # what the total was compared with, in words
+    compared_with: str | None = None  # what the total was compared with, as in `TotalCheck`; None if it was not checked
 
 
 def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
@@ -78,6 +78,7 @@ def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
     The run is changed only if `asked.repair` is set. The faulty tasks are then dropped, so that resuming the run redoes
     them. The totals are checked only if the whole job is done and no other fault was found. A faulty plan ends the
     check at once. Neither a faulty plan nor a wrong total is repaired. An unfinished run is reported as a fault.
+    Raise InputError if `asked.tasks` names a task that the run does not own.
     """
     plan = layout.read_plan(store)
     _require_own_tasks(store, plan, asked.tasks)
@@ -301,7 +302,7 @@ def _same_efforts(stated: Ledger, recorded: Ledger) -> bool:
 
 
 def _repair(store: Store, faults: list[Fault], plan: Plan) -> None:
-    """Remove what the `faults` name, so that resuming the run makes it correct.
+    """Remove what the `faults` name, so that resuming the run redoes the faulty tasks.
 
     The run is marked unfinished. The manifest, the journal's bad lines, and the records and parts of the faulty tasks
     are deleted. Stray files are moved to `_strays/`.

@@ -52,7 +52,8 @@ class _StoredTerm:
 def seed_of_result(ledger: Ledger) -> int:
     """Return a random seed derived from the run's counts and the hashes of all its parts.
 
-    Changing any stored term changes the seed, so whoever made the run cannot choose which pieces are checked.
+    Changing any stored term changes the seed, so whoever made the run cannot know the checked pieces before fixing the
+    result. They can still try many results until one gives a seed that suits them.
     """
     parts_hashes = [ledger.parts[task].sha256 for task in sorted(ledger.parts)]
     digest = hashlib.sha256(repr((sorted((+ledger.counts).items()), parts_hashes)).encode())
@@ -60,7 +61,7 @@ def seed_of_result(ledger: Ledger) -> int:
 
 
 def memory_bytes(job: Job) -> int:
-    """Return the bytes that the plain search needs for one piece: two full tables of int64, one for each colour.
+    """Return the most bytes that the plain search's tables need for one piece: an int64 table for each colour.
 
     Return 0 for a job that backtracks, which uses no tables.
     """
@@ -130,7 +131,8 @@ def plain_value(job: Job, term: Term) -> int:
     """Compute, by the plain search in `unreduced.py`, the value that `term` should have in a colour split or rings.
 
     Only the term's name and piece are used. Its stored value is ignored. For a `total` term, the piece is a row set.
-    For a `half_turn` or `quarter_turn` term, the piece encodes the columns of the first two queens.
+    For a `half_turn` or `quarter_turn` term, the piece encodes the columns of the first two queens. The terms of
+    `stats` for single squares must not be passed: they would be taken for `half_turn` terms.
     """
     if term.name != "total":
         return unreduced.turn_term(job.problem.n, term.piece, quarter=term.name == "quarter_turn")

@@ -1,4 +1,7 @@
-"""Check one task for `verify`, on a worker: compare its part with its record, and optionally with a new search."""
+"""Check one task for `verify`, on a worker: compare its part with its record, and optionally with a new search.
+
+A task's "record" is its line in the journal, which gives its counts and describes its part, if it wrote one.
+"""
 
 import hashlib
 from collections import Counter
@@ -44,7 +47,7 @@ class Finding(NamedTuple):
     """The index of a task that was checked, and a message about its first fault, if it has one."""
 
     task: int
-    fault: str | None  # the first fault found, or None if the task is correct
+    fault: str | None  # the first fault found, or None if the task passed the checks that were asked for
 
 
 class _Faulty(Exception):
@@ -56,7 +59,7 @@ def inspect(store: Store, inspection: Inspection) -> Finding:
 
     The checks cover the part's hash, its columns, every stored board or term, and the counts. A task that wrote no part
     must have no counts above zero. If `inspection.recompute` is set, the task is also computed again and compared with
-    the part.
+    the part. An I/O error while the part is hashed, such as a missing file, is raised and not returned as a fault.
     """
     task, part = inspection.task, inspection.record.part
     try:
@@ -123,7 +126,8 @@ class _Digest(NamedTuple):
     """A summary by which two sequences of boards are compared. It does not depend on how the boards are batched."""
 
     rows: int  # the number of boards
-    column_hashes: list[bytes]  # for each board row, the SHA-256 of its queen's column in all the boards
+    # For each board row, the SHA-256 of its queen's column in all the boards. Empty if the boards were only counted.
+    column_hashes: list[bytes]
 
 
 def _digest(found: Iterable[BoardArray], columns: int) -> _Digest:
@@ -179,6 +183,7 @@ def _checked_groups(store: Store, task: Task, counts: Counter[str]) -> Iterator[
 def _inspect_sums(store: Store, inspection: Inspection, anew: Sums) -> None:
     """Check a part that holds terms against the task's record and the plan, and raise `_Faulty` at the first fault.
 
+    The plan says which terms the part must have, except in a run that backtracks, where that check is skipped.
     `anew` is a lazy new count of the task. It is run and compared with the part only if `inspection.recompute` is set.
     """
     task, terms = inspection.task, []

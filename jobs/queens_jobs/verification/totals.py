@@ -23,7 +23,9 @@ class TotalCheck(NamedTuple):
     """The faults found in a run's totals, and what the total was compared with."""
 
     faults: list[str]
-    compared_with: str | None = None  # in words, such as "a new count"
+    # In words, such as "a new count", or "nothing, since ..." if there is no usable estimate. None if the counts give
+    # no whole number of symmetry classes.
+    compared_with: str | None = None
 
 
 def check_totals(ledger: Ledger, seed: int) -> TotalCheck:
@@ -56,11 +58,11 @@ def _against_count(total: int, count: int) -> TotalCheck:
 
 
 def _against_estimate(problem: Problem, total: int, seed: int) -> TotalCheck:
-    """Compare `total` with an exact new count if that takes at most `_RECOUNT_SECONDS`, and else with an estimate.
+    """Compare `total` with an exact new count if that is predicted to fit in `_RECOUNT_SECONDS`, else an estimate.
 
     The work is done in this process, and `seed` seeds the estimate. A total more than `_MOST_STANDARD_ERRORS` standard
     errors from the estimate is a fault. If no precise enough estimate can be made, no fault is reported, and
-    `compared_with` gives the reason.
+    `compared_with` gives the reason. If the estimator ends up counting every solution, the total must match exactly.
     """
     here = ClusterChoice(lambda seconds: None, progress=False)
     if (count := here.count_within(_RECOUNT_SECONDS, problem)) is not None:

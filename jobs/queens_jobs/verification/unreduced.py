@@ -257,7 +257,7 @@ def ring_sum(n: int, white_rows: int, pairs: PairCounts) -> int:
     A cell has weight 2 if the key of its columns is above the key of `white_rows`, 1 if the keys are equal, and
     otherwise 0. Here the key of a set is the least value that either half takes under cyclic shifts, reversal and
     complement. The sum is multiplied by the number of distinct rings (1, 2 or 4) that reversing and complementing
-    `white_rows` gives.
+    `white_rows` gives. The board size `n` must be even.
     """
 
     def keys(halves: Sequence[int]) -> list[int]:
@@ -280,7 +280,8 @@ def _count_turned(
 
     With `quarter`, count only those that a 90-degree rotation leaves unchanged too. The search recurses from `row`, and
     places each queen together with its rotated twin. `queens` holds the columns placed so far, and `columns`, `rising`
-    and `falling` are masks of the columns and diagonals that are taken.
+    and `falling` are masks of the columns and diagonals that are taken. `queens` has n entries, and for odd n the
+    caller must put the centre's queen in it. Entries of `first` beyond the first n // 2 are ignored.
     """
     last = len(queens) - 1
     if 2 * row >= last:

@@ -1,6 +1,7 @@
 """The interface that every engine implements, and `PlainEngine`, which makes an engine from a simple generator.
 
-A *region* is a mask for each row. Its solutions are the solutions whose queens all stand on squares that it allows.
+A *region* is a mask for each row. Its solutions are the solutions whose queens all stand on squares that it allows. The
+regions that are given to an engine must be in order: every board of one region sorts before every board of the next.
 """
 
 from collections.abc import Callable, Iterable, Iterator

@@ -113,7 +113,7 @@ def unpack_tile(subtree: Subtree, scratch: EmitScratch, first_row: int, start: i
     """Rebuild `count` boards from the paths that begin at index `start`, and write their columns to `scratch.boards`.
 
     `start` is an index into `scratch.paths`, and those paths are overwritten. `first_row` is the board row at which the
-    subtree begins, and only the rows from there on are written.
+    subtree begins, and only the rows from there on are written. `count` is at most TILE.
     """
     attacks, paths = scratch.attacks, scratch.paths
     attacks[:] = 0
@@ -204,7 +204,7 @@ def append_tile(boards: Array, first_row: int, count: int, unique: bool, out: Ar
     """Copy the tile's first `count` boards to `out` after the `end` boards it holds, and return the new total.
 
     Only the rows from `first_row` on, and the class sizes, are copied. With `unique`, boards whose class size is 0 are
-    skipped.
+    skipped. Whole vectors are stored, so each row of `out` needs WIDTH spare entries after the new total.
     """
     n, stride = out.shape[0] - 1, out.shape[1]
     for at in range(0, count, WIDTH):

@@ -9,7 +9,8 @@ mixed-radix number, in which a row's radix is the most choices that the row can 
 Paths sort in the same order as their boards, and replaying the choices of a path rebuilds the board.
 
 A *level* is a row of the subtree, counted from 0. A partial board is three masks for the row that it fills next: the
-`columns` that are taken, and the squares that are attacked along the two kinds of diagonal, `left` and `right`.
+`columns` that are taken, and the squares that are attacked along the two kinds of diagonal, `left` and `right`. Each
+level has a stack of partial boards, and a step processes a *batch* of up to BATCH boards from the top of one stack.
 
 The speed of a step is limited by its ten unaligned vector stores. These alternatives were measured and are no faster:
 another order of rows, looking further ahead, pipelining the step, compressing each half of a vector separately, and
@@ -70,7 +71,8 @@ def subtree_below(allowed: Array, first_row: int, columns: int, left: int, right
 
     `allowed` has a mask for every row of the board. The queens above the subtree occupy `columns`, and attack the
     squares `left` and `right` of `first_row` along the two kinds of diagonal. The result's `span` is 0 if some row or
-    unused column has no free square, and PATHS if the paths would not fit in 32 bits.
+    unused column has no free square, and PATHS if the paths would not fit in 32 bits. Otherwise it is the product of
+    the radices, so every path is less than it. If `span` is 0, the arrays may be only partly filled.
     """
     rows, wanted = len(allowed) - first_row, columns ^ (1 << len(allowed)) - 1
     squares, units = row_words[0], row_words[1]
@@ -151,6 +153,8 @@ def search(subtree: Subtree, stacks: Stacks, paths: Array) -> tuple[int, int]:
 
     Return (the number of solutions, the number of batches of partial boards processed). If there are over MAX_LEAVES
     solutions, stop early and give TOO_MANY as the first number. `stacks` is working memory.
+
+    `subtree.span` must be above 0 and below PATHS, and `paths` must have room for LEAF_CAPACITY entries.
     """
     if subtree.rows < 2:
         paths[0] = 0  # `subtree_below` has already checked that a single remaining row has a free square.

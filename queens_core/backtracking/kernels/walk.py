@@ -46,7 +46,7 @@ class Walk(NamedTuple):
 class Scratch(NamedTuple):
     """The working memory of `advance`."""
 
-    row_words: Array  # room for the `squares` and `units` of the current `Subtree`
+    row_words: Array  # room for the two arrays of the current `Subtree`: each row's open squares and place value
     stacks: Stacks  # the partial boards of the subtree's search
     emitting: EmitScratch  # the paths that the search finds, and room to convert them to boards
 
@@ -71,7 +71,8 @@ def advance(walk: Walk, row: int, unique: bool, out: Array, written: int, scratc
     of each symmetry class is written, and `out[n, i]` is the size of the class.
 
     Return (the row to pass to the next call or -1 if the search is finished, the new number of solutions in `out`).
-    The call also ends once `out` holds at least ARRAY_BOARDS solutions.
+    The call also ends once `out` holds at least ARRAY_BOARDS solutions. It can overshoot that number, so each row of
+    `out` needs room for ARRAY_CAPACITY.
     """
     rows = walk.rows
     effort = 0
