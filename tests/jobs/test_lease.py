@@ -1,5 +1,6 @@
 """Test that only one driver works in a directory, and that a driver stops if it loses its lease or directory."""
 
+import json
 import os
 import signal
 import subprocess
@@ -8,6 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from queens_jobs import InputError, RunError, enumerate_solutions
@@ -93,6 +95,18 @@ def test_a_lease_holds_while_it_is_renewed_and_no_longer(text, holder, tmp_path,
         pass
     with lease.hold_lease(LocalStore(tmp_path)) as held:
         assert [path.name for path in tmp_path.glob("_lock-*")] == [held.name]
+
+
+def test_the_lease_of_a_process_that_we_may_not_inspect_holds_while_it_is_renewed(tmp_path, monkeypatch):
+    def refuse(process):
+        raise psutil.AccessDenied(process.pid)
+
+    monkeypatch.setattr(psutil.Process, "status", refuse)
+    monkeypatch.setattr(lease, "_ATTEMPTS", 1)
+    holder = {"machine": lease._machine(), "pid": os.getppid(), "born": 0, "renewed": 0}
+    (tmp_path / f"_lock-{'0' * 32}").write_text(json.dumps(holder))
+    with pytest.raises(InputError, match=f"process {os.getppid()}"), lease.hold_lease(Renewing(tmp_path)):
+        pass
 
 
 @pytest.mark.parametrize("step", [3600, -3600])

@@ -73,9 +73,8 @@ def _is_fresh(holder: _Holder) -> bool:
 def _is_alive_here(name: str, holder: _Holder) -> bool | None:
     """Return whether the holder of lease `name`, a process on this machine, is still driving the run; None if unsure.
 
-    The answer is False if the process has ended, or if the system does not let us inspect it. It is True if the process
-    has the recorded start time and either renewed the lease recently or is suspended. For this very process, the answer
-    is whether it still holds the lease.
+    The answer is False if the process has ended. It is True if the process has the recorded start time, and either
+    renewed the lease recently or is suspended. For this very process, the answer is whether it still holds the lease.
 
     Otherwise only watching the lease for renewals can tell. A living process is no proof of a driver, because a process
     may outlive its run (as a notebook does) and a process id may be reused. An old renewal time or a different start
@@ -86,8 +85,10 @@ def _is_alive_here(name: str, holder: _Holder) -> bool | None:
     try:
         process = psutil.Process(holder.pid)
         status, is_same_process = process.status(), abs(_born(process) - (holder.born or 0)) < 2
-    except psutil.Error:
+    except psutil.NoSuchProcess:
         return False
+    except psutil.AccessDenied:  # it belongs to another user, and may well be a driver
+        return None
     if status == psutil.STATUS_ZOMBIE:
         return False
     is_suspended = status == psutil.STATUS_STOPPED
