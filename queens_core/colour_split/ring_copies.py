@@ -1,8 +1,9 @@
 """Decide which cells of a team's table are filled, and where each other cell is copied from.
 
 Moving a team two columns sideways keeps its colour and its attacks, and so does reflecting it about a column. So cells
-whose columns differ only by such a move are equal. Only one of them is filled, apart from a few symmetric cases.
-docs/algorithms.md derives the four kinds of table row.
+whose columns differ only by such a move are equal. Only one of them needs filling, apart from a few symmetric cases.
+docs/algorithms.md derives the four kinds of table row. A large team fills more cells than it needs to, because that is
+quicker than picking them out; see `ring_workspace`.
 """
 
 from collections.abc import Callable, Sequence
