@@ -198,7 +198,9 @@ def merge(
     """Gather the finished tasks of several runs with the same plan, such as the shards of a job, into one run.
 
     The result's `missing` lists the tasks that the merged run still lacks. Merge them later, or compute them by
-    resuming the job in `out`. Damaged files in the sources are skipped and returned in `faults`, not raised.
+    resuming the job in `out`. A damaged part is skipped, and is listed in `faults` if no run has an intact copy.
+    Raise InputError if the plans differ. Raise RunError if two runs disagree about a task's counts, or if a run's
+    journal disagrees with its manifest.
 
     Parameters
     ----------

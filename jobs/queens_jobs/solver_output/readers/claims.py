@@ -112,7 +112,10 @@ class Account:
 
 
 def shown(item: Any, most: int = 20) -> str:
-    """Return an item as one line of text for a message, shortened with "..." after `most` characters."""
+    """Return an item as one line of text for a message, shortened with "..." after `most` characters.
+
+    Each run of whitespace becomes one space. Only the first `4 * most` characters of the item are used.
+    """
     text = " ".join(str(item)[: 4 * most].split())
     return text if len(text) <= most else f"{text[:most]}..."
 

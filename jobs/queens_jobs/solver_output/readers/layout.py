@@ -37,11 +37,11 @@ class Layout:
 
 
 def learn_layout(records: Iterable[Record], n: int, is_drawn: bool | None = None) -> Layout:
-    """Return the layout in which the first records hold the most boards.
+    """Return the layout in which the first records hold the most boards. Uncertain notations count for less.
 
-    If `is_drawn` is True, only series of drawn rows are counted; if it is False, only the other series are. If no
-    record holds a board, a layout that wraps the numbers over several lines is tried. Failing that, the result is the
-    most common layout of anything like a board, or else the default `Layout`.
+    If `is_drawn` is True, only pictures of rows, such as ". Q . .", are counted. If it is False, only the other series
+    are. If no record holds a board, a layout that wraps the numbers over several lines is tried. Failing that, the
+    result is the most common layout of anything like a board, or else the default `Layout`.
     """
     head = _head(records, n)
     candidates: dict[Layout, list[tuple[Scan, Series]]] = {}

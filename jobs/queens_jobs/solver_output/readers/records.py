@@ -117,10 +117,15 @@ class RecordReader:
         return self._has_axis or heads_lines_with_counters
 
     def _boards(self, record: Record, scanned: Scan, fits_layout: bool) -> list[Series]:
-        """Return the record's series that are to be judged as boards. Refuse the file if the choice is unclear.
+        """Return the record's series that are to be judged as boards. Refuse the file if one is ambiguous or no claim.
+
+        If one series looks like a board, it is returned. If several do, the record is a list, so all its series are
+        returned. Digits run together count only on a line of digits, or where the layout expects them. Numbers that
+        are skipped in an unusual record are noted in the `Account`.
 
         `fits_layout` says that the record is in the same table column or JSON key as the file's claims or, for a line,
-        that it has the same outline.
+        that it has the same outline. Such a record should hold a board, so a series of the wrong length is accepted,
+        and the longest series is returned if none looks like a board.
         """
         n, layout, found = self._n, self._layout, scanned.series
         is_line_of_digits = not record.key and _LABELLED_DIGITS.fullmatch(scanned.text)
