@@ -70,7 +70,10 @@ def turns(rows: int, n: int) -> list[int]:
 
 @lru_cache(32)
 def keyed_halves(width: int, lines: int) -> Halves:
-    """Return all halves of `width` bits that have `lines` bits set, sorted by descending key as rings define it."""
+    """Return all halves of `width` bits that have `lines` bits set, with their keys, sorted by descending key.
+
+    Here a half's key is its least value under cyclic shifts, reversal and complement.
+    """
     halves, keys = _halves(width, lines), _keys(width)
     halves = halves[np.argsort(~keys[halves], kind="stable")]
     return Halves(tuple(halves.tolist()), tuple(keys[halves].tolist()))

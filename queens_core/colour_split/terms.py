@@ -96,9 +96,10 @@ def _white_rows(split: Split, band: Band, offsets: slice) -> NDArray[np.int64]:
 
 
 def row_weights(split: Split, band: Band, offsets: slice) -> NDArray[np.int64]:
-    """Return how many row sets each row set of these units stands for by symmetry, or 0 if it is skipped.
+    """Return how many row sets each row set of some units stands for by symmetry, or 0 if it is skipped.
 
-    The array is indexed by unit and by the band's odd half.
+    `offsets` selects the units by their positions in `band`. A unit pairs one even half of rows with each of the band's
+    odd halves. The array has a row for each selected unit, and a column for each odd half.
     """
     even_keys = row_halves(split, band.k, EVEN).keys[offsets]
     weights = np.tile([split.odd_rows_weight(odd) for odd in band.odd_rows], (len(even_keys), 1))

@@ -87,10 +87,11 @@ def outline_of(template: Template, spans: Sequence[Span]) -> Outline:
 
 
 def differ_by_an_item(one: Outline, other: Outline) -> bool:
-    """Return whether the longer of two outlines is the shorter one with an extra item inserted at one place.
+    """Return whether the longer of two outlines is the shorter one with one extra stretch inserted.
 
-    The inserted piece must begin with a word or a `BLANK`. It must contain no ":" or "=", which would make it a label.
-    Equal outlines give False.
+    For example, the outlines of "[1, 3, 0, 2]" and "[1, 3, 0, 2, x]" differ by the item "x". The stretch must begin
+    with a word or with `BLANK`, the placeholder for a series or a single number. It must contain no ":" or "=", because
+    text such as "time: 2" is a named value, not an item of a list. Equal outlines give False.
     """
     shorter, longer = sorted((one, other), key=len)
     start = sum(takewhile(bool, map(eq, shorter, longer)))  # the first difference

@@ -45,8 +45,8 @@ class Sums(NamedTuple):
 class Method(Protocol):
     """A way to cut a job into tasks, and to compute those tasks.
 
-    A method's functions do not know where they run or where their output goes. Apart from `forecast`, which times this
-    CPU, their results depend only on their arguments.
+    A method's functions do not know where they run or where their output goes. Their results depend only on their
+    arguments, except that `forecast` times this CPU, and `memory` may depend on the tier in use.
     """
 
     def check(self, job: Job) -> None:
