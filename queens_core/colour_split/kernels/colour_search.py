@@ -58,9 +58,9 @@ class Scratch(NamedTuple):
     width: int  # the number of even columns
     stacks: Array  # the boards of every level, indexed by level * LEVEL + word * CAPACITY + place on the stack
     sizes: Array  # the number of boards at each level
-    attacks: Array  # see `find_attacks`
+    attacks: Array  # for each level, the factors that give the squares that a new queen attacks; see `find_attacks`
     root: Array  # holds the words of a vector of new boards, until it is known which of the boards are kept
-    reordered: Array  # see `_begin_in_column_0`
+    reordered: Array  # a copy of the even quarter's rows, in which the row that takes column 0 comes first
     leaves: Array  # for each finished placement of a batch, the index of its cell
     cells: Array  # the counts of one pass, indexed by the upper 15 bits of a head; `square_counts` uses all 16
     most_leaves: int  # no cell can overflow in a pass that finds at most this many placements
