@@ -300,7 +300,7 @@ def test_a_constrained_board_that_is_counted_by_colour_unasked(ask_every_way, mo
     # With the real thresholds, such a board would have too many solutions for the oracle.
     monkeypatch.setattr(methods, "_CHEAP_SECONDS", 0)
     monkeypatch.setattr(methods, "_COLOUR_SPLIT_FROM", 15)
-    question = Question(15, queens=((0, 7),))
+    question = Question(15, queens=((7, 7),))
     assert make_job("count", make_problem(*question)).method == "colour-split"
     ask_every_way(question)
 
