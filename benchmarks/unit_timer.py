@@ -38,35 +38,37 @@ def time_units(numbering, unit):
     return total, seconds, seconds / len(some)
 
 
-def time_two_steps(numbering, unit):
-    """Time a few tables of a ring that is too long to time whole.
+def time_two_tables(numbering, unit):
+    """Time one table of each team, in a ring that is too long to time whole.
 
-    A team needs a new table in each step in which it gets row 0. The first call of the kernel fills a random one of
-    those tables for each team, and the second call fills only another of the smaller team's. The difference is the
-    time of the larger team. The tables belong to different row sets, so their sums serve only to compare releases.
+    A team needs a new table in each step in which it gets row 0, and a random one of those tables is timed. The two
+    tables may belong to different row sets, so their sum serves only to compare releases.
     """
     n, (band, place) = numbering.split.n, next(numbering.band_slices(range(unit, unit + 1)))
     ring, draw = list(steps_of(n, band, place)), random.Random(unit)
     larger_rows, smaller_rows = team_rows(n, ring).T
     larger_is_new = np.array([step.rows & 1 for step in ring], bool)
     larger_tables, smaller_tables = larger_rows[larger_is_new].tolist(), smaller_rows[~larger_is_new].tolist()
-    if len(smaller_tables) < 2:  # such a ring is short, or quick
+    if not smaller_tables:  # the larger team holds every row
         return time_units(numbering, unit)
-    larger = draw.choice(larger_tables)
-    workspace = GrowingWorkspace(lambda growth: new_ring_workspace(numbering.split, band, growth))
-    total, times, sums = 0, [], np.zeros(1, np.int64)
-    for smaller in draw.sample(smaller_tables, 2):
+    larger, smaller = draw.choice(larger_tables), draw.choice(smaller_tables)
+
+    def new_workspace(growth):
+        workspace = new_ring_workspace(numbering.split, band, growth)
+        workspace.teams[1].filled[0] = 0  # as if it held the table for no rows, so that the first call skips this team
+        return workspace
+
+    workspace, times, sums = GrowingWorkspace(new_workspace), [], np.zeros(1, np.int64)
+    for rows in ([larger, 0], [larger, smaller]):
         started = time.thread_time()
-        workspace.call(ring_steps.count, np.array([[larger, smaller]]), sums)
+        workspace.call(ring_steps.count, np.array([rows]), sums)
         times.append(time.thread_time() - started)
-        total += int(sums[0])
-    ring_seconds = (times[0] - times[1]) * len(larger_tables) + times[1] * (len(smaller_tables) + 1)
-    return total, sum(times), ring_seconds
+    return int(sums[0]), sum(times), times[0] * len(larger_tables) + times[1] * (len(smaller_tables) + 1)
 
 
 def time_stretch(n, unit):
     is_long_ring = n % 2 == 0 and n > LARGEST_WITH_WHOLE_RINGS
-    return (time_two_steps if is_long_ring else time_units)(numbering_for(n), unit)
+    return (time_two_tables if is_long_ring else time_units)(numbering_for(n), unit)
 
 
 def main() -> None:
