@@ -7,15 +7,12 @@ and the table shows the median ratio. Every program must print the correct numbe
 """
 
 import argparse
-import json
 import re
 import shlex
 import tempfile
-from pathlib import Path
 from statistics import median
 
 from measure import QUEENS, Measured, machine, measure, print_header, print_row
-from queens_core._util.lazy import Library
 from queens_jobs.model.oeis import published
 
 OURS = {
@@ -40,23 +37,6 @@ def run(template: str, n: int, env: dict[str, str], self_timed: bool = False) ->
     return Measured(float(result.output.split()[-1]), result.peak_mb, "") if self_timed else result
 
 
-def plot(times: dict[str, dict[str, float]], file: str) -> None:
-    """Save a chart of seconds against board size to `file`. `times[program][n]` is a time in seconds."""
-    # Load matplotlib only after the measurements, because a child process starts with its parent's peak memory.
-    figures, ticker = Library("matplotlib.figure"), Library("matplotlib.ticker")
-    axes = figures.Figure((7.5, 4.5), layout="constrained").subplots()
-    for name, by_size in times.items():
-        points = sorted((int(n), seconds) for n, seconds in by_size.items())
-        if len(points) > 1:
-            axes.semilogy(*zip(*points, strict=True), "o-" if name.startswith("queens") else "s--", label=name)
-    axes.set(xlabel="n", ylabel="seconds")
-    axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
-    axes.yaxis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
-    axes.grid(alpha=0.3)
-    axes.legend()
-    axes.figure.savefig(file, dpi=110)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sizes", type=int, nargs="*")
@@ -66,8 +46,6 @@ def main() -> None:
         "--self-timed", action="append", default=[], metavar="NAME=COMMAND", help="prints its time last"
     )
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--times", type=Path, help="a JSON file that gathers the medians of several invocations")
-    parser.add_argument("--plot", metavar="FILE.png")
     arguments = parser.parse_args()
 
     programs = {}
@@ -81,7 +59,6 @@ def main() -> None:
     for self_timed, peers in ((False, arguments.peer), (True, arguments.self_timed)):
         programs |= {name: (command, {}, self_timed) for name, _, command in (peer.partition("=") for peer in peers)}
 
-    times = json.loads(arguments.times.read_text()) if arguments.times and arguments.times.exists() else {}
     print(f"{machine()}; medians of {arguments.rounds} rounds")
     print_header("n", "Program", "Seconds", "Range", "Ratio", "Peak MB")
     for n in arguments.sizes:
@@ -92,11 +69,6 @@ def main() -> None:
             peak = max(results[place].peak_mb for results in rounds)
             spread = f"{min(seconds):.1f} to {max(seconds):.1f}"
             print_row(n, name, f"{median(seconds):.2f}", spread, f"{ratio:.2f}", f"{peak:.0f}")
-            times.setdefault(name, {})[str(n)] = median(seconds)
-    if arguments.times:
-        arguments.times.write_text(json.dumps(times))
-    if arguments.plot:
-        plot(times, arguments.plot)
 
 
 if __name__ == "__main__":
