@@ -14,10 +14,11 @@ from itertools import islice
 import numpy as np
 
 from measure import machine, print_header, print_row
-from queens_core.backtracking.kernels import emit, lane_search, walk
+from queens_core.backtracking.kernels import emit, lane_search, sorting, walk
 from queens_core.backtracking.regions import under
 from queens_core.backtracking.tree_size import sample_levels
 from queens_core.simd.compiling import kernel
+from queens_core.simd.vectors import TILE, load_tile
 from queens_core.symmetry.one_board import border_bounds
 
 STAGES = ("Search", "Sort", "Unpack", "Settle ties", "Append to the array")
@@ -40,15 +41,16 @@ def solve_up_to(stage, regions, prefixes, out, scratch):
             continue
         found, _ = lane_search.search(subtree, scratch.stacks, scratch.emitting.paths)
         if stage >= 1:
-            emit.sort_paths(scratch.emitting, found, subtree.span)
+            sorting.sort(scratch.emitting.paths, found)
         if stage == 4:
             stored += emit.emit_boards(prefix, subtree, scratch.emitting, found, True, out, 0)
         elif stage >= 2:
             for row in range(len(prefix)):
-                scratch.emitting.boards[row * emit.TILE : (row + 1) * emit.TILE] = prefix[row]
-            for first in range(0, found, emit.TILE):
-                count = min(emit.TILE, found - first)
-                emit.unpack_tile(subtree, scratch.emitting, len(prefix), first, count)
+                scratch.emitting.boards[row * TILE : (row + 1) * TILE] = prefix[row]
+            for first in range(0, found, TILE):
+                count = min(TILE, found - first)
+                paths = load_tile(scratch.emitting.paths, first)
+                emit.unpack_tile(subtree, paths, len(prefix), scratch.emitting.boards)
                 if stage == 3:
                     emit.settle_orbits(scratch.emitting, len(out) - 1, count)
     return stored

@@ -1,9 +1,10 @@
 """SIMD vectors as Numba values, so that kernels read like plain Python.
 
-There are three kinds of vector. `Lanes` is WIDTH unsigned 32-bit numbers. A *chunk* is CHUNK bytes of a bitmap. A
-*strip* is STRIP values from an int8 array. Operators work element by element, and an integer on the right of an
-operator stands for the same value in every element. Comparing two vectors gives a *mask*, which here means one flag for
-each element. The operator `<` compares the elements as signed numbers. A *segment* is SEGMENT (16) consecutive bytes.
+There are four kinds of vector. `Lanes` is WIDTH unsigned 32-bit numbers, and a *tile* is TILE such numbers. A *chunk*
+is CHUNK bytes of a bitmap. A *strip* is STRIP values from an int8 array. Operators work element by element, and an
+integer on the right of an operator stands for the same value in every element. Comparing two vectors gives a *mask*,
+which here means one flag for each element. The operator `<` compares the elements as signed numbers. A *segment* is
+SEGMENT (16) consecutive bytes.
 
 The functions marked `@intrinsic` can only be called from compiled code. The caller omits their first parameter, which
 is Numba's typing context. Those that read or write an array do not check its bounds.
@@ -22,6 +23,7 @@ from queens_core.simd.tiers import TIER, WIDTH
 from queens_core.simd.tiers.interface import call_intrinsic
 
 Lanes = Any  # for annotating values that exist only in compiled code
+Tile = Any
 Array = Any
 
 # A chunk is several registers wide, so that one address serves several loads. Without AVX-512, a chunk of 128 bytes
@@ -29,6 +31,8 @@ Array = Any
 CHUNK = 128 if WIDTH == 16 else 64
 SEGMENT = 16  # A segment is this many bytes of a chunk, which `add_segment` handles at once.
 STRIP = 64  # so that the mask of a strip fits in a 64-bit integer
+# A tile is two registers wide, so that the CPU can overlap their long chains of dependent instructions.
+TILE = 2 * WIDTH
 _I32 = ir.IntType(32)
 
 
@@ -46,6 +50,7 @@ def _llvm(bits: int, width: int) -> Any:
 
 register_model(Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, _llvm(kind.bits, kind.width)))
 _lanes, _mask, _chunk, _strip = Vector(32, WIDTH), Vector(1, WIDTH), Vector(8, CHUNK), Vector(8, STRIP)
+_tile = Vector(32, TILE)
 
 
 def _spread(context: Any, builder: Any, value: Any, kind: Any, like: Vector) -> Any:
@@ -115,8 +120,18 @@ def zero_chunk(_: Any) -> Any:
 
 @intrinsic
 def where(_: Any, mask: Any, yes: Any, no: Any) -> Any:
-    """Return a vector with the elements of `yes` where the mask is true, and the elements of `no` elsewhere."""
-    return yes(mask, yes, yes), lambda context, builder, sig, args: builder.select(*args)
+    """Return a vector with the elements of `yes` where the mask is true, and the elements of `no` elsewhere.
+
+    Either of the two may be an integer, which stands for the same value in every element. If both are integers, the
+    elements have 32 bits.
+    """
+    kind = next((choice for choice in (yes, no) if isinstance(choice, Vector)), Vector(32, mask.width))
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        if_true, if_false = _spread(context, builder, args[1], yes, kind), _spread(context, builder, args[2], no, kind)
+        return builder.select(args[0], if_true, if_false)
+
+    return kind(mask, yes, no), generate
 
 
 @intrinsic
@@ -127,6 +142,33 @@ def least(_: Any, a: Any, b: Any) -> Any:
         return builder.select(builder.icmp_unsigned("<", *args), *args)
 
     return a(a, a), generate
+
+
+@intrinsic
+def greatest(_: Any, a: Any, b: Any) -> Any:
+    """Return the element-wise maximum of two vectors, compared as unsigned numbers."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return builder.select(builder.icmp_unsigned(">", *args), *args)
+
+    return a(a, a), generate
+
+
+@intrinsic
+def swap_lanes(_: Any, values: Any, bits: Any) -> Any:
+    """Return a vector whose lane i holds lane `i ^ bits` of `values`. With `bits` = WIDTH - 1, this reverses the lanes.
+
+    `bits` must be less than WIDTH. It should be a constant after inlining, so that LLVM emits a single shuffle.
+    """
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        swapped = args[0]
+        for lane in range(WIDTH):
+            source = builder.xor(args[1], args[1].type(lane))
+            swapped = builder.insert_element(swapped, builder.extract_element(args[0], source), _I32(lane))
+        return swapped
+
+    return _lanes(_lanes, types.int64), generate
 
 
 @intrinsic
@@ -210,10 +252,10 @@ def bit_index(_: Any, single_bits: Any) -> Any:
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         words = args[0].type
-        as_float = builder.bitcast(builder.sitofp(args[0], ir.VectorType(ir.FloatType(), WIDTH)), words)
+        as_float = builder.bitcast(builder.sitofp(args[0], ir.VectorType(ir.FloatType(), words.count)), words)
         return builder.and_(builder.sub(builder.lshr(as_float, words(23)), words(127)), words(31))
 
-    return _lanes(_lanes), generate
+    return single_bits(single_bits), generate
 
 
 @intrinsic
@@ -255,19 +297,29 @@ def mask_bits(_: Any, mask: Any) -> Any:
     return types.int64(mask), generate
 
 
-@intrinsic
-def load(_: Any, array: Any, at: Any) -> Any:
-    """Load a vector from index `at` of the flattened array.
-
-    A uint32 array gives lanes, a uint8 array gives a chunk, and an int8 array gives a strip.
-    """
-    kind = {types.uint32: _lanes, types.uint8: _chunk, types.int8: _strip}[array.dtype]
+def _load_as(kind: Vector, array: Any) -> Any:
+    """Return the (signature, code generator) of an intrinsic that loads a vector of type `kind` from `array`."""
     vector = _llvm(kind.bits, kind.width)
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, sig, args, vector), align=1, typ=vector)
 
     return kind(array, types.intp), generate
+
+
+@intrinsic
+def load(_: Any, array: Any, at: Any) -> Any:
+    """Load a vector from index `at` of the flattened array.
+
+    A uint32 array gives lanes, a uint8 array gives a chunk, and an int8 array gives a strip.
+    """
+    return _load_as({types.uint32: _lanes, types.uint8: _chunk, types.int8: _strip}[array.dtype], array)
+
+
+@intrinsic
+def load_tile(_: Any, array: Any, at: Any) -> Any:
+    """Load a tile from index `at` of a flattened uint32 array."""
+    return _load_as(_tile, array)
 
 
 @intrinsic

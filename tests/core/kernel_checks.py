@@ -5,7 +5,11 @@ import random
 from collections import Counter
 from itertools import chain
 
+import numba
+import numpy as np
+
 from queens_core.backtracking.engines import choose_engine
+from queens_core.backtracking.kernels.sorting import sort
 from queens_core.backtracking.regions import under
 from queens_core.backtracking.tree_size import sample_levels
 from queens_core.colour_split.burnside import classes_by_size
@@ -15,7 +19,7 @@ from queens_core.colour_split.split import empty_board
 from queens_core.colour_split.terms import terms
 from queens_core.colour_split.units import new_numbering
 from queens_core.sampling.thinning import plan_thinning, run_batch
-from queens_core.simd.tiers import TIER_NAME
+from queens_core.simd.tiers import TIER_NAME, WIDTH
 from queens_core.squares import SquareTable, squares_in
 from queens_core.sums import add_up
 from queens_core.symmetry.one_board import border_bounds
@@ -29,6 +33,16 @@ def arrays(n, regions, unique, engine):
 def rows(n, regions, unique, engine):
     return [row for array in arrays(n, regions, unique, engine) for row in array.T.tolist()]
 
+
+# The sort is right at every length, and writes no further than one vector past the end.
+compiled_sort, generator = numba.njit(lambda numbers, count: sort(numbers, count)), np.random.default_rng(1)
+for count in [*range(300), 1023, 1024, 1025, 17_000]:
+    for bound in (5, 1 << 32):
+        unsorted = generator.integers(bound, size=count + 2 * WIDTH, dtype=np.uint32)
+        numbers = unsorted.copy()
+        compiled_sort(numbers, count)
+        assert numbers[:count].tolist() == sorted(unsorted[:count].tolist()), count
+        assert numbers[-WIDTH:].tolist() == unsorted[-WIDTH:].tolist(), count
 
 for n in range(1, 16):
     orbits = Counter(size for array in arrays(n, border_bounds(n), True, "lanes") for size in array[n].tolist())

@@ -1,1 +1,1 @@
-"""The compiled search of the `lanes` engine: `walk` calls `lane_search`, and then `emit`."""
+"""The compiled search of the `lanes` engine: `walk` calls `lane_search`, then `sorting`, and then `emit`."""

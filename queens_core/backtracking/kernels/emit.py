@@ -1,7 +1,7 @@
-"""Converting the paths that `lane_search` found into sorted boards.
+"""Converting the sorted paths of a subtree's solutions into boards.
 
-The paths are sorted, and then unpacked into columns a *tile* at a time. A tile is a group of TILE boards. If the search
-uses symmetry, only the smallest board of each symmetry class is kept.
+The paths are unpacked into columns a *tile* at a time. A tile is a group of TILE boards. If the search uses symmetry,
+only the smallest board of each symmetry class is kept.
 
 In a tile's array `boards`, `boards[row * TILE + i]` is the column of that row's queen on board i. In the output,
 `out[row, i]` is the same. Both arrays have an extra row n, for the size of each board's symmetry class.
@@ -17,33 +17,27 @@ from queens_core.simd.compiling import helper
 from queens_core.simd.stacks import aligned
 from queens_core.simd.tiers import WIDTH
 from queens_core.simd.vectors import (
+    TILE,
     Array,
-    Lanes,
+    Tile,
     bit_index,
     compress,
     lane_index,
     least,
     load,
+    load_tile,
+    lowest_bit,
     mask_bits,
     ones,
-    spread,
     store,
     where,
 )
 
-TILE = 8 * WIDTH  # A tile is several vectors wide, so that the CPU can overlap their long chains of dependent steps.
-_COLUMNS, _LEFT, _RIGHT = (word * TILE for word in range(3))
-_FEW = 24  # With fewer paths than this, a radix sort is not worth the cost of its buckets.
-_DIGIT_BITS = 8
-
 
 class EmitScratch(NamedTuple):
-    """The working memory for sorting and unpacking paths."""
+    """The working memory for unpacking paths."""
 
     paths: Array  # the path of each solution of the subtree
-    spare: Array  # holds the paths between the two passes of the radix sort
-    buckets: Array  # buckets[pass, digit] is a count, and then a position, for the radix sort
-    attacks: Array  # the columns and diagonals that are taken so far on each board of the tile
     boards: Array  # boards[row * TILE + i] is the column of that row's queen on board i; row n holds the class sizes
     transpose: Array  # room for the transpose of one board
 
@@ -51,88 +45,30 @@ class EmitScratch(NamedTuple):
 def new_emit_scratch() -> EmitScratch:
     return EmitScratch(
         paths=aligned(LEAF_CAPACITY, np.uint32),
-        spare=aligned(LEAF_CAPACITY, np.uint32),
-        buckets=np.empty((2, 1 << _DIGIT_BITS), np.uint32),
-        attacks=aligned(3 * TILE, np.uint32),
         boards=aligned((MAX_N + 1) * TILE, np.uint32),
         transpose=np.empty(MAX_N, np.uint32),
     )
 
 
 @helper
-def _digit(path: int, shift: int) -> np.uint64:
-    """Return the 8 bits of a path that start at bit `shift`. This is a digit of the radix sort, not a row's choice."""
-    return np.uint64(path >> shift & (1 << _DIGIT_BITS) - 1)
+def unpack_tile(subtree: Subtree, paths: Tile, first_row: int, boards: Array) -> None:
+    """Rebuild a tile of boards from their paths, and write the columns of their queens to `boards`.
 
-
-@helper
-def _distribute(source: Array, target: Array, count: int, shift: int, positions: Array) -> None:
-    """Do one pass of the radix sort: copy `count` paths to `target`, stably ordered by their digit at `shift`.
-
-    `positions` holds the next free index in `target` for each value of the digit.
+    `first_row` is the board row at which the subtree begins, and only the rows from there on are written. A number that
+    is not the path of a solution gives arbitrary columns.
     """
-    for i in range(np.uint64(count)):
-        path = source[i]
-        position = positions[_digit(path, shift)]
-        target[position], positions[_digit(path, shift)] = path, position + 1
-
-
-@helper
-def sort_paths(scratch: EmitScratch, count: int, span: int) -> None:
-    """Sort the first `count` paths of `scratch.paths` in place. Every path is less than `span`.
-
-    The top 16 bits distinguish most paths, so a radix sort orders the paths by those bits, and an insertion sort
-    finishes the job.
-    """
-    paths, low, high = scratch.paths, scratch.buckets[0], scratch.buckets[1]
-    if count >= _FEW:
-        shift = 0
-        while span >> shift >> 2 * _DIGIT_BITS:
-            shift += 1
-        low[:] = high[:] = 0
-        for i in range(np.uint64(count)):
-            path = paths[i]
-            low[_digit(path, shift)] += 1
-            high[_digit(path, shift + _DIGIT_BITS)] += 1
-        lows_before = highs_before = 0
-        for digit in range(1 << _DIGIT_BITS):
-            low[digit], lows_before = lows_before, lows_before + low[digit]
-            high[digit], highs_before = highs_before, highs_before + high[digit]
-        _distribute(paths, scratch.spare, count, shift, low)
-        _distribute(scratch.spare, paths, count, shift + _DIGIT_BITS, high)
-    for i in range(1, count):
-        path, at = paths[i], i
-        while at and paths[np.uint64(at - 1)] > path:
-            paths[np.uint64(at)] = paths[np.uint64(at - 1)]
-            at -= 1
-        paths[np.uint64(at)] = path
-
-
-@helper
-def unpack_tile(subtree: Subtree, scratch: EmitScratch, first_row: int, start: int, count: int) -> None:
-    """Rebuild `count` boards from the paths that begin at index `start`, and write their columns to `scratch.boards`.
-
-    `start` is an index into `scratch.paths`, and those paths are overwritten. `first_row` is the board row at which the
-    subtree begins, and only the rows from there on are written. `count` is at most TILE.
-    """
-    attacks, paths = scratch.attacks, scratch.paths
-    attacks[:] = 0
+    columns = left = right = paths & 0
     for level in range(subtree.rows):
-        unit, ahead = subtree.units[level], rows_ahead(subtree, level)
-        radix = min(ones(subtree.squares[level]), subtree.rows - level)
-        for at in range(0, count, WIDTH):
-            columns, left, right = load(attacks, _COLUMNS + at), load(attacks, _LEFT + at), load(attacks, _RIGHT + at)
-            free, path = choices(subtree, level, ahead, columns, left, right), load(paths, start + at)
-            for _ in range(radix - 1):
-                # Once this row's digit is 0, the subtraction wraps round, and so `least` keeps the path unchanged.
-                rest = least(path, path - unit)
-                free, path = free & (free + where(rest == path, spread(0), spread(-1))), rest
-            queen = free ^ (free & (free - 1))
-            store(scratch.boards, (first_row + level) * TILE + at, bit_index(queen))
-            store(paths, start + at, path)
-            store(attacks, _COLUMNS + at, columns | queen)
-            store(attacks, _LEFT + at, (left | queen) << 1)
-            store(attacks, _RIGHT + at, (right | queen) >> 1)
+        unit, radix = subtree.units[level], min(ones(subtree.squares[level]), subtree.rows - level)
+        free = choices(subtree, level, rows_ahead(subtree, level), columns, left, right)[0]
+        # Count this row's digit down to 0, and drop the lowest free square each time.
+        for _ in range(radix - 1):
+            # Once the digit is 0, the subtraction wraps round, and so `least` keeps the path unchanged.
+            rest = least(paths, paths - unit)
+            free, paths = free & (free + where(rest == paths, 0, -1)), rest
+        queen = free ^ (free & (free - 1))
+        store(boards, (first_row + level) * TILE, bit_index(queen))
+        columns, left, right = columns | queen, (left | queen) << 1, (right | queen) >> 1
 
 
 @helper
@@ -161,14 +97,20 @@ def _orbit_if_least(boards: Array, board: int, n: int, transpose: Array) -> int:
 
 
 @helper
-def _least_opening(first: Lanes, second: Lanes, n: int) -> Lanes:
-    """Return, for each lane, the smaller of the openings of an n x n board and of its left-right reflection.
+def _reflected(opening: Tile, n: int) -> Tile:
+    """Return the openings of the n x n boards after a left-right reflection, which turns column c into n - 1 - c."""
+    return opening * -1 + (n - 1) * 0x101
+
+
+@helper
+def _least_opening(first: Tile, second: Tile, n: int) -> Tile:
+    """Return, for each n x n board of a tile, the smaller of its opening and that of its left-right reflection.
 
     `first` and `second` are the columns of the queens in the board's first two rows. The opening is the number
     `first << 8 | second`, which compares as the pair of columns does.
     """
     opening = first << 8 | second
-    return least(opening, spread((n - 1) * 0x101) - opening)
+    return least(opening, _reflected(opening, n))
 
 
 @helper
@@ -179,24 +121,23 @@ def settle_orbits(scratch: EmitScratch, n: int, count: int) -> None:
     queens of the eight rotations and reflections decides almost every board. The few ties get a full comparison.
     """
     boards, last, second = scratch.boards, n - 1, min(1, n - 1)
-    for at in range(0, count, WIDTH):
-        left = next_to_left = right = next_to_right = spread(0)  # the row of the queen in each of these columns
-        for row in range(n):
-            column, here = load(boards, row * TILE + at), spread(row)
-            left = where(column == 0, here, left)
-            next_to_left = where(column == second, here, next_to_left)
-            right = where(column == last, here, right)
-            next_to_right = where(column == last - second, here, next_to_right)
-        own = load(boards, at) << 8 | load(boards, second * TILE + at)
-        rival = _least_opening(load(boards, last * TILE + at), load(boards, (last - second) * TILE + at), n)
-        rival = least(rival, spread(last * 0x101) - own)
-        rival = least(rival, least(_least_opening(left, next_to_left, n), _least_opening(right, next_to_right, n)))
-        store(boards, n * TILE + at, where(own < rival, spread(8), spread(0)))
-        ties = mask_bits((own == rival) & (lane_index() < count - at))
-        while ties:
-            board = at + ones((ties & -ties) - 1)
-            ties &= ties - 1
-            boards[n * TILE + board] = _orbit_if_least(boards, board, n, scratch.transpose)
+    own = load_tile(boards, 0) << 8 | load_tile(boards, second * TILE)
+    left = next_to_left = right = next_to_right = own & 0  # the row of the queen in each of these columns
+    for row in range(n):
+        column = load_tile(boards, row * TILE)
+        left = where(column == 0, row, left)
+        next_to_left = where(column == second, row, next_to_left)
+        right = where(column == last, row, right)
+        next_to_right = where(column == last - second, row, next_to_right)
+    rival = _least_opening(load_tile(boards, last * TILE), load_tile(boards, (last - second) * TILE), n)
+    rival = least(rival, _reflected(own, n))
+    rival = least(rival, least(_least_opening(left, next_to_left, n), _least_opening(right, next_to_right, n)))
+    store(boards, n * TILE, where(own < rival, 8, 0))
+    ties = mask_bits(own == rival)
+    while lowest_bit(ties) < count:
+        board = lowest_bit(ties)
+        boards[n * TILE + board] = _orbit_if_least(boards, board, n, scratch.transpose)
+        ties &= ties - 1
 
 
 @helper
@@ -231,7 +172,7 @@ def emit_boards(
         scratch.boards[row * TILE : (row + 1) * TILE] = prefix[row]
     for first in range(0, found, TILE):
         count = min(TILE, found - first)
-        unpack_tile(subtree, scratch, first_row, first, count)
+        unpack_tile(subtree, load_tile(scratch.paths, first), first_row, scratch.boards)
         if unique:
             settle_orbits(scratch, first_row + subtree.rows, count)
         end = append_tile(scratch.boards, first_row, count, unique, out, end)

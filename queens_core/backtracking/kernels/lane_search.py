@@ -12,10 +12,8 @@ A *level* is a row of the subtree, counted from 0. A partial board is three mask
 `columns` that are taken, and the squares that are attacked along the two kinds of diagonal, `left` and `right`. Each
 level has a stack of partial boards, and a step processes a *batch* of up to BATCH boards from the top of one stack.
 
-The speed of a step is limited by its ten unaligned vector stores. These alternatives were measured and are no faster:
-another order of rows, looking further ahead, pipelining the step, compressing each half of a vector separately, and
-recomputing the free squares. On AVX2, keeping the parents in registers and refilling only the idle lanes is 1.25 times
-slower.
+Nearly half of a step's time goes to compressing and storing ten vectors. The rest depends on the length of the chain of
+instructions that decides which children survive. docs/benchmarks.md lists the alternatives that are no faster.
 """
 
 from typing import NamedTuple
@@ -39,10 +37,12 @@ from queens_core.simd.stacks import (
     push,
 )
 from queens_core.simd.tiers import WIDTH
-from queens_core.simd.vectors import Array, Lanes, compress, lane_index, least, load, ones, spread, store, where
+from queens_core.simd.vectors import Array, Lanes, compress, least, load, mask_bits, ones, spread, store, where
 
 MAX_LEAVES = 1 << 14  # If a subtree has more solutions, the search gives up, and the walk fills one more row itself.
-LEAF_CAPACITY = MAX_LEAVES + 2 * BATCH  # with a margin, because the limit is only checked after each batch
+# The limit is only checked after each batch, and a batch adds up to two solutions for each board. The third BATCH is a
+# margin, because whole vectors are read and written.
+LEAF_CAPACITY = MAX_LEAVES + 3 * BATCH
 TOO_MANY = -1
 PATHS = 1 << 32
 _LOOK_AHEAD = 6 if WIDTH > 1 else 0  # With one lane, looking ahead costs more time than it saves.
@@ -99,52 +99,89 @@ def rows_ahead(subtree: Subtree, level: int) -> int:
 
 
 @helper
-def choices(subtree: Subtree, level: int, ahead: int, columns: Lanes, left: Lanes, right: Lanes) -> Lanes:
-    """Return, for the board in each lane, a mask of the squares that are worth trying at this level.
+def _unattacked(subtree: Subtree, level: int, attacked: Lanes) -> Lanes:
+    """Return, for each lane, a mask of this level's open squares that are not among the `attacked` squares."""
+    return (attacked ^ -1) & subtree.squares[np.uint64(level)]
 
-    If `ahead` is 0, these are all the free squares. Otherwise `ahead` is the number of later rows, which are all
-    examined too. If a later row has no free square, the mask is 0. An unused column that no later row can fill must be
-    filled in this row, so one such column is the only choice (if its square is free), and two leave no choice.
+
+@helper
+def choices(subtree: Subtree, level: int, ahead: int, columns: Lanes, left: Lanes, right: Lanes) -> tuple[Lanes, Lanes]:
+    """Return, for the board in each lane, (the squares to try at this level, whether the board is worth continuing).
+
+    If `ahead` is 0, the squares are all the free ones, and a board is worth continuing if it has any. Otherwise `ahead`
+    is the number of later rows, which are all examined too. Each of them must then have a free square. An unused column
+    that no later row can fill must be filled in this row, so one such column is the only choice, and two are too many.
     """
-    free = ((columns | left | right) ^ -1) & subtree.squares[np.uint64(level)]
+    free = _unattacked(subtree, level, columns | left | right)
     if ahead == 0:
-        return free
-    scarcest, covered = free, columns
+        return free, free != 0
+    scarcest, covered = free | -1, columns
     for distance in range(1, ahead + 1):
-        later = ((columns | left << distance | right >> distance) ^ -1) & subtree.squares[np.uint64(level + distance)]
-        scarcest, covered = least(scarcest, later), covered | later
+        later = _unattacked(subtree, level + distance, left << distance | right >> distance)
+        scarcest, covered = least(scarcest, later & (columns ^ -1)), covered | later
     urgent = covered ^ subtree.columns
-    forced = where(urgent == 0, free, free & urgent)
-    return where((scarcest != 0) & (urgent & (urgent - 1) == 0), forced, spread(0))
+    free = where(urgent == 0, free, free & urgent)
+    return free, least(scarcest, where(urgent & (urgent - 1) == 0, free, 0)) != 0
+
+
+@helper
+def _pad(stacks: Stacks, level: int) -> int:
+    """Write a vector of boards with no open square after the top of a level's stack, and return the index of the first.
+
+    Such a board has no choices and no child, so a loop over the stack needs no mask for the lanes past its end.
+    """
+    end = level * LEVEL + stacks.sizes[level]
+    store(stacks.words, end + COLUMNS, spread(-1))
+    store(stacks.words, end + FREE, spread(0))
+    return end
 
 
 @helper
 def _step(subtree: Subtree, stacks: Stacks, level: int, ahead: int) -> None:
     """Place one more queen on each board in the top batch of this level's stack.
 
-    The new boards go on the stack of the next level, unless they have no choices there. A parent stays on its stack if
+    The new boards go on the stack of the next level, unless `choices` rules them out. A parent stays on its stack if
     it has more squares to try. `ahead` is the number of later rows that `choices` examines for the new boards.
     """
     words, sizes, unit = stacks.words, stacks.sizes, subtree.units[level]
-    here, below = level * LEVEL, (level + 1) * LEVEL
-    end = here + sizes[level]
+    here, below, end = level * LEVEL, (level + 1) * LEVEL, _pad(stacks, level)
     stay, descend = batch_start(level, sizes[level]), below + sizes[level + 1]
     for at in range(stay, end, WIDTH):
-        live = lane_index() < end - at
         columns, left, right, free = pop(words, at)
         path = load(words, at + PATH)
         rest = free & (free - 1)
-        keep = (rest != 0) & live
-        store(words, stay + PATH, compress(path + unit, keep))
-        stay = push(words, stay, keep, columns, left, right, rest)
-
         queen = free ^ rest
-        columns, left, right = columns | queen, (left | queen) << 1, (right | queen) >> 1
-        free = choices(subtree, level + 1, ahead, columns, left, right)
-        keep = (free != 0) & live
-        store(words, descend + PATH, compress(path, keep))
-        descend = push(words, descend, keep, columns, left, right, free)
+        # The child is worked out before the parent is stored, because the child has the longer chain of instructions.
+        child_columns, child_left, child_right = columns | queen, (left | queen) << 1, (right | queen) >> 1
+        child_free, descends = choices(subtree, level + 1, ahead, child_columns, child_left, child_right)
+
+        store(words, stay + PATH, compress(path + unit, rest != 0))
+        stay = push(words, stay, rest != 0, columns, left, right, rest)
+        store(words, descend + PATH, compress(path, descends))
+        descend = push(words, descend, descends, child_columns, child_left, child_right, child_free)
     sizes[level], sizes[level + 1] = stay - here, descend - below
+
+
+@helper
+def _finish(subtree: Subtree, stacks: Stacks, paths: Array, found: int) -> int:
+    """Complete every board that lacks only its last two rows, and remove those boards from their stack.
+
+    The paths of the solutions are appended to the `found` entries of `paths`. Return the new number of entries. Such a
+    board has two unused columns, so it has at most two choices, and each choice gives at most one solution.
+    """
+    words, level = stacks.words, subtree.rows - 2
+    for at in range(level * LEVEL, _pad(stacks, level), WIDTH):
+        columns, left, right, free = pop(words, at)
+        last_row = _unattacked(subtree, level + 1, columns | left << 1 | right >> 1)
+        for digit in range(2):
+            rest = free & (free - 1)
+            queen, free = free ^ rest, rest
+            unattacked = ((queen | queen << 1 | queen >> 1) ^ -1) & last_row
+            is_solution = least(queen, unattacked) != 0
+            store(paths, found, compress(load(words, at + PATH) + digit, is_solution))
+            found += ones(mask_bits(is_solution))
+    stacks.sizes[level] = 0
+    return found
 
 
 @helper
@@ -159,12 +196,18 @@ def search(subtree: Subtree, stacks: Stacks, paths: Array) -> tuple[int, int]:
     if subtree.rows < 2:
         paths[0] = 0  # `subtree_below` has already checked that a single remaining row has a free square.
         return 1, 1
-    words, sizes, last = stacks.words, stacks.sizes, subtree.rows - 1
+    words, sizes, stepped_levels = stacks.words, stacks.sizes, subtree.rows - 2
     sizes[:] = 0
     words[COLUMNS] = words[LEFT] = words[RIGHT] = words[PATH] = 0
     words[FREE], sizes[0] = subtree.squares[0], 1
     found = batches = level = top = 0
-    while top < last:
+    while True:
+        found = _finish(subtree, stacks, paths, found)
+        if found > MAX_LEAVES:
+            return TOO_MANY, batches
+        level, top = next_level(sizes, level, top, stepped_levels)
+        if top == stepped_levels:
+            return found, batches
         ahead = rows_ahead(subtree, level + 1)
         # Passing `ahead` as a constant lets LLVM unroll the look-ahead loop.
         if ahead == 0:
@@ -180,11 +223,3 @@ def search(subtree: Subtree, stacks: Stacks, paths: Array) -> tuple[int, int]:
         else:
             _step(subtree, stacks, level, 6)
         batches += 1
-        for leaf in range(0, sizes[last], WIDTH):  # a free square in the last row is a solution
-            store(paths, found + leaf, load(words, last * LEVEL + PATH + leaf))
-        found += sizes[last]
-        sizes[last] = 0
-        if found > MAX_LEAVES:
-            return TOO_MANY, batches
-        level, top = next_level(sizes, level, top, last)
-    return found, batches

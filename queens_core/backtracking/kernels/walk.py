@@ -1,14 +1,15 @@
 """The kernel that lists solutions in order.
 
 The *walk* is an ordinary scalar backtracking search over the first rows. It places queens until the remaining subtree
-is small enough for its paths to fit in 32 bits. Then `lane_search` searches that subtree, and `emit` writes the boards.
+is small enough for its paths to fit in 32 bits. Then `lane_search` searches that subtree, `sorting` puts the paths in
+order, and `emit` writes the boards.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from queens_core.backtracking.kernels.emit import EmitScratch, emit_boards, new_emit_scratch, sort_paths
+from queens_core.backtracking.kernels.emit import EmitScratch, emit_boards, new_emit_scratch
 from queens_core.backtracking.kernels.lane_search import (
     LEAF_CAPACITY,
     PATHS,
@@ -17,6 +18,7 @@ from queens_core.backtracking.kernels.lane_search import (
     search,
     subtree_below,
 )
+from queens_core.backtracking.kernels.sorting import sort
 from queens_core.problem import Masks
 from queens_core.simd.compiling import kernel
 from queens_core.simd.stacks import Stacks, new_stacks
@@ -93,7 +95,7 @@ def advance(walk: Walk, row: int, unique: bool, out: Array, written: int, scratc
             found, batches = search(subtree, scratch.stacks, scratch.emitting.paths)
             effort += batches
             if found > 0:
-                sort_paths(scratch.emitting, found, subtree.span)
+                sort(scratch.emitting.paths, found)
                 written = emit_boards(rows[: row + 1, _QUEEN], subtree, scratch.emitting, found, unique, out, written)
             if found != TOO_MANY:
                 continue
