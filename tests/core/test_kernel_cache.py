@@ -119,6 +119,12 @@ def test_installing_the_same_source_again_compiles_nothing(cache, use):
     assert {file: file.stat().st_mtime_ns for file in cache.rglob("*.nb[ci]")} == before != {}
 
 
+def test_loading_a_cached_kernel_does_not_import_the_compilers_library(cache):
+    source = f"{USE_IT}; import sys; print('numba.np.linalg' in sys.modules)"
+    assert python(source).stdout == "5\nTrue\n"
+    assert python(source).stdout == "5\nFalse\n"
+
+
 def test_a_progress_display_can_tell_what_is_being_compiled(use, monkeypatch):
     load, seen = compiling._load, []
     monkeypatch.setattr(compiling, "_load", lambda *arguments: seen.append(current_activity()) or load(*arguments))
