@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pickle
+import threading
 import time
 import uuid
 from collections import deque
@@ -31,7 +32,9 @@ ATTEMPTS = 3
 # Stop once this many calls have used all their attempts. The cause, such as a full disk, probably affects every call.
 _GIVE_UP_AFTER = 5
 _WINDOW_FLOOR, _WINDOW_PER_THREAD = 16, 4
-_POLL_SECONDS = 0.02
+# The driver pauses at least this long, so that it fetches the results of short calls in batches. If no call ends, it
+# waits longer, because on a local cluster the driver takes the GIL from the tasks each time that it wakes.
+_PAUSE_SECONDS, _WAIT_SECONDS = 0.02, 0.25
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ def run_calls(
 ) -> Generator[list[Result]]:
     """Call `function` on each item on the cluster, and yield lists of the results as they arrive, in any order.
 
-    A list is yielded many times a second, so it is often empty. Close the generator to cancel the remaining calls.
+    A list is yielded a few times a second at least, so it is often empty. Close the generator to cancel the remaining calls.
 
     Each call gets `ATTEMPTS` attempts. If all of them fail, the other calls continue, and RunError is raised at the
     end, or as soon as `_GIVE_UP_AFTER` calls have failed in this way. A worker that fails the checks of `checked_call`,
@@ -57,6 +60,7 @@ def run_calls(
     running: dict[Future, _Attempt[Item]] = {}
     failures: list[str] = []
     monitor = WorkerMonitor(client)
+    some_ended = threading.Event()
     try:
         while len(failures) < _GIVE_UP_AFTER:
             window = max(_WINDOW_FLOOR, _WINDOW_PER_THREAD * monitor.threads())
@@ -67,11 +71,16 @@ def run_calls(
                 payloads = [checked_call(marker, partial(function, attempt.item)) for attempt in batch]
                 # Every attempt needs a new key, because Dask would answer a reused key with the old result.
                 keys = [(group, next(serial)) for _ in batch]
-                running.update(zip(client.map(pickle.loads, payloads, key=keys, pure=False), batch, strict=True))
+                futures = client.map(pickle.loads, payloads, key=keys, pure=False)
+                running.update(zip(futures, batch, strict=True))
+                for future in futures:
+                    future.add_done_callback(lambda _: some_ended.set())
             if not running:
                 break
             connection.maintain()
-            time.sleep(_POLL_SECONDS)
+            time.sleep(_PAUSE_SECONDS)
+            some_ended.wait(_WAIT_SECONDS)
+            some_ended.clear()  # before the futures are examined, so that a call that ends meanwhile is not missed
             results, unfit = [], []
             for future, (status, value, worker) in _collect(client, running):
                 attempt = running.pop(future)

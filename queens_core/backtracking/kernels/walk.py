@@ -29,7 +29,7 @@ ARRAY_BOARDS = 1 << 19  # Arrays are large because Python runs, and holds the GI
 # sets.
 ARRAY_CAPACITY = ARRAY_BOARDS + LEAF_CAPACITY + 64
 # `advance` returns after this many batches and steps of the walk, so that a task can be stopped.
-SLICE_EFFORT = 1 << 17
+SLICE_EFFORT = 1 << 18
 
 # What a walk stores for each row: the three masks of attacked squares, the free squares that it has not tried yet, and
 # the column of the current queen.
