@@ -18,20 +18,15 @@ from numba.extending import register_jitable
 from queens_core._util.activity import doing
 from queens_core._util.work_time import setting_up
 from queens_core.simd.cache import Entry, entries_for
-from queens_core.simd.link_only import LinkOnly
+from queens_core.simd.pipelines import HelperCompiler, KernelCompiler
 from queens_core.simd.tiers import TIER_NAME
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-_KERNEL_OPTIONS = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy", "_nrt": False}
-_HELPER_OPTIONS = {
-    "pipeline_class": LinkOnly,
-    "no_cpython_wrapper": True,
-    "no_cfunc_wrapper": True,
-    "error_model": "numpy",
-    "_nrt": False,
-}
+_SHARED_OPTIONS = {"no_cfunc_wrapper": True, "error_model": "numpy", "_nrt": False}
+_KERNEL_OPTIONS = {**_SHARED_OPTIONS, "pipeline_class": KernelCompiler, "nogil": True}
+_HELPER_OPTIONS = {**_SHARED_OPTIONS, "pipeline_class": HelperCompiler, "no_cpython_wrapper": True}
 _log = logging.getLogger("queens")
 _LOCK_SECONDS = 60  # longer than a kernel takes to compile
 _announced: set[object] = set()

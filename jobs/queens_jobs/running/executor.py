@@ -36,7 +36,7 @@ class Executor:
     ) -> Iterator[list[Result]]:
         """Call `function` on each item, and yield lists of the results as they arrive, in any order.
 
-        On a cluster, a list is yielded a few times a second at least, so it may be empty. `progress` feeds the progress
+        On a cluster, a list is yielded several times a second, so it is often empty. `progress` feeds the progress
         display: it is either the number of items, or a function that returns the current progress. Without a cluster,
         each list holds one result, and no progress is shown.
         """

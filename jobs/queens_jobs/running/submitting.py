@@ -48,7 +48,7 @@ def run_calls(
 ) -> Generator[list[Result]]:
     """Call `function` on each item on the cluster, and yield lists of the results as they arrive, in any order.
 
-    A list is yielded a few times a second at least, so it is often empty. Close the generator to cancel the remaining calls.
+    A list is yielded several times a second, so it is often empty. Close the generator to cancel the remaining calls.
 
     Each call gets `ATTEMPTS` attempts. If all of them fail, the other calls continue, and RunError is raised at the
     end, or as soon as `_GIVE_UP_AFTER` calls have failed in this way. A worker that fails the checks of `checked_call`,
