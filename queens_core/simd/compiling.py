@@ -115,8 +115,8 @@ def _load(function: Callable[..., Any], signature: tuple[Any, ...], entry: Entry
     # Numba would recompile whenever the source file's timestamp changes, as it does on reinstalling. That check is not
     # needed, because the directory's name already hashes the source.
     dispatcher._cache._cache_file._source_stamp = None
-    # Before loading a kernel, Numba would import all that it needs to compile one, which takes a third of a second. A
-    # kernel that allocates nothing needs none of that to run, and compiling imports it anyway.
+    # `load_overload` would first call `target_context.refresh()`, which spends a third of a second importing Numba's
+    # implementations of Python and NumPy. A cached kernel needs none of them, and compiling calls `refresh` itself.
     dispatcher._cache.load_overload = dispatcher._cache._load_overload
     try:
         dispatcher.compile(signature)

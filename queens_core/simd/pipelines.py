@@ -2,7 +2,7 @@
 
 For every function, Numba would link in the functions that it calls, optimise the result three times, and emit machine
 code. It would then do all of that again for each caller. Here a helper is only translated to LLVM IR. A kernel links in
-all the helpers below it, and is optimised and emitted once. So only a kernel or another helper can call a helper.
+all the helpers below it, and is optimised and emitted once.
 
 This relies on private names of Numba, which docs/architecture.md lists.
 """
@@ -16,18 +16,18 @@ from numba.core.compiler import Compiler
 
 
 class _Library(JITCodeLibrary):
-    """A Numba code library, which holds one function's LLVM IR, that does not optimise the IR as it is added."""
+    """A Numba code library holds one function's LLVM IR. This library does not optimise the IR as it is added."""
 
     def _optimize_functions(self, ll_module: Any) -> None:
         ll_module.data_layout = self._codegen._data_layout
 
 
 class _HelperLibrary(_Library):
-    """The code library of a helper. It is not linked with its callees, not optimised, and has no machine code."""
+    """The code library of a helper. It is not optimised, has no machine code, and links its callees only on demand."""
 
     def __init__(self, codegen: Any, name: str) -> None:
         super().__init__(codegen, name)
-        self.callees: list[JITCodeLibrary] = []
+        self.callees: list[JITCodeLibrary] = []  # the libraries that the helper calls, directly or through others
 
     @property
     def codegen(self) -> Any:
@@ -35,8 +35,17 @@ class _HelperLibrary(_Library):
         return SimpleNamespace(set_env=lambda name, environment: None)
 
     def add_linking_library(self, library: JITCodeLibrary) -> None:
-        if library not in self.callees:
-            self.callees.append(library)
+        """Record a callee and the callees below it, without linking them."""
+        below = library.callees if isinstance(library, _HelperLibrary) else []
+        self.callees += [callee for callee in (library, *below) if callee not in self.callees]
+
+    def _get_module_for_linking(self) -> Any:
+        """Return the helper's IR with all its callees linked in. Numba asks for this when it links a kernel."""
+        module = super()._get_module_for_linking().clone()
+        # LLVM links in only the functions that are already used, and `callees` lists each one after a caller of it.
+        for callee in self.callees:
+            module.link_in(JITCodeLibrary._get_module_for_linking(callee), preserve=True)
+        return module
 
     def _optimize_final_module(self) -> None:
         """Do nothing, because the helper is optimised after it has been linked into a kernel."""
@@ -50,14 +59,7 @@ class _HelperLibrary(_Library):
 
 
 class _KernelLibrary(_Library):
-    """The code library of a kernel, into which every helper below the kernel is linked."""
-
-    def add_linking_library(self, library: JITCodeLibrary) -> None:
-        # A caller must be added before its callees, because LLVM links in only the functions that are already used.
-        super().add_linking_library(library)
-        if isinstance(library, _HelperLibrary):
-            for callee in library.callees:
-                self.add_linking_library(callee)
+    """The code library of a kernel, which is optimised after every helper below the kernel has been linked in."""
 
     def _optimize_final_module(self) -> None:
         """Optimise the kernel once. Numba's extra pass serves to remove reference counting, and a kernel has none."""

@@ -113,6 +113,12 @@ def spread(_: Any, value: Any) -> Any:
 
 
 @intrinsic
+def spread_like(_: Any, like: Any, value: Any) -> Any:
+    """Return a vector of the same kind as `like`, in which every element holds `value`."""
+    return like(like, value), lambda context, builder, sig, args: _spread(context, builder, args[1], value, like)
+
+
+@intrinsic
 def zero_chunk(_: Any) -> Any:
     """Return a chunk in which every byte is 0."""
     return _chunk(), lambda *_: _llvm(8, CHUNK)(None)

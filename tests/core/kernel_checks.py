@@ -19,7 +19,6 @@ from queens_core.colour_split.split import empty_board
 from queens_core.colour_split.terms import terms
 from queens_core.colour_split.units import new_numbering
 from queens_core.sampling.thinning import plan_thinning, run_batch
-from queens_core.simd.pipelines import KernelCompiler
 from queens_core.simd.tiers import TIER_NAME, WIDTH
 from queens_core.squares import SquareTable, squares_in
 from queens_core.sums import add_up
@@ -36,7 +35,7 @@ def rows(n, regions, unique, engine):
 
 
 # The sort is right at every length, and writes no further than one vector past the end.
-compiled_sort = numba.njit(lambda numbers, count: sort(numbers, count), pipeline_class=KernelCompiler)
+compiled_sort = numba.njit(lambda numbers, count: sort(numbers, count))
 generator = np.random.default_rng(1)
 for count in [*range(300), 1023, 1024, 1025, 17_000]:
     for bound in (5, 1 << 32):

@@ -21,7 +21,6 @@ from queens_core.colour_split.workspace import new_workspace
 from queens_core.problem import EVEN, ODD, Problem, make_problem
 from queens_core.sampling.thinning import plan_thinning, run_batch
 from queens_core.simd.compiling import kernel
-from queens_core.simd.pipelines import KernelCompiler
 from queens_core.squares import SquareTable, squares_in
 from queens_core.sums import add_up
 from queens_jobs.verification import unreduced
@@ -228,7 +227,7 @@ def test_the_oracle_shares_no_code_with_the_counter():
 
 
 def test_a_sum_that_might_overflow_is_refused():
-    join = numba.njit(lambda *arguments: tables.join(*arguments), pipeline_class=KernelCompiler)
+    join = numba.njit(lambda *arguments: tables.join(*arguments))
     one = np.zeros(1, np.int64)
     for cell, expected in ((1 << 21, 1 << 43), ((1 << 32) - 1, -1)):
         table = tables.Table(np.full((1, 1), cell, np.uint32), one)

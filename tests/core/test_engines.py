@@ -4,7 +4,7 @@ from itertools import islice, pairwise, product
 import pytest
 
 from queens_core import InputError, is_solution, solutions
-from queens_core.backtracking.engines import ENGINES
+from queens_core.backtracking.engines import ENGINES, choose_engine
 from queens_core.backtracking.engines.flags import solve
 from queens_core.backtracking.regions import clip, turned
 from queens_core.backtracking.tree_size import cheapest_side, estimate_tree
@@ -71,3 +71,9 @@ def test_every_side_gives_the_same_count_and_the_most_constrained_side_is_cheape
 
 def test_a_small_tree_is_measured_exactly():
     assert estimate_tree(8, [(255,) * 8], False, 1000).nodes == (8, 42, 140, 344, 568, 550, 312, 92)
+
+
+def test_a_long_search_yields_its_first_solutions_after_less_work_than_its_later_ones():
+    arrays = choose_engine("lanes", 24).arrays(24, [((1 << 24) - 1,) * 24], False)
+    first, *_, fifth = [array.shape[1] for array in islice(arrays, 5)]
+    assert 0 < 8 * first < fifth

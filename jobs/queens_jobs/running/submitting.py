@@ -32,9 +32,9 @@ ATTEMPTS = 3
 # Stop once this many calls have used all their attempts. The cause, such as a full disk, probably affects every call.
 _GIVE_UP_AFTER = 5
 _WINDOW_FLOOR, _WINDOW_PER_THREAD = 16, 4
-# The driver pauses at least this long, so that it fetches the results of short calls in batches. If no call ends, it
-# waits longer, because on a local cluster the driver takes the GIL from the tasks each time that it wakes.
-_PAUSE_SECONDS, _WAIT_SECONDS = 0.02, 0.25
+_PAUSE_SECONDS = 0.02  # The driver always pauses this long, so that it fetches the results of short calls in batches.
+# It then waits until a call ends, but at most this long. On a local cluster, each waking takes the GIL from the tasks.
+_WAIT_SECONDS = 0.25
 
 
 @dataclass(frozen=True)

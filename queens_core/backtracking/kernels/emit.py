@@ -29,6 +29,7 @@ from queens_core.simd.vectors import (
     lowest_bit,
     mask_bits,
     ones,
+    spread_like,
     store,
     where,
 )
@@ -57,7 +58,7 @@ def unpack_tile(subtree: Subtree, paths: Tile, first_row: int, boards: Array) ->
     `first_row` is the board row at which the subtree begins, and only the rows from there on are written. A number that
     is not the path of a solution gives arbitrary columns.
     """
-    columns = left = right = paths & 0
+    columns = left = right = spread_like(paths, 0)
     for level in range(subtree.rows):
         unit, radix = subtree.units[level], min(ones(subtree.squares[level]), subtree.rows - level)
         free = choices(subtree, level, rows_ahead(subtree, level), columns, left, right)[0]
@@ -99,7 +100,7 @@ def _orbit_if_least(boards: Array, board: int, n: int, transpose: Array) -> int:
 @helper
 def _reflected(opening: Tile, n: int) -> Tile:
     """Return the openings of the n x n boards after a left-right reflection, which turns column c into n - 1 - c."""
-    return opening * -1 + (n - 1) * 0x101
+    return spread_like(opening, (n - 1) * 0x101) - opening
 
 
 @helper
@@ -122,7 +123,7 @@ def settle_orbits(scratch: EmitScratch, n: int, count: int) -> None:
     """
     boards, last, second = scratch.boards, n - 1, min(1, n - 1)
     own = load_tile(boards, 0) << 8 | load_tile(boards, second * TILE)
-    left = next_to_left = right = next_to_right = own & 0  # the row of the queen in each of these columns
+    left = next_to_left = right = next_to_right = spread_like(own, 0)  # the row of the queen in each such column
     for row in range(n):
         column = load_tile(boards, row * TILE)
         left = where(column == 0, row, left)

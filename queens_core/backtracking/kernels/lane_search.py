@@ -37,7 +37,19 @@ from queens_core.simd.stacks import (
     push,
 )
 from queens_core.simd.tiers import WIDTH
-from queens_core.simd.vectors import Array, Lanes, compress, least, load, mask_bits, ones, spread, store, where
+from queens_core.simd.vectors import (
+    Array,
+    Lanes,
+    compress,
+    least,
+    load,
+    mask_bits,
+    ones,
+    spread,
+    spread_like,
+    store,
+    where,
+)
 
 MAX_LEAVES = 1 << 14  # If a subtree has more solutions, the search gives up, and the walk fills one more row itself.
 # The limit is only checked after each batch, and a batch adds up to two solutions for each board. The third BATCH is a
@@ -108,14 +120,17 @@ def _unattacked(subtree: Subtree, level: int, attacked: Lanes) -> Lanes:
 def choices(subtree: Subtree, level: int, ahead: int, columns: Lanes, left: Lanes, right: Lanes) -> tuple[Lanes, Lanes]:
     """Return, for the board in each lane, (the squares to try at this level, whether the board is worth continuing).
 
+    The squares mean nothing for a board that is not worth continuing. The vectors may also be tiles.
+
     If `ahead` is 0, the squares are all the free ones, and a board is worth continuing if it has any. Otherwise `ahead`
-    is the number of later rows, which are all examined too. Each of them must then have a free square. An unused column
-    that no later row can fill must be filled in this row, so one such column is the only choice, and two are too many.
+    is the number of later rows, which are all examined too, and each must have a free square. An unused column is
+    *urgent* if no later row can fill it. If one column is urgent, it is the only choice in this row. If two or more are
+    urgent, the board has no solution.
     """
     free = _unattacked(subtree, level, columns | left | right)
     if ahead == 0:
         return free, free != 0
-    scarcest, covered = free | -1, columns
+    scarcest, covered = spread_like(free, -1), columns
     for distance in range(1, ahead + 1):
         later = _unattacked(subtree, level + distance, left << distance | right >> distance)
         scarcest, covered = least(scarcest, later & (columns ^ -1)), covered | later
@@ -126,9 +141,10 @@ def choices(subtree: Subtree, level: int, ahead: int, columns: Lanes, left: Lane
 
 @helper
 def _pad(stacks: Stacks, level: int) -> int:
-    """Write a vector of boards with no open square after the top of a level's stack, and return the index of the first.
+    """Write a vector of dummy boards after the last board of a level's stack, and return the index where it begins.
 
-    Such a board has no choices and no child, so a loop over the stack needs no mask for the lanes past its end.
+    A dummy has every column taken, so it has no free square and no child. A loop over the stack thus needs no mask for
+    the lanes past the end.
     """
     end = level * LEVEL + stacks.sizes[level]
     store(stacks.words, end + COLUMNS, spread(-1))
@@ -167,7 +183,8 @@ def _finish(subtree: Subtree, stacks: Stacks, paths: Array, found: int) -> int:
     """Complete every board that lacks only its last two rows, and remove those boards from their stack.
 
     The paths of the solutions are appended to the `found` entries of `paths`. Return the new number of entries. Such a
-    board has two unused columns, so it has at most two choices, and each choice gives at most one solution.
+    board has two unused columns, so it has at most two choices, and each choice gives at most one solution. The last
+    row has no choice to record, so the digit of the row before it has the place value 1.
     """
     words, level = stacks.words, subtree.rows - 2
     for at in range(level * LEVEL, _pad(stacks, level), WIDTH):
@@ -188,8 +205,8 @@ def _finish(subtree: Subtree, stacks: Stacks, paths: Array, found: int) -> int:
 def search(subtree: Subtree, stacks: Stacks, paths: Array) -> tuple[int, int]:
     """Write the paths of the subtree's solutions to `paths`, in no particular order.
 
-    Return (the number of solutions, the number of batches of partial boards processed). If there are over MAX_LEAVES
-    solutions, stop early and give TOO_MANY as the first number. `stacks` is working memory.
+    Return (the number of solutions, the number of calls of `_step`). If there are over MAX_LEAVES solutions, stop
+    early and give TOO_MANY as the first number. `stacks` is working memory.
 
     `subtree.span` must be above 0 and below PATHS, and `paths` must have room for LEAF_CAPACITY entries.
     """

@@ -24,9 +24,9 @@ def _compare_lanes(values: Lanes, partner: int, upper_bit: int) -> Lanes:
 
 
 @helper
-def _finish_merge(values: Lanes, gaps: int) -> Lanes:
-    """Do the last `gaps` stages of a merge within one vector. For 3 gaps, compare lanes 4, 2 and then 1 apart."""
-    for bit in range(gaps - 1, -1, -1):
+def _finish_merge(values: Lanes, stages: int) -> Lanes:
+    """Do the last stages of a merge within one vector. Three stages compare lanes that are 4, 2 and then 1 apart."""
+    for bit in range(stages - 1, -1, -1):
         values = _compare_lanes(values, 1 << bit, 1 << bit)
     return values
 

@@ -28,8 +28,6 @@ ARRAY_BOARDS = 1 << 19  # Arrays are large because Python runs, and holds the GI
 # This leaves room for the solutions of one more subtree. The extra 64 puts the rows of the array in different cache
 # sets.
 ARRAY_CAPACITY = ARRAY_BOARDS + LEAF_CAPACITY + 64
-# `advance` returns after this many batches and steps of the walk, so that a task can be stopped.
-SLICE_EFFORT = 1 << 18
 
 # What a walk stores for each row: the three masks of attacked squares, the free squares that it has not tried yet, and
 # the column of the current queen.
@@ -65,7 +63,9 @@ def new_walk(region: Masks) -> Walk:
 
 
 @kernel("the search")
-def advance(walk: Walk, row: int, unique: bool, out: Array, written: int, scratch: Scratch) -> tuple[int, int]:
+def advance(
+    walk: Walk, row: int, unique: bool, out: Array, written: int, most_effort: int, scratch: Scratch
+) -> tuple[int, int]:
     """Continue the search from `row` for a limited amount of work, and append the solutions found to `out`.
 
     `row` is the board row at which the walk stopped, or 0 at the start. `out[r, i]` is the column of row r's queen in
@@ -73,12 +73,12 @@ def advance(walk: Walk, row: int, unique: bool, out: Array, written: int, scratc
     of each symmetry class is written, and `out[n, i]` is the size of the class.
 
     Return (the row to pass to the next call or -1 if the search is finished, the new number of solutions in `out`).
-    The call also ends once `out` holds at least ARRAY_BOARDS solutions. It can overshoot that number, so each row of
-    `out` needs room for ARRAY_CAPACITY.
+    The call ends early after `most_effort` batches and steps of the walk, or once `out` holds at least ARRAY_BOARDS
+    solutions. It can overshoot that number, so each row of `out` needs room for ARRAY_CAPACITY.
     """
     rows = walk.rows
     effort = 0
-    while row >= 0 and written < ARRAY_BOARDS and effort < SLICE_EFFORT:
+    while row >= 0 and written < ARRAY_BOARDS and effort < most_effort:
         untried = rows[row, _UNTRIED]
         if untried == 0:
             row -= 1
