@@ -164,14 +164,17 @@ def greatest(_: Any, a: Any, b: Any) -> Any:
 def swap_lanes(_: Any, values: Any, bits: Any) -> Any:
     """Return a vector whose lane i holds lane `i ^ bits` of `values`. With `bits` = WIDTH - 1, this reverses the lanes.
 
-    `bits` must be less than WIDTH. It should be a constant after inlining, so that LLVM emits a single shuffle.
+    `bits` must be less than WIDTH. Each of its bits turns one fixed shuffle on or off, so the lanes stay in registers
+    even if LLVM does not know `bits`. If `bits` is a constant after inlining, LLVM merges those shuffles.
     """
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         swapped = args[0]
-        for lane in range(WIDTH):
-            source = builder.xor(args[1], args[1].type(lane))
-            swapped = builder.insert_element(swapped, builder.extract_element(args[0], source), _I32(lane))
+        for place in range(WIDTH.bit_length() - 1):
+            bit = 1 << place
+            order = _llvm(32, WIDTH)([lane ^ bit for lane in range(WIDTH)])
+            is_set = builder.icmp_unsigned("!=", builder.and_(args[1], args[1].type(bit)), args[1].type(0))
+            swapped = builder.select(is_set, builder.shuffle_vector(swapped, swapped, order), swapped)
         return swapped
 
     return _lanes(_lanes, types.int64), generate
