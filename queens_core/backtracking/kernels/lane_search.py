@@ -167,14 +167,14 @@ def _step(subtree: Subtree, stacks: Stacks, level: int, ahead: int) -> None:
         path = load(words, at + PATH)
         rest = free & (free - 1)
         queen = free ^ rest
-        # The child is worked out before the parent is stored, because the child has the longer chain of instructions.
-        child_columns, child_left, child_right = columns | queen, (left | queen) << 1, (right | queen) >> 1
-        child_free, descends = choices(subtree, level + 1, ahead, child_columns, child_left, child_right)
-
+        # The parent is stored first, because the portable tier has too few registers to hold both it and the child.
         store(words, stay + PATH, compress(path + unit, rest != 0))
         stay = push(words, stay, rest != 0, columns, left, right, rest)
+
+        columns, left, right = columns | queen, (left | queen) << 1, (right | queen) >> 1
+        free, descends = choices(subtree, level + 1, ahead, columns, left, right)
         store(words, descend + PATH, compress(path, descends))
-        descend = push(words, descend, descends, child_columns, child_left, child_right, child_free)
+        descend = push(words, descend, descends, columns, left, right, free)
     sizes[level], sizes[level + 1] = stay - here, descend - below
 
 
@@ -219,7 +219,8 @@ def search(subtree: Subtree, stacks: Stacks, paths: Array) -> tuple[int, int]:
     words[FREE], sizes[0] = subtree.squares[0], 1
     found = batches = level = top = 0
     while True:
-        found = _finish(subtree, stacks, paths, found)
+        if sizes[stepped_levels] > 0:
+            found = _finish(subtree, stacks, paths, found)
         if found > MAX_LEAVES:
             return TOO_MANY, batches
         level, top = next_level(sizes, level, top, stepped_levels)
