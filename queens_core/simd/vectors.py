@@ -31,8 +31,9 @@ Array = Any
 CHUNK = 128 if WIDTH == 16 else 64
 SEGMENT = 16  # A segment is this many bytes of a chunk, which `add_segment` handles at once.
 STRIP = 64  # so that the mask of a strip fits in a 64-bit integer
-# A tile is two registers wide, so that the CPU can overlap their long chains of dependent instructions.
-TILE = 2 * WIDTH
+# A tile is four registers wide, so that the CPU can overlap their long chains of dependent instructions. It must not
+# exceed 64 lanes, because the mask of a tile has to fit in a 64-bit integer.
+TILE = 4 * WIDTH
 _I32 = ir.IntType(32)
 
 
