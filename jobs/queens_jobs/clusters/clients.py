@@ -1,15 +1,16 @@
 """Opening and closing Dask clients, for any kind of cluster."""
 
+import asyncio
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from importlib.util import find_spec
 from typing import TypeVar
 from urllib.parse import urlsplit
 
 import dask
 from distributed import Client, SpecCluster
-from distributed.utils import format_dashboard_link
+from distributed.utils import LoopRunner, format_dashboard_link
 
 from queens_jobs.clusters.interface import Connection
 
@@ -27,6 +28,7 @@ _LEAN = {
     "distributed.scheduler.dashboard.tasks.task-stream-length": 1000,
     "distributed.worker.profile.enabled": False,
 }
+_LINGER_SECONDS = 0.02  # twice the longest interval at which Dask sends a batch of messages
 
 
 @contextmanager
@@ -36,10 +38,29 @@ def own_cluster(start: Callable[[], AbstractContextManager[SpecCluster]], dashbo
     `start` creates the cluster. `dashboard` is the address at which that cluster's dashboard was told to listen. It is
     used only to log the dashboard's link, which is done if Bokeh is installed.
     """
-    with dask.config.set(_LEAN), start() as started, closing(Client(started, set_as_default=False)) as client:
-        if has_dashboard():
-            announce_dashboard(client, urlsplit(f"//{dashboard.rpartition('//')[2]}").hostname)
-        yield Connection(client)
+    with dask.config.set(_LEAN), ExitStack() as after_cluster, start() as started:
+        after_cluster.enter_context(_lingering_loop(started))
+        with closing(Client(started, set_as_default=False)) as client:
+            if has_dashboard():
+                announce_dashboard(client, urlsplit(f"//{dashboard.rpartition('//')[2]}").hostname)
+            yield Connection(client)
+
+
+@contextmanager
+def _lingering_loop(cluster: SpecCluster) -> Iterator[None]:
+    """Keep the cluster's event loop running until a moment after the `with` block ends, even if the cluster closes.
+
+    When a worker leaves, the scheduler does not cancel the timer for that worker's next batch of messages. If the timer
+    fired just as the loop stopped, asyncio would print "Future exception was never retrieved" in the user's program.
+    """
+    runner = LoopRunner(loop=cluster.loop)
+    runner.start()  # Dask stops a loop only when all of its runners have stopped.
+    try:
+        yield
+    finally:
+        with suppress(TimeoutError):  # a blocked loop must not hold up the exit
+            asyncio.run_coroutine_threadsafe(asyncio.sleep(_LINGER_SECONDS), runner.loop.asyncio_loop).result(timeout=1)
+        runner.stop()
 
 
 @contextmanager
