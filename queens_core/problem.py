@@ -5,7 +5,14 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
+from pathlib import Path
 from typing import Any
+
+from queens_core._util.fingerprint import source_fingerprint
+
+source_fingerprint(
+    Path(__file__)
+)  # Kernels compile in the constants below, so their cache must know which were loaded.
 
 MAX_N = 32  # because a row is a 32-bit mask
 EVEN, ODD = 0, 1  # the parity of a row or a column
@@ -38,6 +45,18 @@ def whole_number(name: str, value: Any, least: int, most: int | None = None) -> 
             return number
     bounds = f"from {least} to {most:,}" if most is not None else f"of at least {least}"
     raise InputError(f"{name} must be a whole number {bounds}, not {value!r}")
+
+
+def columns_of(board: Iterable[int]) -> Solution:
+    """Return the items of a user's board. Of a table's row with the labels q0, q1 ..., take only those columns."""
+    row: Any = board._asdict() if hasattr(board, "_asdict") else board
+    keys = row.keys() if hasattr(row, "keys") else ()
+    if not (labels := [key for key in keys if re.fullmatch("q[0-9]+", str(key))]):
+        return tuple(board)
+    names = [f"q{index}" for index in range(len(labels))]
+    if sorted(labels) != sorted(names):
+        raise InputError(f"a row of a table needs each of the columns q0 to {names[-1]} once, to be a board")
+    return tuple(row[name] for name in names)
 
 
 def attacks(one: Square, other: Square) -> bool:

@@ -5,15 +5,20 @@ from functools import cache
 from pathlib import Path
 
 
-@cache
-def source_fingerprint(folder: Path) -> str:
-    """Return a hash, as 16 hexadecimal digits, of the contents of all importable Python files under a directory.
+def current_fingerprint(path: Path) -> str:
+    """Return a hash, as 16 hexadecimal digits, of a Python file, or of all importable ones under a directory.
 
-    Windows and Unix line endings give the same hash. The result is cached, so a process does not see later edits.
+    Windows and Unix line endings give the same hash.
     """
     digest = hashlib.sha256()
-    for file in sorted(folder.rglob("*.py")):
+    for file in [path] if path.suffix == ".py" else sorted(path.rglob("*.py")):
         # Skip files that cannot be imported, such as the .#problem.py that an editor or a file system may leave.
-        if all(map(str.isidentifier, file.relative_to(folder).with_suffix("").parts)):
+        if file == path or all(map(str.isidentifier, file.relative_to(path).with_suffix("").parts)):
             digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]
+
+
+@cache
+def source_fingerprint(path: Path) -> str:
+    """Return the fingerprint that `path` had at the first call. Call this on import, to describe the loaded code."""
+    return current_fingerprint(path)

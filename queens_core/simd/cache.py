@@ -6,6 +6,7 @@ An *entry* is the directory that holds one compiled kernel. Its *seal* is a file
 import hashlib
 import inspect
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -14,10 +15,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import llvmlite
 import numba
 
-from queens_core._util.fingerprint import source_fingerprint
+from queens_core import problem
+from queens_core._util.fingerprint import current_fingerprint, source_fingerprint
 from queens_core.simd.tiers import CPU_FEATURES, CPU_NAME, TIER_NAME
+
+# The settings of Numba that cannot change a kernel's code. Any other setting is part of an entry's name.
+_UNRELATED_SETTING = re.compile("CACHE|CUDA|THREAD")
 
 
 class Entry(NamedTuple):
@@ -69,6 +75,23 @@ class Entry(NamedTuple):
         return digest.hexdigest().encode()
 
 
+def sources_of(function: Callable[..., Any]) -> dict[Path, str]:
+    """Return the source that a compiled function may use, with the fingerprint that each path had when it was imported.
+
+    Numba does not notice edits to a helper or a constant in another file. The decorators make the first call for a
+    directory of kernels.
+    """
+    paths = Path(inspect.getfile(function)).parent, Path(__file__).parent, Path(problem.__file__)
+    return {path: source_fingerprint(path) for path in paths}
+
+
+def is_outdated(function: Callable[..., Any]) -> bool:
+    """Return whether a kernel's source has changed since it was imported. No entry's name then describes its code."""
+    with suppress(OSError):
+        return any(current_fingerprint(path) != imported for path, imported in sources_of(function).items())
+    return True
+
+
 def entries_for(function: Callable[..., Any]) -> Iterator[Entry]:
     """Yield the places where a kernel may be cached: the user's cache directory, and then the temporary directory.
 
@@ -76,9 +99,11 @@ def entries_for(function: Callable[..., Any]) -> Iterator[Entry]:
     place is left out if there is no writable temporary directory. No directory is created.
     """
     source = Path(inspect.getfile(function))
-    # Numba does not notice edits to a helper in another file, so the directory's name hashes all the source involved.
-    sources = source_fingerprint(source.parent), source_fingerprint(Path(__file__).parent)
-    key = repr((sources, str(source.parent), CPU_NAME, CPU_FEATURES, numba.__version__, sys.version))
+    numba.config.reload_config()  # as the compiler will
+    names = sorted(name for name in vars(numba.config) if name.isupper() and not _UNRELATED_SETTING.search(name))
+    settings = {name: getattr(numba.config, name) for name in names}
+    versions = numba.__version__, llvmlite.__version__, sys.version
+    key = repr((sources_of(function), CPU_NAME, CPU_FEATURES, settings, versions))
     name = f"{TIER_NAME}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
     home = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
 

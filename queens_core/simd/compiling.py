@@ -8,7 +8,8 @@ import inspect
 import logging
 import threading
 from collections.abc import Callable
-from functools import wraps
+from concurrent.futures import Future
+from functools import partial, wraps
 from typing import Any, ParamSpec, TypeVar
 
 import locket
@@ -17,7 +18,7 @@ from numba.extending import register_jitable
 
 from queens_core._util.activity import doing
 from queens_core._util.work_time import setting_up
-from queens_core.simd.cache import Entry, entries_for
+from queens_core.simd.cache import Entry, entries_for, is_outdated, sources_of
 from queens_core.simd.pipelines import HelperCompiler, KernelCompiler
 from queens_core.simd.tiers import TIER_NAME
 
@@ -39,6 +40,7 @@ def helper(function: Callable[..., Any]) -> Any:
     A helper must not allocate arrays, because it is compiled without reference counting. This decorator is used instead
     of `njit`, which would compile the function again for each constant that it is called with.
     """
+    sources_of(function)
     return register_jitable(forceinline=True, **_HELPER_OPTIONS)(function)
 
 
@@ -47,6 +49,7 @@ def subroutine(function: Callable[..., Any]) -> Any:
 
     This is for functions that are too large to copy into each caller. A subroutine must not allocate arrays either.
     """
+    sources_of(function)
     return register_jitable(forceinline=False, **_HELPER_OPTIONS)(function)
 
 
@@ -59,20 +62,43 @@ def kernel(purpose: str) -> Callable[[Callable[Arguments, Result]], Callable[Arg
     """
 
     def decorate(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-        compiled = None
+        sources_of(function)
+        compiled: Any = None
+
+        def prepare(signature: tuple[Any, ...]) -> None:
+            nonlocal compiled
+            with _compiling:
+                compiled = compiled or _compile(function, signature, purpose)
 
         @wraps(function)
         def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
-            nonlocal compiled
             if compiled is None:
                 bound = inspect.signature(function).bind(*arguments, **keywords)
-                with setting_up(), _compiling:
-                    compiled = compiled or _compile(function, tuple(map(numba.typeof, bound.args)), purpose)
+                with setting_up():
+                    _off_the_main_thread(partial(prepare, tuple(map(numba.typeof, bound.args))))
             return compiled(*arguments, **keywords)
 
         return call
 
     return decorate
+
+
+def _off_the_main_thread(work: Callable[[], object]) -> None:
+    """Do `work` where no signal handler runs. LLVM calls back into Python, and would drop a KeyboardInterrupt there."""
+    if threading.current_thread() is not threading.main_thread():
+        work()
+        return
+    done: Future[object] = Future()
+
+    def run() -> None:
+        try:
+            done.set_result(work())
+        except BaseException as error:
+            done.set_exception(error)
+
+    # If a thread pool is interrupted while it starts its thread, the process can never exit.
+    threading.Thread(target=run, name="queens-compile").start()
+    done.result()
 
 
 def _compile(function: Callable[..., Any], signature: tuple[Any, ...], purpose: str) -> Any:
@@ -81,8 +107,9 @@ def _compile(function: Callable[..., Any], signature: tuple[Any, ...], purpose: 
     A kernel that is not cached yet is compiled and saved. `signature` holds the Numba types of the arguments, and
     `purpose` names the kernel in messages.
     """
+    outdated = is_outdated(function)
     # Try complete entries first. They are read without a lock, so any number of processes can start at once.
-    for entry in sorted(entries_for(function), key=Entry.is_sealed, reverse=True):
+    for entry in [] if outdated else sorted(entries_for(function), key=Entry.is_sealed, reverse=True):
         try:
             entry.prepare()
             if entry.is_sealed():
@@ -97,7 +124,8 @@ def _compile(function: Callable[..., Any], signature: tuple[Any, ...], purpose: 
                 return _load(function, signature, entry)
         except (OSError, locket.LockError) as error:
             _complain(entry, error)
-    _announce(f"Compiling {purpose}; set NUMBA_CACHE_DIR to a writable directory to do this only once.")
+    remedy = "its source has changed, so restart Python" if outdated else "set NUMBA_CACHE_DIR to a writable directory"
+    _announce(f"Compiling {purpose}; {remedy} to do this only once.")
     with doing(f"compiling {purpose}"):
         return numba.njit(signature, **_KERNEL_OPTIONS)(function)
 

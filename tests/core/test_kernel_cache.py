@@ -3,17 +3,19 @@
 import importlib.util
 import logging
 import os
+import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import locket
 import pytest
 
 from queens_core._util.activity import current_activity
-from queens_core._util.fingerprint import source_fingerprint
+from queens_core._util.fingerprint import current_fingerprint
 from queens_core.simd import compiling
-from support import python
+from support import ROOT, python
 
 KERNEL = """
 from queens_core.simd.compiling import kernel
@@ -101,14 +103,14 @@ def test_with_no_writable_directory_a_kernel_is_compiled_each_time(cache, use, t
 
 def test_an_editors_files_are_no_part_of_the_source(tmp_path):
     (tmp_path / "puzzle.py").write_text("n = 8")
-    clean = source_fingerprint.__wrapped__(tmp_path)
+    clean = current_fingerprint(tmp_path)
     (tmp_path / ".#puzzle.py").symlink_to("someone@host.123")
     (tmp_path / ".ipynb_checkpoints").mkdir()
     for name in ("._puzzle.py", "puzzle copy.py", ".ipynb_checkpoints/puzzle.py"):
         (tmp_path / name).write_text("n = 9")
-    assert source_fingerprint.__wrapped__(tmp_path) == clean
+    assert current_fingerprint(tmp_path) == clean
     (tmp_path / "other.py").write_text("n = 9")
-    assert source_fingerprint.__wrapped__(tmp_path) != clean
+    assert current_fingerprint(tmp_path) != clean
 
 
 def test_installing_the_same_source_again_compiles_nothing(cache, use):
@@ -131,3 +133,62 @@ def test_a_progress_display_can_tell_what_is_being_compiled(use, monkeypatch):
     use()
     use()
     assert seen == ["compiling a sum", None] and current_activity() is None
+
+
+def test_a_process_that_imported_old_code_does_not_cache_it_as_the_new(cache):
+    upgrade = f"import small; open('small.py', 'w').write({KERNEL.replace('+', '* 1 *')!r})"
+    assert python(f"{upgrade}; {USE_IT}").stdout == "5\n"
+    assert python(USE_IT).stdout == "6\n"
+
+
+def test_a_constant_of_the_problem_is_part_of_the_key(cache, tmp_path):
+    copy = shutil.copytree(ROOT / "queens_core", tmp_path / "copy/queens_core")
+    Path("small.py").write_text("from queens_core.problem import MAX_N\n" + KERNEL.replace("one + other", "MAX_N"))
+    env, problem = {"PYTHONPATH": str(copy.parent)}, copy / "problem.py"
+    upgrade = f"open({str(problem)!r}, 'a').write('MAX_N = 100')"
+    assert python(USE_IT, env).stdout == python(f"import queens_core; {upgrade}; {USE_IT}", env).stdout == "32\n"
+    assert python(USE_IT, env).stdout == "100\n"
+
+
+def test_numbas_settings_are_part_of_the_key(cache):
+    assert "Compiling" in python(USE_IT, {"NUMBA_OPT": "0"}).stderr and "Compiling" in python(USE_IT).stderr
+    assert python(USE_IT, {"NUMBA_NUM_THREADS": "1"}).stderr == ""
+
+
+def test_kernels_import_only_from_the_source_that_the_key_covers():
+    only_for_python = "queens_core.board_arrays", "queens_jobs.model.errors"  # a type, and an exception
+    files = [file for package in ("queens_core", "jobs") for file in (ROOT / package).rglob("*.py")]
+    compiled = [file for file in files if re.search(r"^@(kernel|helper|subroutine)", file.read_text(), re.MULTILINE)]
+    for file in compiled:
+        own = ".".join(file.parent.relative_to(ROOT).parts).removeprefix("jobs.")
+        for module in re.findall(r"^from (queens[\w.]*) import", file.read_text(), re.MULTILINE):
+            assert module.startswith((own, "queens_core.simd", "queens_core.problem", *only_for_python)), file
+    assert len(compiled) > 15
+
+
+def test_an_interrupt_while_llvm_calls_back_is_not_lost(cache):
+    python(USE_IT)
+    source = """
+import os, signal, threading
+from numba.core.codegen import CPUCodeLibrary
+handled, give_code = threading.Event(), CPUCodeLibrary._object_getbuffer_hook
+
+def interrupt(*_):
+    handled.set()
+    raise KeyboardInterrupt
+
+def hook(module):
+    if not handled.is_set():
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGTERM)
+        handled.wait(60)
+    return give_code(module)
+
+signal.signal(signal.SIGTERM, interrupt)
+CPUCodeLibrary._object_getbuffer_hook = staticmethod(hook)
+import small
+try:
+    small.add(2, 3)
+except KeyboardInterrupt:
+    print("interrupted", small.add(2, 3))
+"""
+    assert python(source).stdout == "interrupted 5\n"
