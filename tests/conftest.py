@@ -44,8 +44,8 @@ def finished_run(client, tmp_path_factory):
     def make(n, job=enumerate_solutions, **options):
         key = repr((n, job, options))
         if key not in made:
-            made[key] = tmp_path_factory.mktemp("run") / "n=x"  # a name that readers might take for a column
-            job(n, made[key], client, **options)
+            job(n, run := tmp_path_factory.mktemp("run") / "new", client, **options)
+            made[key] = run.rename(run.with_name("n=x"))  # a name that readers might take for a column
         return made[key]
 
     return make

@@ -1,6 +1,7 @@
 """Test that pandas, Polars, Dask, DuckDB and pyarrow get either the right answer from a run or an error."""
 
 import getpass
+import glob
 import re
 import shutil
 import signal
@@ -20,7 +21,7 @@ from forgery import cover_up
 from queens_core import solutions
 from queens_jobs import InputError, count, dataframe, enumerate_solutions, merge, open_run, puzzles, status, verify
 from queens_jobs.storage import layout, stores
-from support import journal_records, kill_midway, python, queens, types_given_by
+from support import ROOT, journal_records, kill_midway, python, queens, types_given_by
 
 TOTAL = 14200  # for n=12
 READERS = {  # each adds up the orbits in a directory of parts
@@ -119,6 +120,9 @@ def test_an_unfinished_run_stops_every_reader_until_it_is_resumed(leave_unfinish
     if len(so_far):
         pattern = f"{run}/data/part-[0-9]*.parquet"
         assert len(duckdb.connect().sql(f"FROM '{pattern}'")) == len(polars.read_parquet(pattern)) >= len(so_far)
+        recipe = re.search(r"files = .*\n.*pandas.*", (ROOT / "docs/format.md").read_text())[0]
+        exec(recipe.replace("DIR", str(run)), names := {"glob": glob, "pandas": pandas})
+        assert len(names["boards"]) == len(pq.read_table(names["files"])) == len(polars.read_parquet(pattern))
 
     enumerate_solutions(12, run, client, tasks=40)
     assert set(totals(run).values()) == {TOTAL} and verify(run, client).faults == []
@@ -146,3 +150,14 @@ def test_macos_is_asked_to_flush_the_drive(tmp_path, monkeypatch):
     monkeypatch.setattr(stores, "_fcntl", SimpleNamespace(F_FULLFSYNC=51, fcntl=lambda _, code: requests.append(code)))
     stores.write(stores.LocalStore(tmp_path), "file", "text")
     assert requests == [51, 51] and (tmp_path / "file").read_text() == "text"  # the file, and then its directory
+
+
+def test_a_new_run_is_refused_a_path_that_readers_would_take_for_a_column(finished_run, client, tmp_path):
+    for out in (tmp_path / "q0=5", tmp_path / "n=8/run"):
+        with pytest.raises(InputError, match=r"take the directory (q0=5|n=8) for"):
+            enumerate_solutions(8, out, client)
+        with pytest.raises(InputError, match="without ="):
+            merge([finished_run(8)], out, client)
+    assert not any(tmp_path.iterdir())
+    (shutil.copytree(finished_run(8), tmp_path / "n=8") / layout.part_path(0)).unlink()
+    assert enumerate_solutions(8, tmp_path / "n=8", client).total == 92  # an earlier release may have begun it there

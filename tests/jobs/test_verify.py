@@ -92,6 +92,11 @@ def miscount(run):
     )
 
 
+def forget_a_task(run):
+    rewrite_journal(run, [record for record in journal_records(run) if record["task"] != 1])
+    edit_json(run / "_manifest.json", lambda manifest: manifest["parts"].pop(1))
+
+
 DAMAGE = {
     f"{PART}: is missing": lambda run: (run / PART).unlink(),
     f"{PART}: has 3 bytes": lambda run: (run / PART).write_text("PAR"),
@@ -99,9 +104,7 @@ DAMAGE = {
     "but its record says": miscount,
     "data/copy.parquet: is extra": lambda run: shutil.copy(run / PART, run / "data/copy.parquet"),
     "data/part-0000099.parquet: is extra": lambda run: shutil.copy(run / PART, run / "data/part-0000099.parquet"),
-    "task 1 (prefixes from [1] up to [2]): has no record": lambda run: rewrite_journal(
-        run, [record for record in journal_records(run) if record["task"] != 1]
-    ),
+    "task 1 (prefixes from [1] up to [2]): has no record": forget_a_task,
     "task 1 (prefixes from [1] up to [2]) was searched over another range": lambda run: rewrite_journal(
         run, [record | {"stop": [1, 5]} if record["task"] == 1 else record for record in journal_records(run)]
     ),
@@ -133,10 +136,11 @@ DAMAGE = {
 def test_damage_is_named_and_repaired(fault, run, client, faults):
     expected = hashes(run / "data")
     DAMAGE[fault](run)
+    damaged = set(hashes(run).values())
     assert fault in faults(run, repair=True)
+    assert damaged <= set(hashes(run).values()), "a file was deleted"
     enumerate_solutions(9, run, client, depth=1)
     assert faults(run) == "" and hashes(run / "data") == expected
-    assert ("extra" in fault) == any(run.glob("_strays/*"))
 
 
 def test_a_footer_that_would_mislead_a_lookup_is_found(run, faults):

@@ -9,7 +9,7 @@ import pytest
 from pyarrow import fs
 
 from queens_jobs import InputError, RunError, enumerate_solutions
-from queens_jobs.storage import lease, object_store
+from queens_jobs.storage import lease, object_store, retrying
 from queens_jobs.storage.opening import open_store
 from queens_jobs.storage.stores import write
 from support import JOB, JOB_N, JOB_TASKS, driver, hashes, held_driver, python, queens, queens_json, wait_until
@@ -109,7 +109,7 @@ def test_wrong_credentials_and_a_wrong_endpoint_are_not_waited_for(s3):
 
 def test_a_store_that_stays_down_stops_the_run(s3, monkeypatch):
     server, _ = s3
-    monkeypatch.setattr(object_store, "PATIENCE_SECONDS", 3)
+    monkeypatch.setattr(retrying, "PATIENCE_SECONDS", 3)
     publish = object_store.ObjectStore.publish
 
     def publish_and_go_down(store, draft, name):

@@ -47,7 +47,7 @@ def verify(
         The seed that chooses both the tasks for `recompute` and the pieces for `independent`. Without a seed, each call
         draws the tasks afresh, but the pieces stay the same, because a hash of the run's result chooses them.
     repair
-        Whether to drop the faulty tasks from the run, so that resuming the job computes them again.
+        Whether to move the faulty files to the run's directory `_strays`, so that resuming the job redoes their tasks.
     progress
         Whether to show progress on stderr.
     """

@@ -61,7 +61,7 @@ _VERIFY_KEYS = "faults", "parts", "recomputed", "recomputed_tasks", "seed", "com
     help="Seed the random choices. By default a hash of the run's result chooses the pieces.",
 )
 @click.option(
-    "--repair", is_flag=True, help="Drop the faulty tasks from the run, so that resuming the job computes them again."
+    "--repair", is_flag=True, help="Move the faulty files to DIR/_strays, so that resuming the job redoes their tasks."
 )
 @options.with_cluster
 @options.json_option

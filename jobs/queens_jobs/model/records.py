@@ -40,6 +40,7 @@ class TaskRecord:
     merged: bool = False  # True if the task was done in another run; `elapsed` is then by that run's clock
     origin: Origin = field(default_factory=Origin)
     ended: datetime | None = None  # by the worker's clock
+    rebuilt: bool = False  # True if the journal lacks this record, and it was made from the manifest and the part
 
     @property
     def effort(self) -> Effort:
@@ -51,7 +52,7 @@ class Ledger:
     """The running totals of a run's finished tasks, in memory.
 
     A ledger holds the sums, a flag for each task that says whether it is done, and each part's size and hash. It does
-    not keep the task records themselves.
+    not keep the task records themselves, except those in `rebuilt`, which the journal lacks.
     """
 
     def __init__(self, plan: Plan) -> None:
@@ -60,6 +61,7 @@ class Ledger:
         self.parts: dict[int, Part] = {}
         self.counts: Counter[str] = Counter()
         self.efforts: dict[Origin, Effort] = defaultdict(Effort)
+        self.rebuilt: list[TaskRecord] = []
         self.tasks_done = self.cost_done = 0
         self.seconds = 0.0
         # True once the run is finished: its own tasks are done and, if the run is stored, its manifest is written and
@@ -76,6 +78,8 @@ class Ledger:
         self.efforts[record.origin] += record.effort
         if record.part:
             self.parts[record.task] = record.part
+        if record.rebuilt:
+            self.rebuilt.append(record)
 
     def add_run(self, other: "Ledger") -> None:
         """Add the totals of another ledger to this one. The wall time, `seconds`, becomes the longer of the two.

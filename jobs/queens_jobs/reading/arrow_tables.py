@@ -18,7 +18,7 @@ from queens_jobs.reading.read_ahead import read_ahead
 from queens_jobs.reading.reader import OpenRun, Reader, reading
 from queens_jobs.reading.sources import Source, fields_of, stored_source
 from queens_jobs.running.progress import progress_display
-from queens_jobs.storage.parts import SUMS, board_schema, column_names
+from queens_jobs.storage.parts import column_names, schema_of
 
 SQL_TYPE = "int8"  # A query widens the columns itself, so computing them as int16 would only be slower.
 _MOST_THREADS = 8  # The limit on threads that read a stored run. Each thread holds about 50 MB.
@@ -49,7 +49,7 @@ def tables_of(run: OpenRun) -> dict[str, Table]:
 
 def stored_table(run: OpenRun) -> Table:
     """Return a table of a run's rows as they are stored, whether the rows are boards or the terms of a count."""
-    schema = board_schema(run.job.problem.n, run.job.unique) if run.job.stores_boards else SUMS
+    schema = schema_of(run.job)
     return Table(schema, partial(_stored, run, schema))
 
 

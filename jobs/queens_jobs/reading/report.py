@@ -18,6 +18,7 @@ from queens_jobs.reading.reader import OpenRun
 from queens_jobs.reading.report_provenance import audit_sections
 from queens_jobs.reading.stats import NO_CLASS, StatsAndExamples
 from queens_jobs.storage import journal
+from queens_jobs.storage.manifest import with_efforts
 
 _CLASS = (
     "Rotating or reflecting a solution gives a solution again. The solutions that are related in this way form a "
@@ -49,9 +50,12 @@ def report(run: OpenRun, collected: StatsAndExamples | None) -> str:
     neither.
     """
     summary, problem = collected.stats if collected else summarise(run.ledger), run.job.problem
-    records = list(journal.records(run.store, run.ledger.plan))
+    ledger, records = with_efforts(run.store, run.ledger), list(journal.records(run.store, run.ledger.plan))
     run.pinned.require_unchanged()
-    rows = [*summary_rows(summary)[1:], ("Core-hours", hours_text(sum(record.seconds for record in records) / 3600))]
+    rows = [
+        *summary_rows(summary)[1:],
+        ("Core-hours", hours_text(ledger.effort.core_hours) if ledger.efforts else "unknown"),
+    ]
     constraints = "<p>In this run, every solution must have a queen on each Q, and no queen on any x.</p>"
     classes = f"<p>{_CLASS}</p>" if summary.orbits else ""
     return Template(Path(__file__).with_name("report.html").read_text(encoding="utf-8")).substitute(
@@ -60,7 +64,7 @@ def report(run: OpenRun, collected: StatsAndExamples | None) -> str:
         facts="".join(f"<div><dt>{name}</dt><dd>{html.escape(text)}</dd></div>" for name, text in rows),
         problem=f"{constraints}<pre>{draw_problem(problem)}</pre>" if problem.constrained else "",
         solutions=_solutions(collected, problem.constrained) if collected else classes,
-        audit=audit_sections(run.ledger, records),
+        audit=audit_sections(ledger, records),
     )
 
 

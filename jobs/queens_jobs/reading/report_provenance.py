@@ -6,7 +6,7 @@ of the timeline, which shows when one or more threads were busy.
 
 import html
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from math import ceil
 from statistics import median
@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from queens_jobs.formats.quantities import counted, duration_text
 from queens_jobs.methods import BACKTRACK, COLOUR_SPLIT, RINGS
-from queens_jobs.model.job import Plan
 from queens_jobs.model.provenance import Effort, Origin
 from queens_jobs.model.records import Ledger, TaskRecord
 
@@ -48,26 +47,24 @@ class _Span(NamedTuple):
 def audit_sections(ledger: Ledger, records: Sequence[TaskRecord]) -> str:
     """Return HTML sections on a run's method, its software and hardware, its timeline, and how to check it.
 
-    `records` holds the journal's record of each finished task. If it is empty, only the sections on the method and on
-    how to check the run are returned.
+    `records` holds the journal's records. The timeline is left out unless they say who did each finished task.
     """
     plan = ledger.plan
+    is_timed = len(records) >= ledger.tasks_done > 0 and all(record.worker for record in records)
     return (
         f"<h2>The method</h2><p>{_METHODS[plan.job.method]}</p>"
-        + (f"<h2>Software and hardware</h2>{_makers(records)}{_work(records)}" if records else "")
-        + f"<h2>How to check the result</h2>{_commands(plan, records)}"
+        + (f"<h2>Software and hardware</h2>{_makers(ledger.efforts)}" if ledger.efforts else "")
+        + (_work(records) if is_timed else "")
+        + f"<h2>How to check the result</h2>{_commands(ledger)}"
     )
 
 
-def _makers(records: Sequence[TaskRecord]) -> str:
+def _makers(efforts: Mapping[Origin, Effort]) -> str:
     """Return an HTML table of which software and hardware computed the tasks.
 
     The table has one row for each combination of release, fingerprint (a hash of the source code), CPU, engine and
     tier. The row gives the number of tasks and their core-hours. The row with the most core-hours comes first.
     """
-    efforts: dict[Origin, Effort] = defaultdict(Effort)
-    for record in records:
-        efforts[record.origin] += record.effort
     names = "Release", "Fingerprint", "CPU", "Engine", "Tier", "Tasks", "Core-hours"
     rows = [f"<tr>{''.join(f'<th>{name}</th>' for name in names)}</tr>"]
     for origin, effort in sorted(efforts.items(), key=lambda item: -item[1].seconds):
@@ -149,13 +146,13 @@ def _bars(spans: list[_Span]) -> Iterator[_Span]:
     yield bar
 
 
-def _commands(plan: Plan, records: Sequence[TaskRecord]) -> str:
+def _commands(ledger: Ledger) -> str:
     """Return HTML that lists the shell commands with which a reader can check a copy of this run.
 
     The commands verify the files, recompute some tasks, and repeat some work with independent code. If the run stores
     terms rather than boards, a last command adds up the terms in SQL.
     """
-    named = f" --task {min(record.task for record in records)}" if records else ""
+    plan, named = ledger.plan, f" --task {ledger.done.index(1)}" if ledger.tasks_done else ""
     lines = [
         "# Check the plan, the hash and the contents of every data file, and the totals",
         "queens verify DIR",
@@ -173,7 +170,7 @@ def _commands(plan: Plan, records: Sequence[TaskRecord]) -> str:
             "queens verify DIR --independent 20",
         ]
     if not plan.job.stores_boards:
-        partial = " --partial" if plan.shard or len(records) < len(plan) else ""
+        partial = "" if ledger.complete else " --partial"
         lines += ["# Add up the terms", f'queens sql DIR "SELECT term, sum(value) FROM terms GROUP BY term"{partial}']
     text = html.escape("\n".join(lines), quote=False)
     introduction = "Install queens and run these commands, where DIR is a copy of the run's directory:"

@@ -1,7 +1,7 @@
 """Merge several runs of the same plan, such as the shards of a job, into one run. The source runs are only read."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -21,7 +21,7 @@ from queens_jobs.running.run_stored_task import describe_part, publish_part
 from queens_jobs.running.shard_folders import missing_shards, read_plans, require_same_plan, whole_plan
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage import journal, layout
-from queens_jobs.storage.manifest import from_manifest, read_ledger
+from queens_jobs.storage.manifest import all_records, read_ledger, read_manifest
 from queens_jobs.storage.stores import Store
 
 _log = logging.getLogger("queens")
@@ -78,6 +78,8 @@ def merge(stores: Sequence[Store], out: Store, cluster: Cluster, progress: bool)
     """
     sources = _read_sources(stores, out)
     ledger = _earlier_work(out, sources)
+    if ledger is None:
+        layout.require_plain_path(out)
     if ledger and out not in stores:  # tasks that were merged earlier must also agree with the sources
         _gather_copies(sources, out, ledger.plan)
     if ledger and ledger.sealed:
@@ -87,7 +89,7 @@ def merge(stores: Sequence[Store], out: Store, cluster: Cluster, progress: bool)
         tasks = [_MergeTask(task, copies) for task, copies in sorted(sources.copies.items()) if not ledger.done[task]]
         with journal.appending(lease) as keep:
             for arrived in executor.arrivals(partial(_merge_task, Marker(out, lease.name)), tasks, len(tasks)):
-                records = [replace(outcome.record, merged=True) for outcome in arrived if outcome.record]
+                records = [replace(outcome.record, merged=True, rebuilt=False) for outcome in arrived if outcome.record]
                 for record in records:
                     ledger.add(record)
                 keep(records)
@@ -115,9 +117,9 @@ def _gather_copies(sources: _Sources, store: Store, plan: Plan) -> None:
     its manifest.
     """
     # Read the manifest before the journal. A live run writes the manifest last, so the journal is then complete.
-    manifest = store.read(layout.MANIFEST)
+    stated = read_manifest(store, plan)
     sizes, recorded = store.sizes(layout.DATA), Ledger(plan)
-    for record in journal.records(store, plan):
+    for record in all_records(store, plan, stated):
         recorded.add(record)
         if record.part and sizes.get(layout.part_name(record.task)) != record.part.bytes:
             name = layout.part_path(record.task)
@@ -127,17 +129,22 @@ def _gather_copies(sources: _Sources, store: Store, plan: Plan) -> None:
                 sources.damage.append(_Damage(record.task, f"{store}/{name}: is missing, or has the wrong size"))
             continue
         copies = sources.copies[record.task]
-        if copies and copies[0].record.counts != record.counts:
+        if copies and Counter(copies[0].record.counts) != Counter(record.counts):
             raise RunError(
                 f"{copies[0].source} and {store} disagree about {plan.task(record.task)}, so nothing was merged. "
                 "`queens verify --recompute` can tell which is right"
             )
         copies.append(_Copy(store, record))
-    stated = from_manifest(plan, manifest) if manifest else None
-    # Unary plus drops a Counter's entries that are not positive.
-    if stated and (+stated.counts, stated.parts) != (+recorded.counts, recorded.parts):
+    if stated is None:
+        return
+    if unusable := [task for task in recorded.missing() if task in stated.parts]:
+        sources.damage += (
+            _Damage(task, f"{store}/{layout.part_path(task)}: is missing or damaged") for task in unusable
+        )
+    elif (stated.counts, stated.parts) != (recorded.counts, recorded.parts):
         raise RunError(
-            f"the journal of {store} disagrees with its manifest, so nothing was merged. Try `queens verify`"
+            f"the {'data' if recorded.rebuilt else 'journal'} of {store} disagrees with its manifest, "
+            "so nothing was merged. Try `queens verify`"
         )
 
 

@@ -11,7 +11,7 @@ from queens_jobs.model.errors import LeaseLost, RunError, cause
 from queens_jobs.model.job import Plan
 from queens_jobs.model.records import Ledger
 from queens_jobs.model.summary import Summary
-from queens_jobs.storage import layout
+from queens_jobs.storage import journal, layout
 from queens_jobs.storage.lease import Lease, hold_lease
 from queens_jobs.storage.manifest import missing_parts, write_manifest
 from queens_jobs.storage.stores import LocalStore, Store
@@ -24,7 +24,7 @@ def working_in(store: Store) -> Iterator[Lease]:
     An OSError becomes a RunError that says how to resume. A local directory that did not exist before is removed
     afterwards if it is empty.
     """
-    new_directory = store.root if isinstance(store, LocalStore) and not store.root.exists() else None
+    new_directory = store.root if isinstance(store, LocalStore) and not store.is_folder() else None
     try:
         with hold_lease(store) as lease:
             yield lease
@@ -59,6 +59,7 @@ def begin(lease: Lease, plan: Plan, earlier: Ledger | None) -> Ledger:
     if lease.store.has(layout.PLAN):
         layout.mark_unfinished(lease.store)
     if earlier:
+        journal.append(lease.store, earlier.rebuilt)  # only the manifest vouches for these
         lease.store.delete(layout.MANIFEST)
         return earlier
     layout.clear_results(lease.store)

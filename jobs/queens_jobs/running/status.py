@@ -12,7 +12,7 @@ from queens_jobs.running.shard_folders import missing_shards, read_plans, whole_
 from queens_jobs.storage import journal
 from queens_jobs.storage.layout import PLAN, entries, read_plan
 from queens_jobs.storage.lease import live_driver
-from queens_jobs.storage.manifest import read_ledger
+from queens_jobs.storage.manifest import all_records, read_ledger, read_manifest, with_efforts
 from queens_jobs.storage.stores import Store
 
 _SCHEDULING_SECONDS = 0.005  # the least that Dask spends on a task, however short
@@ -38,7 +38,7 @@ def _runs_in(folder: Store) -> list[Store]:
 
 
 def _status_of_run(store: Store) -> Status:
-    ledger = _read_ledger_with_efforts(store, read_plan(store))
+    ledger = with_efforts(store, read_ledger(store, read_plan(store)))
     at_once = 1 if ledger.sealed else _tasks_at_once(store, ledger.plan)
     return _status(ledger, at_once, live_driver(store), None, None)
 
@@ -48,10 +48,10 @@ def _status_of_shards(plans: dict[Store, Plan]) -> Status:
     whole = Ledger(whole_plan(plans.values()))
     drivers: dict[Store, str] = {}
     for store, plan in plans.items():
-        ledger = _read_ledger_with_efforts(store, plan)
+        ledger = with_efforts(store, read_ledger(store, plan))
         overlaps_earlier_run = any(whole.done[task] for task in plan.own_tasks)
         if overlaps_earlier_run:
-            for record in journal.records(store, plan):
+            for record in all_records(store, plan, read_manifest(store, plan)):
                 if ledger.done[record.task] and not whole.done[record.task]:
                     whole.add(record)
         else:
@@ -62,15 +62,6 @@ def _status_of_shards(plans: dict[Store, Plan]) -> Status:
     at_once = sum(_tasks_at_once(store, plans[store]) for store in drivers) or 1
     running = sorted(shard for store in drivers if (shard := plans[store].shard))
     return _status(whole, at_once, next(iter(drivers.values()), None), missing_shards(whole, plans.values()), running)
-
-
-def _read_ledger_with_efforts(store: Store, plan: Plan) -> Ledger:
-    """Read a run's ledger, and fill in the time spent on tasks from the journal if the manifest does not give it."""
-    ledger = read_ledger(store, plan)
-    if ledger.sealed and not ledger.efforts:  # release 1.0.0 and earlier wrote no efforts in the manifest
-        for record in journal.records(store, plan):
-            ledger.efforts[record.origin] += record.effort
-    return ledger
 
 
 def _status(

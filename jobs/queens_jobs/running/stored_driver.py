@@ -37,6 +37,8 @@ def run_stored(job: Job, shard: Shard | None, store: Store, cluster: Cluster, op
     earlier = _earlier_work(store, job, shard, options)
     if earlier and earlier.sealed:
         return summarise(earlier)
+    if earlier is None:
+        layout.require_plain_path(store)
     if not options.force:
         if earlier:
             remaining = method_of(earlier.plan.job).share(earlier.plan) * (1 - earlier.share)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 _SIGHT_SECONDS = 1  # how long to assume that a marker file still exists, which saves short tasks a request to the store
-_metadata = Library("importlib.metadata")
+_metadata, _retrying = Library("importlib.metadata"), Library("queens_jobs.storage.retrying")
 
 
 class Unfit(Exception):
@@ -64,7 +64,7 @@ def execute(payload: bytes) -> bytes:
     """Unpickle a (marker, call) pair, run the call if there is one, and return its pickled result.
 
     If the call is None, the result is a pickled None. If there is a marker, first raise Unfit if this worker cannot see
-    that file. An exception from the call is passed on.
+    that file. The call is repeated after a passing error of a disk, and any other exception is passed on.
     """
     marker, call = pickle.loads(payload)
     if marker and not sees(marker):
@@ -72,7 +72,7 @@ def execute(payload: bytes) -> bytes:
             f"does not see the driver's {marker.store}. Use a directory that is mounted at the same path on "
             "every machine, or an s3:// address"
         )
-    return pickle.dumps(call() if call else None)
+    return pickle.dumps(_retrying.retried(call) if call else None)
 
 
 def sees(marker: Marker) -> bool:

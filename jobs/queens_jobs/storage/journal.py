@@ -18,7 +18,7 @@ from queens_core.problem import Prefix
 from queens_jobs.model.job import Plan
 from queens_jobs.model.provenance import Origin
 from queens_jobs.model.records import Part, TaskRecord
-from queens_jobs.storage.layout import JOURNAL, JOURNAL_FILE
+from queens_jobs.storage.layout import JOURNAL, JOURNAL_FILE, set_aside
 from queens_jobs.storage.lease import Lease
 from queens_jobs.storage.stores import Store, write
 from queens_jobs.storage.typed_json import Count, Duration, Natural, Time, decode, encode
@@ -78,14 +78,14 @@ def _valid_records(some: Iterable[Line]) -> Iterator[TaskRecord]:
 def forget(store: Store, plan: Plan, dropped: Collection[int]) -> None:
     """Remove from the journal the records of the `dropped` tasks, and every line that is not a valid record.
 
-    Files are not edited. The records that remain of a file are written to a new file, and then the old file is deleted.
+    Files are not edited. The records that remain of a file are written to a new file, and the old file is set aside.
     """
     for file, group in groupby(lines(store, plan), lambda line: line.file):
         in_file = list(group)
         kept = [record for record in _valid_records(in_file) if record.task not in dropped]
         if len(kept) < len(in_file):
             append(store, kept)
-            store.delete(file)
+            set_aside(store, file)
 
 
 def _new_file() -> str:

@@ -1,6 +1,7 @@
 """Name the files of a run directory, read and write its plan file, and mark or clear an unfinished run."""
 
 import re
+import time
 from functools import lru_cache
 from typing import Literal
 
@@ -15,6 +16,7 @@ from queens_jobs.storage.stores import TEMPORARY, Store, write
 from queens_jobs.storage.typed_json import Natural, Positive, decode, encode
 
 PLAN, MANIFEST, JOURNAL, DATA = PLAN_FILE, "_manifest.json", "_journal", "data"
+STRAYS = "_strays"
 # This file lies in data/ while a run is unfinished. It is not Parquet, so another program fails on it instead of
 # silently reading only some of the rows. Its name sorts before the names of the parts.
 UNFINISHED = "part--UNFINISHED-RUN--resume-it-first.parquet"
@@ -23,7 +25,7 @@ This run of queens is not finished, so this directory holds only some of its row
 This file is here to stop programs from reading those rows as if they were all of them.
 
 To finish the run, give the command that began it again. The file is then removed.
-To read the finished parts anyway, use the pattern part-[0-9]*.parquet, or give a queens command --partial.
+To read the finished parts anyway, list the files that match part-[0-9]*.parquet, or give a queens command --partial.
 """
 JOURNAL_FILE = re.compile(r"[0-9]{20}-[0-9a-f]{8}\.jsonl")
 _PART_FILE = re.compile(r"part-([0-9]{7})\.parquet")
@@ -57,6 +59,14 @@ def part_task(name: str) -> int | None:
     """Return the task number in a part's file name, or None if `name` is not the name of a part."""
     match = _PART_FILE.fullmatch(name)
     return int(match[1]) if match else None
+
+
+def require_plain_path(store: Store) -> None:
+    """Raise InputError if a new run should not be written to `store`, because other programs would misread it there."""
+    if named := re.search("[^/]*=[^/]*", str(store)):
+        raise InputError(
+            f"Parquet readers would take the directory {named[0]} for the value of a column; choose a path without ="
+        )
 
 
 def write_plan(store: Store, plan: Plan) -> None:
@@ -188,6 +198,12 @@ def is_marked_unfinished(store: Store) -> bool:
 def unmark_unfinished(store: Store) -> None:
     """Delete the `UNFINISHED` file from `data/`. Call this last, after writing the manifest."""
     store.delete(f"{DATA}/{UNFINISHED}")
+
+
+def set_aside(store: Store, name: str) -> None:
+    """Move the file `name`, if it exists, into `_strays/`, under a name that begins with the time."""
+    if store.has(name):
+        store.move(name, f"{STRAYS}/{time.time_ns()}-{name.rpartition('/')[2]}")
 
 
 def clear_drafts(store: Store) -> None:

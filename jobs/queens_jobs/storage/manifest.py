@@ -1,13 +1,16 @@
 """Read and write the manifest of a finished run, and load the ledger of any run, finished or not."""
 
+from collections.abc import Iterator
+
 import msgspec
 
 from queens_jobs.model.job import Plan
 from queens_jobs.model.provenance import Effort, Origin
-from queens_jobs.model.records import Ledger, Part
+from queens_jobs.model.records import Ledger, Part, TaskRecord
 from queens_jobs.model.summary import Summary, summary_json
 from queens_jobs.storage import journal
 from queens_jobs.storage.layout import DATA, MANIFEST, is_marked_unfinished, part_name, part_task
+from queens_jobs.storage.rebuilding import rebuilt_records
 from queens_jobs.storage.stores import Store, write
 from queens_jobs.storage.typed_json import Count, Duration, Natural, Time, decode, encode
 
@@ -96,19 +99,44 @@ def from_manifest(plan: Plan, text: bytes) -> Ledger | None:
     return ledger
 
 
+def read_manifest(store: Store, plan: Plan) -> Ledger | None:
+    """Return the ledger that the run's manifest states, or None if it has no usable manifest."""
+    text = store.read(MANIFEST)
+    return from_manifest(plan, text) if text else None
+
+
+def all_records(store: Store, plan: Plan, stated: Ledger | None) -> Iterator[TaskRecord]:
+    """Yield the journal's valid records, and then those that can be rebuilt from `stated`, the manifest's ledger."""
+    recorded = Ledger(plan)
+    for record in journal.records(store, plan):
+        if stated:
+            recorded.add(record)
+        yield record
+    if stated:
+        yield from rebuilt_records(store, stated, recorded)
+
+
 def read_ledger(store: Store, plan: Plan) -> Ledger:
     """Return a ledger that says which tasks of the run are done, and holds their sums.
 
     The ledger comes from the manifest if the run is finished and every part is present with its recorded size.
-    Otherwise it comes from the journal. A task then counts as done only if its record matches the plan and its part, if
-    it wrote one, is present with the recorded size.
+    Otherwise it comes from `all_records`. A task then counts as done only if its part, if it wrote one, is present with
+    the recorded size.
     """
     # A driver may die after it writes the manifest and before it deletes the UNFINISHED file. That run is unfinished.
-    text = None if is_marked_unfinished(store) else store.read(MANIFEST)
-    if text and (finished := from_manifest(plan, text)) and not missing_parts(store, finished):
-        return finished
+    is_marked, stated = is_marked_unfinished(store), read_manifest(store, plan)
+    if stated and not is_marked and not missing_parts(store, stated):
+        return stated
     ledger, sizes = Ledger(plan), store.sizes(DATA)
-    for record in journal.records(store, plan):
+    for record in all_records(store, plan, stated):
         if record.part is None or sizes.get(part_name(record.task)) == record.part.bytes:
             ledger.add(record)
+    return ledger
+
+
+def with_efforts(store: Store, ledger: Ledger) -> Ledger:
+    """Return `ledger`, after filling in its efforts from the journal if its manifest, from release 1.0.0, has none."""
+    if ledger.sealed and not ledger.efforts:
+        for record in journal.records(store, ledger.plan):
+            ledger.efforts[record.origin] += record.effort
     return ledger

@@ -6,6 +6,7 @@ which retries each request by itself for longer.
 """
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
@@ -17,14 +18,13 @@ from typing import Self, TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
 import pyarrow as pa
-import tenacity
 from pyarrow import fs
 
 from queens_core.problem import InputError
 from queens_jobs.model.errors import cause
+from queens_jobs.storage.retrying import retried
 
 Result = TypeVar("Result")
-PATIENCE_SECONDS = 90
 READ_BYTES = 8 << 20  # the size of a read from a stream; large, because each read is a request
 _S3_OPTIONS = ("endpoint_override", "region", "scheme")
 _ONE_REQUEST_BYTES = 10 << 20  # Arrow uploads a file of this size or more in several requests
@@ -49,7 +49,7 @@ class ObjectStore:
     # (name, value) pairs for the endpoint, region and scheme. The driver resolves them, so that all workers reach the
     # same store.
     s3_options: tuple[tuple[str, str], ...]
-    patient: bool = True  # whether to keep retrying while the store is busy or down
+    patient: bool = True
 
     @classmethod
     def from_uri(cls, uri: str) -> Self:
@@ -140,16 +140,8 @@ class ObjectStore:
         return system, f"{root}/{name}".rstrip("/")
 
     def _retry(self, operation: Callable[[], Result], transient: str = _BUSY_OR_DOWN) -> Result:
-        """Return the result of `operation`, retrying while its error message matches the pattern `transient`.
-
-        The last error is raised after `PATIENCE_SECONDS`, or at once if this store is not `patient`.
-        """
-        return tenacity.Retrying(
-            retry=tenacity.retry_if_exception_message(match=f"(?s).*({transient})"),
-            wait=tenacity.wait_random_exponential(multiplier=0.25, max=4),
-            stop=tenacity.stop_after_delay(PATIENCE_SECONDS if self.patient else 0),
-            reraise=True,
-        )(operation)
+        """Return the result of `operation`, retrying while its error message matches the pattern `transient`."""
+        return retried(operation, self.patient, lambda error: bool(re.search(transient, str(error))))
 
     def _if_present(self, name: str, operation: Callable[[fs.FileSystem, str], Result]) -> Result | None:
         """Return `operation(file_system, path)` for the file `name`, with retries, or None if the file does not exist.

@@ -7,8 +7,9 @@ holds the size of the board's symmetry class.
 
 import json
 import sys
-from collections.abc import Sequence
-from typing import BinaryIO
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +19,8 @@ from queens_core._util.work_time import setting_up
 from queens_core.board_arrays import BoardArray
 from queens_core.problem import Solution
 from queens_core.sums import Term
-from queens_jobs.model.job import FORMAT, column_bits
+from queens_jobs.model.errors import cause
+from queens_jobs.model.job import FORMAT, Job, column_bits
 from queens_jobs.storage.layout import part_path
 from queens_jobs.storage.stores import Store
 
@@ -50,6 +52,10 @@ def board_schema(n: int, with_orbit: bool, run_format: int = FORMAT) -> pa.Schem
     return pa.schema(pa.field(name, kind, nullable=False) for name in column_names(n, with_orbit))
 
 
+def schema_of(job: Job, run_format: int = FORMAT) -> pa.Schema:
+    return board_schema(job.problem.n, job.unique, run_format) if job.stores_boards else SUMS
+
+
 def write_sums(sink: BinaryIO, terms: Sequence[Term]) -> int:
     """Write `terms` to `sink` as a complete Parquet file, one term in each row, and return the number of rows."""
     # Arrow stores a whole decimal128 as a 16-byte integer. Building `Decimal` objects would hold the GIL far longer.
@@ -77,13 +83,55 @@ def open_part(store: Store, task: int) -> pq.ParquetFile:
     return pq.ParquetFile(store.open(part_path(task)), page_checksum_verification=True)
 
 
-def read_group(part: pq.ParquetFile, group: int, threads: bool = False) -> BoardArray:
+class Damaged(Exception):
+    """Raised when a part could be read, and its contents are wrong. The message says how."""
+
+
+class _WatchedFile:
+    """A file for Arrow to read, which remembers whether a read has failed."""
+
+    def __init__(self, file: pa.NativeFile) -> None:
+        self._file = file
+        self.failure: OSError | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
+
+    def read_buffer(self, size: int | None = None) -> pa.Buffer:
+        try:
+            return self._file.read_buffer(size)
+        except OSError as error:
+            self.failure = error
+            raise
+
+    read = read_buffer
+
+
+@contextmanager
+def examining(store: Store, task: int, schema: pa.Schema) -> Iterator[pq.ParquetFile]:
+    """Open a task's part for a `with` block. Raise Damaged if it lacks the `schema`, or if it cannot be decoded.
+
+    A failure of the store says nothing about the part, and stays an OSError. Arrow raises OSError for bad contents too,
+    so the two are told apart by watching the file's own reads.
+    """
+    with store.open(part_path(task)) as opened:
+        file = _WatchedFile(opened)
+        try:
+            part = pq.ParquetFile(file, page_checksum_verification=True)
+            if not part.schema_arrow.equals(schema):
+                raise Damaged("has the wrong columns")
+            yield part
+        except (OSError, pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+            raise file.failure or Damaged(f"cannot be read as Parquet: {cause(error)}") from None
+
+
+def read_group(part: pq.ParquetFile, group: int, threads: bool = False, names: list[str] | None = None) -> BoardArray:
     """Read one row group of a part into an int8 array, indexed by Parquet column and then by board.
 
     A damaged value, negative or above 127, becomes 127, so that it cannot wrap around to a valid column. A Dask task
-    has only one core, so only a caller outside Dask should set `threads`.
+    has only one core, so only a caller outside Dask should set `threads`. `names` selects some of the columns.
     """
-    table = part.read_row_group(group, use_threads=threads)
+    table = part.read_row_group(group, names, use_threads=threads)
     array = np.empty((table.num_columns, table.num_rows), np.int8)
     for field, column in zip(array, table.columns, strict=True):
         values = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()

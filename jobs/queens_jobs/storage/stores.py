@@ -6,11 +6,13 @@ as a local temporary file (a "draft"), and then "published" under its real name 
 
 import os
 import shutil
+import stat
 import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Protocol, Self
 
@@ -18,6 +20,7 @@ import pyarrow as pa
 from pyarrow import fs
 
 from queens_core._util.lazy import Library
+from queens_jobs.storage.retrying import retried
 
 _fcntl = Library("fcntl")  # imported lazily, because Windows has no such module
 TEMPORARY = "_tmp-"
@@ -26,8 +29,13 @@ TEMPORARY = "_tmp-"
 class Store(Protocol):
     """The file operations on one run directory.
 
-    File names are relative to the run directory, with `/` as the separator. A failed operation raises OSError.
+    File names are relative to the run directory, with `/` as the separator. A failed operation raises OSError. It is
+    never answered as if the file were absent.
     """
+
+    @property
+    def patient(self) -> bool:
+        """Whether an operation is retried while the store is busy or down."""
 
     @property
     def canonical_path(self) -> str:
@@ -39,7 +47,7 @@ class Store(Protocol):
     def hasty(self) -> "Store":
         """Return a store for the same directory that fails promptly, instead of waiting, when it is busy or down.
 
-        Streams (`open`, `fetch`, `move`, `arrow` and large uploads) still wait. A local store returns itself.
+        Streams (`open`, `fetch`, `move`, `arrow` and large uploads) of an object store still wait.
         """
 
     def child(self, name: str) -> "Store":
@@ -77,7 +85,8 @@ class Store(Protocol):
     def publish(self, draft: Path, name: str) -> None:
         """Store the complete temporary file `draft` under `name` in one step, replacing any file of that name.
 
-        A local store moves the file, so `draft` may no longer exist afterwards.
+        A local store moves the file, so `draft` may no longer exist afterwards. It does not retry: after a failed sync,
+        a second one can succeed although the data is lost, so the caller must write the file again.
         """
 
     def move(self, name: str, to: str) -> None: ...
@@ -94,9 +103,20 @@ class Store(Protocol):
 
 def write(store: Store, name: str, text: str) -> None:
     """Write `text` to the file `name` in the store, so that readers see either the whole file or none of it."""
-    with store.draft() as draft:
-        draft.write_bytes(text.encode())
-        store.publish(draft, name)
+
+    def attempt() -> None:
+        with store.draft() as draft:
+            draft.write_bytes(text.encode())
+            store.publish(draft, name)
+
+    retried(attempt, store.patient)
+
+
+def status_of(path: Path) -> os.stat_result | None:
+    """Return a file's status, or None if there is no such file. `Path.exists` would take any I/O error for absence."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return os.stat(path)
+    return None
 
 
 def _sync(descriptor: int) -> None:
@@ -108,11 +128,26 @@ def _sync(descriptor: int) -> None:
     os.fsync(descriptor)
 
 
+def _make_folder(path: Path, parents: bool = False) -> None:
+    with suppress(FileExistsError):  # `exist_ok` would turn an I/O error in its own check into FileExistsError
+        path.mkdir(parents=parents)
+
+
+def _sizes_in(folder: Path) -> dict[str, int]:
+    found = {}
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+        for entry in entries:
+            with suppress(FileNotFoundError):  # a running job may remove a temporary file meanwhile
+                found[entry.name] = entry.stat().st_size
+    return found
+
+
 @dataclass(frozen=True)
 class LocalStore:
     """A run directory on a local or shared file system. `Store` documents the methods."""
 
     root: Path
+    patient: bool = True
 
     def __str__(self) -> str:
         return str(self.root)
@@ -122,28 +157,29 @@ class LocalStore:
         return self.root.resolve().as_posix()
 
     def hasty(self) -> Self:
-        return self
+        return replace(self, patient=False)
 
     def child(self, name: str) -> Self:
         return replace(self, root=self.root / name)
 
     def create(self) -> None:
-        self.root.mkdir(parents=True, exist_ok=True)
+        retried(partial(_make_folder, self.root, parents=True), self.patient)
 
     def is_folder(self) -> bool:
-        return self.root.is_dir()
+        found = retried(partial(status_of, self.root), self.patient)
+        return found is not None and stat.S_ISDIR(found.st_mode)
 
     def has(self, name: str) -> bool:
-        return (self.root / name).exists()
+        return retried(partial(status_of, self.root / name), self.patient) is not None
 
     def read(self, name: str) -> bytes | None:
         try:
-            return (self.root / name).read_bytes()
+            return retried((self.root / name).read_bytes, self.patient)
         except FileNotFoundError:
             return None
 
     def open(self, name: str) -> pa.NativeFile:
-        return pa.OSFile(str(self.root / name))
+        return retried(partial(pa.OSFile, str(self.root / name)), self.patient)
 
     def fetch(self, name: str, to: Path) -> None:
         try:
@@ -152,12 +188,7 @@ class LocalStore:
             shutil.copyfile(self.root / name, to)
 
     def sizes(self, folder: str = "") -> dict[str, int]:
-        found = {}
-        with suppress(FileNotFoundError), os.scandir(self.root / folder) as entries:
-            for entry in entries:
-                with suppress(FileNotFoundError):  # a running job may remove a temporary file meanwhile
-                    found[entry.name] = entry.stat().st_size
-        return found
+        return retried(partial(_sizes_in, self.root / folder), self.patient)
 
     @contextmanager
     def draft(self) -> Iterator[Path]:
@@ -165,7 +196,8 @@ class LocalStore:
         try:
             yield path
         finally:
-            path.unlink(missing_ok=True)
+            with suppress(OSError):  # the driver clears any drafts before it finishes the run
+                path.unlink(missing_ok=True)
 
     def publish(self, draft: Path, name: str) -> None:
         target = self.root / name
@@ -173,8 +205,7 @@ class LocalStore:
         # read-only part, which can be opened only for reading.
         with draft.open("r+b" if os.access(draft, os.W_OK) else "rb") as file:
             _sync(file.fileno())
-        target.parent.mkdir(exist_ok=True)
-        os.replace(draft, target)
+        self._rename(draft, target)
         with suppress(OSError):  # not every system can sync a directory
             folder = os.open(target.parent, os.O_RDONLY)
             try:
@@ -183,14 +214,18 @@ class LocalStore:
                 os.close(folder)
 
     def move(self, name: str, to: str) -> None:
-        (self.root / to).parent.mkdir(exist_ok=True)
-        os.replace(self.root / name, self.root / to)
+        self._rename(self.root / name, self.root / to)
+
+    def _rename(self, file: Path, to: Path) -> None:
+        retried(partial(_make_folder, to.parent), self.patient)
+        retried(partial(os.replace, file, to), self.patient)
 
     def delete(self, name: str) -> None:
-        (self.root / name).unlink(missing_ok=True)
+        retried(partial((self.root / name).unlink, missing_ok=True), self.patient)
 
     def free_bytes(self) -> int:
-        return shutil.disk_usage(next(path for path in (self.root, *self.root.parents) if path.exists())).free
+        folders = self.root, *self.root.parents
+        return retried(lambda: shutil.disk_usage(next(filter(status_of, folders))).free, self.patient)
 
     def arrow(self) -> tuple[fs.FileSystem, str]:
         return fs.LocalFileSystem(), str(self.root)

@@ -6,12 +6,11 @@ a whole task in a run that backtracks. A "stray" is a file in data/ that belongs
 
 import json
 import random
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import isclose
 
 from queens_core.problem import InputError
@@ -26,15 +25,15 @@ from queens_jobs.running.executor import Executor, connect
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage import journal, layout
 from queens_jobs.storage.journal import LineState
-from queens_jobs.storage.layout import DATA, JOURNAL, MANIFEST, PLAN, part_name, part_path, part_task
+from queens_jobs.storage.layout import DATA, JOURNAL, MANIFEST, PLAN, STRAYS, part_name, part_path, part_task
 from queens_jobs.storage.lease import hold_lease
 from queens_jobs.storage.manifest import from_manifest
+from queens_jobs.storage.rebuilding import rebuilt_records
 from queens_jobs.storage.stores import Store
 from queens_jobs.verification import independent
 from queens_jobs.verification.one_task import Inspection, inspect
 from queens_jobs.verification.totals import check_totals
 
-STRAYS = "_strays"
 # The keys of the manifest that can be computed from its counts, its parts and the plan.
 _DERIVED_KEYS = "n", "total", "unique", "orbits", "complete", "rows", "bytes"
 _RESUME = "Run the original command again to resume"
@@ -87,8 +86,11 @@ def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
         return _verdict(ledger, outcome, False, "Restore the plan, or begin the run anew")
     with hold_lease(store) if asked.repair else nullcontext() as lease:
         manifest = store.read(MANIFEST)
+        stated = from_manifest(plan, manifest) if manifest else None
         outcome.faults += _journal_faults(store, ledger)
-        outcome.faults += _file_faults(store, ledger, finished=manifest is not None)
+        for record in list(rebuilt_records(store, stated, ledger)) if stated else ():
+            ledger.add(record)
+        outcome.faults += _file_faults(store, ledger, stated)
         outcome.seed = independent.seed_of_result(ledger) if asked.seed is None else asked.seed
         memory = independent.memory_bytes(plan.job) if asked.independent else 0
         with connect(cluster, Marker(store, PLAN), asked.progress, memory) as executor:
@@ -96,16 +98,16 @@ def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
             if asked.independent:
                 _check_pieces(store, ledger, executor, asked.independent, outcome)
         if manifest is not None:
-            outcome.faults += _manifest_faults(ledger, manifest)
+            outcome.faults += _manifest_faults(ledger, stated, manifest)
         repairable = bool(outcome.faults)
         if lease and repairable:
             lease.check()
-            _repair(store, outcome.faults, plan)
+            _repair(store, outcome.faults, ledger)
     repaired = repairable and asked.repair
     if repaired:
-        remedy = f"The faulty files and records were dropped from the run. {_RESUME}"
+        remedy = f"The faulty files and records were moved to {STRAYS}/. {_RESUME}"
     elif repairable:
-        remedy = "--repair drops the faulty files and records, so that resuming redoes their tasks"
+        remedy = f"--repair moves the faulty files and records to {STRAYS}/, so that resuming redoes their tasks"
     elif plan.shard or ledger.missing():  # only the totals of a whole job can be checked
         remedy = _RESUME
     else:  # a wrong total cannot be repaired, because it does not show which task is at fault
@@ -182,19 +184,22 @@ def _journal_faults(store: Store, ledger: Ledger) -> Iterator[Fault]:
             ledger.add(record)
 
 
-def _file_faults(store: Store, ledger: Ledger, finished: bool) -> Iterator[Fault]:
+def _file_faults(store: Store, ledger: Ledger, stated: Ledger | None) -> Iterator[Fault]:
     """Compare the files in data/ with the ledger, and yield a fault for each missing, wrongly sized or extra file.
 
-    If the run has a manifest (`finished`), also yield a fault for each of its own tasks that has no record.
+    If the run has a manifest, whose ledger is `stated`, also yield a fault for each task that has no record.
     """
     plan, sizes = ledger.plan, layout.entries(store, DATA)
     for index in plan.own_tasks:
-        size, part = sizes.get(part_name(index)), ledger.parts.get(index)
-        if finished and not ledger.done[index]:
-            yield Fault(f"{plan.task(index)}: has no record in the journal", index)
-        elif part and size != part.bytes:
+        is_unrecorded = stated is not None and not ledger.done[index]
+        size, part = sizes.get(part_name(index)), (stated if stated and is_unrecorded else ledger).parts.get(index)
+        if part and size != part.bytes:
             reason = "is missing" if size is None else f"has {size:,} bytes, not the recorded {part.bytes:,}"
             yield Fault(f"{part_path(index)}: {reason}", index)
+        elif part and is_unrecorded:
+            yield Fault(f"{part_path(index)}: is not the Parquet file that the manifest describes", index)
+        elif is_unrecorded:  # any part of this task stays, since nothing is known against it
+            yield Fault(f"{plan.task(index)}: has no record in the journal, and the manifest does not account for it")
     for name in sorted(sizes.keys() - {layout.UNFINISHED}):
         if _is_stray(ledger, name):
             yield Fault(f"{DATA}/{name}: is extra; no task wrote it", stray=name)
@@ -237,7 +242,7 @@ def _check_parts(store: Store, ledger: Ledger, executor: Executor, asked: Audit,
     drawn = random.Random(asked.seed).sample(others, min(asked.recompute, len(others)))
     to_recompute = (sound & asked.tasks).union(drawn)
 
-    records = (record for record in journal.records(store, plan) if record.task in sound)
+    records = (record for record in chain(journal.records(store, plan), ledger.rebuilt) if record.task in sound)
     inspections = (Inspection(plan.task(record.task), record, record.task in to_recompute) for record in records)
     findings = executor.results(partial(inspect, store), inspections, len(sound))
     faulty = [finding for finding in findings if finding.fault]
@@ -257,13 +262,12 @@ def _check_pieces(store: Store, ledger: Ledger, executor: Executor, k: int, outc
             outcome.faults.append(_task_fault(ledger, piece.task, reason))
 
 
-def _manifest_faults(ledger: Ledger, text: bytes) -> Iterator[Fault]:
+def _manifest_faults(ledger: Ledger, stated: Ledger | None, text: bytes) -> Iterator[Fault]:
     """Yield a fault for each way in which the manifest's `text` disagrees with `ledger`, built from the journal.
 
-    A manifest that cannot be read, or whose totals do not follow from its own counts, is a fault too. If the journal
-    lacks some tasks, the only check is that the manifest can be read and belongs to this shard.
+    `stated` is the manifest's own ledger. A manifest that cannot be read, or whose totals do not follow from its own
+    counts, is a fault too. If some tasks have no record, the only check is that the manifest can be read.
     """
-    stated = from_manifest(ledger.plan, text)
     if stated is None:
         yield Fault(f"{MANIFEST}: cannot be read, or belongs to another shard")
         return
@@ -278,16 +282,18 @@ def _manifest_faults(ledger: Ledger, text: bytes) -> Iterator[Fault]:
         yield Fault(f"{MANIFEST}: {error}")
         return
     wrong_keys = [key for key in _DERIVED_KEYS if stated_fields.get(key) != derived[key]]
+    timed = stated if ledger.rebuilt else ledger  # a rebuilt record has no time of its own
     has_made_by = bool(stated.efforts)  # manifests of release 1.0.0 have neither made_by nor core_hours
-    if has_made_by and not _same_efforts(stated, ledger):
+    if has_made_by and not _same_efforts(stated, timed):
         wrong_keys.append("made_by")
-    hours = stated_fields.get("core_hours", ledger.effort.core_hours)
-    hours_agree = isinstance(hours, float | int) and isclose(hours, ledger.effort.core_hours)
+    hours = stated_fields.get("core_hours", timed.effort.core_hours)
+    hours_agree = isinstance(hours, float | int) and isclose(hours, timed.effort.core_hours)
     if not hours_agree:
         wrong_keys.append("core_hours")
     counts_agree = stated.counts == ledger.counts  # a Counter takes a missing entry for zero
     if wrong_keys or not counts_agree:
-        yield Fault(f"{MANIFEST}: disagrees with the journal about {', '.join(wrong_keys) or 'the counts'}")
+        source = "the parts" if ledger.rebuilt else "the journal"
+        yield Fault(f"{MANIFEST}: disagrees with {source} about {', '.join(wrong_keys) or 'the counts'}")
 
 
 def _same_efforts(stated: Ledger, recorded: Ledger) -> bool:
@@ -301,17 +307,17 @@ def _same_efforts(stated: Ledger, recorded: Ledger) -> bool:
     return all(one.tasks == other.tasks and isclose(one.seconds, other.seconds) for one, other in pairs)
 
 
-def _repair(store: Store, faults: list[Fault], plan: Plan) -> None:
-    """Remove what the `faults` name, so that resuming the run redoes the faulty tasks.
+def _repair(store: Store, faults: list[Fault], ledger: Ledger) -> None:
+    """Mark the run as unfinished, and set aside its manifest and what the `faults` name. Nothing is deleted.
 
-    The run is marked unfinished. The manifest, the journal's bad lines, and the records and parts of the faulty tasks
-    are deleted. Stray files are moved to `_strays/`.
+    Resuming the run then redoes the faulty tasks, and no others.
     """
     dropped = {fault.task for fault in faults if fault.task is not None}
     layout.mark_unfinished(store)
-    store.delete(MANIFEST)
-    journal.forget(store, plan, dropped)
+    journal.append(store, [record for record in ledger.rebuilt if record.task not in dropped])
+    layout.set_aside(store, MANIFEST)
+    journal.forget(store, ledger.plan, dropped)
     for task in dropped:
-        store.delete(part_path(task))
-    for name in filter(None, (fault.stray for fault in faults)):  # a stray may be the user's own file, so keep it
-        store.move(f"{DATA}/{name}", f"{STRAYS}/{time.time_ns()}-{name}")
+        layout.set_aside(store, part_path(task))
+    for name in filter(None, (fault.stray for fault in faults)):
+        layout.set_aside(store, f"{DATA}/{name}")

@@ -11,7 +11,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, chain
 from math import comb
 from typing import NamedTuple
 
@@ -79,7 +79,7 @@ def recount(store: Store, ledger: Ledger, tasks: Sequence[int], k: int, seed: in
     if plan.job.method == BACKTRACK:
         _log.info("This run backtracks, so a piece is a whole task, which another engine searches again.")
         drawn = set(draw.sample(tasks, min(k, len(tasks))))
-        records = [record for record in journal.records(store, plan) if record.task in drawn]
+        records = [record for record in chain(journal.records(store, plan), ledger.rebuilt) if record.task in drawn]
         records.sort(key=lambda record: record.task)
         inspections = [Inspection(plan.task(record.task), record, recompute=True) for record in records]
         return executor.map(partial(_search_again, store), inspections)

@@ -6,19 +6,16 @@ A task's "record" is its line in the journal, which gives its counts and describ
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from queens_core.board_arrays import BoardArray
 from queens_core.sums import add_up
 from queens_jobs.methods import method_of
 from queens_jobs.methods.interface import Boards, Sums
-from queens_jobs.model.errors import cause
 from queens_jobs.model.job import Task
 from queens_jobs.model.records import TaskRecord
 from queens_jobs.running.run_task import all_terms
@@ -26,6 +23,7 @@ from queens_jobs.running.worker import until_cancelled
 from queens_jobs.storage import parts
 from queens_jobs.storage.layout import part_path
 from queens_jobs.storage.object_store import READ_BYTES
+from queens_jobs.storage.parts import Damaged
 from queens_jobs.storage.stores import Store
 from queens_jobs.verification.rows import RowChecker
 
@@ -50,53 +48,31 @@ class Finding(NamedTuple):
     fault: str | None  # the first fault found, or None if the task passed the checks that were asked for
 
 
-class _Faulty(Exception):
-    """Ends the check of a task at its first fault. The message says what is wrong."""
-
-
 def inspect(store: Store, inspection: Inspection) -> Finding:
     """Check one task's part against its record, and return the first fault found, if any.
 
     The checks cover the part's hash, its columns, every stored board or term, and the counts. A task that wrote no part
     must have no counts above zero. If `inspection.recompute` is set, the task is also computed again and compared with
-    the part. An I/O error while the part is hashed, such as a missing file, is raised and not returned as a fault.
+    the part. A failure to read the part is raised, because it is no finding about the part.
     """
     task, part = inspection.task, inspection.record.part
     try:
         if part:
             with pa.input_stream(store.open(part_path(task.index)), buffer_size=READ_BYTES) as file:
                 if hashlib.file_digest(file, "sha256").hexdigest() != part.sha256:
-                    raise _Faulty("does not match its recorded hash")
+                    raise Damaged("does not match its recorded hash")
         anew = method_of(task.job).compute(task, inspection.engine)  # lazy: it searches only when it is read
         if isinstance(anew, Boards):
             _inspect_boards(store, inspection, anew)
         else:
             _inspect_sums(store, inspection, anew)
-    except _Faulty as fault:
+    except Damaged as fault:
         return Finding(task.index, str(fault))
     return Finding(task.index, None)
 
 
-@contextmanager
-def _reading(reason: str = "cannot be read as Parquet") -> Iterator[None]:
-    """Turn an I/O or Arrow error in the `with` block into `_Faulty`, with a message that begins with `reason`."""
-    try:
-        yield
-    except (OSError, pa.ArrowException) as error:
-        raise _Faulty(f"{reason}: {cause(error)}") from None
-
-
-def _open_checked(store: Store, task: Task, schema: pa.Schema) -> pq.ParquetFile:
-    """Open the task's part. Raise `_Faulty` if the part cannot be read as Parquet, or lacks the expected `schema`."""
-    with _reading():
-        part = parts.open_part(store, task.index)
-    if not part.schema_arrow.equals(schema):
-        raise _Faulty("has the wrong columns")
-    return part
-
-
 def _match_record(record: TaskRecord, rows: int, counts: dict[str, int]) -> None:
-    """Raise `_Faulty` unless what was found in a part matches the task's record.
+    """Raise `Damaged` unless what was found in a part matches the task's record.
 
     `rows` is the number of Parquet rows in the part. `counts` holds its sums by name, such as "total". A sum of zero
     counts as absent, and a record without a part stands for zero rows.
@@ -104,11 +80,11 @@ def _match_record(record: TaskRecord, rows: int, counts: dict[str, int]) -> None
     found, recorded = ({name: count for name, count in sums.items() if count} for sums in (counts, record.counts))
     recorded_rows = record.part.rows if record.part else 0
     if (rows, found) != (recorded_rows, recorded):
-        raise _Faulty(f"holds {rows:,} rows with counts {found}, but its record says {recorded_rows:,} and {recorded}")
+        raise Damaged(f"holds {rows:,} rows with counts {found}, but its record says {recorded_rows:,} and {recorded}")
 
 
 def _inspect_boards(store: Store, inspection: Inspection, anew: Boards) -> None:
-    """Check a part that holds boards, and raise `_Faulty` at the first fault.
+    """Check a part that holds boards, and raise `Damaged` at the first fault.
 
     The boards must be solutions, sorted and within the task's range, and their counts must match the task's record.
     `anew` is a lazy new search of the task. It is run and compared with the part only if `inspection.recompute` is set.
@@ -119,7 +95,7 @@ def _inspect_boards(store: Store, inspection: Inspection, anew: Boards) -> None:
     stored = _digest(groups, hashed_columns)
     _match_record(inspection.record, stored.rows, counts)
     if inspection.recompute and (again := _digest(anew.arrays, hashed_columns)) != stored:
-        raise _Faulty(f"holds {stored.rows:,} rows that differ from the {again.rows:,} that a new search finds")
+        raise Damaged(f"holds {stored.rows:,} rows that differ from the {again.rows:,} that a new search finds")
 
 
 class _Digest(NamedTuple):
@@ -148,52 +124,53 @@ def _checked_groups(store: Store, task: Task, counts: Counter[str]) -> Iterator[
     """Check each nonempty Parquet row group of the task's part, and yield it as an array with one board per column.
 
     The solutions are added to `counts["total"]`, and any symmetry classes to entries such as `counts["orbit_8"]`. Raise
-    `_Faulty` at the first bad board, or at the end if the footer misstates the first board of a row group. Boards must
+    `Damaged` at the first bad board, or at the end if the footer misstates the first board of a row group. Boards must
     be solutions, increase within the part and stay inside the task's range. The ranges increase from task to task, so
     these checks also prove that boards increase across parts.
     """
     n, unique = task.job.problem.n, task.job.unique
-    part = _open_checked(store, task, parts.board_schema(n, unique, task.format))
-    checker = RowChecker(task.job.problem)
-    first_rows, rows_before = [], 0
-    for group in range(part.num_row_groups):
-        with _reading(f"row group {group} cannot be read"):
+    checker, first_rows, rows_before = RowChecker(task.job.problem), [], 0
+    with parts.examining(store, task.index, parts.schema_of(task.job, task.format)) as part:
+        for group in range(part.num_row_groups):
             array = parts.read_group(part, group)
-        if array.shape[1] == 0:
-            continue
-        fault = checker.first_fault(array)
-        for index in (0, array.shape[1] - 1):  # rows must be sorted, so the first and the last bound the others
-            board = tuple(array[:n, index].tolist())
-            is_past_stop = task.stop is not None and board >= task.stop
-            if board < task.start or is_past_stop:
-                fault = fault or (index, "lies outside its task's range")
-        if fault:
-            index, reason = fault
-            raise _Faulty(f"row {rows_before + index:,}, {array[:n, index].tolist()}, {reason}")
-        sizes = np.bincount(array[n]).tolist() if unique else []
-        counts.update({f"orbit_{size}": classes for size, classes in enumerate(sizes)})
-        counts["total"] += int(array[n].sum()) if unique else array.shape[1]
-        first_rows.append(tuple(array[:n, 0].tolist()))
-        rows_before += array.shape[1]
-        yield array
-    if first_rows != parts.first_rows(part):
-        raise _Faulty("has a footer that misstates where its row groups begin")
+            if array.shape[1] == 0:
+                continue
+            if fault := checker.first_fault(array) or _outside_range(task, array):
+                index, reason = fault
+                raise Damaged(f"row {rows_before + index:,}, {array[:n, index].tolist()}, {reason}")
+            sizes = np.bincount(array[n]).tolist() if unique else []
+            counts.update({f"orbit_{size}": classes for size, classes in enumerate(sizes)})
+            counts["total"] += int(array[n].sum()) if unique else array.shape[1]
+            first_rows.append(tuple(array[:n, 0].tolist()))
+            rows_before += array.shape[1]
+            yield array
+        if first_rows != parts.first_rows(part):
+            raise Damaged("has a footer that misstates where its row groups begin")
+
+
+def _outside_range(task: Task, array: BoardArray) -> tuple[int, str] | None:
+    """Return the index of a board of the sorted `array` that is outside the task's range, with that as its fault."""
+    for index in (0, array.shape[1] - 1):
+        board = tuple(array[: task.job.problem.n, index].tolist())
+        if board < task.start or (task.stop is not None and board >= task.stop):
+            return index, "lies outside its task's range"
+    return None
 
 
 def _inspect_sums(store: Store, inspection: Inspection, anew: Sums) -> None:
-    """Check a part that holds terms against the task's record and the plan, and raise `_Faulty` at the first fault.
+    """Check a part that holds terms against the task's record and the plan, and raise `Damaged` at the first fault.
 
     The plan says which terms the part must have, except in a run that backtracks, where that check is skipped.
     `anew` is a lazy new count of the task. It is run and compared with the part only if `inspection.recompute` is set.
     """
     task, terms = inspection.task, []
     if inspection.record.part:
-        with _reading():
-            terms = parts.terms_in(_open_checked(store, task, parts.SUMS).read(use_threads=False))
+        with parts.examining(store, task.index, parts.SUMS) as part:
+            terms = parts.terms_in(part.read(use_threads=False))
     _match_record(inspection.record, len(terms), add_up(terms))
     pieces = [(term.name, term.piece) for term in terms]
     if len(set(pieces)) < len(pieces):
-        raise _Faulty("counts a piece twice")
+        raise Damaged("counts a piece twice")
     if (planned := method_of(task.job).pieces(task)) is not None:
         _match_pieces(pieces, planned, "the plan")
     if inspection.recompute:
@@ -201,18 +178,18 @@ def _inspect_sums(store: Store, inspection: Inspection, anew: Sums) -> None:
         _match_pieces(pieces, [(term.name, term.piece) for term in again], "a new count")
         for (name, piece, stored), (_, _, found) in zip(terms, again, strict=True):
             if stored != found:
-                raise _Faulty(f"its term {name} of piece {piece} is {stored:,}, but a new count finds {found:,}")
+                raise Damaged(f"its term {name} of piece {piece} is {stored:,}, but a new count finds {found:,}")
 
 
 def _match_pieces(stored: list[tuple[str, int]], expected: list[tuple[str, int]], source: str) -> None:
-    """Raise `_Faulty` unless the `stored` (term name, piece) pairs equal the `expected` pairs, in the same order.
+    """Raise `Damaged` unless the `stored` (term name, piece) pairs equal the `expected` pairs, in the same order.
 
     `source` tells the message where the expected pairs come from, such as "the plan". A piece is the number that tells
     a term from the others of its name, such as its row set.
     """
     if lacking := set(expected) - set(stored):
-        raise _Faulty("lacks the term {} of piece {}, which is in {}".format(*min(lacking), source))
+        raise Damaged("lacks the term {} of piece {}, which is in {}".format(*min(lacking), source))
     if extra := set(stored) - set(expected):
-        raise _Faulty("has a term {} of piece {}, which is not in {}".format(*min(extra), source))
+        raise Damaged("has a term {} of piece {}, which is not in {}".format(*min(extra), source))
     if stored != expected:
-        raise _Faulty(f"has its terms in a different order from {source}")
+        raise Damaged(f"has its terms in a different order from {source}")
