@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from itertools import product
 
-from queens_core.drawing import MAX_DRAWN_N, Position, as_text, position_of
-from queens_core.problem import MAX_N, InputError, parse_square, whole_number
+from queens_core.drawing import MAX_DRAWN_N, Position, as_text
+from queens_core.problem import MAX_N, InputError, columns_of, parse_square, whole_number
 
 
 class Board:
@@ -105,8 +105,9 @@ def draw(board: Board | Iterable[int], style: str = "stars") -> str:
     Parameters
     ----------
     board
-        A `Board`, or a list that gives the column of the queen in each row, counted from 0. A list has from 1 to 200
-        rows, and its length is the board's size. A column off that board raises InputError.
+        A `Board`, or a list that gives the column of the queen in each row, counted from 0, or -1 for an empty row. A
+        list has from 1 to 200 rows, and its length is the board's size. A column off that board raises InputError. Of a
+        DataFrame's row, only `q0`, `q1` ... are used.
     style
         Any style of `queens show`: "stars", "matrix", "unicode", "columns", "squares", "fen" or "svg". InputError is
         raised for "columns" unless every row has exactly one queen, and for "squares" if there are over 26 columns.
@@ -114,16 +115,12 @@ def draw(board: Board | Iterable[int], style: str = "stars") -> str:
     if isinstance(board, Board):
         position = position_on(board)
     elif isinstance(board, Iterable):
-        given = tuple(board)
+        given = columns_of(board)
         n = whole_number("the number of rows", len(given), 1, MAX_DRAWN_N)
-        position = position_of(tuple(_column(column, n) for column in given))
+        columns = [whole_number("a column, counted from 0,", column, -1, n - 1) for column in given]
+        position = Position(n, [(row, column) for row, column in enumerate(columns) if column >= 0])
     else:
         raise InputError(f"a board is a Board, or the column of each row's queen, not {board!r}")
     drawing = Drawing(as_text(position, style))
     drawing._position = position
     return drawing
-
-
-def _column(value: int, n: int) -> int:
-    """Return `value` as an int, or raise InputError if it is not a column of an n x n board."""
-    return whole_number("a column, counted from 0,", value, 0, n - 1)

@@ -100,13 +100,14 @@ def stored_rows(run):
 
 
 def types_given_by(run):
-    """The types of the columns, by every way in which a program can get the boards of an opened run."""
+    """The types of the columns, by every way to get the boards of an opened run but frames, which must be int64."""
     run.export(exported := io.BytesIO(), format="parquet")
     tables, types = [run.dataset().to_table(), pq.read_table(exported)], set()
     for expand in (False, True):
         tables.append(run.reader(expand=expand).read_all())
         frame = run.dataframe(expand=expand)
-        types |= {*frame.dtypes, *frame.compute(scheduler="sync").dtypes, next(run.batches(expand=expand)).dtype}
+        assert set(map(str, (*frame.dtypes, *frame.compute(scheduler="sync").dtypes))) == {"int64"}
+        types.add(next(run.batches(expand=expand)).dtype)
     return set(map(str, types)) | {str(column.type) for table in tables for column in table.columns}
 
 

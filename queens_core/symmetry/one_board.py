@@ -8,7 +8,7 @@ flips the board upside down, and bit 1 flips it left to right.
 from collections.abc import Iterable, Iterator
 from itertools import product
 
-from queens_core.problem import InputError, Masks, Solution, Square
+from queens_core.problem import InputError, Masks, Solution, Square, columns_of
 
 # The numbers of some symmetries. HALF_TURN is the rotation by 180 degrees.
 FLIP_ROWS, FLIP_COLUMNS, HALF_TURN, TRANSPOSE, ANTI_TRANSPOSE = 1, 2, 3, 4, 7
@@ -39,7 +39,7 @@ def is_solution(board: Iterable[int]) -> bool:
     board
         The column of each row's queen, counted from 0.
     """
-    columns = tuple(board)
+    columns = columns_of(board)
     return bool(columns) and _is_permutation(columns) and attacking_pair(map(int, columns)) is None
 
 
@@ -52,7 +52,7 @@ def images(board: Iterable[int]) -> list[Solution]:
 
     Raise InputError unless the board uses each column exactly once.
     """
-    columns = tuple(board)
+    columns = columns_of(board)
     if not _is_permutation(columns):
         raise InputError(f"{columns} does not hold each column from 0 to {len(columns) - 1} once")
     columns = tuple(map(int, columns))

@@ -72,3 +72,7 @@ def test_a_notebook_gets_a_picture_of_any_position():
 def test_what_cannot_be_drawn_is_refused(board, style, message):
     with pytest.raises(InputError, match=message):
         draw(board, style)
+
+
+def test_minus_one_is_an_empty_row():
+    assert draw([1, -1, 0, -1], "fen") == "1Q2/4/Q3/4"

@@ -78,7 +78,7 @@ def test_a_constrained_run_is_taken_as_it_is(finished_run, client):
 def test_far_rows_cost_one_row_group(finished_run, monkeypatch):
     path, read_group, groups = finished_run(16, tasks=1), parts.read_group, []
     everything = np.concatenate(list(open_run(path).batches()))
-    monkeypatch.setattr(parts, "read_group", lambda part, group: groups.append(group) or read_group(part, group))
+    monkeypatch.setattr(parts, "read_group", lambda part, at, **how: groups.append(at) or read_group(part, at, **how))
     for position in (0, parts.ROW_GROUP - 1, parts.ROW_GROUP, len(everything) - 1):
         board = tuple(everything[position].tolist())
         assert next(boards(Reader(open_for_analysis(path, False)).stored(position), 16)) == board

@@ -115,7 +115,7 @@ def test_other_tools_read_the_streams(finished_run, client):
     stream = run.reader(expand=True)
     assert duckdb.from_arrow(stream).filter("q11 = 3").count("*").fetchall() == [(925_816,)]
     frame = run.dataframe(expand=True)
-    assert frame.npartitions == 4 and client.compute((frame.q11 == 3).sum()).result() == 925_816
+    assert frame.npartitions == 15 and client.compute((frame.q11 == 3).sum()).result() == 925_816
     assert len(frame) == 14_772_512
     assert polars.from_arrow(open_run(finished_run(8)).reader(expand=True)).shape == (92, 8)
 
@@ -146,7 +146,7 @@ def test_duckdb_downloads_no_extension_by_itself(finished_run):
 
 def test_row_groups_that_statistics_rule_out_are_not_read(finished_run, monkeypatch):
     run, read_group, read = open_run(finished_run(12, depth=2)), parts.read_group, []
-    monkeypatch.setattr(parts, "read_group", lambda part, group: read.append(group) or read_group(part, group))
+    monkeypatch.setattr(parts, "read_group", lambda part, at, **how: read.append(at) or read_group(part, at, **how))
     assert sum(map(len, run.batches(queens=[(0, 0)]))) == 500
     assert len(read) == len({board[:2] for board in run if board[0] == 0}) < len(run._reader.tasks) / 2
 

@@ -8,7 +8,16 @@ from typing import cast
 
 from queens_core.backtracking.engines import choose_engine
 from queens_core.backtracking.regions import clip, search_regions
-from queens_core.problem import InputError, Prefix, Problem, Solution, SquareLike, make_problem, whole_number
+from queens_core.problem import (
+    InputError,
+    Prefix,
+    Problem,
+    Solution,
+    SquareLike,
+    columns_of,
+    make_problem,
+    whole_number,
+)
 from queens_core.search import solutions
 from queens_core.symmetry.one_board import is_solution
 from queens_jobs.api.cluster_args import ClientOrFlags
@@ -30,8 +39,11 @@ class PastTheEnd(InputError):
     """Raised when solution number k, counted from 0, is asked for, but the board has only `total` solutions."""
 
     def __init__(self, total: int, k: int) -> None:
-        super().__init__(f"there is no solution number {k:,}: the board has {counted(total, 'solution')}, from 0")
-        self.total = total
+        super().__init__(total, k)  # pickle calls the class with these again
+        self.total, self.k = total, k
+
+    def __str__(self) -> str:
+        return f"there is no solution number {self.k:,}: the board has {counted(self.total, 'solution')}, from 0"
 
 
 def nth(
@@ -106,7 +118,7 @@ def rank(
     InputError
         If `board` is not a solution, or does not satisfy the constraints.
     """
-    if not isinstance(board, Iterable) or not is_solution(columns := tuple(board)):
+    if not isinstance(board, Iterable) or not is_solution(columns := columns_of(board)):
         raise InputError(f"{board!r} is not a solution, with columns counted from 0")
     columns = tuple(map(int, columns))
     problem, before = make_problem(len(columns), queens, blocks), 0

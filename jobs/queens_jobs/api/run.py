@@ -13,7 +13,7 @@ import pyarrow
 from numpy.typing import NDArray
 
 from queens_core.board_arrays import boards
-from queens_core.problem import InputError, Solution, SquareLike, whole_number
+from queens_core.problem import InputError, Solution, SquareLike, columns_of, whole_number
 from queens_core.symmetry.one_board import is_solution, orbit
 from queens_jobs.api.cluster_args import ClientOrFlags, cluster_for
 from queens_jobs.api.querying import answer_to
@@ -102,7 +102,7 @@ class Run:
         return (run_table(self._reader, expand) if expand else stored_table(self._run)).stream()
 
     def dataframe(self, *, expand: bool = False) -> dask.dataframe.DataFrame:
-        """Return the stored boards as a Dask DataFrame. A count is refused: Dask has no exact type for its terms.
+        """Return the stored boards as a Dask DataFrame of `int64`. A count is refused: its terms may not fit.
 
         Parameters
         ----------
@@ -169,7 +169,7 @@ class Run:
         board
             The column of each row's queen, counted from 0. The board may be in any orientation.
         """
-        columns = tuple(board)
+        columns = columns_of(board)
         if len(columns) != self._reader.n:
             raise InputError(f"the board has {len(columns)} rows, and this run's have {self._reader.n}")
         if outside := [column for column in columns if column not in range(len(columns))]:
@@ -263,7 +263,7 @@ class Run:
         all_solutions
             Whether to write every solution instead.
         one_based
-            Whether to count columns from 1 instead of 0.
+            Whether to count columns from 1 instead of 0. It does not go with "fen". Squares still count from 0.
         queens, blocks, board
             Constraints, as for `count`. With any of them, every solution that satisfies them is used, and no other.
         """

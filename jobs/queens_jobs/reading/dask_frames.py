@@ -3,36 +3,45 @@
 Each row of a DataFrame is one board. The columns "q0", "q1", ... say where the queen stands in board row 0, 1, ..., and
 a DataFrame of symmetry classes also has the column "orbit". With `expand`, each class is replaced by all its members,
 and there is no "orbit". The worker that computes a partition reads or searches for its boards itself.
+
+The columns are int64, because pandas and Dask compute in a column's own type and wrap without an error.
 """
 
+from collections.abc import Iterable
+from math import ceil
 from typing import Any
 
 import dask.dataframe
 import numpy as np
 import pandas
 
+from queens_core.board_arrays import BoardArray
 from queens_core.problem import InputError
 from queens_jobs.formats.quantities import size_text
 from queens_jobs.methods.prefixes import survey
 from queens_jobs.model.job import MAX_TASKS, Job
-from queens_jobs.reading.reader import Reader, reading
+from queens_jobs.reading.reader import Reader, RowRange, part_arrays
 from queens_jobs.reading.sources import Source, fields_of, searched_source, stored_source, with_tasks_of
-from queens_jobs.storage.parts import column_names
+from queens_jobs.storage.parts import ROW_GROUP, column_names
 from queens_jobs.storage.pinned import PinnedRun
 
 # A partition of a search ideally holds `_SMALL_BYTES`. It may grow to `_LARGE_BYTES` to avoid having more than
 # `_MANY_PARTITIONS` partitions. A search whose partitions would exceed `_MOST_BYTES` is refused.
 _SMALL_BYTES, _LARGE_BYTES, _MOST_BYTES = 12e6, 100e6, 250e6
 _MANY_PARTITIONS = 100_000  # Dask is slow to plan a computation that has more partitions than this.
+_PARTITIONS_IN_PART = 4  # A frame's integers are this many times as wide as a part's.
 
 
 def run_frame(reader: Reader, expand: bool) -> dask.dataframe.DataFrame:
     """Return a DataFrame of a run's stored rows, or of every solution if `expand` is true."""
     if not reader.rows:
         return dask.dataframe.from_pandas(_empty(reader.job, expand), npartitions=1)
-    if expand and reader.job.unique:  # Once expanded, a whole part would be too large for one partition.
-        return _frame(stored_source(reader), expand)
-    return dask.dataframe.from_map(_stored, reader.tasks, run=reader.pinned, meta=_empty(reader.job, expand))
+    step = ROW_GROUP // _PARTITIONS_IN_PART
+    if expand and reader.job.unique:  # A stored row becomes up to eight.
+        return _frame(stored_source(reader, step), expand)
+    largest = max(part.rows for part in reader.ledger.parts.values())
+    ranges = reader.row_ranges(step * ceil(largest / ROW_GROUP))
+    return dask.dataframe.from_map(_stored, ranges, run=reader.pinned, meta=_empty(reader.job, expand))
 
 
 def search_frame(job: Job, expand: bool) -> dask.dataframe.DataFrame:
@@ -42,7 +51,7 @@ def search_frame(job: Job, expand: bool) -> dask.dataframe.DataFrame:
     estimated size of the result, and InputError is raised if the partitions would be too large.
     """
     if job.tasks is None:
-        row_bytes = 2 * (8 * job.problem.n if expand and job.unique else job.problem.n + 1)  # An int16 has 2 bytes.
+        row_bytes = 8 * (8 * job.problem.n if expand and job.unique else job.problem.n + 1)  # An int64 has 8 bytes.
         size = survey(job).tree.solutions * row_bytes
         if size / MAX_TASKS > _MOST_BYTES:
             raise InputError(
@@ -58,7 +67,7 @@ def search_frame(job: Job, expand: bool) -> dask.dataframe.DataFrame:
 def _empty(job: Job, expand: bool) -> pandas.DataFrame:
     """Return a DataFrame with the right columns and types and no rows, which Dask takes as `meta`."""
     names = column_names(job.problem.n, with_orbit=job.unique and not expand)
-    return pandas.DataFrame(np.empty((0, len(names)), np.int16), columns=names)
+    return pandas.DataFrame(np.empty((0, len(names)), np.int64), columns=names)
 
 
 def _frame(source: Source, expand: bool) -> dask.dataframe.DataFrame:
@@ -72,23 +81,22 @@ def _frame(source: Source, expand: bool) -> dask.dataframe.DataFrame:
 # parameter `columns` has no default, so these two functions must not give it one.
 
 
-def _stored(task: int, run: PinnedRun, columns: list[str]) -> pandas.DataFrame:
-    """Read the given columns of one task's part, and return them as an int16 DataFrame."""
-    with reading(run, task) as part:
-        if not columns:
-            return pandas.DataFrame(index=pandas.RangeIndex(part.metadata.num_rows))
-        return part.read(columns, use_threads=False).to_pandas().astype(np.int16)  # Older runs store int8.
+def _stored(rows: RowRange, run: PinnedRun, columns: list[str]) -> pandas.DataFrame:
+    """Read the given columns of a range of stored rows."""
+    if not columns:
+        run.require_unchanged()
+        return pandas.DataFrame(index=pandas.RangeIndex(rows.stop - rows.start))
+    return _joined(part_arrays(run, *rows, columns), columns)
 
 
 def _partition(piece: Any, source: Source, expand: bool, columns: list[str]) -> pandas.DataFrame:
-    """Return the DataFrame columns `columns`, as int16, for the boards in one piece of `source`.
-
-    The piece is either a range of stored rows, which is read, or a task, which is searched.
-    """
+    """Return the given columns for one piece of `source`: a range of stored rows, or a task, which is searched."""
     as_classes = source.job.unique and not expand
     names = columns or ["q0"]  # A DataFrame with no columns must still have the right number of rows.
-    fields = np.hstack(
-        [np.empty((len(names), 0), np.int16), *fields_of(source.job, source.read(piece), as_classes, names)]
-    )
-    frame = pandas.DataFrame(fields.T, columns=names, copy=False)
+    frame = _joined(fields_of(source.job, source.read(piece), as_classes, names, np.int8), names)
     return frame if columns else frame[[]]
+
+
+def _joined(arrays: Iterable[BoardArray], names: list[str]) -> pandas.DataFrame:
+    fields = np.hstack([np.empty((len(names), 0), np.int8), *arrays], dtype=np.int64)
+    return pandas.DataFrame(fields.T, columns=names, copy=False)

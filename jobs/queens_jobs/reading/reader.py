@@ -48,38 +48,29 @@ def reading(run: PinnedRun, task: int) -> Iterator[pq.ParquetFile]:
         raise RunError(f"cannot read {run.store}/{part_path(task)}: {cause(error)}. Try `queens verify`") from None
 
 
-def part_arrays(run: PinnedRun, task: int, skip: int = 0) -> Iterator[BoardArray]:
-    """Yield the rows of one task's part as one array per row group, skipping the first `skip` rows."""
+def part_arrays(
+    run: PinnedRun, task: int, start: int = 0, stop: int | None = None, names: list[str] | None = None
+) -> Iterator[BoardArray]:
+    """Yield the rows of a task's part from `start` up to `stop`, as one array for each row group.
+
+    `names` selects some of the columns.
+    """
     with reading(run, task) as part:
-        yield from _groups(part, skip)
-
-
-def _groups(part: pq.ParquetFile, skip: int) -> Iterator[BoardArray]:
-    """Yield the rows of an open part as one array per row group, skipping the first `skip` rows."""
-    for group, size in enumerate(parts.group_sizes(part)):
-        if skip < size:
-            yield parts.read_group(part, group)[:, skip:]
-        skip = max(0, skip - size)
+        stop = part.metadata.num_rows if stop is None else stop
+        for group, (first, end) in enumerate(pairwise(accumulate(parts.group_sizes(part), initial=0))):
+            if max(first, start) < min(end, stop):
+                yield parts.read_group(part, group, names=names)[:, max(0, start - first) : stop - first]
 
 
 class RowRange(NamedTuple):
-    """Up to `parts.ROW_GROUP` consecutive rows of one task's part. `first_row` counts from the start of that part.
+    """The rows of one task's part from `start` up to `stop`, counted from the start of that part.
 
     A run's ranges can be listed from its ledger alone, without opening any part.
     """
 
     task: int
-    first_row: int
-
-
-def read_row_range(run: PinnedRun, row_range: RowRange) -> BoardArray:
-    arrays, rows = [], 0
-    with reading(run, row_range.task) as part:
-        for array in _groups(part, row_range.first_row):  # In format 1, a range spans several row groups.
-            arrays.append(array[:, : parts.ROW_GROUP - rows])
-            if (rows := rows + array.shape[1]) >= parts.ROW_GROUP:
-                break
-    return arrays[0] if len(arrays) == 1 else np.hstack(arrays)
+    start: int
+    stop: int
 
 
 class OpenRun(NamedTuple):
@@ -154,10 +145,10 @@ class Reader:
         for index in range(first, len(self.tasks)):
             yield from part_arrays(self.pinned, self.tasks[index], max(0, offset - self._rows_before[index]))
 
-    def row_ranges(self) -> list[RowRange]:
-        """Return ranges that cover all the stored rows in order, without opening any part."""
+    def row_ranges(self, most: int = parts.ROW_GROUP) -> list[RowRange]:
+        """Return ranges of at most `most` rows that cover all the stored rows in order, without opening any part."""
         sizes = ((task, self.ledger.parts[task].rows) for task in self.tasks)
-        return [RowRange(task, first) for task, rows in sizes for first in range(0, rows, parts.ROW_GROUP)]
+        return [RowRange(task, row, min(row + most, rows)) for task, rows in sizes for row in range(0, rows, most)]
 
     def classes(self) -> Iterator[BoardArray]:
         """Return an iterator of arrays that hold the smallest board of each symmetry class, in lexicographic order.

@@ -22,9 +22,9 @@ from queens_jobs.methods import method_of
 from queens_jobs.methods.interface import default_tasks
 from queens_jobs.methods.prefixes import survey
 from queens_jobs.model.job import Job
-from queens_jobs.reading.reader import Reader, RowRange, read_row_range
+from queens_jobs.reading.reader import Reader, RowRange, part_arrays
 from queens_jobs.running.worker import until_cancelled
-from queens_jobs.storage.parts import column_names
+from queens_jobs.storage.parts import ROW_GROUP, column_names
 from queens_jobs.storage.pinned import PinnedRun
 
 _UP_TO = b"\xff"  # Separates the two bounds in a piece of a search. No column has this value.
@@ -41,9 +41,9 @@ class Source(NamedTuple):
     read: Callable[[Any], Iterable[BoardArray]]
 
 
-def stored_source(reader: Reader) -> Source:
-    """Return a source that reads a stored run, with one piece for each range of rows."""
-    return Source(reader.job, reader.row_ranges(), partial(_read, reader.pinned))
+def stored_source(reader: Reader, rows: int = ROW_GROUP) -> Source:
+    """Return a source that reads a stored run, with one piece for each range of at most `rows` rows."""
+    return Source(reader.job, reader.row_ranges(rows), partial(_read, reader.pinned))
 
 
 def searched_source(job: Job) -> Source:
@@ -68,8 +68,8 @@ def with_tasks_of(job: Job, rows: float, most: int) -> Job:
     return replace(job, tasks=min(wanted, most))
 
 
-def _read(run: PinnedRun, row_range: RowRange) -> list[BoardArray]:
-    return [read_row_range(run, row_range)]
+def _read(run: PinnedRun, row_range: RowRange) -> Iterator[BoardArray]:
+    return part_arrays(run, *row_range)
 
 
 def _search(job: Job, bounds: bytes) -> Iterator[BoardArray]:
@@ -83,7 +83,7 @@ def _search(job: Job, bounds: bytes) -> Iterator[BoardArray]:
 
 
 def fields_of(
-    job: Job, arrays: Iterable[BoardArray], as_classes: bool, names: Sequence[str], dtype: DTypeLike = np.int16
+    job: Job, arrays: Iterable[BoardArray], as_classes: bool, names: Sequence[str], dtype: DTypeLike
 ) -> Iterator[NDArray[Any]]:
     """Yield new arrays that hold only the table columns `names`, such as "q0" or "orbit", of the boards in `arrays`.
 

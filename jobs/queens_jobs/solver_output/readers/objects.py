@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from queens_core.board import Board, position_on
-from queens_core.problem import InputError
+from queens_core.problem import InputError, columns_of
 from queens_jobs.solver_output.readers.claims import Batch, Claim, claim_of, claim_of_pairs
 from queens_jobs.solver_output.readers.source import numbered
 from queens_jobs.solver_output.readers.tables import matrix_claims
@@ -50,7 +50,7 @@ def _claim(number: int, board: Any, n: int) -> Claim:
         return claim_of_pairs(number, [(row, board[name]) for row, name in names.items()], n)
     if not isinstance(board, Iterable) or isinstance(board, str | bytes | Mapping | Set):
         raise InputError(f"board {number} has the type {type(board).__name__}; {_EXPECTED}")
-    values = list(board)
+    values = list(columns_of(board))
     for value in values:
         if isinstance(value, bool) or not (value is None or isinstance(value, Number)):
             raise InputError(f"board {number} holds a value of type {type(value).__name__}; {_EXPECTED}")
