@@ -6,7 +6,7 @@ import os
 import pytest
 
 from queens_jobs import InputError, RunError, enumerate_solutions, open_run, sql
-from support import ROOT, queens
+from support import ROOT, python, queens
 
 READERS = {
     "iteration": list,
@@ -102,3 +102,29 @@ def test_no_command_writes_over_its_input(arguments, tmp_path, finished_run):
     arguments = [finished_run(6) if word == "RUN" else word for word in arguments]
     assert "would destroy the input" in queens(*arguments, "--to", tmp_path / "input", cwd=tmp_path, code=2).stderr
     assert (tmp_path / "input").read_text() == text
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["mine.csv", "'*.csv'", "read_csv('mi' || 'ne.csv')", "read_csv($$mine.csv$$)", "query('FROM mine.' || 'csv')"],
+)
+def test_a_query_that_uses_files_replaces_none(source, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (mine := tmp_path / "mine.csv").write_text("a\n1\n2\n")
+    with pytest.raises(InputError, match="would destroy the input"):
+        sql(4, f"SELECT count(*) FROM {source}", to="mine.csv")
+    assert mine.read_text() == "a\n1\n2\n"
+    sql(4, f"SELECT count(*) AS a FROM {source}", to="new.jsonl")
+    assert (tmp_path / "new.jsonl").read_text() == '{"a": 2}\n'
+    sql(4, "SELECT count(*) AS a FROM solutions WHERE 'mine.csv' <> ''", to="mine.csv")
+    assert mine.read_text() == '"a"\n2\n'
+
+
+def test_the_next_export_removes_the_draft_of_a_killed_one(finished_run, tmp_path):
+    killed = "import os; from queens_jobs.cli.main import main; os.replace = lambda *_: os.kill(os.getpid(), 9); main()"
+    arguments = "export", finished_run(6), "--to", tmp_path / "boards.csv"
+    (tmp_path / ".boards.csv.20270101").write_text("the user's own")
+    python(killed, arguments=arguments, code=-9)
+    assert len(list(tmp_path.iterdir())) == 2
+    queens(*arguments)
+    assert sorted(file.name for file in tmp_path.iterdir()) == [".boards.csv.20270101", "boards.csv"]

@@ -1,12 +1,11 @@
 """`check`: judge the list of solutions that another solver wrote."""
 
-import io
 import os
 import re
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from queens_core.board import Board
 from queens_core.problem import MAX_N, InputError, Problem, SquareLike, require_symmetry, whole_number
@@ -15,6 +14,7 @@ from queens_jobs.formats.board_files import read_problem
 from queens_jobs.methods import make_job, method_of
 from queens_jobs.model.options import MAX_CHECKED_N, Location, RunOptions
 from queens_jobs.model.results import MAX_COUNTED, Judgement
+from queens_jobs.storage.input_files import is_binary_file
 
 _COUNTING_SECONDS = 20  # a board larger than MAX_COUNTED is still counted if the forecast is at most this long
 
@@ -83,20 +83,20 @@ def check(
         problem, unique, None if one_based is None else int(bool(one_based)), bool(valid_only), bool(by_column)
     )
     true_count = partial(_true_count, problem, unique, progress)
-    if isinstance(claims, io.TextIOBase):
-        raise InputError("give a file's path, or open it for bytes")
     if isinstance(claims, str | os.PathLike):
         name = os.fspath(claims)
         if Path(name).expanduser().is_dir() and format in (None, "parquet") and pattern is None:
             return judge_folder(question, true_count, Path(name).expanduser())
-    elif isinstance(claims, io.BufferedIOBase):
-        name = str(getattr(claims, "name", "the file")).strip("<>")
+    elif is_binary_file(claims, "read"):
+        name = str(getattr(claims, "name", None) or "the file").strip("<>")
+    elif hasattr(claims, "read"):
+        raise InputError("give a file's path, or open it for bytes")
     elif format is None and pattern is None:
         return judge_boards(question, true_count, claims)
     else:
         raise InputError("format and pattern are for a file, and these claims are objects")
     compiled = _checked_pattern(pattern, format)
-    with seekable(claims) as stream:
+    with seekable(cast(Location | BinaryIO, claims)) as stream:
         return judge_file(question, true_count, Source(stream, name, format, problem.n, Account()), compiled, progress)
 
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import logging
-import re
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, BinaryIO
 
-from queens_core.problem import Problem, SquareLike
+from queens_core.problem import InputError, Problem, SquareLike
 from queens_jobs.api.cluster_args import checked_workers
 from queens_jobs.formats.board_files import read_problem
 from queens_jobs.formats.quantities import counted, duration_text
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
 
 _TASK_ROWS, _MOST_TASKS = 500_000, 100_000  # short tasks let threads work ahead, but many are slow to plan
 _LONG_SECONDS = 2  # the user is told of a longer wait
-_QUOTED = re.compile(r"""(?<=['"])[^'"]+(?=['"])""")
 _log = logging.getLogger("queens")
 
 
@@ -40,7 +38,7 @@ def dataframe(
     """Return a lazy Dask DataFrame of the solutions, with the same columns as a stored run.
 
     Nothing is stored. Each partition is one task of the search, and is searched again wherever and whenever it is
-    computed. The columns `q0`, `q1` ... hold the column of each row's queen.
+    computed. The columns `q0`, `q1` ... hold the column of each row's queen, as `int64`.
 
     Parameters
     ----------
@@ -86,7 +84,8 @@ def sql(
     queens, blocks, board
         Constraints, as for `count`. Both tables then hold all the solutions that satisfy them.
     to
-        A path, or a file opened in binary mode, to stream the answer to. The function then returns None.
+        A path, or a file opened in binary mode, to stream the answer to. The function then returns None. If the
+        path is that of an existing file, the query may not use any file.
     format
         The format for `to`, such as "csv" or "parquet". By default the path's extension decides, or else it is "csv".
     workers
@@ -124,19 +123,20 @@ def answer_to(
     """Run a query on the tables. Return the answer if `to` is None; otherwise write it to `to` in the format `form`.
 
     If `form` is None, the path's extension decides, or else the format is CSV. Raise InputError if `to` is an existing
-    file that the query names in quotes, because the query may read it.
+    file and the query uses any file.
     """
     import pyarrow
 
     from queens_jobs.formats.answers import Answer, write_answer
-    from queens_jobs.storage.output_files import destination
+    from queens_jobs.storage.output_files import destination, would_replace
 
     if to is None:
+        if form is not None:
+            raise InputError("format is that of a file, so it goes with to")
         with _answer(tables, query) as answer:
             return Answer(pyarrow.Table.from_batches(answer.batches, answer.schema))
-    if isinstance(query, str):
-        refuse_to_replace(to, *_QUOTED.findall(query))  # a query can read files, as in FROM 'boards.csv'
-    with destination(to, form) as (sink, chosen), _answer(tables, query) as answer:
+    replaced = str(to) if would_replace(to) else None
+    with destination(to, form) as (sink, chosen), _answer(tables, query, replaced) as answer:
         write_answer(answer, sink, chosen)
     return None
 
@@ -149,7 +149,9 @@ def answer_text(tables: Mapping[str, Table], query: str, as_json: bool) -> Gener
         yield from json_pieces(answer) if as_json else table_lines(answer)
 
 
-def _answer(tables: Mapping[str, Table], query: str) -> AbstractContextManager[AnswerStream]:
+def _answer(
+    tables: Mapping[str, Table], query: str, replaced: str | None = None
+) -> AbstractContextManager[AnswerStream]:
     from queens_jobs.reading.sql import answer
 
-    return answer(tables, query)
+    return answer(tables, query, replaced)

@@ -11,6 +11,8 @@ SMALL_FILE_BYTES = 1_000_000
 
 
 def open_binary(file: str | os.PathLike[str]) -> io.BufferedReader:
+    if not isinstance(file, str | os.PathLike):
+        raise InputError(f"give the path of a file, not {file!r}")
     try:
         return open(os.path.expanduser(file), "rb")
     except OSError as error:

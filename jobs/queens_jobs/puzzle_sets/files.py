@@ -16,6 +16,7 @@ from queens_jobs.formats.answers import AnswerStream, write_answer
 from queens_jobs.formats.text import decoded
 from queens_jobs.solver_output.readers.claims import shown
 from queens_jobs.solver_output.readers.source import MAX_LINE, seekable
+from queens_jobs.storage.input_files import is_binary_file
 
 _BATCH_ROWS = 1 << 14
 
@@ -48,7 +49,7 @@ def read_rows(table: Any, names: Sequence[str]) -> Iterator[Sequence[Any]]:
     in a JSON file must match exactly.
     """
     try:
-        if not isinstance(table, str | os.PathLike) and not hasattr(table, "readinto"):
+        if not isinstance(table, str | os.PathLike) and not is_binary_file(table, "readinto"):
             table = pa.Table.from_pylist(table) if isinstance(table, list) else pa.table(table)
             yield from _arrow_rows(table.select(_own_names(table.column_names, names)).to_batches(_BATCH_ROWS))
             return

@@ -63,11 +63,12 @@ class _Stream:
 
 
 @contextmanager
-def answer(tables: Mapping[str, Table], query: str) -> Iterator[AnswerStream]:
+def answer(tables: Mapping[str, Table], query: str, replaced: str | None = None) -> Iterator[AnswerStream]:
     """Run an SQL query on `tables`, which are keyed by SQL name, and yield the result as a stream of batches.
 
     The stream can be read only inside the `with` block. A bad query raises InputError, and a failure to read the tables
-    or to finish the query raises RunError.
+    or to finish the query raises RunError. `replaced` names an existing file that the answer will replace. The query
+    may then use no file at all, because only running it would show which files it reads.
     """
     if not isinstance(query, str) or not query.strip():
         raise InputError(f"give a query, such as 'SELECT count(*) FROM solutions', not {query!r}")
@@ -76,11 +77,12 @@ def answer(tables: Mapping[str, Table], query: str) -> Iterator[AnswerStream]:
     with (
         tempfile.TemporaryDirectory(prefix="queens-") as spill,
         ExitStack() as scans,
-        closing(duckdb.connect(config=_settings(tables, spill))) as database,
+        closing(duckdb.connect(config=_settings(tables, spill, uses_files=replaced is None))) as first,
+        # DuckDB sets up the first connection for a notebook's progress bar, and may refuse to turn that off.
+        closing(first.cursor()) as database,
         ThreadPoolExecutor(1, "queens-sql") as thread,
     ):
-        running = _Query(database, thread, tables, scans, [])
-        database.execute("SET python_enable_replacements = false; SET enable_progress_bar = false")
+        running = _Query(database, thread, tables, scans, [], replaced)
         _make_views(running, None)
         if columns := running.wait_for(lambda: _scanned_columns(database, query)):
             _make_views(running, columns)
@@ -88,7 +90,7 @@ def answer(tables: Mapping[str, Table], query: str) -> Iterator[AnswerStream]:
             yield AnswerStream(stream.schema, running.batches(stream))
 
 
-def _settings(tables: Mapping[str, Table], spill: str) -> dict[str, Any]:
+def _settings(tables: Mapping[str, Table], spill: str, uses_files: bool) -> dict[str, Any]:
     """Return DuckDB's configuration: its threads, its memory limit, and the directory `spill` for temporary files.
 
     The number of threads is the smallest that any of `tables` allows. DuckDB's own defaults ignore the process's cgroup
@@ -96,7 +98,9 @@ def _settings(tables: Mapping[str, Table], spill: str) -> dict[str, Any]:
     """
     return {
         "autoinstall_known_extensions": False,
+        "python_enable_replacements": False,
         "temp_directory": spill,
+        "enable_external_access": uses_files,
         "threads": min(table.threads or usable_cores() for table in tables.values()),
         "memory_limit": f"{int(_SHARE_OF_MEMORY * usable_memory())} bytes",
     }
@@ -179,6 +183,7 @@ class _Query(NamedTuple):
     tables: Mapping[str, Table]
     scans: ExitStack  # Closes any table scans that DuckDB leaves unfinished.
     failures: list[RunError]  # Errors from the scans, and any interruption. The first is the one that is raised.
+    replaced: str | None  # The file that the answer will replace, if any.
 
     def batches(self, stream: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
         while (batch := self.wait_for(lambda: next(stream, None))) is not None:
@@ -201,6 +206,11 @@ class _Query(NamedTuple):
         except (duckdb.Error, pa.ArrowException, OSError) as error:
             if self.failures:
                 raise self.failures[0] from None
+            if self.replaced and isinstance(error, duckdb.PermissionException):
+                raise InputError(
+                    f"the query uses files, and writing {self.replaced} would destroy the input if it is one of them. "
+                    "Write the answer to a file that does not exist yet"
+                ) from None
             if isinstance(error, duckdb.OperationalError):
                 raise RunError(f"the query failed: {error}") from None
             raise InputError(f"{str(error).strip()}{self._hint(str(error))}") from None

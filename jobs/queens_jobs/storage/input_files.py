@@ -1,8 +1,13 @@
-"""Keep a command from writing over a file that it reads."""
+"""Recognise the files that a caller gives, and keep a command from writing over a file that it reads."""
 
 import os
 
 from queens_core.problem import InputError
+
+
+def is_binary_file(file: object, method: str) -> bool:
+    """Return whether `file` is open for bytes and has a `method` such as "read". Wrappers share no class."""
+    return hasattr(file, method) and not hasattr(file, "encoding")
 
 
 def refuse_to_replace(to: object, *inputs: object) -> None:

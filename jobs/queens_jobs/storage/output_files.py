@@ -5,10 +5,10 @@ A "draft" is the temporary file that is written first, and renamed to the real n
 
 import bz2
 import gzip
-import io
 import logging
 import lzma
 import os
+import re
 import stat
 import uuid
 from collections.abc import Callable, Iterator
@@ -18,8 +18,11 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from queens_core.problem import InputError
+from queens_jobs.model.errors import RunError
 from queens_jobs.model.options import EXPORT_FORMATS, Location
 from queens_jobs.storage import layout
+from queens_jobs.storage.input_files import is_binary_file
+from queens_jobs.storage.stores import status_of
 
 _FORMS = {f".{form}": form for form in EXPORT_FORMATS} | {".ndjson": "jsonl", ".pq": "parquet"}
 _COMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
@@ -51,7 +54,7 @@ def destination(to: Location | BinaryIO, form: str | None) -> Iterator[Destinati
     if form is not None and form not in EXPORT_FORMATS:
         raise InputError(f"format must be one of {', '.join(EXPORT_FORMATS)}, not {form!r}")
     if not isinstance(to, str | os.PathLike):
-        if not hasattr(to, "write") or isinstance(to, io.TextIOBase):
+        if not is_binary_file(to, "write"):
             raise InputError(f"to must be a path or a file open for bytes, not {to!r}")
         yield Destination(to, form or "csv")
         return
@@ -70,7 +73,7 @@ def destination(to: Location | BinaryIO, form: str | None) -> Iterator[Destinati
 def _belongs_to_a_run(path: Path) -> bool:
     """Return whether `path` is a run's plan or manifest, or is or lies in a run's data or journal directory."""
     own = layout.DATA, layout.JOURNAL, layout.PLAN, layout.MANIFEST
-    return any(part.name in own and os.path.exists(part.parent / layout.PLAN) for part in (path, *path.parents))
+    return any(part.name in own and status_of(part.parent / layout.PLAN) for part in (path, *path.parents))
 
 
 def _create_like(draft: Path, replaced: Path) -> BinaryIO:
@@ -79,9 +82,8 @@ def _create_like(draft: Path, replaced: Path) -> BinaryIO:
     The owner and permissions are copied as far as the system allows. If the group cannot be copied, the group gets no
     permissions, so that access which was meant for one group is not given to another.
     """
-    if not replaced.exists():
+    if (old := status_of(replaced)) is None:
         return draft.open("wb")
-    old = replaced.stat()
     draft.touch(0o600)
     file, mode = draft.open("wb"), stat.S_IMODE(old.st_mode) & ~stat.S_IRWXG
     # The group's permissions are copied only if the group itself can be. Windows has no os.chown.
@@ -94,18 +96,12 @@ def _create_like(draft: Path, replaced: Path) -> BinaryIO:
     return file
 
 
-def _open_descriptor(path: Path) -> BinaryIO | None:
-    """Open `path` without truncating it if it names an open file descriptor, as /dev/stdout does; else return None.
-
-    Opening such a path in the usual way would empty the file behind the descriptor. Symbolic links are followed.
-    """
+def _descriptor_link(path: Path) -> Path | None:
+    """Follow symbolic links from `path` to the name of an open file descriptor, as /dev/stdout does, or return None."""
     for _ in range(_MOST_LINKS):
         folder = path.parent.resolve()
-        names_own_descriptor = folder == Path("/dev/fd").resolve() and path.name.isdecimal()
-        if names_own_descriptor and path.exists():
-            return os.fdopen(os.dup(int(path.name)), "wb")
-        if folder.match("/proc/*/fd") or folder.match("/proc/*/task/*/fd"):
-            return path.open("ab")
+        if folder == Path("/dev/fd").resolve() or folder.match("/proc/*/fd") or folder.match("/proc/*/task/*/fd"):
+            return folder / path.name
         if not path.is_symlink():
             break
         path = folder / path.readlink()
@@ -117,9 +113,39 @@ def _open_stream(path: Path) -> BinaryIO | None:
 
     Such streams must be written to directly, and not replaced by renaming a temporary file. A directory raises OSError.
     """
-    if file := _open_descriptor(path):
-        return file
-    return path.open("wb") if path.exists() and not path.is_file() else None
+    if link := _descriptor_link(path):  # opening it in the usual way would empty the file behind the descriptor
+        is_own = link.parent == Path("/dev/fd").resolve() and link.name.isdecimal() and status_of(link)
+        return os.fdopen(os.dup(int(link.name)), "wb") if is_own else link.open("ab")
+    found = status_of(path)
+    return path.open("wb") if found and not stat.S_ISREG(found.st_mode) else None
+
+
+def would_replace(to: object) -> bool:
+    """Return whether writing to the output `to` would replace an existing file."""
+    if not isinstance(to, str | os.PathLike):
+        return False
+    path = Path(to).expanduser()
+    with _writing(to):
+        found = status_of(path)
+        return found is not None and stat.S_ISREG(found.st_mode) and not _descriptor_link(path)
+
+
+@contextmanager
+def _writing(name: Location) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write {name}: {error.strerror}") from None
+
+
+def _new_draft(path: Path) -> Path:
+    """Return the name for a draft of `path`, after deleting the drafts of that file which killed commands have left."""
+    prefix = f".{path.name}.queens-"
+    with suppress(OSError):  # the directory may be writable but not readable
+        for name in os.listdir(path.parent):
+            if name.startswith(prefix) and re.fullmatch("[0-9a-f]{8}", name.removeprefix(prefix)):
+                (path.parent / name).unlink()
+    return path.parent / f"{prefix}{uuid.uuid4().hex[:8]}"
 
 
 @contextmanager
@@ -133,18 +159,17 @@ def output_file(name: Location) -> Iterator[BinaryIO]:
         raise InputError(f"to must be a path, not {name!r}")
     given = Path(name).expanduser()
     path = Path(os.path.realpath(given))
-    if _belongs_to_a_run(path):
-        raise InputError(f"{name} would change the run itself; write it somewhere else")
-    draft = path.parent / f".{path.name}.{uuid.uuid4().hex[:8]}"
-    try:
+    with _writing(name):
+        if _belongs_to_a_run(path):
+            raise InputError(f"{name} would change the run itself; write it somewhere else")
         stream = _open_stream(given)
-        file = stream or _create_like(draft, path)
-    except OSError as error:
-        raise InputError(f"cannot write {name}: {error.strerror}") from None
+        file = stream or _create_like(draft := _new_draft(path), path)
     try:
         with file:
             yield file
         if not stream:
+            if status_of(draft) is None:
+                raise RunError(f"{name} was not written, because its draft is gone. Is another command writing it too?")
             os.replace(draft, path)
     finally:
         if not stream:
