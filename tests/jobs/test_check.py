@@ -97,6 +97,8 @@ def test_everything_that_show_and_export_write(n, finished_run):
     assert judged(n, queens("show", n, "--json").stdout).correct
     for form in ("csv", "json", "jsonl", "fen", "parquet"):
         for everything, one_based in ((False, False), (False, True), (True, False), (True, True)):
+            if form == "fen" and one_based:  # refused
+                continue
             open_run(finished_run(n)).export(
                 sink := io.BytesIO(), format=form, all_solutions=everything, one_based=one_based
             )

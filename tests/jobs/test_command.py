@@ -133,3 +133,19 @@ def test_the_summary_and_the_bar_on_a_terminal(tmp_path):
     assert b"100%" in screen and b"/s, " in screen and b" left" in screen
     assert all(text in summary for text in ("2,279,184", "285,053", "310 of 4)", " MB", "agrees"))
     assert queens_json("status", tmp_path)["share"] == 1
+
+
+def test_a_signal_that_arrives_in_a_finaliser_still_interrupts():
+    source = """
+import signal, threading
+from queens_jobs.api import solving
+from queens_jobs.cli.main import main
+
+class Doomed:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+
+solving.count = lambda *_, **__: Doomed() and threading.Event().wait(60)
+main()
+"""
+    assert python(source, arguments=("count", 8), code=130).stderr == "Interrupted.\n"

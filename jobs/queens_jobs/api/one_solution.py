@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from queens_core.problem import MAX_N, InputError, Solution, SquareLike, whole_number
+from queens_core.problem import MAX_N, InputError, Problem, Solution, SquareLike, whole_number
 from queens_jobs.formats.board_files import read_problem
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.options import MAX_SOLVED_N, Location
@@ -35,11 +35,14 @@ def solve(
     RunError
         If n is above 32 and the search gives up. A solution may still exist.
     """
+    return solve_problem(read_problem(n, queens, blocks, board, MAX_SOLVED_N), seed)
+
+
+def solve_problem(problem: Problem, seed: int | None) -> Solution | None:
     import numpy as np
 
     from queens_core.one_solution import exact, large
 
-    problem = read_problem(n, queens, blocks, board, MAX_SOLVED_N)
     seed = None if seed is None else whole_number("seed", seed, 0)
     if seed is None and not problem.constrained and problem.n > 3:
         found = large.constructed(problem.n)

@@ -16,6 +16,7 @@ from queens_jobs.model.results import Forecast, Merged, Stats
 from queens_jobs.model.shards import checked_shard
 from queens_jobs.model.summary import Summary
 from queens_jobs.running.driver import run_unstored
+from queens_jobs.running.health import check_memory
 from queens_jobs.running.progress import progress_display
 
 
@@ -266,6 +267,8 @@ def plan(
         Whether to show progress on stderr.
     """
     problem = read_problem(n, queens, blocks, board)
+    if count and squares:
+        raise InputError("--count forecasts `count` and --squares forecasts `stats`, so give only one of them")
     if (count or squares) and all_solutions:
         raise InputError("a count stores no solutions, so it cannot store them all")
     command = "count" if count else "enumerate"
@@ -274,12 +277,16 @@ def plan(
         return forecast_for(job, checked_shard(shard), show)
 
 
-def job_script(client: ClientOrFlags, workers: int | None) -> str:
+def job_script(job: Job, shard: tuple[int, int] | None, client: ClientOrFlags, workers: int | None) -> str:
     """Return the script that a batch cluster would submit for each worker job. `--dry-run` prints it.
 
-    Raise InputError unless `client` holds the flags for a batch cluster.
+    Raise InputError unless `client` holds the flags for a batch cluster whose workers have the memory for `job`.
     """
-    return cluster_for(client, workers).job_script()
+    checked_shard(shard)
+    cluster = cluster_for(client, workers)
+    script = cluster.job_script()
+    check_memory(method_of(job).memory(method_of(job).cut(job)), cluster.capacities())
+    return script
 
 
 def _options(engine: str | None, overwrite: bool, force: bool, progress: bool) -> RunOptions:
@@ -303,6 +310,8 @@ def run_job(
     workers, shard = checked_workers(workers), checked_shard(shard)
     if shard and out is None:
         raise InputError("a shard is of use only once it is merged, so give it a directory with --out")
+    if options.overwrite and out is None:
+        raise InputError("--overwrite replaces a stored run, so it goes with --out")
     if out is not None:
         from queens_jobs.running.stored_driver import run_stored
         from queens_jobs.storage.opening import open_store

@@ -61,6 +61,7 @@ def check(arguments: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     FILE may be a file, - for stdin, a run, or a directory of Parquet files. The exit code is 1 unless the list is
     exactly right. With --valid-only, solutions may be missing, but the list must hold at least one.
     """
+    options.refuse_ambiguous_squares()
     *sizes, file = arguments
     if len(sizes) > 1 or not (sizes or flags["board"]):
         raise InputError("give N and one FILE; with --board, N may be left out")

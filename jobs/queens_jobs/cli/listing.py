@@ -21,11 +21,20 @@ from queens_jobs.cli import options
 from queens_jobs.cli.help_pages import Command, RangeOption
 from queens_jobs.cli.streams import sink_for, until_unread
 from queens_jobs.formats import traces
+from queens_jobs.formats.board_files import read_problem
 from queens_jobs.formats.board_styles import MAX_SVG_BOARDS, draw_all
 from queens_jobs.model.options import MAX_SOLVED_N
 
 _POSITION = click.IntRange(0, sys.maxsize)
 _log = logging.getLogger("queens")
+
+
+def _require_used_flags(style: str, as_json: bool) -> None:
+    """Raise InputError if --style or --one-based would have no effect on the boards that are printed."""
+    if as_json:
+        options.refuse_flags(["style"], "draws boards as text, so it does not go with --json")
+    elif style != "columns":
+        options.refuse_flags(["one_based"], f"has no effect on the style {style}; add --style columns or --json")
 
 
 def _print_boards(n: int, boards: Iterable[Solution], first: int, style: str, as_json: bool, base: int = 0) -> None:
@@ -93,10 +102,13 @@ def show(
     A number always means a size, so write ./8 for a directory named 8. With placed queens or blocked squares, the
     command prints every solution of the run that fits them, including rotations and reflections of the stored boards.
     """
+    options.refuse_ambiguous_squares()
     if traced:
         _print_trace(options.problem_of(source, queens, blocks, board), limit, style, int(one_based))
         return
+    _require_used_flags(style, as_json)
     if source is None or options.is_size(source):
+        options.refuse_flags(["partial"], "goes with a run, not with a board size")
         problem = options.problem_of(source, queens, blocks, board)
         n, found = problem.n, positions.listing_from(problem, unique, offset, engine)
     elif "://" not in source and not os.path.exists(os.path.expanduser(source)):
@@ -114,8 +126,9 @@ def _print_trace(problem: Problem, limit: int | None, style: str, base: int) -> 
     If `limit` is None, print the whole search. Rows and columns in the text count from `base`, which is 0 or 1. Raise
     InputError for a flag that does not go with --trace.
     """
-    if others := options.given_flags(("unique", "offset", "engine", "partial", "as_json")):
-        raise InputError(f"{others[0]} does not go with --trace")
+    options.refuse_flags(("unique", "offset", "engine", "partial", "as_json"), "does not go with --trace")
+    if style == "svg":
+        _require_used_flags(style, as_json=False)
     if options.given_flags(["style"]) and style != "svg":
         raise InputError("a trace is lines of text, or an animation with --style svg; it has no other style")
     steps = traces.until_solution(trace(problem.n, queens=problem.queens, blocks=problem.blocks), limit)
@@ -147,26 +160,30 @@ def _print_trace(problem: Problem, limit: int | None, style: str, base: int) -> 
 @options.one_based_option
 @options.json_option
 @until_unread()
-def solve(size: str | None, style: str | None, one_based: bool, as_json: bool, **flags: Any) -> None:
+def solve(size: str | None, seed: int | None, style: str | None, one_based: bool, as_json: bool, **flags: Any) -> None:
     """Print one solution for an N x N board, or complete a board that has some queens placed.
 
     Up to N=32 the search is exact, so "No solution" is a proof. The solutions are not equally likely; use
     `queens sample` for uniformly random solutions.
     """
     n = None if size is None else options.parse_size(size, MAX_SOLVED_N)
-    if style not in (None, "columns") and (n or 0) > MAX_DRAWN_N:
+    options.refuse_ambiguous_squares()
+    problem = read_problem(n, flags["queens"], flags["blocks"], flags["board"], MAX_SOLVED_N)
+    style = style or ("columns" if problem.n > MAX_N else "stars")
+    _require_used_flags(style, as_json)
+    if style != "columns" and problem.n > MAX_DRAWN_N:
         raise InputError(f"a board is drawn only up to N={MAX_DRAWN_N}; use --style columns")
-    found = one_solution.solve(n, **flags)
+    found = one_solution.solve_problem(problem, seed)
     if as_json:
         options.print_json({"solution": found and [column + one_based for column in found]})
     elif found is None:
         click.echo("No solution.")
-    elif style == "columns" or (style is None and len(found) > MAX_N):
+    elif style == "columns":
         sys.stdout.write(str(found[0] + one_based))
         sys.stdout.writelines(f" {column + one_based}" for column in islice(found, 1, None))  # the line may be huge
         sys.stdout.write("\n")
     else:
-        click.echo(draw(found, style or "stars"))
+        click.echo(draw(found, style))
 
 
 @click.command(
@@ -198,10 +215,13 @@ def solve(size: str | None, style: str | None, one_based: bool, as_json: bool, *
 @until_unread()
 def sample(source: str | None, k: int, seed: int | None, unique: bool, **flags: Any) -> None:
     """Draw K different solutions uniformly at random, from all solutions for an N x N board or from the run in DIR."""
+    options.refuse_ambiguous_squares()
     writing = options.given_flags(("to", "form", "one_based"))
     if writing and (printing := options.given_flags(("style", "as_json"))):
         raise InputError(f"{writing[0]} is for a file as `export` writes it, so it does not go with {printing[0]}")
-    if directory := options.run_named(source, ()):
+    if not writing:
+        _require_used_flags(flags["style"], flags["as_json"])
+    if directory := options.run_named(source, options.CLUSTER_PARAMETERS):
         run = open_run(directory, partial=flags["partial"])
         constraints = {name: flags[name] for name in ("queens", "blocks", "board")}
         n, make = run.summary.n, partial(run.sample, k, seed, unique=unique, **constraints)
@@ -240,6 +260,7 @@ def export(directory: str, form: str | None, to: str | None, partial: bool, **fl
     With --all, the file has every solution. With placed queens or blocked squares, it has every solution that fits
     them. For a run of `queens count` or `queens stats`, it has the terms.
     """
+    options.refuse_ambiguous_squares()
     open_run(directory, partial=partial).export(sink_for(to, form), format=form, **flags)
 
 

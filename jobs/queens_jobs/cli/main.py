@@ -6,8 +6,9 @@ import logging
 import os
 import signal
 import sys
+import threading
 from types import FrameType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
@@ -53,6 +54,14 @@ def _interrupt(number: int, frame: FrameType | None) -> NoReturn:
     raise KeyboardInterrupt
 
 
+def _interrupt_again(dropped: Any) -> None:
+    """Repeat an interrupt that Python dropped because it was raised in a finaliser or in a callback from C."""
+    if dropped.exc_type is KeyboardInterrupt:
+        threading.Timer(0.01, os.kill, [os.getpid(), signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(dropped)
+
+
 def _fail(message: str, code: int) -> NoReturn:
     click.echo(f"Error: {message}", err=True)
     sys.exit(code)
@@ -70,6 +79,7 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.propagate = False
     logging.getLogger("asyncio").setLevel(logging.CRITICAL)  # hide Dask's harmless errors when workers leave
+    sys.unraisablehook = _interrupt_again
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
     if _HANG_UP and signal.getsignal(_HANG_UP) is not signal.SIG_IGN:  # nohup ignores SIGHUP, and that must hold

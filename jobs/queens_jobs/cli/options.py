@@ -27,6 +27,7 @@ from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import Summary, summary_json
 
 Callback = Callable[..., None]  # the function of a command
+CLUSTER_PARAMETERS = "workers", "scheduler", "scheduler_file", "cluster"
 _log = logging.getLogger("queens")
 
 
@@ -71,14 +72,19 @@ def run_named(source: str | None, for_size: Collection[str]) -> str | None:
     flags = given_flags(for_size)
     may_be_run = source is not None and not flags and os.path.exists(os.path.join(source, PLAN_FILE))
     if source is None or (is_size(source) and not may_be_run):
-        if given_flags(["partial"]):
-            raise InputError("--partial goes with a run, not with a board size")
+        refuse_flags(["partial"], "goes with a run, not with a board size")
         return None
     if flags:
         raise InputError(f"{flags[0]} goes with a board size from 1 to {MAX_N}, not with a run such as {source}")
     if is_size(source):
         _log.info(f"Reading the run in the directory ./{source}, instead of searching the board of that size.")
     return source
+
+
+def refuse_flags(names: Collection[str], reason: str) -> None:
+    """Raise InputError if the user gave any of the parameters in `names`. `reason` follows the flag in the message."""
+    if given := given_flags(names):
+        raise InputError(f"{given[0]} {reason}")
 
 
 def given_flags(names: Collection[str]) -> list[str]:
@@ -89,6 +95,16 @@ def given_flags(names: Collection[str]) -> list[str]:
         for parameter in context.command.params
         if parameter.name in names and context.get_parameter_source(parameter.name) is ParameterSource.COMMANDLINE
     ]
+
+
+def refuse_ambiguous_squares() -> None:
+    """Raise InputError if the command has both --one-based and a square written as ROW,COLUMN."""
+    flags = click.get_current_context().params
+    if flags["one_based"] and (pairs := [square for square in (*flags["queens"], *flags["blocks"]) if "," in square]):
+        raise InputError(
+            f"with --one-based, it is not clear whether the square {pairs[0]} counts from 0 or from 1. "
+            "Write a chess name such as b4, or give a board file with --board"
+        )
 
 
 def problem_of(size: str | None, queens: list[str], blocks: list[str], board: str | None) -> Problem:
@@ -134,7 +150,9 @@ format_option = click.option(
     type=click.Choice(EXPORT_FORMATS),
     help="Write this format. By default the extension of the --to file decides, or else the format is csv.",
 )
-one_based_option = click.option("--one-based", is_flag=True, help="Count columns from 1 instead of 0.")
+one_based_option = click.option(
+    "--one-based", is_flag=True, help="Number the columns in the output from 1 instead of 0."
+)
 source_argument = click.argument("source", metavar="[N|DIR]", required=False)
 directory_argument = click.argument("directory", metavar="DIR")
 constraint_options = stack(

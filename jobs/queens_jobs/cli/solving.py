@@ -20,7 +20,9 @@ from queens_jobs.model.summary import Summary, summary_json
 _overwrite = click.option(
     "--overwrite", is_flag=True, help="Delete the run that is in the --out directory, and start again."
 )
-_dry_run = click.option("--dry-run", is_flag=True, help="Print the job script that --cluster would submit, and stop.")
+_dry_run = click.option(
+    "--dry-run", is_flag=True, help="Check the job, print the script that --cluster would submit, and stop."
+)
 _JOB_PARAMETERS = "out", "engine", "depth", "tasks", "shard", "overwrite", "dry_run"
 _SINGLE_SIZE_PARAMETERS = "queens", "blocks", "board", "out", "shard", "overwrite", "dry_run", "estimate", "seed"
 _RANGE_ROW = "{:>2} {:>24} {:>23} {:>10}"
@@ -58,7 +60,10 @@ def _run(function: Callable[..., Summary], problem: Problem, dry_run: bool, as_j
     With `dry_run`, run nothing, and print the script that a batch cluster would submit for each worker job.
     """
     if dry_run:
-        click.echo(solving.job_script(flags["client"], flags["workers"]))
+        options.refuse_flags(["as_json"], "does not go with --dry-run, which prints a script")
+        command, everything = str(click.get_current_context().info_name), flags.get("all_solutions", False)
+        job = make_job(command, problem, everything, flags["engine"], flags["depth"], flags["tasks"])
+        click.echo(solving.job_script(job, flags["shard"], flags["client"], flags["workers"]))
         return
     with nullcontext() if flags["out"] is None else options.resumable_after_interrupt(flags["overwrite"]):
         summary = function(problem.n, queens=problem.queens, blocks=problem.blocks, progress=True, **flags)
@@ -143,8 +148,7 @@ def _count_range(sizes: str, flags: dict[str, Any]) -> None:
     first, last = map(options.parse_size, sizes.split("..", 1))
     if first > last:
         raise InputError(f"the range {sizes} is empty; write the smaller N first")
-    if given := options.given_flags(_SINGLE_SIZE_PARAMETERS):
-        raise InputError(f"{given[0]} goes with one N, not with a range")
+    options.refuse_flags(_SINGLE_SIZE_PARAMETERS, "goes with one N, not with a range")
     how = {name: value for name, value in flags.items() if name not in (*_SINGLE_SIZE_PARAMETERS, "as_json")}
     for n in range(first, last + 1):  # before any counting, refuse an engine that cannot do one of the sizes
         make_job("count", Problem(n), engine=flags["engine"], depth=flags["depth"], tasks=flags["tasks"])
@@ -166,8 +170,7 @@ def _estimate(problem: Problem, seed: int | None, client: ClientOrFlags, workers
 
     If the solutions were so rare that they were counted exactly instead, the output says so.
     """
-    if flags := options.given_flags(_JOB_PARAMETERS):
-        raise InputError(f"{flags[0]} goes with a count, not with --estimate")
+    options.refuse_flags(_JOB_PARAMETERS, "goes with a count, not with --estimate")
     found = sampling.estimate(
         problem.n, seed, client, queens=problem.queens, blocks=problem.blocks, workers=workers, progress=True
     )

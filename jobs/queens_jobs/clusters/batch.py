@@ -10,15 +10,16 @@ from pathlib import Path
 from typing import Self
 
 from dask.utils import parse_bytes
-from distributed import Client, Scheduler, Security, SpecCluster
+from distributed import Scheduler, Security, SpecCluster
 from msgspec.structs import replace
 
 from queens_jobs.clusters.clients import closing, has_dashboard, own_cluster
-from queens_jobs.clusters.interface import Capacity, Connection
+from queens_jobs.clusters.interface import Connection
 from queens_jobs.clusters.job_scripts import BatchSettings, KeyFiles, job_script
 from queens_jobs.clusters.queues import Queue
 from queens_jobs.clusters.worker_jobs import WorkerJobs, WorkerRegistry
 from queens_jobs.model.errors import RunError, cause
+from queens_jobs.model.options import Capacity
 
 _log = logging.getLogger("queens")
 
@@ -51,7 +52,7 @@ class Batch(BatchSettings, frozen=True, kw_only=True):
     def with_workers(self, workers: int) -> Self:
         return replace(self, workers=workers)
 
-    def capacities(self, client: Client) -> list[Capacity]:
+    def capacities(self) -> list[Capacity]:
         return [Capacity("each worker job", self.cores, parse_bytes(self.memory))]
 
     def job_script(self) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from importlib.util import find_spec
@@ -10,7 +11,7 @@ from urllib.parse import urlsplit
 
 import dask
 from distributed import Client, SpecCluster
-from distributed.utils import LoopRunner, format_dashboard_link
+from distributed.utils import LoopRunner, _offload_executor, format_dashboard_link
 
 from queens_jobs.clusters.interface import Connection
 
@@ -29,6 +30,10 @@ _LEAN = {
     "distributed.worker.profile.enabled": False,
 }
 _LINGER_SECONDS = 0.02  # twice the longest interval at which Dask sends a batch of messages
+
+if hasattr(os, "register_at_fork"):
+    # A forked child has none of its parent's threads, but this pool of Dask's would still wait for its one thread.
+    os.register_at_fork(after_in_child=lambda: _offload_executor.__init__(1, "Dask-Offload"))
 
 
 @contextmanager

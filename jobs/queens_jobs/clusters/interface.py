@@ -8,18 +8,10 @@ import msgspec
 from distributed import Client
 
 from queens_core.problem import InputError
-from queens_jobs.model.options import MAX_WORKERS
+from queens_jobs.model.options import MAX_WORKERS, Capacity
 
 Positive = Annotated[int, msgspec.Meta(ge=1)]
 Workers = Annotated[int, msgspec.Meta(ge=1, le=MAX_WORKERS)]
-
-
-class Capacity(NamedTuple):
-    """The threads and the memory limit of a worker, with a name for the worker in error messages."""
-
-    name: str
-    threads: int
-    memory: int | None  # in bytes; None or 0 if there is no known limit
 
 
 class Connection(NamedTuple):
@@ -50,13 +42,9 @@ class Cluster(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         """
         raise InputError("an existing scheduler brings its own workers, so their number cannot be set")
 
-    def capacities(self, client: Client) -> list[Capacity]:
-        """Return the threads and memory limits of the workers, so that a job that cannot fit is refused early.
-
-        By default there is one entry for each connected worker. A subclass may return one entry for all its workers.
-        """
-        workers = client.scheduler_info(n_workers=-1)["workers"]
-        return [Capacity(f"worker {name}", info["nthreads"], info["memory_limit"]) for name, info in workers.items()]
+    def capacities(self) -> list[Capacity]:
+        """Return the threads and memory limits of the workers, if they are known before the cluster is connected."""
+        return []
 
     def job_script(self) -> str:
         """Return the script that each worker job would run, for `--dry-run`. Only a batch cluster has such a script.

@@ -8,13 +8,14 @@ import logging
 from contextlib import AbstractContextManager
 from typing import Self
 
-from distributed import Client, LocalCluster, SpecCluster
+from distributed import LocalCluster, SpecCluster
 from msgspec.structs import replace
 
 from queens_jobs.clusters.clients import closing, has_dashboard, own_cluster
-from queens_jobs.clusters.interface import Capacity, Cluster, Connection, Workers
+from queens_jobs.clusters.interface import Cluster, Connection, Workers
 from queens_jobs.model.errors import RunError, cause
 from queens_jobs.model.machine import usable_cores, usable_memory
+from queens_jobs.model.options import Capacity
 
 
 class Local(Cluster, frozen=True, kw_only=True):
@@ -27,7 +28,7 @@ class Local(Cluster, frozen=True, kw_only=True):
     def with_workers(self, workers: int) -> Self:
         return replace(self, workers=workers)
 
-    def capacities(self, client: Client) -> list[Capacity]:
+    def capacities(self) -> list[Capacity]:
         return [Capacity("this machine", self.workers or usable_cores(), usable_memory())]
 
     def _start(self) -> AbstractContextManager[SpecCluster]:

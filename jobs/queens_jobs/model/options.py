@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from typing import NamedTuple
 
 Location = str | os.PathLike[str]
 MAX_WORKERS = 100_000
@@ -12,6 +13,14 @@ MAX_CHECKED_N = 1_000_000
 CLAIM_FORMATS = ("numbers", "grids", "fen", "csv", "json", "jsonl", "parquet", "npy", "svg")
 EXPORT_FORMATS = ("csv", "json", "jsonl", "fen", "parquet")
 TABLE_FORMATS = ("csv", "json", "jsonl", "parquet")
+
+
+class Capacity(NamedTuple):
+    """The threads and the memory limit of a worker, with a name for the worker in error messages."""
+
+    name: str
+    threads: int
+    memory: int | None  # in bytes; None or 0 if there is no known limit
 
 
 @dataclass(frozen=True)

@@ -46,8 +46,8 @@ def export(listing: Listing, to: Location | BinaryIO, form: str | None, one_base
     """Write the boards of `listing` to `to`, which is a path or a binary file.
 
     `form` is "csv", "json", "jsonl", "parquet" or "fen". If it is None, the path's extension decides, and the default
-    is CSV. With `one_based`, the queens' columns count from 1 instead of 0, which makes no difference to FEN. A path
-    that ends in `.gz`, `.bz2` or `.xz` is compressed.
+    is CSV. With `one_based`, the queens' columns count from 1 instead of 0, and FEN is refused. A path that
+    ends in `.gz`, `.bz2` or `.xz` is compressed.
     """
     with destination(to, form) as (sink, chosen):
         _write(listing, sink, chosen, one_based)
@@ -71,6 +71,8 @@ def export_terms(terms: Table, to: Location | BinaryIO, form: str | None) -> Non
 def _write(listing: Listing, sink: BinaryIO, form: str, one_based: bool) -> None:
     n, arrays, with_orbit, in_order = listing
     if form == "fen":
+        if one_based:
+            raise InputError("FEN does not number the columns, so it does not go with --one-based")
         sink.writelines(f"{fen(board)}\n".encode() for board in boards(arrays, n))
         return
     names = parts.column_names(n, with_orbit)

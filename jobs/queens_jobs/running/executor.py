@@ -10,7 +10,7 @@ from itertools import chain, starmap
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from queens_jobs.model.records import Progress
-from queens_jobs.running.health import check_cluster, check_memory
+from queens_jobs.running.health import check_cluster, check_memory, connected_capacities
 from queens_jobs.running.progress import progress_display
 from queens_jobs.running.submitting import run_calls
 from queens_jobs.running.worker import Marker
@@ -111,7 +111,9 @@ def connect(cluster: Cluster | None, marker: Marker | None, progress: bool, memo
     if cluster is None:
         yield Executor(None, marker, False, ExitStack())
         return
+    check_memory(memory, known := cluster.capacities())
     with cluster.connect() as connection, ExitStack() as cleanup:
-        check_memory(memory, cluster.capacities(connection.client))
+        if not known:
+            check_memory(memory, connected_capacities(connection.client))
         check_cluster(connection.client, marker)
         yield Executor(connection, marker, progress, cleanup)

@@ -14,13 +14,12 @@ from typing import TYPE_CHECKING, Any
 from queens_core.problem import InputError
 from queens_jobs.formats.quantities import counted, size_text
 from queens_jobs.model.errors import RunError, first_few
+from queens_jobs.model.options import Capacity
 from queens_jobs.running import worker_entry
 from queens_jobs.running.worker import Marker, release
 
 if TYPE_CHECKING:
     from distributed import Client
-
-    from queens_jobs.clusters.interface import Capacity
 
 _LIBRARY_BYTES = 220_000_000  # the memory of an idle worker that has loaded Dask, Numba and Arrow
 # A memory estimate up to this size is not enforced, because it is an upper bound that few tasks reach.
@@ -84,6 +83,11 @@ def check_cluster(client: Client, marker: Marker | None) -> None:
             for address, reason in unfit.items()
         ]
         raise RunError(first_few(faults))
+
+
+def connected_capacities(client: Client) -> list[Capacity]:
+    workers = client.scheduler_info(n_workers=-1)["workers"]
+    return [Capacity(f"worker {name}", info["nthreads"], info["memory_limit"]) for name, info in workers.items()]
 
 
 def check_memory(each_thread: int, capacities: list[Capacity]) -> None:
