@@ -54,6 +54,9 @@ VALUES = {
     "--test-share": 1,
     "--details": "details.csv",
 }
+# These commands show how a job is cut, or what was drawn, so they get good values too.
+GOOD_VALUES = {"--tasks": 3, "--depth": 2, "--shard": "2/2", "--seed": 5}
+SHOW_THEM = "enumerate 6 --out new", "count 6 --out new", "plan 6", "plan 6 --count", "solve 8", "solve 40"
 # An option that has an effect only in some state of the files is tried on a command that needs it.
 NEEDED_BY = {
     "--partial": lambda use: use.replace(" run", " shard").replace("export count", "export count-shard"),
@@ -128,7 +131,8 @@ def test_each_option_has_an_effect_or_is_refused(use, outcome):
     for option in options_of(use):
         flag = option.opts[0]
         base = NEEDED_BY[flag](use) if flag in NEEDED_BY else use
-        given = outcome(f"{base} {flag} {'' if option.is_flag else VALUES[flag]}")
+        values = VALUES | GOOD_VALUES if use in SHOW_THEM else VALUES
+        given = outcome(f"{base} {flag} {'' if option.is_flag else values[flag]}")
         may_be_same = any(words in use and flag == same for words, same in SAME_RESULT)
         if given == (plain if base == use else outcome(base)) and not may_be_same:
             ignored.append(flag)

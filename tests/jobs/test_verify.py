@@ -143,6 +143,15 @@ def test_damage_is_named_and_repaired(fault, run, client, faults):
     assert faults(run) == "" and hashes(run / "data") == expected
 
 
+@pytest.mark.parametrize("change", [{"sha256": "0" * 64}, {"bytes": 7}, {"start": [0, 7]}], ids=str)
+def test_a_damaged_record_costs_no_work_if_its_part_matches_the_manifest(change, run, client, faults):
+    rewrite_journal(run, [record | change if record["task"] == 1 else record for record in journal_records(run)])
+    inode = (run / PART).stat().st_ino
+    assert faults(run, repair=True).startswith("_journal/")
+    enumerate_solutions(9, run, client, depth=1)
+    assert faults(run) == "" and (run / PART).stat().st_ino == inode
+
+
 def test_a_footer_that_would_mislead_a_lookup_is_found(run, faults):
     table = pq.read_table(run / PART, partitioning=None)
     pq.write_table(table.replace_schema_metadata({parts.FIRST_ROWS: json.dumps([ROWS[1][:-1]])}), run / PART)

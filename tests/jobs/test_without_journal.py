@@ -1,6 +1,7 @@
 """The plan, the manifest and the parts of a finished run are enough for every command."""
 
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -85,3 +86,21 @@ def test_a_manifest_that_leaves_out_a_part_does_not_make_its_task_empty(finished
         merge([run], tmp_path / "merged", client)
     assert "the manifest does not account for it" in verify(run, client, repair=True).faults[0]
     assert (run / "data" / PART).exists() and enumerate_solutions(8, run, client, **options).total == 88
+
+
+def test_counts_are_never_taken_from_a_part_with_the_wrong_hash(finished_run, client, tmp_path):
+    whole = finished_run(10, count, blocks=["a1"], tasks=12)
+    parts = sorted((run := download(whole, tmp_path / "run")).glob("data/*"), key=lambda part: part.stat().st_size)
+    one, other = next(pair for pair in pairwise(parts[1:]) if pair[0].stat().st_size == pair[1].stat().st_size)
+    parts[0].unlink()
+    shutil.copy(one, other)
+    assert count(10, run, client, blocks=["a1"], tasks=12).total == 660 and hashes(run / "data") == hashes(
+        whole / "data"
+    )
+
+
+def test_resuming_keeps_a_manifest_that_it_cannot_read(finished_run, client, tmp_path):
+    run = download(finished_run(8, tasks=4), tmp_path / "run")
+    (run / "_manifest.json").write_text(damaged := (run / "_manifest.json").read_text()[:-2])
+    assert enumerate_solutions(8, run, client, tasks=4).total == 92
+    assert [file.read_text() for file in run.glob("_strays/*")] == [damaged]

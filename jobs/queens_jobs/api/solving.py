@@ -13,7 +13,7 @@ from queens_jobs.model.job import Job
 from queens_jobs.model.options import Location, RunOptions
 from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Forecast, Merged, Stats
-from queens_jobs.model.shards import checked_shard
+from queens_jobs.model.shards import Shard, checked_shard
 from queens_jobs.model.summary import Summary
 from queens_jobs.running.driver import run_unstored
 from queens_jobs.running.health import check_memory
@@ -277,12 +277,11 @@ def plan(
         return forecast_for(job, checked_shard(shard), show)
 
 
-def job_script(job: Job, shard: tuple[int, int] | None, client: ClientOrFlags, workers: int | None) -> str:
+def job_script(job: Job, client: ClientOrFlags, workers: int | None) -> str:
     """Return the script that a batch cluster would submit for each worker job. `--dry-run` prints it.
 
     Raise InputError unless `client` holds the flags for a batch cluster whose workers have the memory for `job`.
     """
-    checked_shard(shard)
     cluster = cluster_for(client, workers)
     script = cluster.job_script()
     check_memory(method_of(job).memory(method_of(job).cut(job)), cluster.capacities())
@@ -292,6 +291,15 @@ def job_script(job: Job, shard: tuple[int, int] | None, client: ClientOrFlags, w
 def _options(engine: str | None, overwrite: bool, force: bool, progress: bool) -> RunOptions:
     """Return the options for running a job. If `engine` names a method, it is omitted: the job records its method."""
     return RunOptions(engine if engine in ENGINES else None, overwrite, force, progress, any_method=engine is None)
+
+
+def checked_storing(out: Location | None, shard: tuple[int, int] | None, overwrite: bool) -> Shard | None:
+    """Return the user's `shard`, checked. Raise InputError if a shard or `overwrite` is given without `out`."""
+    if (checked := checked_shard(shard)) and out is None:
+        raise InputError("a shard is of use only once it is merged, so give it a directory with --out")
+    if overwrite and out is None:
+        raise InputError("--overwrite replaces a stored run, so it goes with --out")
+    return checked
 
 
 def run_job(
@@ -307,11 +315,7 @@ def run_job(
     A quick job runs in this process, unless the caller gave `out` or a client, or said how to cut the job into tasks.
     `shard` is a pair (i, k) for share i, from 1, of k. A shard raises InputError without `out`.
     """
-    workers, shard = checked_workers(workers), checked_shard(shard)
-    if shard and out is None:
-        raise InputError("a shard is of use only once it is merged, so give it a directory with --out")
-    if options.overwrite and out is None:
-        raise InputError("--overwrite replaces a stored run, so it goes with --out")
+    workers, shard = checked_workers(workers), checked_storing(out, shard, options.overwrite)
     if out is not None:
         from queens_jobs.running.stored_driver import run_stored
         from queens_jobs.storage.opening import open_store

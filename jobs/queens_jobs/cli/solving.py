@@ -63,7 +63,8 @@ def _run(function: Callable[..., Summary], problem: Problem, dry_run: bool, as_j
         options.refuse_flags(["as_json"], "does not go with --dry-run, which prints a script")
         command, everything = str(click.get_current_context().info_name), flags.get("all_solutions", False)
         job = make_job(command, problem, everything, flags["engine"], flags["depth"], flags["tasks"])
-        click.echo(solving.job_script(job, flags["shard"], flags["client"], flags["workers"]))
+        solving.checked_storing(flags["out"], flags["shard"], flags["overwrite"])
+        click.echo(solving.job_script(job, flags["client"], flags["workers"]))
         return
     with nullcontext() if flags["out"] is None else options.resumable_after_interrupt(flags["overwrite"]):
         summary = function(problem.n, queens=problem.queens, blocks=problem.blocks, progress=True, **flags)

@@ -13,7 +13,7 @@ from queens_jobs.model.records import Ledger
 from queens_jobs.model.summary import Summary
 from queens_jobs.storage import journal, layout
 from queens_jobs.storage.lease import Lease, hold_lease
-from queens_jobs.storage.manifest import missing_parts, write_manifest
+from queens_jobs.storage.manifest import missing_parts, read_manifest, write_manifest
 from queens_jobs.storage.stores import LocalStore, Store
 
 
@@ -50,7 +50,7 @@ def resumable(store: Store) -> Iterator[None]:
 def begin(lease: Lease, plan: Plan, earlier: Ledger | None) -> Ledger:
     """Prepare the run directory for new parts, mark the run as unfinished, and return the ledger to continue from.
 
-    `earlier` is the ledger of the run to resume. If it is given, the run's parts are kept, any manifest is deleted, and
+    `earlier` is the ledger of the run to resume. If it is given, the run's parts are kept, any manifest is removed, and
     `earlier` is returned. Otherwise any old results are deleted, `plan` is written, and the ledger is empty.
     """
     lease.check()
@@ -60,7 +60,10 @@ def begin(lease: Lease, plan: Plan, earlier: Ledger | None) -> Ledger:
         layout.mark_unfinished(lease.store)
     if earlier:
         journal.append(lease.store, earlier.rebuilt)  # only the manifest vouches for these
-        lease.store.delete(layout.MANIFEST)
+        if read_manifest(lease.store, earlier.plan):
+            lease.store.delete(layout.MANIFEST)
+        else:  # a damaged manifest may be the only record of the work
+            layout.set_aside(lease.store, layout.MANIFEST)
         return earlier
     layout.clear_results(lease.store)
     layout.write_plan(lease.store, plan)

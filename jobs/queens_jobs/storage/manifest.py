@@ -116,6 +116,13 @@ def all_records(store: Store, plan: Plan, stated: Ledger | None) -> Iterator[Tas
         yield from rebuilt_records(store, stated, recorded)
 
 
+def records_in(store: Store, ledger: Ledger) -> Iterator[TaskRecord]:
+    """Yield the records that were added to `ledger`: its rebuilt ones, and the journal's for all other tasks."""
+    rebuilt = {record.task for record in ledger.rebuilt}
+    yield from (record for record in journal.records(store, ledger.plan) if record.task not in rebuilt)
+    yield from ledger.rebuilt
+
+
 def read_ledger(store: Store, plan: Plan) -> Ledger:
     """Return a ledger that says which tasks of the run are done, and holds their sums.
 

@@ -5,6 +5,7 @@
 holds the size of the board's symmetry class.
 """
 
+import hashlib
 import json
 import sys
 from collections.abc import Iterator, Sequence
@@ -22,6 +23,7 @@ from queens_core.sums import Term
 from queens_jobs.model.errors import cause
 from queens_jobs.model.job import FORMAT, Job, column_bits
 from queens_jobs.storage.layout import part_path
+from queens_jobs.storage.object_store import READ_BYTES
 from queens_jobs.storage.stores import Store
 
 # The boards in a row group. Writing a group's headers and metadata holds the GIL, so groups are large enough for that
@@ -87,6 +89,12 @@ class Damaged(Exception):
     """Raised when a part could be read, and its contents are wrong. The message says how."""
 
 
+def require_hash(store: Store, task: int, sha256: str) -> None:
+    with pa.input_stream(store.open(part_path(task)), buffer_size=READ_BYTES) as file:
+        if hashlib.file_digest(file, "sha256").hexdigest() != sha256:
+            raise Damaged("does not match its recorded hash")
+
+
 class _WatchedFile:
     """A file for Arrow to read, which remembers whether a read has failed."""
 
@@ -121,7 +129,7 @@ def examining(store: Store, task: int, schema: pa.Schema) -> Iterator[pq.Parquet
             if not part.schema_arrow.equals(schema):
                 raise Damaged("has the wrong columns")
             yield part
-        except (OSError, pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+        except (OSError, UnicodeError, pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
             raise file.failure or Damaged(f"cannot be read as Parquet: {cause(error)}") from None
 
 

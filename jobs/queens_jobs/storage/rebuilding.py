@@ -50,9 +50,8 @@ def _from_part(store: Store, stated: Ledger, task: int) -> TaskRecord | None:
 
 def _counts_in_part(store: Store, stated: Ledger, task: int) -> dict[str, int]:
     job = stated.plan.job
+    parts.require_hash(store, task, stated.parts[task].sha256)
     with parts.examining(store, task, parts.schema_of(job, stated.plan.format)) as part:
-        if part.metadata.num_rows != stated.parts[task].rows:
-            raise parts.Damaged("has another number of rows than the manifest says")
         if not job.stores_boards:
             return add_up(parts.terms_in(part.read(use_threads=False)))
         if not job.unique:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain, pairwise
+from itertools import pairwise
 from math import isclose
 
 from queens_core.problem import InputError
@@ -27,7 +27,7 @@ from queens_jobs.storage import journal, layout
 from queens_jobs.storage.journal import LineState
 from queens_jobs.storage.layout import DATA, JOURNAL, MANIFEST, PLAN, STRAYS, part_name, part_path, part_task
 from queens_jobs.storage.lease import hold_lease
-from queens_jobs.storage.manifest import from_manifest
+from queens_jobs.storage.manifest import from_manifest, records_in
 from queens_jobs.storage.rebuilding import rebuilt_records
 from queens_jobs.storage.stores import Store
 from queens_jobs.verification import independent
@@ -87,9 +87,7 @@ def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
     with hold_lease(store) if asked.repair else nullcontext() as lease:
         manifest = store.read(MANIFEST)
         stated = from_manifest(plan, manifest) if manifest else None
-        outcome.faults += _journal_faults(store, ledger)
-        for record in list(rebuilt_records(store, stated, ledger)) if stated else ():
-            ledger.add(record)
+        outcome.faults += _journal_faults(store, ledger, stated)
         outcome.faults += _file_faults(store, ledger, stated)
         outcome.seed = independent.seed_of_result(ledger) if asked.seed is None else asked.seed
         memory = independent.memory_bytes(plan.job) if asked.independent else 0
@@ -169,18 +167,28 @@ def _plan_faults(plan: Plan) -> Iterator[Fault]:
             yield Fault(f"{PLAN}: {plan.task(index)} stops at a bound that is outside the job")
 
 
-def _journal_faults(store: Store, ledger: Ledger) -> Iterator[Fault]:
-    """Add the journal's valid records to `ledger`, and yield a fault for each bad line.
+def _journal_faults(store: Store, ledger: Ledger, stated: Ledger | None) -> Iterator[Fault]:
+    """Fill `ledger` with the journal's valid records and any rebuilt ones, and yield a fault for each bad line.
 
-    A line is bad if it is not a record of this run, or if its range differs from the plan's. A record that a later
-    record replaces is ignored.
+    A line is bad if it is not a record of this run, if its range differs from the plan's, or if its part is as the
+    manifest's ledger, `stated`, describes it and not as the line does. A bad line is nothing against the task's part.
     """
+    disputed = []
     for file, record, state in journal.lines(store, ledger.plan):
         if record is None:
             yield Fault(f"{file}: has a line that is no record of this run")
         elif state is LineState.MISFIT:
-            yield Fault(f"{file}: {ledger.plan.task(record.task)} was searched over another range", record.task)
+            yield Fault(f"{file}: {ledger.plan.task(record.task)} was searched over another range")
+        elif state is LineState.HOLDS and stated and stated.parts.get(record.task, record.part) != record.part:
+            disputed.append((file, record))
         elif state is LineState.HOLDS:
+            ledger.add(record)
+    for record in list(rebuilt_records(store, stated, ledger)) if stated else ():
+        ledger.add(record)
+    for file, record in disputed:
+        if ledger.done[record.task]:
+            yield Fault(f"{file}: misdescribes {part_path(record.task)}, which matches the manifest")
+        else:
             ledger.add(record)
 
 
@@ -197,7 +205,7 @@ def _file_faults(store: Store, ledger: Ledger, stated: Ledger | None) -> Iterato
             reason = "is missing" if size is None else f"has {size:,} bytes, not the recorded {part.bytes:,}"
             yield Fault(f"{part_path(index)}: {reason}", index)
         elif part and is_unrecorded:
-            yield Fault(f"{part_path(index)}: is not the Parquet file that the manifest describes", index)
+            yield Fault(f"{part_path(index)}: does not match the manifest's hash, or is not Parquet", index)
         elif is_unrecorded:  # any part of this task stays, since nothing is known against it
             yield Fault(f"{plan.task(index)}: has no record in the journal, and the manifest does not account for it")
     for name in sorted(sizes.keys() - {layout.UNFINISHED}):
@@ -242,7 +250,7 @@ def _check_parts(store: Store, ledger: Ledger, executor: Executor, asked: Audit,
     drawn = random.Random(asked.seed).sample(others, min(asked.recompute, len(others)))
     to_recompute = (sound & asked.tasks).union(drawn)
 
-    records = (record for record in chain(journal.records(store, plan), ledger.rebuilt) if record.task in sound)
+    records = (record for record in records_in(store, ledger) if record.task in sound)
     inspections = (Inspection(plan.task(record.task), record, record.task in to_recompute) for record in records)
     findings = executor.results(partial(inspect, store), inspections, len(sound))
     faulty = [finding for finding in findings if finding.fault]

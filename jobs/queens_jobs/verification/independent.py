@@ -11,7 +11,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate, chain
+from itertools import accumulate
 from math import comb
 from typing import NamedTuple
 
@@ -23,7 +23,8 @@ from queens_jobs.model.job import Job, Task
 from queens_jobs.model.records import Ledger, TaskRecord
 from queens_jobs.model.results import Piece
 from queens_jobs.running.executor import Executor
-from queens_jobs.storage import journal, parts
+from queens_jobs.storage import parts
+from queens_jobs.storage.manifest import records_in
 from queens_jobs.storage.stores import Store
 from queens_jobs.verification import unreduced
 from queens_jobs.verification.one_task import Inspection, inspect
@@ -79,7 +80,7 @@ def recount(store: Store, ledger: Ledger, tasks: Sequence[int], k: int, seed: in
     if plan.job.method == BACKTRACK:
         _log.info("This run backtracks, so a piece is a whole task, which another engine searches again.")
         drawn = set(draw.sample(tasks, min(k, len(tasks))))
-        records = [record for record in chain(journal.records(store, plan), ledger.rebuilt) if record.task in drawn]
+        records = [record for record in records_in(store, ledger) if record.task in drawn]
         records.sort(key=lambda record: record.task)
         inspections = [Inspection(plan.task(record.task), record, recompute=True) for record in records]
         return executor.map(partial(_search_again, store), inspections)

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from queens_core.board_arrays import BoardArray
 from queens_core.sums import add_up
@@ -21,8 +20,6 @@ from queens_jobs.model.records import TaskRecord
 from queens_jobs.running.run_task import all_terms
 from queens_jobs.running.worker import until_cancelled
 from queens_jobs.storage import parts
-from queens_jobs.storage.layout import part_path
-from queens_jobs.storage.object_store import READ_BYTES
 from queens_jobs.storage.parts import Damaged
 from queens_jobs.storage.stores import Store
 from queens_jobs.verification.rows import RowChecker
@@ -58,9 +55,7 @@ def inspect(store: Store, inspection: Inspection) -> Finding:
     task, part = inspection.task, inspection.record.part
     try:
         if part:
-            with pa.input_stream(store.open(part_path(task.index)), buffer_size=READ_BYTES) as file:
-                if hashlib.file_digest(file, "sha256").hexdigest() != part.sha256:
-                    raise Damaged("does not match its recorded hash")
+            parts.require_hash(store, task.index, part.sha256)
         anew = method_of(task.job).compute(task, inspection.engine)  # lazy: it searches only when it is read
         if isinstance(anew, Boards):
             _inspect_boards(store, inspection, anew)
