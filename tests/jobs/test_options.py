@@ -55,7 +55,7 @@ VALUES = {
     "--details": "details.csv",
 }
 # These commands show how a job is cut, or what was drawn, so they get good values too.
-GOOD_VALUES = {"--tasks": 3, "--depth": 2, "--shard": "2/2", "--seed": 5}
+GOOD_VALUES = {"--tasks": 8, "--depth": 2, "--shard": "2/2", "--seed": 5}
 SHOW_THEM = "enumerate 6 --out new", "count 6 --out new", "plan 6", "plan 6 --count", "solve 8", "solve 40"
 # An option that has an effect only in some state of the files is tried on a command that needs it.
 NEEDED_BY = {
