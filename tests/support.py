@@ -6,7 +6,6 @@ import json
 import os
 import random
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -18,8 +17,10 @@ from pathlib import Path
 import psutil
 import pyarrow.parquet as pq
 
+from one_node_slurm import free_port, wait_until  # noqa: F401
 from queens_core.problem import InputError, Problem, make_problem
 from queens_jobs.methods import make_job, method_of
+from queens_jobs.running.worker import until_cancelled
 from queens_jobs.storage.layout import UNFINISHED
 
 ROOT = Path(__file__).parent.parent
@@ -162,14 +163,6 @@ def install(interpreter, folder, *requirements, env=None):
     subprocess.run([*pip, "install", "--quiet", "--no-compile", *requirements], check=True)
 
 
-def wait_until(condition, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.01)
-    return value
-
-
 def wait_for_journal(run):
     wait_until(lambda: any(Path(run).glob("_journal/*")))
 
@@ -222,11 +215,6 @@ def kill_midway(*arguments):
     python(_DIE_AT_THE_FIRST_RECORDS, arguments=(*arguments, "--workers", 1), code=-signal.SIGKILL)
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
 _LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 
@@ -243,3 +231,9 @@ def dask_scheduler(folder, *flags, env=None, dask=BIN / "dask"):
 def dask_worker(address, folder, *flags, env=None, dask=BIN / "dask"):
     arguments = [dask, "worker", address, "--nthreads", "1", "--no-nanny", *_LOOPBACK, *flags]
     return background(arguments, env, cwd=folder)
+
+
+def advance_until(file):
+    """A task for a worker, which keeps advancing until the file exists."""
+    for _ in until_cancelled(iter(file.exists, True)):
+        time.sleep(0.01)

@@ -184,7 +184,7 @@ def test_nothing_that_could_be_a_claim_is_passed_over(content, finding):
         (each(lambda board: f"{spaced(board)}\n{drawn(board)}"), "--format numbers or --format grids"),
         (np.array2string(np.array(SIX * 4), threshold=5), "not printed"),
         (each(lambda board: spaced([0, *(column + 1 for column in board)])), "every claim has 7"),
-        ("[" * 5000, "nested"),
+        ("[" * 500_000, "nested"),  # deeper than any Python can parse
         (each(lambda board: f"{str(board)[1:-1]}, ok"), "line 1: .*--pattern"),
         (b"PAR1 and no more", "cannot be read as Parquet"),
         (b"\x93NUMPY\x01\x00\x02\x00{(", "cannot be read as a NumPy array"),

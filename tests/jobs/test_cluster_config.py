@@ -1,10 +1,14 @@
+import logging
 import pickle
 import pickletools
 import shlex
+import socket
 from functools import partial
 from pathlib import Path
 
+import dask
 import pytest
+from msgspec.structs import replace
 
 from queens_jobs import InputError, RunError, count
 from queens_jobs.clusters import worker_jobs
@@ -14,8 +18,8 @@ from queens_jobs.clusters.dask_scheduler import Scheduler
 from queens_jobs.clusters.local import Local
 from queens_jobs.clusters.queues import Queue
 from queens_jobs.model.options import ClusterFlags
-from queens_jobs.running.health import checked_call
 from queens_jobs.running.run_task import perform
+from queens_jobs.running.transport import checked_call
 from support import ROOT, planned, queens, queens_json
 
 BATCH = 'type = "slurm"\ncores = 2\nmemory = "1GB"\nwalltime = "01:00:00"\n'
@@ -138,7 +142,7 @@ def test_jobs_on_other_slurm_clusters_are_listed_and_cancelled_there(tmp_path, m
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     queue = Queue("slurm", tmp_path)
     east, west = (queue.submit(f"#!/bin/sh\n#SBATCH --clusters={name}\ntrue") for name in ("east", "west"))
-    assert east != west and queue.unfinished() == {east}
+    assert east != west and set(queue.unfinished()) == {east}
     queue.cancel([east, west])
     assert (tmp_path / "cancelled").read_text().splitlines() == ["--clusters=east 7", "--clusters=west 7"]
     (tmp_path / "slurm-7.out").write_text("the last line")
@@ -189,4 +193,32 @@ def test_job_numbers_are_read_from_what_each_system_says(
         (tmp_path / name).chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     queue = Queue(system, None)
-    assert (queue.submit("true"), queue.unfinished()) == ("7", {"7"})
+    assert queue.submit("true") == "7"
+    assert [job for job, state in queue.unfinished().items() if not state.is_stuck] == ["7"]
+
+
+@pytest.mark.parametrize("system", ["slurm", "pbs", "sge", "lsf"])
+def test_a_sites_settings_cannot_contradict_the_cluster_file(system):
+    cluster = Batch(type=system, cores=2, memory="2GB", walltime="01:00:00")
+    site = {"interface": "lo", "job-cpu": 36, "job-mem": "109GB", "ncpus": 36, "mem": 10**11, "resource-spec": "big"}
+    site |= {"env-extra": ["exit"], "job-extra": ["--exclusive"], "header-skip": ["-"], "log-directory": "/nowhere"}
+    plain = cluster.job_script()
+    with dask.config.set({f"jobqueue.{system}.{key}": value for key, value in site.items()}):
+        assert cluster.job_script() == plain
+    with dask.config.set({f"jobqueue.{system}.queue": "of-the-site"}):
+        assert "of-the-site" in cluster.job_script() and "of-the-site" not in replace(cluster, queue="own").job_script()
+
+
+@pytest.mark.parametrize(("address", "is_warned"), [("127.0.1.1", True), ("192.0.2.1", False)])
+def test_a_host_name_that_resolves_to_loopback_gets_a_warning(address, is_warned, monkeypatch):
+    warnings = []
+    monkeypatch.setattr(socket, "gethostbyname", lambda name: address)
+    monkeypatch.setattr(logging.getLogger("queens"), "warning", warnings.append)
+    script = Batch(type="slurm", cores=2, memory="2GB", walltime="01:00:00", host="auto").job_script()
+    assert any("resolves to loopback" in text for text in warnings) == ("--host 127.0.0.1" in script) == is_warned
+
+
+def test_a_dry_run_checks_the_memory(tmp_path):
+    (tmp_path / "c.toml").write_text(BATCH.replace("cores = 2", "cores = 32").replace("1GB", "2GB"))
+    refusal = queens("count", 26, "--cluster", tmp_path / "c.toml", "--dry-run", code=2).stderr
+    assert "each worker job has 2.0 GB for 32 threads" in refusal

@@ -12,6 +12,8 @@ from distributed import Client
 from io_faults import READING, WRITING, failing
 from queens_jobs import InputError, RunError, enumerate_solutions, merge, verify
 from queens_jobs.storage import retrying
+from queens_jobs.storage.lease import hold_lease
+from queens_jobs.storage.stores import LocalStore
 from support import hashes, part_hashes, queens
 
 N, TASKS, SPOILT = 9, 4, "part-0000001.parquet"
@@ -102,3 +104,12 @@ def test_more_threads_than_open_files_find_no_fault(finished_run, tmp_path):
     before, few_files = hashes(run), lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (48, 48))
     assert "no faults" in queens("verify", run, "--repair", "--workers", 64, preexec_fn=few_files).stdout
     assert hashes(run) == before
+
+
+def test_a_failure_to_see_the_lease_does_not_lose_it(tmp_path):
+    with hold_lease(LocalStore(tmp_path)) as lease:
+        with failing(tmp_path, lambda: True), pytest.raises(OSError, match="Input/output"):
+            lease.renew(lease.store.hasty())
+        with failing(tmp_path, map((0).__eq__, count()).__next__):
+            lease.renew(lease.store)
+        lease.check()

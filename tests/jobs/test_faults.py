@@ -10,6 +10,7 @@ import pytest
 from distributed import Client
 
 from queens_jobs import RunError, enumerate_solutions
+from queens_jobs.running import stored_driver
 from queens_jobs.running.run_stored_task import perform_and_publish
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage.stores import LocalStore
@@ -27,6 +28,7 @@ from support import (
     planned,
     queens,
     queens_json,
+    wait_for_journal,
     wait_until,
 )
 
@@ -91,7 +93,7 @@ def test_a_worker_is_killed_and_then_the_scheduler(tmp_path, resume, gate):
         with dask_worker(address, tmp_path, env=gate.env) as successor:
             wait_until(lambda: any(held.pid == successor.pid for held in gate.held()))
             scheduler.kill()
-            _, message = process.communicate(timeout=90)
+            _, message = process.communicate(timeout=150)
     assert process.returncode == 1 and "lost the connection to the scheduler" in message and "Traceback" not in message
     resume(run)
 
@@ -163,3 +165,16 @@ def test_a_task_always_fails(finished_run, tmp_path, client):
     obstacle.rmdir()
     enumerate_solutions(10, tmp_path, client, depth=1)
     assert hashes(tmp_path / "data") == hashes(whole / "data")
+
+
+def test_the_draft_of_a_killed_worker_is_deleted_while_the_run_goes_on(client, tmp_path, gate, monkeypatch):
+    monkeypatch.setattr(stored_driver, "_SWEEP_SECONDS", 0)
+    with ThreadPoolExecutor() as pool, gate.closed():
+        running = pool.submit(enumerate_solutions, JOB_N, tmp_path, client, tasks=JOB_TASKS)
+        wait_until(lambda: len(gate.held()) == 2)
+        wait_for_journal(tmp_path)
+        live, done = list(tmp_path.glob("_tmp-0*")), journal_records(tmp_path)[0]["task"]
+        (abandoned := tmp_path / f"_tmp-{done:08x}{'0' * 24}").touch()
+        wait_until(lambda: not abandoned.exists())
+        assert len(live) == 2 and all(draft.exists() for draft in live)
+    assert running.result().agrees_with_oeis

@@ -1,20 +1,17 @@
-"""A real Slurm with one node, on loopback. Its daemons need root."""
+"""Jobs on a real Slurm. Its daemons need root."""
 
+import json
 import os
 import re
 import shutil
 import signal
-import socket
 import stat
-import subprocess
 import sys
-import tempfile
-from contextlib import ExitStack
-from pathlib import Path
 
 import psutil
 import pytest
 
+from one_node_slurm import one_node_slurm, queue_is_empty, slurm_says
 from queens_jobs import RunError, count
 from queens_jobs.clusters import worker_jobs
 from queens_jobs.model.options import ClusterFlags
@@ -22,9 +19,7 @@ from support import (
     BIN,
     JOB,
     ROOT,
-    background,
     driver,
-    free_port,
     hashes,
     journal_records,
     queens,
@@ -36,56 +31,10 @@ from support import (
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("slurm")]
 
 
-def slurm_says(*command, **options):
-    return subprocess.run(list(map(str, command)), capture_output=True, text=True, **options).stdout.strip()
-
-
-def queue_is_empty():
-    return subprocess.check_output(["squeue", "--noheader"]) == b""
-
-
 @pytest.fixture(scope="module", autouse=True)
 def slurm():
-    with ExitStack() as stack:
-        folder, host = Path(stack.enter_context(tempfile.TemporaryDirectory())), socket.gethostname().split(".")[0]
-        for name in ("state", "spool"):
-            (folder / name).mkdir()
-        (folder / "key").touch(0o600)
-        (folder / "key").write_bytes(os.urandom(64))
-        settings = {
-            "ClusterName": "test",
-            "SlurmctldHost": f"{host}(127.0.0.1)",
-            "SlurmctldPort": free_port(),
-            "SlurmdPort": free_port(),
-            "CommunicationParameters": "NoCtldInAddrAny,NoInAddrAny",
-            "SlurmUser": "root",
-            "AuthType": "auth/munge",
-            "AuthInfo": f"socket={folder}/munge.sock",
-            "ProctrackType": "proctrack/linuxproc",
-            "TaskPlugin": "task/none",
-            "MpiDefault": "none",
-            "SelectType": "select/cons_tres",
-            "SelectTypeParameters": "CR_Core",
-            "SchedulerParameters": "batch_sched_delay=0,sched_interval=1",
-            "StateSaveLocation": folder / "state",
-            "SlurmdSpoolDir": folder / "spool",
-            "SlurmctldPidFile": folder / "slurmctld.pid",
-            "SlurmdPidFile": folder / "slurmd.pid",
-            "SlurmdParameters": "config_overrides",
-            "NodeName": f"{host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=8000",
-            "PartitionName": "main Nodes=ALL Default=YES State=UP",
-        }
-        (folder / "slurm.conf").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
-        stack.enter_context(pytest.MonkeyPatch.context()).setenv("SLURM_CONF", str(folder / "slurm.conf"))
-        files = (f"--{name}-file={folder}/{name}" for name in ("key", "pid", "log", "seed"))
-        stack.enter_context(background(["munged", "--force", "--foreground", f"--socket={folder}/munge.sock", *files]))
-        wait_until((folder / "munge.sock").exists)
-        for daemon in ("slurmctld", "slurmd"):
-            stack.enter_context(background([daemon, "-D"]))
-        wait_until(lambda: slurm_says("sinfo", "--noheader", "--format=%T") == "idle")
-        yield
-        slurm_says("scancel", "--partition=main")
-        wait_until(queue_is_empty)
+    with one_node_slurm() as controller:
+        yield controller
 
 
 def config(folder, more=""):
@@ -143,6 +92,7 @@ def test_ctrl_c_leaves_no_job_and_keys_are_private(tmp_path):
     ("setting", "reason"),
     [
         ('queue = "nowhere"', "refused a worker job: .*partition"),
+        ('queue = "short"', "can never start: the queue's reason is PartitionTimeLimit"),
         ('python = "nowhere"', "(?s)ended before its worker connected.*slurm-[0-9]+.out.*nowhere: No such file"),
         ('python = "nowhere"\nlog_directory = "my logs"', "(?s)my logs/queens-worker-.*nowhere: No such file"),
     ],
@@ -201,4 +151,26 @@ def test_the_driver_job_can_be_submitted_again(tmp_path, gate):
     assert not queens_json("status", tmp_path / "run")["complete"]
     slurm_says("sbatch", "--wait", ROOT / "jobs/driver.sbatch", *job, timeout=180, **options)
     assert queens_json("status", tmp_path / "run")["agrees_with_oeis"]
+    wait_until(queue_is_empty, 30)
+
+
+def test_the_reason_for_waiting_is_shown(tmp_path):
+    file = config(tmp_path, 'directives = ["--begin=now+1hour"]')
+    with driver("count", 17, "--cluster", file, cwd=tmp_path) as process:
+        assert any("no task has advanced" in line.lower() and "reason is BeginTime" in line for line in process.stderr)
+        process.terminate()
+        assert process.wait(60) == 130
+    wait_until(queue_is_empty, 30)
+
+
+def test_the_only_worker_leaves_before_its_result_is_fetched(tmp_path):
+    (tmp_path / "leave.py").write_text(
+        "import os\n"
+        "def dask_setup(worker):\n"
+        "    worker.handlers['get_data'] = lambda *_, **__: [os.kill(pid, 9) for pid in (os.getppid(), os.getpid())]\n"
+    )
+    preload = f"export DASK_DISTRIBUTED__WORKER__PRELOAD=\"['{tmp_path}/leave.py']\""
+    file = config(tmp_path, f"prologue = [{json.dumps(f'mkdir first 2>/dev/null && {preload}')}]")
+    assert queens_json("count", 10, "--cluster", file, "--workers", 1, cwd=tmp_path)["total"] == "724"
+    assert len(list(tmp_path.glob("slurm-*"))) == 2
     wait_until(queue_is_empty, 30)

@@ -7,8 +7,9 @@ from typing import cast
 from queens_core.backtracking.engines import ENGINES
 from queens_core.problem import InputError, SquareLike
 from queens_jobs.api.cluster_args import ClientOrFlags, checked_workers, cluster_for
+from queens_jobs.clusters.memory import check_memory
 from queens_jobs.formats.board_files import read_problem
-from queens_jobs.methods import forecast_for, make_job, method_of
+from queens_jobs.methods import forecast_for, make_job, method_of, need_of
 from queens_jobs.model.job import Job
 from queens_jobs.model.options import Location, RunOptions
 from queens_jobs.model.records import Progress
@@ -16,7 +17,6 @@ from queens_jobs.model.results import Forecast, Merged, Stats
 from queens_jobs.model.shards import Shard, checked_shard
 from queens_jobs.model.summary import Summary
 from queens_jobs.running.driver import run_unstored
-from queens_jobs.running.health import check_memory
 from queens_jobs.running.progress import progress_display
 
 
@@ -284,7 +284,7 @@ def job_script(job: Job, client: ClientOrFlags, workers: int | None) -> str:
     """
     cluster = cluster_for(client, workers)
     script = cluster.job_script()
-    check_memory(method_of(job).memory(method_of(job).cut(job)), cluster.capacities())
+    check_memory(need_of(method_of(job).cut(job)), cluster.capacities())
     return script
 
 

@@ -1,8 +1,8 @@
 """Run workers as jobs of a batch system: Slurm, PBS, SGE or LSF. The Dask scheduler runs inside the driver."""
 
 import logging
-import socket
 import tempfile
+import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
@@ -10,16 +10,17 @@ from pathlib import Path
 from typing import Self
 
 from dask.utils import parse_bytes
-from distributed import Scheduler, Security, SpecCluster
+from distributed import Scheduler, SpecCluster
 from msgspec.structs import replace
 
 from queens_jobs.clusters.clients import closing, has_dashboard, own_cluster
 from queens_jobs.clusters.interface import Connection
 from queens_jobs.clusters.job_scripts import BatchSettings, KeyFiles, job_script
+from queens_jobs.clusters.memory import Capacity
 from queens_jobs.clusters.queues import Queue
+from queens_jobs.clusters.tls import Security
 from queens_jobs.clusters.worker_jobs import WorkerJobs, WorkerRegistry
 from queens_jobs.model.errors import RunError, cause
-from queens_jobs.model.options import Capacity
 
 _log = logging.getLogger("queens")
 
@@ -39,15 +40,12 @@ class Batch(BatchSettings, frozen=True, kw_only=True):
         security = Security.temporary() if self.tls else None
         with (
             _key_files(security, self.key_directory) if security else nullcontext() as keys,
-            own_cluster(partial(self._start_scheduler, security, registry), self.dashboard) as (client, _),
+            own_cluster(partial(self._start_scheduler, security, registry), self.dashboard) as (client, *_),
         ):
-            script_for = partial(job_script, self, client.scheduler.address, keys=keys)
-            jobs = WorkerJobs(queue, registry, self.workers, script_for)
-            try:
-                jobs.start()
-                yield Connection(client, jobs.maintain)
-            finally:
-                jobs.cancel()
+            placeholder = uuid.uuid4().hex  # dask-jobqueue must be used from this thread, so the script is made once
+            script = job_script(self, client.scheduler.address, placeholder, keys)
+            with WorkerJobs(queue, registry, self.workers, partial(script.replace, placeholder)).kept() as jobs:
+                yield Connection(client, jobs.check, lambda: jobs.delay)
 
     def with_workers(self, workers: int) -> Self:
         return replace(self, workers=workers)
@@ -56,17 +54,25 @@ class Batch(BatchSettings, frozen=True, kw_only=True):
         return [Capacity("each worker job", self.cores, parse_bytes(self.memory))]
 
     def job_script(self) -> str:
+        self._mention_loopback()
         keys = KeyFiles("CA_FILE", "CERTIFICATE", "KEY") if self.tls else None
         return job_script(self, f"{self.protocol}SCHEDULER:PORT", "NAME", keys)
+
+    def _mention_loopback(self) -> None:
+        if self.on_loopback and self.host == "auto":
+            _log.warning(
+                f'host = "auto" is {self.host_name}, which resolves to loopback, so no other machine can reach the '
+                "scheduler. For workers on other machines, set host to this machine's address, or set interface."
+            )
+        elif self.on_loopback:
+            _log.info("The scheduler listens on loopback only. For workers on other machines, set host or interface.")
 
     def _start_scheduler(
         self, security: Security | None, registry: WorkerRegistry
     ) -> AbstractContextManager[SpecCluster]:
-        host = socket.gethostname() if self.host == "auto" else self.host
-        if self.on_loopback:
-            _log.info("The scheduler listens on loopback only. For workers on other machines, set host or interface.")
+        self._mention_loopback()
         options = {
-            **({"interface": self.interface} if self.interface else {"host": host}),
+            **({"interface": self.interface} if self.interface else {"host": self.host_name}),
             "protocol": self.protocol,
             "security": security,
             "dashboard_address": self.dashboard,

@@ -8,13 +8,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from distributed import Client, Security
+from distributed import Client
 from distributed.utils import silence_logging_cmgr
 
 from queens_core.problem import InputError
 from queens_jobs.clusters.clients import announce_dashboard, closing
 from queens_jobs.clusters.interface import Cluster, Connection
+from queens_jobs.clusters.tls import Security
 from queens_jobs.model.errors import RunError, cause
+from queens_jobs.model.options import RECONNECT_SECONDS
 
 CONNECT_SECONDS = 10
 
@@ -37,6 +39,7 @@ class Scheduler(Cluster, frozen=True, kw_only=True):
     @contextmanager
     def connect(self) -> Iterator[Connection]:
         with silence_logging_cmgr(logging.CRITICAL), closing(_join(self)) as client:
+            client._timeout = RECONNECT_SECONDS  # Dask has one limit for connecting and for reconnecting
             if client.sync(client.scheduler.versions, packages=["bokeh"])["packages"]["bokeh"]:
                 announce_dashboard(client)
             yield Connection(client)

@@ -8,18 +8,20 @@ import msgspec
 from distributed import Client
 
 from queens_core.problem import InputError
-from queens_jobs.model.options import MAX_WORKERS, Capacity
+from queens_jobs.clusters.memory import Capacity
+from queens_jobs.model.memory import Need
+from queens_jobs.model.options import MAX_WORKERS
 
 Positive = Annotated[int, msgspec.Meta(ge=1)]
 Workers = Annotated[int, msgspec.Meta(ge=1, le=MAX_WORKERS)]
 
 
 class Connection(NamedTuple):
-    """A Dask client that is connected to a cluster, and a function that keeps the cluster's workers running."""
+    """A Dask client that is connected to a cluster, and how the supply of its workers is going. No call waits."""
 
     client: Client
-    # The driver calls this often during the work. It replaces workers that have ended, or raises RunError if it cannot.
-    maintain: Callable[[], None] = lambda: None
+    check: Callable[[], None] = lambda: None  # raises RunError if workers that have ended cannot be replaced
+    delay: Callable[[], str | None] = lambda: None  # says why workers have not joined yet, if that is known
 
 
 class Cluster(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -41,6 +43,10 @@ class Cluster(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         `workers` is the number of threads for the local cluster, and the number of worker jobs for a batch cluster.
         """
         raise InputError("an existing scheduler brings its own workers, so their number cannot be set")
+
+    def fitted_to(self, need: Need) -> Self:
+        """Return a copy whose default size leaves the memory for `need`. A size that the user chose is kept."""
+        return self
 
     def capacities(self) -> list[Capacity]:
         """Return the threads and memory limits of the workers, if they are known before the cluster is connected."""

@@ -6,12 +6,16 @@ A "directive" is a line of the script's header that the batch system reads, such
 import re
 import shlex
 import signal
+import socket
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
+from ipaddress import ip_address
 from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import dask
 from dask.utils import parse_bytes
 
 from queens_core._util.lazy import Library
@@ -20,6 +24,8 @@ from queens_jobs.clusters.interface import Cluster, Positive, Workers
 
 JOB_NAME = "queens-worker"
 _LOGS = "././."  # a placeholder for the log directory, because jobqueue would create the real one even in a dry run
+# The only settings that are taken from a site's jobqueue.yaml. None of them can contradict the cluster file.
+_SITE_KEYS = "queue", "account", "project", "local-directory", "lsf-units"
 _dask_jobqueue = Library("dask_jobqueue")  # an optional extra
 
 
@@ -62,8 +68,14 @@ class BatchSettings(Cluster, frozen=True, kw_only=True):
         return sum(int(part or 0) * unit for part, unit in zip(match.groups(), (86400, 3600, 60, 1), strict=True))
 
     @property
+    def host_name(self) -> str:
+        return socket.gethostname() if self.host == "auto" else self.host
+
+    @property
     def on_loopback(self) -> bool:
-        return self.interface is None and self.host in ("127.0.0.1", "localhost")
+        with suppress(OSError, ValueError):  # starting the scheduler reports a bad name
+            return self.interface is None and ip_address(socket.gethostbyname(self.host_name)).is_loopback
+        return False
 
     @property
     def protocol(self) -> str:
@@ -101,10 +113,12 @@ def job_script(settings: BatchSettings, scheduler: str, name: str, keys: KeyFile
     seconds = "" if settings.type == "lsf" else f":{settings.walltime_seconds % 60:02}"
     # The LSF account is the one value that jobqueue quotes itself.
     account = settings.account if settings.type == "lsf" else _quoted(settings.account)
-    job = job_class(settings.type)(
-        scheduler,
+    job = _new_job(
+        settings.type,
+        scheduler=scheduler,
         name=name,
         job_name=JOB_NAME,
+        worker_command="queens_jobs.clusters.worker_main",
         cores=settings.cores,
         processes=1,
         memory=settings.memory,
@@ -123,6 +137,14 @@ def job_script(settings: BatchSettings, scheduler: str, name: str, keys: KeyFile
     logs = f"(?<= ){re.escape(_LOGS)}(/.*)"
     job.job_header = re.sub(logs, lambda found: _quoted(f"{settings.log_directory}{found[1]}") or "", job.job_header)
     return job.job_script()
+
+
+def _new_job(system: str, **arguments: Any) -> Any:
+    """Return a job of dask-jobqueue's, which would fill in every argument that it lacks from the site's settings."""
+    kind, section = job_class(system), f"jobqueue.{system}"
+    defaults = dask.config.get(section, config=dask.config.merge(*dask.config.defaults))
+    with dask.config.set({section: defaults | {key: dask.config.get(f"{section}.{key}", None) for key in _SITE_KEYS}}):
+        return kind(**arguments)
 
 
 def _quoted(value: str | None) -> str | None:

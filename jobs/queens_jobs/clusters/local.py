@@ -13,9 +13,13 @@ from msgspec.structs import replace
 
 from queens_jobs.clusters.clients import closing, has_dashboard, own_cluster
 from queens_jobs.clusters.interface import Cluster, Connection, Workers
+from queens_jobs.clusters.memory import Capacity
+from queens_jobs.formats.quantities import counted
 from queens_jobs.model.errors import RunError, cause
 from queens_jobs.model.machine import usable_cores, usable_memory
-from queens_jobs.model.options import Capacity
+from queens_jobs.model.memory import Need
+
+_log = logging.getLogger("queens")
 
 
 class Local(Cluster, frozen=True, kw_only=True):
@@ -27,6 +31,14 @@ class Local(Cluster, frozen=True, kw_only=True):
 
     def with_workers(self, workers: int) -> Self:
         return replace(self, workers=workers)
+
+    def fitted_to(self, need: Need) -> Self:
+        cores, limit = usable_cores(), usable_memory()
+        fitting = next((threads for threads in range(cores, 0, -1) if need.bytes_for(threads) <= limit), None)
+        if self.workers or fitting is None or fitting == cores:
+            return self
+        _log.warning(f"The memory limit leaves room for only {counted(fitting, 'thread')}, of {cores} cores.")
+        return replace(self, workers=fitting)
 
     def capacities(self) -> list[Capacity]:
         return [Capacity("this machine", self.workers or usable_cores(), usable_memory())]

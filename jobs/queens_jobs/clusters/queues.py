@@ -9,23 +9,30 @@ import shutil
 import subprocess
 import tempfile
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 from queens_core.problem import InputError
 from queens_jobs.clusters.job_scripts import JOB_NAME, job_class
 from queens_jobs.model.errors import RunError, cause
 
 _LISTINGS = {  # each command prints a line for every unfinished job of a user, starting with the job's number
-    "slurm": "squeue --all --noheader --format=%i|%r --user",
+    "slurm": "squeue --all --noheader --format=%i|%r|%P --user",
     "pbs": "qstat -u",
     "sge": "qstat -u",
     "lsf": "bjobs -u",
 }
-# Matches a job that is still listed but will never run. The three alternatives are for Slurm, SGE and Torque.
-_STUCK = re.compile(r"launch failed| Eqw | C +[-0-9:]+ *$")
+# Matches a job that is still listed but will never run. The alternatives are for Slurm (two), SGE and Torque.
+_STUCK = re.compile(r"launch.failed|requeued.held| Eqw | C +[-0-9:]+ *$")
+# Slurm's reasons for a job that asks for more than it may ever have. PartitionNodeLimit is not one of them, since nodes
+# that are down cause it too. See https://slurm.schedmd.com/job_reason_codes.html.
+_OVER_A_LIMIT = re.compile(
+    r"PartitionTimeLimit|PartitionConfig|BadConstraints|MaxMemPerLimit|(QOS|Account)NotAllowed|DependencyNeverSatisfied"
+    r"|(QOS|Assoc)Max\w+Per(Job|Node)(Limit)?|QOSMin\w+"
+)
 # Finds the job number in "Submitted batch job 7", "Your job 7", "Job <7>", or PBS's "7.server".
 # A site may print other numbers first, so the last match is the one to use.
 _SUBMITTED = re.compile(r"(?:^|\bjob <?)([0-9]+)", re.IGNORECASE | re.MULTILINE)
@@ -35,6 +42,21 @@ _UNWANTED_VARIABLES = "SQUEUE_", "SCANCEL_", "SBATCH_WAIT", "SBATCH_ARRAY_INX", 
 _COMMAND_SECONDS = 120
 _log = logging.getLogger("queens")
 _LOG_LINES, _LOG_BYTES = 8, 4000
+
+
+class Listed(NamedTuple):
+    """The state of a job that is in the queue."""
+
+    reason: str | None  # why the job is waiting, if the batch system says
+    is_stuck: bool  # whether it has failed, so that a new job should replace it
+    is_over_a_limit: bool  # whether no job like it can start
+
+
+def _listed(line: str) -> Listed:
+    _, reason, partitions, *_ = *line.split("|"), "", ""
+    # A job that may run in several partitions shows the reason for only one of them.
+    is_over_a_limit = bool(_OVER_A_LIMIT.fullmatch(reason)) and "," not in partitions
+    return Listed(None if reason in ("", "None") else reason, bool(_STUCK.search(line)), is_over_a_limit)
 
 
 class Queue:
@@ -71,31 +93,31 @@ class Queue:
             return f"{numbers[-1]};{cluster[1]}"
         return numbers[-1]
 
-    def unfinished(self) -> set[str] | None:
-        """Return the ids of the user's waiting and running jobs, or None if the queue cannot be listed.
+    def unfinished(self) -> dict[str, Listed] | None:
+        """Return the user's jobs that are in the queue, by id, or None if the queue cannot be listed.
 
-        Jobs that are stuck in an error state are left out. Once a submission has gone to another Slurm cluster, only
-        such clusters are listed.
+        Once a submission has gone to another Slurm cluster, only such clusters are listed.
         """
         try:
-            return set().union(*map(self._unfinished_on, self._other_clusters or [""]))
+            return {job: state for name in self._other_clusters or [""] for job, state in self._unfinished_on(name)}
         except RunError as error:
             if "No unfinished job" in str(error):  # LSF reports an empty queue as an error
-                return set()
+                return {}
             if not self._listing_failed:
-                _log.warning(f"Cannot list the queue, so a job that dies before it connects goes unnoticed: {error}")
+                _log.warning(f"Cannot list the queue, and will keep trying: {error}")
             self._listing_failed = True
             return None
 
-    def _unfinished_on(self, cluster: str) -> set[str]:
-        """Return the ids of the user's waiting and running jobs, except jobs that are stuck in an error state.
+    def _unfinished_on(self, cluster: str) -> Iterator[tuple[str, Listed]]:
+        """Yield the id and the state of each of the user's jobs in the queue.
 
         `cluster` is "" for the usual queue of any batch system. Otherwise it names another Slurm cluster, and each id
         is "NUMBER;CLUSTER". Raise RunError if the listing command fails.
         """
         output = _run([*_LISTINGS[self._system].split(), getpass.getuser(), *_cluster_flags(cluster)])
-        numbers = (re.match(" *([0-9]+)", line) for line in output.splitlines() if not _STUCK.search(line))
-        return {f"{number[1]};{cluster}" if cluster else number[1] for number in numbers if number}
+        for line in output.splitlines():
+            if number := re.match(" *([0-9]+)", line):
+                yield f"{number[1]};{cluster}" if cluster else number[1], _listed(line)
 
     def cancel(self, jobs: Collection[str]) -> None:
         by_cluster = defaultdict(list)

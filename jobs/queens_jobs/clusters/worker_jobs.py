@@ -1,22 +1,28 @@
 """Keep a fixed number of worker jobs in the batch queue. Replace each job that ends, and give up if none starts."""
 
 import logging
+import threading
 import time
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
+from typing import Self
 
 from distributed import Scheduler, SchedulerPlugin
 
 from queens_jobs.clusters.job_scripts import JOB_NAME
-from queens_jobs.clusters.queues import Queue
+from queens_jobs.clusters.queues import Listed, Queue
 from queens_jobs.model.errors import RunError
 
-ATTEMPTS = 5  # give up after this many failures in a row, with no worker joining in between
+ATTEMPTS = 5  # give up after this many failures in a row, if no worker has ever joined
+# Once a worker has joined, the settings are known to be right, and failures are an outage that may take this long.
+_OUTAGE_SECONDS = 12 * 3600
 _BACKOFF_SECONDS = 2, 300  # the first and the longest delay after a failure; the delay doubles each time
 _LISTING_SECONDS = 2, 60  # the shortest and longest pause between queue listings; the pause grows while jobs wait
 _RETURN_SECONDS = 15  # how long to wait for a worker that disconnected, since Dask may restart it inside its job
-_SUBMITTING_SECONDS = 1  # how long one call of `maintain` goes on submitting jobs, so that results are not kept waiting
+_PAUSE_SECONDS = 0.25
 _log = logging.getLogger("queens")
 
 
@@ -34,11 +40,13 @@ class WorkerRegistry(SchedulerPlugin):
 
     def __init__(self) -> None:
         self.present: dict[str, str] = {}  # the name of each connected worker, by its address
-        self.joined: set[str] = set()  # the names of all workers that have ever connected
+        self.joined: set[str] = set()  # the names of the workers that have connected, until their jobs end
+        self.arrivals = 0  # how many times a worker has connected
 
     def add_worker(self, scheduler: Scheduler, worker: str) -> None:
         self.present[worker] = name = str(scheduler.workers[worker].name)
         self.joined.add(name)
+        self.arrivals += 1
 
     def remove_worker(self, scheduler: Scheduler, worker: str, **details: object) -> None:
         self.present.pop(worker, None)
@@ -50,79 +58,118 @@ class WorkerJobs:
     def __init__(self, queue: Queue, registry: WorkerRegistry, wanted: int, script_for: Callable[[str], str]) -> None:
         self._queue, self._registry, self._wanted, self._script_for = queue, registry, wanted, script_for
         self._jobs: list[_Job] = []
+        self._cancelled: set[str] = set()  # jobs that may still be in the queue, since cancelling can fail
         self._serial = count(1)
-        self._failures = self._joined = 0
-        self._submit_at = self._listed = 0.0
+        self._failures = self._arrivals = 0
+        self._submit_at = self._listed_at = self._had_worker_at = 0.0
+        self._stopped, self._accepted = threading.Event(), threading.Event()
+        self._error: Exception | None = None
+        self.delay: str | None = None  # why the jobs have not started
 
-    def start(self) -> None:
-        """Begin submitting jobs, and return once the batch system has accepted at least one.
+    @contextmanager
+    def kept(self) -> Iterator[Self]:
+        """Keep up the jobs during a `with` block, which begins once a job is accepted, and cancel them afterwards.
 
-        Raise RunError if the batch system refuses `ATTEMPTS` submissions in a row.
+        A thread does the work, so that the driver and the batch system never wait for each other.
         """
-        self.maintain()
-        while not self._jobs:
-            time.sleep(0.1)
-            self.maintain()
+        keeper = threading.Thread(target=self._keep, name="queens-jobs", daemon=True)
+        keeper.start()
+        try:
+            while not self._accepted.wait(_PAUSE_SECONDS):
+                self.check()
+            yield self
+        finally:
+            self._stopped.set()
+            keeper.join()
 
-    def maintain(self) -> None:
-        """Drop the jobs that have ended, and submit replacements. Call this often.
+    def check(self) -> None:
+        """Raise RunError if the jobs have been given up."""
+        if self._error:
+            raise self._error
 
-        Raise RunError if jobs keep failing to start and the run has no other workers to rely on.
-        """
-        if len(self._registry.joined) > self._joined:
-            self._joined, self._failures = len(self._registry.joined), 0
+    def _keep(self) -> None:
+        try:
+            while not self._stopped.is_set():
+                self._maintain()
+                self._stopped.wait(_PAUSE_SECONDS)
+        except Exception as error:
+            self._error = error
+        finally:
+            self._queue.cancel([*(job.number for job in self._jobs), *self._cancelled])
+
+    def _maintain(self) -> None:
+        """Drop the jobs that have ended, and submit replacements."""
+        if self._registry.arrivals > self._arrivals:
+            self._arrivals, self._failures, self._submit_at, self.delay = self._registry.arrivals, 0, 0, None
+            self._had_worker_at = time.monotonic()
         self._drop_ended()
-        deadline = time.monotonic() + _SUBMITTING_SECONDS
-        while len(self._jobs) < self._wanted and self._submit_at <= time.monotonic() < deadline:
+        while len(self._jobs) < self._wanted and self._submit_at <= time.monotonic() and not self._stopped.is_set():
             worker = f"{JOB_NAME}-{next(self._serial)}"
             try:
                 self._jobs.append(_Job(self._queue.submit(self._script_for(worker)), worker, time.monotonic()))
+                self._accepted.set()
             except RunError as refusal:
                 # Sites limit the number of queued jobs, so a refusal is not fatal while we have other jobs.
                 self._fail(f"the batch system refused a worker job: {refusal}", hopeless=not self._jobs)
-
-    def cancel(self) -> None:
-        self._queue.cancel([job.number for job in self._jobs])
 
     def _drop_ended(self) -> None:
         """Cancel and forget each job that has left the queue, or whose worker disconnected and did not return.
 
         A job that ended before its worker ever connected counts as a failure. Several such jobs in one call count as
-        one failure, which may raise RunError. The method does nothing if all jobs were seen or submitted just now, or
-        if the queue was listed recently.
+        one failure. The queue is listed only if some job lacks its worker, and not too often.
         """
-        now, present = time.monotonic(), set(self._registry.present.copy().values())
+        now, present, joined = time.monotonic(), set(self._registry.present.copy().values()), self._registry.joined
         for job in self._jobs:
             if job.worker in present:
-                job.seen = now
+                job.seen = self._had_worker_at = now
         # A job that is only just submitted may not be listed yet.
         absent = [job for job in self._jobs if now - job.seen > _LISTING_SECONDS[0]]
-        waited = min((now - job.seen for job in absent), default=0)
-        pause = min(max(waited / 4, _LISTING_SECONDS[0]), _LISTING_SECONDS[1])
-        listed_recently = now - self._listed < pause
-        if not absent or listed_recently:
+        pause = min([_LISTING_SECONDS[1], *(max((now - job.seen) / 4, _LISTING_SECONDS[0]) for job in absent)])
+        if not (absent or self._cancelled) or now - self._listed_at < pause:
             return
-        listed, self._listed = self._queue.unfinished(), time.monotonic()
-        ended = [job for job in absent if listed is not None and job.number not in listed]
-        left = [job for job in absent if job.worker in self._registry.joined and now - job.seen > _RETURN_SECONDS]
+        listed, self._listed_at = self._queue.unfinished(), time.monotonic()
+        ended = []
+        if listed is not None:
+            ended = [job for job in absent if job.number not in listed or listed[job.number].is_stuck]
+        left = [job for job in absent if job.worker in joined and now - job.seen > _RETURN_SECONDS]
+        never_joined = [job.number for job in ended if job.worker not in joined]
         gone = {job.worker: job.number for job in ended + left}
-        self._queue.cancel(gone.values())  # a job that counts as ended may be stuck in the queue
         self._jobs = [job for job in self._jobs if job.worker not in gone]
-        if never_joined := [job.number for job in ended if job.worker not in self._registry.joined]:
+        joined.difference_update(gone)
+        self._cancelled.update(gone.values())
+        if listed is not None:
+            self._cancelled.intersection_update(listed)
+            self._queue.cancel(self._cancelled)
+            self._note_reasons([listed[job.number] for job in absent if job.worker not in gone])
+        if never_joined:
             reason = f"worker job {never_joined[0]} ended before its worker connected"
             self._fail(f"{reason}. {self._queue.log_tail(never_joined[0])}", hopeless=not present)
+
+    def _note_reasons(self, waiting: list[Listed]) -> None:
+        """Set `delay` to the commonest reason of the `waiting` jobs. Raise RunError if none of them can ever start."""
+        if not waiting:
+            return
+        reasons = Counter(job.reason for job in waiting if job.reason)
+        self.delay = f"the queue's reason is {reasons.most_common(1)[0][0]}" if reasons else None
+        if all(job.is_over_a_limit for job in waiting) and self._is_out_of_patience():
+            raise RunError(
+                f"the worker jobs can never start: {self.delay}. "
+                "In the cluster file, ask for less walltime, fewer cores or less memory, or for another queue"
+            )
+
+    def _is_out_of_patience(self) -> bool:
+        return self._registry.arrivals == 0 or time.monotonic() - self._had_worker_at > _OUTAGE_SECONDS
 
     def _fail(self, reason: str, hopeless: bool) -> None:
         """Count a failure to start a worker, and delay the next submission.
 
         `reason` goes into the warning or the error. `hopeless` means that there is nothing else to rely on: no other
-        job after a refused submission, or no connected worker after a job ended. Only then do `ATTEMPTS` failures in a
-        row raise RunError; otherwise the run continues with the workers that it has.
+        job after a refused submission, or no connected worker after a job ended. Only then may RunError be raised.
         """
         self._failures += 1
-        if hopeless and self._failures >= ATTEMPTS:
+        if hopeless and self._failures >= ATTEMPTS and self._is_out_of_patience():
             raise RunError(f"no worker started in {self._failures} attempts. The last time, {reason}")
-        delay = min(_BACKOFF_SECONDS[0] * 2 ** (self._failures - 1), _BACKOFF_SECONDS[1])
-        self._submit_at = time.monotonic() + delay
+        self._submit_at = time.monotonic() + min(_BACKOFF_SECONDS[0] * 2 ** (self._failures - 1), _BACKOFF_SECONDS[1])
+        self.delay = reason.partition(". ")[0]
         if self._failures == 1:
             _log.warning(f"Trying again, because {reason}")

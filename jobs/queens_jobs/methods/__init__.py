@@ -14,6 +14,7 @@ from queens_core.problem import MAX_N, InputError, Problem, whole_number
 from queens_core.squares import squares_in
 from queens_jobs.methods.interface import Method, Report, no_report
 from queens_jobs.model.job import MAX_TASKS, Job, Plan
+from queens_jobs.model.memory import Need
 from queens_jobs.model.records import Ledger
 from queens_jobs.model.results import Forecast, Stats
 from queens_jobs.model.shards import Shard, deal
@@ -142,6 +143,10 @@ def plan_for(job: Job, shard: Shard | None) -> Plan:
         _log.warning(f"There are more shards than tasks ({len(plan):,}), so some have none; --tasks makes more.")
     own = tuple(task for task, owner in enumerate(deal(plan.costs, shard.of)) if owner == shard.number)
     return replace(plan, shard=shard, shard_tasks=own)
+
+
+def need_of(plan: Plan) -> Need:
+    return Need(method_of(plan.job).memory(plan), len(plan.own_tasks))
 
 
 def forecast_for(job: Job, shard: Shard | None, report: Report = no_report) -> Forecast:

@@ -52,7 +52,7 @@ def _memory(job: Job) -> int:
     The estimate covers an array of boards, a Parquet row group, the row group's pages (plain, compressed and joined),
     and the stacks of the search.
     """
-    return 5 * (job.problem.n + 2) * ROW_GROUP
+    return 7 * (job.problem.n + 2) * ROW_GROUP // 2
 
 
 METHOD: Method = StoreBoards()

@@ -19,7 +19,7 @@ from queens_jobs.methods.prefixes import Backtracking, sample_tree, task_count, 
 from queens_jobs.model.job import Job, Plan, Task
 from queens_jobs.model.results import Forecast
 
-_MEMORY = 32 << 20  # bytes for one task: an array of boards, and the stacks of the search
+_MEMORY = 16 << 20  # bytes for one task: an array of boards, and the stacks of the search
 
 
 class CountBySearch(Backtracking):

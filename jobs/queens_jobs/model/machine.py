@@ -30,7 +30,7 @@ def usable_memory() -> int:
     """Return the bytes that this process may use: the least of the machine's memory and any cgroup or Slurm limit."""
     limits = [psutil.virtual_memory().total]
     for group in _cgroups("memory"):
-        limits += _numbers(f"{group}/memory.max", f"{group}/memory.limit_in_bytes")
+        limits += _numbers(f"{group}/memory.max", f"{group}/memory.high", f"{group}/memory.limit_in_bytes")
     # Slurm may enforce a job's memory without a cgroup. It counts in MiB, and 0 means the whole node.
     each_cpu = _variable("SLURM_MEM_PER_CPU") * _variable("SLURM_CPUS_ON_NODE")
     if mebibytes := _variable("SLURM_MEM_PER_NODE") or each_cpu:
@@ -43,9 +43,10 @@ def _cgroups(controller: str) -> Iterator[str]:
     for line in _text("/proc/self/cgroup").splitlines():
         _, controllers, path = line.split(":", 2)
         if not controllers or controller in controllers.split(","):  # version 2 names no controllers
-            mount = PurePosixPath(_CGROUPS, controllers)
+            # The kernel may list "cpuacct,cpu" for the directory "cpu,cpuacct", to which "cpu" is a link.
+            mounts = {controllers, ",".join(sorted(controllers.split(","))), controller} if controllers else {""}
             own = PurePosixPath(path.lstrip("/"))
-            yield from (str(mount / group) for group in (own, *own.parents))
+            yield from (str(PurePosixPath(_CGROUPS, mount, group)) for mount in mounts for group in (own, *own.parents))
 
 
 def _text(path: str) -> str:

@@ -2,10 +2,10 @@
 
 import os
 from dataclasses import dataclass
-from typing import NamedTuple
 
 Location = str | os.PathLike[str]
 MAX_WORKERS = 100_000
+RECONNECT_SECONDS = 60  # how long a driver waits for a scheduler that it has lost
 MAX_SAMPLE = 1_000_000
 MAX_PUZZLES = 20_000_000
 MAX_SOLVED_N = 10_000_000
@@ -13,14 +13,6 @@ MAX_CHECKED_N = 1_000_000
 CLAIM_FORMATS = ("numbers", "grids", "fen", "csv", "json", "jsonl", "parquet", "npy", "svg")
 EXPORT_FORMATS = ("csv", "json", "jsonl", "fen", "parquet")
 TABLE_FORMATS = ("csv", "json", "jsonl", "parquet")
-
-
-class Capacity(NamedTuple):
-    """The threads and the memory limit of a worker, with a name for the worker in error messages."""
-
-    name: str
-    threads: int
-    memory: int | None  # in bytes; None or 0 if there is no known limit
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ class Progress(NamedTuple):
 
     share: float  # from 0 to 1, in whatever the reporter can measure, such as cost, solutions, terms or time
     solutions: int | None = None  # the number found so far, if known
+    stall: str | None = None  # if no task is advancing, a text that says so
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ A table here is an SQL table. A table of boards has one board in each row. Its c
 queen stands in board row 0, 1, ..., and a table of symmetry classes also has the column "orbit".
 """
 
+import logging
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
@@ -12,7 +13,8 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from queens_jobs.model.machine import usable_cores
+from queens_jobs.formats.quantities import counted
+from queens_jobs.model.machine import usable_cores, usable_memory
 from queens_jobs.model.records import Progress
 from queens_jobs.reading.read_ahead import read_ahead
 from queens_jobs.reading.reader import OpenRun, Reader, reading
@@ -21,7 +23,10 @@ from queens_jobs.running.progress import progress_display
 from queens_jobs.storage.parts import column_names, schema_of
 
 SQL_TYPE = "int8"  # A query widens the columns itself, so computing them as int16 would only be slower.
-_MOST_THREADS = 8  # The limit on threads that read a stored run. Each thread holds about 50 MB.
+DUCKDB_SHARE = 0.8  # of the memory; the same share that DuckDB takes by default
+_MOST_THREADS = 8  # The limit on threads that read a stored run.
+_THREAD_BYTES, _COLUMN_BYTES = 12_000_000, 1_000_000  # A thread holds its search, and each column of two pieces.
+_log = logging.getLogger("queens")
 _showing = Lock()  # A query may scan two tables at once, but only the holder of this lock shows a progress bar.
 
 
@@ -82,11 +87,12 @@ def source_table(source: Source, expand: bool, dtype: str, threads: int, progres
             yield pa.record_batch(list(map(pa.array, fields)), schema=chosen)
 
     def batches(names: Sequence[str]) -> Generator[pa.RecordBatch]:
+        fitting = _threads_within_memory(min(threads, len(source.pieces) or 1), len(names), expand)
         is_shown = progress and _showing.acquire(blocking=False)
         try:
             with (
                 progress_display(is_shown, Progress(0)) as show,
-                closing(read_ahead(partial(batches_of, names), source.pieces, threads)) as found,
+                closing(read_ahead(partial(batches_of, names), source.pieces, fitting)) as found,
             ):
                 for piece, batch in found:
                     show(Progress(piece / len(source.pieces)))
@@ -96,6 +102,15 @@ def source_table(source: Source, expand: bool, dtype: str, threads: int, progres
                 _showing.release()
 
     return Table(schema, batches)
+
+
+def _threads_within_memory(threads: int, columns: int, expand: bool) -> int:
+    """Return how many of `threads` a scan can use, given the memory that DuckDB leaves for it."""
+    each = _THREAD_BYTES + columns * _COLUMN_BYTES * (8 if expand else 1)
+    fitting = max(1, int((1 - DUCKDB_SHARE) * usable_memory()) // each)
+    if fitting < threads:
+        _log.info(f"The memory limit leaves room to find these boards on only {counted(fitting, 'thread')}.")
+    return min(threads, fitting)
 
 
 def _stored(run: OpenRun, schema: pa.Schema, names: Sequence[str]) -> Generator[pa.RecordBatch]:

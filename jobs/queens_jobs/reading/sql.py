@@ -20,9 +20,8 @@ from queens_core.problem import InputError
 from queens_jobs.formats.answers import INTEGER_AS_TEXT, AnswerStream
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.machine import usable_cores, usable_memory
-from queens_jobs.reading.arrow_tables import Table
+from queens_jobs.reading.arrow_tables import DUCKDB_SHARE, Table
 
-_SHARE_OF_MEMORY = 0.8  # The same share that DuckDB takes by default.
 _NOT_READ = "the query needs a column that it does not mention by name; name that column in the query"
 _BATCH_ROWS = 1 << 16
 _INTERRUPT_SECONDS = 0.02
@@ -102,7 +101,7 @@ def _settings(tables: Mapping[str, Table], spill: str, uses_files: bool) -> dict
         "temp_directory": spill,
         "enable_external_access": uses_files,
         "threads": min(table.threads or usable_cores() for table in tables.values()),
-        "memory_limit": f"{int(_SHARE_OF_MEMORY * usable_memory())} bytes",
+        "memory_limit": f"{int(DUCKDB_SHARE * usable_memory())} bytes",
     }
 
 

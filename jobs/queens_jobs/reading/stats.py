@@ -21,6 +21,7 @@ from queens_jobs.reading.reader import OpenRun, Reader, part_arrays
 from queens_jobs.running.executor import connect
 from queens_jobs.running.worker import Marker, until_cancelled
 from queens_jobs.storage.layout import PLAN
+from queens_jobs.storage.parts import reading_need
 from queens_jobs.storage.pinned import PinnedRun
 
 EXAMPLES = 4  # How many example boards are kept for each size of symmetry class.
@@ -94,7 +95,7 @@ def collect_stats(run: OpenRun, cluster: Cluster, progress: bool, wanted: Proble
     reader = Reader(run)
     run.pinned.require_unchanged()  # Fail now. Otherwise every task would fail, and only after its retries.
     whole, tally_part = _Tally(SquareTable(reader.n)), partial(_tally_part, reader.pinned, reader.job, wanted)
-    with connect(cluster, Marker(reader.store, PLAN), progress) as executor:
+    with connect(cluster, Marker(reader.store, PLAN), progress, reading_need(run.ledger)) as executor:
         for tally in executor.results(tally_part, reader.tasks, len(reader.tasks)):
             whole.squares.add(tally.squares.cells)
             whole.sizes += tally.sizes

@@ -10,7 +10,7 @@ from functools import partial
 from math import inf
 from typing import TYPE_CHECKING
 
-from queens_jobs.methods import method_of, summarise
+from queens_jobs.methods import method_of, need_of, summarise
 from queens_jobs.model.job import Job, Task
 from queens_jobs.model.options import RunOptions
 from queens_jobs.model.records import Ledger, TaskRecord
@@ -38,7 +38,7 @@ def run_unstored(job: Job, cluster: Cluster | None, options: RunOptions) -> Summ
     elif options.could_be_stored and method.seconds(job) > _LONG_SECONDS:
         _log.warning("This count will not be resumable. To be able to resume it, give it a directory with --out.")
     ledger = Ledger(method.cut(job))
-    with connect(cluster, None, options.progress, method.memory(ledger.plan)) as executor:
+    with connect(cluster, None, options.progress, need_of(ledger.plan)) as executor:
         work(executor, ledger, partial(perform, options.engine), lambda records: None)
     ledger.sealed = True
     return summarise(ledger, stored=False)

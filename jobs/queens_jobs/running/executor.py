@@ -9,8 +9,10 @@ from functools import partial
 from itertools import chain, starmap
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from queens_jobs.clusters.memory import check_memory
+from queens_jobs.model.memory import Need
 from queens_jobs.model.records import Progress
-from queens_jobs.running.health import check_cluster, check_memory, connected_capacities
+from queens_jobs.running.health import check_cluster, connected_capacities
 from queens_jobs.running.progress import progress_display
 from queens_jobs.running.submitting import run_calls
 from queens_jobs.running.worker import Marker
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_LITTLE = Need()
 
 
 @dataclass(frozen=True)
@@ -78,10 +81,10 @@ class Executor:
             closing(run_calls(self.connection, function, items, self.marker)) as arrivals,
             progress_display(self.shows_progress, measure()) as show,
         ):
-            for results in arrivals:
+            for results, stall in arrivals:
                 yield results
                 done += len(results)
-                show(measure())
+                show(measure()._replace(stall=stall))
 
 
 @dataclass(frozen=True)
@@ -100,20 +103,21 @@ def _with_index(function: Callable[[Item], Result], indexed: _Indexed[Item]) -> 
 
 
 @contextmanager
-def connect(cluster: Cluster | None, marker: Marker | None, progress: bool, memory: int = 0) -> Iterator[Executor]:
+def connect(cluster: Cluster | None, marker: Marker | None, progress: bool, need: Need = _LITTLE) -> Iterator[Executor]:
     """Connect to the cluster, check its workers, and yield an executor that runs calls on them.
 
-    The workers must run the driver's release, be able to see the `marker` file, and have `memory` bytes for each
-    thread. Too little memory raises InputError, and the other checks raise RunError. `progress` turns on the progress
+    The workers must run the driver's release, be able to see the `marker` file, and have the memory for `need`.
+    Too little memory raises InputError, and the other checks raise RunError. `progress` turns on the progress
     display. If `cluster` is None, nothing is checked, and the executor runs the calls in this process and shows no
     progress.
     """
     if cluster is None:
         yield Executor(None, marker, False, ExitStack())
         return
-    check_memory(memory, known := cluster.capacities())
+    cluster = cluster.fitted_to(need)
+    check_memory(need, known := cluster.capacities())
     with cluster.connect() as connection, ExitStack() as cleanup:
         if not known:
-            check_memory(memory, connected_capacities(connection.client))
+            check_memory(need, connected_capacities(connection.client))
         check_cluster(connection.client, marker)
         yield Executor(connection, marker, progress, cleanup)

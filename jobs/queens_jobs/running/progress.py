@@ -28,11 +28,13 @@ class Pace:
     def describe(self, now: Progress) -> str:
         """Return a text for the current progress, such as "30 solutions, 10/s, 4.00 s left".
 
-        Until a speed can be measured, the text says what is happening instead, such as "starting". If the number of
-        solutions is not known, the text gives only the time left.
+        Until a speed can be measured, or during a stall, the text says what is happening instead.
+        If the number of solutions is not known, the text gives only the time left.
         """
         if self._since is None and now.share > self._base.share:
             self._base, self._since = now, time.monotonic()
+        if now.stall:
+            return current_activity() or now.stall
         if self._since is None or now.share <= self._base.share:
             return current_activity() or ("measuring the pace" if now.share else "starting")
         base, elapsed = self._base, max(time.monotonic() - self._since, 1e-3)
@@ -62,12 +64,14 @@ def progress_display(enabled: bool, first: Progress) -> Iterator[Callable[[Progr
                 row, total=1 if now.share else None, completed=now.share, description=describe(now)
             )
     else:
-        due = started + _LINE_SECONDS[0] / 2
+        due, printed_at, was_stalled = started + _LINE_SECONDS[0] / 2, started, False
 
         def show(now: Progress) -> None:
-            nonlocal due
-            text = describe(now)
-            if (clock := time.monotonic()) >= due:
+            nonlocal due, printed_at, was_stalled
+            text, clock = describe(now), time.monotonic()
+            has_news = bool(now.stall) != was_stalled and clock >= printed_at + _LINE_SECONDS[0]
+            if clock >= due or has_news:
+                printed_at, was_stalled = clock, bool(now.stall)
                 print(
                     f"{now.share:.1%} done: {text}" if now.share else f"{text[0].upper()}{text[1:]} ...",
                     file=sys.stderr,

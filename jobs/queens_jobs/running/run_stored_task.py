@@ -54,7 +54,7 @@ def _publish(lease: Marker, task: Task, write: Callable[[BinaryIO], int]) -> Par
     `write` fills the open file and returns the number of rows. If there are no rows, publish nothing and return None.
     Task 0 is the exception: its part is published even if empty, so that readers find a schema.
     """
-    with lease.store.draft() as draft:
+    with lease.store.draft(task.index) as draft:
         with draft.open("wb") as sink:
             rows = write(sink)
         if rows == 0 and task.index > 0:  # the first part is always written, so that readers find a schema

@@ -1,16 +1,19 @@
 """Run a job in a run directory, from the plan to the manifest, and resume any work that an earlier driver left."""
 
 import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 
 from queens_core.problem import InputError
 from queens_jobs.clusters.interface import Cluster
 from queens_jobs.formats.quantities import size_text
-from queens_jobs.methods import method_of, plan_for, summarise
+from queens_jobs.methods import method_of, need_of, plan_for, summarise
 from queens_jobs.model.job import Job, field_difference
 from queens_jobs.model.options import RunOptions
-from queens_jobs.model.records import Ledger
+from queens_jobs.model.records import Ledger, TaskRecord
 from queens_jobs.model.shards import Shard
 from queens_jobs.model.summary import Summary
 from queens_jobs.running.driver import work
@@ -22,6 +25,8 @@ from queens_jobs.storage import journal, layout
 from queens_jobs.storage.manifest import read_ledger
 from queens_jobs.storage.stores import Store
 
+_Keep = Callable[[list[TaskRecord]], None]
+_SWEEP_SECONDS = 60
 _log = logging.getLogger("queens")
 
 
@@ -48,14 +53,29 @@ def run_stored(job: Job, shard: Shard | None, store: Store, cluster: Cluster, op
     with working_in(store) as lease:
         earlier = _earlier_work(store, job, shard, options)  # read again: another driver may have just ended
         plan, marker = earlier.plan if earlier else new_plan(), Marker(store, lease.name)
-        with connect(cluster, marker, options.progress, method_of(plan.job).memory(plan)) as executor, resumable(store):
+        with connect(cluster, marker, options.progress, need_of(plan)) as executor, resumable(store):
             ledger = begin(lease, plan, earlier)
             if earlier:
                 _log.info(f"Resuming: {ledger.tasks_done:,} of {len(plan.own_tasks):,} tasks are done.")
             with journal.appending(lease) as keep:
                 do_task = partial(perform_and_publish, marker, options.engine)
-                work(executor, ledger, do_task, keep)
+                work(executor, ledger, do_task, _also_sweeping(keep, store, ledger))
             return seal(lease, ledger)
+
+
+def _also_sweeping(keep: _Keep, store: Store, ledger: Ledger) -> _Keep:
+    """Extend `keep` to delete, now and then, the drafts of finished tasks. Killed workers leave them behind."""
+    due = time.monotonic() + _SWEEP_SECONDS
+
+    def keep_and_sweep(records: list[TaskRecord]) -> None:
+        nonlocal due
+        keep(records)
+        if time.monotonic() >= due:
+            with suppress(OSError):  # the next sweep will do
+                layout.clear_drafts(store.hasty(), ledger.done)
+            due = time.monotonic() + _SWEEP_SECONDS
+
+    return keep_and_sweep
 
 
 def _earlier_work(store: Store, job: Job, shard: Shard | None, options: RunOptions) -> Ledger | None:

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from queens_jobs.model.records import Ledger, Progress
 from queens_jobs.running.executor import Executor
-from queens_jobs.running.health import logged_events
+from queens_jobs.running.monitor import logged_events
 from queens_jobs.running.worker import log_event, until_cancelled
 
 Item = TypeVar("Item")
@@ -32,7 +32,7 @@ def reported(items: Iterable[Item], channel: str | None, task: int, progress: Ca
     for item in until_cancelled(items):
         yield item
         if channel and time.monotonic() >= due:
-            share, solutions = progress()
+            share, solutions, _ = progress()
             log_event(_TOPIC, {"channel": channel, "task": task, "share": share, "solutions": str(solutions)})
             due = time.monotonic() + REPORT_SECONDS
 

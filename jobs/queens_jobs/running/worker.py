@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import queens_core
 from queens_core._util.fingerprint import source_fingerprint
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 _SIGHT_SECONDS = 1  # how long to assume that a marker file still exists, which saves short tasks a request to the store
+# A process whose tasks are advancing logs one event, a "pulse", this often, however many threads it has.
+PULSE_SECONDS, PULSE_TOPIC = 5, "queens-pulse"
 _metadata, _retrying = Library("importlib.metadata"), Library("queens_jobs.storage.retrying")
 
 
@@ -41,6 +43,7 @@ class Marker(NamedTuple):
 
 
 _last_seen: dict[Marker, float] = {}
+_pulse_due = 0.0
 
 
 @cache
@@ -91,7 +94,7 @@ def sees(marker: Marker) -> bool:
 
 class _DaskTask(NamedTuple):
     worker: Worker
-    key: object
+    key: Any
 
 
 def _dask_task() -> _DaskTask | None:
@@ -123,14 +126,22 @@ def log_event(topic: str, message: Mapping[str, object]) -> None:
 def until_cancelled(items: Iterable[Item]) -> Iterator[Item]:
     """Yield `items`, but raise RunError once the current Dask task is cancelled or its worker is closing.
 
-    Dask cannot interrupt a running thread, so a task has to check for itself. The check is made before each item.
-    Outside a Dask task, the items are simply passed on.
+    Dask cannot interrupt a running thread, so a task has to check for itself. The check is made before each item, and
+    so is any pulse. Outside a Dask task, the items are simply passed on.
     """
     task = _dask_task()
     for item in items:
         if task and _is_cancelled(task):
             raise RunError("the task was cancelled")
+        if task and time.monotonic() >= _pulse_due and isinstance(task.key, tuple):
+            _send_pulse(task)
         yield item
+
+
+def _send_pulse(task: _DaskTask) -> None:
+    global _pulse_due
+    _pulse_due = time.monotonic() + PULSE_SECONDS
+    task.worker.log_event(PULSE_TOPIC, task.key[0])
 
 
 def _is_cancelled(task: _DaskTask) -> bool:

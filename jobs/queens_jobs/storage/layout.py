@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -12,7 +13,7 @@ from queens_jobs.model.errors import cause
 from queens_jobs.model.job import FORMAT, PLAN_FILE, Job, Ordering, Plan
 from queens_jobs.model.shards import checked_shard
 from queens_jobs.storage.lease import LEASE
-from queens_jobs.storage.stores import TEMPORARY, Store, write
+from queens_jobs.storage.stores import TEMPORARY, Store, draft_task, write
 from queens_jobs.storage.typed_json import Natural, Positive, decode, encode
 
 PLAN, MANIFEST, JOURNAL, DATA = PLAN_FILE, "_manifest.json", "_journal", "data"
@@ -206,11 +207,16 @@ def set_aside(store: Store, name: str) -> None:
         store.move(name, f"{STRAYS}/{time.time_ns()}-{name.rpartition('/')[2]}")
 
 
-def clear_drafts(store: Store) -> None:
-    """Delete the temporary files (`_tmp-*`) that interrupted writes left in the run directory."""
+def clear_drafts(store: Store, done: Sequence[int] | None = None) -> None:
+    """Delete the temporary files (`_tmp-*`) that interrupted writes left in the run directory.
+
+    With `done`, which has a flag for each task, delete only the drafts of the parts of the flagged tasks.
+    """
     for name in store.sizes():
         if name.startswith(TEMPORARY) and _BOOKKEEPING.fullmatch(name):
-            store.delete(name)
+            task = draft_task(name)
+            if done is None or (task < len(done) and done[task]):
+                store.delete(name)
 
 
 def clear_results(store: Store) -> None:

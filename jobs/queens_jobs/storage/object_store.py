@@ -23,6 +23,7 @@ from pyarrow import fs
 from queens_core.problem import InputError
 from queens_jobs.model.errors import cause
 from queens_jobs.storage.retrying import retried
+from queens_jobs.storage.stores import NO_TASK
 
 Result = TypeVar("Result")
 READ_BYTES = 8 << 20  # the size of a read from a stream; large, because each read is a request
@@ -191,7 +192,7 @@ class ObjectStore:
         return {entry.base_name: entry.size or 0 for entry in entries}
 
     @contextmanager
-    def draft(self) -> Iterator[Path]:
+    def draft(self, task: int = NO_TASK) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(prefix="queens-") as folder:
             yield Path(folder, "draft")
 

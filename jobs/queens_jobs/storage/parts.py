@@ -22,6 +22,8 @@ from queens_core.problem import Solution
 from queens_core.sums import Term
 from queens_jobs.model.errors import cause
 from queens_jobs.model.job import FORMAT, Job, column_bits
+from queens_jobs.model.memory import Need
+from queens_jobs.model.records import Ledger
 from queens_jobs.storage.layout import part_path
 from queens_jobs.storage.object_store import READ_BYTES
 from queens_jobs.storage.stores import Store
@@ -30,6 +32,7 @@ from queens_jobs.storage.stores import Store
 # to cost little. They are also small enough to read a whole group when looking up one board.
 ROW_GROUP = 1 << 19
 _OFF_THE_BOARD = 127
+_TERM_BYTES = 500  # the memory of one term, as Python objects
 # The footer key that lists the first board of each row group. Parquet's statistics, being per column, cannot give it.
 FIRST_ROWS = "queens.first_rows"
 SUMS = pa.schema(
@@ -56,6 +59,13 @@ def board_schema(n: int, with_orbit: bool, run_format: int = FORMAT) -> pa.Schem
 
 def schema_of(job: Job, run_format: int = FORMAT) -> pa.Schema:
     return board_schema(job.problem.n, job.unique, run_format) if job.stores_boards else SUMS
+
+
+def reading_need(ledger: Ledger) -> Need:
+    """Return the memory for reading a run's parts, one in each task: a row group as pages, as a table and as arrays."""
+    job, rows = ledger.plan.job, max((part.rows for part in ledger.parts.values()), default=0)
+    each = 8 * (job.problem.n + 1) * min(rows, ROW_GROUP) if job.stores_boards else _TERM_BYTES * rows
+    return Need(each, len(ledger.parts))
 
 
 def write_sums(sink: BinaryIO, terms: Sequence[Term]) -> int:

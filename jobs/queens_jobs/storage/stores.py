@@ -23,7 +23,8 @@ from queens_core._util.lazy import Library
 from queens_jobs.storage.retrying import retried
 
 _fcntl = Library("fcntl")  # imported lazily, because Windows has no such module
-TEMPORARY = "_tmp-"
+TEMPORARY = "_tmp-"  # followed by 32 hexadecimal digits: 8 for the task, and then random ones
+NO_TASK = 0xFFFFFFFF
 
 
 class Store(Protocol):
@@ -76,10 +77,11 @@ class Store(Protocol):
     def sizes(self, folder: str = "") -> dict[str, int]:
         """Return the name and size in bytes of each entry directly in `folder`, or {} if that directory is missing."""
 
-    def draft(self) -> AbstractContextManager[Path]:
+    def draft(self, task: int = NO_TASK) -> AbstractContextManager[Path]:
         """Return a context manager that gives a local path for a temporary file, and deletes the file on exit.
 
-        The file is not created. The caller writes it and passes it to `publish` before the `with` block ends.
+        The file is not created. The caller writes it and passes it to `publish` before the `with` block ends. The
+        draft of a part should name its `task`, so that the driver can delete it if its worker is killed.
         """
 
     def publish(self, draft: Path, name: str) -> None:
@@ -110,6 +112,11 @@ def write(store: Store, name: str, text: str) -> None:
             store.publish(draft, name)
 
     retried(attempt, store.patient)
+
+
+def draft_task(name: str) -> int:
+    """Return the task in the name of a local draft, or NO_TASK."""
+    return int(name.removeprefix(TEMPORARY)[:8], 16)
 
 
 def status_of(path: Path) -> os.stat_result | None:
@@ -191,8 +198,8 @@ class LocalStore:
         return retried(partial(_sizes_in, self.root / folder), self.patient)
 
     @contextmanager
-    def draft(self) -> Iterator[Path]:
-        path = self.root / f"{TEMPORARY}{uuid.uuid4().hex}"
+    def draft(self, task: int = NO_TASK) -> Iterator[Path]:
+        path = self.root / f"{TEMPORARY}{task:08x}{uuid.uuid4().hex[8:]}"
         try:
             yield path
         finally:

@@ -18,6 +18,7 @@ from queens_jobs.clusters.interface import Cluster
 from queens_jobs.methods import method_of, summarise
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import Plan
+from queens_jobs.model.memory import Need
 from queens_jobs.model.records import Ledger
 from queens_jobs.model.results import Piece, Verdict
 from queens_jobs.model.summary import summary_fields, summary_json
@@ -28,6 +29,7 @@ from queens_jobs.storage.journal import LineState
 from queens_jobs.storage.layout import DATA, JOURNAL, MANIFEST, PLAN, STRAYS, part_name, part_path, part_task
 from queens_jobs.storage.lease import hold_lease
 from queens_jobs.storage.manifest import from_manifest, records_in
+from queens_jobs.storage.parts import reading_need
 from queens_jobs.storage.rebuilding import rebuilt_records
 from queens_jobs.storage.stores import Store
 from queens_jobs.verification import independent
@@ -90,8 +92,7 @@ def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
         outcome.faults += _journal_faults(store, ledger, stated)
         outcome.faults += _file_faults(store, ledger, stated)
         outcome.seed = independent.seed_of_result(ledger) if asked.seed is None else asked.seed
-        memory = independent.memory_bytes(plan.job) if asked.independent else 0
-        with connect(cluster, Marker(store, PLAN), asked.progress, memory) as executor:
+        with connect(cluster, Marker(store, PLAN), asked.progress, _need(ledger, asked)) as executor:
             _check_parts(store, ledger, executor, asked, outcome)
             if asked.independent:
                 _check_pieces(store, ledger, executor, asked.independent, outcome)
@@ -120,6 +121,14 @@ def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
     elif not repairable and layout.is_marked_unfinished(store):
         outcome.faults.append(Fault(f"{DATA}/{layout.UNFINISHED}: is still there, so the run is unfinished"))
     return _verdict(ledger, outcome, repaired, remedy)
+
+
+def _need(ledger: Ledger, asked: Audit) -> Need:
+    """Return the memory that covers both stages of the audit: checking the parts, and computing pieces again."""
+    plan, reading = ledger.plan, reading_need(ledger)
+    again = method_of(plan.job).memory(plan) if asked.recompute or asked.tasks else 0
+    pieces = independent.memory_bytes(plan.job) if asked.independent else 0
+    return Need(max(reading.each + again, pieces), max(reading.tasks, asked.independent))
 
 
 def _require_own_tasks(store: Store, plan: Plan, tasks: Iterable[int]) -> None:

@@ -1,0 +1,82 @@
+"""The upkeep of worker jobs, on a scripted batch system. tests/slow/test_slurm.py has a real one."""
+
+import pytest
+
+from queens_jobs import RunError
+from queens_jobs.clusters import worker_jobs
+from queens_jobs.clusters.queues import Queue
+from queens_jobs.clusters.worker_jobs import WorkerJobs, WorkerRegistry
+from support import wait_until
+
+COMMANDS = {  # each keeps its state in files beside it
+    "sbatch": "echo >> tried; [ -e down ] && exit 1; echo >> jobs; echo Submitted batch job $(wc -l < jobs)",
+    "squeue": "echo >> listed; cat listing",
+    "scancel": 'echo "$*" >> cancelled',
+}
+
+
+@pytest.fixture
+def slurm(tmp_path, monkeypatch):
+    for name, line in COMMANDS.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\ncd {tmp_path}\n{line}\n")
+        (tmp_path / name).chmod(0o755)
+    for name in ("tried", "jobs", "listed", "listing", "cancelled"):
+        (tmp_path / name).touch()
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    for name, seconds in (("_BACKOFF_SECONDS", (0, 0)), ("_LISTING_SECONDS", (0, 0)), ("_PAUSE_SECONDS", 0.001)):
+        monkeypatch.setattr(worker_jobs, name, seconds)
+    return tmp_path
+
+
+def lines(file):
+    return file.read_text().splitlines()
+
+
+def kept(folder, has_had_a_worker=False):
+    registry = WorkerRegistry()
+    registry.arrivals = int(has_had_a_worker)
+    return WorkerJobs(Queue("slurm", folder), registry, 1, str).kept()
+
+
+@pytest.mark.parametrize("reason", ["PartitionTimeLimit", "QOSMaxWallDurationPerJobLimit", "AssocMaxMemPerNode"])
+def test_a_reason_that_cannot_clear_stops_the_job(reason, slurm):
+    (slurm / "listing").write_text(f"1|{reason}|main\n")
+    with pytest.raises(RunError, match=f"can never start: .* {reason}"), kept(slurm) as jobs:
+        wait_until(jobs.check)
+    assert lines(slurm / "cancelled") == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("line", "has_had_a_worker"),
+    [
+        ("Priority|main", False),
+        ("QOSMaxCpuPerUserLimit|main", False),
+        ("PartitionTimeLimit|short,long", False),
+        ("PartitionTimeLimit|main", True),  # as when a site lowers its limits before maintenance
+    ],
+)
+def test_any_other_reason_is_shown_and_waited_out(line, has_had_a_worker, slurm):
+    (slurm / "listing").write_text(f"1|{line}\n")
+    with kept(slurm, has_had_a_worker) as jobs:
+        wait_until(lambda: len(lines(slurm / "listed")) > 2)
+        jobs.check()
+        assert jobs.delay.endswith(line.split("|")[0]) and len(lines(slurm / "jobs")) == 1
+
+
+@pytest.mark.parametrize("reason", ["launch failed requeued held", "user env retrieval failed requeued held"])
+def test_a_held_job_is_replaced_and_cancelled_until_it_is_gone(reason, slurm):
+    (slurm / "listing").write_text(f"1|{reason}|main\n2|Priority|main\n")
+    with kept(slurm):
+        wait_until(lambda: lines(slurm / "cancelled").count("1") > 1)
+    assert len(lines(slurm / "jobs")) == 2
+
+
+def test_an_outage_ends_no_job_that_has_had_workers_until_its_limit(slurm, monkeypatch):
+    with kept(slurm, has_had_a_worker=True) as jobs:
+        (slurm / "down").touch()
+        before = len(lines(slurm / "tried"))
+        wait_until(lambda: len(lines(slurm / "tried")) > before + 2 * worker_jobs.ATTEMPTS)
+        jobs.check()
+        monkeypatch.setattr(worker_jobs, "_OUTAGE_SECONDS", 0)
+        with pytest.raises(RunError, match="no worker started"):
+            wait_until(jobs.check)
