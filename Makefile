@@ -1,12 +1,14 @@
 PYTHON ?= python3
 N ?= 12
+# The newest Python that our dependencies support.
+NEWEST_PYTHON := 3.15
 BIN := .venv/bin
 # Three processes suit two cores, because a test often waits for a subprocess, or for another test to compile a kernel.
 IN_PARALLEL := --numprocesses 3 --dist worksteal
 # Container images often set this variable, which would make each of the tests' many processes compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo docs test test-slow test-floors test-arm lint
+.PHONY: demo docs test test-slow test-floors test-newest test-arm lint
 
 # Enumerate a board, and show the first solutions.
 demo: .venv/has-base
@@ -31,6 +33,14 @@ test-floors:
 	$(PYTHON) .ci/floors.py > .venv-floors/floors.txt
 	.venv-floors/bin/pip install --quiet --no-compile --constraint .venv-floors/floors.txt --editable ".[jobqueue,test]"
 	.venv-floors/bin/pytest $(IN_PARALLEL)
+
+# Run the default tests and the short soak on the newest Python, with a current OpenSSL. This needs micromamba and Slurm.
+test-newest:
+	rm -rf .venv-newest
+	micromamba create --quiet --yes --prefix $(CURDIR)/.venv-newest --channel conda-forge python=$(NEWEST_PYTHON) "openssl>=3.6" pip
+	.venv-newest/bin/pip install --quiet --no-compile --editable ".[jobqueue,test]"
+	.venv-newest/bin/pytest $(IN_PARALLEL)
+	.venv-newest/bin/pytest -m slow tests/slow/test_soak.py
 
 # Check that the ARM build, under emulation, gives this machine's results. This needs apt-get and micromamba, and is slow.
 test-arm: .venv/has-base
