@@ -15,6 +15,7 @@ import queens_core
 from queens_core._util.fingerprint import source_fingerprint
 from queens_core._util.lazy import Library
 from queens_jobs.model.errors import RunError
+from queens_jobs.storage.retrying import retried
 
 if TYPE_CHECKING:
     from distributed import Worker
@@ -25,7 +26,7 @@ Item = TypeVar("Item")
 _SIGHT_SECONDS = 1  # how long to assume that a marker file still exists, which saves short tasks a request to the store
 # A process whose tasks are advancing logs one event, a "pulse", this often, however many threads it has.
 PULSE_SECONDS, PULSE_TOPIC = 5, "queens-pulse"
-_metadata, _retrying = Library("importlib.metadata"), Library("queens_jobs.storage.retrying")
+_metadata = Library("importlib.metadata")
 
 
 class Unfit(Exception):
@@ -75,7 +76,7 @@ def execute(payload: bytes) -> bytes:
             f"does not see the driver's {marker.store}. Use a directory that is mounted at the same path on "
             "every machine, or an s3:// address"
         )
-    return pickle.dumps(_retrying.retried(call) if call else None)
+    return pickle.dumps(retried(call) if call else None)
 
 
 def sees(marker: Marker) -> bool:

@@ -1,13 +1,14 @@
 """Retry an operation on a store while it fails for a reason that may pass, such as a shared disk's failover."""
 
 import errno
+import random
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
-import tenacity
-
 Result = TypeVar("Result")
 PATIENCE_SECONDS = 90
+_PAUSE_SECONDS = 0.25, 4  # the first and the longest limit on a random pause; the limit doubles each time
 # Network file systems report a lost server with the first five. The others say that this machine is short of something.
 _PASSING_ERRORS = (
     *(errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.ENOTCONN, errno.ESHUTDOWN),
@@ -15,22 +16,27 @@ _PASSING_ERRORS = (
 )
 
 
-def _is_passing_disk_error(error: BaseException) -> bool:
-    return isinstance(error, OSError) and error.errno in _PASSING_ERRORS
+def _is_passing_disk_error(error: OSError) -> bool:
+    return error.errno in _PASSING_ERRORS
 
 
 def retried(
     operation: Callable[[], Result],
     patient: bool = True,
-    may_pass: Callable[[BaseException], bool] = _is_passing_disk_error,
+    may_pass: Callable[[OSError], bool] = _is_passing_disk_error,
 ) -> Result:
     """Return the result of `operation`, and call it again for as long as it raises an error that `may_pass`.
 
     The last error is raised after `PATIENCE_SECONDS`, or at once if `patient` is false.
     """
-    return tenacity.Retrying(
-        retry=tenacity.retry_if_exception(may_pass),
-        wait=tenacity.wait_random_exponential(multiplier=0.25, max=4),
-        stop=tenacity.stop_after_delay(PATIENCE_SECONDS if patient else 0),
-        reraise=True,
-    )(operation)
+    # Each call of tenacity would leave a thread-local object as garbage. On Python 3.11, collecting one while Dask's
+    # profiler lists the threads deadlocks the worker (https://github.com/python/cpython/issues/106883).
+    deadline, pause = time.monotonic() + PATIENCE_SECONDS, _PAUSE_SECONDS[0]
+    while True:
+        try:
+            return operation()
+        except OSError as error:
+            if not (patient and may_pass(error)) or time.monotonic() >= deadline:
+                raise
+        time.sleep(random.SystemRandom().uniform(0, pause))
+        pause = min(2 * pause, _PAUSE_SECONDS[1])
