@@ -36,7 +36,7 @@ RESULTS: tuple[type, ...] = (
 )
 # What the reference shows in place of the code's own type aliases.
 ALIASES = {
-    "ClientOrFlags": "distributed.Client | None",
+    "Client": "distributed.Client",
     "Location": "str | PathLike",
     "Solution": "tuple[int, ...]",
     "Square": "tuple[int, int]",

@@ -16,7 +16,7 @@ from oracle import KINDS, Question, classes_of, in_order, random_question, solve
 from queens_core import solutions
 from queens_core.problem import make_problem
 from queens_jobs import InputError, methods
-from queens_jobs.api.reading import stored_boards
+from queens_jobs.api.reading import opened, stored_boards
 from queens_jobs.methods import engine_choices, make_job, method_of, prefixes
 from queens_jobs.sampling import from_trials, trials
 from support import queens, queens_json
@@ -121,8 +121,8 @@ def positions(case):
         assert queens_jobs.nth(case.n, k, **case.constraints) == board
         assert queens_jobs.rank(board, **case.constraints) == k
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("queens_jobs.api.positions._FEW_TO_SKIP", 0)
-        patch.setattr("queens_jobs.api.positions._SKIP_SECONDS", 1e9)
+        patch.setattr("queens_jobs.ranking.FEW_TO_SKIP", 0)
+        patch.setattr("queens_jobs.ranking._SKIP_SECONDS", 1e9)
         assert not len(case.boards) or queens_jobs.nth(case.n, k, **case.constraints) == board
         with pytest.raises(InputError, match="no solution number"):
             queens_jobs.nth(case.n, len(case.boards), **case.constraints)
@@ -192,7 +192,7 @@ def shards(case):
 
 def show_a_run(case):
     for run, asked in case.runs():
-        listed = stored_boards(run, False, 1, False, asked["queens"], asked["blocks"], None).boards
+        listed = stored_boards(opened(run, False), make_problem(case.n, asked["queens"], asked["blocks"]), False, 1)
         case.expect_boards(list(islice(listed, SHOWN)), case.stored[1 : SHOWN + 1])
 
 

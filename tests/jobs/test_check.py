@@ -9,8 +9,6 @@ from queens_core import Board, solutions
 from queens_core.drawing import STYLES
 from queens_jobs import InputError, check, count, open_run
 from queens_jobs.formats.board_styles import draw_all
-from queens_jobs.methods import unit_count
-from queens_jobs.running import driver
 from support import brute_classes, brute_force, class_of, queens, queens_json
 
 SIX = brute_force(6)
@@ -255,7 +253,7 @@ def test_a_long_list_goes_the_quick_way_with_its_lines_counted(tmp_path):
 
 
 def test_no_flag_is_advised_that_check_lacks(caplog, monkeypatch):
-    monkeypatch.setattr(driver, "_LONG_SECONDS", 0)
-    monkeypatch.setattr(unit_count, "_QUICK_SECONDS", 0)
+    monkeypatch.setattr("queens_jobs.api.solving._LONG_SECONDS", 0)
+    monkeypatch.setattr("queens_jobs.model.work.QUICK_SECONDS", 0)
     caplog.set_level("WARNING")
     assert check(17, []).missing == count(17).total and caplog.text.count("--out") == 1

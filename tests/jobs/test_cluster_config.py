@@ -13,12 +13,12 @@ from msgspec.structs import replace
 from queens_jobs import InputError, RunError, count
 from queens_jobs.clusters import worker_jobs
 from queens_jobs.clusters.batch import Batch
-from queens_jobs.clusters.choosing import choose_cluster, read_cluster_file
+from queens_jobs.clusters.choosing import read_cluster_file
 from queens_jobs.clusters.dask_scheduler import Scheduler
 from queens_jobs.clusters.local import Local
 from queens_jobs.clusters.queues import Queue
-from queens_jobs.model.options import ClusterFlags
 from queens_jobs.running.run_task import perform
+from queens_jobs.running.spec import Spec
 from queens_jobs.running.transport import checked_call
 from support import ROOT, planned, queens, queens_json
 
@@ -45,8 +45,8 @@ def test_a_file_as_windows_saves_it(tmp_path):
 
 
 def test_flags_override_the_file():
-    assert choose_cluster(ClusterFlags(file=ROOT / "configs/slurm.toml"), 7).workers == 7
-    moved = choose_cluster(ClusterFlags("tls://127.0.0.1:1", file=ROOT / "configs/scheduler-tls.toml"), None)
+    assert Spec.of(cluster=ROOT / "configs/slurm.toml", workers=7).cluster.workers == 7
+    moved = Spec.of(cluster=ROOT / "configs/scheduler-tls.toml", scheduler="tls://127.0.0.1:1").cluster
     assert (moved.address, moved.tls_cert.name) == ("tls://127.0.0.1:1", "client.pem")
 
 
@@ -163,7 +163,7 @@ def test_an_lsf_refusal_is_retried_and_then_shown(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     monkeypatch.setattr(worker_jobs, "_BACKOFF_SECONDS", (0.01, 1))
     with pytest.raises(RunError, match="refused a worker job: No such queue"):
-        count(20, tmp_path / "run", ClusterFlags(file=tmp_path / "c.toml"))
+        count(20, tmp_path / "run", cluster=tmp_path / "c.toml")
     assert (tmp_path / "bsub.scripts").read_text().count("#BSUB -n 2") == worker_jobs.ATTEMPTS
     assert not (tmp_path / "run").exists() and not any((tmp_path / "keys").iterdir())
 

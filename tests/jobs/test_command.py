@@ -145,7 +145,7 @@ class Doomed:
     def __del__(self):
         signal.raise_signal(signal.SIGTERM)
 
-solving.count = lambda *_, **__: Doomed() and threading.Event().wait(60)
+solving.run_job = lambda *_, **__: Doomed() and threading.Event().wait(60)
 main()
 """
     assert python(source, arguments=("count", 8), code=130).stderr == "Interrupted.\n"

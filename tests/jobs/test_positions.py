@@ -6,7 +6,7 @@ import pytest
 
 from queens_core import solutions
 from queens_core.problem import Problem
-from queens_jobs import InputError, nth, rank
+from queens_jobs import InputError, nth, rank, ranking
 from queens_jobs.api import positions
 from queens_jobs.model.oeis import published
 from support import brute_force, queens, queens_json, random_problems
@@ -15,8 +15,8 @@ from support import brute_force, queens, queens_json, random_problems
 @pytest.fixture(params=["by listing", "by counting"])
 def either_way(request, monkeypatch):
     if request.param == "by counting":
-        monkeypatch.setattr(positions, "_FEW_TO_SKIP", 0)
-        monkeypatch.setattr(positions, "_listing_seconds", lambda *_: float("inf"))
+        monkeypatch.setattr(ranking, "FEW_TO_SKIP", 0)
+        monkeypatch.setattr(ranking, "listing_seconds", lambda *_: float("inf"))
 
 
 @pytest.mark.parametrize("n", [*range(1, 9), pytest.param(9, marks=pytest.mark.slow)])

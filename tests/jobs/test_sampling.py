@@ -164,7 +164,7 @@ def test_the_standard_error_is_the_spread_of_the_estimates(monkeypatch):
     ],
 )
 def test_a_wrong_sample_is_withheld(boards, asked, fault, finished_run, monkeypatch):
-    for name in ("sampling.from_trials.draw_solutions", "api.run.sample", "api.run.sample_matches"):
+    for name in ("sampling.from_trials.draw_solutions", "sampling.from_run.sample", "sampling.from_run.sample_matches"):
         monkeypatch.setattr(f"queens_jobs.{name}", lambda *_: np.array(boards, np.int8).T)
     for draw in (partial(sample, 8), open_run(finished_run(8)).sample):
         with pytest.raises(RunError, match=fault):

@@ -6,7 +6,6 @@ from oracle import Question, solve
 from queens_core import solutions
 from queens_core.problem import make_problem
 from queens_jobs import count, enumerate_solutions, plan, stats, verify
-from queens_jobs.api import solving
 from queens_jobs.methods import make_job, method_of, prefixes
 
 N = 30  # so large that a search which missed the obstacle would never finish
@@ -50,5 +49,5 @@ def test_rows_that_blocks_force_cost_what_placed_queens_do():
 def test_a_crowded_board_is_counted_with_no_survey_and_no_cluster(monkeypatch):
     queens = tuple(enumerate((1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 2, 0, 6, 8, 10, 12, 14, 16, 18, 4)))[:16]
     monkeypatch.setattr(prefixes, "survey", None)
-    monkeypatch.setattr(solving, "cluster_for", None)
+    monkeypatch.setattr("queens_jobs.running.spec.Spec.cluster_for", None)
     assert count(20, queens=queens).total == len(solve(Question(20, queens))) > 0

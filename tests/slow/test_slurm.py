@@ -14,7 +14,6 @@ import pytest
 from one_node_slurm import one_node_slurm, queue_is_empty, slurm_says
 from queens_jobs import RunError, count
 from queens_jobs.clusters import worker_jobs
-from queens_jobs.model.options import ClusterFlags
 from support import (
     BIN,
     JOB,
@@ -101,7 +100,7 @@ def test_jobs_that_never_start_are_given_up_with_the_reason(setting, reason, tmp
     monkeypatch.setattr(worker_jobs, "ATTEMPTS", 2)
     monkeypatch.chdir(tmp_path)
     with pytest.raises(RunError, match=reason):
-        count(20, client=ClusterFlags(file=config(tmp_path, setting)))
+        count(20, cluster=config(tmp_path, setting))
     wait_until(queue_is_empty, 30)
 
 

@@ -9,11 +9,12 @@ from typing import BinaryIO, cast
 
 from queens_core.board import Board
 from queens_core.problem import MAX_N, InputError, Problem, SquareLike, require_symmetry, whole_number
-from queens_jobs.api.solving import run_job
 from queens_jobs.formats.board_files import read_problem
 from queens_jobs.methods import make_job, method_of
-from queens_jobs.model.options import MAX_CHECKED_N, Location, RunOptions
+from queens_jobs.model.options import MAX_CHECKED_N, Location
 from queens_jobs.model.results import MAX_COUNTED, Judgement
+from queens_jobs.running.driver import run_unstored
+from queens_jobs.running.spec import Spec
 from queens_jobs.storage.input_files import is_binary_file
 
 _COUNTING_SECONDS = 20  # a board larger than MAX_COUNTED is still counted if the forecast is at most this long
@@ -82,7 +83,7 @@ def check(
     question = Question(
         problem, unique, None if one_based is None else int(bool(one_based)), bool(valid_only), bool(by_column)
     )
-    true_count = partial(_true_count, problem, unique, progress)
+    true_count = partial(_true_count, problem, unique, Spec(progress=progress))
     if isinstance(claims, str | os.PathLike):
         name = os.fspath(claims)
         if Path(name).expanduser().is_dir() and format in (None, "parquet") and pattern is None:
@@ -131,7 +132,7 @@ def _checked_problem(
     return Problem(int(n))
 
 
-def _true_count(problem: Problem, unique: bool, progress: bool) -> int | None:
+def _true_count(problem: Problem, unique: bool, spec: Spec) -> int | None:
     """Count the solutions, or with `unique` the symmetry classes.
 
     Return None, without counting, if n is above 20 and the count is estimated to take over 20 seconds on one core.
@@ -139,5 +140,5 @@ def _true_count(problem: Problem, unique: bool, progress: bool) -> int | None:
     job = make_job("count", problem)
     if problem.n > MAX_COUNTED and method_of(job).seconds(job) > _COUNTING_SECONDS:
         return None
-    counted = run_job(job, None, None, None, None, RunOptions(progress=progress, could_be_stored=False))
+    counted = run_unstored(job, spec)
     return counted.unique if unique else counted.total

@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 from contextlib import closing
-from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from queens_core.problem import MAX_N, InputError, whole_number
-from queens_jobs.api.cluster_args import ClientOrFlags, checked_workers, cluster_unless_quick
 from queens_jobs.api.sampling import chosen_seed
 from queens_jobs.model.options import MAX_PUZZLES, Location
 from queens_jobs.model.results import Score
+from queens_jobs.running.spec import Spec
+from queens_jobs.storage.input_files import refuse_to_replace
 
 if TYPE_CHECKING:
     import pyarrow as pa
+    from distributed import Client
 
 
 def puzzles(
     n: int,
     k: int = 1,
     seed: int | None = None,
-    client: ClientOrFlags = None,
+    client: Client | None = None,
     *,
+    cluster: Location | None = None,
     givens: int | None = None,
     test_share: float = 0,
     prompt: bool = False,
@@ -50,8 +52,10 @@ def puzzles(
         The same seed gives the same result, wherever the work runs. By default a new seed is chosen and logged.
     client
         A Dask `Client` to do the work, which is left open. By default this machine does the work.
+    cluster
+        The path of a cluster file, which describes where to do the work instead.
     workers
-        The number of local cores to use. The default is all of them. It cannot be combined with `client`.
+        The number of local cores, by default all, or of a batch cluster's jobs. It cannot be combined with `client`.
     givens
         The number of queens placed in each puzzle, which may then have any number of completions. By default each
         puzzle has exactly one completion, and would have more if any queen were removed.
@@ -68,11 +72,26 @@ def puzzles(
     progress
         Whether to show progress on stderr.
     """
+    refuse_to_replace(to, cluster)
+    spec = Spec.of(client, cluster, workers, progress)
+    return puzzle_table(n, k, seed, givens, test_share, prompt, to, format, spec)
+
+
+def puzzle_table(
+    n: int,
+    k: int,
+    seed: int | None,
+    givens: int | None,
+    test_share: float,
+    prompt: bool,
+    to: Location | BinaryIO | None,
+    format: str | None,
+    spec: Spec,
+) -> pa.Table | None:
     import pyarrow as pa
 
     from queens_jobs.puzzle_sets.files import write_table
     from queens_jobs.puzzle_sets.making import Recipe, make_puzzles
-    from queens_jobs.sampling.trials import ClusterChoice
     from queens_jobs.storage.output_files import destination
 
     n, k = whole_number("N", n, 1, MAX_N), whole_number("k", k, 0, MAX_PUZZLES)
@@ -81,9 +100,8 @@ def puzzles(
         raise InputError(f"the test share must be a number from 0 to 1, not {test_share!r}")
     if to is None and format is not None:
         raise InputError("format is that of a file, so it goes with to")
-    choice = ClusterChoice(partial(cluster_unless_quick, client, checked_workers(workers)), progress)
     recipe = Recipe(n, chosen_seed(seed), givens, float(test_share), bool(prompt))
-    with closing(make_puzzles(recipe, k, choice)) as batches:
+    with closing(make_puzzles(recipe, k, spec)) as batches:
         if to is None:
             return pa.Table.from_batches(batches, recipe.schema)
         with destination(to, format) as (sink, form):

@@ -8,11 +8,11 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, BinaryIO
 
 from queens_core.problem import InputError, Problem, SquareLike
-from queens_jobs.api.cluster_args import checked_workers
 from queens_jobs.formats.board_files import read_problem
 from queens_jobs.formats.quantities import counted, duration_text
 from queens_jobs.methods import make_job, method_of
 from queens_jobs.model.options import Location
+from queens_jobs.running.spec import Spec
 from queens_jobs.storage.input_files import refuse_to_replace
 
 if TYPE_CHECKING:
@@ -94,23 +94,24 @@ def sql(
         Whether to show progress on stderr.
     """
     refuse_to_replace(to, board)
-    return answer_to(searched_tables(read_problem(n, queens, blocks, board), workers, progress), query, to, format)
+    tables = searched_tables(read_problem(n, queens, blocks, board), Spec.of(workers=workers, progress=progress))
+    return answer_to(tables, query, to, format)
 
 
-def searched_tables(problem: Problem, workers: int | None, progress: bool) -> dict[str, Table]:
+def searched_tables(problem: Problem, spec: Spec) -> dict[str, Table]:
     """Return the SQL tables `classes` and `solutions`, by name. Each scan of a table runs the search again.
 
     `classes` has the smallest solution of each symmetry class, and `solutions` has every solution. With placed queens
-    or blocked squares, both have every solution. The search uses `workers` threads, or all cores if that is None.
+    or blocked squares, both have every solution. The search runs on this machine.
     """
     from queens_jobs.model.machine import usable_cores
     from queens_jobs.reading.arrow_tables import SQL_TYPE, source_table
     from queens_jobs.reading.sources import searched_source, with_tasks_of
 
-    job, threads = make_job("enumerate", problem), checked_workers(workers) or usable_cores()
+    job, threads = make_job("enumerate", problem), spec.workers or usable_cores()
     if is_long := (seconds := method_of(job).seconds(job) / threads) > _LONG_SECONDS:
         _log.info(f"A whole pass over a table takes about {duration_text(seconds)} on {counted(threads, 'core')}.")
-    source, progress = searched_source(with_tasks_of(job, _TASK_ROWS, _MOST_TASKS)), progress and is_long
+    source, progress = searched_source(with_tasks_of(job, _TASK_ROWS, _MOST_TASKS)), spec.progress and is_long
     return {
         name: source_table(source, name == "solutions", SQL_TYPE, threads, progress)._replace(threads=threads)
         for name in ("classes", "solutions")

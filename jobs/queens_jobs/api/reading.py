@@ -1,73 +1,102 @@
-"""`open_run`, and the listing of a run's boards for `queens show`."""
+"""The work on an open run that the methods of `Run` and the commands share."""
 
 from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
 
-from queens_core.problem import Solution, SquareLike
+from queens_core.problem import Problem, Solution, whole_number
+from queens_jobs.api.sampling import checked_sample, chosen_seed
 from queens_jobs.formats.quantities import counted
-from queens_jobs.model.options import Location
+from queens_jobs.model.options import MAX_SAMPLE, Location
+from queens_jobs.model.results import Stats
+from queens_jobs.running.spec import Spec
 
 if TYPE_CHECKING:
-    from queens_jobs.api.run import Run
+    from queens_jobs.reading.arrow_tables import Table
+    from queens_jobs.reading.reader import OpenRun
 
 _log = logging.getLogger("queens")
 
 
-def open_run(path: Location, *, partial: bool = False) -> Run:
-    """Open a run that `enumerate_solutions`, `count`, `stats` or `merge` wrote, to read or query it.
+def opened(path: Location, partial: bool) -> OpenRun:
+    from queens_jobs.reading.reader import open_for_analysis
 
-    Parameters
-    ----------
-    path
-        The run's directory, or its s3:// address.
-    partial
-        Whether to accept a shard or an unfinished run, and read its finished tasks. By default such a run is refused.
-    """
-    from queens_jobs.api.run import Run
-
-    return Run(path, partial=partial)
+    return open_for_analysis(path, partial)
 
 
-class Listing(NamedTuple):
-    """The size of the board, and a lazy iterator over the solutions that `queens show` prints from a run."""
-
-    n: int
-    boards: Iterator[Solution]
-
-
-def stored_boards(
-    path: Location,
-    unique: bool,
-    offset: int,
-    partial: bool,
-    queens: Iterable[SquareLike],
-    blocks: Iterable[SquareLike],
-    board: Location | None,
-) -> Listing:
-    """Return a run's boards in order, without the first `offset`.
+def stored_boards(run: OpenRun, asked: Problem, unique: bool, offset: int) -> Iterator[Solution]:
+    """Return a run's boards in order, without the first `offset`. A warning is logged if no board is left.
 
     By default the boards are the stored rows. With `unique`, they are the smallest solution of each symmetry class.
-    With constraints (`queens`, `blocks` or the board file `board`), they are all the solutions that satisfy them.
-    Giving constraints together with `unique` raises InputError, and so does the run of a count, which has no boards.
-    `partial` accepts a shard or an unfinished run. A warning is logged if no board is left.
+    If `asked` has constraints, they are all the solutions that satisfy them.
     """
     from queens_core.board_arrays import boards
     from queens_jobs.reading.matching import matches_in_order, wanted_problem
-    from queens_jobs.reading.reader import Reader, open_for_analysis
+    from queens_jobs.reading.reader import Reader
 
-    reader = Reader(open_for_analysis(path, partial))
-    if wanted := wanted_problem(reader.job, queens, blocks, board, unique):
-        return Listing(reader.n, past(offset, boards(matches_in_order(reader, wanted), reader.n)))
+    reader = Reader(run)
+    if wanted := wanted_problem(reader.job, asked, unique):
+        return past(offset, boards(matches_in_order(reader, wanted), reader.n))
     if unique and not reader.job.unique:
-        return Listing(reader.n, past(offset, boards(reader.classes(), reader.n)))
+        return past(offset, boards(reader.classes(), reader.n))
     if reader.job.unique and not unique:
         _log.info("This run stores one solution for each class; `queens export --all` gives them all.")
     if offset >= reader.rows:
         say_too_few(reader.rows, offset)
-    return Listing(reader.n, boards(reader.stored(offset), reader.n))
+    return boards(reader.stored(offset), reader.n)
+
+
+def stored_tables(run: OpenRun) -> dict[str, Table]:
+    from queens_jobs.reading.arrow_tables import tables_of
+
+    return tables_of(run)
+
+
+def stored_sample(run: OpenRun, asked: Problem, k: int, seed: int | None, unique: bool) -> list[Solution]:
+    from queens_jobs.reading.matching import wanted_problem
+    from queens_jobs.reading.reader import Reader
+    from queens_jobs.sampling.from_run import sample, sample_matches
+
+    reader, k = Reader(run), whole_number("k", k, 0, MAX_SAMPLE)
+    wanted, seed = wanted_problem(run.job, asked, unique), chosen_seed(seed)
+    drawn = sample_matches(reader, wanted, k, seed) if wanted else sample(reader, k, seed, unique)
+    return checked_sample(wanted or run.job.problem, drawn, unique)
+
+
+def stored_stats(run: OpenRun, asked: Problem, spec: Spec) -> Stats:
+    from queens_jobs.reading.matching import wanted_problem
+    from queens_jobs.reading.stats import collect_stats
+
+    return collect_stats(run, spec, wanted_problem(run.job, asked)).stats
+
+
+def export_run(
+    run: OpenRun, asked: Problem, to: Location | BinaryIO, form: str | None, all_solutions: bool, one_based: bool
+) -> None:
+    from queens_jobs.reading.arrow_tables import stored_table
+    from queens_jobs.reading.export import export, export_terms, listing_of
+    from queens_jobs.reading.matching import wanted_problem
+    from queens_jobs.reading.reader import Reader
+
+    if run.job.stores_boards or all_solutions or one_based or asked.constrained:
+        export(listing_of(Reader(run), all_solutions, wanted_problem(run.job, asked)), to, form, one_based)
+    else:
+        export_terms(stored_table(run), to, form)
+
+
+def write_report(run: OpenRun, to: Location | None, spec: Spec) -> Path:
+    from queens_jobs.reading.report import report
+    from queens_jobs.reading.stats import collect_stats
+    from queens_jobs.storage.output_files import output_file
+
+    to = to or f"queens-{run.job.problem.n}.html"
+    with output_file(to) as file:
+        has_squares = run.job.stores_boards or run.job.counts_squares
+        file.write(report(run, collect_stats(run, spec) if has_squares else None).encode())
+    return Path(to).expanduser()
 
 
 def past(offset: int, boards: Iterable[Solution]) -> Iterator[Solution]:

@@ -13,31 +13,31 @@ import pyarrow
 from numpy.typing import NDArray
 
 from queens_core.board_arrays import boards
-from queens_core.problem import InputError, Solution, SquareLike, columns_of, whole_number
+from queens_core.problem import InputError, Solution, SquareLike, columns_of
 from queens_core.symmetry.one_board import is_solution, orbit
-from queens_jobs.api.cluster_args import ClientOrFlags, cluster_for
 from queens_jobs.api.querying import answer_to
-from queens_jobs.api.sampling import checked_sample, chosen_seed
+from queens_jobs.api.reading import export_run, stored_sample, stored_stats, write_report
 from queens_jobs.formats.answers import Answer
+from queens_jobs.formats.board_files import read_problem
 from queens_jobs.formats.board_styles import svg_sheet
 from queens_jobs.formats.quantities import counted
 from queens_jobs.formats.summaries import summary_rows
 from queens_jobs.methods import summarise
-from queens_jobs.model.options import MAX_SAMPLE, Location
+from queens_jobs.model.options import Location
 from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import Summary
-from queens_jobs.reading.arrow_tables import Table, run_table, stored_table, tables_of
-from queens_jobs.reading.export import export, export_terms, listing_of
+from queens_jobs.reading.arrow_tables import run_table, stored_table, tables_of
+from queens_jobs.reading.export import listing_of
 from queens_jobs.reading.matching import wanted_problem
 from queens_jobs.reading.reader import Reader, open_for_analysis
-from queens_jobs.sampling.from_run import sample, sample_matches
+from queens_jobs.running.spec import Spec
 from queens_jobs.storage.input_files import refuse_to_replace
 from queens_jobs.storage.layout import part_path
-from queens_jobs.storage.output_files import output_file
 
 if TYPE_CHECKING:
     import dask.dataframe
     import pyarrow.dataset
+    from distributed import Client
 
 
 class Match(NamedTuple):
@@ -134,7 +134,7 @@ class Run:
             Constraints, as for `count`. With any of them, every solution that satisfies them is used, and no other.
         """
         reader = self._reader
-        listing = listing_of(reader, expand, wanted_problem(reader.job, queens, blocks, board))
+        listing = listing_of(reader, expand, wanted_problem(reader.job, read_problem(reader.n, queens, blocks, board)))
         return (array[: reader.n].T.astype(np.int16) for array in listing.arrays if array.shape[1])
 
     @overload
@@ -153,10 +153,7 @@ class Run:
         to, format
             Where to stream the answer and in which format, as for `export`, except that "fen" is refused.
         """
-        return answer_to(self._tables(), query, to, format)
-
-    def _tables(self) -> dict[str, Table]:
-        return tables_of(self._run)
+        return answer_to(tables_of(self._run), query, to, format)
 
     def lookup(self, board: Iterable[int]) -> Match | None:
         """Find the stored row for a board's symmetry class, or return None. At most one Parquet row group is read.
@@ -205,15 +202,13 @@ class Run:
         queens, blocks, board
             Constraints, as for `count`. With any of them, every solution that satisfies them is used, and no other.
         """
-        reader, k = self._reader, whole_number("k", k, 0, MAX_SAMPLE)
-        wanted, seed = wanted_problem(reader.job, queens, blocks, board, unique), chosen_seed(seed)
-        drawn = sample_matches(reader, wanted, k, seed) if wanted else sample(reader, k, seed, unique)
-        return checked_sample(wanted or reader.job.problem, drawn, unique)
+        return stored_sample(self._run, read_problem(self._run.job.problem.n, queens, blocks, board), k, seed, unique)
 
     def stats(
         self,
-        client: ClientOrFlags = None,
+        client: Client | None = None,
         *,
+        cluster: Location | None = None,
         workers: int | None = None,
         progress: bool = False,
         queens: Iterable[SquareLike] = (),
@@ -228,15 +223,13 @@ class Run:
 
         Parameters
         ----------
-        client, workers, progress
+        client, cluster, workers, progress
             Where to do the work, and whether to show progress, as for `count`.
         queens, blocks, board
             Constraints, as for `count`. With any of them, every solution that satisfies them is used, and no other.
         """
-        from queens_jobs.reading.stats import collect_stats
-
-        wanted = wanted_problem(self._run.job, queens, blocks, board)
-        return collect_stats(self._run, cluster_for(client, workers), progress, wanted).stats
+        asked = read_problem(self._run.job.problem.n, queens, blocks, board)
+        return stored_stats(self._run, asked, Spec.of(client, cluster, workers, progress))
 
     def export(
         self,
@@ -268,17 +261,15 @@ class Run:
             Constraints, as for `count`. With any of them, every solution that satisfies them is used, and no other.
         """
         refuse_to_replace(to, board)
-        if not (self._run.job.stores_boards or all_solutions or one_based or queens or blocks or board):
-            export_terms(stored_table(self._run), to, format)
-            return
-        wanted = wanted_problem(self._reader.job, queens, blocks, board)
-        export(listing_of(self._reader, all_solutions, wanted), to, format, one_based)
+        asked = read_problem(self._run.job.problem.n, queens, blocks, board)
+        export_run(self._run, asked, to, format, all_solutions, one_based)
 
     def report(
         self,
         to: Location | None = None,
-        client: ClientOrFlags = None,
+        client: Client | None = None,
         *,
+        cluster: Location | None = None,
         workers: int | None = None,
         progress: bool = False,
     ) -> Path:
@@ -288,17 +279,11 @@ class Run:
         ----------
         to
             The path to write. The default is queens-N.html in the working directory.
-        client, workers, progress
+        client, cluster, workers, progress
             Where to do the work, and whether to show progress, as for `count`.
         """
-        from queens_jobs.reading.report import report
-        from queens_jobs.reading.stats import collect_stats
-
-        to, cluster = to or f"queens-{self.summary.n}.html", cluster_for(client, workers)
-        with output_file(to) as file:
-            has_squares = self._run.job.stores_boards or self._run.job.counts_squares
-            file.write(report(self._run, collect_stats(self._run, cluster, progress) if has_squares else None).encode())
-        return Path(to).expanduser()
+        refuse_to_replace(to, cluster)
+        return write_report(self._run, to, Spec.of(client, cluster, workers, progress))
 
     def __len__(self) -> int:
         return self._reader.rows

@@ -5,15 +5,17 @@ from __future__ import annotations
 import logging
 import secrets
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from queens_core.board_arrays import BoardArray, boards
 from queens_core.problem import Problem, Solution, SquareLike, whole_number
-from queens_jobs.api.cluster_args import ClientOrFlags, checked_workers, cluster_unless_quick
 from queens_jobs.formats.board_files import read_problem
 from queens_jobs.model.options import MAX_SAMPLE, Location
 from queens_jobs.model.results import Estimate
+from queens_jobs.running.spec import Spec
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 _log = logging.getLogger("queens")
 
@@ -22,8 +24,9 @@ def sample(
     n: int | None = None,
     k: int = 1,
     seed: int | None = None,
-    client: ClientOrFlags = None,
+    client: Client | None = None,
     *,
+    cluster: Location | None = None,
     unique: bool = False,
     queens: Iterable[SquareLike] = (),
     blocks: Iterable[SquareLike] = (),
@@ -45,8 +48,10 @@ def sample(
         The same seed gives the same result, wherever the work runs. By default a new seed is chosen and logged.
     client
         A Dask `Client` to do the work, which is left open. By default this machine does the work.
+    cluster
+        The path of a cluster file, which describes where to do the work instead.
     workers
-        The number of local cores to use. The default is all of them. It cannot be combined with `client`.
+        The number of local cores, by default all, or of a batch cluster's jobs. It cannot be combined with `client`.
     unique
         Whether to draw symmetry classes instead, and return the smallest solution of each.
     queens, blocks
@@ -63,22 +68,24 @@ def sample(
     RunError
         If solutions are so rare that drawing them would take more than 24 hours on one core.
     """
-    from queens_jobs.sampling.from_trials import draw_solutions
-    from queens_jobs.sampling.trials import ClusterChoice
-
-    problem, k = read_problem(n, queens, blocks, board), whole_number("k", k, 0, MAX_SAMPLE)
-    seed, where = (
-        chosen_seed(seed),
-        ClusterChoice(partial(cluster_unless_quick, client, checked_workers(workers)), progress),
+    return draw_sample(
+        read_problem(n, queens, blocks, board), k, seed, unique, Spec.of(client, cluster, workers, progress)
     )
-    return checked_sample(problem, draw_solutions(problem, k, seed, unique, where), unique) if k else []
+
+
+def draw_sample(problem: Problem, k: int, seed: int | None, unique: bool, spec: Spec) -> list[Solution]:
+    from queens_jobs.sampling.from_trials import draw_solutions
+
+    k, seed = whole_number("k", k, 0, MAX_SAMPLE), chosen_seed(seed)
+    return checked_sample(problem, draw_solutions(problem, k, seed, unique, spec), unique) if k else []
 
 
 def estimate(
     n: int | None = None,
     seed: int | None = None,
-    client: ClientOrFlags = None,
+    client: Client | None = None,
     *,
+    cluster: Location | None = None,
     queens: Iterable[SquareLike] = (),
     blocks: Iterable[SquareLike] = (),
     board: Location | None = None,
@@ -100,8 +107,10 @@ def estimate(
         The same seed gives the same result, wherever the work runs. By default a new seed is chosen and logged.
     client
         A Dask `Client` to do the work, which is left open. By default this machine does the work.
+    cluster
+        The path of a cluster file, which describes where to do the work instead.
     workers
-        The number of local cores to use. The default is all of them. It cannot be combined with `client`.
+        The number of local cores, by default all, or of a batch cluster's jobs. It cannot be combined with `client`.
     queens, blocks
         Squares that must hold a queen, and squares that must stay empty. Each is "b4" or a (row, column) pair.
     board
@@ -114,15 +123,13 @@ def estimate(
     RunError
         If the trials find no solution. The board then has none, or too few to estimate.
     """
-    from queens_jobs.sampling.estimate import estimate_count
-    from queens_jobs.sampling.trials import ClusterChoice
+    return estimate_of(read_problem(n, queens, blocks, board), seed, Spec.of(client, cluster, workers, progress))
 
-    problem = read_problem(n, queens, blocks, board)
-    return estimate_count(
-        problem,
-        chosen_seed(seed),
-        ClusterChoice(partial(cluster_unless_quick, client, checked_workers(workers)), progress),
-    )
+
+def estimate_of(problem: Problem, seed: int | None, spec: Spec) -> Estimate:
+    from queens_jobs.sampling.estimate import estimate_count
+
+    return estimate_count(problem, chosen_seed(seed), spec)
 
 
 def chosen_seed(seed: int | None) -> int:

@@ -1,30 +1,39 @@
 """The functions that run, forecast and merge jobs: `enumerate_solutions`, `count`, `stats`, `merge` and `plan`."""
 
+from __future__ import annotations
+
+import logging
 import os
 from collections.abc import Iterable
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from queens_core.backtracking.engines import ENGINES
-from queens_core.problem import InputError, SquareLike
-from queens_jobs.api.cluster_args import ClientOrFlags, checked_workers, cluster_for
-from queens_jobs.clusters.memory import check_memory
+from queens_core.problem import InputError, Problem, SquareLike
 from queens_jobs.formats.board_files import read_problem
-from queens_jobs.methods import forecast_for, make_job, method_of, need_of
+from queens_jobs.methods import forecast_for, make_job, method_of, plan_for, work_of
 from queens_jobs.model.job import Job
 from queens_jobs.model.options import Location, RunOptions
 from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Forecast, Merged, Stats
-from queens_jobs.model.shards import Shard, checked_shard
+from queens_jobs.model.shards import checked_shard
 from queens_jobs.model.summary import Summary
 from queens_jobs.running.driver import run_unstored
 from queens_jobs.running.progress import progress_display
+from queens_jobs.running.spec import Spec
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+_LONG_SECONDS = 10
+_log = logging.getLogger("queens")
 
 
 def enumerate_solutions(
     n: int | None = None,
     out: Location | None = None,
-    client: ClientOrFlags = None,
+    client: Client | None = None,
     *,
+    cluster: Location | None = None,
     all_solutions: bool = False,
     queens: Iterable[SquareLike] = (),
     blocks: Iterable[SquareLike] = (),
@@ -52,8 +61,10 @@ def enumerate_solutions(
         The directory or s3:// address to store the run in. It is required.
     client
         A Dask `Client` to do the work, which is left open. By default this machine does the work.
+    cluster
+        The path of a cluster file, which describes where to do the work instead.
     workers
-        The number of local cores to use. The default is all of them. It cannot be combined with `client`.
+        The number of local cores, by default all, or of a batch cluster's jobs. It cannot be combined with `client`.
     all_solutions
         Whether to store every solution. A job with placed queens or blocked squares always stores every solution.
     queens, blocks
@@ -79,14 +90,15 @@ def enumerate_solutions(
     job = make_job("enumerate", read_problem(n, queens, blocks, board), all_solutions, engine, depth, tasks)
     if out is None:
         raise InputError("out is required: the directory for the solutions")
-    return run_job(job, shard, out, client, workers, _options(engine, overwrite, force, progress))
+    return run_job(job, run_options(engine, out, shard, overwrite, force), Spec.of(client, cluster, workers, progress))
 
 
 def count(
     n: int | None = None,
     out: Location | None = None,
-    client: ClientOrFlags = None,
+    client: Client | None = None,
     *,
+    cluster: Location | None = None,
     queens: Iterable[SquareLike] = (),
     blocks: Iterable[SquareLike] = (),
     board: Location | None = None,
@@ -112,8 +124,10 @@ def count(
         A directory or an s3:// address to store the partial sums in, so that the job can be resumed and verified.
     client
         A Dask `Client` to do the work, which is left open. By default this machine does the work.
+    cluster
+        The path of a cluster file, which describes where to do the work instead.
     workers
-        The number of local cores to use. The default is all of them. It cannot be combined with `client`.
+        The number of local cores, by default all, or of a batch cluster's jobs. It cannot be combined with `client`.
     queens, blocks
         Squares that must hold a queen, and squares that must stay empty. Each is "b4" or a (row, column) pair.
     board
@@ -133,14 +147,15 @@ def count(
         A pair (i, k). Do only share i of k equal shares of the tasks, with i from 1. `merge` joins the shares.
     """
     job = make_job("count", read_problem(n, queens, blocks, board), False, engine, depth, tasks)
-    return run_job(job, shard, out, client, workers, _options(engine, overwrite, False, progress))
+    return run_job(job, run_options(engine, out, shard, overwrite), Spec.of(client, cluster, workers, progress))
 
 
 def stats(
     n: int | None = None,
     out: Location | None = None,
-    client: ClientOrFlags = None,
+    client: Client | None = None,
     *,
+    cluster: Location | None = None,
     queens: Iterable[SquareLike] = (),
     blocks: Iterable[SquareLike] = (),
     board: Location | None = None,
@@ -164,8 +179,10 @@ def stats(
         A directory or an s3:// address to store the partial sums in, so that the job can be resumed and verified.
     client
         A Dask `Client` to do the work, which is left open. By default this machine does the work.
+    cluster
+        The path of a cluster file, which describes where to do the work instead.
     workers
-        The number of local cores to use. The default is all of them. It cannot be combined with `client`.
+        The number of local cores, by default all, or of a batch cluster's jobs. It cannot be combined with `client`.
     queens, blocks
         Squares that must hold a queen, and squares that must stay empty. Each is "b4" or a (row, column) pair.
     board
@@ -185,14 +202,16 @@ def stats(
         A pair (i, k). Do only share i of k equal shares of the tasks, with i from 1. `merge` joins the shares.
     """
     job = make_job("stats", read_problem(n, queens, blocks, board), False, engine, depth, tasks)
-    return cast(Stats, run_job(job, shard, out, client, workers, _options(engine, overwrite, False, progress)))
+    options = run_options(engine, out, shard, overwrite)
+    return cast(Stats, run_job(job, options, Spec.of(client, cluster, workers, progress)))
 
 
 def merge(
     sources: Iterable[Location],
     out: Location,
-    client: ClientOrFlags = None,
+    client: Client | None = None,
     *,
+    cluster: Location | None = None,
     workers: int | None = None,
     progress: bool = False,
 ) -> Merged:
@@ -211,18 +230,23 @@ def merge(
         The directory or s3:// address of the merged run.
     client
         A Dask `Client` to do the work, which is left open. By default this machine does the work.
+    cluster
+        The path of a cluster file, which describes where to do the work instead.
     workers
-        The number of local cores to use. The default is all of them. It cannot be combined with `client`.
+        The number of local cores, by default all, or of a batch cluster's jobs. It cannot be combined with `client`.
     progress
         Whether to show progress on stderr.
     """
+    return merge_runs(sources, out, Spec.of(client, cluster, workers, progress))
+
+
+def merge_runs(sources: Iterable[Location], out: Location, spec: Spec) -> Merged:
     from queens_jobs.running import merging
     from queens_jobs.storage.opening import open_store
 
     if isinstance(sources, str | os.PathLike) or not isinstance(sources, Iterable):
         raise InputError(f"sources must be a list of run directories, not {sources!r}")
-    cluster = cluster_for(client, workers)
-    return merging.merge([open_store(source) for source in sources], open_store(out), cluster, progress)
+    return merging.merge([open_store(source) for source in sources], open_store(out), spec)
 
 
 def plan(
@@ -266,63 +290,56 @@ def plan(
     progress
         Whether to show progress on stderr.
     """
-    problem = read_problem(n, queens, blocks, board)
+    problem, spec = read_problem(n, queens, blocks, board), Spec(progress=progress)
+    return forecast(problem, spec, count, squares, all_solutions, depth, tasks, shard)
+
+
+def forecast(
+    problem: Problem,
+    spec: Spec,
+    count: bool,
+    squares: bool,
+    all_solutions: bool,
+    depth: int | None,
+    tasks: int | None,
+    shard: tuple[int, int] | None,
+) -> Forecast:
     if count and squares:
         raise InputError("--count forecasts `count` and --squares forecasts `stats`, so give only one of them")
     if (count or squares) and all_solutions:
         raise InputError("a count stores no solutions, so it cannot store them all")
     command = "count" if count else "enumerate"
     job = make_job("stats" if squares else command, problem, all_solutions, None, depth, tasks)
-    with progress_display(progress, Progress(0)) as show:
+    with progress_display(spec.progress, Progress(0)) as show:
         return forecast_for(job, checked_shard(shard), show)
 
 
-def job_script(job: Job, client: ClientOrFlags, workers: int | None) -> str:
-    """Return the script that a batch cluster would submit for each worker job. `--dry-run` prints it.
-
-    Raise InputError unless `client` holds the flags for a batch cluster whose workers have the memory for `job`.
-    """
-    cluster = cluster_for(client, workers)
-    script = cluster.job_script()
-    check_memory(need_of(method_of(job).cut(job)), cluster.capacities())
-    return script
-
-
-def _options(engine: str | None, overwrite: bool, force: bool, progress: bool) -> RunOptions:
-    """Return the options for running a job. If `engine` names a method, it is omitted: the job records its method."""
-    return RunOptions(engine if engine in ENGINES else None, overwrite, force, progress, any_method=engine is None)
-
-
-def checked_storing(out: Location | None, shard: tuple[int, int] | None, overwrite: bool) -> Shard | None:
-    """Return the user's `shard`, checked. Raise InputError if a shard or `overwrite` is given without `out`."""
+def run_options(
+    engine: str | None, out: Location | None, shard: tuple[int, int] | None, overwrite: bool, force: bool = False
+) -> RunOptions:
+    """Check the user's options for a job. If `engine` names a method, it is omitted: the job records its method."""
     if (checked := checked_shard(shard)) and out is None:
         raise InputError("a shard is of use only once it is merged, so give it a directory with --out")
     if overwrite and out is None:
         raise InputError("--overwrite replaces a stored run, so it goes with --out")
-    return checked
+    return RunOptions(engine if engine in ENGINES else None, out, checked, overwrite, force, any_method=engine is None)
 
 
-def run_job(
-    job: Job,
-    shard: tuple[int, int] | None,
-    out: Location | None,
-    client: ClientOrFlags,
-    workers: int | None,
-    options: RunOptions,
-) -> Summary:
-    """Run a job, or one shard of it, and return its summary. Store the run in `out`, unless `out` is None.
+def run_job(job: Job, options: RunOptions, spec: Spec) -> Summary:
+    """Run a job, or one shard of it, and return its summary. Store the run, unless `options.out` is None."""
+    if options.out is None:
+        if method_of(job).work(job, options.engine).seconds > _LONG_SECONDS:
+            _log.warning("This count will not be resumable. To be able to resume it, give it a directory with --out.")
+        return run_unstored(job, spec, options.engine)
+    from queens_jobs.running.stored_driver import run_stored
+    from queens_jobs.storage.opening import open_store
 
-    A quick job runs in this process, unless the caller gave `out` or a client, or said how to cut the job into tasks.
-    `shard` is a pair (i, k) for share i, from 1, of k. A shard raises InputError without `out`.
+    return run_stored(job, open_store(options.out), options, spec)
+
+
+def job_script(job: Job, options: RunOptions, spec: Spec) -> str:
+    """Return the script that a batch cluster would submit for each worker job. `--dry-run` prints it.
+
+    Raise InputError unless the spec has a batch cluster whose workers have the memory for `job`.
     """
-    workers, shard = checked_workers(workers), checked_storing(out, shard, options.overwrite)
-    if out is not None:
-        from queens_jobs.running.stored_driver import run_stored
-        from queens_jobs.storage.opening import open_store
-
-        cluster = cluster_for(client, workers)
-        return run_stored(job, shard, open_store(out), cluster, options)
-    wants_tasks = client is not None or job.depth or job.tasks
-    if not wants_tasks and method_of(job).is_quick(job, options.engine):
-        return run_unstored(job, None, options)
-    return run_unstored(job, cluster_for(client, workers), options)
+    return spec.cluster_for(work_of(plan_for(job, options.shard), options.engine)).job_script()

@@ -1,17 +1,24 @@
 """`verify`: audit a run that this program wrote."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from queens_core.problem import InputError, whole_number
-from queens_jobs.api.cluster_args import ClientOrFlags, cluster_for
 from queens_jobs.model.options import Location
 from queens_jobs.model.results import Verdict
+from queens_jobs.running.spec import Spec
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 
 def verify(
     path: Location,
-    client: ClientOrFlags = None,
+    client: Client | None = None,
     *,
+    cluster: Location | None = None,
     recompute: int = 0,
     tasks: Iterable[int] = (),
     independent: int = 0,
@@ -34,8 +41,10 @@ def verify(
         The run's directory, or its s3:// address.
     client
         A Dask `Client` to do the work, which is left open. By default this machine does the work.
+    cluster
+        The path of a cluster file, which describes where to do the work instead.
     workers
-        The number of local cores to use. The default is all of them. It cannot be combined with `client`.
+        The number of local cores, by default all, or of a batch cluster's jobs. It cannot be combined with `client`.
     recompute
         Also compute this many randomly chosen tasks again, and compare the results.
     tasks
@@ -51,6 +60,12 @@ def verify(
     progress
         Whether to show progress on stderr.
     """
+    return audit_run(path, Spec.of(client, cluster, workers, progress), recompute, tasks, independent, seed, repair)
+
+
+def audit_run(
+    path: Location, spec: Spec, recompute: int, tasks: Iterable[int], independent: int, seed: int | None, repair: bool
+) -> Verdict:
     from queens_jobs.storage.opening import open_store
     from queens_jobs.verification.audit import Audit, audit
 
@@ -62,7 +77,5 @@ def verify(
         independent=whole_number("independent", independent, 0),
         seed=None if seed is None else whole_number("seed", seed, 0),
         repair=bool(repair),
-        progress=progress,
     )
-    cluster = cluster_for(client, workers)
-    return audit(open_store(path), cluster, asked)
+    return audit(open_store(path), asked, spec)

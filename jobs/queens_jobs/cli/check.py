@@ -24,7 +24,7 @@ from queens_jobs.model.summary import decimal
     """,
 )
 @click.argument("arguments", metavar="[N] FILE", nargs=-1, required=True)
-@options.constraint_options
+@options.constraint_flags
 @click.option(
     "--unique",
     is_flag=True,

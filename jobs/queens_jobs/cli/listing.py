@@ -16,14 +16,14 @@ from queens_core import draw, trace
 from queens_core.drawing import MAX_DRAWN_N, STYLES
 from queens_core.problem import MAX_N, InputError, Problem, Solution
 from queens_jobs.api import one_solution, positions, querying, sampling
-from queens_jobs.api.reading import open_run, stored_boards
+from queens_jobs.api.reading import export_run, opened, stored_boards, stored_sample, stored_tables
 from queens_jobs.cli import options
 from queens_jobs.cli.help_pages import Command, RangeOption
 from queens_jobs.cli.streams import sink_for, until_unread
 from queens_jobs.formats import traces
-from queens_jobs.formats.board_files import read_problem
 from queens_jobs.formats.board_styles import MAX_SVG_BOARDS, draw_all
 from queens_jobs.model.options import MAX_SOLVED_N
+from queens_jobs.running.spec import Spec
 
 _POSITION = click.IntRange(0, sys.maxsize)
 _log = logging.getLogger("queens")
@@ -84,9 +84,6 @@ def _print_boards(n: int, boards: Iterable[Solution], first: int, style: str, as
 @until_unread()
 def show(
     source: str | None,
-    queens: list[str],
-    blocks: list[str],
-    board: str | None,
     unique: bool,
     limit: int | None,
     offset: int,
@@ -104,19 +101,20 @@ def show(
     """
     options.refuse_ambiguous_squares()
     if traced:
-        _print_trace(options.problem_of(source, queens, blocks, board), limit, style, int(one_based))
+        _print_trace(options.problem_of(source), limit, style, int(one_based))
         return
     _require_used_flags(style, as_json)
     if source is None or options.is_size(source):
         options.refuse_flags(["partial"], "goes with a run, not with a board size")
-        problem = options.problem_of(source, queens, blocks, board)
+        problem = options.problem_of(source)
         n, found = problem.n, positions.listing_from(problem, unique, offset, engine)
     elif "://" not in source and not os.path.exists(os.path.expanduser(source)):
         raise InputError(f"{source} is neither a board size from 1 to 32 nor a run directory")
     elif engine:
         raise InputError("--engine steers a search, so it goes with N, not with a run")
     else:
-        n, found = stored_boards(source, unique, offset, partial, queens, blocks, board)
+        n = (run := opened(source, partial)).job.problem.n
+        found = stored_boards(run, options.problem_of(n), unique, offset)
     _print_boards(n, islice(found, limit), offset + 1, style, as_json, int(one_based))
 
 
@@ -147,7 +145,7 @@ def _print_trace(problem: Problem, limit: int | None, style: str, base: int) -> 
         queens solve 1000
     """,
 )
-@click.argument("size", metavar="[N]", required=False)
+@options.size_argument
 @options.constraint_options
 @click.option(
     "--seed", type=int, metavar="S", help="Seed the search. Different seeds usually give different solutions."
@@ -160,15 +158,14 @@ def _print_trace(problem: Problem, limit: int | None, style: str, base: int) -> 
 @options.one_based_option
 @options.json_option
 @until_unread()
-def solve(size: str | None, seed: int | None, style: str | None, one_based: bool, as_json: bool, **flags: Any) -> None:
+def solve(size: str | None, seed: int | None, style: str | None, one_based: bool, as_json: bool) -> None:
     """Print one solution for an N x N board, or complete a board that has some queens placed.
 
     Up to N=32 the search is exact, so "No solution" is a proof. The solutions are not equally likely; use
     `queens sample` for uniformly random solutions.
     """
-    n = None if size is None else options.parse_size(size, MAX_SOLVED_N)
     options.refuse_ambiguous_squares()
-    problem = read_problem(n, flags["queens"], flags["blocks"], flags["board"], MAX_SOLVED_N)
+    problem = options.problem_of(size, MAX_SOLVED_N)
     style = style or ("columns" if problem.n > MAX_N else "stars")
     _require_used_flags(style, as_json)
     if style != "columns" and problem.n > MAX_DRAWN_N:
@@ -222,13 +219,13 @@ def sample(source: str | None, k: int, seed: int | None, unique: bool, **flags: 
     if not writing:
         _require_used_flags(flags["style"], flags["as_json"])
     if directory := options.run_named(source, options.CLUSTER_PARAMETERS):
-        run = open_run(directory, partial=flags["partial"])
-        constraints = {name: flags[name] for name in ("queens", "blocks", "board")}
-        n, make = run.summary.n, partial(run.sample, k, seed, unique=unique, **constraints)
+        run = opened(directory, flags["partial"])
+        problem = options.problem_of(run.job.problem.n)
+        make = partial(stored_sample, run, problem, k, seed, unique)
     else:
-        problem = options.problem_of(source, flags["queens"], flags["blocks"], flags["board"])
-        how = {"queens": problem.queens, "blocks": problem.blocks, "workers": flags["workers"], "progress": True}
-        n, make = problem.n, partial(sampling.sample, problem.n, k, seed, flags["client"], unique=unique, **how)
+        problem = options.problem_of(source)
+        make = partial(sampling.draw_sample, problem, k, seed, unique, flags["spec"])
+    n = problem.n
     if writing:
         sampling.write_sample(n, make, unique, sink_for(flags["to"], flags["form"]), flags["form"], flags["one_based"])
     else:
@@ -261,7 +258,8 @@ def export(directory: str, form: str | None, to: str | None, partial: bool, **fl
     them. For a run of `queens count` or `queens stats`, it has the terms.
     """
     options.refuse_ambiguous_squares()
-    open_run(directory, partial=partial).export(sink_for(to, form), format=form, **flags)
+    run = opened(directory, partial)
+    export_run(run, options.problem_of(run.job.problem.n), sink_for(to, form), form, **flags)
 
 
 @click.command(
@@ -293,16 +291,15 @@ def sql(arguments: tuple[str, ...], to: str | None, form: str | None, as_json: b
     `solutions` and `classes` have every solution that fits them, and there is no `orbit`.
     """
     *sources, query = arguments
-    if len(sources) > 1 or not (sources or flags["board"]):
+    if len(sources) > 1 or not (sources or options.given_flags(["board"])):
         raise InputError("give N or DIR, and one QUERY in quotes; with --board, N may be left out")
     if as_json and (to or form):
         raise InputError("--to and --format are for a file, so they do not go with --json")
     source = sources[0] if sources else None
     if directory := options.run_named(source, ("queens", "blocks", "board", "workers")):
-        tables = open_run(directory, partial=flags["partial"])._tables()
+        tables = stored_tables(opened(directory, flags["partial"]))
     else:
-        problem = options.problem_of(source, flags["queens"], flags["blocks"], flags["board"])
-        tables = querying.searched_tables(problem, flags["workers"], progress=True)
+        tables = querying.searched_tables(options.problem_of(source), Spec.of(workers=flags["workers"], progress=True))
     if to is None and form is None:
         with closing(querying.answer_text(tables, query, as_json)) as text:
             sys.stdout.writelines(text)

@@ -41,7 +41,7 @@ def merge(as_json: bool, **flags: Any) -> None:
     more shards.
     """
     with options.resumable_after_interrupt():
-        merged = solving.merge(progress=True, **flags)
+        merged = solving.merge_runs(**flags)
     rows = [("Merged", f"{merged.tasks_done:,} of {counted(merged.tasks, 'task')}")]
     if merged.missing_shards:
         rows.append(("Missing shards", _listed(merged.missing_shards)))

@@ -22,9 +22,10 @@ from queens_jobs.formats.summaries import Row, summary_rows, table
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import PLAN_FILE
 from queens_jobs.model.oeis import publisher
-from queens_jobs.model.options import EXPORT_FORMATS, MAX_SOLVED_N, ClusterFlags
+from queens_jobs.model.options import EXPORT_FORMATS, MAX_SOLVED_N
 from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import Summary, summary_json
+from queens_jobs.running.spec import Spec
 
 Callback = Callable[..., None]  # the function of a command
 CLUSTER_PARAMETERS = "workers", "scheduler", "scheduler_file", "cluster"
@@ -107,9 +108,10 @@ def refuse_ambiguous_squares() -> None:
         )
 
 
-def problem_of(size: str | None, queens: list[str], blocks: list[str], board: str | None) -> Problem:
-    """Return the problem that the argument N and the options --queen, --block and --board describe."""
-    return read_problem(None if size is None else parse_size(size), queens, blocks, board)
+def problem_of(size: str | int | None, largest: int = MAX_N) -> Problem:
+    """Return the problem of this size with the command's --queen, --block and --board. A text is the argument N."""
+    flags, n = click.get_current_context().params, parse_size(size, largest) if isinstance(size, str) else size
+    return read_problem(n, flags["queens"], flags["blocks"], flags["board"], largest)
 
 
 def stack(*decorators: Callable[[Callback], Callback]) -> Callable[[Callback], Callback]:
@@ -153,9 +155,10 @@ format_option = click.option(
 one_based_option = click.option(
     "--one-based", is_flag=True, help="Number the columns in the output from 1 instead of 0."
 )
+size_argument = click.argument("size", metavar="[N]", required=False)
 source_argument = click.argument("source", metavar="[N|DIR]", required=False)
 directory_argument = click.argument("directory", metavar="DIR")
-constraint_options = stack(
+constraint_flags = stack(
     click.option(
         "--queen",
         "queens",
@@ -200,20 +203,19 @@ out_option = click.option(
 )
 
 
-def with_problem(command: Callback) -> Callback:
-    """Add the argument N and the constraint options to a command, which receives them as one `problem`."""
+def constraint_options(command: Callback) -> Callback:
+    """Add the constraint options to a command, which gets them from `problem_of`."""
 
-    @click.argument("size", metavar="[N]", required=False)
-    @constraint_options
+    @constraint_flags
     @wraps(command)
-    def wrapper(size: str | None, queens: list[str], blocks: list[str], board: str | None, **others: Any) -> None:
-        command(problem=problem_of(size, queens, blocks, board), **others)
+    def wrapper(queens: list[str], blocks: list[str], board: str | None, **others: Any) -> None:
+        command(**others)
 
     return wrapper
 
 
 def with_cluster(command: Callback) -> Callback:
-    """Add the options that choose a cluster to a command, which receives them as `client` and `workers`."""
+    """Add the options that choose a cluster to a command, which receives them as one `spec`."""
 
     @click.option(
         "--workers",
@@ -226,9 +228,9 @@ def with_cluster(command: Callback) -> Callback:
     @click.option("--scheduler-file", metavar="FILE", help="Send the work to the Dask scheduler that wrote this file.")
     @click.option("--cluster", metavar="FILE.toml", help="Send the work to the cluster that this file describes.")
     @wraps(command)
-    def wrapper(scheduler: str | None, scheduler_file: str | None, cluster: str | None, **others: Any) -> None:
-        given = scheduler or scheduler_file or cluster
-        command(client=ClusterFlags(scheduler, scheduler_file, cluster) if given else None, **others)
+    def wrapper(**flags: Any) -> None:
+        where = {name: flags.pop(name) for name in CLUSTER_PARAMETERS}
+        command(spec=Spec.of(progress=True, **where), **flags)
 
     return wrapper
 

@@ -58,7 +58,7 @@ def puzzles(size: str, to: str | None, **flags: Any) -> None:
     Each puzzle is made from a uniformly random solution. By default a puzzle has exactly one completion, and would have
     more if any queen were removed.
     """
-    puzzle_sets.puzzles(options.parse_size(size), to=sink_for(to, flags["format"]), progress=True, **flags)
+    puzzle_sets.puzzle_table(options.parse_size(size), to=sink_for(to, flags["format"]), **flags)
 
 
 @click.command(

@@ -2,11 +2,11 @@
 
 import click
 
-from queens_jobs.api.reading import open_run
+from queens_jobs.api.reading import opened, write_report
 from queens_jobs.cli import options
 from queens_jobs.cli.help_pages import Command
-from queens_jobs.model.options import ClusterFlags
-from queens_jobs.storage.input_files import refuse_to_replace
+from queens_jobs.cli.streams import refuse_to_replace_inputs
+from queens_jobs.running.spec import Spec
 
 
 @click.command(
@@ -23,13 +23,12 @@ from queens_jobs.storage.input_files import refuse_to_replace
 )
 @options.partial_option
 @options.with_cluster
-def report(directory: str, to: str | None, partial: bool, client: ClusterFlags | None, workers: int | None) -> None:
+def report(directory: str, to: str | None, partial: bool, spec: Spec) -> None:
     """Write one self-contained HTML page about the run in DIR, and print the page's file name.
 
     The page shows the result, what computed it, and how to check it. If the run has the data, the page also shows some
     boards, and how often each square holds a queen.
     """
-    if client:
-        refuse_to_replace(to, client.file, client.scheduler_file)
-    written = open_run(directory, partial=partial).report(to, client, workers=workers, progress=True)
+    refuse_to_replace_inputs(to)
+    written = write_report(opened(directory, partial), to, spec)
     click.echo(to or written)

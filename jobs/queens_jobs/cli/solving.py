@@ -9,13 +9,15 @@ import click
 
 from queens_core.problem import InputError, Problem
 from queens_jobs.api import sampling, solving
-from queens_jobs.api.cluster_args import ClientOrFlags
-from queens_jobs.api.reading import open_run
+from queens_jobs.api.reading import opened, stored_stats
 from queens_jobs.cli import options
 from queens_jobs.formats.quantities import counted, duration_text, hours_text, size_text
 from queens_jobs.formats.summaries import table
 from queens_jobs.methods import engine_choices, make_job
-from queens_jobs.model.summary import Summary, summary_json
+from queens_jobs.model.job import Job
+from queens_jobs.model.options import RunOptions
+from queens_jobs.model.summary import summary_json
+from queens_jobs.running.spec import Spec
 
 _overwrite = click.option(
     "--overwrite", is_flag=True, help="Delete the run that is in the --out directory, and start again."
@@ -54,20 +56,22 @@ def _counting_options(command: str) -> Callable[[options.Callback], options.Call
     )
 
 
-def _run(function: Callable[..., Summary], problem: Problem, dry_run: bool, as_json: bool, **flags: Any) -> None:
-    """Call a job's API function with `flags` as keywords, and print the summary.
+def _job(command: str, problem: Problem, flags: dict[str, Any]) -> tuple[Job, RunOptions]:
+    """Return the job that a command's `flags` ask for, and the options for running it."""
+    job = make_job(command, problem, flags.get("all_solutions", False), flags["engine"], flags["depth"], flags["tasks"])
+    storing = flags["out"], flags["shard"], flags["overwrite"], flags.get("force", False)
+    return job, solving.run_options(flags["engine"], *storing)
 
-    With `dry_run`, run nothing, and print the script that a batch cluster would submit for each worker job.
-    """
+
+def _run(command: str, problem: Problem, spec: Spec, dry_run: bool, as_json: bool, **flags: Any) -> None:
+    """Run a job and print its summary. With `dry_run`, print the script of a batch cluster's worker jobs instead."""
+    job, how = _job(command, problem, flags)
     if dry_run:
         options.refuse_flags(["as_json"], "does not go with --dry-run, which prints a script")
-        command, everything = str(click.get_current_context().info_name), flags.get("all_solutions", False)
-        job = make_job(command, problem, everything, flags["engine"], flags["depth"], flags["tasks"])
-        solving.checked_storing(flags["out"], flags["shard"], flags["overwrite"])
-        click.echo(solving.job_script(job, flags["client"], flags["workers"]))
+        click.echo(solving.job_script(job, how, spec))
         return
-    with nullcontext() if flags["out"] is None else options.resumable_after_interrupt(flags["overwrite"]):
-        summary = function(problem.n, queens=problem.queens, blocks=problem.blocks, progress=True, **flags)
+    with nullcontext() if how.out is None else options.resumable_after_interrupt(how.overwrite):
+        summary = solving.run_job(job, how, spec)
     options.print_summary(summary, as_json)
 
 
@@ -83,7 +87,8 @@ def _run(function: Callable[..., Summary], problem: Problem, dry_run: bool, as_j
     """,
 )
 @options.out_option
-@options.with_problem
+@options.size_argument
+@options.constraint_options
 @options.all_option
 @options.engine_option
 @options.split_options
@@ -92,13 +97,13 @@ def _run(function: Callable[..., Summary], problem: Problem, dry_run: bool, as_j
 @click.option("--force", is_flag=True, help="Start even if the output seems too large for the disk.")
 @_dry_run
 @options.json_option
-def enumerate_command(**flags: Any) -> None:
+def enumerate_command(size: str | None, **flags: Any) -> None:
     """Find the solutions for an N x N board, and store one of each symmetry class as Parquet files in DIR/data.
 
     If the job is interrupted, give the same command again, without --overwrite, to resume it. A job with placed queens
     or blocked squares stores every solution.
     """
-    _run(solving.enumerate_solutions, **flags)
+    _run("enumerate", options.problem_of(size), **flags)
 
 
 @click.command(
@@ -131,13 +136,13 @@ def count(size: str | None, estimate: bool, seed: int | None, **flags: Any) -> N
     if size and ".." in size:
         _count_range(size, flags)
         return
-    flags["problem"] = options.problem_of(size, flags.pop("queens"), flags.pop("blocks"), flags.pop("board"))
+    problem = options.problem_of(size)
     if estimate:
-        _estimate(flags["problem"], seed, flags["client"], flags["workers"], flags["as_json"])
+        _estimate(problem, seed, flags["spec"], flags["as_json"])
     elif seed is not None:
         raise InputError("a count is exact, so --seed goes only with --estimate")
     else:
-        _run(solving.count, **flags)
+        _run("count", problem, **flags)
 
 
 def _count_range(sizes: str, flags: dict[str, Any]) -> None:
@@ -150,12 +155,10 @@ def _count_range(sizes: str, flags: dict[str, Any]) -> None:
     if first > last:
         raise InputError(f"the range {sizes} is empty; write the smaller N first")
     options.refuse_flags(_SINGLE_SIZE_PARAMETERS, "goes with one N, not with a range")
-    how = {name: value for name, value in flags.items() if name not in (*_SINGLE_SIZE_PARAMETERS, "as_json")}
-    for n in range(first, last + 1):  # before any counting, refuse an engine that cannot do one of the sizes
-        make_job("count", Problem(n), engine=flags["engine"], depth=flags["depth"], tasks=flags["tasks"])
-    summaries = []
-    for n in range(first, last + 1):
-        summaries.append(summary := solving.count(n, progress=True, **how))
+    # All the jobs are made first, to refuse an engine that cannot do one of the sizes before any counting.
+    jobs, summaries = {n: _job("count", Problem(n), flags) for n in range(first, last + 1)}, []
+    for n, (job, how) in jobs.items():
+        summaries.append(summary := solving.run_job(job, how, flags["spec"]))
         if not flags["as_json"]:  # each row is printed as soon as it is known
             heading = f"{_RANGE_ROW.format('N', 'Solutions', 'Classes', 'Time')}\n" if n == first else ""
             cells = n, f"{summary.total:,}", f"{summary.unique:,}", duration_text(summary.seconds)
@@ -166,15 +169,13 @@ def _count_range(sizes: str, flags: dict[str, Any]) -> None:
         options.require_agreement(summary)
 
 
-def _estimate(problem: Problem, seed: int | None, client: ClientOrFlags, workers: int | None, as_json: bool) -> None:
+def _estimate(problem: Problem, seed: int | None, spec: Spec, as_json: bool) -> None:
     """Estimate the number of solutions, and print the estimate with its standard error.
 
     If the solutions were so rare that they were counted exactly instead, the output says so.
     """
     options.refuse_flags(_JOB_PARAMETERS, "goes with a count, not with --estimate")
-    found = sampling.estimate(
-        problem.n, seed, client, queens=problem.queens, blocks=problem.blocks, workers=workers, progress=True
-    )
+    found = sampling.estimate_of(problem, seed, spec)
     if as_json:
         options.print_json(asdict(found))
         return
@@ -200,21 +201,18 @@ def _estimate(problem: Problem, seed: int | None, client: ClientOrFlags, workers
 @options.constraint_options
 @_counting_options("stats")
 @options.partial_option
-def stats(
-    source: str | None, queens: list[str], blocks: list[str], board: str | None, partial: bool, **flags: Any
-) -> None:
+def stats(source: str | None, partial: bool, **flags: Any) -> None:
     """Count how many solutions have a queen on each square, along with the totals and the symmetry classes.
 
     With a size N, this is a job like `queens count`, and it stores no boards. With a directory DIR, the numbers come
     from the run in that directory. With placed queens or blocked squares, classes are not counted.
     """
     if directory := options.run_named(source, _JOB_PARAMETERS):
-        found = open_run(directory, partial=partial).stats(
-            flags["client"], workers=flags["workers"], progress=True, queens=queens, blocks=blocks, board=board
-        )
+        run = opened(directory, partial)
+        found = stored_stats(run, options.problem_of(run.job.problem.n), flags["spec"])
         options.print_summary(found, flags["as_json"])
     else:
-        _run(solving.stats, options.problem_of(source, queens, blocks, board), **flags)
+        _run("stats", options.problem_of(source), **flags)
 
 
 @click.command(
@@ -227,18 +225,20 @@ def stats(
         queens plan 12 --count
     """,
 )
-@options.with_problem
+@options.size_argument
+@options.constraint_options
 @options.all_option
 @click.option("--count", is_flag=True, help="Forecast `queens count` instead of `queens enumerate`.")
 @click.option("--squares", is_flag=True, help="Forecast `queens stats` instead of `queens enumerate`.")
 @options.split_options
 @options.json_option
-def plan(problem: Problem, as_json: bool, **flags: Any) -> None:
+def plan(size: str | None, as_json: bool, **flags: Any) -> None:
     """Forecast the tasks, rows, disk space, core-hours and memory that `queens enumerate N` would need.
 
     The forecast comes from timing small samples of the job on this CPU. Nothing is stored.
     """
-    forecast = solving.plan(problem.n, queens=problem.queens, blocks=problem.blocks, progress=True, **flags)
+    problem = options.problem_of(size)
+    forecast = solving.forecast(problem, Spec(progress=True), **flags)
     if as_json:
         counts = {name: str(getattr(forecast, name)) for name in ("rows", "bytes", "memory_bytes")}
         options.print_json(asdict(forecast) | counts)

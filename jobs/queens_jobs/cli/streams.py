@@ -54,14 +54,18 @@ def prepare_streams() -> None:
     sys.stderr = _reopened(2, OSError, errors="backslashreplace", line_buffering=True)
 
 
+def refuse_to_replace_inputs(to: str | None) -> None:
+    flags = click.get_current_context().params
+    refuse_to_replace(to, *(flags.get(name) for name in ("board", "cluster", "scheduler_file")))
+
+
 def sink_for(to: str | None, form: str | None) -> str | BinaryIO:
     """Return the path that --to names, or binary stdout if --to is absent or is "-".
 
     Raise InputError if the path is also an input file of the command, or if Parquet would be written to a terminal.
     """
     if to and to != "-":
-        flags = click.get_current_context().params
-        refuse_to_replace(to, *(flags.get(name) for name in ("board", "cluster", "scheduler_file")))
+        refuse_to_replace_inputs(to)
         return to
     if form == "parquet" and sys.stdout.isatty():
         raise InputError("Parquet is not for a terminal; give --to FILE, or redirect the output")

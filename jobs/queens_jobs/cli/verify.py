@@ -73,7 +73,7 @@ def verify(directory: str, as_json: bool, **flags: Any) -> None:
 
     Without --seed, --recompute draws its tasks afresh each time, but --independent always takes the same pieces.
     """
-    verdict = api.verify(directory, progress=True, **flags)
+    verdict = api.audit_run(directory, **flags)
     details = {key: getattr(verdict, key) for key in _VERIFY_KEYS}
     details["independent"] = [asdict(piece) | {"value": decimal(piece.value)} for piece in verdict.independent]
     if not verdict.faults:

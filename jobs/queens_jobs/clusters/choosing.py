@@ -17,9 +17,9 @@ from queens_core.problem import InputError
 from queens_jobs.clusters import CLUSTERS
 from queens_jobs.clusters.dask_scheduler import Scheduler
 from queens_jobs.clusters.interface import Cluster, Connection
-from queens_jobs.clusters.local import Local
+from queens_jobs.clusters.local import Local as Local
 from queens_jobs.formats.text import read_small_file
-from queens_jobs.model.options import ClusterFlags, Location
+from queens_jobs.model.options import Location
 
 
 class Borrowed(Cluster, frozen=True, kw_only=True):
@@ -31,37 +31,36 @@ class Borrowed(Cluster, frozen=True, kw_only=True):
         return nullcontext(Connection(self.client))
 
 
-def choose_cluster(client: Client | ClusterFlags | None, workers: int | None) -> Cluster:
-    """Return the cluster for a Dask client or for command-line flags, or the local cluster if `client` is None.
+def choose_cluster(
+    client: Client | None, file: Location | None, workers: int | None, scheduler: str | None, scheduler_file: str | None
+) -> Cluster:
+    """Return the cluster of a Dask client, of a cluster file, or of the scheduler at an address or in a file.
 
-    If `workers` is given, it overrides the number of threads of the local cluster, or the number of jobs of a batch
-    cluster. With a Dask client or an existing scheduler, giving `workers` raises InputError.
+    The scheduler overrides the cluster file, but a file of type "scheduler" still supplies its TLS settings. `workers`
+    overrides the file too. Raise InputError if the arguments contradict each other.
     """
-    if client is None or isinstance(client, ClusterFlags):
-        cluster = _from_flags(client or ClusterFlags())
-    elif isinstance(client, Client):
-        cluster = Borrowed(client=client)
-    else:
-        raise InputError(f"client must be a Dask Client, not {client!r}")
+    if client is not None and file is not None:
+        raise InputError("give client or cluster, not both")
+    if scheduler and scheduler_file:
+        raise InputError("give --scheduler or --scheduler-file, not both")
+    cluster = _borrowed(client) if client is not None else Scheduler() if file is None else read_cluster_file(file)
+    if scheduler is not None or scheduler_file is not None:
+        cluster = msgspec.structs.replace(
+            cluster if isinstance(cluster, Scheduler) else Scheduler(),
+            address=scheduler,
+            scheduler_file=Path(os.path.expanduser(scheduler_file)) if scheduler_file else None,
+        )
     return cluster if workers is None else cluster.with_workers(workers)
 
 
-def _from_flags(flags: ClusterFlags) -> Cluster:
-    """Return the cluster that the flags describe. `--scheduler` and `--scheduler-file` override the cluster file.
-
-    With either flag, a cluster file of type "scheduler" still supplies its TLS settings. Giving both flags raises
-    InputError. With no flags at all, return the local cluster.
-    """
-    cluster = read_cluster_file(flags.file) if flags.file else Local()
-    if not (flags.scheduler or flags.scheduler_file):
-        return cluster
-    if flags.scheduler and flags.scheduler_file:
-        raise InputError("give --scheduler or --scheduler-file, not both")
-    return msgspec.structs.replace(
-        cluster if isinstance(cluster, Scheduler) else Scheduler(),
-        address=flags.scheduler,
-        scheduler_file=Path(os.path.expanduser(flags.scheduler_file)) if flags.scheduler_file else None,
-    )
+def _borrowed(client: Client) -> Cluster:
+    if not isinstance(client, Client):
+        raise InputError(f"client must be a Dask Client, not {client!r}")
+    if client.asynchronous:
+        raise InputError("the client is asynchronous, and this call blocks; give a client with asynchronous=False")
+    if client.status in ("closing", "closed"):
+        raise InputError("the client is closed")
+    return Borrowed(client=client)
 
 
 def read_cluster_file(file: Location) -> Cluster:

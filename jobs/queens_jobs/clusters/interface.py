@@ -9,8 +9,8 @@ from distributed import Client
 
 from queens_core.problem import InputError
 from queens_jobs.clusters.memory import Capacity
-from queens_jobs.model.memory import Need
 from queens_jobs.model.options import MAX_WORKERS
+from queens_jobs.model.work import Work
 
 Positive = Annotated[int, msgspec.Meta(ge=1)]
 Workers = Annotated[int, msgspec.Meta(ge=1, le=MAX_WORKERS)]
@@ -44,8 +44,8 @@ class Cluster(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         """
         raise InputError("an existing scheduler brings its own workers, so their number cannot be set")
 
-    def fitted_to(self, need: Need) -> Self:
-        """Return a copy whose default size leaves the memory for `need`. A size that the user chose is kept."""
+    def fitted_to(self, work: Work) -> Self:
+        """Return a copy whose default size leaves the memory for `work`. A size that the user chose is kept."""
         return self
 
     def capacities(self) -> list[Capacity]:

@@ -17,7 +17,7 @@ from queens_jobs.clusters.memory import Capacity
 from queens_jobs.formats.quantities import counted
 from queens_jobs.model.errors import RunError, cause
 from queens_jobs.model.machine import usable_cores, usable_memory
-from queens_jobs.model.memory import Need
+from queens_jobs.model.work import Work
 
 _log = logging.getLogger("queens")
 
@@ -32,9 +32,9 @@ class Local(Cluster, frozen=True, kw_only=True):
     def with_workers(self, workers: int) -> Self:
         return replace(self, workers=workers)
 
-    def fitted_to(self, need: Need) -> Self:
+    def fitted_to(self, work: Work) -> Self:
         cores, limit = usable_cores(), usable_memory()
-        fitting = next((threads for threads in range(cores, 0, -1) if need.bytes_for(threads) <= limit), None)
+        fitting = next((threads for threads in range(cores, 0, -1) if work.bytes_for(threads) <= limit), None)
         if self.workers or fitting is None or fitting == cores:
             return self
         _log.warning(f"The memory limit leaves room for only {counted(fitting, 'thread')}, of {cores} cores.")

@@ -14,11 +14,11 @@ from queens_core.problem import MAX_N, InputError, Problem, whole_number
 from queens_core.squares import squares_in
 from queens_jobs.methods.interface import Method, Report, no_report
 from queens_jobs.model.job import MAX_TASKS, Job, Plan
-from queens_jobs.model.memory import Need
 from queens_jobs.model.records import Ledger
 from queens_jobs.model.results import Forecast, Stats
 from queens_jobs.model.shards import Shard, deal
 from queens_jobs.model.summary import Summary, summary_fields
+from queens_jobs.model.work import Work
 
 BACKTRACK = "backtrack"  # the name shared by the methods that search with a backtracking engine
 COLOUR_SPLIT, RINGS = "colour-split", "rings"
@@ -145,8 +145,11 @@ def plan_for(job: Job, shard: Shard | None) -> Plan:
     return replace(plan, shard=shard, shard_tasks=own)
 
 
-def need_of(plan: Plan) -> Need:
-    return Need(method_of(plan.job).memory(plan), len(plan.own_tasks))
+def work_of(plan: Plan, engine: str | None) -> Work:
+    """Return the work of the plan's own tasks, which go through Dask however quick they are."""
+    method = method_of(plan.job)
+    whole, tasks = method.work(plan.job, engine), max(1, len(plan.own_tasks))
+    return Work(whole.seconds * plan.share_of_job, method.memory(plan), tasks, whole.holds_gil, needs_cluster=True)
 
 
 def forecast_for(job: Job, shard: Shard | None, report: Report = no_report) -> Forecast:

@@ -14,6 +14,7 @@ from queens_core.sums import Counts, Term
 from queens_jobs.model.job import MAX_TASKS, Job, Plan, Task
 from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Forecast
+from queens_jobs.model.work import Work
 
 SMALL_PART_BYTES = 2000  # the approximate size of a part with no rows
 _SUM_BYTES = 10  # the approximate size of one stored term
@@ -64,8 +65,8 @@ class Method(Protocol):
     def seconds(self, job: Job) -> float:
         """Return a quick estimate of the time that the whole job takes on one typical core."""
 
-    def is_quick(self, job: Job, engine: str | None) -> bool:
-        """Return whether the job is expected to take less time than starting a cluster.
+    def work(self, job: Job, engine: str | None) -> Work:
+        """Return the job's time with this engine, and whether it holds the GIL. A small job must load nothing for this.
 
         `engine` names a backtracking engine, or is None for the default. Methods that do not backtrack ignore it.
         """

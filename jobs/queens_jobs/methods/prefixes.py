@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from queens_core._util.lazy import np
 from queens_core.backtracking.engines import FASTEST, PLAIN, PLAIN_PYTHON_UP_TO, choose_engine
-from queens_core.backtracking.engines.interface import Engine
+from queens_core.backtracking.engines.interface import Engine, PlainEngine
 from queens_core.backtracking.regions import clip, turned, under
 from queens_core.backtracking.tree_size import Level, TreeSize, cheapest_side, estimate_tree, sample_levels
 from queens_core.problem import InputError, Masks, Prefix
@@ -24,6 +24,7 @@ from queens_core.tightening import most_rook_placements
 from queens_jobs.methods.interface import default_tasks
 from queens_jobs.model.job import MAX_TASKS, Job, Ordering, Plan, Task
 from queens_jobs.model.records import Progress
+from queens_jobs.model.work import Work
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -76,8 +77,10 @@ class Backtracking:
     def seconds(self, job: Job) -> float:
         return 0.0 if _is_crowded(job) else _seconds(job)
 
-    def is_quick(self, job: Job, engine: str | None) -> bool:
-        return job.problem.n <= choose_engine(engine, job.problem.n).quick_up_to or _is_crowded(job)
+    def work(self, job: Job, engine: str | None) -> Work:
+        chosen = choose_engine(engine, job.problem.n)
+        seconds = 0 if job.problem.n <= chosen.instant_up_to else self.seconds(job) * chosen.slowness
+        return Work(seconds, holds_gil=isinstance(chosen, PlainEngine))
 
     def share(self, plan: Plan) -> float:
         """Return the fraction of the whole job's work and output that belongs to the plan's own tasks.

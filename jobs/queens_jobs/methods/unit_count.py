@@ -27,10 +27,10 @@ from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import Job, Ordering, Plan, Task
 from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Forecast
+from queens_jobs.model.work import Work
 
 Numbered = TypeVar("Numbered", bound=BaseNumbering[Any])
 
-_QUICK_SECONDS = 0.7  # A job that is estimated to take less than this starts no cluster.
 _USES_EVERY_KERNEL = Problem(6)  # a tiny count that loads all the kernels before anything is timed
 _SAMPLE_SECONDS = 3, 12  # A forecast runs a hundredth of the job, but keeps within these two times.
 _SAMPLED_SECONDS = 0.03  # the least work to time in one band, as predicted by the cost model
@@ -98,8 +98,8 @@ class CountByUnits(ABC, Generic[Numbered]):
     def seconds(self, job: Job) -> float:
         return sum(self._new_numbering(job.problem).band_seconds(job.counts_squares))
 
-    def is_quick(self, job: Job, engine: str | None) -> bool:
-        return self.seconds(job) < _QUICK_SECONDS
+    def work(self, job: Job, engine: str | None) -> Work:
+        return Work(self.seconds(job))
 
     def most_bytes(self, job: Job) -> float:
         return 0

@@ -1,7 +1,9 @@
-"""Options for how and where to run a job, which never change its output; and the limits and formats of commands."""
+"""Options for how to run and store a job, which never change its results; and the limits and formats of commands."""
 
 import os
 from dataclasses import dataclass
+
+from queens_jobs.model.shards import Shard
 
 Location = str | os.PathLike[str]
 MAX_WORKERS = 100_000
@@ -16,19 +18,10 @@ TABLE_FORMATS = ("csv", "json", "jsonl", "parquet")
 
 
 @dataclass(frozen=True)
-class ClusterFlags:
-    """The values of the flags --scheduler, --scheduler-file and --cluster, which say where a job runs."""
-
-    scheduler: str | None = None
-    scheduler_file: str | None = None
-    file: Location | None = None  # the TOML file that --cluster names
-
-
-@dataclass(frozen=True)
 class RunOptions:
     engine: str | None = None  # the backtracking engine, or None for the default
+    out: Location | None = None
+    shard: Shard | None = None
     overwrite: bool = False  # whether to delete an earlier run instead of resuming it
     force: bool = False  # whether to start even if the output seems too large for the disk
-    progress: bool = False  # whether to show progress on stderr
     any_method: bool = False  # True if the user chose no method, so that a resumed run keeps the method it began with
-    could_be_stored: bool = True  # whether the command has an --out flag, which a message about a long job can suggest

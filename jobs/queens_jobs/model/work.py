@@ -1,16 +1,25 @@
-"""The memory that some work needs."""
+"""What must be known of some work to choose where it runs: its time, its memory and its number of tasks."""
 
+from math import inf
 from typing import NamedTuple
 
-LIBRARY_BYTES = 220_000_000  # the memory of an idle worker that has loaded Dask, Numba and Arrow
+from queens_jobs.model.job import MAX_TASKS
+
+LIBRARY_BYTES = 220_000_000  # the memory of an idle process that has loaded Dask, Numba and Arrow
+QUICK_SECONDS = 1  # shorter work ends about as soon on one core as on a cluster that must first start
 
 
-class Need(NamedTuple):
-    """The bytes that each running task needs, and the number of tasks, since a thread without a task needs none."""
+class Work(NamedTuple):
+    seconds: float = inf  # the estimated time on one core
+    memory: int = 0  # the bytes that each running task needs
+    tasks: int = MAX_TASKS
+    holds_gil: bool = False  # whether threads cannot run the tasks in parallel
+    needs_cluster: bool = False  # whether even quick work must go through Dask
 
-    each: int = 0
-    tasks: int = 1
+    @property
+    def is_quick(self) -> bool:
+        return self.seconds < QUICK_SECONDS
 
-    def bytes_for(self, threads: int) -> int:
-        """Return the memory of one process that runs this work on `threads` threads."""
-        return LIBRARY_BYTES + min(threads, self.tasks) * self.each
+    def bytes_for(self, threads: int, processes: int = 1) -> int:
+        """Return the memory for so many threads in all. A thread without a task needs none."""
+        return processes * LIBRARY_BYTES + min(threads, self.tasks) * self.memory

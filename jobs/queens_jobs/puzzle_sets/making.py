@@ -11,7 +11,7 @@ places while it counts the completions.
 
 import random
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import ceil
 from typing import NamedTuple
@@ -25,15 +25,16 @@ from queens_core.sampling.thinning import BATCH_SECONDS, BOUND, Thinning, plan_t
 from queens_jobs.formats.quantities import duration_text
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.records import Progress
+from queens_jobs.model.work import Work
 from queens_jobs.puzzle_sets.boards import OPEN, Boards
 from queens_jobs.puzzle_sets.completions import count_completions, minimal_puzzles
 from queens_jobs.puzzle_sets.errors import errors_of
 from queens_jobs.puzzle_sets.prompts import prompt_for
 from queens_jobs.puzzle_sets.splitting import board_keys, class_hashes, sides_agree, solution_threshold, square_keys
-from queens_jobs.running.executor import Executor, connect
+from queens_jobs.running.executor import Executor
 from queens_jobs.running.progress import progress_display
+from queens_jobs.running.spec import Spec
 from queens_jobs.running.worker import until_cancelled
-from queens_jobs.sampling.trials import ClusterChoice
 
 _SCHEMA = pa.schema(
     {
@@ -83,11 +84,11 @@ class Drawn(NamedTuple):
         return f"counting {len(self.puzzles):,} puzzles"
 
 
-def make_puzzles(recipe: Recipe, k: int, choice: ClusterChoice) -> Generator[pa.RecordBatch]:
+def make_puzzles(recipe: Recipe, k: int, spec: Spec) -> Generator[pa.RecordBatch]:
     """Yield record batches with the columns of `recipe.schema`, which hold `k` different puzzles in total.
 
-    `choice` decides whether the work runs in this process or on a cluster. Raise InputError if the board has no
-    solution, or if `recipe.givens` is set and the first few puzzles suggest that counting would take an effort of
+    Raise InputError if the board has no solution,
+    or if `recipe.givens` is set and the first few puzzles suggest that counting would take an effort of
     `MOST_EFFORT` per puzzle or over 24 hours in all. Also raise it if `k` different puzzles cannot be found, which may
     happen after some batches have been yielded.
     """
@@ -99,8 +100,8 @@ def make_puzzles(recipe: Recipe, k: int, choice: ClusterChoice) -> Generator[pa.
     seconds = k * (BATCH_SECONDS / in_batch + counting + (_REMOVAL_SECONDS * n**3 if recipe.givens is None else 0))
     in_task, made = ceil(_TASK_SECONDS / counting), 0
     with (
-        connect(choice.cluster_for(seconds), None, False) as executor,
-        progress_display(choice.progress and executor.connection is not None, Progress(0)) as show,
+        replace(spec, progress=False).connect(Work(seconds, tasks=ceil(k / in_task) + ceil(seconds))) as executor,
+        progress_display(spec.progress and executor.connection is not None, Progress(0)) as show,
     ):
         draws = _different(executor, recipe, thinning, k, in_batch * _BATCHES_IN_TASK)
         tasks = (drawn.part(slice(at, at + in_task)) for drawn in draws for at in range(0, len(drawn.puzzles), in_task))

@@ -5,7 +5,7 @@ Instead of transforming every stored board in all eight ways, this module transf
 boards that satisfy the transformed constraints are then transformed into solutions.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 from operator import and_
 from typing import NamedTuple
@@ -13,12 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from queens_core.board_arrays import BoardArray, keeping
-from queens_core.problem import Masks, Problem, SquareLike, make_problem, require_symmetry
+from queens_core.problem import Masks, Problem, make_problem, require_symmetry
 from queens_core.symmetry.in_bulk import DISTINCT_FIRST, image_of
 from queens_core.symmetry.one_board import square_image
-from queens_jobs.formats.board_files import read_problem
 from queens_jobs.model.job import Job
-from queens_jobs.model.options import Location
 from queens_jobs.reading.reader import Reader, reading
 from queens_jobs.storage import parts
 from queens_jobs.storage.pinned import PinnedRun
@@ -35,17 +33,13 @@ class _Orientation(NamedTuple):
     masks: Masks  # The masks of `problem`.
 
 
-def wanted_problem(
-    job: Job, queens: Iterable[SquareLike], blocks: Iterable[SquareLike], board: Location | None, unique: bool = False
-) -> Problem | None:
-    """Return the job's problem with extra queens and blocked squares added, or None if no extra ones are given.
+def wanted_problem(job: Job, asked: Problem, unique: bool = False) -> Problem | None:
+    """Return the job's problem with the queens and blocked squares of `asked` added, or None if `asked` has none.
 
-    `queens` and `blocks` are the extra squares, and `board` is the path of a file that holds more of them. `unique`
-    means that the caller wants symmetry classes. Constraints break the symmetry, so giving any together with `unique`
-    raises InputError. So do extra squares that are invalid, or that conflict with each other or with the job's own.
+    `unique` means that the caller wants symmetry classes. Constraints break the symmetry, so giving any together with
+    `unique` raises InputError. So do extra squares that conflict with the job's own.
     """
     own = job.problem
-    asked = read_problem(own.n, queens, blocks, board)
     if not asked.constrained:
         return None
     if unique:

@@ -11,17 +11,16 @@ from queens_core.problem import Problem, Solution
 from queens_core.squares import SquareTable, squares_in
 from queens_core.sums import CLASS_SIZES, add_up
 from queens_core.symmetry.in_bulk import classes_of
-from queens_jobs.clusters.interface import Cluster
 from queens_jobs.methods import summarise
 from queens_jobs.model.job import Job
 from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import summary_fields
 from queens_jobs.reading.matching import part_matches
 from queens_jobs.reading.reader import OpenRun, Reader, part_arrays
-from queens_jobs.running.executor import connect
+from queens_jobs.running.spec import Spec
 from queens_jobs.running.worker import Marker, until_cancelled
 from queens_jobs.storage.layout import PLAN
-from queens_jobs.storage.parts import reading_need
+from queens_jobs.storage.parts import reading_work
 from queens_jobs.storage.pinned import PinnedRun
 
 EXAMPLES = 4  # How many example boards are kept for each size of symmetry class.
@@ -82,11 +81,11 @@ def _tally_part(run: PinnedRun, job: Job, wanted: Problem | None, task: int) -> 
     return tally
 
 
-def collect_stats(run: OpenRun, cluster: Cluster, progress: bool, wanted: Problem | None = None) -> StatsAndExamples:
+def collect_stats(run: OpenRun, spec: Spec, wanted: Problem | None = None) -> StatsAndExamples:
     """Return a run's statistics, including the number of solutions with a queen on each square, and example boards.
 
-    The stored boards are read on `cluster`. If `wanted` is given, only the solutions that satisfy its constraints are
-    counted. A run made by `stats` stores no boards, so its stored statistics are returned with no examples. Raise
+    If `wanted` is given, only the solutions that satisfy its constraints are counted.
+    A run made by `stats` stores no boards, so its stored statistics are returned with no examples. Raise
     InputError if such a run is given with `wanted`, or if the run was made by `count`.
     """
     counted = summarise(run.ledger)
@@ -95,7 +94,7 @@ def collect_stats(run: OpenRun, cluster: Cluster, progress: bool, wanted: Proble
     reader = Reader(run)
     run.pinned.require_unchanged()  # Fail now. Otherwise every task would fail, and only after its retries.
     whole, tally_part = _Tally(SquareTable(reader.n)), partial(_tally_part, reader.pinned, reader.job, wanted)
-    with connect(cluster, Marker(reader.store, PLAN), progress, reading_need(run.ledger)) as executor:
+    with spec.connect(reading_work(run.ledger), Marker(reader.store, PLAN)) as executor:
         for tally in executor.results(tally_part, reader.tasks, len(reader.tasks)):
             whole.squares.add(tally.squares.cells)
             whole.sizes += tally.sizes

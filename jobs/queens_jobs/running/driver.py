@@ -1,45 +1,32 @@
 """The driver's main loop, which runs the tasks of a plan. `stored_driver` adds the handling of a run directory."""
 
-from __future__ import annotations
-
-import logging
 import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from math import inf
-from typing import TYPE_CHECKING
 
-from queens_jobs.methods import method_of, need_of, summarise
+from queens_jobs.methods import method_of, summarise, work_of
 from queens_jobs.model.job import Job, Task
-from queens_jobs.model.options import RunOptions
 from queens_jobs.model.records import Ledger, TaskRecord
 from queens_jobs.model.summary import Summary
-from queens_jobs.running.executor import Executor, connect
+from queens_jobs.running.executor import Executor
 from queens_jobs.running.run_task import perform
+from queens_jobs.running.spec import Spec
 from queens_jobs.running.task_progress import watch_progress
 
-if TYPE_CHECKING:
-    from queens_jobs.clusters.interface import Cluster
 
-_LONG_SECONDS = 10
-_log = logging.getLogger("queens")
-
-
-def run_unstored(job: Job, cluster: Cluster | None, options: RunOptions) -> Summary:
+def run_unstored(job: Job, spec: Spec, engine: str | None = None) -> Summary:
     """Run a counting job without writing any files, and return its summary.
 
-    If `cluster` is None, the job runs as a single task in this process. On a cluster, a job that is expected to be long
-    logs a warning that it cannot be resumed, if `options.could_be_stored` is set.
+    A quick job is a single task in this process, unless the user has chosen a cluster or said how to cut the job.
     """
     method = method_of(job)
-    if cluster is None:
-        job = replace(job, tasks=1)
-    elif options.could_be_stored and method.seconds(job) > _LONG_SECONDS:
-        _log.warning("This count will not be resumable. To be able to resume it, give it a directory with --out.")
-    ledger = Ledger(method.cut(job))
-    with connect(cluster, None, options.progress, need_of(ledger.plan)) as executor:
-        work(executor, ledger, partial(perform, options.engine), lambda records: None)
+    whole = method.work(job, engine)._replace(needs_cluster=bool(job.depth or job.tasks))
+    in_driver = spec.is_in_driver(whole)
+    ledger = Ledger(method.cut(replace(job, tasks=1) if in_driver else job))
+    with spec.connect(whole if in_driver else work_of(ledger.plan, engine)) as executor:
+        work(executor, ledger, partial(perform, engine), lambda records: None)
     ledger.sealed = True
     return summarise(ledger, stored=False)
 

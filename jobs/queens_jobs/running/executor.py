@@ -1,33 +1,29 @@
-"""Connect to a cluster, check its workers, run calls and show progress. Without a cluster, the calls run locally."""
+"""Run calls on a connected cluster, and show their progress. Without a cluster, the calls run in this process."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, starmap
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from queens_jobs.clusters.memory import check_memory
-from queens_jobs.model.memory import Need
 from queens_jobs.model.records import Progress
-from queens_jobs.running.health import check_cluster, connected_capacities
 from queens_jobs.running.progress import progress_display
 from queens_jobs.running.submitting import run_calls
 from queens_jobs.running.worker import Marker
 
 if TYPE_CHECKING:
-    from queens_jobs.clusters.interface import Cluster, Connection
+    from queens_jobs.clusters.interface import Connection
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_LITTLE = Need()
 
 
 @dataclass(frozen=True)
 class Executor:
-    """Calls a function on many items, either on a Dask cluster or in this process. `connect` creates an executor."""
+    """Calls a function on many items, either on a Dask cluster or in this process. `Spec.connect` makes one."""
 
     connection: Connection | None  # if None, the calls run one after another in this process
     marker: Marker | None  # a file that a worker must be able to see before it makes a call
@@ -100,24 +96,3 @@ class _Indexed(Generic[Item]):
 
 def _with_index(function: Callable[[Item], Result], indexed: _Indexed[Item]) -> tuple[int, Result]:
     return indexed.index, function(indexed.item)
-
-
-@contextmanager
-def connect(cluster: Cluster | None, marker: Marker | None, progress: bool, need: Need = _LITTLE) -> Iterator[Executor]:
-    """Connect to the cluster, check its workers, and yield an executor that runs calls on them.
-
-    The workers must run the driver's release, be able to see the `marker` file, and have the memory for `need`.
-    Too little memory raises InputError, and the other checks raise RunError. `progress` turns on the progress
-    display. If `cluster` is None, nothing is checked, and the executor runs the calls in this process and shows no
-    progress.
-    """
-    if cluster is None:
-        yield Executor(None, marker, False, ExitStack())
-        return
-    cluster = cluster.fitted_to(need)
-    check_memory(need, known := cluster.capacities())
-    with cluster.connect() as connection, ExitStack() as cleanup:
-        if not known:
-            check_memory(need, connected_capacities(connection.client))
-        check_cluster(connection.client, marker)
-        yield Executor(connection, marker, progress, cleanup)

@@ -8,17 +8,17 @@ from functools import partial
 from typing import NamedTuple
 
 from queens_core.problem import InputError
-from queens_jobs.clusters.interface import Cluster
 from queens_jobs.methods import summarise
 from queens_jobs.model.errors import RunError, first_few
 from queens_jobs.model.job import Plan
 from queens_jobs.model.records import Ledger, TaskRecord
 from queens_jobs.model.results import Merged
 from queens_jobs.model.summary import summary_fields
-from queens_jobs.running.executor import connect
+from queens_jobs.model.work import Work
 from queens_jobs.running.run_directory import begin, resumable, seal, working_in
 from queens_jobs.running.run_stored_task import describe_part, publish_part
 from queens_jobs.running.shard_folders import missing_shards, read_plans, require_same_plan, whole_plan
+from queens_jobs.running.spec import Spec
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage import journal, layout
 from queens_jobs.storage.manifest import all_records, read_ledger, read_manifest
@@ -68,11 +68,11 @@ class _Sources:
     damage: list[_Damage] = field(default_factory=list)
 
 
-def merge(stores: Sequence[Store], out: Store, cluster: Cluster, progress: bool) -> Merged:
+def merge(stores: Sequence[Store], out: Store, spec: Spec) -> Merged:
     """Merge the finished tasks of the runs in `stores` into the run `out`, and report what is missing or damaged.
 
     Tasks that `out` already holds are kept, so an interrupted merge can be repeated. The manifest is written only once
-    every task of the plan is present. The parts are copied on `cluster`, and `progress` turns on the progress display.
+    every task of the plan is present.
     Raise InputError if the plans do not match, or if `out` holds a shard or lies inside a source. Raise RunError if two
     runs disagree about a task's counts, or if a run's journal disagrees with its manifest.
     """
@@ -84,7 +84,8 @@ def merge(stores: Sequence[Store], out: Store, cluster: Cluster, progress: bool)
         _gather_copies(sources, out, ledger.plan)
     if ledger and ledger.sealed:
         return _result(ledger, sources)
-    with working_in(out) as lease, connect(cluster, Marker(out, lease.name), progress) as executor, resumable(out):
+    work = Work(tasks=max(1, len(sources.copies)))
+    with working_in(out) as lease, spec.connect(work, Marker(out, lease.name)) as executor, resumable(out):
         ledger = begin(lease, whole_plan(sources.plans.values()), _earlier_work(out, sources))
         tasks = [_MergeTask(task, copies) for task, copies in sorted(sources.copies.items()) if not ledger.done[task]]
         with journal.appending(lease) as keep:

@@ -8,18 +8,16 @@ from dataclasses import replace
 from functools import cache, partial
 
 from queens_core.problem import InputError
-from queens_jobs.clusters.interface import Cluster
 from queens_jobs.formats.quantities import size_text
-from queens_jobs.methods import method_of, need_of, plan_for, summarise
+from queens_jobs.methods import method_of, plan_for, summarise, work_of
 from queens_jobs.model.job import Job, field_difference
 from queens_jobs.model.options import RunOptions
 from queens_jobs.model.records import Ledger, TaskRecord
-from queens_jobs.model.shards import Shard
 from queens_jobs.model.summary import Summary
 from queens_jobs.running.driver import work
-from queens_jobs.running.executor import connect
 from queens_jobs.running.run_directory import begin, resumable, seal, working_in
 from queens_jobs.running.run_stored_task import perform_and_publish
+from queens_jobs.running.spec import Spec
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage import journal, layout
 from queens_jobs.storage.manifest import read_ledger
@@ -30,16 +28,18 @@ _SWEEP_SECONDS = 60
 _log = logging.getLogger("queens")
 
 
-def run_stored(job: Job, shard: Shard | None, store: Store, cluster: Cluster, options: RunOptions) -> Summary:
+def run_stored(job: Job, store: Store, options: RunOptions, spec: Spec) -> Summary:
     """Run a job, or one shard of it, in the run directory `store`, and return the summary.
 
     An unfinished run of the same job is resumed, and a finished one is only summarised, unless `options.overwrite` is
     set. Raise InputError if the directory holds a different job, or if the output would not fit on the disk.
     `options.force` skips the check of the disk.
     """
-    new_plan = cache(partial(plan_for, job, shard))  # deferred, so that a refusal does not wait for a large plan
+    new_plan = cache(
+        partial(plan_for, job, options.shard)
+    )  # deferred, so that a refusal does not wait for a large plan
     # The first checks take no lease, because a refused job or a finished run must leave the directory untouched.
-    earlier = _earlier_work(store, job, shard, options)
+    earlier = _earlier_work(store, job, options)
     if earlier and earlier.sealed:
         return summarise(earlier)
     if earlier is None:
@@ -48,12 +48,12 @@ def run_stored(job: Job, shard: Shard | None, store: Store, cluster: Cluster, op
         if earlier:
             remaining = method_of(earlier.plan.job).share(earlier.plan) * (1 - earlier.share)
         else:
-            remaining = method_of(job).share(new_plan()) if shard else 1
+            remaining = method_of(job).share(new_plan()) if options.shard else 1
         _check_disk(job, store, remaining, options.overwrite)
     with working_in(store) as lease:
-        earlier = _earlier_work(store, job, shard, options)  # read again: another driver may have just ended
+        earlier = _earlier_work(store, job, options)  # read again: another driver may have just ended
         plan, marker = earlier.plan if earlier else new_plan(), Marker(store, lease.name)
-        with connect(cluster, marker, options.progress, need_of(plan)) as executor, resumable(store):
+        with spec.connect(work_of(plan, options.engine), marker) as executor, resumable(store):
             ledger = begin(lease, plan, earlier)
             if earlier:
                 _log.info(f"Resuming: {ledger.tasks_done:,} of {len(plan.own_tasks):,} tasks are done.")
@@ -78,7 +78,7 @@ def _also_sweeping(keep: _Keep, store: Store, ledger: Ledger) -> _Keep:
     return keep_and_sweep
 
 
-def _earlier_work(store: Store, job: Job, shard: Shard | None, options: RunOptions) -> Ledger | None:
+def _earlier_work(store: Store, job: Job, options: RunOptions) -> Ledger | None:
     """Return the ledger of the run in `store`, finished or not, or None if there is none or it is to be overwritten.
 
     Raise InputError if the stored run is a different job or a different shard. With `options.any_method`, a run that
@@ -89,7 +89,7 @@ def _earlier_work(store: Store, job: Job, shard: Shard | None, options: RunOptio
         return None
     if options.any_method:
         job = replace(job, method=plan.job.method)
-    if differs := field_difference(plan.job.fields() | {"shard": plan.shard}, job.fields() | {"shard": shard}):
+    if differs := field_difference(plan.job.fields() | {"shard": plan.shard}, job.fields() | {"shard": options.shard}):
         raise InputError(
             f"{store} holds a different job: {differs.name} is {differs.first} there, and {differs.second} here. "
             "Choose another directory, or replace that run with --overwrite"

@@ -7,26 +7,27 @@ from queens_core.problem import Problem
 from queens_core.sampling.thinning import Finds, Thinning, add_finds, run_batch
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.results import Estimate
+from queens_jobs.running.spec import Spec
 from queens_jobs.running.worker import until_cancelled
-from queens_jobs.sampling.trials import LONG_SECONDS, PATIENCE, ClusterChoice, TrialBoard
+from queens_jobs.sampling.trials import LONG_SECONDS, PATIENCE, TrialBoard, count_within, run_batches
 
 _FOUND_FOR_ESTIMATE = 1_500_000  # Finding this many solutions gives a standard error of 0.1 to 0.2%.
 
 
-def estimate_count(problem: Problem, seed: int, choice: ClusterChoice) -> Estimate:
+def estimate_count(problem: Problem, seed: int, spec: Spec) -> Estimate:
     """Return an unbiased estimate of the number of solutions to `problem`, with its standard error.
 
     If a rough first estimate finds no solutions, and an exact count is predicted to take at most `LONG_SECONDS`, return
     the exact count, with 0 trials and a standard error of 0. Otherwise run trials, and raise RunError if they find no
-    solution. `choice` decides whether the work runs in this process or on a cluster.
+    solution.
     """
     board = TrialBoard(problem, unique=False)
     thinning, batches = board.thinning(), PATIENCE
     if thinning.solutions:  # Fix the number of batches now, because stopping by the results would bias the estimate.
         batches = min(PATIENCE, ceil(_FOUND_FOR_ESTIMATE / thinning.found_in_batch))
-    elif (total := choice.count_within(LONG_SECONDS, board.problem)) is not None:
+    elif (total := count_within(LONG_SECONDS, board.problem, spec)) is not None:
         return Estimate(problem.n, float(total), 0.0, 0, seed)
-    finds = add_finds(choice.run_batches(partial(_finds, thinning, seed), range(batches)))
+    finds = add_finds(run_batches(partial(_finds, thinning, seed), range(batches), spec))
     if finds.solutions == 0:
         raise RunError(f"{finds.trials:,} trials found no solution: this board has none, or too few to estimate")
     return Estimate(problem.n, finds.mean / thinning.reach, finds.standard_error / thinning.reach, finds.trials, seed)

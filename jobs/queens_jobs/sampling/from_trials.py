@@ -3,8 +3,7 @@
 Every decision depends only on seeded estimates and on whole batches of trials, taken in order. No decision depends on a
 clock or on which worker ran a batch, so a seed always gives the same sample.
 
-The module `trials` explains trials and batches. A parameter `choice` decides whether work runs in this process or on a
-cluster.
+The module `trials` explains trials and batches.
 """
 
 import logging
@@ -24,32 +23,33 @@ from queens_jobs.formats.quantities import duration_text
 from queens_jobs.methods import method_of
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import Task
-from queens_jobs.running.executor import connect
+from queens_jobs.model.work import Work
+from queens_jobs.running.spec import Spec
 from queens_jobs.running.worker import until_cancelled
-from queens_jobs.sampling.trials import LONG_SECONDS, PATIENCE, ClusterChoice, TrialBoard
+from queens_jobs.sampling.trials import LONG_SECONDS, PATIENCE, TrialBoard, count_within, run_batches
 
 # Predicted seconds on one core. Trials cannot beat a search that takes `_SHORT`, and work over `_LONGEST` is refused.
 _SHORT, _LONGEST = 0.05, 24 * 3600
 _log = logging.getLogger("queens")
 
 
-def draw_solutions(problem: Problem, k: int, seed: int, unique: bool, choice: ClusterChoice) -> BoardArray:
+def draw_solutions(problem: Problem, k: int, seed: int, unique: bool, spec: Spec) -> BoardArray:
     """Return an (n, k) array of `k` different solutions to `problem`, drawn uniformly.
 
-    With `unique`, draw `k` different symmetry classes instead, and return the smallest board of each. `choice` decides
-    whether the work runs in this process or on a cluster. Raise InputError if there are fewer than `k`, or if `unique`
+    With `unique`, draw `k` different symmetry classes instead, and return the smallest board of each.
+    Raise InputError if there are fewer than `k`, or if `unique`
     is given with placed queens or blocked squares. Raise RunError if drawing would take over 24 hours on one core.
     """
     if unique and problem.constrained:
         raise InputError("placed queens and blocked squares break the symmetry, so there are no classes to draw")
     board = TrialBoard(problem, unique)
-    drawn = _draw_by_trials(board, k, seed, choice) if board.search_seconds > _SHORT else None
+    drawn = _draw_by_trials(board, k, seed, spec) if board.search_seconds > _SHORT else None
     if drawn is None:
-        drawn = _draw_by_search(board, k, seed, choice)
+        drawn = _draw_by_search(board, k, seed, spec)
     return image_of(drawn, TURNED_BACK[board.side])
 
 
-def _draw_by_trials(board: TrialBoard, k: int, seed: int, choice: ClusterChoice) -> BoardArray | None:
+def _draw_by_trials(board: TrialBoard, k: int, seed: int, spec: Spec) -> BoardArray | None:
     """Return an (n, k) array of different solutions found by random trials, or None if a search should be used.
 
     The solutions are those of `board.problem`, which may be rotated or reflected. With `board.unique`, each is the
@@ -76,7 +76,7 @@ def _draw_by_trials(board: TrialBoard, k: int, seed: int, choice: ClusterChoice)
         numbers = range(done, min(needed, max(PATIENCE, 4 * done)))
         if len(numbers) < needed - done and drawn.size:
             _log.info(f"Drawn so far: {drawn.shape[1]:,} of {k:,}.")
-        more = choice.run_batches(partial(_draws, thinning, seed, board.unique), numbers)
+        more = run_batches(partial(_draws, thinning, seed, board.unique), numbers, spec)
         drawn, done = _different(np.hstack([drawn, *more])), numbers.stop
         needed = done + ceil(1.1 * (k - drawn.shape[1]) * done / drawn.shape[1]) if drawn.size else 2 * done
     return drawn[:, :k]
@@ -97,7 +97,7 @@ def _different(boards: BoardArray) -> BoardArray:
     return boards[:, np.sort(firsts)]
 
 
-def _draw_by_search(board: TrialBoard, k: int, seed: int, choice: ClusterChoice) -> BoardArray:
+def _draw_by_search(board: TrialBoard, k: int, seed: int, spec: Spec) -> BoardArray:
     """Search for all solutions, give each a seeded random key, and return the `k` with the lowest keys.
 
     The result is an (n, k) array of solutions to `board.problem`, which may be rotated or reflected. With
@@ -106,7 +106,7 @@ def _draw_by_search(board: TrialBoard, k: int, seed: int, choice: ClusterChoice)
     """
     # A quick count may show that there are too few solutions, which saves the search.
     seconds_for_count = min(board.search_seconds / 4, LONG_SECONDS)
-    if seconds_for_count > _SHORT and (total := choice.count_within(seconds_for_count, board.problem)) is not None:
+    if seconds_for_count > _SHORT and (total := count_within(seconds_for_count, board.problem, spec)) is not None:
         _require(k, total, "solutions")
     if board.search_seconds > _LONGEST:
         raise RunError(
@@ -117,7 +117,7 @@ def _draw_by_search(board: TrialBoard, k: int, seed: int, choice: ClusterChoice)
     if board.search_seconds > LONG_SECONDS:
         _log.info(f"Searching the board in full: random trials would take longer to find a sample of {k:,}.")
     plan, best = method_of(board.search).cut(board.search), no_boards(board.problem.n)
-    with connect(choice.cluster_for(board.search_seconds), None, choice.progress) as executor:
+    with spec.connect(Work(board.search_seconds, tasks=len(plan))) as executor:
         for found in executor.results(partial(_bottom_k_of_task, k, seed), map(plan.task, plan.own_tasks), len(plan)):
             best = lowest(k, best, found)
     _require(k, len(best.keys), "classes" if board.unique else "solutions")

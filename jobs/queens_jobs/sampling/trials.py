@@ -1,14 +1,11 @@
-"""Prepare a problem for random trials, and choose where the trials run. Samples and estimates both use this.
+"""Prepare a problem for random trials, and run them. Samples and estimates both use this.
 
 A trial is a backtracking search that tries each free square only with some probability. A `Thinning` holds those
 probabilities. Trials run in numbered batches, and the seed and a batch's number decide what the batch finds.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from queens_core.backtracking.regions import turned
 from queens_core.backtracking.tree_size import cheapest_side
@@ -16,12 +13,9 @@ from queens_core.problem import Problem, problem_of_masks
 from queens_core.sampling.thinning import BATCH_SECONDS, Thinning, plan_thinning
 from queens_core.tightening import tightened
 from queens_jobs.methods import make_job, method_of
-from queens_jobs.model.options import RunOptions
+from queens_jobs.model.work import Work
 from queens_jobs.running.driver import run_unstored
-from queens_jobs.running.executor import connect
-
-if TYPE_CHECKING:
-    from queens_jobs.clusters.interface import Cluster
+from queens_jobs.running.spec import Spec
 
 Result = TypeVar("Result")
 
@@ -30,33 +24,20 @@ LONG_SECONDS = 10  # Work that is predicted to take longer than this on one core
 _BATCHES_IN_TASK = 25
 
 
-@dataclass(frozen=True)
-class ClusterChoice:
-    """Runs work either in this process or on a cluster, depending on how long the work is predicted to take."""
+def run_batches(function: Callable[[range], Result], numbers: range, spec: Spec) -> Sequence[Result]:
+    """Call `function` on consecutive slices of `numbers`, and return one result for each slice, in order.
 
-    # Takes the predicted seconds of work on one core. Returns the cluster to use, or None to work in this process.
-    cluster_for: Callable[[float], Cluster | None]
-    progress: bool  # Whether to show a progress bar.
+    `numbers` holds the numbers of the batches of trials to run. A slice has at most `_BATCHES_IN_TASK` of them.
+    """
+    tasks = [numbers[first : first + _BATCHES_IN_TASK] for first in range(0, len(numbers), _BATCHES_IN_TASK)]
+    with spec.connect(Work(len(numbers) * BATCH_SECONDS, tasks=max(1, len(tasks)))) as executor:
+        return executor.map(function, tasks)
 
-    def run_batches(self, function: Callable[[range], Result], numbers: range) -> Sequence[Result]:
-        """Call `function` on consecutive slices of `numbers`, and return one result for each slice, in order.
 
-        `numbers` holds the numbers of the batches of trials to run. A slice has at most `_BATCHES_IN_TASK` of them.
-        """
-        tasks = [numbers[first : first + _BATCHES_IN_TASK] for first in range(0, len(numbers), _BATCHES_IN_TASK)]
-        with connect(self.cluster_for(len(numbers) * BATCH_SECONDS), None, self.progress) as executor:
-            return executor.map(function, tasks)
-
-    def count_within(self, seconds: float, problem: Problem) -> int | None:
-        """Count the solutions to `problem` exactly, by the cheapest method, and return the total.
-
-        Return None, without counting, if the count is predicted to take more than `seconds` on one core.
-        """
-        job = make_job("count", problem)
-        needed = method_of(job).seconds(job)
-        if needed > seconds:
-            return None
-        return run_unstored(job, self.cluster_for(needed), RunOptions(progress=self.progress)).total
+def count_within(seconds: float, problem: Problem, spec: Spec) -> int | None:
+    """Count the solutions to `problem` exactly, or return None if that would take over `seconds` on one core."""
+    job = make_job("count", problem)
+    return run_unstored(job, spec).total if method_of(job).seconds(job) <= seconds else None
 
 
 class TrialBoard:

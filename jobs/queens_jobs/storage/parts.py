@@ -22,8 +22,8 @@ from queens_core.problem import Solution
 from queens_core.sums import Term
 from queens_jobs.model.errors import cause
 from queens_jobs.model.job import FORMAT, Job, column_bits
-from queens_jobs.model.memory import Need
 from queens_jobs.model.records import Ledger
+from queens_jobs.model.work import Work
 from queens_jobs.storage.layout import part_path
 from queens_jobs.storage.object_store import READ_BYTES
 from queens_jobs.storage.stores import Store
@@ -61,11 +61,11 @@ def schema_of(job: Job, run_format: int = FORMAT) -> pa.Schema:
     return board_schema(job.problem.n, job.unique, run_format) if job.stores_boards else SUMS
 
 
-def reading_need(ledger: Ledger) -> Need:
-    """Return the memory for reading a run's parts, one in each task: a row group as pages, as a table and as arrays."""
+def reading_work(ledger: Ledger) -> Work:
+    """Return the work of reading a run's parts. A task holds a row group as pages, as a table and as arrays."""
     job, rows = ledger.plan.job, max((part.rows for part in ledger.parts.values()), default=0)
     each = 8 * (job.problem.n + 1) * min(rows, ROW_GROUP) if job.stores_boards else _TERM_BYTES * rows
-    return Need(each, len(ledger.parts))
+    return Work(memory=each, tasks=max(1, ledger.tasks_done))
 
 
 def write_sums(sink: BinaryIO, terms: Sequence[Term]) -> int:

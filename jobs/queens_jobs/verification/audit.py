@@ -14,22 +14,22 @@ from itertools import pairwise
 from math import isclose
 
 from queens_core.problem import InputError
-from queens_jobs.clusters.interface import Cluster
 from queens_jobs.methods import method_of, summarise
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import Plan
-from queens_jobs.model.memory import Need
 from queens_jobs.model.records import Ledger
 from queens_jobs.model.results import Piece, Verdict
 from queens_jobs.model.summary import summary_fields, summary_json
-from queens_jobs.running.executor import Executor, connect
+from queens_jobs.model.work import Work
+from queens_jobs.running.executor import Executor
+from queens_jobs.running.spec import Spec
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage import journal, layout
 from queens_jobs.storage.journal import LineState
 from queens_jobs.storage.layout import DATA, JOURNAL, MANIFEST, PLAN, STRAYS, part_name, part_path, part_task
 from queens_jobs.storage.lease import hold_lease
 from queens_jobs.storage.manifest import from_manifest, records_in
-from queens_jobs.storage.parts import reading_need
+from queens_jobs.storage.parts import reading_work
 from queens_jobs.storage.rebuilding import rebuilt_records
 from queens_jobs.storage.stores import Store
 from queens_jobs.verification import independent
@@ -43,14 +43,13 @@ _RESUME = "Run the original command again to resume"
 
 @dataclass(frozen=True)
 class Audit:
-    """The options of `verify`: what to compute again, and whether to repair the run and to show progress."""
+    """The options of `verify`: what to compute again, and whether to repair the run."""
 
     recompute: int  # how many random tasks to compute again
     tasks: frozenset[int]  # particular tasks to compute again, in addition to the random ones
     independent: int  # how many random pieces to compute again with independent code
     seed: int | None  # if None, the random tasks vary from call to call, and the run's hashes choose the pieces
     repair: bool  # whether to drop faulty files and records from the run, so that resuming redoes their tasks
-    progress: bool
 
 
 @dataclass(frozen=True)
@@ -73,8 +72,8 @@ class _Outcome:
     compared_with: str | None = None  # what the total was compared with, as in `TotalCheck`; None if it was not checked
 
 
-def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
-    """Check the run in `store`, using `cluster` to read its parts, and return the faults found and their remedy.
+def audit(store: Store, asked: Audit, spec: Spec) -> Verdict:
+    """Check the run in `store`, and return the faults found and their remedy.
 
     The run is changed only if `asked.repair` is set. The faulty tasks are then dropped, so that resuming the run redoes
     them. The totals are checked only if the whole job is done and no other fault was found. A faulty plan ends the
@@ -92,7 +91,7 @@ def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
         outcome.faults += _journal_faults(store, ledger, stated)
         outcome.faults += _file_faults(store, ledger, stated)
         outcome.seed = independent.seed_of_result(ledger) if asked.seed is None else asked.seed
-        with connect(cluster, Marker(store, PLAN), asked.progress, _need(ledger, asked)) as executor:
+        with spec.connect(_work(ledger, asked), Marker(store, PLAN)) as executor:
             _check_parts(store, ledger, executor, asked, outcome)
             if asked.independent:
                 _check_pieces(store, ledger, executor, asked.independent, outcome)
@@ -123,12 +122,12 @@ def audit(store: Store, cluster: Cluster, asked: Audit) -> Verdict:
     return _verdict(ledger, outcome, repaired, remedy)
 
 
-def _need(ledger: Ledger, asked: Audit) -> Need:
-    """Return the memory that covers both stages of the audit: checking the parts, and computing pieces again."""
-    plan, reading = ledger.plan, reading_need(ledger)
+def _work(ledger: Ledger, asked: Audit) -> Work:
+    """Return work that covers both stages of the audit: checking the parts, and computing pieces again."""
+    plan, reading = ledger.plan, reading_work(ledger)
     again = method_of(plan.job).memory(plan) if asked.recompute or asked.tasks else 0
     pieces = independent.memory_bytes(plan.job) if asked.independent else 0
-    return Need(max(reading.each + again, pieces), max(reading.tasks, asked.independent))
+    return Work(memory=max(reading.memory + again, pieces), tasks=max(reading.tasks, asked.independent))
 
 
 def _require_own_tasks(store: Store, plan: Plan, tasks: Iterable[int]) -> None:

@@ -9,8 +9,9 @@ from queens_jobs.model.oeis import publisher
 from queens_jobs.model.records import Ledger
 from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import oeis_differences
+from queens_jobs.running.spec import Spec
 from queens_jobs.sampling.estimate import estimate_count
-from queens_jobs.sampling.trials import ClusterChoice
+from queens_jobs.sampling.trials import count_within
 
 _MOST_STANDARD_ERRORS = 5
 # The largest relative standard error of a usable estimate. A rougher estimate rests on so few solutions that even its
@@ -60,12 +61,12 @@ def _against_count(total: int, count: int) -> TotalCheck:
 def _against_estimate(problem: Problem, total: int, seed: int) -> TotalCheck:
     """Compare `total` with an exact new count if that is predicted to fit in `_RECOUNT_SECONDS`, else an estimate.
 
-    The work is done in this process, and `seed` seeds the estimate. A total more than `_MOST_STANDARD_ERRORS` standard
+    The work is done on one local core, and `seed` seeds the estimate. A total over `_MOST_STANDARD_ERRORS` standard
     errors from the estimate is a fault. If no precise enough estimate can be made, no fault is reported, and
     `compared_with` gives the reason. If the estimator ends up counting every solution, the total must match exactly.
     """
-    here = ClusterChoice(lambda seconds: None, progress=False)
-    if (count := here.count_within(_RECOUNT_SECONDS, problem)) is not None:
+    here = Spec(workers=1)
+    if (count := count_within(_RECOUNT_SECONDS, problem, here)) is not None:
         return _against_count(total, count)
     try:
         found = estimate_count(problem, seed, here)

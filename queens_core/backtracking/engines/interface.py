@@ -26,8 +26,12 @@ class Engine(Protocol):
     """
 
     @property
-    def quick_up_to(self) -> int:
-        """The largest n for which a whole search takes less time than starting a cluster."""
+    def instant_up_to(self) -> int:
+        """The largest n for which a whole search is too short to be worth estimating."""
+
+    @property
+    def slowness(self) -> float:
+        """About how many times as long as the fastest engine this one takes."""
 
     def solutions(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Solution]:
         """Yield each solution as a tuple of columns."""
@@ -52,7 +56,8 @@ class PlainEngine:
     """An engine built from a function that yields one solution at a time. Only the `arrays` method loads NumPy."""
 
     solve: Callable[[int, Masks], Iterator[Solution]]  # given n and a region, yields in lexicographic order
-    quick_up_to: int = 10  # the largest n for which a whole search takes less time than starting a cluster
+    slowness: float = 500
+    instant_up_to: int = 10
 
     def _rows(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[tuple[int, ...]]:
         """Yield each solution of the regions as a tuple of its queens' n columns.

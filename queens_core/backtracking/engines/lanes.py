@@ -22,7 +22,7 @@ _arrays = BufferPool(lambda: np.empty((MAX_N + 1, walk.ARRAY_CAPACITY), np.int8)
 class LanesEngine:
     """The `Engine` that runs the compiled SIMD search. Its tuples and counts are both derived from its arrays."""
 
-    quick_up_to = 16
+    instant_up_to, slowness = 16, 1
 
     def solutions(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Solution]:
         return boards(self.arrays(n, regions, unique), n)

@@ -1,0 +1,100 @@
+"""Go between a solution and its position in lexicographic order, by counting the solutions before it."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import cast
+
+from queens_core.backtracking.engines import choose_engine
+from queens_core.backtracking.regions import clip, search_regions
+from queens_core.problem import InputError, Prefix, Problem, Solution, make_problem
+from queens_jobs.formats.quantities import counted
+from queens_jobs.methods import make_job, method_of
+from queens_jobs.methods.prefixes import survey
+from queens_jobs.model.job import Job
+from queens_jobs.model.results import Stats
+from queens_jobs.model.summary import Summary
+from queens_jobs.running.driver import run_unstored
+from queens_jobs.running.spec import Spec
+
+FEW_TO_SKIP = 10_000  # so few solutions are simply listed, without a forecast of the time
+_SKIP_SECONDS = 5e-7  # the time to turn one solution into a tuple
+_log = logging.getLogger("queens")
+
+
+class PastTheEnd(InputError):
+    """Raised when solution number k, counted from 0, is asked for, but the board has only `total` solutions."""
+
+    def __init__(self, total: int, k: int) -> None:
+        super().__init__(total, k)  # pickle calls the class with these again
+        self.total, self.k = total, k
+
+    def __str__(self) -> str:
+        return f"there is no solution number {self.k:,}: the board has {counted(self.total, 'solution')}, from 0"
+
+
+def solution_at(problem: Problem, k: int, spec: Spec) -> Solution:
+    prefix, rest = jump(problem, k, spec)
+    seen = 0
+    for seen, board in enumerate(solutions_from(problem, prefix, None), 1):
+        if seen > rest:
+            return board
+    raise PastTheEnd(seen, k)
+
+
+def position_of(problem: Problem, solution: Solution, spec: Spec) -> int:
+    before = 0
+    for row, column in enumerate(solution):
+        # Count the solutions that agree with the board above this row, and have a queen further left in it.
+        above = _with_prefix(problem, solution[:row])
+        if above.masks()[row] & (1 << column) - 1:
+            further_right = tuple((row, other) for other in range(column, problem.n))
+            to_the_left = make_problem(problem.n, above.queens, above.blocks + further_right)
+            before += _count(make_job("count", to_the_left), spec).total
+    return before
+
+
+def jump(problem: Problem, k: int, spec: Spec) -> tuple[Prefix, int]:
+    """Return a prefix of solution number k, and that solution's position among the solutions with the same prefix.
+
+    Each row of the prefix costs one `stats` job. The prefix stops growing, and may stay empty, once it is forecast to
+    be cheaper to list the remaining solutions. Raise PastTheEnd if a `stats` job shows that there is no such solution.
+    """
+    prefix: Prefix = ()
+    while k > FEW_TO_SKIP:
+        below = _with_prefix(problem, prefix)
+        job = make_job("stats", below)
+        if listing_seconds(below, False, k) <= method_of(job).seconds(job):
+            break
+        _log.info(f"Counting the solutions by their queen in row {len(prefix)}.")
+        counts = cast(Stats, _count(job, spec)).squares[len(prefix)]
+        if k >= sum(counts):  # this can happen only in the first row
+            raise PastTheEnd(sum(counts), k)
+        column = 0
+        while k >= counts[column]:
+            k, column = k - counts[column], column + 1
+        prefix += (column,)
+    return prefix, k
+
+
+def listing_seconds(problem: Problem, unique: bool, k: int) -> float:
+    """Forecast the seconds to list the first k solutions (with `unique`, classes), or all if there are fewer."""
+    job = make_job("enumerate", problem, all_solutions=not unique)
+    total = max(1, survey(job).tree.solutions)
+    return min(k, total) * (_SKIP_SECONDS + method_of(job).seconds(job) / total)
+
+
+def solutions_from(problem: Problem, prefix: Prefix, engine: str | None) -> Iterator[Solution]:
+    """Return an iterator over the solutions in order, from the first that starts with `prefix` to the very last."""
+    regions = clip(filter(all, search_regions(problem, False)), prefix, None)
+    return choose_engine(engine, problem.n).solutions(problem.n, regions, False)
+
+
+def _count(job: Job, spec: Spec) -> Summary:
+    """Run the job of one row. Most rows are quick, and are not worth a wait in the queue of the user's cluster."""
+    return run_unstored(job, Spec() if method_of(job).work(job, None).is_quick else spec)
+
+
+def _with_prefix(problem: Problem, prefix: Prefix) -> Problem:
+    """Return the problem with the prefix's queens added to its placed queens."""
+    return replace(problem, queens=tuple(sorted({*problem.queens, *enumerate(prefix)})))
