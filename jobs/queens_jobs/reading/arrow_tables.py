@@ -87,7 +87,9 @@ def source_table(source: Source, expand: bool, dtype: str, threads: int, progres
             yield pa.record_batch(list(map(pa.array, fields)), schema=chosen)
 
     def batches(names: Sequence[str]) -> Generator[pa.RecordBatch]:
-        fitting = _threads_within_memory(min(threads, len(source.pieces) or 1), len(names), expand)
+        fitting = min(threads, threads_within_memory(len(names) * (8 if expand else 1)))
+        if fitting < min(threads, len(source.pieces)):
+            _log.info(f"The memory limit leaves room to find these boards on only {counted(fitting, 'thread')}.")
         is_shown = progress and _showing.acquire(blocking=False)
         try:
             with (
@@ -104,13 +106,9 @@ def source_table(source: Source, expand: bool, dtype: str, threads: int, progres
     return Table(schema, batches)
 
 
-def _threads_within_memory(threads: int, columns: int, expand: bool) -> int:
-    """Return how many of `threads` a scan can use, given the memory that DuckDB leaves for it."""
-    each = _THREAD_BYTES + columns * _COLUMN_BYTES * (8 if expand else 1)
-    fitting = max(1, int((1 - DUCKDB_SHARE) * usable_memory()) // each)
-    if fitting < threads:
-        _log.info(f"The memory limit leaves room to find these boards on only {counted(fitting, 'thread')}.")
-    return min(threads, fitting)
+def threads_within_memory(columns: int = 0) -> int:
+    """Return how many threads fit in the memory that DuckDB does not manage, if each holds so many columns."""
+    return max(1, int((1 - DUCKDB_SHARE) * usable_memory()) // (_THREAD_BYTES + columns * _COLUMN_BYTES))
 
 
 def _stored(run: OpenRun, schema: pa.Schema, names: Sequence[str]) -> Generator[pa.RecordBatch]:

@@ -20,7 +20,7 @@ from queens_core.problem import InputError
 from queens_jobs.formats.answers import INTEGER_AS_TEXT, AnswerStream
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.machine import usable_cores, usable_memory
-from queens_jobs.reading.arrow_tables import DUCKDB_SHARE, Table
+from queens_jobs.reading.arrow_tables import DUCKDB_SHARE, Table, threads_within_memory
 
 _NOT_READ = "the query needs a column that it does not mention by name; name that column in the query"
 _BATCH_ROWS = 1 << 16
@@ -92,15 +92,15 @@ def answer(tables: Mapping[str, Table], query: str, replaced: str | None = None)
 def _settings(tables: Mapping[str, Table], spill: str, uses_files: bool) -> dict[str, Any]:
     """Return DuckDB's configuration: its threads, its memory limit, and the directory `spill` for temporary files.
 
-    The number of threads is the smallest that any of `tables` allows. DuckDB's own defaults ignore the process's cgroup
-    and CPU affinity, and take SLURM_MEM_PER_NODE=0 to mean 0 bytes.
+    The number of threads is the smallest that the memory or any of `tables` allows. DuckDB's own defaults ignore the
+    process's cgroup and CPU affinity, and take SLURM_MEM_PER_NODE=0 to mean 0 bytes.
     """
     return {
         "autoinstall_known_extensions": False,
         "python_enable_replacements": False,
         "temp_directory": spill,
         "enable_external_access": uses_files,
-        "threads": min(table.threads or usable_cores() for table in tables.values()),
+        "threads": min(threads_within_memory(), *(table.threads or usable_cores() for table in tables.values())),
         "memory_limit": f"{int(DUCKDB_SHARE * usable_memory())} bytes",
     }
 
