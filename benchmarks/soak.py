@@ -34,7 +34,8 @@ MOST_GROWTH_MB, MOST_MORE_FILES = 15, 6
 CLUSTER_FILE = """
 type = "slurm"
 workers = {jobs}
-cores = 1
+cores = {processes}
+processes = {processes}
 memory = "2GB"
 walltime = "00:10:00"
 lifetime = {lifetime}
@@ -111,9 +112,9 @@ def keep_causing(name, fault, seed, seconds, ended):
     return caused
 
 
-def start_driver(folder, job, seconds, tasks):
+def start_driver(folder, job, seconds, tasks, processes):
     lifetime = round(min(20, seconds / 6))
-    (folder / "slurm.toml").write_text(CLUSTER_FILE.format(jobs=JOBS, lifetime=lifetime))
+    (folder / "slurm.toml").write_text(CLUSTER_FILE.format(jobs=JOBS, lifetime=lifetime, processes=processes))
     (folder / "pace.json").write_text(json.dumps([time.time(), seconds / tasks]))
     refusal = f'[ -e {folder}/refuse ] && echo "sbatch: error: Resource temporarily unavailable" >&2 && exit 1'
     (folder / "sbatch").write_text(f'#!/bin/sh\n{refusal}\nexec {shutil.which("sbatch")} "$@"\n')
@@ -140,14 +141,14 @@ def watch(driver, deadline):
     return samples
 
 
-def soak(folder, job, seconds, seed):
+def soak(folder, job, seconds, seed, processes):
     """Run the soak in an empty directory. Return its figures by name, and a message for each thing that went wrong."""
     queens(*job, "--out", folder / "plain")
     expected, tasks = hashes(folder / "plain"), queens("status", folder / "plain").json["tasks"]
     shutil.rmtree(folder / "plain")
     ended, began = threading.Event(), time.monotonic()
-    with one_node_slurm(cpus=JOBS) as controller:
-        driver, kinds = start_driver(folder, job, seconds, tasks), faults(folder, controller)
+    with one_node_slurm(cpus=JOBS * processes) as controller:
+        driver, kinds = start_driver(folder, job, seconds, tasks, processes), faults(folder, controller)
         with ThreadPoolExecutor(len(kinds)) as pool:
             try:
                 caused = {name: pool.submit(keep_causing, name, kinds[name], seed, seconds, ended) for name in kinds}
@@ -162,6 +163,7 @@ def soak(folder, job, seconds, seed):
         map(median, zip(*some, strict=True)) for some in (samples[fifth : 2 * fifth], samples[-fifth:])
     )
     figures = {
+        "Processes a job": processes,
         "Minutes": f"{minutes:.1f}",
         "Worker jobs": len(list(folder.glob("logs/*.err"))),
         **{name.capitalize(): count.result() for name, count in caused.items()},
@@ -182,9 +184,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--minutes", type=float, default=20)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--processes", type=int, default=1, help="in each worker job")
     options, job = parser.parse_known_args()
     folder = Path(tempfile.mkdtemp(prefix="queens-soak-"))
-    figures, wrong = soak(folder, job, 60 * options.minutes, options.seed)
+    figures, wrong = soak(folder, job, 60 * options.minutes, options.seed, options.processes)
     print_header("Job", "Python", "OpenSSL", *figures)
     print_row(" ".join(job), sys.version.split()[0], ssl.OPENSSL_VERSION.split()[1], *figures.values())
     if wrong:

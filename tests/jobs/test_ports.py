@@ -5,11 +5,14 @@ import logging
 import os
 import re
 import shutil
+import ssl
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from urllib.request import ProxyHandler, build_opener
 
 import psutil
 import pytest
+from distributed import Security
 from distributed.comm import connect
 
 from queens_jobs.clusters import clients
@@ -22,11 +25,11 @@ def listening(process):
     return [link.laddr for member in family for link in member.net_connections() if link.status == "LISTEN"]
 
 
-def answers_dask(port):
-    """Return whether a Dask server on this port answers a process that holds no key."""
+def answers_dask(port, **keys):
+    """Return whether a Dask server on this port answers a process that holds no key, or the given `keys`."""
 
     async def ask():
-        comm = await connect(f"tcp://127.0.0.1:{port}", timeout=2)
+        comm = await connect(f"{'tls' if keys else 'tcp'}://127.0.0.1:{port}", timeout=2, **keys)
         try:
             await comm.write({"op": "identity"})
             return "id" in await comm.read()
@@ -53,6 +56,19 @@ def test_a_local_job_serves_only_status_pages_and_only_on_loopback(tmp_path, gat
         assert {socket.ip for socket in sockets} == {"127.0.0.1"}
         assert [socket for socket in sockets if answers_dask(socket.port)] == []
         assert build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/health").read() == b"ok"
+
+
+def test_worker_processes_listen_only_on_loopback_and_take_no_strangers_work(tmp_path, gate):
+    with held_driver(gate, *JOB, "--out", tmp_path / "run", "--workers", 33) as process:
+        workers, sockets = psutil.Process(process.pid).children(), listening(process)
+        assert len(workers) == 3 and all(listening(worker) for worker in workers)
+        assert {socket.ip for socket in sockets} == {"127.0.0.1"}
+        stranger = Security.temporary().get_connection_args("client")
+        stranger["ssl_context"].verify_mode = ssl.CERT_NONE  # so that it is the server that refuses
+        with ThreadPoolExecutor(2 * len(sockets)) as pool:
+            answers = [pool.submit(answers_dask, socket.port, **keys) for socket in sockets for keys in ({}, stranger)]
+        assert not any(answer.result() for answer in answers)
+        assert not any("PRIVATE KEY" in word for worker in workers for word in worker.cmdline())
 
 
 def test_the_link_to_the_dashboard_leads_to_it(monkeypatch):

@@ -40,6 +40,7 @@ def test_each_example_prints_what_its_comments_say(tmp_path):
     pages = [(ROOT / "docs" / name).read_text() for name in ("python.md", "analysis.md", "puzzles.md")]
     cells = [cell for page in pages for cell in re.findall(r"```python\n(.*?)```", page, re.DOTALL)]
     cells = [cell for cell in cells if "import polars" not in cell]
+    cells.append("import queens_jobs\nprint(queens_jobs.count(12, engine='board', workers=2).total)  # 14200")
     cells.append("import importlib.util\nprint(importlib.util.find_spec('ipywidgets'))  # None")
     install(sys.executable, tmp_path / "venv", "--editable", ROOT, "ipykernel")
     queens("enumerate", 12, "--out", "runs/12", cwd=tmp_path)

@@ -4,23 +4,23 @@ import logging
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Self
 
 from dask.utils import parse_bytes
-from distributed import Scheduler, SpecCluster
 from msgspec.structs import replace
 
-from queens_jobs.clusters.clients import closing, has_dashboard, own_cluster
+from queens_jobs.clusters.clients import own_cluster, start_scheduler
 from queens_jobs.clusters.interface import Connection
 from queens_jobs.clusters.job_scripts import BatchSettings, KeyFiles, job_script
 from queens_jobs.clusters.memory import Capacity
+from queens_jobs.clusters.processes import USUAL_THREADS, process_count
 from queens_jobs.clusters.queues import Queue
 from queens_jobs.clusters.tls import Security
 from queens_jobs.clusters.worker_jobs import WorkerJobs, WorkerRegistry
-from queens_jobs.model.errors import RunError, cause
+from queens_jobs.model.work import Work
 
 _log = logging.getLogger("queens")
 
@@ -38,9 +38,12 @@ class Batch(BatchSettings, frozen=True, kw_only=True):
         if self.log_directory:
             self.log_directory.mkdir(parents=True, exist_ok=True)
         security = Security.temporary() if self.tls else None
+        self._mention_loopback()
+        where = {"interface": self.interface} if self.interface else {"host": self.host_name}
+        start = partial(start_scheduler, security, registry, self.dashboard, protocol=self.protocol, **where)
         with (
             _key_files(security, self.key_directory) if security else nullcontext() as keys,
-            own_cluster(partial(self._start_scheduler, security, registry), self.dashboard) as (client, *_),
+            own_cluster(start, self.dashboard) as (client, *_),
         ):
             placeholder = uuid.uuid4().hex  # dask-jobqueue must be used from this thread, so the script is made once
             script = job_script(self, client.scheduler.address, placeholder, keys)
@@ -50,8 +53,18 @@ class Batch(BatchSettings, frozen=True, kw_only=True):
     def with_workers(self, workers: int) -> Self:
         return replace(self, workers=workers)
 
+    def fitted_to(self, work: Work) -> Self:
+        processes = self.processes or process_count(self.cores, work)
+        if self.processes is None and 1 < processes < self.cores:
+            # Dask gives each process of a job the same number of threads, so choose the count that wastes the fewest.
+            near = range(max(2, processes - 2), processes + 3)
+            processes = min(near, key=lambda count: (self.cores % count, abs(self.cores / count - USUAL_THREADS)))
+        return replace(self, processes=processes)
+
     def capacities(self) -> list[Capacity]:
-        return [Capacity("each worker job", self.cores, parse_bytes(self.memory))]
+        processes = self.processes or 1
+        threads = self.cores - self.cores % processes
+        return [Capacity("each worker job", threads, parse_bytes(self.memory), processes, self.workers)]
 
     def job_script(self) -> str:
         self._mention_loopback()
@@ -66,24 +79,6 @@ class Batch(BatchSettings, frozen=True, kw_only=True):
             )
         elif self.on_loopback:
             _log.info("The scheduler listens on loopback only. For workers on other machines, set host or interface.")
-
-    def _start_scheduler(
-        self, security: Security | None, registry: WorkerRegistry
-    ) -> AbstractContextManager[SpecCluster]:
-        self._mention_loopback()
-        options = {
-            **({"interface": self.interface} if self.interface else {"host": self.host_name}),
-            "protocol": self.protocol,
-            "security": security,
-            "dashboard_address": self.dashboard,
-            "dashboard": has_dashboard(),
-            "plugins": [registry],
-        }
-        try:
-            specification = {"cls": Scheduler, "options": options}
-            return closing(SpecCluster(scheduler=specification, security=security, silence_logs=logging.CRITICAL))
-        except (RuntimeError, ValueError) as error:
-            raise RunError(f"cannot start the scheduler: {cause(error.__cause__ or error)}") from None
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from importlib.util import find_spec
@@ -10,17 +11,19 @@ from typing import TypeVar
 from urllib.parse import urlsplit
 
 import dask
-from distributed import Client, SpecCluster
-from distributed.utils import LoopRunner, _offload_executor, format_dashboard_link
+from distributed import Client, Scheduler, SchedulerPlugin, Security, SpecCluster
+from distributed.core import _expects_comm
+from distributed.utils import LoopRunner, _offload_executor, format_dashboard_link, silence_logging_cmgr
 
 from queens_jobs.clusters.interface import Connection
+from queens_jobs.model.errors import RunError, cause
 
 Resource = TypeVar("Resource", Client, SpecCluster)
 _log = logging.getLogger("queens")
 
-# Dask settings for a scheduler that runs inside the driver. With the defaults, the scheduler's logs would grow with
+# Dask settings for the schedulers and workers that we start. With the defaults, the scheduler's logs would grow with
 # the plan, and its monitors would compete for the GIL.
-_LEAN = {
+LEAN = {
     "distributed.admin.low-level-log-length": 100,
     "distributed.admin.system-monitor.gil.enabled": False,
     "distributed.admin.system-monitor.interval": "2s",
@@ -30,10 +33,41 @@ _LEAN = {
     "distributed.worker.profile.enabled": False,
 }
 _LINGER_SECONDS = 0.02  # twice the longest interval at which Dask sends a batch of messages
+_settings, _settings_lock, _users = ExitStack(), threading.Lock(), 0
 
 if hasattr(os, "register_at_fork"):
     # A forked child has none of its parent's threads, but this pool of Dask's would still wait for its one thread.
     os.register_at_fork(after_in_child=lambda: _offload_executor.__init__(1, "Dask-Offload"))
+
+
+@contextmanager
+def our_settings() -> Iterator[None]:
+    """Apply `LEAN` and silence Dask's logs. Both are global, so only the last of several users undoes them."""
+    global _users
+    with _settings_lock:
+        if _users == 0:
+            _settings.enter_context(dask.config.set(LEAN))
+            for logger in ("distributed", "bokeh"):
+                _settings.enter_context(silence_logging_cmgr(logging.CRITICAL, logger))
+        _users += 1
+    try:
+        yield
+    finally:
+        with _settings_lock:
+            _users -= 1
+            if _users == 0:
+                _settings.close()
+
+
+def start_scheduler(
+    security: Security | None, plugin: SchedulerPlugin, dashboard: str, **listening: str
+) -> AbstractContextManager[SpecCluster]:
+    """Start a scheduler inside the driver, with no workers. `listening` gives its protocol, and host or interface."""
+    options = {"security": security, "plugins": [plugin], "dashboard_address": dashboard, "dashboard": has_dashboard()}
+    try:
+        return closing(SpecCluster(scheduler={"cls": Scheduler, "options": options | listening}, security=security))
+    except (RuntimeError, ValueError) as error:
+        raise RunError(f"cannot start the scheduler: {cause(error.__cause__ or error)}") from None
 
 
 @contextmanager
@@ -43,7 +77,8 @@ def own_cluster(start: Callable[[], AbstractContextManager[SpecCluster]], dashbo
     `start` creates the cluster. `dashboard` is the address at which that cluster's dashboard was told to listen. It is
     used only to log the dashboard's link, which is done if Bokeh is installed.
     """
-    with dask.config.set(_LEAN), ExitStack() as after_cluster, start() as started:
+    with our_settings(), ExitStack() as after_cluster, start() as started:
+        after_cluster.callback(_expects_comm.cache_clear)  # this cache would keep the scheduler and the worker alive
         after_cluster.enter_context(_lingering_loop(started))
         with closing(Client(started, set_as_default=False)) as client:
             if has_dashboard():

@@ -1,7 +1,6 @@
 """Connect to a Dask scheduler that is already running. The scheduler and its workers are left running afterwards."""
 
 import json
-import logging
 import ssl
 import time
 from collections.abc import Iterator
@@ -9,10 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from distributed import Client
-from distributed.utils import silence_logging_cmgr
 
 from queens_core.problem import InputError
-from queens_jobs.clusters.clients import announce_dashboard, closing
+from queens_jobs.clusters.clients import announce_dashboard, closing, our_settings
 from queens_jobs.clusters.interface import Cluster, Connection
 from queens_jobs.clusters.tls import Security
 from queens_jobs.model.errors import RunError, cause
@@ -38,7 +36,7 @@ class Scheduler(Cluster, frozen=True, kw_only=True):
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
-        with silence_logging_cmgr(logging.CRITICAL), closing(_join(self)) as client:
+        with our_settings(), closing(_join(self)) as client:
             client._timeout = RECONNECT_SECONDS  # Dask has one limit for connecting and for reconnecting
             if client.sync(client.scheduler.versions, packages=["bokeh"])["packages"]["bokeh"]:
                 announce_dashboard(client)

@@ -45,7 +45,7 @@ class Cluster(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         raise InputError("an existing scheduler brings its own workers, so their number cannot be set")
 
     def fitted_to(self, work: Work) -> Self:
-        """Return a copy whose default size leaves the memory for `work`. A size that the user chose is kept."""
+        """Return a copy in which the numbers of threads and processes that the user left open suit `work`."""
         return self
 
     def capacities(self) -> list[Capacity]:

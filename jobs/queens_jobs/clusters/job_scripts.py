@@ -22,7 +22,7 @@ from queens_core._util.lazy import Library
 from queens_core.problem import InputError
 from queens_jobs.clusters.interface import Cluster, Positive, Workers
 
-JOB_NAME = "queens-worker"
+JOB_NAME, WORKER_MODULE = "queens-worker", "queens_jobs.clusters.worker_main"
 _LOGS = "././."  # a placeholder for the log directory, because jobqueue would create the real one even in a dry run
 # The only settings that are taken from a site's jobqueue.yaml. None of them can contradict the cluster file.
 _SITE_KEYS = "queue", "account", "project", "local-directory", "lsf-units"
@@ -35,7 +35,8 @@ class BatchSettings(Cluster, frozen=True, kw_only=True):
     cores: Workers  # for each job
     memory: str  # for each job, such as "8GB"
     walltime: str  # the time limit of each job, such as "02:00:00" or "1-12:00:00"
-    workers: Workers = 1  # the number of jobs; each job runs one worker process
+    workers: Workers = 1  # the number of jobs
+    processes: Workers | None = None  # how many worker processes share a job's cores
     queue: str | None = None
     account: str | None = None
     lifetime: Positive | None = None  # seconds until a worker retires; by default a little short of the walltime
@@ -57,6 +58,8 @@ class BatchSettings(Cluster, frozen=True, kw_only=True):
         for key in ("queue", "account", "log_directory"):  # directives cannot reliably quote the characters below
             if mark := re.search(r"[\"'`$\\\n\r]", str(getattr(self, key))):
                 raise InputError(f"{key} cannot hold {mark[0]!r}, since it is written into a job directive")
+        if (self.processes or 1) > self.cores:
+            raise InputError("each process needs a core, so processes cannot be more than cores")
         if (self.lifetime or 0) >= self.walltime_seconds:
             raise InputError("the walltime must be longer than the lifetime, and more than zero")
 
@@ -93,9 +96,9 @@ class KeyFiles(NamedTuple):
 def job_class(system: str) -> Any:
     """Return dask-jobqueue's job class for a batch system such as "slurm".
 
-    Raise InputError if dask-jobqueue or cryptography is not installed.
+    Raise InputError if dask-jobqueue is not installed.
     """
-    if not (find_spec("cryptography") and find_spec("dask_jobqueue")):
+    if not find_spec("dask_jobqueue"):
         raise InputError(f'{system} needs the jobqueue extra: pip install "queens-dask[jobqueue]"')
     on_interrupt = signal.getsignal(signal.SIGINT)
     found = getattr(_dask_jobqueue, f"{system.upper()}Cluster").job_cls
@@ -104,7 +107,7 @@ def job_class(system: str) -> Any:
 
 
 def job_script(settings: BatchSettings, scheduler: str, name: str, keys: KeyFiles | None) -> str:
-    """Return the job script that starts one worker called `name`, which connects to the address `scheduler`.
+    """Return the job script that starts workers called `name`, or `name-0` and so on, for the address `scheduler`.
 
     `keys` gives the worker's TLS files, or is None without TLS. dask-jobqueue quotes almost nothing, so each value is
     quoted here.
@@ -118,9 +121,9 @@ def job_script(settings: BatchSettings, scheduler: str, name: str, keys: KeyFile
         scheduler=scheduler,
         name=name,
         job_name=JOB_NAME,
-        worker_command="queens_jobs.clusters.worker_main",
+        worker_command=WORKER_MODULE,
         cores=settings.cores,
-        processes=1,
+        processes=settings.processes or 1,
         memory=settings.memory,
         walltime=f"{hours:02}:{minutes:02}{seconds}",
         queue=_quoted(settings.queue),
@@ -164,6 +167,8 @@ def _worker_flags(settings: BatchSettings, keys: KeyFiles | None) -> list[str]:
     margin = max(1, min(settings.walltime_seconds // 8, 120))
     lifetime = settings.lifetime or max(1, settings.walltime_seconds - 2 * margin)
     flags = ["--lifetime", f"{lifetime}s", "--lifetime-stagger", f"{min(margin, lifetime // 10)}s"]
+    if (settings.processes or 1) > 1:
+        flags += ["--nworkers", str(settings.processes)]
     if settings.on_loopback:  # by default, a worker listens on its machine's external address
         flags += ["--host", "127.0.0.1"]
     if keys:

@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from queens_core.problem import InputError
 from queens_jobs.clusters.job_scripts import JOB_NAME, job_class
@@ -137,11 +137,15 @@ class Queue:
             # If stdout and stderr went to separate files, try the stderr file first.
             for log in sorted(logs, key=lambda file: not re.search(r"\.(err|ER|e[0-9]+)$", file.name)):
                 with log.open("rb") as file:
-                    file.seek(max(0, log.stat().st_size - _LOG_BYTES))
-                    lines = file.read().decode(errors="replace").strip().splitlines()[-_LOG_LINES:]
-                if lines:
-                    return "\n  ".join([f"Its log, {log}, ends:", *lines])
+                    if ending := log_ending(file):
+                        return f"Its log, {log}, ends:{ending}"
         return f"It left no log in {self._logs}; can the nodes write there?"
+
+
+def log_ending(log: IO[bytes]) -> str:
+    """Return the last lines of a log, each indented on a new line."""
+    log.seek(max(0, log.seek(0, os.SEEK_END) - _LOG_BYTES))
+    return "".join(f"\n  {line}" for line in log.read().decode(errors="replace").strip().splitlines()[-_LOG_LINES:])
 
 
 def _cluster_flags(cluster: str) -> list[str]:

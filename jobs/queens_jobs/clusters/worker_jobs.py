@@ -4,16 +4,16 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
-from typing import Self
+from typing import Protocol, Self
 
 from distributed import Scheduler, SchedulerPlugin
 
 from queens_jobs.clusters.job_scripts import JOB_NAME
-from queens_jobs.clusters.queues import Listed, Queue
+from queens_jobs.clusters.queues import Listed
 from queens_jobs.model.errors import RunError
 
 ATTEMPTS = 5  # give up after this many failures in a row, if no worker has ever joined
@@ -24,6 +24,15 @@ _LISTING_SECONDS = 2, 60  # the shortest and longest pause between queue listing
 _RETURN_SECONDS = 15  # how long to wait for a worker that disconnected, since Dask may restart it inside its job
 _PAUSE_SECONDS = 0.25
 _log = logging.getLogger("queens")
+
+
+class JobQueue(Protocol):
+    """Where worker jobs run: `queues.Queue`, which documents the methods, or `processes.Processes`."""
+
+    def submit(self, script: str) -> str: ...
+    def unfinished(self) -> dict[str, Listed] | None: ...
+    def cancel(self, jobs: Collection[str]) -> None: ...
+    def log_tail(self, job: str) -> str: ...
 
 
 @dataclass
@@ -39,12 +48,12 @@ class WorkerRegistry(SchedulerPlugin):
     """A scheduler plugin that records which workers are connected. The scheduler's thread updates it."""
 
     def __init__(self) -> None:
-        self.present: dict[str, str] = {}  # the name of each connected worker, by its address
+        self.present: dict[str, str] = {}  # the name of each connected worker, less its process's suffix, by address
         self.joined: set[str] = set()  # the names of the workers that have connected, until their jobs end
         self.arrivals = 0  # how many times a worker has connected
 
     def add_worker(self, scheduler: Scheduler, worker: str) -> None:
-        self.present[worker] = name = str(scheduler.workers[worker].name)
+        self.present[worker] = name = "-".join(str(scheduler.workers[worker].name).split("-")[:3])
         self.joined.add(name)
         self.arrivals += 1
 
@@ -55,7 +64,9 @@ class WorkerRegistry(SchedulerPlugin):
 class WorkerJobs:
     """Keeps `wanted` worker jobs waiting or running. `script_for` returns the job script for a worker's name."""
 
-    def __init__(self, queue: Queue, registry: WorkerRegistry, wanted: int, script_for: Callable[[str], str]) -> None:
+    def __init__(
+        self, queue: JobQueue, registry: WorkerRegistry, wanted: int, script_for: Callable[[str], str]
+    ) -> None:
         self._queue, self._registry, self._wanted, self._script_for = queue, registry, wanted, script_for
         self._jobs: list[_Job] = []
         self._cancelled: set[str] = set()  # jobs that may still be in the queue, since cancelling can fail

@@ -80,6 +80,18 @@ def engine_for(job: Job) -> str:
     return FASTEST if job.method == BACKTRACK else job.method
 
 
+def command_for(job: Job) -> list[str]:
+    """Return the words of a `queens` command that makes this job, whichever method a later release would choose."""
+    problem, words = job.problem, [job.command, str(job.problem.n)]
+    for flag, squares in (("--queen", problem.queens), ("--block", problem.blocks)):
+        words += (f"{flag}={row},{column}" for row, column in squares)
+    if not job.stores_boards:
+        words.append(f"--engine={engine_for(job)}")
+    elif not (job.unique or problem.constrained):
+        words.append("--all")
+    return [*words, *(f"--{name}={value}" for name, value in (("depth", job.depth), ("tasks", job.tasks)) if value)]
+
+
 def method_of(job: Job) -> Method:
     """Import and return the job's method. Raise InputError if this release has no such method for the job's command."""
     for case in METHODS:

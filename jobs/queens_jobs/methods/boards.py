@@ -4,6 +4,10 @@ import io
 import time
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import numpy as np
 
 from queens_core.backtracking.engines import choose_engine
 from queens_core.board_arrays import BoardArray, array_counts
@@ -15,6 +19,16 @@ from queens_jobs.storage.parquet.writer import write_boards
 from queens_jobs.storage.parts import ROW_GROUP
 
 
+class _CountingSink(io.BytesIO):
+    """A file that keeps only the number of bytes that were written to it."""
+
+    size = 0
+
+    def write(self, data: Any) -> int:
+        self.size += (written := memoryview(data).nbytes)
+        return written
+
+
 class StoreBoards(Backtracking):
     def most_bytes(self, job: Job) -> float:
         return survey(job).tree.solutions * job.problem.n  # A stored queen always takes less than a byte.
@@ -24,14 +38,16 @@ class StoreBoards(Backtracking):
 
     def forecast(self, job: Job, report: Report = no_report) -> Forecast:
         n, tasks, sample = job.problem.n, task_count(job), sample_tree(job)
-        # Write a 1 x 1 board first, so that loading the writer's kernel is not timed.
-        write_boards(io.BytesIO(), 1, job.unique, sample.engine.arrays(1, [(1,)], job.unique))
+        # Load the writer's kernel, and touch its memory, first. A job pays for those once, so they must not be scaled.
+        blank = np.zeros((n + job.unique, ROW_GROUP if sample.scale > 1 else 1), np.int8)
+        first = sample.engine.arrays(n, sample.regions[:1] if sample.scale > 1 else [], job.unique)
+        write_boards(_CountingSink(), n, job.unique, chain([blank], first))
 
-        started, sink = time.thread_time(), io.BytesIO()
+        started, sink = time.thread_time(), _CountingSink()
         sampled = write_boards(sink, n, job.unique, sample.engine.arrays(n, sample.regions, job.unique))
         hours = (time.thread_time() - started) * sample.scale / 3600
         rows = round(sample.tree.solutions) if sample.scale > 1 else sampled
-        size = round(sink.tell() * rows / sampled) if sampled else sink.tell()
+        size = round(sink.size * rows / sampled) if sampled else sink.size
         more_parts = max(0, min(tasks, rows) - 1)
         return Forecast(n, tasks, rows, size + more_parts * SMALL_PART_BYTES, hours, _memory(job))
 

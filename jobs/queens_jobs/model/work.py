@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from queens_jobs.model.job import MAX_TASKS
 
-LIBRARY_BYTES = 220_000_000  # the memory of an idle process that has loaded Dask, Numba and Arrow
 QUICK_SECONDS = 1  # shorter work ends about as soon on one core as on a cluster that must first start
 
 
@@ -19,7 +18,3 @@ class Work(NamedTuple):
     @property
     def is_quick(self) -> bool:
         return self.seconds < QUICK_SECONDS
-
-    def bytes_for(self, threads: int, processes: int = 1) -> int:
-        """Return the memory for so many threads in all. A thread without a task needs none."""
-        return processes * LIBRARY_BYTES + min(threads, self.tasks) * self.memory

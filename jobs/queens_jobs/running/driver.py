@@ -7,6 +7,7 @@ from functools import partial
 from math import inf
 
 from queens_jobs.methods import method_of, summarise, work_of
+from queens_jobs.methods.interface import default_tasks
 from queens_jobs.model.job import Job, Task
 from queens_jobs.model.records import Ledger, TaskRecord
 from queens_jobs.model.summary import Summary
@@ -24,7 +25,11 @@ def run_unstored(job: Job, spec: Spec, engine: str | None = None) -> Summary:
     method = method_of(job)
     whole = method.work(job, engine)._replace(needs_cluster=bool(job.depth or job.tasks))
     in_driver = spec.is_in_driver(whole)
-    ledger = Ledger(method.cut(replace(job, tasks=1) if in_driver else job))
+    if in_driver:
+        job = replace(job, tasks=1)
+    elif whole.holds_gil and not whole.needs_cluster:  # the usual number of tasks suits the fastest engine
+        job = replace(job, tasks=default_tasks(whole.seconds / 4))  # fewer, since Dask waits for the GIL at each one
+    ledger = Ledger(method.cut(job))
     with spec.connect(whole if in_driver else work_of(ledger.plan, engine)) as executor:
         work(executor, ledger, partial(perform, engine), lambda records: None)
     ledger.sealed = True

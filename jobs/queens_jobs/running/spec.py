@@ -52,9 +52,13 @@ class Spec:
         """Return whether `work` is done without a cluster: it is quick, and the user has chosen none."""
         return self.cluster is None and work.is_quick and not work.needs_cluster
 
+    def sized_for(self, work: Work) -> Cluster:
+        """Return the cluster, with the threads and processes for `work`. It is not started."""
+        return (self.cluster or _choosing.Local(workers=self.workers)).fitted_to(work)
+
     def cluster_for(self, work: Work) -> Cluster:
-        """Return the cluster, sized for `work` and not started. Raise InputError if it is known to lack the memory."""
-        cluster = (self.cluster or _choosing.Local(workers=self.workers)).fitted_to(work)
+        """Return the cluster that is sized for `work`. Raise InputError if it is known to lack the memory."""
+        cluster = self.sized_for(work)
         check_memory(work, cluster.capacities())
         return cluster
 

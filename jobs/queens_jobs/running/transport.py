@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import inspect
 import pickle
 import uuid
@@ -13,13 +12,18 @@ from itertools import count
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
+from queens_core._util.lazy import Library
 from queens_jobs.model.errors import cause
 from queens_jobs.running import worker_entry
 from queens_jobs.running.worker import Marker, release
 from queens_jobs.running.worker_entry import FAILED
 
 if TYPE_CHECKING:
+    import asyncio
+
     from distributed import Client, Future
+else:
+    asyncio = Library("asyncio")  # work that starts no cluster does not wait for this import
 
 Tag = TypeVar("Tag")
 CUT_OFF = "cut off"  # the status of a call that Dask cancelled because the driver lost its connection

@@ -25,4 +25,4 @@ def solve(n: int, allowed: Masks) -> Iterator[Solution]:
     return fill(())
 
 
-ENGINE: Engine = PlainEngine(solve)
+ENGINE: Engine = PlainEngine(solve, slowness=30_000)

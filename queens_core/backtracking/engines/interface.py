@@ -56,7 +56,7 @@ class PlainEngine:
     """An engine built from a function that yields one solution at a time. Only the `arrays` method loads NumPy."""
 
     solve: Callable[[int, Masks], Iterator[Solution]]  # given n and a region, yields in lexicographic order
-    slowness: float = 500
+    slowness: float = 2000
     instant_up_to: int = 10
 
     def _rows(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[tuple[int, ...]]:

@@ -1,0 +1,162 @@
+"""Work that one process cannot spread over its cores goes to worker processes, which live and die with their driver."""
+
+import logging
+import re
+
+import dask
+import psutil
+import pytest
+
+from queens_jobs import InputError, RunError, count, plan
+from queens_jobs.clusters import local, worker_jobs
+from queens_jobs.clusters.batch import Batch
+from queens_jobs.clusters.clients import LEAN
+from queens_jobs.clusters.local import Local
+from queens_jobs.model.work import Work
+from support import JOB, ROOT, hashes, held_driver, journal_records, python, queens, queens_json, wait_until
+
+PLAIN = Work(seconds=60, holds_gil=True)
+
+
+@pytest.fixture
+def two(tmp_path):
+    """The flags for three threads in two processes."""
+    (tmp_path / "two.toml").write_text('type = "local"\nworkers = 3\nprocesses = 2\n')
+    return "--cluster", tmp_path / "two.toml"
+
+
+@pytest.mark.parametrize(
+    ("cluster", "work", "threads", "processes"),
+    [
+        (Local(workers=32), Work(), 32, 1),
+        (Local(workers=33), Work(), 33, 3),
+        (Local(workers=384), Work(), 384, 24),
+        (Local(workers=384), Work(tasks=48), 48, 3),
+        (Local(workers=384), Work(tasks=20), 384, 1),
+        (Local(workers=4), PLAIN, 4, 4),
+        (Local(workers=4), PLAIN._replace(seconds=0.1), 4, 1),
+        (Local(workers=384, processes=1), PLAIN, 384, 1),
+        (Local(workers=4, processes=2), Work(), 4, 2),
+    ],
+)
+def test_how_a_machine_is_divided(cluster, work, threads, processes):
+    fitted = cluster.fitted_to(work)
+    assert (fitted.workers, fitted.processes) == (threads, processes)
+
+
+@pytest.mark.parametrize(
+    ("cores", "own", "work", "processes", "threads"),
+    [
+        *((32, None, Work(), 1, 32), (128, None, Work(), 8, 16), (100, None, Work(), 5, 20), (40, None, Work(), 2, 20)),
+        *((4, None, PLAIN, 4, 1), (128, 2, Work(), 2, 64)),
+    ],
+)
+def test_how_a_batch_job_is_divided(cores, own, work, processes, threads):
+    cluster = Batch(type="slurm", cores=cores, processes=own, memory="64GiB", walltime="01:00:00").fitted_to(work)
+    script = cluster.job_script()
+    assert f"--cpus-per-task={cores}\n" in script and f"--nthreads {threads} " in script
+    assert re.findall("--nworkers ([0-9]+)", script) == ([str(processes)] if processes > 1 else [])
+    assert float(re.search("--memory-limit ([0-9.]+)GiB", script)[1]) == 64 / processes
+
+
+def test_the_default_leaves_memory_for_the_processes(monkeypatch):
+    monkeypatch.setattr(local, "usable_cores", lambda: 128)
+    monkeypatch.setattr(local, "usable_memory", lambda: 1_200_000_000)
+    assert Local().fitted_to(PLAIN).processes == 4  # and the driver
+    with pytest.raises(InputError, match="for 128 threads"):
+        count(16, engine="flags", workers=128)
+
+
+def test_a_script_needs_no_guard_and_its_workers_find_its_packages(tmp_path):
+    (tmp_path / "random.py").write_text("raise SystemExit('a file of the user hides a library')")
+    source = "import sys; sys.path.remove('')\nimport queens_jobs\n"
+    source += "print(queens_jobs.count(12, 'run', engine='board', workers=2, tasks=8).total)"
+    ran = python(source, cwd=tmp_path)
+    assert (ran.stdout, ran.stderr) == ("14200\n", "")
+    assert len({record["worker"].split("/")[0] for record in journal_records(tmp_path / "run")}) == 2
+
+
+def test_a_worker_that_dies_is_replaced_and_the_bytes_are_the_same(two, tmp_path, gate, undisturbed):
+    with held_driver(gate, *JOB, "--out", tmp_path / "run", *two) as process:
+        wait_until(lambda: len(gate.held()) == 3)
+        first = {held.pid for held in gate.held()}
+        for pid in first:
+            psutil.Process(pid).kill()
+        wait_until(lambda: len(gate.held()) == 6)
+        workers = psutil.Process(process.pid).children()
+        gate.open()
+        assert process.wait(90) == 0
+    assert len(first) == len(workers) == 2 and not any(worker.is_running() for worker in workers)
+    assert hashes(tmp_path / "run/data") == undisturbed
+
+
+def test_no_worker_outlives_a_killed_driver(two, tmp_path, gate):
+    with held_driver(gate, *JOB, "--out", tmp_path / "run", *two) as process:
+        workers = psutil.Process(process.pid).children()
+        process.kill()
+        wait_until(lambda: all(map(has_ended, workers)))  # although their tasks are held
+    assert len(workers) == 2
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_workers_that_cannot_start_are_given_up_with_their_output(two, monkeypatch):
+    monkeypatch.setenv("DASK_DISTRIBUTED__WORKER__PRELOAD", "['no_such_module']")
+    monkeypatch.setattr(worker_jobs, "ATTEMPTS", 1)
+    with pytest.raises(RunError, match=r"(?s)Its output ends.*no_such_module"):
+        count(12, tasks=4, cluster=two[1])
+
+
+@pytest.mark.slow
+def test_the_processes_compile_a_kernel_once(two, tmp_path):
+    (tmp_path / "note.py").write_text(
+        "import logging\n"
+        f"def dask_setup(worker): logging.getLogger('queens').addHandler(logging.FileHandler('{tmp_path}/log'))\n"
+    )
+    env = {"NUMBA_CACHE_DIR": str(tmp_path), "DASK_DISTRIBUTED__WORKER__PRELOAD": f"['{tmp_path}/note.py']"}
+    assert "Compiling" not in queens("count", 15, "--tasks", 40, *two, env=env).stderr
+    assert (tmp_path / "log").read_text().count("Compiling the search") == 1
+
+
+def test_a_closed_cluster_leaves_nothing_in_memory_and_looks_up_no_address():
+    source = """
+import gc, distributed, queens_jobs
+distributed.comm.inproc.get_ip = None
+queens_jobs.count(8, tasks=4)
+gc.collect()
+print([one for one in gc.get_objects() if type(one) in (distributed.Scheduler, distributed.Worker, distributed.Client)])
+"""
+    assert python(source).stdout == "[]\n"
+
+
+def test_overlapping_clusters_leave_dasks_settings_as_they_were():
+    def settings():
+        return [*map(dask.config.get, LEAN), *(handler.level for handler in logging.getLogger("distributed").handlers)]
+
+    before, first, second = settings(), Local(workers=1).connect(), Local(workers=1).connect()
+    first.__enter__()
+    second.__enter__()
+    during = settings()
+    first.__exit__(None, None, None)
+    assert settings() == during != before
+    second.__exit__(None, None, None)
+    assert settings() == before
+
+
+def test_a_plan_for_a_cluster():
+    alone = plan(16, tasks=400)
+    assert alone.cores is alone.wall_seconds is alone.node_memory_bytes is alone.bytes_per_second is None
+    wide = plan(16, tasks=400, workers=100)
+    assert wide.cores == 100 and wide.wall_seconds == pytest.approx(36 * wide.core_hours)
+    assert wide.bytes_per_second == pytest.approx(wide.bytes / wide.wall_seconds, rel=1e-3)
+    assert wide.node_memory_bytes == 8 * 220_000_000 + 100 * wide.memory_bytes  # seven workers, and the driver
+    assert plan(16, tasks=10, workers=100).cores == 10
+    batch = queens_json("plan", 12, "--tasks", 50, "--cluster", ROOT / "configs/slurm.toml", "--workers", 5)
+    assert (batch["cores"], int(batch["node_memory_bytes"])) == (10, 220_000_000 + 2 * int(batch["memory_bytes"]))
+    with pytest.raises(InputError, match="--workers instead"):
+        plan(8, cluster=ROOT / "configs/scheduler-tls.toml")
