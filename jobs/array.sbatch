@@ -3,7 +3,7 @@
 # From the checkout, with its virtual environment active:
 #
 #   sbatch --array=1-100 jobs/array.sbatch 100 /shared/shards/21 enumerate 21
-#   queens merge /shared/shards/21/* --out /shared/runs/21
+#   queens merge /shared/shards/21 --out /shared/runs/21
 #
 # The arguments are the number of shards, a folder for their folders, and the job. The number is not taken from the
 # array, so that a few elements can be submitted again: with --array=7,42, those two resume.
@@ -30,4 +30,5 @@ fi
 element=${SLURM_ARRAY_TASK_ID:?$usage} shards=${1:?$usage} folder=${2:?$usage}
 number=$((offset + element))
 shift 2
-exec queens "$@" --shard "$number/$shards" --out "$folder/shard-$number" --workers "${SLURM_CPUS_PER_TASK:-1}"
+# The job's own flags come last, so that they win.
+exec queens "${1:?$usage}" --shard "$number/$shards" --out "$folder/shard-$number" --workers "${SLURM_CPUS_PER_TASK:-1}" "${@:2}"

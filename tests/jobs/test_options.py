@@ -16,7 +16,7 @@ from support import ROOT, brute_force
 QUERY = "'SELECT count(*), sum(q0) FROM solutions'"
 USES = [
     *("enumerate 6 --out new", "enumerate 6 --out new --cluster slurm.toml --dry-run", "plan 6", "plan 6 --count"),
-    *("status run", "verify run", "merge shard --out new"),
+    *("template slurm.toml", "status run", "verify run", "merge shard --out new"),
     *("count 6", "count 6 --out new", "count 5..6", "count 12 --estimate --seed 2", "stats 6", "stats run"),
     *("show 6", "show 6 --json", "show 6 --style columns", "show 6 --style fen", "show run"),
     *("show 6 --trace", "show 6 --trace --style svg", "solve 8", "solve 8 --json", "solve 40"),

@@ -11,13 +11,13 @@ import pytest
 
 from queens_core._util import work_time
 from queens_core._util.activity import doing
-from queens_jobs import InputError, count, merge, plan, status
+from queens_jobs import InputError, count, enumerate_solutions, merge, plan, status
 from queens_jobs.formats.job_arrays import sbatch_lines
 from queens_jobs.model.shards import Shard
 from queens_jobs.running import progress
 from queens_jobs.storage.lease import hold_lease
 from queens_jobs.storage.stores import LocalStore
-from support import BIN, ROOT, hashes, journal_records, python, queens, queens_json
+from support import BIN, hashes, journal_records, python, queens, queens_json
 
 
 def unfinished(finished, folder, times):
@@ -92,9 +92,8 @@ def test_the_command_says_which_shards_run_and_which_to_submit(shards):
         found, text = queens_json("status", shards), queens("status", *shards.glob("shard-*")).stdout
     assert (found["running"], found["running_shards"]) == (True, [[2, 6]])
     assert found["missing_shards"] == [[2, 6], [3, 6], [4, 6], [6, 6]]
-    assert re.search(
-        "Missing shards +2-4,6\nRunning shards +2\nTo submit +sbatch --array=3-4,6 jobs/array.sbatch 6 ", text
-    )
+    assert re.search("Missing shards +2-4,6\nRunning shards +2\nTo submit +queens template .* --array=3-4,6 ", text)
+    assert found["to_submit"][0] in text
     alone = queens_json("status", shards / "shard-1")
     assert (alone["share"], alone["missing_shards"]) == (1, None) and alone["core_hours"] > 0
 
@@ -107,19 +106,47 @@ def test_shards_of_different_jobs_are_not_added_up(shards, finished_run, tmp_pat
             status(nothing)
 
 
-def test_an_offset_reaches_shards_past_the_largest_element_of_an_array(tmp_path):
-    lines = sbatch_lines([Shard(number, 2500) for number in (7, 999, 1000, 1001, 2000, 2002)])
-    assert lines == [
-        "sbatch --array=7,999-1000 jobs/array.sbatch 2500 ...",
-        "sbatch --array=1,1000 jobs/array.sbatch --offset 1000 2500 ...",
-        "sbatch --array=2 jobs/array.sbatch --offset 2000 2500 ...",
-    ]
-    script, *arguments, _ = lines[-1].split()[2:]
-    env = os.environ | {"SLURM_ARRAY_TASK_ID": "2", "PATH": f"{BIN}:{os.environ['PATH']}"}
-    subprocess.run(
-        ["bash", ROOT / script, *arguments, tmp_path, "count", "6"], env=env, check=True, capture_output=True
+def submit(line, folder):
+    """Run a line as it is, with an sbatch that runs the elements of an array one after another."""
+    (folder / "sbatch").write_text(
+        '#!/bin/bash\nscript=$(cat "$2")\nfor range in $(tr , " " <<< "${1#--array=}"); do\n'
+        'for i in $(seq ${range%-*} ${range#*-}); do SLURM_ARRAY_TASK_ID=$i bash -c "$script" - "${@:3}" || exit\n'
+        "done; done\n"
     )
+    (folder / "sbatch").chmod(0o755)
+    env = os.environ | {"PATH": f"{folder}:{BIN}:{os.environ['PATH']}"}
+    subprocess.run(["bash", "-c", line], env=env, check=True, capture_output=True)
+
+
+def test_an_offset_reaches_shards_past_the_largest_element_of_an_array(tmp_path):
+    shards = [Shard(number, 2500) for number in (7, 999, 1000, 1001, 2000, 2002)]
+    lines = sbatch_lines(shards, str(tmp_path), ["count", "6"])
+    assert [line.split(" | ")[1].removesuffix(f" {tmp_path} count 6") for line in lines] == [
+        "sbatch --array=7,999-1000 /dev/stdin 2500",
+        "sbatch --array=1,1000 /dev/stdin --offset 1000 2500",
+        "sbatch --array=2 /dev/stdin --offset 2000 2500",
+    ]
+    submit(lines[-1], tmp_path)
     assert status(tmp_path / "shard-2002").shard == (2002, 2500)
+
+
+@pytest.mark.parametrize(
+    ("job", "options", "total"),
+    [
+        (enumerate_solutions, {"all_solutions": True, "depth": 2}, 92),
+        (count, {"queens": ["b4"], "blocks": ["h1"], "engine": "colour-split", "tasks": 6}, 8),
+    ],
+)
+def test_the_lines_to_submit_finish_the_job_and_merge_takes_their_directory(job, options, total, client, tmp_path):
+    folder = tmp_path / "my $shards"
+    job(8, folder / "shard-1", client, shard=(1, 3), **options)
+    job(8, folder / "another name", client, shard=(2, 3), **options)
+    next((folder / "another name").glob("data/*")).unlink()
+    for line in status(folder).to_submit:
+        submit(line, tmp_path)
+    assert sorted(shard.name for shard in folder.iterdir()) == ["another name", "shard-1", "shard-3"]
+    merged = merge([folder], tmp_path / "run", client)
+    assert merged.complete and merged.total == total and status(folder).to_submit == []
 
 
 # The task waits until the driver has shown each of its first reports.

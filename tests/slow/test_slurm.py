@@ -132,9 +132,11 @@ def test_an_array_of_shards_is_killed_resumed_and_merged(job, tmp_path, gate):
         os.kill(wait_until(gate.held)[0].pid, signal.SIGKILL)
         wait_until(queue_is_empty)
     assert not queens_json("status", tmp_path / "shards/shard-2")["finished"]
-    submit("1-2", "--wait")
     submit("3", "--wait", QUEENS_TIER="portable")
-    assert queens_json("merge", *tmp_path.glob("shards/*"), "--out", tmp_path / "merged")["agrees_with_oeis"]
+    (line,) = queens_json("status", tmp_path / "shards")["to_submit"]
+    slurm_says("bash", "-c", line, cwd=tmp_path, env=os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"})
+    wait_until(queue_is_empty, 300)
+    assert queens_json("merge", tmp_path / "shards", "--out", tmp_path / "merged")["agrees_with_oeis"]
     queens(*job, "--out", tmp_path / "plain")
     assert hashes(tmp_path / "merged/data") == hashes(tmp_path / "plain/data")
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Iterable
+from dataclasses import replace
+from math import ceil
 from typing import TYPE_CHECKING, cast
 
 from queens_core.backtracking.engines import ENGINES
@@ -17,6 +19,7 @@ from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Forecast, Merged, Stats
 from queens_jobs.model.shards import checked_shard
 from queens_jobs.model.summary import Summary
+from queens_jobs.model.work import Work
 from queens_jobs.running.driver import run_unstored
 from queens_jobs.running.progress import progress_display
 from queens_jobs.running.spec import Spec
@@ -225,7 +228,7 @@ def merge(
     Parameters
     ----------
     sources
-        The directories or s3:// addresses of the runs. They are not changed.
+        The directories or s3:// addresses of the runs, or of directories that hold runs. They are not changed.
     out
         The directory or s3:// address of the merged run.
     client
@@ -261,6 +264,8 @@ def plan(
     tasks: int | None = None,
     squares: bool = False,
     shard: tuple[int, int] | None = None,
+    workers: int | None = None,
+    cluster: Location | None = None,
     progress: bool = False,
 ) -> Forecast:
     """Forecast a job's tasks, rows, bytes, core-hours and memory, by running small samples of the job on this CPU.
@@ -287,10 +292,13 @@ def plan(
         The number of tasks to aim for, each of about equal cost. By default the size of the job decides.
     shard
         A pair (i, k). Forecast only share i of k equal shares of the tasks, with i from 1.
+    workers, cluster
+        Where the job would run, as for `count`. With either, also forecast the wall time, the memory of each node and
+        the rate of writing. Nothing is started there.
     progress
         Whether to show progress on stderr.
     """
-    problem, spec = read_problem(n, queens, blocks, board), Spec(progress=progress)
+    problem, spec = read_problem(n, queens, blocks, board), Spec.of(None, cluster, workers, progress)
     return forecast(problem, spec, count, squares, all_solutions, depth, tasks, shard)
 
 
@@ -311,7 +319,20 @@ def forecast(
     command = "count" if count else "enumerate"
     job = make_job("stats" if squares else command, problem, all_solutions, None, depth, tasks)
     with progress_display(spec.progress, Progress(0)) as show:
-        return forecast_for(job, checked_shard(shard), show)
+        found = forecast_for(job, checked_shard(shard), show)
+    return _on_cluster(found, spec) if spec.cluster or spec.workers else found
+
+
+def _on_cluster(found: Forecast, spec: Spec) -> Forecast:
+    """Add the figures for the spec's cluster to a forecast. Tasks are taken to be equal, and to run in rounds."""
+    work = Work(3600 * found.core_hours, found.memory_bytes, max(1, found.tasks))
+    if not (capacities := spec.sized_for(work).capacities()):
+        raise InputError("an existing scheduler's workers may change, so give their cores with --workers instead")
+    cores = min(work.tasks, sum(capacity.threads * capacity.copies for capacity in capacities))
+    seconds = ceil(work.tasks / cores) * work.seconds / work.tasks
+    memory = max(capacity.bytes_for(work) for capacity in capacities)
+    rate = round(found.bytes / seconds) if seconds else 0
+    return replace(found, cores=cores, wall_seconds=seconds, node_memory_bytes=memory, bytes_per_second=rate)
 
 
 def run_options(

@@ -14,7 +14,7 @@ import click
 
 from queens_core import __version__
 from queens_core.problem import InputError
-from queens_jobs.cli import check, listing, merging, puzzle_sets, reporting, solving, status, verify
+from queens_jobs.cli import check, listing, merging, puzzle_sets, reporting, solving, status, template, verify
 from queens_jobs.cli.help_pages import GroupedCommands
 from queens_jobs.cli.streams import prepare_streams
 from queens_jobs.model.errors import RunError, cause
@@ -29,6 +29,7 @@ GROUPS = {
     "Look at boards": (listing.show, listing.solve, listing.sample),
     "Query and publish results": (listing.sql, listing.export, reporting.report),
     "Test other solvers": (check.check, puzzle_sets.puzzles, puzzle_sets.score),
+    "Set up a cluster": (template.template,),
 }
 
 

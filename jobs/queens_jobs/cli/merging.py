@@ -27,7 +27,7 @@ def _listed(items: Sequence[object]) -> str:
         # Compute a job as two shards, and then join them.
         queens enumerate 9 --tasks 4 --shard 1/2 --out shards/1
         queens enumerate 9 --tasks 4 --shard 2/2 --out shards/2
-        queens merge shards/* --out runs/9
+        queens merge shards --out runs/9
     """,
 )
 @click.argument("sources", metavar="SHARD...", nargs=-1, required=True)
@@ -37,8 +37,8 @@ def _listed(items: Sequence[object]) -> str:
 def merge(as_json: bool, **flags: Any) -> None:
     """Gather the finished tasks of a job's shards into one run in DIR, and list the tasks that are still missing.
 
-    Any runs with the same plan can be merged, and they are not changed. Give the command again to resume it, or to add
-    more shards.
+    Any runs with the same plan can be merged, and they are not changed. A directory that holds runs stands for all of
+    them. Give the command again to resume it, or to add more shards.
     """
     with options.resumable_after_interrupt():
         merged = solving.merge_runs(**flags)

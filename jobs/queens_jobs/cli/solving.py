@@ -16,7 +16,7 @@ from queens_jobs.formats.summaries import table
 from queens_jobs.methods import engine_choices, make_job
 from queens_jobs.model.job import Job
 from queens_jobs.model.options import RunOptions
-from queens_jobs.model.summary import summary_json
+from queens_jobs.model.summary import decimal, summary_json
 from queens_jobs.running.spec import Spec
 
 _overwrite = click.option(
@@ -27,6 +27,7 @@ _dry_run = click.option(
 )
 _JOB_PARAMETERS = "out", "engine", "depth", "tasks", "shard", "overwrite", "dry_run"
 _SINGLE_SIZE_PARAMETERS = "queens", "blocks", "board", "out", "shard", "overwrite", "dry_run", "estimate", "seed"
+_FORECAST_COUNTS = "rows", "bytes", "memory_bytes", "node_memory_bytes", "bytes_per_second"
 _RANGE_ROW = "{:>2} {:>24} {:>23} {:>10}"
 
 
@@ -221,8 +222,8 @@ def stats(source: str | None, partial: bool, **flags: Any) -> None:
     examples="""
         # Forecast storing the solutions for the 12 x 12 board.
         queens plan 12
-        # Forecast only counting them.
-        queens plan 12 --count
+        # Forecast only counting them, on 64 cores.
+        queens plan 12 --count --workers 64
     """,
 )
 @options.size_argument
@@ -231,16 +232,19 @@ def stats(source: str | None, partial: bool, **flags: Any) -> None:
 @click.option("--count", is_flag=True, help="Forecast `queens count` instead of `queens enumerate`.")
 @click.option("--squares", is_flag=True, help="Forecast `queens stats` instead of `queens enumerate`.")
 @options.split_options
+@click.option("--workers", type=int, metavar="K", help="Forecast for K cores, or for K worker jobs of a batch cluster.")
+@click.option("--cluster", metavar="FILE.toml", help="Forecast for the cluster that this file describes.")
 @options.json_option
-def plan(size: str | None, as_json: bool, **flags: Any) -> None:
+def plan(size: str | None, workers: int | None, cluster: str | None, as_json: bool, **flags: Any) -> None:
     """Forecast the tasks, rows, disk space, core-hours and memory that `queens enumerate N` would need.
 
-    The forecast comes from timing small samples of the job on this CPU. Nothing is stored.
+    The forecast comes from timing small samples of the job on this CPU. Nothing is stored. With --workers or
+    --cluster, it also gives the wall time, the memory of each node, and the rate of writing that the disk must bear.
     """
     problem = options.problem_of(size)
-    forecast = solving.forecast(problem, Spec(progress=True), **flags)
+    forecast = solving.forecast(problem, Spec.of(None, cluster, workers, progress=True), **flags)
     if as_json:
-        counts = {name: str(getattr(forecast, name)) for name in ("rows", "bytes", "memory_bytes")}
+        counts = {name: decimal(getattr(forecast, name)) for name in _FORECAST_COUNTS}
         options.print_json(asdict(forecast) | counts)
         return
     stored, condition = f"{forecast.rows:,}", ""
@@ -255,4 +259,10 @@ def plan(size: str | None, as_json: bool, **flags: Any) -> None:
         ("Core-hours", hours_text(forecast.core_hours)),
         ("Memory", f"{size_text(forecast.memory_bytes)} for each thread, beside the libraries"),
     ]
+    if forecast.cores:
+        rows += [
+            ("Wall time", f"about {duration_text(forecast.wall_seconds or 0)} on {counted(forecast.cores, 'core')}"),
+            ("Each node", f"{size_text(forecast.node_memory_bytes or 0)} of memory"),
+            ("Writing", f"about {size_text(forecast.bytes_per_second or 0)} a second{condition}"),
+        ]
     click.echo(table(rows, problem))

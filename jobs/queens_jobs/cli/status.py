@@ -5,13 +5,13 @@ import click
 from queens_jobs.api import status as api
 from queens_jobs.cli import options
 from queens_jobs.cli.help_pages import Command
-from queens_jobs.formats.job_arrays import ranges_text, sbatch_lines
+from queens_jobs.formats.job_arrays import ranges_text
 from queens_jobs.formats.quantities import counted, duration_text, hours_text
 from queens_jobs.formats.summaries import Row
 from queens_jobs.model.results import Status
 
 _STATUS_KEYS = "share", "tasks", "tasks_done", "seconds_left", "running", "finished", "core_hours"
-_SHARD_KEYS = "missing_shards", "running_shards"
+_SHARD_KEYS = "missing_shards", "running_shards", "to_submit"
 
 
 @click.command(
@@ -63,4 +63,4 @@ def _shard_rows(found: Status) -> list[Row]:
     for name, shards in (("Missing shards", missing), ("Running shards", running)):
         if shards:
             rows.append((name, ranges_text(shard.number for shard in shards)))
-    return rows + [("To submit", line) for line in sbatch_lines(sorted(set(missing) - set(running)))]
+    return rows + [("To submit", line) for line in found.to_submit]

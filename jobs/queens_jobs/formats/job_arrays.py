@@ -1,5 +1,6 @@
 """Write the `sbatch` commands that submit shards as the elements of Slurm job arrays."""
 
+import shlex
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
@@ -17,15 +18,15 @@ def ranges_text(numbers: Iterable[int]) -> str:
     return ",".join(texts)
 
 
-def sbatch_lines(shards: Sequence[Shard]) -> list[str]:
-    """Return the `sbatch` commands that submit `shards`, which belong to one job and are in ascending order.
+def sbatch_lines(shards: Sequence[Shard], folder: str, job: Sequence[str]) -> list[str]:
+    """Return shell lines that submit `shards`, which are in ascending order, into subdirectories of `folder`.
 
-    Each command ends in "...", which stands for the arguments that only the user knows. Shards numbered above 1000 go
-    into further arrays, whose --offset tells the script `jobs/array.sbatch` what to add to each element's index.
+    `job` has the words of the job's command. Shards numbered above 1000 go into further arrays, whose --offset tells
+    the script what to add to each element's index.
     """
     lines = []
     for offset, some in groupby(shards, lambda shard: (shard.number - 1) // _LAST_ELEMENT * _LAST_ELEMENT):
         elements = ranges_text(shard.number - offset for shard in some)
-        flag = f" --offset {offset}" if offset else ""
-        lines.append(f"sbatch --array={elements} jobs/array.sbatch{flag} {shards[0].of} ...")
+        arguments = shlex.join([*(["--offset", str(offset)] if offset else []), str(shards[0].of), folder, *job])
+        lines.append(f"queens template array.sbatch | sbatch --array={elements} /dev/stdin {arguments}")
     return lines

@@ -38,7 +38,8 @@ _NEARLY_DONE = 0.99
 # half as many, and is searched in a millisecond.
 _CROWDED_PLACEMENTS = 1e9
 _PREFIXES_PER_TASK = 32  # enough prefixes to even out the costs of the tasks
-_SAMPLE_NODES = 3e8  # the number of nodes that a forecast really searches, which takes a few tenths of a second
+# A forecast really searches a fiftieth of the tree, but within these numbers of nodes: at most a few seconds.
+_SAMPLE_NODES = 3e8, 1e10
 # The fewest solutions that a sampled subtree should have. In shorter sequences of sorted rows, the first columns
 # compress worse than they do in a real part.
 _SUBTREE_ROWS = 1000
@@ -251,22 +252,23 @@ class Sample(NamedTuple):
 
 
 def sample_tree(job: Job) -> Sample:
-    """Choose evenly spaced subtrees of the job's search tree that take a few tenths of a second to search.
+    """Choose evenly spaced subtrees of the job's search tree for a forecast to search.
 
-    If the whole tree takes no longer than that, the sample is the whole tree. Also load the kernels to search it with.
+    If the whole tree is small enough, the sample is the whole tree. Also load the kernels to search it with.
     """
     n, regions = job.problem.n, job.regions(survey(job).side)
     tree = estimate_tree(n, regions, job.unique, _LARGE_POPULATION)
     work = sum(tree.nodes)
     engine = choose_engine(FASTEST if work > 1e5 else PLAIN, n)  # a tiny tree is not worth compiling for
     list(engine.counts(1, [(1,)], job.unique))
-    if work <= _SAMPLE_NODES:
+    budget = min(max(work / 50, _SAMPLE_NODES[0]), _SAMPLE_NODES[1])
+    if work <= budget:
         return Sample(regions, 1, tree, engine)
     large = [depth for depth, nodes in enumerate(tree.nodes, 1) if nodes and tree.solutions / nodes >= _SUBTREE_ROWS]
-    cheap = (depth for depth, nodes in enumerate(tree.nodes, 1) if work / nodes <= _SAMPLE_NODES / 20)
+    cheap = (depth for depth, nodes in enumerate(tree.nodes, 1) if work / nodes <= budget / 200)
     depth = max(2, *large, next(cheap, 1 + tree.nodes.index(max(tree.nodes))))
     level = next(islice(sample_levels(n, regions, _LARGE_POPULATION // 10), depth - 1, None))
-    stride = max(1, int(len(level.prefixes) * work / level.nodes / _SAMPLE_NODES))
+    stride = max(1, int(len(level.prefixes) * work / level.nodes / budget))
     prefixes = level.prefixes[stride // 2 :: stride].tolist() or level.prefixes[:1].tolist()
     subtrees = [part for prefix in prefixes for part in under(regions, tuple(prefix))]
     return Sample(subtrees, level.nodes / len(prefixes), tree, engine)

@@ -29,6 +29,14 @@ class Forecast:
         The estimated time on one core of this machine, in hours.
     memory_bytes
         The memory that each running task needs, in addition to the memory of the loaded libraries.
+    cores
+        The number of cores that would work. This and the attributes below are None without `workers` or `cluster`.
+    wall_seconds
+        The estimated time from the first task to the last, if each core is as fast as one of this machine's.
+    node_memory_bytes
+        The memory that this machine, or each job of a batch cluster, needs in all.
+    bytes_per_second
+        The mean rate at which the workers together write, which the disk must bear.
     """
 
     n: int
@@ -37,6 +45,10 @@ class Forecast:
     bytes: int
     core_hours: float
     memory_bytes: int
+    cores: int | None = None
+    wall_seconds: float | None = None
+    node_memory_bytes: int | None = None
+    bytes_per_second: int | None = None
 
 
 @dataclass(frozen=True)
@@ -66,6 +78,8 @@ class Status(Summary):
         shard i of k. The list is empty if the shards disagree about k. It is None for a single run.
     running_shards
         The shards on which a process is working right now, as `(i, k)` pairs. It is None for a single run.
+    to_submit
+        Shell lines that submit the missing shards, except the running ones, to Slurm.
     """
 
     share: float
@@ -77,6 +91,7 @@ class Status(Summary):
     core_hours: float
     missing_shards: list[Shard] | None
     running_shards: list[Shard] | None
+    to_submit: list[str]
 
     @property
     def running(self) -> bool:

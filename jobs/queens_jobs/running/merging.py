@@ -17,7 +17,7 @@ from queens_jobs.model.summary import summary_fields
 from queens_jobs.model.work import Work
 from queens_jobs.running.run_directory import begin, resumable, seal, working_in
 from queens_jobs.running.run_stored_task import describe_part, publish_part
-from queens_jobs.running.shard_folders import missing_shards, read_plans, require_same_plan, whole_plan
+from queens_jobs.running.shard_folders import missing_shards, read_plans, require_same_plan, runs_among, whole_plan
 from queens_jobs.running.spec import Spec
 from queens_jobs.running.worker import Marker
 from queens_jobs.storage import journal, layout
@@ -76,7 +76,7 @@ def merge(stores: Sequence[Store], out: Store, spec: Spec) -> Merged:
     Raise InputError if the plans do not match, or if `out` holds a shard or lies inside a source. Raise RunError if two
     runs disagree about a task's counts, or if a run's journal disagrees with its manifest.
     """
-    sources = _read_sources(stores, out)
+    sources = _read_sources(stores := runs_among(stores), out)
     ledger = _earlier_work(out, sources)
     if ledger is None:
         layout.require_plain_path(out)

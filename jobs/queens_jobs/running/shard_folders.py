@@ -19,6 +19,17 @@ _TWO_RELEASES = (
 _log = logging.getLogger("queens")
 
 
+def runs_among(stores: Iterable[Store]) -> list[Store]:
+    """Return the stores, with each directory that holds runs replaced by those runs."""
+    return [run for store in stores for run in _runs_in(store) or [store]]
+
+
+def _runs_in(folder: Store) -> list[Store]:
+    if folder.has(layout.PLAN) or not folder.is_folder():
+        return []
+    return [child for child in map(folder.child, sorted(layout.entries(folder))) if child.has(layout.PLAN)]
+
+
 def read_plans(stores: Iterable[Store]) -> dict[Store, Plan]:
     """Return the plan of each store, after checking that the plans differ only in their shards.
 

@@ -1,16 +1,18 @@
 """Work out the progress of a run, or of a job's shards together, from the stored files alone."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from queens_jobs.methods import summarise
+from queens_jobs.formats.job_arrays import sbatch_lines
+from queens_jobs.methods import command_for, summarise
 from queens_jobs.model.job import Plan
 from queens_jobs.model.records import Ledger
 from queens_jobs.model.results import Status
 from queens_jobs.model.shards import Shard
 from queens_jobs.model.summary import summary_fields
-from queens_jobs.running.shard_folders import missing_shards, read_plans, whole_plan
+from queens_jobs.running.shard_folders import missing_shards, read_plans, runs_among, whole_plan
 from queens_jobs.storage import journal
-from queens_jobs.storage.layout import PLAN, entries, read_plan
+from queens_jobs.storage.layout import read_plan
 from queens_jobs.storage.lease import live_driver
 from queens_jobs.storage.manifest import all_records, read_ledger, read_manifest, with_efforts
 from queens_jobs.storage.stores import Store
@@ -23,18 +25,11 @@ def read_status(stores: Sequence[Store]) -> Status:
 
     Each store is either a run or a directory whose subdirectories are runs.
     """
-    runs = [run for store in stores for run in _runs_in(store) or [store]]
+    runs = runs_among(stores)
     names_one_run = len(stores) == 1 and runs == list(stores)
     if names_one_run:
         return _status_of_run(runs[0])
     return _status_of_shards(read_plans(runs))
-
-
-def _runs_in(folder: Store) -> list[Store]:
-    """Return the runs directly inside `folder`, or an empty list if `folder` is itself a run or is not a directory."""
-    if folder.has(PLAN) or not folder.is_folder():
-        return []
-    return [child for child in map(folder.child, sorted(entries(folder))) if child.has(PLAN)]
 
 
 def _status_of_run(store: Store) -> Status:
@@ -61,7 +56,22 @@ def _status_of_shards(plans: dict[Store, Plan]) -> Status:
     whole.sealed = whole.tasks_done == len(whole.plan)
     at_once = sum(_tasks_at_once(store, plans[store]) for store in drivers) or 1
     running = sorted(shard for store in drivers if (shard := plans[store].shard))
-    return _status(whole, at_once, next(iter(drivers.values()), None), missing_shards(whole, plans.values()), running)
+    missing = missing_shards(whole, plans.values())
+    found = _status(whole, at_once, next(iter(drivers.values()), None), missing, running)
+    return replace(found, to_submit=_submissions(plans, sorted(set(missing) - set(running))))
+
+
+def _submissions(plans: dict[Store, Plan], shards: list[Shard]) -> list[str]:
+    """Return the shell lines that submit `shards`. One that has begun resumes where it is, and others go beside it."""
+    if not shards:
+        return []
+    begun = {plan.shard: str(store) for store, plan in plans.items() if plan.shard}
+    folder, job = next(iter(begun.values())).rpartition("/")[0], command_for(next(iter(plans.values())).job)
+    elsewhere = {shard: path for shard, path in begun.items() if path != f"{folder}/shard-{shard.number}"}
+    lines = sbatch_lines([shard for shard in shards if shard not in elsewhere], folder, job)
+    for shard in filter(elsewhere.__contains__, shards):
+        lines += sbatch_lines([shard], folder, [*job, f"--out={elsewhere[shard]}"])
+    return lines
 
 
 def _status(
@@ -86,6 +96,7 @@ def _status(
         core_hours=ledger.effort.core_hours,
         missing_shards=missing,
         running_shards=running,
+        to_submit=[],
     )
 
 

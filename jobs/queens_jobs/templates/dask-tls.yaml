@@ -1,0 +1,1 @@
+../../../configs/dask-tls.yaml
