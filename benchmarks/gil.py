@@ -1,10 +1,9 @@
-"""How long the process holds the GIL, as a share of its tasks' time. That limits how many threads can work at once.
+"""How long a worker process holds the GIL, as a share of its tasks' time. That limits the threads that it can use.
 
     python benchmarks/gil.py enumerate 19
 
-py-spy samples the real command, on one worker thread, twice: once only while the GIL is held, and once always. The
-driver and the scheduler share the process with the tasks, so their time with the GIL counts too. Loading libraries and
-kernels does not count, because a process does it once.
+py-spy samples the real command, with two worker processes of one thread each, twice: once only while the GIL is held,
+and once always. Loading libraries and kernels does not count, because a process does it once.
 """
 
 import sys
@@ -20,13 +19,16 @@ RATE = 100  # at a higher rate py-spy falls behind, and then samples one moment 
 
 
 def samples(which: str, job: list[str]) -> Counter[str]:
-    """Count the samples that are inside a task, and the samples of the driver, the scheduler and Dask's worker."""
+    """Count the workers' samples that are inside a task, and their other samples."""
     found = Counter[str]()
     with tempfile.TemporaryDirectory() as scratch:
-        stacks, command = Path(scratch, "stacks"), [QUEENS, *job, "--workers", 1, "--out", Path(scratch, "run")]
-        measure(PY_SPY, "record", which, "--rate", RATE, "--format", "raw", "--output", stacks, "--", *command)
+        stacks, cluster = Path(scratch, "stacks"), Path(scratch, "local.toml")
+        cluster.write_text('type = "local"\nworkers = 2\nprocesses = 2\n')
+        command = QUEENS, *job, "--cluster", cluster, "--out", Path(scratch, "run")
+        how = which, "--subprocesses", "--rate", RATE, "--format", "raw", "--output", stacks
+        measure(PY_SPY, "record", *how, "--", *command)
         for line in stacks.read_text().splitlines():
-            if "_find_and_load" not in line and ";_compile (" not in line:
+            if "worker_main" in line and "_find_and_load" not in line and ";_compile (" not in line:
                 found["tasks" if ";perform_and_publish (" in line else "others"] += int(line.split()[-1])
     return found
 
@@ -40,7 +42,7 @@ def main() -> None:
     print(machine())
     print(
         f"{' '.join(job)}: the GIL is held for {held.total() / total:.1%} of the tasks' time ({total} samples): "
-        f"{held['tasks'] / total:.1%} by the tasks, and {held['others'] / total:.1%} by the driver and Dask"
+        f"{held['tasks'] / total:.1%} by the tasks, and {held['others'] / total:.1%} by Dask"
     )
 
 
