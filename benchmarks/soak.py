@@ -113,7 +113,7 @@ def keep_causing(name, fault, seed, seconds, ended):
 
 
 def start_driver(folder, job, seconds, tasks, processes):
-    lifetime = round(min(20, seconds / 6))
+    lifetime = round(min(10, seconds / 6))
     (folder / "slurm.toml").write_text(CLUSTER_FILE.format(jobs=JOBS, lifetime=lifetime, processes=processes))
     (folder / "pace.json").write_text(json.dumps([time.time(), seconds / tasks]))
     refusal = f'[ -e {folder}/refuse ] && echo "sbatch: error: Resource temporarily unavailable" >&2 && exit 1'

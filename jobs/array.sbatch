@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Runs one shard of a job in each element of a Slurm array, with no scheduler between them.
-# From the checkout, with its virtual environment active:
+# With the command `queens` on your path:
 #
-#   sbatch --array=1-100 jobs/array.sbatch 100 /shared/shards/21 enumerate 21
+#   sbatch --array=1-100 array.sbatch 100 /shared/shards/21 enumerate 21
 #   queens merge /shared/shards/21 --out /shared/runs/21
 #
 # The arguments are the number of shards, a folder for their folders, and the job. The number is not taken from the
@@ -10,7 +10,7 @@
 #
 # By default Slurm takes no element past 1000. A first argument --offset D makes element I run shard D + I:
 #
-#   sbatch --array=1-1000 jobs/array.sbatch --offset 1000 5000 /shared/shards/27 count 27    # shards 1001 to 2000
+#   sbatch --array=1-1000 array.sbatch --offset 1000 5000 /shared/shards/27 count 27    # shards 1001 to 2000
 #
 #SBATCH --job-name=queens-shard
 #SBATCH --cpus-per-task=1
@@ -20,7 +20,7 @@
 #SBATCH --signal=B:TERM@120
 
 set -eu
-usage="usage: sbatch --array=1-K jobs/array.sbatch [--offset D] K FOLDER COMMAND N [FLAGS]"
+usage="usage: sbatch --array=1-K array.sbatch [--offset D] K FOLDER COMMAND N [FLAGS]"
 offset=0
 if [[ ${1-} == --offset ]]; then
   [[ ${2-} =~ ^(0|[1-9][0-9]{0,6})$ ]] || { echo "--offset takes a whole number. $usage" >&2; exit 2; }

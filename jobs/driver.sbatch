@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Runs the driver itself as a Slurm job. From the checkout, with its virtual environment active:
+# Runs the driver itself as a Slurm job. With the command `queens` on your path:
 #
-#   sbatch jobs/driver.sbatch enumerate 21 --out /shared/runs/21 --cluster configs/slurm.toml
+#   sbatch driver.sbatch enumerate 21 --out /shared/runs/21 --cluster slurm.toml
 #
 # If it ends before the run does, submit the same line again: it resumes.
 #

@@ -162,7 +162,7 @@ def test_an_lsf_refusal_is_retried_and_then_shown(tmp_path, monkeypatch):
     (tmp_path / "c.toml").write_text(BATCH.replace("slurm", "lsf") + 'key_directory = "keys"')
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     monkeypatch.setattr(worker_jobs, "_BACKOFF_SECONDS", (0.01, 1))
-    with pytest.raises(RunError, match="refused a worker job: No such queue"):
+    with pytest.raises(RunError, match="could not be submitted: No such queue"):
         count(20, tmp_path / "run", cluster=tmp_path / "c.toml")
     assert (tmp_path / "bsub.scripts").read_text().count("#BSUB -n 2") == worker_jobs.ATTEMPTS
     assert not (tmp_path / "run").exists() and not any((tmp_path / "keys").iterdir())

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import os
 import re
-import shutil
 import ssl
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -84,7 +83,6 @@ def test_the_link_to_the_dashboard_leads_to_it(monkeypatch):
 def test_the_manuals_own_scheduler_does_the_job_and_refuses_strangers(tmp_path):
     recipe = re.search(r"```sh\n(mkdir -m 700 tls.*?)```", (ROOT / "docs/clusters.md").read_text(), re.DOTALL)[1]
     recipe = recipe.replace(":8787", ":0 --port 0").replace("enumerate 16", "enumerate 8")
-    shutil.copytree(ROOT / "configs", tmp_path / "configs")
     env = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
     with background(
         ["bash", "-ec", f"{recipe}\ntouch done\nwait"], env, cwd=tmp_path, stdin=subprocess.DEVNULL

@@ -157,6 +157,57 @@ def test_a_plan_for_a_cluster():
     assert wide.node_memory_bytes == 8 * 220_000_000 + 100 * wide.memory_bytes  # seven workers, and the driver
     assert plan(16, tasks=10, workers=100).cores == 10
     batch = queens_json("plan", 12, "--tasks", 50, "--cluster", ROOT / "configs/slurm.toml", "--workers", 5)
-    assert (batch["cores"], int(batch["node_memory_bytes"])) == (10, 220_000_000 + 2 * int(batch["memory_bytes"]))
+    assert (batch["cores"], int(batch["node_memory_bytes"])) == (10, 275_000_000 + 2.5 * int(batch["memory_bytes"]))
     with pytest.raises(InputError, match="--workers instead"):
         plan(8, cluster=ROOT / "configs/scheduler-tls.toml")
+
+
+def test_a_plan_says_that_a_job_would_be_refused(tmp_path, caplog):
+    caplog.set_level("WARNING")
+    (tmp_path / "small.toml").write_text('type = "slurm"\ncores = 32\nmemory = "500MB"\nwalltime = "01:00:00"\n')
+    assert plan(16, tasks=400, cluster=tmp_path / "small.toml").node_memory_bytes > 500_000_000
+    assert "would be refused" in caplog.text
+
+
+def test_a_batch_job_has_no_more_processes_than_fit_below_the_memory_at_which_dask_pauses(caplog):
+    caplog.set_level("WARNING")
+    cluster = Batch(type="slurm", cores=64, memory="8GB", walltime="01:00:00")
+    assert cluster.fitted_to(PLAIN).processes == 29  # of 220 MB each, in 80% of 8 GB
+    assert "only 29 of its 64" in caplog.text
+    assert cluster.fitted_to(PLAIN._replace(tasks=8)).processes == 8
+    Batch(type="slurm", cores=10, processes=6, memory="8GB", walltime="01:00:00").fitted_to(PLAIN)
+    assert "4 cores idle" in caplog.text
+
+
+def test_a_worker_that_is_stuck_at_its_start_holds_up_no_job(two, tmp_path, monkeypatch):
+    (tmp_path / "stuck.py").write_text("import signal, sys\nif '--name=queens-worker-2' in sys.argv: signal.pause()\n")
+    monkeypatch.setenv("DASK_DISTRIBUTED__WORKER__PRELOAD", f"['{tmp_path}/stuck.py']")
+    monkeypatch.setattr(local, "_JOINING_SECONDS", 0)
+    assert count(9, tmp_path / "run", tasks=8, cluster=two[1]).total == 352
+    assert len({record["worker"].split("/")[0] for record in journal_records(tmp_path / "run")}) == 1
+
+
+def test_the_driver_raises_its_limit_on_open_files_or_refuses_the_job(two):
+    source = f"""
+import resource, queens_jobs
+resource.setrlimit(resource.RLIMIT_NOFILE, (20, 200))
+print(queens_jobs.count(9, tasks=4, cluster="{two[1]}").total, resource.getrlimit(resource.RLIMIT_NOFILE))
+try:
+    queens_jobs.count(18, tasks=400, workers=400, engine="lanes")
+except queens_jobs.InputError as error:
+    print(error)
+"""
+    source = f"from queens_jobs.clusters import local; local.usable_memory = lambda: 10**12{source}"
+    assert python(source).stdout.startswith("352 (200, 200)\n25 worker processes need 300 open files")
+
+
+def test_a_batch_system_is_used_from_another_thread_once_jobqueue_is_imported():
+    source = """
+from concurrent.futures import ThreadPoolExecutor
+from queens_jobs.clusters.job_scripts import job_class
+with ThreadPoolExecutor() as pool:
+    print(repr(pool.submit(job_class, "slurm").exception()))
+    import dask_jobqueue
+    print(pool.submit(job_class, "slurm").result().submit_command)
+"""
+    assert re.fullmatch(r"InputError.*import dask_jobqueue in the main thread.*\nsbatch\n", python(source).stdout)

@@ -51,6 +51,7 @@ def test_a_cluster_file_works_and_a_bad_value_is_refused(name, finished_run, cli
         ({"client": client, "workers": 1}, "brings its own workers"),
         ({"client": client, "cluster": ROOT / "configs/local.toml"}, "not both"),
         ({"cluster": tmp_path / "none.toml"}, "cannot read"),
+        ({"cluster": ""}, "is empty"),
         ({"cluster": 3}, "give the path"),
         ({"workers": 0}, "workers must be"),
     ):

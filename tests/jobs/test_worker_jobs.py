@@ -1,10 +1,12 @@
 """The upkeep of worker jobs, on a scripted batch system. tests/slow/test_slurm.py has a real one."""
 
+import tempfile
+
 import pytest
 
 from queens_jobs import RunError
 from queens_jobs.clusters import worker_jobs
-from queens_jobs.clusters.queues import Queue
+from queens_jobs.clusters.queues import Listed, Queue
 from queens_jobs.clusters.worker_jobs import WorkerJobs, WorkerRegistry
 from support import wait_until
 
@@ -32,10 +34,10 @@ def lines(file):
     return file.read_text().splitlines()
 
 
-def kept(folder, has_had_a_worker=False):
+def kept(folder, has_had_a_worker=False, wanted=1):
     registry = WorkerRegistry()
     registry.arrivals = int(has_had_a_worker)
-    return WorkerJobs(Queue("slurm", folder), registry, 1, str).kept()
+    return WorkerJobs(Queue("slurm", folder), registry, wanted, str).kept()
 
 
 @pytest.mark.parametrize("reason", ["PartitionTimeLimit", "QOSMaxWallDurationPerJobLimit", "AssocMaxMemPerNode"])
@@ -80,3 +82,36 @@ def test_an_outage_ends_no_job_that_has_had_workers_until_its_limit(slurm, monke
         monkeypatch.setattr(worker_jobs, "_OUTAGE_SECONDS", 0)
         with pytest.raises(RunError, match="no worker started"):
             wait_until(jobs.check)
+
+
+def test_a_script_that_cannot_be_written_cancels_no_job(slurm, monkeypatch):
+    (slurm / "listing").write_text("1|Priority|main\n2|Priority|main\n")
+    with kept(slurm, wanted=2) as jobs:
+        wait_until(lambda: len(lines(slurm / "jobs")) == 2)
+        with monkeypatch.context() as patch:
+            patch.setattr(tempfile, "tempdir", str(slurm / "missing"))
+            patch.setattr(Queue, "unfinished", lambda self: {"1": Listed(None, False, False)})
+            wait_until(lambda: jobs.check() or "could not be submitted" in (jobs.delay or ""))
+        wait_until(lambda: jobs.check() or len(lines(slurm / "jobs")) > 2)
+        assert "1" not in " ".join(lines(slurm / "cancelled")).split()
+
+
+def test_refusals_beside_a_waiting_job_use_up_no_attempts(slurm, monkeypatch):
+    (slurm / "listing").write_text("1|Priority|main\n2|Priority|main\n3|Priority|main\n")
+    monkeypatch.setattr(worker_jobs, "_BACKOFF_SECONDS", (0.01, 0.01))
+    submit = Queue.submit
+
+    def up_to_the_sites_limit(self, script):
+        number = submit(self, script)
+        if number == "3":
+            (slurm / "down").touch()
+        return number
+
+    monkeypatch.setattr(Queue, "submit", up_to_the_sites_limit)
+    with kept(slurm, wanted=4) as jobs:
+        wait_until(lambda: len(lines(slurm / "tried")) > 3 * worker_jobs.ATTEMPTS)
+        (slurm / "next").write_text("1|Priority|main\n2|Priority|main\n")
+        (slurm / "next").replace(slurm / "listing")
+        before = len(lines(slurm / "listed"))
+        wait_until(lambda: jobs.check() or len(lines(slurm / "listed")) > before + 2)
+        assert lines(slurm / "cancelled") == []

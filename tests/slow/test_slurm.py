@@ -90,7 +90,7 @@ def test_ctrl_c_leaves_no_job_and_keys_are_private(tmp_path):
 @pytest.mark.parametrize(
     ("setting", "reason"),
     [
-        ('queue = "nowhere"', "refused a worker job: .*partition"),
+        ('queue = "nowhere"', "could not be submitted: .*partition"),
         ('queue = "short"', "can never start: the queue's reason is PartitionTimeLimit"),
         ('python = "nowhere"', "(?s)ended before its worker connected.*slurm-[0-9]+.out.*nowhere: No such file"),
         ('python = "nowhere"\nlog_directory = "my logs"', "(?s)my logs/queens-worker-.*nowhere: No such file"),

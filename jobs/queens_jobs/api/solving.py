@@ -331,6 +331,8 @@ def _on_cluster(found: Forecast, spec: Spec) -> Forecast:
     cores = min(work.tasks, sum(capacity.threads * capacity.copies for capacity in capacities))
     seconds = ceil(work.tasks / cores) * work.seconds / work.tasks
     memory = max(capacity.bytes_for(work) for capacity in capacities)
+    if not all(capacity.fits(work) for capacity in capacities):
+        _log.warning("The job needs more memory than each node has there, so it would be refused.")
     rate = round(found.bytes / seconds) if seconds else 0
     return replace(found, cores=cores, wall_seconds=seconds, node_memory_bytes=memory, bytes_per_second=rate)
 

@@ -15,11 +15,13 @@ from msgspec.structs import replace
 from queens_jobs.clusters.clients import own_cluster, start_scheduler
 from queens_jobs.clusters.interface import Connection
 from queens_jobs.clusters.job_scripts import BatchSettings, KeyFiles, job_script
-from queens_jobs.clusters.memory import Capacity
+from queens_jobs.clusters.memory import DASK_SHARE, Capacity
+from queens_jobs.clusters.open_files import allow_files_for
 from queens_jobs.clusters.processes import USUAL_THREADS, process_count
 from queens_jobs.clusters.queues import Queue
 from queens_jobs.clusters.tls import Security
 from queens_jobs.clusters.worker_jobs import WorkerJobs, WorkerRegistry
+from queens_jobs.formats.quantities import counted
 from queens_jobs.model.work import Work
 
 _log = logging.getLogger("queens")
@@ -34,6 +36,7 @@ class Batch(BatchSettings, frozen=True, kw_only=True):
 
         The connection is yielded once the batch system has accepted a job, so there may be no workers yet.
         """
+        allow_files_for(self.workers * (self.processes or 1))
         queue, registry = Queue(self.type, self.log_directory), WorkerRegistry()
         if self.log_directory:
             self.log_directory.mkdir(parents=True, exist_ok=True)
@@ -54,17 +57,26 @@ class Batch(BatchSettings, frozen=True, kw_only=True):
         return replace(self, workers=workers)
 
     def fitted_to(self, work: Work) -> Self:
-        processes = self.processes or process_count(self.cores, work)
-        if self.processes is None and 1 < processes < self.cores:
+        if self.processes:
+            if idle := self.cores % self.processes:
+                _log.warning(f"processes does not divide cores, so each job leaves {counted(idle, 'core')} idle.")
+            return self
+        most = min(process_count(self.cores, work), work.tasks)
+        if 1 < most < self.cores and not work.holds_gil:
             # Dask gives each process of a job the same number of threads, so choose the count that wastes the fewest.
-            near = range(max(2, processes - 2), processes + 3)
-            processes = min(near, key=lambda count: (self.cores % count, abs(self.cores / count - USUAL_THREADS)))
+            near = range(max(2, most - 2), most + 3)
+            most = min(near, key=lambda count: (self.cores % count, abs(self.cores / count - USUAL_THREADS)))
+        processes = next((count for count in range(most, 0, -1) if self._capacity(count).fits(work)), most)
+        if processes < most:
+            _log.warning(f"A job's memory leaves room for only {processes} of its {most} worker processes.")
         return replace(self, processes=processes)
 
     def capacities(self) -> list[Capacity]:
-        processes = self.processes or 1
+        return [self._capacity(self.processes or 1)]
+
+    def _capacity(self, processes: int) -> Capacity:
         threads = self.cores - self.cores % processes
-        return [Capacity("each worker job", threads, parse_bytes(self.memory), processes, self.workers)]
+        return Capacity("each worker job", threads, parse_bytes(self.memory), processes, self.workers, DASK_SHARE)
 
     def job_script(self) -> str:
         self._mention_loopback()

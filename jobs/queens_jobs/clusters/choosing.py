@@ -41,6 +41,8 @@ def choose_cluster(
     """
     if client is not None and file is not None:
         raise InputError("give client or cluster, not both")
+    if "" in (file, scheduler, scheduler_file):  # as from a shell variable that is not set
+        raise InputError("the name of the cluster file, the scheduler or its file is empty")
     if scheduler and scheduler_file:
         raise InputError("give --scheduler or --scheduler-file, not both")
     cluster = _borrowed(client) if client is not None else Scheduler() if file is None else read_cluster_file(file)

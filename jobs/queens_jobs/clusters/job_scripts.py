@@ -8,7 +8,9 @@ import shlex
 import signal
 import socket
 import sys
+import threading
 from contextlib import suppress
+from importlib import import_module
 from importlib.util import find_spec
 from ipaddress import ip_address
 from math import ceil
@@ -100,10 +102,13 @@ def job_class(system: str) -> Any:
     """
     if not find_spec("dask_jobqueue"):
         raise InputError(f'{system} needs the jobqueue extra: pip install "queens-dask[jobqueue]"')
-    on_interrupt = signal.getsignal(signal.SIGINT)
-    found = getattr(_dask_jobqueue, f"{system.upper()}Cluster").job_cls
-    signal.signal(signal.SIGINT, on_interrupt)  # importing jobqueue installs a handler that exits 0 on Ctrl-C
-    return found
+    if "dask_jobqueue" not in sys.modules:  # importing it installs a handler that exits 0 on Ctrl-C
+        if threading.current_thread() is not threading.main_thread():
+            raise InputError(f"to use {system} from another thread, first import dask_jobqueue in the main thread")
+        on_interrupt = signal.getsignal(signal.SIGINT)
+        import_module("dask_jobqueue")
+        signal.signal(signal.SIGINT, on_interrupt)
+    return getattr(_dask_jobqueue, f"{system.upper()}Cluster").job_cls
 
 
 def job_script(settings: BatchSettings, scheduler: str, name: str, keys: KeyFiles | None) -> str:

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from queens_jobs.clusters.clients import closing, has_dashboard, own_cluster, start_scheduler
 from queens_jobs.clusters.interface import Cluster, Connection, Workers
 from queens_jobs.clusters.memory import Capacity
+from queens_jobs.clusters.open_files import allow_files_for
 from queens_jobs.clusters.processes import Processes, process_count
 from queens_jobs.clusters.tls import Security
 from queens_jobs.clusters.worker_jobs import WorkerJobs, WorkerRegistry
@@ -22,6 +23,7 @@ from queens_jobs.model.errors import RunError, cause
 from queens_jobs.model.machine import usable_cores, usable_memory
 from queens_jobs.model.work import Work
 
+_JOINING_SECONDS = 10  # the first tasks are spread evenly if all workers are there, but one may be stuck
 _log = logging.getLogger("queens")
 
 
@@ -87,12 +89,14 @@ class Local(Cluster, frozen=True, kw_only=True):
     @contextmanager
     def _with_processes(self, count: int) -> Iterator[Connection]:
         """Yield a connection once the processes have joined. Their ports need keys that are made for this call."""
+        allow_files_for(count)
         security, registry = Security.temporary(), WorkerRegistry()
         start = partial(start_scheduler, security, registry, self.dashboard, host="127.0.0.1", protocol="tls://")
         with own_cluster(start, self.dashboard) as (client, *_):
             queue = Processes(client.scheduler.address, security, self.threads, count)
             with WorkerJobs(queue, registry, count, str).kept() as jobs:
-                while len(registry.present) < (1 if jobs.delay else count):
+                deadline = time.monotonic() + _JOINING_SECONDS
+                while len(registry.present) < (1 if jobs.delay or time.monotonic() > deadline else count):
                     jobs.check()
                     time.sleep(0.01)
                 yield Connection(client, jobs.check, lambda: jobs.delay)

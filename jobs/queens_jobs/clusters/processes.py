@@ -15,7 +15,6 @@ import dask
 from queens_jobs.clusters.job_scripts import WORKER_MODULE
 from queens_jobs.clusters.queues import Listed, log_ending
 from queens_jobs.clusters.tls import Security
-from queens_jobs.model.errors import RunError, cause
 from queens_jobs.model.work import Work
 
 # A task holds the GIL for a few percent of its time, which limits the threads that one process can keep busy.
@@ -46,7 +45,7 @@ class Processes:
         self._scheduler, self._env = scheduler, _environment(security)
         self._sizes = [(threads + index) // count for index in range(count)]
         self._started: dict[str, _Process] = {}
-        self._endings: dict[str, str] = {}  # the end of the log of each process that the last listing found dead
+        self._endings: dict[str, str] = {}  # the end of the log of each process that has died
 
     def submit(self, script: str) -> str:
         """Start a worker with the name `script`, and with the threads that the living workers leave over."""
@@ -56,20 +55,17 @@ class Processes:
         flags = {"name": script, "nthreads": free[0], "memory-limit": 0, "host": "127.0.0.1"}
         command = [sys.executable, "-P", "-c", _START, self._scheduler, "--no-nanny", "--no-dashboard"]
         command += [*(f"--{flag}={value}" for flag, value in flags.items()), "--dashboard-address=127.0.0.1:0"]
-        try:
-            log = tempfile.TemporaryFile()  # noqa: SIM115
-            # Detached from the terminal, the worker gets no Ctrl-C, and ends when the driver says so.
-            popen = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=self._env, start_new_session=True
-            )
-        except OSError as error:
-            raise RunError(cause(error)) from None
+        log = tempfile.TemporaryFile()  # noqa: SIM115
+        # Detached from the terminal, the worker gets no Ctrl-C, and ends when the driver says so.
+        popen = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=self._env, start_new_session=True
+        )
         self._started[str(popen.pid)] = _Process(popen, free[0], log)
         return str(popen.pid)
 
     def unfinished(self) -> dict[str, Listed]:
         dead = [job for job, process in self._started.items() if process.popen.poll() is not None]
-        self._endings = {job: log_ending(self._started[job].log) for job in dead}
+        self._endings |= {job: log_ending(self._started[job].log) for job in dead}
         self.cancel(dead)
         return dict.fromkeys(self._started, Listed(None, False, False))
 

@@ -14,7 +14,7 @@ from distributed import Scheduler, SchedulerPlugin
 
 from queens_jobs.clusters.job_scripts import JOB_NAME
 from queens_jobs.clusters.queues import Listed
-from queens_jobs.model.errors import RunError
+from queens_jobs.model.errors import RunError, cause
 
 ATTEMPTS = 5  # give up after this many failures in a row, if no worker has ever joined
 # Once a worker has joined, the settings are known to be right, and failures are an outage that may take this long.
@@ -71,8 +71,9 @@ class WorkerJobs:
         self._jobs: list[_Job] = []
         self._cancelled: set[str] = set()  # jobs that may still be in the queue, since cancelling can fail
         self._serial = count(1)
-        self._failures = self._arrivals = 0
-        self._submit_at = self._listed_at = self._had_worker_at = 0.0
+        self._failures = self._hopeless_failures = self._arrivals = 0
+        self._submit_at = self._listed_at = 0.0
+        self._outage_began: float | None = None
         self._stopped, self._accepted = threading.Event(), threading.Event()
         self._error: Exception | None = None
         self.delay: str | None = None  # why the jobs have not started
@@ -111,17 +112,17 @@ class WorkerJobs:
     def _maintain(self) -> None:
         """Drop the jobs that have ended, and submit replacements."""
         if self._registry.arrivals > self._arrivals:
-            self._arrivals, self._failures, self._submit_at, self.delay = self._registry.arrivals, 0, 0, None
-            self._had_worker_at = time.monotonic()
+            self._arrivals, self._outage_began, self.delay = self._registry.arrivals, None, None
+            self._submit_at = self._failures = self._hopeless_failures = 0
         self._drop_ended()
         while len(self._jobs) < self._wanted and self._submit_at <= time.monotonic() and not self._stopped.is_set():
             worker = f"{JOB_NAME}-{next(self._serial)}"
             try:
                 self._jobs.append(_Job(self._queue.submit(self._script_for(worker)), worker, time.monotonic()))
                 self._accepted.set()
-            except RunError as refusal:
+            except (RunError, OSError) as error:
                 # Sites limit the number of queued jobs, so a refusal is not fatal while we have other jobs.
-                self._fail(f"the batch system refused a worker job: {refusal}", hopeless=not self._jobs)
+                self._fail(f"a worker job could not be submitted: {cause(error)}", hopeless=not self._jobs)
 
     def _drop_ended(self) -> None:
         """Cancel and forget each job that has left the queue, or whose worker disconnected and did not return.
@@ -132,7 +133,7 @@ class WorkerJobs:
         now, present, joined = time.monotonic(), set(self._registry.present.copy().values()), self._registry.joined
         for job in self._jobs:
             if job.worker in present:
-                job.seen = self._had_worker_at = now
+                job.seen, self._outage_began = now, None
         # A job that is only just submitted may not be listed yet.
         absent = [job for job in self._jobs if now - job.seen > _LISTING_SECONDS[0]]
         pause = min([_LISTING_SECONDS[1], *(max((now - job.seen) / 4, _LISTING_SECONDS[0]) for job in absent)])
@@ -169,17 +170,20 @@ class WorkerJobs:
             )
 
     def _is_out_of_patience(self) -> bool:
-        return self._registry.arrivals == 0 or time.monotonic() - self._had_worker_at > _OUTAGE_SECONDS
+        """Return whether to give up. An outage is timed from the first call, so a wait in the queue is free."""
+        self._outage_began = self._outage_began or time.monotonic()
+        return self._registry.arrivals == 0 or time.monotonic() - self._outage_began > _OUTAGE_SECONDS
 
     def _fail(self, reason: str, hopeless: bool) -> None:
         """Count a failure to start a worker, and delay the next submission.
 
         `reason` goes into the warning or the error. `hopeless` means that there is nothing else to rely on: no other
-        job after a refused submission, or no connected worker after a job ended. Only then may RunError be raised.
+        job after a refused submission, or no connected worker after a job ended. Only those count as attempts.
         """
         self._failures += 1
-        if hopeless and self._failures >= ATTEMPTS and self._is_out_of_patience():
-            raise RunError(f"no worker started in {self._failures} attempts. The last time, {reason}")
+        self._hopeless_failures += hopeless
+        if hopeless and self._hopeless_failures >= ATTEMPTS and self._is_out_of_patience():
+            raise RunError(f"no worker started in {self._hopeless_failures} attempts. The last time, {reason}")
         self._submit_at = time.monotonic() + min(_BACKOFF_SECONDS[0] * 2 ** (self._failures - 1), _BACKOFF_SECONDS[1])
         self.delay = reason.partition(". ")[0]
         if self._failures == 1:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import pickle
 from typing import TYPE_CHECKING
 
-from queens_jobs.clusters.memory import Capacity
+from queens_jobs.clusters.memory import DASK_SHARE, Capacity
 from queens_jobs.model.errors import RunError, first_few
 from queens_jobs.running import worker_entry
 from queens_jobs.running.transport import checked_call
@@ -43,4 +43,7 @@ def check_cluster(client: Client, marker: Marker | None) -> None:
 
 def connected_capacities(client: Client) -> list[Capacity]:
     workers = client.scheduler_info(n_workers=-1)["workers"]
-    return [Capacity(f"worker {name}", info["nthreads"], info["memory_limit"]) for name, info in workers.items()]
+    return [
+        Capacity(f"worker {name}", info["nthreads"], info["memory_limit"], share=DASK_SHARE)
+        for name, info in workers.items()
+    ]
