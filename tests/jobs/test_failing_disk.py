@@ -102,7 +102,8 @@ def test_a_failure_at_any_read_of_a_part_is_retried(finished_run, here, tmp_path
 def test_more_threads_than_open_files_find_no_fault(finished_run, tmp_path):
     run = shutil.copytree(finished_run(16, tasks=200), tmp_path / "run")
     before, few_files = hashes(run), lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (48, 48))
-    assert "no faults" in queens("verify", run, "--repair", "--workers", 64, preexec_fn=few_files).stdout
+    (cluster := tmp_path / "local.toml").write_text('type = "local"\nworkers = 64\nprocesses = 1\n')
+    assert "no faults" in queens("verify", run, "--repair", "--cluster", cluster, preexec_fn=few_files).stdout
     assert hashes(run) == before
 
 

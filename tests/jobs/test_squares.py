@@ -83,8 +83,9 @@ def test_verify_finds_squares_that_do_not_add_up(client, tmp_path, monkeypatch):
 def test_a_folder_named_like_a_size_is_read_if_it_holds_a_run(finished_run, tmp_path):
     shutil.copytree(finished_run(8), tmp_path / "6")
     (tmp_path / "5").mkdir()
-    for command in ("stats", "sample"):
-        assert [queens_json(command, name, "--workers", 1, cwd=tmp_path)["n"] for name in (6, 5)] == [8, 5]
+    for command in (["stats", "--workers", 1], ["sample"]):
+        assert [queens_json(*command, name, cwd=tmp_path)["n"] for name in (6, 5)] == [8, 5]
+    assert "not with the run in 6" in queens("sample", 6, "--workers", 1, code=2, cwd=tmp_path).stderr
     assert "would change the run" in queens("sample", 5, "--to", "6/_manifest.json", code=2, cwd=tmp_path).stderr
     assert queens_json("stats", 6, "--out", "elsewhere", cwd=tmp_path)["n"] == 6
     assert "--engine goes with a board size" in queens("stats", "./6", "--engine", "lanes", code=2, cwd=tmp_path).stderr

@@ -218,7 +218,8 @@ def sample(source: str | None, k: int, seed: int | None, unique: bool, **flags: 
         raise InputError(f"{writing[0]} is for a file as `export` writes it, so it does not go with {printing[0]}")
     if not writing:
         _require_used_flags(flags["style"], flags["as_json"])
-    if directory := options.run_named(source, options.CLUSTER_PARAMETERS):
+    if directory := options.run_named(source, ()):
+        options.refuse_flags(options.CLUSTER_PARAMETERS, f"goes with a board size, not with the run in {directory}")
         run = opened(directory, flags["partial"])
         problem = options.problem_of(run.job.problem.n)
         make = partial(stored_sample, run, problem, k, seed, unique)
