@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from queens_core.problem import MAX_N, InputError, whole_number
 from queens_jobs.api.sampling import chosen_seed
-from queens_jobs.model.options import MAX_PUZZLES, Location
+from queens_jobs.model.options import MAX_PUZZLES, Location, require_file_for_format
 from queens_jobs.model.results import Score
 from queens_jobs.running.spec import Spec
 from queens_jobs.storage.input_files import refuse_to_replace
@@ -98,8 +98,7 @@ def puzzle_table(
     givens = None if givens is None else whole_number("givens", givens, 0, n)
     if not (isinstance(test_share, Real) and 0 <= float(test_share) <= 1):
         raise InputError(f"the test share must be a number from 0 to 1, not {test_share!r}")
-    if to is None and format is not None:
-        raise InputError("format is that of a file, so it goes with to")
+    require_file_for_format(to, format)
     recipe = Recipe(n, chosen_seed(seed), givens, float(test_share), bool(prompt))
     with closing(make_puzzles(recipe, k, spec)) as batches:
         if to is None:

@@ -7,11 +7,11 @@ from collections.abc import Generator, Iterable, Mapping
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, BinaryIO
 
-from queens_core.problem import InputError, Problem, SquareLike
+from queens_core.problem import Problem, SquareLike
 from queens_jobs.formats.board_files import read_problem
 from queens_jobs.formats.quantities import counted, duration_text
 from queens_jobs.methods import make_job, method_of
-from queens_jobs.model.options import Location
+from queens_jobs.model.options import Location, require_file_for_format
 from queens_jobs.running.spec import Spec
 from queens_jobs.storage.input_files import refuse_to_replace
 
@@ -131,9 +131,8 @@ def answer_to(
     from queens_jobs.formats.answers import Answer, write_answer
     from queens_jobs.storage.output_files import destination, would_replace
 
+    require_file_for_format(to, form)
     if to is None:
-        if form is not None:
-            raise InputError("format is that of a file, so it goes with to")
         with _answer(tables, query) as answer:
             return Answer(pyarrow.Table.from_batches(answer.batches, answer.schema))
     replaced = str(to) if would_replace(to) else None

@@ -105,7 +105,7 @@ def show(
         return
     _require_used_flags(style, as_json)
     if source is None or options.is_size(source):
-        options.refuse_flags(["partial"], "goes with a run, not with a board size")
+        options.refuse_partial()
         problem = options.problem_of(source)
         n, found = problem.n, positions.listing_from(problem, unique, offset, engine)
     elif "://" not in source and not os.path.exists(os.path.expanduser(source)):

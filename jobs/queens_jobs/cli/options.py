@@ -73,13 +73,18 @@ def run_named(source: str | None, for_size: Collection[str]) -> str | None:
     flags = given_flags(for_size)
     may_be_run = source is not None and not flags and os.path.exists(os.path.join(source, PLAN_FILE))
     if source is None or (is_size(source) and not may_be_run):
-        refuse_flags(["partial"], "goes with a run, not with a board size")
+        refuse_partial()
         return None
     if flags:
         raise InputError(f"{flags[0]} goes with a board size from 1 to {MAX_N}, not with a run such as {source}")
     if is_size(source):
         _log.info(f"Reading the run in the directory ./{source}, instead of searching the board of that size.")
     return source
+
+
+def refuse_partial() -> None:
+    """Raise InputError if --partial was given to a command whose source is a board size."""
+    refuse_flags(["partial"], "goes with a run, not with a board size")
 
 
 def refuse_flags(names: Collection[str], reason: str) -> None:

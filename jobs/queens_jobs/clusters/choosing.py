@@ -46,7 +46,7 @@ def choose_cluster(
     if scheduler and scheduler_file:
         raise InputError("give --scheduler or --scheduler-file, not both")
     cluster = _borrowed(client) if client is not None else Scheduler() if file is None else read_cluster_file(file)
-    if scheduler is not None or scheduler_file is not None:
+    if scheduler or scheduler_file:
         cluster = msgspec.structs.replace(
             cluster if isinstance(cluster, Scheduler) else Scheduler(),
             address=scheduler,

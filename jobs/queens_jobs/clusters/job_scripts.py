@@ -20,7 +20,6 @@ from typing import Any, NamedTuple
 import dask
 from dask.utils import parse_bytes
 
-from queens_core._util.lazy import Library
 from queens_core.problem import InputError
 from queens_jobs.clusters.interface import Cluster, Positive, Workers
 
@@ -28,7 +27,6 @@ JOB_NAME, WORKER_MODULE = "queens-worker", "queens_jobs.clusters.worker_main"
 _LOGS = "././."  # a placeholder for the log directory, because jobqueue would create the real one even in a dry run
 # The only settings that are taken from a site's jobqueue.yaml. None of them can contradict the cluster file.
 _SITE_KEYS = "queue", "account", "project", "local-directory", "lsf-units"
-_dask_jobqueue = Library("dask_jobqueue")  # an optional extra
 
 
 class BatchSettings(Cluster, frozen=True, kw_only=True):
@@ -108,7 +106,7 @@ def job_class(system: str) -> Any:
         on_interrupt = signal.getsignal(signal.SIGINT)
         import_module("dask_jobqueue")
         signal.signal(signal.SIGINT, on_interrupt)
-    return getattr(_dask_jobqueue, f"{system.upper()}Cluster").job_cls
+    return getattr(import_module("dask_jobqueue"), f"{system.upper()}Cluster").job_cls
 
 
 def job_script(settings: BatchSettings, scheduler: str, name: str, keys: KeyFiles | None) -> str:

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 
+from queens_core.problem import InputError
 from queens_jobs.model.shards import Shard
 
 Location = str | os.PathLike[str]
@@ -25,3 +26,8 @@ class RunOptions:
     overwrite: bool = False  # whether to delete an earlier run instead of resuming it
     force: bool = False  # whether to start even if the output seems too large for the disk
     any_method: bool = False  # True if the user chose no method, so that a resumed run keeps the method it began with
+
+
+def require_file_for_format(to: object, form: str | None) -> None:
+    if to is None and form is not None:
+        raise InputError("format is that of a file, so it goes with to")

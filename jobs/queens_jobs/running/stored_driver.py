@@ -35,9 +35,7 @@ def run_stored(job: Job, store: Store, options: RunOptions, spec: Spec) -> Summa
     set. Raise InputError if the directory holds a different job, or if the output would not fit on the disk.
     `options.force` skips the check of the disk.
     """
-    new_plan = cache(
-        partial(plan_for, job, options.shard)
-    )  # deferred, so that a refusal does not wait for a large plan
+    new_plan = cache(partial(plan_for, job, options.shard))  # deferred, so that a refusal need not wait for it
     # The first checks take no lease, because a refused job or a finished run must leave the directory untouched.
     earlier = _earlier_work(store, job, options)
     if earlier and earlier.sealed:
