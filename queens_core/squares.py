@@ -11,7 +11,7 @@ from __future__ import annotations
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from queens_core._util.lazy import np
+from queens_core._util.lazy import Library, np
 from queens_core.board_arrays import BoardArray
 from queens_core.problem import Masks, Square
 from queens_core.sums import Counts, Term
@@ -19,6 +19,9 @@ from queens_core.symmetry.one_board import kept_symmetries, square_image
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
+_histogram = Library("queens_core.simd.histogram")
+_MANY_BOARDS = 50_000  # Fewer are not worth loading a kernel for.
 
 
 class SquareTable:
@@ -94,7 +97,7 @@ def _name(squares: tuple[Square, ...]) -> str:
 
 def _occurrences(field: BoardArray, n: int) -> NDArray[np.int64]:
     """Return how often each of 0 to n - 1 occurs in `field`, the column of one row's queen on many boards."""
-    # The first rows are often the same in every board of an array, and bincount is slowest on one repeated value.
-    if (field == field[:1]).all():
-        return np.bincount(field[:1], minlength=n) * len(field)
-    return np.bincount(field, minlength=n)
+    if len(field) < _MANY_BOARDS:
+        return np.bincount(field, minlength=n)
+    _histogram.add_occurrences(np.ascontiguousarray(field), counts := np.zeros(n, np.int64))
+    return counts

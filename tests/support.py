@@ -16,9 +16,12 @@ from pathlib import Path
 
 import psutil
 import pyarrow.parquet as pq
+import pytest
 
 from one_node_slurm import free_port, wait_until  # noqa: F401
+from queens_core._util.lazy import load
 from queens_core.problem import InputError, Problem, make_problem
+from queens_core.simd.tiers import TIER_NAME, TIERS, is_native
 from queens_jobs.methods import make_job, method_of
 from queens_jobs.running.worker import until_cancelled
 from queens_jobs.storage.layout import UNFINISHED
@@ -88,6 +91,20 @@ def random_problems(seed, sizes, number):
             yield make_problem(n, queens, blocks)
         except InputError:
             yield make_problem(n, (), blocks)
+
+
+every_tier = pytest.mark.parametrize(
+    "tier", [pytest.param(name, marks=() if name == TIER_NAME else pytest.mark.slow) for name in TIERS]
+)
+
+
+def tier_settings(name):
+    """Return the environment variables that make a process use the named tier. Skip the test if it cannot run here."""
+    tier = load(TIERS[name])
+    if not (is_native(tier) or tier.runs_anywhere):
+        pytest.skip(f"this CPU lacks {tier.feature}")
+    generic_cpu = {"QUEENS_TIER": "", "NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
+    return {"QUEENS_TIER": name} if name != "portable" else generic_cpu
 
 
 def planned(command, n, **options):

@@ -5,38 +5,26 @@ from pathlib import Path
 
 import pytest
 
-from queens_core._util.lazy import load
 from queens_core.problem import Problem
 from queens_core.sampling.thinning import plan_thinning, run_batch
-from queens_core.simd.tiers import TIER_NAME, TIERS, is_native
-from support import ROOT, python, queens
+from queens_core.simd.tiers import TIER_NAME, TIERS
+from support import ROOT, every_tier, python, queens, tier_settings
 
 CHECKS = Path(__file__).with_name("kernel_checks.py").read_text()
-GENERIC_CPU = {"QUEENS_TIER": "", "NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
 
 
-def choosing(name):
-    """Return the environment variables that make a process use the named tier. Skip the test if it cannot run here."""
-    tier = load(TIERS[name])
-    if not (is_native(tier) or tier.runs_anywhere):
-        pytest.skip(f"this CPU lacks {tier.feature}")
-    return {"QUEENS_TIER": name} if name != "portable" else GENERIC_CPU
-
-
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=() if name == TIER_NAME else pytest.mark.slow) for name in TIERS]
-)
-def test_each_tier_matches_the_oeis_and_the_plain_engine(name):
+@every_tier
+def test_each_tier_matches_the_oeis_and_the_plain_engine(tier):
     draws = run_batch(plan_thinning(Problem(32).masks()), 1, 0).draws
-    found = python(CHECKS, choosing(name)).stdout.split()
-    assert draws.size and found == [name, hashlib.sha256(draws.tobytes()).hexdigest()]
+    found = python(CHECKS, tier_settings(tier)).stdout.split()
+    assert draws.size and found == [tier, hashlib.sha256(draws.tobytes()).hexdigest()]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", TIERS)
 def test_each_tier_shares_the_tables_of_large_boards_rightly(name):
     checks = Path(__file__).with_name("ring_checks.py").read_text()
-    assert python(checks, choosing(name)).stdout.split() == [name]
+    assert python(checks, tier_settings(name)).stdout.split() == [name]
 
 
 def test_numba_can_be_told_to_do_without_avx():
@@ -84,5 +72,5 @@ def test_numba_without_its_compiler_is_explained(tmp_path):
 @pytest.mark.parametrize("name", [name for name in TIERS if name != TIER_NAME])
 def test_each_tier_gives_the_same_bytes_and_results(name):
     source = (ROOT / "tests/results.py").read_text()
-    tier, *results = python(source, choosing(name)).stdout.splitlines()
+    tier, *results = python(source, tier_settings(name)).stdout.splitlines()
     assert tier.endswith(name) and results == python(source).stdout.splitlines()[1:]

@@ -74,7 +74,7 @@ def test_duckdb_keeps_to_the_workers_and_to_the_allowed_cores(finished_run):
 
 
 def test_every_thread_with_a_task_counts_against_the_memory(finished_run, monkeypatch, tmp_path):
-    run = finished_run(16, tasks=8)
+    run = finished_run(16, tasks=64)
     monkeypatch.setenv("SLURM_MEM_PER_NODE", "300")
     for work in (
         lambda: enumerate_solutions(17, tmp_path / "17", workers=64),

@@ -184,4 +184,4 @@ def test_the_command(run):
 def test_the_row_checks_load_no_search_kernel():
     loaded = python("import sys, queens_jobs.verification.rows; print(*sys.modules)").stdout.split()
     assert "queens_core.simd.compiling" in loaded
-    assert not [name for name in loaded if ".kernels" in name or name.endswith((".vectors", ".stacks"))]
+    assert not [name for name in loaded if ".kernels" in name or name.endswith(".stacks")]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from queens_core.board_arrays import boards
 from queens_core.problem import Problem, Solution
 from queens_core.squares import SquareTable, squares_in
 from queens_core.sums import CLASS_SIZES, add_up
@@ -74,10 +75,10 @@ def _tally_part(run: PinnedRun, job: Job, wanted: Problem | None, task: int) -> 
         elif not job.unique:
             array = classes_of(array)
         for size in (*CLASS_SIZES, NO_CLASS):
-            if len(members := np.flatnonzero(array[n] == size)):
-                tally.sizes[size] += len(members)
-                kept = tally.examples.setdefault(size, [])
-                kept += map(tuple, array[:n, members[: EXAMPLES - len(kept)]].T.tolist())
+            if members := int(np.count_nonzero(is_member := array[n] == size)):
+                tally.sizes[size] += members
+                if lacking := EXAMPLES - len(kept := tally.examples.setdefault(size, [])):
+                    kept += boards([array[:, np.flatnonzero(is_member)[:lacking]]], n)
     return tally
 
 

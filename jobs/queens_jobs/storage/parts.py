@@ -10,6 +10,7 @@ import json
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from math import inf
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -31,7 +32,9 @@ from queens_jobs.storage.stores import Store
 # The boards in a row group. Writing a group's headers and metadata holds the GIL, so groups are large enough for that
 # to cost little. They are also small enough to read a whole group when looking up one board.
 ROW_GROUP = 1 << 19
+BATCH_ROWS = 1 << 15  # Arrow decodes fastest in batches that stay in the CPU's cache.
 _OFF_THE_BOARD = 127
+_ROW_SECONDS, _PART_SECONDS = 5e-8, 0.02  # about how long it takes to read and check a row, and to open a remote part
 _TERM_BYTES = 500  # the memory of one term, as Python objects
 # The footer key that lists the first board of each row group. Parquet's statistics, being per column, cannot give it.
 FIRST_ROWS = "queens.first_rows"
@@ -62,10 +65,11 @@ def schema_of(job: Job, run_format: int = FORMAT) -> pa.Schema:
 
 
 def reading_work(ledger: Ledger) -> Work:
-    """Return the work of reading a run's parts. A task holds a row group as pages, as a table and as arrays."""
+    """Return the work of reading a run's parts. A task holds a row group as pages and in several arrays."""
     job, rows = ledger.plan.job, max((part.rows for part in ledger.parts.values()), default=0)
     each = 8 * (job.problem.n + 1) * min(rows, ROW_GROUP) if job.stores_boards else _TERM_BYTES * rows
-    return Work(memory=each, tasks=max(1, ledger.tasks_done))
+    seconds = sum(_PART_SECONDS + _ROW_SECONDS * part.rows for part in ledger.parts.values())
+    return Work(seconds if job.stores_boards else inf, each, max(1, ledger.tasks_done))
 
 
 def write_sums(sink: BinaryIO, terms: Sequence[Term]) -> int:
@@ -143,21 +147,28 @@ def examining(store: Store, task: int, schema: pa.Schema) -> Iterator[pq.Parquet
             raise file.failure or Damaged(f"cannot be read as Parquet: {cause(error)}") from None
 
 
-def read_group(part: pq.ParquetFile, group: int, threads: bool = False, names: list[str] | None = None) -> BoardArray:
+def read_group(
+    part: pq.ParquetFile, group: int, threads: bool = False, names: list[str] | None = None, strict: bool = True
+) -> BoardArray:
     """Read one row group of a part into an int8 array, indexed by Parquet column and then by board.
 
-    A damaged value, negative or above 127, becomes 127, so that it cannot wrap around to a valid column. A Dask task
-    has only one core, so only a caller outside Dask should set `threads`. `names` selects some of the columns.
+    A value out of range raises ArrowInvalid, so the values can serve as indices. Without `strict` it is kept, but as
+    127 if it is negative or larger, so that it cannot wrap around to a valid column. A Dask task has only one core, so
+    only a caller outside Dask should set `threads`. `names` selects some of the columns.
     """
-    table = part.read_row_group(group, names, use_threads=threads)
-    array = np.empty((table.num_columns, table.num_rows), np.int8)
-    for field, column in zip(array, table.columns, strict=True):
-        values = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-        size = values.type.byte_width
-        unsigned = np.frombuffer(values.buffers()[1], f"u{size}", len(values), values.offset * size)
-        is_damaged = unsigned.max(initial=0) > _OFF_THE_BOARD
-        field[:] = np.minimum(unsigned, _OFF_THE_BOARD) if is_damaged else unsigned
-    return array
+    stored = part.schema.names
+    limits = [8 if name == "orbit" else len(stored) - ("orbit" in stored) - 1 for name in names or stored]
+    array, start = np.empty((len(limits), part.metadata.row_group(group).num_rows), np.int8), 0
+    for batch in part.iter_batches(BATCH_ROWS, [group], names, use_threads=threads):
+        values = batch.to_tensor(row_major=False).to_numpy().T
+        unsigned = values.view(f"u{values.itemsize}")
+        if (unsigned.max(axis=1) > limits).any():
+            if strict:
+                raise pa.ArrowInvalid("it holds a queen off the board, or an impossible orbit")
+            unsigned = np.minimum(unsigned, _OFF_THE_BOARD)
+        array[:, start : start + len(batch)] = unsigned
+        start += len(batch)
+    return array[:, :start]
 
 
 def group_sizes(part: pq.ParquetFile) -> list[int]:

@@ -11,7 +11,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
-from math import isclose
+from math import inf, isclose
 
 from queens_core.problem import InputError
 from queens_jobs.methods import method_of, summarise
@@ -127,7 +127,8 @@ def _work(ledger: Ledger, asked: Audit) -> Work:
     plan, reading = ledger.plan, reading_work(ledger)
     again = method_of(plan.job).memory(plan) if asked.recompute or asked.tasks else 0
     pieces = independent.memory_bytes(plan.job) if asked.independent else 0
-    return Work(memory=max(reading.memory + again, pieces), tasks=max(reading.tasks, asked.independent))
+    seconds = inf if asked.recompute or asked.tasks or asked.independent else reading.seconds
+    return Work(seconds, max(reading.memory + again, pieces), max(reading.tasks, asked.independent))
 
 
 def _require_own_tasks(store: Store, plan: Plan, tasks: Iterable[int]) -> None:

@@ -127,15 +127,15 @@ def _checked_groups(store: Store, task: Task, counts: Counter[str]) -> Iterator[
     checker, first_rows, rows_before = RowChecker(task.job.problem), [], 0
     with parts.examining(store, task.index, parts.schema_of(task.job, task.format)) as part:
         for group in range(part.num_row_groups):
-            array = parts.read_group(part, group)
+            array = parts.read_group(part, group, strict=False)
             if array.shape[1] == 0:
                 continue
             if fault := checker.first_fault(array) or _outside_range(task, array):
                 index, reason = fault
                 raise Damaged(f"row {rows_before + index:,}, {array[:n, index].tolist()}, {reason}")
-            sizes = np.bincount(array[n]).tolist() if unique else []
-            counts.update({f"orbit_{size}": classes for size, classes in enumerate(sizes)})
-            counts["total"] += int(array[n].sum()) if unique else array.shape[1]
+            sizes = {size: int(np.count_nonzero(array[n] == size)) for size in (1, 2, 4, 8)} if unique else {}
+            counts.update({f"orbit_{size}": classes for size, classes in sizes.items()})
+            counts["total"] += sum(size * classes for size, classes in sizes.items()) if unique else array.shape[1]
             first_rows.append(tuple(array[:n, 0].tolist()))
             rows_before += array.shape[1]
             yield array
