@@ -46,7 +46,7 @@ ALIASES = {
 }
 CLASS_NAMES = {kind.__name__ for kind in (*RESULTS, Run)}
 KNOWN_NAMES = {
-    *("Any", "BinaryIO", "Iterable", "Iterator", "Literal", "NDArray", "Path", "dask", "pyarrow"),
+    *("Any", "BinaryIO", "Iterable", "Iterator", "Literal", "NDArray", "Path", "dask", "pandas", "pyarrow"),
     *(*dir(builtins), *queens_core.__all__, *CLASS_NAMES),
 }
 

@@ -3,10 +3,14 @@
 In a `BoardArray`, `array[row, i]` is the column of the queen in that row of board i. So `array[row]` holds one row of
 every board, and is called a *field*. When a search uses symmetry, the array has one more field, `array[n]`, which holds
 the size of each board's symmetry class. The code calls that size the board's *orbit*.
+
+A `Stretch` is some consecutive boards of a listing, with `stretch[i]` for board i. It is a transposed `BoardArray`, or
+a list of tuples if the boards come from plain Python, so that a short listing needs no NumPy.
 """
 
+import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from queens_core._util.lazy import np
@@ -17,16 +21,35 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     BoardArray = NDArray[np.int8]
+    Stretch = list[Solution] | NDArray[np.int8]
 else:
-    BoardArray = Any  # so that importing this type does not load NumPy
+    BoardArray = Stretch = Any  # so that importing these types does not load NumPy
 _TUPLES_AT_ONCE = 4096  # A caller that wants only a few boards should not pay for converting a whole array.
 
 
 def boards(arrays: Iterable[BoardArray], n: int) -> Iterator[Solution]:
-    """Yield each board of the arrays as a tuple of its queens' n columns. A field of class sizes is ignored."""
-    for array in arrays:
-        for start in range(0, array.shape[1], _TUPLES_AT_ONCE):
-            yield from zip(*array[:n, start : start + _TUPLES_AT_ONCE].tolist(), strict=True)
+    """Return each board of the arrays as a tuple of its queens' n columns. A field of class sizes is ignored."""
+    return tuples_of(array[:n].T for array in arrays)
+
+
+def tuples_of(stretches: Iterable[Stretch]) -> Iterator[Solution]:
+    for stretch in stretches:
+        if isinstance(stretch, list):
+            yield from stretch
+            continue
+        for start in range(0, len(stretch), _TUPLES_AT_ONCE):
+            yield from zip(*stretch[start : start + _TUPLES_AT_ONCE].T.tolist(), strict=True)
+
+
+def between(stretches: Iterable[Stretch], start: int, limit: int | None = None) -> Generator[Stretch, None, int]:
+    """Yield at most `limit` boards, from position `start` on. Return the number of boards that were read."""
+    seen, stop = 0, sys.maxsize if limit is None else start + limit
+    for stretch in stretches if limit != 0 else ():
+        if len(wanted := stretch[max(0, start - seen) : stop - seen]):
+            yield wanted
+        if (seen := seen + len(stretch)) >= stop:
+            break
+    return seen
 
 
 def array_counts(array: BoardArray, unique: bool) -> Counts:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from queens_core.backtracking.engines import choose_engine
-from queens_core.backtracking.regions import search_regions
-from queens_core.problem import Solution, SquareLike, make_problem
+from queens_core.backtracking.regions import clip, search_regions
+from queens_core.board_arrays import Stretch, tuples_of
+from queens_core.problem import Prefix, Problem, Solution, SquareLike, make_problem
 
 
 def solutions(
@@ -35,7 +36,11 @@ def solutions(
     engine
         The search to use: "board", "flags" or "lanes". The default is "flags" for n up to 10, and "lanes" above that.
     """
-    problem = make_problem(n, queens, blocks)
+    return tuples_of(stretches_from(make_problem(n, queens, blocks), unique, (), engine))
+
+
+def stretches_from(problem: Problem, unique: bool, prefix: Prefix, engine: str | None) -> Iterator[Stretch]:
+    """Return the solutions in order, from the first that starts with `prefix` to the very last."""
     # Skip a region in which some row has no open square, so that no kernel is loaded just to find nothing.
-    regions = filter(all, search_regions(problem, unique))
-    return choose_engine(engine, problem.n).solutions(problem.n, regions, unique)
+    regions = clip(filter(all, search_regions(problem, unique)), prefix, None)
+    return choose_engine(engine, problem.n).stretches(problem.n, regions, unique)

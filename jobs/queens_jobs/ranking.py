@@ -1,13 +1,11 @@
 """Go between a solution and its position in lexicographic order, by counting the solutions before it."""
 
 import logging
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import cast
 
-from queens_core.backtracking.engines import choose_engine
-from queens_core.backtracking.regions import clip, search_regions
 from queens_core.problem import InputError, Prefix, Problem, Solution, make_problem
+from queens_core.search import stretches_from
 from queens_jobs.formats.quantities import counted
 from queens_jobs.methods import make_job, method_of
 from queens_jobs.methods.prefixes import survey
@@ -18,7 +16,6 @@ from queens_jobs.running.driver import run_unstored
 from queens_jobs.running.spec import Spec
 
 FEW_TO_SKIP = 10_000  # so few solutions are simply listed, without a forecast of the time
-_SKIP_SECONDS = 5e-7  # the time to turn one solution into a tuple
 _log = logging.getLogger("queens")
 
 
@@ -36,9 +33,10 @@ class PastTheEnd(InputError):
 def solution_at(problem: Problem, k: int, spec: Spec) -> Solution:
     prefix, rest = jump(problem, k, spec)
     seen = 0
-    for seen, board in enumerate(solutions_from(problem, prefix, None), 1):
-        if seen > rest:
-            return board
+    for stretch in stretches_from(problem, False, prefix, None):
+        if rest < seen + len(stretch):
+            return tuple(map(int, stretch[rest - seen]))
+        seen += len(stretch)
     raise PastTheEnd(seen, k)
 
 
@@ -81,13 +79,7 @@ def listing_seconds(problem: Problem, unique: bool, k: int) -> float:
     """Forecast the seconds to list the first k solutions (with `unique`, classes), or all if there are fewer."""
     job = make_job("enumerate", problem, all_solutions=not unique)
     total = max(1, survey(job).tree.solutions)
-    return min(k, total) * (_SKIP_SECONDS + method_of(job).seconds(job) / total)
-
-
-def solutions_from(problem: Problem, prefix: Prefix, engine: str | None) -> Iterator[Solution]:
-    """Return an iterator over the solutions in order, from the first that starts with `prefix` to the very last."""
-    regions = clip(filter(all, search_regions(problem, False)), prefix, None)
-    return choose_engine(engine, problem.n).solutions(problem.n, regions, False)
+    return min(k, total) * method_of(job).seconds(job) / total
 
 
 def _count(job: Job, spec: Spec) -> Summary:

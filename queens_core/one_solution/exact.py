@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from queens_core.backtracking.engines import FASTEST, choose_engine
+from queens_core.board_arrays import tuples_of
 from queens_core.problem import Masks, Solution
 from queens_core.tightening import tightened
 
@@ -24,7 +25,7 @@ def by_exact_search(masks: Masks, seed: int) -> Solution | None:
         steps += 1
     if steps < _PLAIN_STEPS:
         return None
-    return next(choose_engine(FASTEST, len(masks)).solutions(len(masks), [masks], False), None)
+    return next(tuples_of(choose_engine(FASTEST, len(masks)).stretches(len(masks), [masks], False)), None)
 
 
 def _search(free: dict[int, int], placed: dict[int, int], draw: random.Random) -> Iterator[Solution | None]:

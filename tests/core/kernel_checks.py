@@ -12,6 +12,7 @@ from queens_core.backtracking.engines import choose_engine
 from queens_core.backtracking.kernels.sorting import sort
 from queens_core.backtracking.regions import under
 from queens_core.backtracking.tree_size import sample_levels
+from queens_core.board_arrays import tuples_of
 from queens_core.colour_split.burnside import classes_by_size
 from queens_core.colour_split.ring_terms import ring_terms
 from queens_core.colour_split.rings import RingNumbering
@@ -19,6 +20,7 @@ from queens_core.colour_split.split import empty_board
 from queens_core.colour_split.terms import terms
 from queens_core.colour_split.units import new_numbering
 from queens_core.sampling.thinning import plan_thinning, run_batch
+from queens_core.simd.histogram import add_occurrences
 from queens_core.simd.tiers import TIER_NAME, WIDTH
 from queens_core.squares import SquareTable, squares_in
 from queens_core.sums import add_up
@@ -71,7 +73,7 @@ for n, unique in [(n, unique) for n in (17, 24, 31, 32) for unique in (False, Tr
     assert expected and rows(n, deep, unique, "lanes") == expected, n
 
 # The solutions stay in order even when there are far more than any buffer holds.
-boards = list(choose_engine("lanes", 13).solutions(13, [(8191,) * 13], False))
+boards = list(tuples_of(choose_engine("lanes", 13).stretches(13, [(8191,) * 13], False)))
 assert boards == sorted(set(boards)) and disagreements(13, len(boards), None) == []
 
 masks, split, searched = ((1 << 14) - 1,) * 14, SquareTable(14), SquareTable(14)
@@ -80,6 +82,11 @@ list(terms(numbering, numbering.units, split))
 for array in arrays(14, [masks], False, "lanes"):
     searched.add_array(array, False)
 assert squares_in(add_up(split.terms(masks, 0)), masks) == searched.cells.tolist()
+
+for count in (0, 1, 63, 64, 65, 8191, 8193, 70_001):
+    values, counts = generator.integers(32, size=count, dtype=np.int8), np.zeros(32, np.int64)
+    add_occurrences(values, counts)
+    assert counts.tolist() == np.bincount(values, minlength=32).tolist(), count
 
 draws = run_batch(plan_thinning(((1 << 32) - 1,) * 32), 1, 0).draws
 print(TIER_NAME, hashlib.sha256(draws.tobytes()).hexdigest())

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from queens_core.backtracking.engines import choose_engine
+from queens_core.board_arrays import tuples_of
 from queens_core.colour_split import cost_model
 from queens_core.colour_split.burnside import classes_by_size
 from queens_core.colour_split.halves import column_halves, row_halves
@@ -147,7 +148,7 @@ def test_a_colour_with_more_queens_than_one_word_of_a_path_holds(n):
 
     board = max(run_batch(plan_thinning(Problem(n).masks()), 1, 0).draws.T.tolist(), key=crowd)
     masks = make_problem(n, random.Random(n).sample(list(enumerate(board)), n - 13)).masks()
-    solved = list(choose_engine("lanes", n).solutions(n, [masks], False))
+    solved = list(tuples_of(choose_engine("lanes", n).stretches(n, [masks], False)))
     assert crowd(board) > placements.IN_WORD and len(solved) > 1
     assert counted(masks) == (len(solved), table_of(n, solved))
 

@@ -14,6 +14,7 @@ from distributed import Client
 import queens_jobs
 from oracle import KINDS, Question, classes_of, in_order, random_question, solve
 from queens_core import solutions
+from queens_core.board_arrays import tuples_of
 from queens_core.problem import make_problem
 from queens_jobs import InputError, methods
 from queens_jobs.api.reading import opened, stored_boards
@@ -122,7 +123,7 @@ def positions(case):
         assert queens_jobs.rank(board, **case.constraints) == k
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("queens_jobs.ranking.FEW_TO_SKIP", 0)
-        patch.setattr("queens_jobs.ranking._SKIP_SECONDS", 1e9)
+        patch.setattr("queens_jobs.ranking.listing_seconds", lambda *_: float("inf"))
         assert not len(case.boards) or queens_jobs.nth(case.n, k, **case.constraints) == board
         with pytest.raises(InputError, match="no solution number"):
             queens_jobs.nth(case.n, len(case.boards), **case.constraints)
@@ -193,7 +194,7 @@ def shards(case):
 def show_a_run(case):
     for run, asked in case.runs():
         listed = stored_boards(opened(run, False), make_problem(case.n, asked["queens"], asked["blocks"]), False, 1)
-        case.expect_boards(list(islice(listed, SHOWN)), case.stored[1 : SHOWN + 1])
+        case.expect_boards(list(islice(tuples_of(listed), SHOWN)), case.stored[1 : SHOWN + 1])
 
 
 def sample_a_run(case):

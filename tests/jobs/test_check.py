@@ -91,7 +91,7 @@ def test_forms_that_people_write(form):
 @pytest.mark.parametrize("n", [1, 2, 4, pytest.param(10, marks=pytest.mark.slow)])
 def test_everything_that_show_and_export_write(n, finished_run):
     for style in STYLES:
-        assert judged(n, "".join(draw_all(enumerate(brute_force(n), 1), style))).correct, style
+        assert judged(n, b"".join(draw_all(n, [brute_force(n)], style)).decode()).correct, style
     assert judged(n, queens("show", n, "--json").stdout).correct
     for form in ("csv", "json", "jsonl", "fen", "parquet"):
         for everything, one_based in ((False, False), (False, True), (True, False), (True, True)):

@@ -52,7 +52,7 @@ QUESTIONS = re.findall(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("number", range(3))
+@pytest.mark.parametrize("number", range(len(QUESTIONS)))
 def test_each_question_gets_the_answer_shown(number, folder):
     arguments, answer = QUESTIONS[number]
     assert queens(*shlex.split(arguments), cwd=folder).stdout == answer

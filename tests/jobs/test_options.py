@@ -21,7 +21,7 @@ USES = [
     *("show 6", "show 6 --json", "show 6 --style columns", "show 6 --style fen", "show run"),
     *("show 6 --trace", "show 6 --trace --style svg", "solve 8", "solve 8 --json", "solve 40"),
     *("sample 9 --seed 3", "sample 9 --seed 3 --json", "sample 9 --seed 3 --format fen", "sample run --seed 2"),
-    *(f"sql 6 {QUERY}", f"sql 6 {QUERY} --json", f"sql run {QUERY}"),
+    *(f"sql 6 {QUERY}", f"sql 6 {QUERY} --json", f"sql 5..6 {QUERY}", f"sql run {QUERY}"),
     *("export run", "export run --format fen", "export count", "report run"),
     *("check 8 some.txt", "puzzles 8 --seed 2", "score puzzles.csv answers.jsonl"),
 ]

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from queens_core import solutions
+from queens_core.board_arrays import tuples_of
 from queens_core.problem import Problem
 from queens_jobs import InputError, nth, rank, ranking
 from queens_jobs.api import positions
@@ -40,7 +41,7 @@ def test_seeded_positions_with_constraints(either_way, client):
             k, checked = draw.randrange(len(boards)), checked + 1
             assert nth(problem.n, k, client if checked == 1 else None, **constraints) == boards[k]
             assert rank(boards[k], client, **constraints) == k
-            assert list(positions.listing_from(problem, False, k, None)) == boards[k:]
+            assert list(tuples_of(positions.listing_from(problem, False, k, None))) == boards[k:]
     assert checked > 10
 
 

@@ -24,9 +24,9 @@ import pytest
 from queens_core import solutions
 from queens_core.board_arrays import boards
 from queens_jobs import InputError, RunError, check, open_run
-from queens_jobs.api.querying import answer_text
-from queens_jobs.api.reading import stored_tables
+from queens_jobs.api.querying import answer_text, on_tables
 from queens_jobs.reading import matching
+from queens_jobs.reading.arrow_tables import tables_of
 from queens_jobs.storage import parts
 from support import (
     brute_classes,
@@ -212,8 +212,10 @@ MD5_OF_B = int.from_bytes(hashlib.md5(b"b").digest(), "little")
 def test_a_value_that_arrow_cannot_hold_is_still_exact(expression, value, finished_run, tmp_path):
     run, query = open_run(finished_run(6)), f"SELECT {expression} AS a"
     assert run.sql(f"{query}, 1 AS a").rows == [(value, 1)] and run.sql(f"{query}, 1 AS a").columns == ["a", "a"]
-    assert "".join(answer_text(stored_tables(run._run), query, as_json=False)).split() == ["a", str(value)]
-    assert json.loads("".join(answer_text(stored_tables(run._run), query, as_json=True)))["rows"] == [[str(value)]]
+    assert "".join(answer_text(on_tables(tables_of(run._run), query), as_json=False)).split() == ["a", str(value)]
+    assert json.loads("".join(answer_text(on_tables(tables_of(run._run), query), as_json=True)))["rows"] == [
+        [str(value)]
+    ]
     for name in ("a.csv", "a.jsonl", "a.parquet"):
         run.sql(query, to=tmp_path / name)
     assert str(pq.read_table(tmp_path / "a.parquet")[0][0].as_py()) == str(value)
@@ -236,7 +238,7 @@ def test_a_value_of_every_type_is_given_exactly_or_as_duckdbs_text(finished_run)
 
 
 def test_json_has_text_for_an_infinity(finished_run):
-    text = answer_text(stored_tables(open_run(finished_run(6))._run), "SELECT 1 / 0, [-1 / 0]", as_json=True)
+    text = answer_text(on_tables(tables_of(open_run(finished_run(6))._run), "SELECT 1 / 0, [-1 / 0]"), as_json=True)
     assert json.loads("".join(text))["rows"] == [["inf", ["-inf"]]]
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import TYPE_CHECKING
 
+from queens_core.board_arrays import Stretch, between
 from queens_core.problem import (
     InputError,
     Problem,
@@ -16,7 +16,7 @@ from queens_core.problem import (
     make_problem,
     whole_number,
 )
-from queens_core.search import solutions
+from queens_core.search import stretches_from
 from queens_core.symmetry.one_board import is_solution
 from queens_jobs import ranking
 from queens_jobs.api.reading import past, say_too_few
@@ -114,14 +114,14 @@ def rank(
     return ranking.position_of(problem, columns, Spec.of(client, cluster, workers, progress))
 
 
-def listing_from(problem: Problem, unique: bool, offset: int, engine: str | None) -> Iterator[Solution]:
+def listing_from(problem: Problem, unique: bool, offset: int, engine: str | None) -> Iterator[Stretch]:
     """Return an iterator over the solutions in order, without the first `offset`. Log a warning if none is left.
 
     With `unique`, the iterator gives only the smallest solution of each symmetry class, and a problem with placed
     queens or blocked squares raises InputError. Without it, a large `offset` may run `stats` jobs during this call.
     """
     if unique:
-        found = solutions(problem.n, True, queens=problem.queens, blocks=problem.blocks, engine=engine)
+        found = stretches_from(problem, True, (), engine)
         if offset > ranking.FEW_TO_SKIP and (seconds := ranking.listing_seconds(problem, True, offset)) > _LONG_SECONDS:
             _log.info(f"Classes cannot be skipped by counting. Listing them takes about {duration_text(seconds)}.")
         return past(offset, found)
@@ -130,5 +130,5 @@ def listing_from(problem: Problem, unique: bool, offset: int, engine: str | None
     except ranking.PastTheEnd as error:
         say_too_few(error.total, offset)
         return iter(())
-    found = ranking.solutions_from(problem, prefix, engine)
-    return islice(found, rest, None) if prefix else past(offset, found)
+    found = stretches_from(problem, False, prefix, engine)
+    return between(found, rest) if prefix else past(offset, found)

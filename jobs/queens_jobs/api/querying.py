@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import TYPE_CHECKING, BinaryIO
 
+from queens_core._util.lazy import Library
 from queens_core.problem import Problem, SquareLike
-from queens_jobs.formats.board_files import read_problem
+from queens_jobs.formats.board_files import read_problem, read_problems
 from queens_jobs.formats.quantities import counted, duration_text
 from queens_jobs.methods import make_job, method_of
 from queens_jobs.model.options import Location, require_file_for_format
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
     from queens_jobs.formats.answers import Answer, AnswerStream
     from queens_jobs.reading.arrow_tables import Table
 
+    Query = Callable[[str | None], AbstractContextManager[AnswerStream]]  # takes `replaced`, as in `sql.answer`
+
+_sql = Library("queens_jobs.reading.sql")  # it imports DuckDB
 _TASK_ROWS, _MOST_TASKS = 500_000, 100_000  # short tasks let threads work ahead, but many are slow to plan
 _LONG_SECONDS = 2  # the user is told of a longer wait
 _log = logging.getLogger("queens")
@@ -59,7 +64,7 @@ def dataframe(
 
 
 def sql(
-    n: int | None,
+    n: int | Iterable[int] | None,
     query: str,
     *,
     queens: Iterable[SquareLike] = (),
@@ -78,7 +83,8 @@ def sql(
     Parameters
     ----------
     n
-        The size of the board, from 1 to 32. It may be None if `board` is given.
+        The size of the board, from 1 to 32. It may be None if `board` is given. With several sizes, such as
+        `range(4, 13)`, the query runs for each, and the answer has a first column `n`.
     query
         The query, in DuckDB's dialect of SQL.
     queens, blocks, board
@@ -94,8 +100,10 @@ def sql(
         Whether to show progress on stderr.
     """
     refuse_to_replace(to, board)
-    tables = searched_tables(read_problem(n, queens, blocks, board), Spec.of(workers=workers, progress=progress))
-    return answer_to(tables, query, to, format)
+    spec = Spec.of(workers=workers, progress=progress)
+    if isinstance(n, Iterable) and not isinstance(n, str):
+        return answer_to(on_each(read_problems(n, queens, blocks, board), spec, query), to, format)
+    return answer_to(on_tables(searched_tables(read_problem(n, queens, blocks, board), spec), query), to, format)
 
 
 def searched_tables(problem: Problem, spec: Spec) -> dict[str, Table]:
@@ -118,10 +126,16 @@ def searched_tables(problem: Problem, spec: Spec) -> dict[str, Table]:
     }
 
 
-def answer_to(
-    tables: Mapping[str, Table], query: str, to: Location | BinaryIO | None, form: str | None
-) -> Answer | None:
-    """Run a query on the tables. Return the answer if `to` is None; otherwise write it to `to` in the format `form`.
+def on_tables(tables: Mapping[str, Table], query: str) -> Query:
+    return partial(_sql.answer, tables, query)
+
+
+def on_each(problems: Sequence[Problem], spec: Spec, query: str) -> Query:
+    return partial(_sql.answer_for_each, ((problem.n, searched_tables(problem, spec)) for problem in problems), query)
+
+
+def answer_to(query: Query, to: Location | BinaryIO | None, form: str | None) -> Answer | None:
+    """Run a query. Return the answer if `to` is None; otherwise write it to `to` in the format `form`.
 
     If `form` is None, the path's extension decides, or else the format is CSV. Raise InputError if `to` is an existing
     file and the query uses any file.
@@ -133,25 +147,17 @@ def answer_to(
 
     require_file_for_format(to, form)
     if to is None:
-        with _answer(tables, query) as answer:
+        with query(None) as answer:
             return Answer(pyarrow.Table.from_batches(answer.batches, answer.schema))
     replaced = str(to) if would_replace(to) else None
-    with destination(to, form) as (sink, chosen), _answer(tables, query, replaced) as answer:
+    with destination(to, form) as (sink, chosen), query(replaced) as answer:
         write_answer(answer, sink, chosen)
     return None
 
 
-def answer_text(tables: Mapping[str, Table], query: str, as_json: bool) -> Generator[str]:
-    """Run a query on the tables, and yield the answer piece by piece, as JSON or as a table of text."""
+def answer_text(query: Query, as_json: bool) -> Generator[str]:
+    """Run a query, and yield the answer piece by piece, as JSON or as a table of text."""
     from queens_jobs.formats.answers import json_pieces, table_lines
 
-    with _answer(tables, query) as answer:
+    with query(None) as answer:
         yield from json_pieces(answer) if as_json else table_lines(answer)
-
-
-def _answer(
-    tables: Mapping[str, Table], query: str, replaced: str | None = None
-) -> AbstractContextManager[AnswerStream]:
-    from queens_jobs.reading.sql import answer
-
-    return answer(tables, query, replaced)

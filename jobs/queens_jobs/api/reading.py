@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from queens_core.problem import Problem, Solution, whole_number
+from queens_core.board_arrays import BoardArray, Stretch, between
+from queens_core.problem import Problem, whole_number
 from queens_jobs.api.sampling import checked_sample, chosen_seed
 from queens_jobs.formats.quantities import counted
 from queens_jobs.model.options import MAX_SAMPLE, Location
@@ -27,35 +28,34 @@ def opened(path: Location, partial: bool) -> OpenRun:
     return open_for_analysis(path, partial)
 
 
-def stored_boards(run: OpenRun, asked: Problem, unique: bool, offset: int) -> Iterator[Solution]:
+def stored_boards(run: OpenRun, asked: Problem, unique: bool, offset: int) -> Iterator[Stretch]:
     """Return a run's boards in order, without the first `offset`. A warning is logged if no board is left.
 
     By default the boards are the stored rows. With `unique`, they are the smallest solution of each symmetry class.
     If `asked` has constraints, they are all the solutions that satisfy them.
     """
-    from queens_core.board_arrays import boards
     from queens_jobs.reading.matching import matches_in_order, wanted_problem
     from queens_jobs.reading.reader import Reader
 
     reader = Reader(run)
     if wanted := wanted_problem(reader.job, asked, unique):
-        return past(offset, boards(matches_in_order(reader, wanted), reader.n))
+        return past(offset, (array.T for array in matches_in_order(reader, wanted)))
     if unique and not reader.job.unique:
-        return past(offset, boards(reader.classes(), reader.n))
+        return past(offset, (array[:-1].T for array in reader.classes()))
     if reader.job.unique and not unique:
         _log.info("This run stores one solution for each class; `queens export --all` gives them all.")
     if offset >= reader.rows:
         say_too_few(reader.rows, offset)
-    return boards(reader.stored(offset), reader.n)
+    return (array[: reader.n].T for array in reader.stored(offset))
 
 
-def stored_tables(run: OpenRun) -> dict[str, Table]:
+def stored_tables(run: OpenRun, spec: Spec) -> dict[str, Table]:
     from queens_jobs.reading.arrow_tables import tables_of
 
-    return tables_of(run)
+    return tables_of(run, spec.workers)
 
 
-def stored_sample(run: OpenRun, asked: Problem, k: int, seed: int | None, unique: bool) -> list[Solution]:
+def stored_sample(run: OpenRun, asked: Problem, k: int, seed: int | None, unique: bool) -> BoardArray:
     from queens_jobs.reading.matching import wanted_problem
     from queens_jobs.reading.reader import Reader
     from queens_jobs.sampling.from_run import sample, sample_matches
@@ -99,12 +99,9 @@ def write_report(run: OpenRun, to: Location | None, spec: Spec) -> Path:
     return Path(to).expanduser()
 
 
-def past(offset: int, boards: Iterable[Solution]) -> Iterator[Solution]:
+def past(offset: int, stretches: Iterable[Stretch]) -> Iterator[Stretch]:
     """Yield the boards after the first `offset`. If no board is left, log a warning that says why."""
-    seen = 0
-    for seen, board in enumerate(boards, 1):
-        if seen > offset:
-            yield board
+    seen = yield from between(stretches, offset)
     if seen <= offset:
         say_too_few(seen, offset)
 

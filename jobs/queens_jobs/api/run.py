@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from queens_core.board_arrays import boards
 from queens_core.problem import InputError, Solution, SquareLike, columns_of
 from queens_core.symmetry.one_board import is_solution, orbit
-from queens_jobs.api.querying import answer_to
-from queens_jobs.api.reading import export_run, stored_sample, stored_stats, write_report
+from queens_jobs.api.querying import answer_to, on_tables
+from queens_jobs.api.reading import export_run, stored_sample, stored_stats, stored_tables, write_report
 from queens_jobs.formats.answers import Answer
 from queens_jobs.formats.board_files import read_problem
 from queens_jobs.formats.board_styles import svg_sheet
@@ -26,7 +26,7 @@ from queens_jobs.methods import summarise
 from queens_jobs.model.options import Location
 from queens_jobs.model.results import Stats
 from queens_jobs.model.summary import Summary
-from queens_jobs.reading.arrow_tables import run_table, stored_table, tables_of
+from queens_jobs.reading.arrow_tables import run_table, stored_table
 from queens_jobs.reading.export import listing_of
 from queens_jobs.reading.matching import wanted_problem
 from queens_jobs.reading.reader import Reader, open_for_analysis
@@ -138,12 +138,21 @@ class Run:
         return (array[: reader.n].T.astype(np.int16) for array in listing.arrays if array.shape[1])
 
     @overload
-    def sql(self, query: str) -> Answer: ...
+    def sql(self, query: str, *, workers: int | None = None) -> Answer: ...
 
     @overload
-    def sql(self, query: str, *, to: Location | BinaryIO, format: str | None = None) -> None: ...
+    def sql(
+        self, query: str, *, to: Location | BinaryIO, format: str | None = None, workers: int | None = None
+    ) -> None: ...
 
-    def sql(self, query: str, *, to: Location | BinaryIO | None = None, format: str | None = None) -> Answer | None:
+    def sql(
+        self,
+        query: str,
+        *,
+        to: Location | BinaryIO | None = None,
+        format: str | None = None,
+        workers: int | None = None,
+    ) -> Answer | None:
         """Run an SQL query on the stored run. Return the answer, or write it to `to` and return None.
 
         Parameters
@@ -152,8 +161,10 @@ class Run:
             The query, in DuckDB's SQL. The tables are `solutions` and `classes`, or `terms` in the run of a count.
         to, format
             Where to stream the answer and in which format, as for `export`, except that "fen" is refused.
+        workers
+            The number of local cores to use. The default is all of them.
         """
-        return answer_to(tables_of(self._run), query, to, format)
+        return answer_to(on_tables(stored_tables(self._run, Spec.of(workers=workers)), query), to, format)
 
     def lookup(self, board: Iterable[int]) -> Match | None:
         """Find the stored row for a board's symmetry class, or return None. At most one Parquet row group is read.
@@ -202,7 +213,8 @@ class Run:
         queens, blocks, board
             Constraints, as for `count`. With any of them, every solution that satisfies them is used, and no other.
         """
-        return stored_sample(self._run, read_problem(self._run.job.problem.n, queens, blocks, board), k, seed, unique)
+        asked = read_problem(self._run.job.problem.n, queens, blocks, board)
+        return list(boards([stored_sample(self._run, asked, k, seed, unique)], asked.n))
 
     def stats(
         self,

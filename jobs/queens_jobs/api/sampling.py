@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import logging
 import secrets
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
+from operator import call
 from typing import TYPE_CHECKING, BinaryIO
 
+from queens_core._util.lazy import np
 from queens_core.board_arrays import BoardArray, boards
 from queens_core.problem import Problem, Solution, SquareLike, whole_number
 from queens_jobs.formats.board_files import read_problem
@@ -68,16 +70,16 @@ def sample(
     RunError
         If solutions are so rare that drawing them would take more than 24 hours on one core.
     """
-    return draw_sample(
-        read_problem(n, queens, blocks, board), k, seed, unique, Spec.of(client, cluster, workers, progress)
-    )
+    problem, spec = read_problem(n, queens, blocks, board), Spec.of(client, cluster, workers, progress)
+    return list(boards([draw_sample(problem, k, seed, unique, spec)], problem.n))
 
 
-def draw_sample(problem: Problem, k: int, seed: int | None, unique: bool, spec: Spec) -> list[Solution]:
+def draw_sample(problem: Problem, k: int, seed: int | None, unique: bool, spec: Spec) -> BoardArray:
     from queens_jobs.sampling.from_trials import draw_solutions
 
     k, seed = whole_number("k", k, 0, MAX_SAMPLE), chosen_seed(seed)
-    return checked_sample(problem, draw_solutions(problem, k, seed, unique, spec), unique) if k else []
+    drawn = draw_solutions(problem, k, seed, unique, spec) if k else np.empty((problem.n, 0), np.int8)
+    return checked_sample(problem, drawn, unique)
 
 
 def estimate(
@@ -140,36 +142,23 @@ def chosen_seed(seed: int | None) -> int:
     return whole_number("seed", seed, 0)
 
 
-def checked_sample(problem: Problem, drawn: BoardArray, unique: bool) -> list[Solution]:
-    """Check the drawn boards against the problem with the verifier's code, and return them as tuples.
-
-    `drawn[row, i]` is the column of board i's queen in that row. With `unique`, each board must also be the smallest of
-    its symmetry class. Raise RunError if a board fails the check.
-    """
-    import numpy as np
-
+def checked_sample(problem: Problem, drawn: BoardArray, unique: bool) -> BoardArray:
+    """Return the drawn boards, with their orbits if `unique` is true. Raise RunError if the verifier finds a fault."""
     from queens_core.symmetry.in_bulk import orbits_if_least
     from queens_jobs.verification.rows import require_sound_sample
 
-    require_sound_sample(problem, np.vstack([drawn, orbits_if_least(drawn)]) if unique else drawn)
-    return list(boards([drawn], problem.n))
+    checked = np.vstack([drawn, orbits_if_least(drawn)]) if unique else drawn
+    require_sound_sample(problem, checked)
+    return checked
 
 
 def write_sample(
-    n: int, draw: Callable[[], list[Solution]], unique: bool, to: Location | BinaryIO, form: str | None, one_based: bool
+    n: int, draw: Callable[[], BoardArray], unique: bool, to: Location | BinaryIO, form: str | None, one_based: bool
 ) -> None:
     """Call `draw`, and write its boards to `to` as `export` would. This is `queens sample --to`.
 
-    With `unique`, the file also gets the column `orbit`. `form` is the file's format, or None to go by the file's name.
     `draw` is called only after `to` has been opened, so that a bad file name wastes no work.
     """
-    import numpy as np
-
-    from queens_core.symmetry.in_bulk import classes_of
     from queens_jobs.reading.export import Listing, export
 
-    def arrays() -> Iterator[BoardArray]:
-        array = np.array(draw(), np.int8).reshape(-1, n).T
-        yield classes_of(array) if unique else array
-
-    export(Listing(n, arrays(), with_orbit=unique), to, form, one_based)
+    export(Listing(n, map(call, [draw]), with_orbit=unique), to, form, one_based)

@@ -24,7 +24,7 @@ from queens_jobs.model.summary import decimal
     """,
 )
 @click.argument("arguments", metavar="[N] FILE", nargs=-1, required=True)
-@options.constraint_flags
+@options.constraint_options
 @click.option(
     "--unique",
     is_flag=True,
@@ -61,14 +61,15 @@ def check(arguments: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     FILE may be a file, - for stdin, a run, or a directory of Parquet files. The exit code is 1 unless the list is
     exactly right. With --valid-only, solutions may be missing, but the list must hold at least one.
     """
-    options.refuse_ambiguous_squares()
     *sizes, file = arguments
-    if len(sizes) > 1 or not (sizes or flags["board"]):
+    queens, blocks, board = options.constraints()
+    if len(sizes) > 1 or not (sizes or board):
         raise InputError("give N and one FILE; with --board, N may be left out")
     n = None
     if sizes:
         n = int(sizes[0]) if re.fullmatch("[1-9][0-9]{0,17}", sizes[0]) else options.parse_size(sizes[0])
-    result = api.check(n, sys.stdin.buffer if file == "-" else file, progress=True, **flags)
+    source = sys.stdin.buffer if file == "-" else file
+    result = api.check(n, source, queens=queens, blocks=blocks, board=board, progress=True, **flags)
     counts = {name: getattr(result, name) for name in ("valid", "invalid", "duplicates", "missing")}
     if as_json:
         texts = {name: decimal(count) for name, count in counts.items()}

@@ -1,6 +1,5 @@
 """The commands that print boards or rows: `show`, `solve`, `sample`, `export` and `sql`."""
 
-import json
 import logging
 import os
 import sys
@@ -13,15 +12,16 @@ from typing import Any
 import click
 
 from queens_core import draw, trace
+from queens_core.board_arrays import Stretch, between
 from queens_core.drawing import MAX_DRAWN_N, STYLES
-from queens_core.problem import MAX_N, InputError, Problem, Solution
+from queens_core.problem import MAX_N, InputError, Problem
 from queens_jobs.api import one_solution, positions, querying, sampling
 from queens_jobs.api.reading import export_run, opened, stored_boards, stored_sample, stored_tables
 from queens_jobs.cli import options
 from queens_jobs.cli.help_pages import Command, RangeOption
 from queens_jobs.cli.streams import sink_for, until_unread
-from queens_jobs.formats import traces
-from queens_jobs.formats.board_styles import MAX_SVG_BOARDS, draw_all
+from queens_jobs.formats import board_styles, traces
+from queens_jobs.formats.board_files import read_problems
 from queens_jobs.model.options import MAX_SOLVED_N
 from queens_jobs.running.spec import Spec
 
@@ -37,22 +37,13 @@ def _require_used_flags(style: str, as_json: bool) -> None:
         options.refuse_flags(["one_based"], f"has no effect on the style {style}; add --style columns or --json")
 
 
-def _print_boards(n: int, boards: Iterable[Solution], first: int, style: str, as_json: bool, base: int = 0) -> None:
-    """Print boards as they arrive, drawn in `style` and numbered from `first`, or as one JSON object.
-
-    Columns count from `base`, which is 0 or 1. Raise InputError if there are too many boards for an SVG picture.
-    """
-    if as_json:
-        if base:
-            boards = (tuple(column + base for column in board) for board in boards)
-        sys.stdout.write(f'{{"n": {n}, "solutions": [')
-        sys.stdout.writelines((", " if place else "") + json.dumps(board) for place, board in enumerate(boards))
-        sys.stdout.write("]}\n")
-        return
-    if style == "svg" and len(boards := list(islice(boards, MAX_SVG_BOARDS + 1))) > MAX_SVG_BOARDS:
-        raise InputError(f"a picture holds at most {MAX_SVG_BOARDS:,} boards; ask for fewer")
-    for place, text in enumerate(draw_all(enumerate(boards, first), style, base)):
-        print(text, end="", flush=place < 1000)  # on a hard board, the user waits for each of the first boards
+def _print_boards(n: int, found: Iterable[Stretch], first: int, style: str, as_json: bool, base: int = 0) -> None:
+    """Print boards as they arrive, drawn in `style` and numbered from `first`, or as one JSON object."""
+    for text in (
+        board_styles.as_json(n, found, base) if as_json else board_styles.draw_all(n, found, style, first, base)
+    ):
+        sys.stdout.buffer.write(text)
+        sys.stdout.buffer.flush()  # on a hard board, the user waits for each board
 
 
 @click.command(
@@ -99,7 +90,6 @@ def show(
     A number always means a size, so write ./8 for a directory named 8. With placed queens or blocked squares, the
     command prints every solution of the run that fits them, including rotations and reflections of the stored boards.
     """
-    options.refuse_ambiguous_squares()
     if traced:
         _print_trace(options.problem_of(source), limit, style, int(one_based))
         return
@@ -115,7 +105,7 @@ def show(
     else:
         n = (run := opened(source, partial)).job.problem.n
         found = stored_boards(run, options.problem_of(n), unique, offset)
-    _print_boards(n, islice(found, limit), offset + 1, style, as_json, int(one_based))
+    _print_boards(n, between(found, 0, limit), offset + 1, style, as_json, int(one_based))
 
 
 def _print_trace(problem: Problem, limit: int | None, style: str, base: int) -> None:
@@ -164,7 +154,6 @@ def solve(size: str | None, seed: int | None, style: str | None, one_based: bool
     Up to N=32 the search is exact, so "No solution" is a proof. The solutions are not equally likely; use
     `queens sample` for uniformly random solutions.
     """
-    options.refuse_ambiguous_squares()
     problem = options.problem_of(size, MAX_SOLVED_N)
     style = style or ("columns" if problem.n > MAX_N else "stars")
     _require_used_flags(style, as_json)
@@ -212,7 +201,6 @@ def solve(size: str | None, seed: int | None, style: str | None, one_based: bool
 @until_unread()
 def sample(source: str | None, k: int, seed: int | None, unique: bool, **flags: Any) -> None:
     """Draw K different solutions uniformly at random, from all solutions for an N x N board or from the run in DIR."""
-    options.refuse_ambiguous_squares()
     writing = options.given_flags(("to", "form", "one_based"))
     if writing and (printing := options.given_flags(("style", "as_json"))):
         raise InputError(f"{writing[0]} is for a file as `export` writes it, so it does not go with {printing[0]}")
@@ -230,7 +218,7 @@ def sample(source: str | None, k: int, seed: int | None, unique: bool, **flags: 
     if writing:
         sampling.write_sample(n, make, unique, sink_for(flags["to"], flags["form"]), flags["form"], flags["one_based"])
     else:
-        _print_boards(n, make(), 1, flags["style"], flags["as_json"])
+        _print_boards(n, [make()[:n].T], 1, flags["style"], flags["as_json"])
 
 
 @click.command(
@@ -258,7 +246,6 @@ def export(directory: str, form: str | None, to: str | None, partial: bool, **fl
     With --all, the file has every solution. With placed queens or blocked squares, it has every solution that fits
     them. For a run of `queens count` or `queens stats`, it has the terms.
     """
-    options.refuse_ambiguous_squares()
     run = opened(directory, partial)
     export_run(run, options.problem_of(run.job.problem.n), sink_for(to, form), form, **flags)
 
@@ -267,15 +254,15 @@ def export(directory: str, form: str | None, to: str | None, partial: bool, **fl
     cls=options.SizedCommand,
     short_help="Query the solutions with SQL.",
     examples="""
-        # Count the solutions that have a queen in the top left corner.
-        queens sql 8 "SELECT count(*) FROM solutions WHERE q0 = 0"
+        # Count the solutions that have a queen in the top left corner, for each size from 4 to 10.
+        queens sql 4..10 "SELECT count(*) FROM solutions WHERE q0 = 0"
         # Count the symmetry classes of each size in a stored run.
         queens sql runs/10 "SELECT orbit, count(*) FROM classes GROUP BY orbit"
     """,
 )
-@click.argument("arguments", metavar="[N|DIR] QUERY", nargs=-1, required=True)
+@click.argument("arguments", metavar="[N|FIRST..LAST|DIR] QUERY", nargs=-1, required=True)
 @options.constraint_options
-@click.option("--workers", type=int, metavar="K", help="Search on K cores of this machine. The default is all of them.")
+@click.option("--workers", type=int, metavar="K", help="Use K cores of this machine. The default is all of them.")
 @click.option(
     "--to", metavar="FILE", help="Write the answer to this file instead of printing a table. Write - for stdout."
 )
@@ -290,6 +277,8 @@ def sql(arguments: tuple[str, ...], to: str | None, form: str | None, as_json: b
     with the size of the class in `orbit`. The columns `q0`, `q1` ... hold the column of each row's queen. A run of
     `queens count` or `queens stats` has the table `terms` instead. With placed queens or blocked squares, both
     `solutions` and `classes` have every solution that fits them, and there is no `orbit`.
+
+    A range of sizes, such as 4..12, runs the query for each size, and puts a column `n` before the results.
     """
     *sources, query = arguments
     if len(sources) > 1 or not (sources or options.given_flags(["board"])):
@@ -297,12 +286,18 @@ def sql(arguments: tuple[str, ...], to: str | None, form: str | None, as_json: b
     if as_json and (to or form):
         raise InputError("--to and --format are for a file, so they do not go with --json")
     source = sources[0] if sources else None
-    if directory := options.run_named(source, ("queens", "blocks", "board", "workers")):
-        tables = stored_tables(opened(directory, flags["partial"]))
+    spec = Spec.of(workers=flags["workers"], progress=True)
+    # With --workers, a number is a size even if a run has that name.
+    for_size = "queens", "blocks", "board", *(["workers"] if options.is_size(source or "") else [])
+    if sizes := options.size_range(source):
+        options.refuse_partial()
+        asked = querying.on_each(read_problems(sizes, *options.constraints()), spec, query)
+    elif directory := options.run_named(source, for_size):
+        asked = querying.on_tables(stored_tables(opened(directory, flags["partial"]), spec), query)
     else:
-        tables = querying.searched_tables(options.problem_of(source), Spec.of(workers=flags["workers"], progress=True))
+        asked = querying.on_tables(querying.searched_tables(options.problem_of(source), spec), query)
     if to is None and form is None:
-        with closing(querying.answer_text(tables, query, as_json)) as text:
+        with closing(querying.answer_text(asked, as_json)) as text:
             sys.stdout.writelines(text)
     else:
-        querying.answer_to(tables, query, sink_for(to, form), form)
+        querying.answer_to(asked, sink_for(to, form), form)

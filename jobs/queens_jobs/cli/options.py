@@ -4,7 +4,7 @@ import json
 import logging
 import os
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 from typing import Any
@@ -49,6 +49,16 @@ class SizedCommand(Command):
 def parse_size(text: str, largest: int = MAX_N) -> int:
     """Return the board size that `text` gives. Raise InputError unless it is a whole number from 1 to `largest`."""
     return whole_number("N", int(text) if re.fullmatch("-?[0-9]{1,9}", text) else text, 1, largest)
+
+
+def size_range(text: str | None) -> range | None:
+    """Return the sizes of a range such as "4..12", with both ends, or None if `text` is not written as a range."""
+    if not (ends := re.fullmatch(r"-?[0-9]+\.\.-?[0-9]+", text or "")):
+        return None
+    first, last = map(parse_size, ends[0].split(".."))
+    if first > last:
+        raise InputError(f"the range {text} is empty; write the smaller N first")
+    return range(first, last + 1)
 
 
 def _parse_shard(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -103,10 +113,8 @@ def given_flags(names: Collection[str]) -> list[str]:
     ]
 
 
-def refuse_ambiguous_squares() -> None:
-    """Raise InputError if the command has both --one-based and a square written as ROW,COLUMN."""
-    flags = click.get_current_context().params
-    if flags["one_based"] and (pairs := [square for square in (*flags["queens"], *flags["blocks"]) if "," in square]):
+def _refuse_ambiguous_squares(squares: Iterable[str], one_based: bool) -> None:
+    if one_based and (pairs := [square for square in squares if "," in square]):
         raise InputError(
             f"with --one-based, it is not clear whether the square {pairs[0]} counts from 0 or from 1. "
             "Write a chess name such as b4, or give a board file with --board"
@@ -115,8 +123,13 @@ def refuse_ambiguous_squares() -> None:
 
 def problem_of(size: str | int | None, largest: int = MAX_N) -> Problem:
     """Return the problem of this size with the command's --queen, --block and --board. A text is the argument N."""
-    flags, n = click.get_current_context().params, parse_size(size, largest) if isinstance(size, str) else size
-    return read_problem(n, flags["queens"], flags["blocks"], flags["board"], largest)
+    return read_problem(parse_size(size, largest) if isinstance(size, str) else size, *constraints(), largest)
+
+
+def constraints() -> tuple[list[str], list[str], str | None]:
+    """Return the values of the command's --queen, --block and --board."""
+    flags = click.get_current_context().params
+    return flags["queens"], flags["blocks"], flags["board"]
 
 
 def stack(*decorators: Callable[[Callback], Callback]) -> Callable[[Callback], Callback]:
@@ -163,7 +176,7 @@ one_based_option = click.option(
 size_argument = click.argument("size", metavar="[N]", required=False)
 source_argument = click.argument("source", metavar="[N|DIR]", required=False)
 directory_argument = click.argument("directory", metavar="DIR")
-constraint_flags = stack(
+_constraint_flags = stack(
     click.option(
         "--queen",
         "queens",
@@ -209,11 +222,12 @@ out_option = click.option(
 
 
 def constraint_options(command: Callback) -> Callback:
-    """Add the constraint options to a command, which gets them from `problem_of`."""
+    """Add the constraint options to a command, which gets them from `problem_of` or `constraints`."""
 
-    @constraint_flags
+    @_constraint_flags
     @wraps(command)
     def wrapper(queens: list[str], blocks: list[str], board: str | None, **others: Any) -> None:
+        _refuse_ambiguous_squares((*queens, *blocks), others.get("one_based", False))
         command(**others)
 
     return wrapper

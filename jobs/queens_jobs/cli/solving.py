@@ -11,6 +11,7 @@ from queens_core.problem import InputError, Problem
 from queens_jobs.api import sampling, solving
 from queens_jobs.api.reading import opened, stored_stats
 from queens_jobs.cli import options
+from queens_jobs.formats.board_files import read_problems
 from queens_jobs.formats.quantities import counted, duration_text, hours_text, size_text
 from queens_jobs.formats.summaries import table
 from queens_jobs.methods import engine_choices, make_job
@@ -26,9 +27,9 @@ _dry_run = click.option(
     "--dry-run", is_flag=True, help="Check the job, print the script that --cluster would submit, and stop."
 )
 _JOB_PARAMETERS = "out", "engine", "depth", "tasks", "shard", "overwrite", "dry_run"
-_SINGLE_SIZE_PARAMETERS = "queens", "blocks", "board", "out", "shard", "overwrite", "dry_run", "estimate", "seed"
+_SINGLE_SIZE_PARAMETERS = "out", "shard", "overwrite", "dry_run", "estimate", "seed"
 _FORECAST_COUNTS = "rows", "bytes", "memory_bytes", "node_memory_bytes", "bytes_per_second"
-_RANGE_ROW = "{:>2} {:>24} {:>23} {:>10}"
+_RANGE_ROW, _CONSTRAINED_ROW = "{:>2} {:>24} {:>23} {:>10}", "{0:>2} {1:>24} {3:>10}"
 
 
 def _counting_options(command: str) -> Callable[[options.Callback], options.Callback]:
@@ -132,10 +133,11 @@ def count(size: str | None, estimate: bool, seed: int | None, **flags: Any) -> N
     """Count the solutions for an N x N board, and their symmetry classes, without storing any boards.
 
     A range of sizes, such as 4..12, prints a table with a row for each size. With placed queens or blocked squares,
-    only the solutions that fit them are counted, and classes are not counted.
+    only the solutions that fit them are counted, and classes are not counted. In a range, the squares must lie on every
+    board.
     """
-    if size and ".." in size:
-        _count_range(size, flags)
+    if sizes := options.size_range(size):
+        _count_range(sizes, flags)
         return
     problem = options.problem_of(size)
     if estimate:
@@ -146,24 +148,22 @@ def count(size: str | None, estimate: bool, seed: int | None, **flags: Any) -> N
         _run("count", problem, **flags)
 
 
-def _count_range(sizes: str, flags: dict[str, Any]) -> None:
-    """Count the solutions for each N in a range such as "4..12", and print a row for each N.
+def _count_range(sizes: range, flags: dict[str, Any]) -> None:
+    """Count the solutions for each size, and print each row as soon as it is known, or one JSON object at the end.
 
-    Both ends are included. `flags` holds the command's options. With --json, print one object at the end instead.
     If a count contradicts a published count, raise RunError after printing.
     """
-    first, last = map(options.parse_size, sizes.split("..", 1))
-    if first > last:
-        raise InputError(f"the range {sizes} is empty; write the smaller N first")
     options.refuse_flags(_SINGLE_SIZE_PARAMETERS, "goes with one N, not with a range")
-    # All the jobs are made first, to refuse an engine that cannot do one of the sizes before any counting.
-    jobs, summaries = {n: _job("count", Problem(n), flags) for n in range(first, last + 1)}, []
-    for n, (job, how) in jobs.items():
+    # All the jobs are made first, to refuse squares or an engine that do not suit every size before any counting.
+    problems = read_problems(sizes, *options.constraints())
+    jobs, summaries = [_job("count", problem, flags) for problem in problems], []
+    row = _CONSTRAINED_ROW if problems[0].constrained else _RANGE_ROW
+    for job, how in jobs:
         summaries.append(summary := solving.run_job(job, how, flags["spec"]))
-        if not flags["as_json"]:  # each row is printed as soon as it is known
-            heading = f"{_RANGE_ROW.format('N', 'Solutions', 'Classes', 'Time')}\n" if n == first else ""
-            cells = n, f"{summary.total:,}", f"{summary.unique:,}", duration_text(summary.seconds)
-            click.echo(heading + _RANGE_ROW.format(*cells))
+        if not flags["as_json"]:
+            heading = f"{row.format('N', 'Solutions', 'Classes', 'Time')}\n" if summary.n == sizes[0] else ""
+            cells = summary.n, f"{summary.total:,}", f"{summary.unique or 0:,}", duration_text(summary.seconds)
+            click.echo(heading + row.format(*cells))
     if flags["as_json"]:
         options.print_json({"counts": list(map(summary_json, summaries))})
     for summary in summaries:

@@ -4,21 +4,28 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from itertools import chain, islice
-from typing import Any, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
+from queens_core._util.lazy import Library
 from queens_core.problem import InputError
 
+if TYPE_CHECKING:
+    import pandas
+else:
+    pandas = Library("pandas")
+
 INTEGER_AS_TEXT = {b"queens.type": b"integer"}  # marks a text field of integers that may not fit any Arrow type
+_ENCODER = json.JSONEncoder(default=str, allow_nan=False)
 _MEASURED_ROWS = 1000  # a text table is streamed, so only this many rows decide the widths of its columns
 
 
@@ -28,10 +35,17 @@ class AnswerStream(NamedTuple):
     schema: pa.Schema
     batches: Iterable[pa.RecordBatch]
 
-    def rows(self) -> Iterator[tuple[Any, ...]]:
+    def cells(self, text_of: Callable[[int, Any], str], as_text: Container[int] = ()) -> Iterator[tuple[Any, ...]]:
+        """Yield the rows, with `text_of(index of the column, value)` in each cell, to be written by a `%s`.
+
+        Integers are left as they are, which is much faster, unless their column is in `as_text` or has a null.
+        """
         for batch in self.batches:
             with _convertible():
                 columns = list(map(_values, batch.columns))
+            for at, column in enumerate(batch.columns):
+                if not pa.types.is_integer(column.type) or column.null_count or at in as_text:
+                    columns[at] = [text_of(at, value) for value in columns[at]]
             yield from zip(*columns, strict=True)
 
 
@@ -60,6 +74,16 @@ class Answer:
         with _convertible():
             columns = list(map(_python_values, self.table.schema, self.table.columns))
         return list(zip(*columns, strict=True))
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """Return the answer as a pandas DataFrame, with numbers that can be plotted.
+
+        Integers, such as `sum(orbit)`, are `int64`. A column that has a null is `Int64`, and one with an integer past
+        2^63 holds Python's `int`. Decimals with a fraction are floats.
+        """
+        with _convertible():
+            frame = pandas.DataFrame(dict(enumerate(map(_series, self.table.schema, self.table.columns))))
+        return frame.set_axis(self.columns, axis=1)  # Names may repeat.
 
     def __repr__(self) -> str:
         first = AnswerStream(self.table.schema, self.table.slice(0, 20).to_batches())
@@ -97,6 +121,16 @@ def _python_values(field: pa.Field, column: pa.ChunkedArray) -> list[Any]:
     return _values(column)
 
 
+def _series(field: pa.Field, column: pa.ChunkedArray) -> pandas.Series:
+    if not (pa.types.is_integer(field.type) or _is_huge_integer(field.type) or field.metadata == INTEGER_AS_TEXT):
+        return (column.cast(pa.float64()) if pa.types.is_decimal(field.type) else column).to_pandas()
+    try:
+        narrow = column.cast(pa.int64())
+    except pa.ArrowInvalid:
+        return pandas.Series(_python_values(field, column), dtype=object)
+    return narrow.to_pandas(types_mapper=lambda _: pandas.Int64Dtype() if column.null_count else None)
+
+
 def table_lines(answer: AnswerStream) -> Iterator[str]:
     """Yield the lines of an aligned text table, starting with the column names.
 
@@ -105,13 +139,13 @@ def table_lines(answer: AnswerStream) -> Iterator[str]:
     """
     if not answer.schema.names:
         return
-    texts = (["NULL" if value is None else str(value) for value in row] for row in answer.rows())
-    first = [answer.schema.names, *islice(texts, _MEASURED_ROWS)]
-    sides = ("<" if pa.types.is_string(field.type) and not field.metadata else ">" for field in answer.schema)
-    widths = (max(map(len, column)) for column in zip(*first, strict=True))
-    template = "  ".join(f"{{:{side}{width}}}" for side, width in zip(sides, widths, strict=True))
-    for row in chain(first, texts):
-        yield template.format(*row).rstrip() + "\n"
+    rows = answer.cells(lambda _, value: "NULL" if value is None else str(value))
+    first = [tuple(answer.schema.names), *islice(rows, _MEASURED_ROWS)]
+    sides = ("-" if pa.types.is_string(field.type) and not field.metadata else "" for field in answer.schema)
+    widths = (max(len(str(cell)) for cell in column) for column in zip(*first, strict=True))
+    template = "  ".join(f"%{side}{width}s" for side, width in zip(sides, widths, strict=True))
+    for row in chain(first, rows):
+        yield (template % row).rstrip() + "\n"
 
 
 def json_pieces(answer: AnswerStream) -> Iterator[str]:
@@ -121,23 +155,22 @@ def json_pieces(answer: AnswerStream) -> Iterator[str]:
     more, such as counts and sums, are written as decimal strings. NaN, infinities and other values that JSON lacks are
     written as strings too.
     """
-    wide = [_is_huge_integer(kind) or kind in (pa.int64(), pa.uint64()) for kind in answer.schema.types]
+    kinds = answer.schema.types
+    wide = {at for at, kind in enumerate(kinds) if _is_huge_integer(kind) or kind in (pa.int64(), pa.uint64())}
+    template = f"[{', '.join(['%s'] * len(kinds))}]"
     opening = f'{{"columns": {json.dumps(answer.schema.names)}, "rows": ['
     before = opening  # held back until the first row, so that a query that fails at once prints nothing
-    for row in answer.rows():
-        values = [
-            str(value) if as_text and value is not None else value for value, as_text in zip(row, wide, strict=True)
-        ]
-        yield before + _json(values)
+    for row in answer.cells(lambda at, value: _json(str(value) if at in wide and value is not None else value), wide):
+        yield before + template % row
         before = ", "
     yield (opening if before is opening else "") + "]}\n"
 
 
 def _json(value: Any) -> str:
     try:
-        return json.dumps(value, default=str, allow_nan=False)
+        return _ENCODER.encode(value)
     except ValueError:
-        return json.dumps(_finite(value), default=str)
+        return _ENCODER.encode(_finite(value))
 
 
 def _finite(value: Any) -> Any:
@@ -160,8 +193,9 @@ def write_answer(answer: AnswerStream, sink: BinaryIO, form: str) -> None:
     if form != "csv" and len(set(names)) < len(names):
         raise InputError(f"{form} needs a different name for each column; give them with AS")
     if form in ("json", "jsonl"):
-        lines = (f"{_json(dict(zip(names, row, strict=True)))}\n".encode() for row in answer.rows())
-        sink.writelines(as_json_array(lines) if form == "json" else lines)
+        template = "{" + ", ".join(f"{json.dumps(name).replace('%', '%%')}: %s" for name in names) + "}\n"
+        lines = ((template % row).encode() for row in answer.cells(lambda _, value: _json(value)))
+        sink.writelines(_as_json_array(lines) if form == "json" else lines)
         return
     if form == "csv" and (nested := [field.name for field in answer.schema if pa.types.is_nested(field.type)]):
         raise InputError(f"CSV has no form for the column {nested[0]}; cast it to VARCHAR, or write jsonl or parquet")
@@ -170,9 +204,8 @@ def write_answer(answer: AnswerStream, sink: BinaryIO, form: str) -> None:
             writer.write_batch(batch)
 
 
-def as_json_array(json_lines: Iterable[bytes]) -> Iterator[bytes]:
-    """Convert JSON Lines to one JSON array, piece by piece. Each input piece must be one or more whole lines."""
+def _as_json_array(json_lines: Iterable[bytes]) -> Iterator[bytes]:
     yield b"["
-    for place, piece in enumerate(json_lines):
-        yield (b",\n" if place else b"\n") + piece.rstrip(b"\n").replace(b"\n", b",\n")
+    for place, line in enumerate(json_lines):
+        yield (b",\n" if place else b"\n") + line.rstrip()
     yield b"\n]\n"

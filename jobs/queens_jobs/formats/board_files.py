@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from queens_core._util.lazy import Library
 from queens_core.problem import MAX_N, InputError, Problem, Square, SquareLike, make_problem
@@ -46,6 +46,20 @@ def read_problem(
         raise InputError(f"N is {n}, but {file} holds a board of {drawn.n} x {drawn.n}")
     more = make_problem(drawn.n, queens, blocks, largest)
     return make_problem(drawn.n, drawn.queens + more.queens, drawn.blocks + more.blocks, largest)
+
+
+def read_problems(
+    sizes: Iterable[int],
+    queens: Iterable[SquareLike],
+    blocks: Iterable[SquareLike],
+    file: str | os.PathLike[str] | None,
+) -> list[Problem]:
+    """Return the problem of each size, all with the same squares. Raise InputError if they do not suit every size."""
+    # An iterator would be used up by the first size.
+    queens, blocks = (list(squares) if isinstance(squares, Iterator) else squares for squares in (queens, blocks))
+    if not (problems := [read_problem(n, queens, blocks, file) for n in sizes]):
+        raise InputError("give at least one size")
+    return problems
 
 
 def _parse(text: str, n: int | None, largest: int) -> Problem:

@@ -1,41 +1,43 @@
 """Draw lists of solutions in the styles of `queens show`, and draw problems."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from itertools import islice
 
-from queens_core.drawing import GRID_MARKS, SVG_SQUARE, as_text, fen, position_of, square_names, svg_group
-from queens_core.problem import Problem, Solution
+from queens_core.board_arrays import Stretch, tuples_of
+from queens_core.drawing import GRID_MARKS, SVG_SQUARE, as_text, position_of, svg_group
+from queens_core.problem import InputError, Problem, Solution
+from queens_jobs.formats.board_writer import Fragments, board_texts, joined
 
 MAX_SVG_BOARDS = 1000
 _SVG_PER_ROW = 4
 
 
-def draw_all(numbered: Iterable[tuple[int, Solution]], style: str, base: int = 0) -> Iterator[str]:
-    """Yield the text of each board in `numbered`, a series of (solution number, board) pairs, in the given `style`.
+def style_fragments(n: int, style: str, base: int = 0) -> Fragments:
+    """Return the fragments of any style but "svg". Only "columns" uses `base`, the number of the first column.
 
-    The styles "stars", "matrix" and "unicode" draw a grid under the heading "Solution <number>". The styles "fen",
-    "squares" (chess names) and "columns" give one line for each board, with no number. Only "columns" uses `base`, the
-    number of the first column. The style "svg" yields a single picture of all the boards. Each text ends with a
-    newline.
+    A grid stands under the heading "Solution <number>", and any other style takes one line.
     """
-    if style == "svg":
-        yield svg_sheet(list(numbered)) + "\n"
-        return
-    for number, board in numbered:
-        if style in GRID_MARKS:
-            yield f"Solution {number}\n{''.join(map(_grid_lines(len(board), style).__getitem__, board))}\n"
-        elif style == "fen":
-            yield fen(board) + "\n"
-        elif style == "squares":
-            yield square_names(position_of(board)) + "\n"
-        else:
-            yield " ".join(map(str, [column + base for column in board] if base else board)) + "\n"
+    separator = "\n" if style in GRID_MARKS else "/" if style == "fen" else " "
+    shift = base if style == "columns" else 0
+    by_column = (as_text(position_of((column + shift,) * n), style).split(separator) for column in range(n))
+    rows = list(zip(*by_column, strict=True))
+    return joined(rows, "\n", "\n", "\n\n", "Solution ") if style in GRID_MARKS else joined(rows, "", separator, "\n")
 
 
-@cache
-def _grid_lines(n: int, style: str) -> list[str]:
-    """Return the n ways to draw one board row in a grid style, with newlines. Item c has its queen in column c."""
-    return f"{as_text(position_of(tuple(range(n))), style)}\n".splitlines(keepends=True)
+def draw_all(n: int, stretches: Iterable[Stretch], style: str, first: int = 1, base: int = 0) -> Iterator[bytes]:
+    """Yield the text of the boards in `style`, numbered from `first`. Raise InputError if they are too many for SVG."""
+    if style != "svg":
+        return board_texts(style_fragments(n, style, base), stretches, first)
+    if len(boards := list(islice(tuples_of(stretches), MAX_SVG_BOARDS + 1))) > MAX_SVG_BOARDS:
+        raise InputError(f"a picture holds at most {MAX_SVG_BOARDS:,} boards; ask for fewer")
+    return iter([f"{svg_sheet(list(enumerate(boards, first)))}\n".encode()])
+
+
+def as_json(n: int, stretches: Iterable[Stretch], base: int) -> Iterator[bytes]:
+    """Yield the text of one JSON object with "n" and "solutions". Columns count from `base`."""
+    yield f'{{"n": {n}, "solutions": ['.encode()
+    yield from board_texts(joined([list(map(str, range(base, n + base)))] * n, ", [", ", ", "]"), stretches, cut=2)
+    yield b"]}\n"
 
 
 def draw_problem(problem: Problem) -> str:

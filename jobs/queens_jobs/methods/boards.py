@@ -9,14 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from queens_core._util.lazy import Library
 from queens_core.backtracking.engines import choose_engine
 from queens_core.board_arrays import BoardArray, array_counts
 from queens_jobs.methods.interface import SMALL_PART_BYTES, Boards, Method, Report, no_report
 from queens_jobs.methods.prefixes import Backtracking, sample_tree, survey, task_count, tree_progress
 from queens_jobs.model.job import Job, Plan, Task
 from queens_jobs.model.results import Forecast
-from queens_jobs.storage.parquet.writer import write_boards
 from queens_jobs.storage.parts import ROW_GROUP
+
+_writer = Library("queens_jobs.storage.parquet.writer")  # it imports Numba
 
 
 class _CountingSink(io.BytesIO):
@@ -41,10 +43,10 @@ class StoreBoards(Backtracking):
         # Load the writer's kernel, and touch its memory, first. A job pays for those once, so they must not be scaled.
         blank = np.zeros((n + job.unique, ROW_GROUP if sample.scale > 1 else 1), np.int8)
         first = sample.engine.arrays(n, sample.regions[:1] if sample.scale > 1 else [], job.unique)
-        write_boards(_CountingSink(), n, job.unique, chain([blank], first))
+        _writer.write_boards(_CountingSink(), n, job.unique, chain([blank], first))
 
         started, sink = time.thread_time(), _CountingSink()
-        sampled = write_boards(sink, n, job.unique, sample.engine.arrays(n, sample.regions, job.unique))
+        sampled = _writer.write_boards(sink, n, job.unique, sample.engine.arrays(n, sample.regions, job.unique))
         hours = (time.thread_time() - started) * sample.scale / 3600
         rows = round(sample.tree.solutions) if sample.scale > 1 else sampled
         size = round(sink.size * rows / sampled) if sampled else sink.size

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from queens_core.heat_map import svg_picture
 from queens_jobs.model.shards import Shard
 from queens_jobs.model.summary import Summary
 
@@ -203,7 +204,7 @@ class Stats(Summary):
     """A summary that also counts the solutions with a queen on each square. `stats` returns this.
 
     It also has all the attributes of `Summary`. For a run that stores boards, the counts are taken from the stored rows
-    themselves.
+    themselves. A notebook shows it as a heat map.
 
     Attributes
     ----------
@@ -213,6 +214,9 @@ class Stats(Summary):
     """
 
     squares: list[list[int]]
+
+    def _repr_svg_(self) -> str:
+        return svg_picture(self.squares)
 
 
 @dataclass(frozen=True)

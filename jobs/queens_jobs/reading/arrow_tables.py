@@ -11,6 +11,7 @@ from functools import partial
 from threading import Lock
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from queens_jobs.formats.quantities import counted
@@ -20,11 +21,11 @@ from queens_jobs.reading.read_ahead import read_ahead
 from queens_jobs.reading.reader import OpenRun, Reader, reading
 from queens_jobs.reading.sources import Source, fields_of, stored_source
 from queens_jobs.running.progress import progress_display
-from queens_jobs.storage.parts import column_names, schema_of
+from queens_jobs.storage.parts import BATCH_ROWS, column_names, schema_of
 
 SQL_TYPE = "int8"  # A query widens the columns itself, so computing them as int16 would only be slower.
 DUCKDB_SHARE = 0.8  # of the memory; the same share that DuckDB takes by default
-_MOST_THREADS = 8  # The limit on threads that read a stored run.
+_MOST_THREADS = 8  # that read a stored run, unless the user asks for more
 _THREAD_BYTES, _COLUMN_BYTES = 12_000_000, 1_000_000  # A thread holds its search, and each column of two pieces.
 _log = logging.getLogger("queens")
 _showing = Lock()  # A query may scan two tables at once, but only the holder of this lock shows a progress bar.
@@ -42,23 +43,24 @@ class Table(NamedTuple):
         return pa.RecordBatchReader.from_batches(self.schema, self.batches(self.schema.names))
 
 
-def tables_of(run: OpenRun) -> dict[str, Table]:
+def tables_of(run: OpenRun, workers: int | None = None) -> dict[str, Table]:
     """Return a run's tables by SQL name: `classes` and `solutions` if the run stores boards, otherwise `terms`.
 
     A run with placed queens or blocked squares has no symmetry classes, so its `classes` is the same as `solutions`.
+    `workers` limits the threads that read the run, and those of a query.
     """
     if not run.job.stores_boards:
-        return {"terms": stored_table(run)}
-    return {name: run_table(Reader(run), name == "solutions", SQL_TYPE) for name in ("classes", "solutions")}
+        return {"terms": stored_table(run, workers)}
+    return {name: run_table(Reader(run), name == "solutions", SQL_TYPE, workers) for name in ("classes", "solutions")}
 
 
-def stored_table(run: OpenRun) -> Table:
+def stored_table(run: OpenRun, workers: int | None = None) -> Table:
     """Return a table of a run's rows as they are stored, whether the rows are boards or the terms of a count."""
     schema = schema_of(run.job)
-    return Table(schema, partial(_stored, run, schema))
+    return Table(schema, partial(_stored, run, schema, _reading_threads(workers)), workers)
 
 
-def run_table(reader: Reader, expand: bool, dtype: str = "int16") -> Table:
+def run_table(reader: Reader, expand: bool, dtype: str = "int16", workers: int | None = None) -> Table:
     """Return a table of a run's boards: every solution if `expand` is true, otherwise one board per symmetry class.
 
     A run with placed queens or blocked squares has no symmetry classes, so it gives every solution either way. `dtype`
@@ -67,8 +69,12 @@ def run_table(reader: Reader, expand: bool, dtype: str = "int16") -> Table:
     """
     is_stored_as_requested = reader.job.problem.constrained or expand != reader.job.unique
     if is_stored_as_requested:  # Parquet stores each column separately, so only the requested columns are read.
-        return stored_table(reader.run)
-    return source_table(stored_source(reader), expand, dtype, min(usable_cores(), _MOST_THREADS))
+        return stored_table(reader.run, workers)
+    return source_table(stored_source(reader), expand, dtype, _reading_threads(workers))._replace(threads=workers)
+
+
+def _reading_threads(workers: int | None) -> int:
+    return workers or min(usable_cores(), _MOST_THREADS)
 
 
 def source_table(source: Source, expand: bool, dtype: str, threads: int, progress: bool = False) -> Table:
@@ -84,7 +90,10 @@ def source_table(source: Source, expand: bool, dtype: str, threads: int, progres
     def batches_of(names: Sequence[str], piece: Any) -> Iterator[pa.RecordBatch]:
         chosen = pa.schema(map(schema.field, names))
         for fields in fields_of(source.job, source.read(piece), as_classes, names, dtype):
-            yield pa.record_batch(list(map(pa.array, fields)), schema=chosen)
+            # `pa.array` would import pandas.
+            buffers = ([None, pa.py_buffer(field)] for field in np.ascontiguousarray(fields))
+            columns = [pa.Array.from_buffers(chosen.types[0], fields.shape[1], own) for own in buffers]
+            yield pa.record_batch(columns, schema=chosen)
 
     def batches(names: Sequence[str]) -> Generator[pa.RecordBatch]:
         fitting = min(threads, threads_within_memory(len(names) * (8 if expand else 1)))
@@ -111,10 +120,15 @@ def threads_within_memory(columns: int = 0) -> int:
     return max(1, int((1 - DUCKDB_SHARE) * usable_memory()) // (_THREAD_BYTES + columns * _COLUMN_BYTES))
 
 
-def _stored(run: OpenRun, schema: pa.Schema, names: Sequence[str]) -> Generator[pa.RecordBatch]:
+def _stored(run: OpenRun, schema: pa.Schema, threads: int, names: Sequence[str]) -> Generator[pa.RecordBatch]:
     """Yield batches of the columns `names` from every part of a run, with the types that `schema` gives them."""
     chosen = pa.schema(map(schema.field, names))  # The parts of an older run have narrower types.
-    for task in run.tasks:
+
+    def batches_of(task: int) -> Iterator[pa.RecordBatch]:
         with reading(run.pinned, task) as part:
-            for group in range(part.num_row_groups):
-                yield from part.read_row_group(group, names).cast(chosen).to_batches()
+            for group in range(part.num_row_groups):  # Arrow would fetch all the groups that it is given at once.
+                for batch in part.iter_batches(BATCH_ROWS, [group], names, use_threads=False):
+                    yield batch.cast(chosen)
+
+    with closing(read_ahead(batches_of, run.tasks, min(threads, threads_within_memory(2 * len(names))))) as found:
+        yield from (batch for _, batch in found)

@@ -1,22 +1,25 @@
 """Stream boards, or the terms of a count, to a CSV, JSON, JSON Lines, Parquet or FEN file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from queens_core.board_arrays import BoardArray, boards
-from queens_core.drawing import fen
+from queens_core._util.lazy import Library
+from queens_core.board_arrays import BoardArray
 from queens_core.problem import InputError, Problem
-from queens_jobs.formats.answers import AnswerStream, as_json_array, write_answer
+from queens_jobs.formats.answers import AnswerStream, write_answer
+from queens_jobs.formats.board_styles import style_fragments
+from queens_jobs.formats.board_writer import board_texts, joined
 from queens_jobs.model.options import Location
 from queens_jobs.reading.arrow_tables import Table
 from queens_jobs.reading.matching import matches
 from queens_jobs.reading.reader import Reader
 from queens_jobs.storage import parts
 from queens_jobs.storage.output_files import destination
-from queens_jobs.storage.parquet.writer import write_boards
+
+_writer = Library("queens_jobs.storage.parquet.writer")  # it imports Numba
 
 
 class Listing(NamedTuple):
@@ -70,37 +73,29 @@ def export_terms(terms: Table, to: Location | BinaryIO, form: str | None) -> Non
 
 def _write(listing: Listing, sink: BinaryIO, form: str, one_based: bool) -> None:
     n, arrays, with_orbit, in_order = listing
-    if form == "fen":
-        if one_based:
-            raise InputError("FEN does not number the columns, so it does not go with --one-based")
-        sink.writelines(f"{fen(board)}\n".encode() for board in boards(arrays, n))
-        return
     names = parts.column_names(n, with_orbit)
-    if one_based:
-        shift = np.array([0 if name == "orbit" else 1 for name in names], np.int8)[:, None]
-        arrays = (array + shift for array in arrays)
     if form == "parquet":
-        write_boards(sink, n, with_orbit, arrays, in_order)
+        shift = np.array([one_based and name != "orbit" for name in names], np.int8)[:, None]
+        _writer.write_boards(
+            sink, n, with_orbit, (array + shift for array in arrays) if one_based else arrays, in_order
+        )
+        return
+    if form == "fen" and one_based:
+        raise InputError("FEN does not number the columns, so it does not go with --one-based")
+    values = [range(9) if name == "orbit" else range(one_based, n + one_based) for name in names]
+    members = [[f'"{name}":{value}' for value in own] for name, own in zip(names, values, strict=True)]
+    if form == "fen":
+        opening, fragments, closing = "", style_fragments(n, "fen"), ""
     elif form == "csv":
-        sink.write(f"{','.join(names)}\n".encode())
-        sink.writelines(_lines(arrays, ["", *[","] * (len(names) - 1)], "\n"))
+        opening, fragments, closing = (
+            ",".join(names) + "\n",
+            joined([list(map(str, own)) for own in values], "", ",", "\n"),
+            "",
+        )
+    elif form == "jsonl":
+        opening, fragments, closing = "", joined(members, "{", ",", "}\n"), ""
     else:
-        lines = _lines(arrays, [f'{"," if at else "{"}"{name}":' for at, name in enumerate(names)], "}\n")
-        sink.writelines(as_json_array(lines) if form == "json" else lines)
-
-
-def _lines(arrays: Iterable[BoardArray], before: list[str], end: str) -> Iterator[bytes]:
-    """Yield the boards as lines of text, many lines at a time. Every number must be from 0 to 99.
-
-    A line has `before[i]` in front of number i, and finishes with `end`. For example, `before=["", ","]` and `end=";"`
-    turn the numbers 3 and 12 into `3,12;`.
-    """
-    # Each number gets two bytes. A zero byte stands in for a missing tens digit, and is removed at the end.
-    template = np.frombuffer(("".join(f"{text}\0\0" for text in before) + end).encode(), np.uint8)
-    tens_at = np.flatnonzero(template == 0)[::2]
-    for array in arrays:
-        for start in range(0, array.shape[1], 1 << 14):
-            tens, units = np.divmod(array[:, start : start + (1 << 14)].T, 10)
-            text = np.tile(template, (len(tens), 1))
-            text[:, tens_at], text[:, tens_at + 1] = np.where(tens > 0, tens + ord("0"), 0), units + ord("0")
-            yield text.tobytes().replace(b"\0", b"")
+        opening, fragments, closing = "[", joined(members, ",\n{", ",", "}"), "\n]\n"
+    sink.write(opening.encode())
+    sink.writelines(board_texts(fragments, (array.T for array in arrays), cut=int(form == "json")))
+    sink.write(closing.encode())

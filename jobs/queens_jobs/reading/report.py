@@ -5,11 +5,11 @@ from pathlib import Path
 from string import Template
 
 from queens_core.drawing import position_of, svg_group
+from queens_core.heat_map import colour, scale_of, svg_squares
 from queens_core.problem import Solution
 from queens_core.search import solutions
 from queens_core.symmetry.one_board import images
 from queens_jobs.formats.board_styles import draw_problem
-from queens_jobs.formats.heat_map import Scale, colour, scale_of
 from queens_jobs.formats.quantities import counted, hours_text
 from queens_jobs.formats.summaries import summary_rows
 from queens_jobs.methods import summarise
@@ -150,20 +150,10 @@ def _gallery(collected: StatsAndExamples) -> str:
 
 def _heat_map(stats: Stats) -> str:
     """Return an SVG board and its legend. The more solutions have a queen on a square, the darker the square is."""
-    scale, total = scale_of(stats.squares), stats.total or 1
-    cells = "".join(
-        f'<rect x="{column}" y="{row}" width="1" height="1" fill="{_fill(scale, count)}">'
-        f"<title>Row {row}, column {column}: {counted(count, 'solution')} ({count / total:.2%})</title></rect>"
-        for row, counts in enumerate(stats.squares)
-        for column, count in enumerate(counts)
-    )
-    picture = _with_coordinates(stats.n, f'<g class="heat">{cells}</g>', "Solutions with a queen on each square", 26)
-    shades = f"linear-gradient(to right, {_fill(scale, scale.low)}, {_fill(scale, scale.high)})"
-    return f'{picture}<p class="legend">{scale.low:,}<span style="background: {shades}"></span>{scale.high:,}</p>'
-
-
-def _fill(scale: Scale, count: int) -> str:
-    return colour(scale.heat(count))
+    low, high = scale = scale_of(stats.squares)
+    picture = _with_coordinates(stats.n, svg_squares(stats.squares), "Solutions with a queen on each square", 26)
+    shades = f"linear-gradient(to right, {colour(scale.heat(low))}, {colour(scale.heat(high))})"
+    return f'{picture}<p class="legend">{low:,}<span style="background: {shades}"></span>{high:,}</p>'
 
 
 def _numbers(squares: list[list[int]]) -> str:

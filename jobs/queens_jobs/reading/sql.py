@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any, NamedTuple
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 
 from queens_core.problem import InputError
@@ -87,6 +88,36 @@ def answer(tables: Mapping[str, Table], query: str, replaced: str | None = None)
             _make_views(running, columns)
         with running.wait_for(lambda: _start(database, query)) as stream:
             yield AnswerStream(stream.schema, running.batches(stream))
+
+
+@contextmanager
+def answer_for_each(
+    sizes: Iterable[tuple[int, Mapping[str, Table]]], query: str, replaced: str | None = None
+) -> Iterator[AnswerStream]:
+    """Like `answer`, but for several (n, tables) pairs. The results follow each other, under a first column `n`."""
+    with closing(_numbered_batches(sizes, query, replaced)) as batches:
+        yield AnswerStream(next(batches).schema, batches)
+
+
+def _numbered_batches(
+    sizes: Iterable[tuple[int, Mapping[str, Table]]], query: str, replaced: str | None
+) -> Generator[pa.RecordBatch]:
+    """Yield an empty batch, which gives the schema, and then the batches of every size."""
+    schema = None
+    for n, tables in sizes:
+        try:
+            with answer(tables, query, replaced) as found:
+                if duckdb.extract_statements(query)[-1].type != duckdb.StatementType.SELECT:
+                    raise InputError("with several sizes, the query must be a SELECT; to write a file, use --to")
+                own = found.schema.insert(0, pa.field("n", pa.int32()))
+                if schema is None:
+                    yield pa.RecordBatch.from_pylist([], schema := own)
+                if own != schema:
+                    raise InputError("the answer has other columns than before; select the same ones for every size")
+                for batch in found.batches:
+                    yield pa.record_batch([np.full(len(batch), n, np.int32), *batch.columns], schema=schema)
+        except InputError as error:
+            raise InputError(f"n={n}: {error}") from None
 
 
 def _settings(tables: Mapping[str, Table], spill: str, uses_files: bool) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Protocol
 
 from queens_core._util.lazy import np
-from queens_core.board_arrays import BoardArray
+from queens_core.board_arrays import BoardArray, Stretch
 from queens_core.problem import Masks, Solution
 from queens_core.sums import Counts, counts_of_classes
 from queens_core.symmetry.one_board import orbit_size_if_least
@@ -19,7 +19,7 @@ _PLAIN_ARRAY_BOARDS = 16  # Arrays are small because plain Python is slow, and a
 
 
 class Engine(Protocol):
-    """A search that gives the solutions of some regions in three forms: as tuples, as arrays or as counts.
+    """A search that gives the solutions of some regions in three forms: as stretches, as arrays or as counts.
 
     Solutions come in lexicographic order. With `unique`, an engine gives only the smallest solution of each symmetry
     class.
@@ -33,8 +33,8 @@ class Engine(Protocol):
     def slowness(self) -> float:
         """About how many times as long as the fastest engine this one takes."""
 
-    def solutions(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Solution]:
-        """Yield each solution as a tuple of columns."""
+    def stretches(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Stretch]:
+        """Yield the solutions, without orbits, as promptly as possible. A stretch is valid only until the next."""
 
     def arrays(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[BoardArray]:
         """Yield the solutions in arrays, in which `array[row, i]` is the column of that row's queen in solution i.
@@ -71,8 +71,8 @@ class PlainEngine:
                 elif size := orbit_size_if_least(board):
                     yield (*board, size)
 
-    def solutions(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Solution]:
-        return (row[:n] for row in self._rows(n, regions, unique))
+    def stretches(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Stretch]:
+        return ([row[:n]] for row in self._rows(n, regions, unique))
 
     def arrays(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[BoardArray]:
         rows = self._rows(n, regions, unique)

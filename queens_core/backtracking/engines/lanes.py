@@ -7,8 +7,8 @@ import numpy as np
 from queens_core._util.buffer_pool import BufferPool
 from queens_core.backtracking.engines.interface import Engine
 from queens_core.backtracking.kernels import walk
-from queens_core.board_arrays import BoardArray, array_counts, boards
-from queens_core.problem import MAX_N, Masks, Solution
+from queens_core.board_arrays import BoardArray, Stretch, array_counts
+from queens_core.problem import MAX_N, Masks
 from queens_core.sums import Counts
 
 # The limits on the work of one call of the kernel. The first call is short, because the caller may want only the first
@@ -20,12 +20,12 @@ _arrays = BufferPool(lambda: np.empty((MAX_N + 1, walk.ARRAY_CAPACITY), np.int8)
 
 
 class LanesEngine:
-    """The `Engine` that runs the compiled SIMD search. Its tuples and counts are both derived from its arrays."""
+    """The `Engine` that runs the compiled SIMD search. Its stretches and counts are both derived from its arrays."""
 
     instant_up_to, slowness = 16, 1
 
-    def solutions(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Solution]:
-        return boards(self.arrays(n, regions, unique), n)
+    def stretches(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Stretch]:
+        return (array[:n].T for array in self.arrays(n, regions, unique))
 
     def arrays(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[BoardArray]:
         with _scratches.borrow() as scratch, _arrays.borrow() as largest:
