@@ -4,6 +4,7 @@ A search that fills the rows from the top would discover such an obstacle only w
 Ruling these squares out is called *tightening*. A square is *open* if its bit is set in the mask of its row.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 from math import factorial, prod
 
@@ -25,7 +26,8 @@ def tightened(masks: Masks) -> Masks:
     while masks != before:
         before = masks
         masks = transposed(_without_fatal_squares(transposed(_without_fatal_squares(masks))))
-    return masks if _has_rook_placement(masks) else (0,) * len(masks)
+    columns = [[column for column in range(len(masks)) if mask >> column & 1] for mask in masks]
+    return masks if has_matching(columns) else (0,) * len(masks)
 
 
 def is_hopeless(masks: Masks) -> bool:
@@ -58,17 +60,17 @@ def _without_fatal_squares(masks: Masks) -> Masks:
     return tuple(kept)
 
 
-def _has_rook_placement(masks: Masks) -> bool:
-    """Return whether each row can be given a different open column. This is bipartite matching by augmenting paths."""
+def has_matching(choices: Sequence[Sequence[int]]) -> bool:
+    """Return whether each row can be given a different one of its `choices`, by looking for augmenting paths."""
     row_in: dict[int, int] = {}
 
     def seat(row: int, tried: set[int]) -> bool:
-        for column in range(len(masks)):
-            if masks[row] >> column & 1 and column not in tried:
-                tried.add(column)
-                if column not in row_in or seat(row_in[column], tried):
-                    row_in[column] = row
+        for choice in choices[row]:
+            if choice not in tried:
+                tried.add(choice)
+                if choice not in row_in or seat(row_in[choice], tried):
+                    row_in[choice] = row
                     return True
         return False
 
-    return all(seat(row, set()) for row in range(len(masks)))
+    return all(seat(row, set()) for row in range(len(choices)))

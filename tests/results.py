@@ -2,7 +2,9 @@
 
 import hashlib
 import platform
+import random
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import queens_jobs
@@ -23,3 +25,7 @@ for engine, n in (("lanes", 13), ("colour-split", 15), ("rings", 16)):
 print("stats", digest(queens_jobs.stats(15, workers=1).squares))
 print("sample", digest(queens_jobs.sample(24, 200, seed=1, workers=1)))
 print("puzzles", digest(queens_jobs.puzzles(20, 50, seed=1, test_share=0.5, workers=1).to_pydict()))
+draw = random.Random(1)
+blocks = [square for square in product(range(48), repeat=2) if draw.random() < 0.82]
+boards = [queens_jobs.solve(n, 1, blocks=blocks) for n in (48, 64, 99)]
+print("solve", digest(list(map(list, boards))))

@@ -201,6 +201,16 @@ def any_lane(_: Any, mask: Any) -> Any:
     return types.boolean(mask), generate
 
 
+@intrinsic
+def least_lane(_: Any, values: Any) -> Any:
+    """Return the smallest of the lanes."""
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return call_intrinsic(builder, f"llvm.vector.reduce.umin.v{WIDTH}i32", _I32, args[0])
+
+    return types.uint32(_lanes), generate
+
+
 def _by_halves(emit: Callable[..., Any]) -> Any:
     """Return the (signature, code generator) of an intrinsic that combines two `Lanes` values with `emit`.
 

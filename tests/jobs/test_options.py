@@ -44,6 +44,7 @@ VALUES = {
     "--task": 0,
     "--independent": 1,
     "--seed": -1,
+    "--time-limit": 0,
     "--limit": 1,
     "--offset": 1,
     "--style": "matrix",

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterable
 from contextlib import closing
 from functools import partial
-from itertools import islice
 from typing import Any
 
 import click
@@ -26,6 +25,7 @@ from queens_jobs.model.options import MAX_SOLVED_N
 from queens_jobs.running.spec import Spec
 
 _POSITION = click.IntRange(0, sys.maxsize)
+_COLUMNS_AT_ONCE = 4096
 _log = logging.getLogger("queens")
 
 
@@ -145,29 +145,34 @@ def _print_trace(problem: Problem, limit: int | None, style: str, base: int) -> 
     type=click.Choice(STYLES),
     help=f"Draw the board in this style. The default is stars up to N={MAX_N}, and columns for a larger N.",
 )
+@click.option(
+    "--time-limit", type=float, metavar="SECONDS", help="Stop searching after so long, and exit with 1 as undecided."
+)
 @options.one_based_option
 @options.json_option
 @until_unread()
-def solve(size: str | None, seed: int | None, style: str | None, one_based: bool, as_json: bool) -> None:
+def solve(
+    size: str | None, seed: int | None, style: str | None, time_limit: float | None, one_based: bool, as_json: bool
+) -> None:
     """Print one solution for an N x N board, or complete a board that has some queens placed.
 
-    Up to N=32 the search is exact, so "No solution" is a proof. The solutions are not equally likely; use
-    `queens sample` for uniformly random solutions.
+    The search is exact if at most 64 rows have no placed queen, and "No solution" is always a proof. The solutions are
+    not equally likely; use `queens sample` for uniformly random solutions.
     """
     problem = options.problem_of(size, MAX_SOLVED_N)
     style = style or ("columns" if problem.n > MAX_N else "stars")
     _require_used_flags(style, as_json)
     if style != "columns" and problem.n > MAX_DRAWN_N:
         raise InputError(f"a board is drawn only up to N={MAX_DRAWN_N}; use --style columns")
-    found = one_solution.solve_problem(problem, seed)
+    found = one_solution.solve_problem(problem, seed, time_limit, progress=True)
     if as_json:
         options.print_json({"solution": found and [column + one_based for column in found]})
     elif found is None:
         click.echo("No solution.")
     elif style == "columns":
-        sys.stdout.write(str(found[0] + one_based))
-        sys.stdout.writelines(f" {column + one_based}" for column in islice(found, 1, None))  # the line may be huge
-        sys.stdout.write("\n")
+        for start in range(0, problem.n, _COLUMNS_AT_ONCE):  # the line may be huge
+            some = [column + one_based for column in found[start : start + _COLUMNS_AT_ONCE]]
+            print(str(some)[1:-1].replace(",", ""), end=" " if start + len(some) < problem.n else "\n")
     else:
         click.echo(draw(found, style))
 

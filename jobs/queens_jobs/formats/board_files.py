@@ -74,6 +74,8 @@ def _parse(text: str, n: int | None, largest: int) -> Problem:
         raise InputError(f"it has {len(lines):,} lines, and the limit is {_MOST_LINES:,}")
     if is_param(text):
         return parse_param(text, largest)
+    if text.lstrip().startswith("{") and re.search('"(n|blocks)"', text):
+        return _parse_object(text, n, largest)
     try:
         return _parse_grid(text, largest)
     except InputError:
@@ -81,6 +83,17 @@ def _parse(text: str, n: int | None, largest: int) -> Problem:
         if not _queen_lists.is_queen_list(listed):
             raise
     return _queen_lists.parse_queen_list(listed, n, largest)
+
+
+def _parse_object(text: str, n: int | None, largest: int) -> Problem:
+    """Return the problem in a JSON object with the keys `n`, `queens` and `blocks`. Its `n` overrides ours."""
+    try:
+        given = {"n": n, "queens": [], "blocks": []} | json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not a JSON object: {error}") from None
+    if len(given) > 3:
+        raise InputError(f"the key {list(given)[3]!r} is not understood; the keys are n, queens and blocks")
+    return make_problem(**given, largest=largest)
 
 
 def _matrix_rows(text: str) -> list[Row] | None:

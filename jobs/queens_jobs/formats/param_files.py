@@ -4,11 +4,12 @@ import re
 from itertools import product
 from typing import NamedTuple
 
-from queens_core.problem import MAX_N, InputError, Problem, Square, make_problem, whole_number
+from queens_core.problem import InputError, Problem, Square, make_problem, whole_number
 
 KNOWN_FORMS = (
     "A board file is a drawn grid, a matrix, FEN, a list, or a CSPLib .param file with n, init, blocks or diags"
 )
+_MOST_WITH_DIAGONALS = 1000  # because each blocked square is listed
 _NAMES = ("n", "init", "blocks", "numdiags", "diags")
 _COMMENT = re.compile(r"(\$|#|%|//|^[ \t]*language\b).*", re.MULTILINE)
 _START = re.compile(r"\bletting\b(?:\s+(\w+)\s*(?:=|be\b))?|^[ \t]*([a-z]\w*)[ \t]*=", re.MULTILINE)
@@ -41,7 +42,7 @@ def parse_param(text: str, largest: int) -> Problem:
     """Return the problem in a .param file's text. Raise InputError if it is malformed, or n is above `largest`.
 
     `init` lists the placed queens, counted from 0, and `blocks` lists the blocked squares, counted from 1. Every square
-    on a diagonal in `diags` is blocked too, and n must then be at most `MAX_N`. The text must pass `is_param`.
+    on a diagonal in `diags` is blocked too. The text must pass `is_param`.
     """
     given = _statements(_COMMENT.sub("", text))
     if "n" not in given:
@@ -56,8 +57,10 @@ def parse_param(text: str, largest: int) -> Problem:
         if not (0 <= number <= 2 * n - 2 and rising in (0, 1)):
             raise InputError(f"line {given['diags'].line}: {[number, rising]} is no diagonal of the {n} x {n} board")
     closed = set(diagonals)
-    if closed and n > MAX_N:
-        raise InputError(f"line {given['diags'].line}: a board with blocked diagonals has at most {MAX_N} rows")
+    if closed and n > _MOST_WITH_DIAGONALS:
+        raise InputError(
+            f"line {given['diags'].line}: a board with blocked diagonals has at most {_MOST_WITH_DIAGONALS:,} rows"
+        )
     for row, column in product(range(n), repeat=2) if closed else ():
         if (row + column, 1) in closed or (row - column + n - 1, 0) in closed:
             blocks.append((row, column))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from queens_core.one_solution.kernels.random_numbers import random_below
 from queens_core.simd.compiling import helper, kernel
 from queens_core.simd.vectors import Array
 
@@ -21,24 +22,24 @@ class Search(NamedTuple):
     columns: Array  # the column of the queen in each of `rows`
     rising: Array  # the number of queens on each rising diagonal, indexed by row + column
     falling: Array  # the same for each falling diagonal, indexed by row - column + n - 1
-    random: Array  # the state of the random number generator: one 64-bit word
+    blocks: Array  # as in `Partial`
+    random: Array
 
 
 @helper
-def _random_below(search: Search, bound: int) -> np.int64:
-    """Return a random integer from 0 to bound - 1.
-
-    The generator is linear congruential, with Knuth's constants. Only its high bits are random enough to use.
-    """
-    search.random[0] = search.random[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return np.int64((search.random[0] >> np.uint64(32)) * np.uint64(bound) >> np.uint64(32))
+def _is_blocked(search: Search, row: int, column: int) -> bool:
+    square, low, high = row * (len(search.falling) // 2 + 1) + column, 0, len(search.blocks)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if search.blocks[middle] < square else (low, middle)
+    return low < len(search.blocks) and search.blocks[low] == square
 
 
 @helper
 def _queens_in_line(search: Search, row: int, column: int) -> int:
-    """Return the number of queens on a square's two diagonals. A queen on the square itself counts twice."""
+    """Return the number of queens on a square's two diagonals. A queen on the square counts twice, and a block once."""
     last = len(search.falling) // 2
-    return int(search.rising[row + column] + search.falling[row - column + last])
+    return int(search.rising[row + column] + search.falling[row - column + last]) + _is_blocked(search, row, column)
 
 
 @helper
@@ -77,7 +78,7 @@ def place_all(search: Search) -> None:
     for index in range(len(rows)):
         other = index
         for _ in range(_FIRST_TRIES):
-            other = index + _random_below(search, len(rows) - index)
+            other = index + random_below(search.random, len(rows) - index)
             if _queens_in_line(search, rows[index], columns[other]) == 0:
                 break
         columns[index], columns[other] = columns[other], columns[index]
@@ -85,19 +86,19 @@ def place_all(search: Search) -> None:
 
 
 @kernel("the local search")
-def improve(search: Search, tolerance: int) -> int:
-    """Run one round of swaps, and return the number of attacked queens that it met. So 0 means a solution.
+def improve(search: Search, first: int, count: int, tolerance: int) -> int:
+    """Try to mend `count` of the queens, from the `first` on, and return how many of them were attacked.
 
     Each attacked queen swaps columns with random other queens until it is safe or runs out of tries. A swap is kept
     if the number of attacks after it, minus the number before, is at most `tolerance`. So -1 keeps only swaps that
     reduce the attacks, and 0 also keeps those that leave their number unchanged.
     """
     rows, columns, attacked = search.rows, search.columns, 0
-    for index in range(len(rows)):
+    for index in range(first, min(first + count, len(rows))):
         tries = 0
         # The queen itself counts once on each of its two diagonals.
         while _queens_in_line(search, rows[index], columns[index]) > 2 and tries < _SWAP_TRIES:
-            other, tries = _random_below(search, len(rows)), tries + 1
+            other, tries = random_below(search.random, len(rows)), tries + 1
             if other != index and _swap(search, np.int64(index), other) > tolerance:
                 _swap(search, np.int64(index), other)
         attacked += tries > 0

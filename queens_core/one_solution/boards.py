@@ -1,0 +1,67 @@
+"""A board of any size as an array with the column of each row's queen: the formula for one, and the check of one."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from queens_core.problem import Problem
+
+Columns = NDArray[np.int32]
+OPEN = -1
+
+
+@dataclass(frozen=True)
+class Partial:
+    """A board to complete. Its queens do not attack each other."""
+
+    columns: Columns  # OPEN for a row that has no queen yet
+    blocks: NDArray[np.int64]  # row * n + column for each blocked square, in rising order
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Partial":
+        queens, blocks = (np.array(squares, np.int64).reshape(-1, 2).T for squares in (problem.queens, problem.blocks))
+        columns = np.full(problem.n, OPEN, np.int32)
+        columns[queens[0]] = queens[1]
+        return cls(columns, blocks[0] * problem.n + blocks[1])
+
+    @cached_property
+    def open_rows(self) -> NDArray[np.int64]:
+        return np.flatnonzero(self.columns == OPEN)
+
+    @cached_property
+    def open_columns(self) -> NDArray[np.int64]:
+        return np.delete(np.arange(len(self.columns)), self.columns[self.columns != OPEN])
+
+
+def constructed(n: int) -> Columns:
+    """Return the classical staircase solution, which exists for every n but 2 and 3.
+
+    The queens take the odd columns and then the even columns. That fails only if n leaves 2 or 3 when it is divided
+    by 6, and then moving a few columns to other places mends it. The caller must not pass 2 or 3, which are not
+    checked for.
+    """
+    odd, even = np.arange(1, n, 2, dtype=np.int32), np.arange(0, n, 2, dtype=np.int32)
+    if n % 6 == 2:
+        return np.concatenate([odd, even[[1, 0]], even[3:], even[2:3]])
+    if n % 6 == 3:
+        return np.concatenate([np.roll(odd, -1), np.roll(even, -2)])
+    return np.concatenate([odd, even])
+
+
+def is_completion(board: Columns, problem: Problem) -> bool:
+    """Return whether a board is a solution that has the problem's queens and avoids its blocked squares.
+
+    The check takes linear time, and shares no code with any search.
+    """
+    n, rows = len(board), np.arange(len(board), dtype=np.int32)
+    if board.min() < 0 or board.max() >= n:
+        return False
+    for lines in (board, rows + board, rows - board + n - 1):
+        is_taken = np.zeros(2 * n, bool)
+        is_taken[lines] = True
+        if np.count_nonzero(is_taken) < n:
+            return False
+    has_queens = all(board[row] == column for row, column in problem.queens)
+    return has_queens and all(board[row] != column for row, column in problem.blocks)
