@@ -27,6 +27,7 @@ PIECES = [
     *"1q.,-[({]#_*$\\\t|/:a0\"'`=< \n",
     *("1 ", "1,", "1.", "1/", "q/", "q ", ". ", ".. ", "[]", "[1]", "(1,", "1:", "a1 ", "a ", "- ", "0 ", "1\n"),
     *("<answer>", "</answer>", "<think>", "\\boxed{", "\\text{", "answer ", "answer:", "no ", "total ", "letting "),
+    *("row 1 ", "row 1 col 1 ", "col ", "a1 b2 ", "1;", "<|channel|>final", "analysis"),
 ]
 FRAMES = [("", ""), ("", "x"), ("1 3 0 2 ", "!x"), ("[", "x 1"), ("<answer>", "?"), ("total 0", "1")]
 _MEASURABLE_SECONDS = 0.02  # A shorter time is mostly noise.

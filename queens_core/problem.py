@@ -10,11 +10,11 @@ from typing import Any
 
 from queens_core._util.fingerprint import source_fingerprint
 
-source_fingerprint(
-    Path(__file__)
-)  # Kernels compile in the constants below, so their cache must know which were loaded.
+# Kernels compile in the constants below, so their cache must know which were loaded.
+source_fingerprint(Path(__file__))
 
 MAX_N = 32  # because a row is a 32-bit mask
+OPEN = -1  # stands in for the column of a row that has no queen
 EVEN, ODD = 0, 1  # the parity of a row or a column
 WHITE, BLACK = 0, 1  # the colour of a square, which is the parity of its row plus its column
 

@@ -6,10 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from queens_core.problem import Problem
+from queens_core.problem import OPEN, Problem
 
 Columns = NDArray[np.int32]
-OPEN = -1
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from queens_core.one_solution.boards import OPEN, Columns, Partial
+from queens_core.one_solution.boards import Columns, Partial
 from queens_core.one_solution.kernels.exact_cover import MOST_EASE, PAUSED, SOLVED, Cover, Descent, advance
 from queens_core.one_solution.kernels.random_numbers import new_state
+from queens_core.problem import OPEN
 from queens_core.simd.vectors import Array
 from queens_core.tightening import has_matching
 

@@ -4,10 +4,11 @@ from collections.abc import Generator
 
 import numpy as np
 
-from queens_core.one_solution.boards import OPEN, Columns, Partial
+from queens_core.one_solution.boards import Columns, Partial
 from queens_core.one_solution.exact import MOST_OPEN_ROWS, by_exact_search
 from queens_core.one_solution.kernels import swaps
 from queens_core.one_solution.kernels.random_numbers import new_state
+from queens_core.problem import OPEN
 
 _ATTEMPTS, _ROUNDS = 50, 200
 # The first rounds accept only swaps that reduce the number of attacks. Later rounds accept any swap that adds none, so

@@ -72,6 +72,7 @@ def test_queens_in_the_last_rows_prune_a_large_board():
         "4\nQ...\n..*.\n....\n*...\n0\n",
         '["Q...", "..x.", "....", "x..."]',
         '[\n  ["Q", ".", ".", "."],\n  [".", ".", "x", "."],\n  [".", ".", ".", "."],\n  ["x", ".", ".", "."]\n]',
+        '// a note\n```json\n{"n": 4, "queens": [[0, 0]], "blocks": ["c3", [3, 0]]}\n```\n',
         "n = 4\ninit = [[0, 0]]\nblocks = [[2, 3], [4, 1]]\n",
         "language ESSENCE' 1.0\n$ note\nLETTING n be 4\nletting init = [[0, 0]]\nletting blocks = [[2,3],\n[4,1],\n]\n",
     ],

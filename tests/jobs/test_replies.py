@@ -97,7 +97,25 @@ def test_each_way_to_write_a_board_is_read_under_each_mark(write):
         (f"<answer>{RIGHT}</answer> No: <answer>{WRONG}", "shared_diagonal", "tag"),
         (f"<answer>{RIGHT}</answer> No: <answer>I give up</answer>", "unreadable", "tag"),
         (f"<answer>{RIGHT}</answer> You asked for <answer> </answer>.", "right", "tag"),
-        (f"<answer>{WRONG}</answer> No, the answer is {RIGHT}.", "right", "label"),
+        (f"<answer>{WRONG}</answer> No, the answer is {RIGHT}.", "shared_diagonal", "tag"),
+        (f"\\boxed{{{RIGHT}}} Answer: {WRONG}", "right", "boxed"),
+        (f"<answer>{RIGHT}</answer> \\boxed{{{WRONG}}}", "right", "tag"),
+        (f"<answer>see below</answer> \\boxed{{{RIGHT}}}", "right", "boxed"),
+        (f"{RIGHT} <answer>see above</answer>", "unreadable", "tag"),
+        (f"<answer>{RIGHT}</answer> No: <answer>There is no solution.</answer>", "unreadable", "tag"),
+        (f"<answer>{RIGHT}</answer> To verify the answer: columns 0,1,2,3,4,5 are used.", "right", "tag"),
+        (f"<answer>{RIGHT}</answer> as in <answer>your list</answer>", "right", "tag"),
+        (f"<answer>{RIGHT}</answer> That is in <answer> tags, for rows 0, 1, 2.", "right", "tag"),
+        ({"type": "final", "answer": RIGHT, "rejected": WRONG}, "right", "list"),
+        (f"</think>```json\n{json.dumps({'answer': RIGHT, 'rejected': WRONG})}\n```", "right", "list"),
+        ({"board": RIGHT}, "unreadable", "last_board"),
+        ([{"a": WRONG}, {"b": RIGHT}], "unreadable", "last_board"),
+        ([{"col": column, "row": row} for row, column in enumerate(RIGHT)], "right", "list"),
+        ({"choices": [{"message": {"content": str(RIGHT), "reasoning_content": str(WRONG)}}]}, "right", "list"),
+        ({"choices": [{"text": f"Answer: {RIGHT}"}]}, "right", "label"),
+        ({"choices": []}, "unreadable", "list"),
+        (f"Analysis: it is {RIGHT}", "right", "last_board"),
+        (f"{RIGHT} fills c1 c2 c3 c4 c5 c6", "right", "last_board"),
         (f"<answer>{RIGHT}</answer> The answer is unique.\nI also tried {WRONG}.", "right", "tag"),
         (f"Answer: {RIGHT}\nI hope the answer is right.\nI also tried {WRONG}.", "right", "label"),
         (f"<answer>{RIGHT}\n{drawn(RIGHT)}</answer>", "right", "tag"),
@@ -117,6 +135,24 @@ def test_each_way_to_write_a_board_is_read_under_each_mark(write):
 def test_each_step_of_the_rule(answer, verdict, found_by):
     (row,) = details(answer)
     assert (row["verdict"], row["found_by"]) == (verdict, found_by)
+
+
+@pytest.mark.parametrize(
+    ("begins", "ends", "last"),
+    [
+        ("<think>", "</think>", ""),
+        ("<thinking>", "</thinking>", ""),
+        ("[THINK]", "[/THINK]", ""),
+        ("<|channel>thought\n", "<channel|>", "<turn|>"),
+        ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>", "<|return|>"),
+        ("analysis", "assistantfinal", ""),
+    ],
+)
+def test_a_board_in_the_thinking_never_counts(begins, ends, last):
+    thinking = f"{begins}So <answer>{RIGHT}</answer>"
+    found = details(thinking, *(thinking + ends + text + last for text in ("Hm.", drawn(WRONG), drawn(RIGHT))))
+    assert [row["verdict"] for row in found] == ["unreadable", "unreadable", "shared_diagonal", "right"]
+    assert found[0]["found_by"] == "thinking"
 
 
 def reasoning(draw, n):

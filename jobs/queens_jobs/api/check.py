@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -83,7 +83,7 @@ def check(
     question = Question(
         problem, unique, None if one_based is None else int(bool(one_based)), bool(valid_only), bool(by_column)
     )
-    true_count = partial(_true_count, problem, unique, Spec(progress=progress))
+    true_count = cache(partial(_true_count, problem, unique, Spec(progress=progress)))
     if isinstance(claims, str | os.PathLike):
         name = os.fspath(claims)
         if Path(name).expanduser().is_dir() and format in (None, "parquet") and pattern is None:
@@ -98,7 +98,9 @@ def check(
         raise InputError("format and pattern are for a file, and these claims are objects")
     compiled = _checked_pattern(pattern, format)
     with seekable(cast(Location | BinaryIO, claims)) as stream:
-        return judge_file(question, true_count, Source(stream, name, format, problem.n, Account()), compiled, progress)
+        return judge_file(
+            question, true_count, Source(stream, name, format, problem.n, Account(true_count)), compiled, progress
+        )
 
 
 def _checked_pattern(pattern: str | None, format: str | None) -> re.Pattern[str] | None:

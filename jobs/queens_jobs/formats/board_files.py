@@ -5,19 +5,21 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from math import isqrt
 
 from queens_core._util.lazy import Library
 from queens_core.problem import MAX_N, InputError, Problem, Square, SquareLike, make_problem
 from queens_jobs.formats import grids
-from queens_jobs.formats.fen import fen_rows
 from queens_jobs.formats.grids import BLANK, FREE_MARKS, QUEEN_MARKS, Row
 from queens_jobs.formats.param_files import KNOWN_FORMS, is_param, parse_param
 from queens_jobs.formats.text import read_small_file
 
 _queen_lists = Library("queens_jobs.formats.queen_lists")
+_notation = Library("queens_jobs.formats.notation")
+_FEN_LINE = re.compile(r"\s*((?:[0-9q]+/)+[0-9q]+)(?:\s+[wb](?:\s+\S+){0,4})?\s*")
 _MOST_LINES = 10_000
 _BLOCKED_MARKS = "x#"
-_COMMENT = re.compile(r"\s*(#|//|%|\$|solution\s+[0-9]+:?\s*$)")
+_COMMENT = re.compile(r"\s*(#|//|%|```|\$|solution\s+[0-9]+:?\s*$)")
 _HOW_TO_DRAW = "Draw queens as Q, free squares as . and blocked ones as x"
 
 
@@ -74,15 +76,15 @@ def _parse(text: str, n: int | None, largest: int) -> Problem:
         raise InputError(f"it has {len(lines):,} lines, and the limit is {_MOST_LINES:,}")
     if is_param(text):
         return parse_param(text, largest)
-    if text.lstrip().startswith("{") and re.search('"(n|blocks)"', text):
-        return _parse_object(text, n, largest)
+    listed = "\n".join(line for line in lines if not _COMMENT.match(line))
+    if listed.lstrip().startswith("{") and re.search('"(n|blocks)"', listed):
+        return _parse_object(listed, n, largest)
     try:
         return _parse_grid(text, largest)
     except InputError:
-        listed = "\n".join(line for line in lines if not _COMMENT.match(line))
-        if not _queen_lists.is_queen_list(listed):
+        if (problem := _queen_lists.parse_queen_list(listed, n, largest)) is None:
             raise
-    return _queen_lists.parse_queen_list(listed, n, largest)
+    return problem
 
 
 def _parse_object(text: str, n: int | None, largest: int) -> Problem:
@@ -120,8 +122,8 @@ def _rows_of_line(number: int, line: str) -> list[Row]:
     number is kept as a row, because it may be the board's size. So is a line of dashes alone, which may be free
     squares.
     """
-    if ranks := fen_rows(line):
-        return [Row(number, [rank.lower()], "") for rank in ranks]
+    if fen := _FEN_LINE.fullmatch(line):
+        return [row._replace(line=number) for row in _notation.fen_series(fen[1]).items]
     row = grids.split_row(number, line)
     strange = grids.strange_mark(row)
     if not row.words or grids.is_heading(row) or (grids.is_rule(line) and (strange or "|--" in line)):
@@ -174,6 +176,8 @@ def _parse_grid(text: str, largest: int) -> Problem:
     rows = [Row(1, ["#"], "")] if text.strip() == "#" else _without_trimmings(rows)
     if not rows:
         raise InputError("there is no board in it")
+    if len(rows) == 1 and len(cells := "".join(rows[0].words)) == isqrt(len(cells)) ** 2 > 9:
+        rows = [row._replace(line=rows[0].line) for row in grids.rows_of_cells(cells, isqrt(len(cells)))]
     squares = grids.squares_of(rows)
     widths = Counter(map(len, squares))
     n = len(rows) if len(rows) in widths else widths.most_common(1)[0][0]

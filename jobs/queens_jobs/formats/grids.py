@@ -17,6 +17,7 @@ _PLAIN = str.maketrans(dict.fromkeys("│┃║", "|") | dict.fromkeys("[](){}\"
 _RULE = re.compile(r"[\s|+=:\-\u2500-\u257f]*")
 _DECIMAL = re.compile(r"(?<![\w.])([01])\.0*(e\+00)?(?![\w.])")
 _BOX = re.compile(r"\[ ?([^\s\[\]]?) ?\]")  # as in [ ][Q][ ]
+_WORD = re.compile(r"[^\s,;|]+")
 _LABEL = re.compile(r"([0-9]{1,2}|[a-z])[.:]?")
 
 
@@ -45,7 +46,7 @@ def split_row(line: int, text: str) -> Row:
         text = _DECIMAL.sub(r"\1", text)
     delimiter = next((mark for mark in "|\t;," if mark in text), "")
     cells = (text.strip().strip("|") if delimiter == "|" else text.strip("\n")).split(delimiter or None)
-    return Row(line, [word for cell in cells for word in re.findall(r"[^\s,;|]+", cell) or [BLANK]], delimiter)
+    return Row(line, [word for words in map(_WORD.findall, cells) for word in words or [BLANK]], delimiter)
 
 
 def strange_mark(row: Row) -> str | None:
@@ -101,3 +102,13 @@ def squares_of(rows: Sequence[Row]) -> list[str]:
     if set("".join(marked)) & set(FREE_MARKS + "0") or all(len(row) == len(rows) > 3 for row in marked):
         return marked
     return squares
+
+
+def rows_of(squares: Sequence[str]) -> list[Row]:
+    """Return a `Row` for each string of squares, such as ".Q.."."""
+    return [Row(0, [row], "") for row in squares]
+
+
+def rows_of_cells(cells: str, n: int) -> list[Row]:
+    """Split a string with one character for each square into rows of n squares."""
+    return rows_of([cells[start : start + n] for start in range(0, len(cells), n)])

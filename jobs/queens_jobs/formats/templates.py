@@ -11,6 +11,7 @@ All text that is passed to this module must be in lower case.
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from itertools import takewhile
 from operator import eq
 from typing import Any, NamedTuple
@@ -45,6 +46,7 @@ def split_numbers(text: str) -> tuple[Template, list[str]]:
     return tuple(parts[::2]), parts[1::2]
 
 
+@lru_cache(256)
 def gap(text: str) -> str:
     """Return the text between two numbers without its spaces, tabs, commas, semicolons, bars and quotes."""
     return text.translate(_SEPARATORS)

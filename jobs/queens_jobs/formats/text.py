@@ -3,11 +3,13 @@
 import codecs
 import io
 import os
+from typing import Any, Literal
 
 from queens_core.problem import InputError
 from queens_jobs.model.errors import cause
 
 SMALL_FILE_BYTES = 1_000_000
+PEEK = 1 << 16  # So many characters are read to tell a format.
 
 
 def open_binary(file: str | os.PathLike[str]) -> io.BufferedReader:
@@ -28,6 +30,20 @@ def decoded(stream: io.BufferedReader) -> io.TextIOWrapper:
     return io.TextIOWrapper(stream, "utf-16" if utf16 else "utf-8-sig", errors="replace")
 
 
+def kind_of(stream: io.BufferedReader) -> Literal["parquet", "npy", "svg", "object", "array", "text"]:
+    """Tell a seekable file's format by its beginning, and rewind it. An object or an array begins as JSON would."""
+    stream.seek(0)
+    magic, text = stream.peek(6), decoded(stream)
+    beginning = text.read(PEEK).lstrip()
+    text.detach()
+    stream.seek(0)
+    if magic.startswith((b"PAR1", b"\x93NUMPY")):
+        return "parquet" if magic.startswith(b"PAR1") else "npy"
+    if beginning.startswith(("{", "[")):
+        return "object" if beginning[0] == "{" else "array"
+    return "svg" if beginning.startswith("<") and "<svg" in beginning else "text"
+
+
 def refuse_binary(file: object, text: str) -> None:
     """Raise InputError if `text`, which was read from the file named `file`, has a NUL character and so is binary."""
     if "\0" in text:
@@ -41,3 +57,9 @@ def read_small_file(file: str | os.PathLike[str]) -> str:
     if len(text) > SMALL_FILE_BYTES:
         raise InputError(f"{file} is too large: the limit is {SMALL_FILE_BYTES:,} characters")
     return text
+
+
+def shown(item: Any, most: int = 20) -> str:
+    """Return an item as one line of text for a message, shortened with "..." after `most` characters."""
+    text = " ".join(str(item)[: 4 * most].split())
+    return text if len(text) <= most else f"{text[:most]}..."

@@ -1,19 +1,15 @@
-"""Find the boards in a passage of a model's reply. All text here is in lower case.
-
-A board may be written as a list of columns, as (row, column) pairs, as a drawn grid, or as a flat list of n² cells.
-Each is returned as a list with the column of each row's queen. In place of a column, OPEN marks a row with no usable
-column, and BROKEN marks a drawn row that has several queens or the wrong number of squares.
-"""
+"""Find the boards in a lower-case passage of a model's reply, each as a list of columns from 0, OPEN or BROKEN."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby
 
-from queens_jobs.formats import grids
-from queens_jobs.formats.templates import LINE_END, spans_of, split_numbers, stray_item, whole
-from queens_jobs.puzzle_sets.boards import OPEN, from_zero, queens_of_cells
+from queens_core.problem import OPEN
+from queens_jobs.formats import grids, notation
+from queens_jobs.formats.notation import FEN, Series, Written, board_of, counts_from_one
+from queens_jobs.formats.templates import LINE_END, spans_of, split_numbers, stray_item
 
-BROKEN = -2  # Stands in for the column of a drawn row that has several queens or the wrong number of squares.
 NO_SOLUTION: list[int] = []  # Appears in a list of boards at the point where the text says that there is no solution.
 
 _DECORATION = (  # Patterns of Markdown and LaTeX, each with the plain text that replaces it.
@@ -30,6 +26,7 @@ _WRAPPED_LIST = re.compile(r"\[[-\d\s,]*\]")
 _BETWEEN_ROWS = re.compile(r"""\] ?,? ?\[|(?<=[^\s"']{2})["'], ?["']|/""")
 _ROW_LABEL = re.compile(r"^.*[:=]|^\W*+row ?\d+|(?:\(row|#|//|<-|←) ?\w.*")
 _LAST_ITEM = re.compile(r"(?<=\d)[\])]?,? (and|or) (?=-?\d)")
+_CHESS = re.compile(rf"{FEN.pattern}|(?:\bq?[a-z][0-9]{{1,2}}\b(?:[\s,;\"'{LINE_END}]|- |and )*+){{3,}}")
 _SAYS_NO_SOLUTION = re.compile(
     r"\bno (?:valid |possible )?(?:solution|completion)|unsolvable|not solvable|solution does not exist"
     r"|(?:cannot|can't) be (?:solved|completed)|impossible to (?:solve|complete)"
@@ -37,18 +34,15 @@ _SAYS_NO_SOLUTION = re.compile(
 
 
 def boards_in(text: str, n: int) -> list[list[int]]:
-    """Return every board in `text`, in order of appearance, each as a list of columns that count from 0.
-
-    `n` is the expected size, but a board may have the wrong length, and may hold OPEN or BROKEN in place of a column. A
-    statement that there is no solution appears in the result as NO_SOLUTION.
-    """
+    """Return every board in `text` in order, even one that does not have n rows, and each NO_SOLUTION."""
     if re.search(r"[\\$`*&]", text):
         for pattern, plain in _DECORATION:
             text = re.sub(pattern, plain, text)
     text = _WRAPPED_LIST.sub(lambda found: " ".join(found[0].split()), text)
-    if cells := _cells(re.sub(r"[\s,\[\]]", "", text), n):
-        return [cells]
-    lines = [(line, _drawn_rows(line, n)) for line in text.split("\n")]
+    digits = re.sub(r"[\s,\[\]]", "", text)
+    if len(digits) == n * n > 1 and digits.isdecimal() and (cells := notation.cell_series(digits, n)):
+        return [board_of(cells, n).columns]
+    lines = [(line, _drawn_rows(line, n)) for line in notation.with_plain_pairs(text).split("\n")]
     boards = []
     for is_drawn, group in groupby(lines, lambda line: line[1] is not None):
         texts, drawings = zip(*group, strict=True)
@@ -59,17 +53,17 @@ def boards_in(text: str, n: int) -> list[list[int]]:
     return boards
 
 
-def _cells(cells: Sequence[str], n: int) -> list[int] | None:
-    """Return the column of each row's queen, given the n² squares of a board as strings of digits, row by row.
+def from_zero(board: Written, n: int) -> list[int]:
+    """Return a board's columns counted from 0, with OPEN for a number that is off the board."""
+    if min(board.columns) >= 0 and max(board.columns) < n:
+        return board.columns
+    if board.drawn:
+        return [OPEN if column >= n else column for column in board.columns]
+    base = counts_from_one(board.columns, n)
+    return [column - base if 0 <= column - base < n else OPEN for column in board.columns]
 
-    The rarer value means a queen, and a row without exactly one queen gives OPEN. Return None unless `cells` is n²
-    numbers with exactly two distinct values.
-    """
-    if len(cells) == n * n > 1 and len(set(cells)) == 2 and all(cell.isdecimal() and len(cell) < 10 for cell in cells):
-        return queens_of_cells(list(map(int, cells)), n)
-    return None
 
-
+@lru_cache(256)  # A reply draws the same rows again and again.
 def _drawn_rows(line: str, n: int) -> list[grids.Row] | None:
     """Return the rows of a grid that one line of text draws, or None if the line is not part of a grid.
 
@@ -88,49 +82,39 @@ def _drawn_rows(line: str, n: int) -> list[grids.Row] | None:
 
 
 def _drawn_boards(rows: list[grids.Row], n: int) -> list[list[int]]:
-    """Return the boards that consecutive drawn rows form, each as a list of columns.
-
-    If the number of rows is a multiple of `n`, every `n` rows form a board. Otherwise all the rows form one board of
-    the wrong size. A single row of n² squares is a whole board, and any other single row is ignored unless `n` is 1.
-    """
-    if not rows:
-        return []
+    """Return the boards that consecutive drawn rows form. One row is no board, unless it has n² squares."""
     if len(rows) == 1 and len(cells := "".join(rows[0].words)) == n * n:
-        drawings = [[cells[start : start + n] for start in range(0, n * n, n)]]
-    else:
-        height = n if len(rows) % n == 0 else len(rows)  # Several boards may follow each other with nothing between.
-        drawings = [grids.squares_of(rows[start : start + height]) for start in range(0, len(rows), height)]
-    return [[_column_in(row, n) for row in drawing] for drawing in drawings if len(drawing) >= min(n, 2)]
-
-
-def _column_in(row: str, n: int) -> int:
-    """Return the column of the queen in a drawn row, or OPEN if the row has no queen.
-
-    Return BROKEN if the row has several queens, or has one queen but not `n` squares.
-    """
-    queens = [column for column, mark in enumerate(row) if mark in grids.QUEEN_MARKS]
-    if not queens:
-        return OPEN
-    return queens[0] if len(queens) == 1 and len(row) == n else BROKEN
+        rows = grids.rows_of_cells(cells, n)
+    return [board_of(one, n).columns for one in notation.in_boards("rows", rows, n)] if len(rows) >= min(n, 2) else []
 
 
 def _written_boards(text: str, n: int) -> Iterator[list[int]]:
-    """Yield each board that `text` writes as numbers: a list of columns, (row, column) pairs, or n² cells.
+    start = 0
+    for found in _CHESS.finditer(text) if re.search("[a-z][0-9/]|/q", text) else ():
+        series = notation.fen_series(found[1]) if found[1] else notation.named_series(found[0], n)
+        is_on_board = found[1] or (len(files := {column for _, column in series.items}) > 1 and max(files) < n)
+        if is_on_board and series.size >= min(n, 3):  # "r1 r2 r3" and "c1 c2 c3" name rows and columns
+            yield from _boards_of_numbers(text[start : found.start()], n)
+            yield from_zero(board_of(series, n), n)
+            start = found.end()
+    yield from _boards_of_numbers(text[start:], n)
 
-    Each board is yielded as a list of columns that count from 0. Lists of fewer than min(n, 3) columns are ignored.
-    Yield NO_SOLUTION where the text says that there is no solution. A list with a stray item, such as the x in
-    "[1, 3, 0, 2, x]", gets an extra OPEN row, so that the list is not taken for a correct answer.
+
+def _boards_of_numbers(text: str, n: int) -> Iterator[list[int]]:
+    """Yield each list of at least min(n, 3) columns, and NO_SOLUTION where the text says that there is none.
+
+    A list with a stray item, such as the x in "[1, 3, 0, 2, x]", gets an extra OPEN row, so that it cannot be right.
     """
-    template, numbers = split_numbers(_LAST_ITEM.sub(_joined, text))
+    template, numbers = split_numbers(_LAST_ITEM.sub(_joined, text) if " and " in text or " or " in text else text)
     for span in spans_of(template):
         if _SAYS_NO_SOLUTION.search(template[span.numbers.start]):
             yield NO_SOLUTION
-        items = numbers[span.numbers]
-        values = [OPEN if (value := whole(item)) is None else value for item in items]
-        columns = _columns_of_pairs(values) if span.is_paired else _cells(items, n) or values
-        if len(columns) >= min(n, 3):
+        found = notation.number_series(template, numbers, span, n) if len(items := numbers[span.numbers]) > 2 else []
+        if not span.is_paired and (not found or any(series.size != n for series in found)):
+            found = [Series("numbers", items)]
+        if found := [series for series in found if series.size >= min(n, 3)]:
             has_stray = stray_item(template, numbers, span, in_prose=True) is not None
-            yield from_zero([*columns, OPEN] if has_stray else columns, n)
+            yield from (from_zero(board_of(series, n), n) + [OPEN] * has_stray for series in found)
     if _SAYS_NO_SOLUTION.search(template[-1]):
         yield NO_SOLUTION
 
@@ -141,15 +125,3 @@ def _joined(conjunction: re.Match[str]) -> str:
     "0 and 2" becomes "0, 2". "0 or 2" does not commit to one column, so it gets an open row too: "0, -1, 2".
     """
     return ", " if conjunction[1] == "and" else f", {OPEN}, "
-
-
-def _columns_of_pairs(values: list[int]) -> list[int]:
-    """Return the columns, sorted by row, from a flat list of pairs: [row, column, row, column, ...].
-
-    If the row numbers are not consecutive from 0 or from 1, return OPEN for every row.
-    """
-    pairs = sorted(zip(values[::2], values[1::2], strict=False))
-    first = pairs[0][0]
-    if first not in (0, 1) or [row for row, _ in pairs] != list(range(first, first + len(pairs))):
-        return [OPEN] * len(pairs)
-    return [column for _, column in pairs]

@@ -5,7 +5,8 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from queens_jobs.puzzle_sets.boards import OPEN, Boards
+from queens_core.problem import OPEN
+from queens_jobs.puzzle_sets.boards import Boards
 
 
 class Error(IntEnum):

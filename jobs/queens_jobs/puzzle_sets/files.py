@@ -4,7 +4,6 @@ import csv
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from typing import IO, Any, BinaryIO
 
 import pyarrow as pa
@@ -13,8 +12,7 @@ import pyarrow.parquet as pq
 
 from queens_core.problem import InputError
 from queens_jobs.formats.answers import AnswerStream, write_answer
-from queens_jobs.formats.text import decoded
-from queens_jobs.solver_output.readers.claims import shown
+from queens_jobs.formats.text import decoded, kind_of, shown
 from queens_jobs.solver_output.readers.source import MAX_LINE, seekable
 from queens_jobs.storage.input_files import is_binary_file
 
@@ -54,11 +52,12 @@ def read_rows(table: Any, names: Sequence[str]) -> Iterator[Sequence[Any]]:
             yield from _arrow_rows(table.select(_own_names(table.column_names, names)).to_batches(_BATCH_ROWS))
             return
         with seekable(table) as stream:
-            stream.seek(0)
-            if stream.peek(4)[:4] == b"PAR1":
+            if (kind := kind_of(stream)) == "parquet":
                 file = pq.ParquetFile(stream, pre_buffer=False)
                 own = _own_names(file.schema_arrow.names, names)
                 yield from _arrow_rows(batch.select(own) for batch in file.iter_batches(_BATCH_ROWS, columns=own))
+            elif kind in ("object", "array"):
+                yield from _json_rows(decoded(stream) if kind == "object" else [decoded(stream).read()], names)
             else:
                 yield from _text_rows(decoded(stream), names)
     except (pa.ArrowException, csv.Error, OSError, TypeError, AttributeError, RecursionError) as error:
@@ -83,17 +82,9 @@ def _arrow_rows(batches: Iterable[pa.RecordBatch]) -> Iterator[Sequence[Any]]:
 
 
 def _text_rows(text: IO[str], names: Sequence[str]) -> Iterator[Sequence[Any]]:
-    """Yield each row's values in the columns `names`, from JSON, JSON Lines or CSV text.
-
-    Text whose first non-blank character is a bracket or a brace is JSON. Otherwise the CSV header is the first line
-    that has all of `names`, separated by commas, semicolons, tabs or bars. Any lines above the header are skipped as
-    titles. Raise InputError if there is no such line.
-    """
+    """Yield each CSV row's values in the columns `names`. The header is the first line that has all of those."""
     first = None
     for number, line in enumerate(text, 1):
-        if first is None and line.lstrip().startswith(("{", "[")):
-            yield from _json_rows(number, line, text, names)
-            return
         for delimiter in ",;\t|":
             header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             if set(names) <= {name.strip().lower() for name in header}:
@@ -105,14 +96,9 @@ def _text_rows(text: IO[str], names: Sequence[str]) -> Iterator[Sequence[Any]]:
     )
 
 
-def _json_rows(first: int, line: str, rest: IO[str], names: Sequence[str]) -> Iterator[Sequence[Any]]:
-    """Yield each object's values for the keys `names`, from a JSON array or from JSON Lines.
-
-    `line` is the first line of the JSON, which has already been read, and `first` is its line number. `rest` holds the
-    remaining lines. Raise InputError if the JSON is invalid, or is not one object per table row with all of `names`.
-    """
-    texts = [line + rest.read()] if line.lstrip().startswith("[") else chain([line], rest)
-    for number, text in enumerate(texts, first):
+def _json_rows(texts: Iterable[str], names: Sequence[str]) -> Iterator[Sequence[Any]]:
+    """Yield each object's values for the keys `names`, from the lines of JSON Lines or the whole of an array."""
+    for number, text in enumerate(texts, 1):
         try:
             value = json.loads(text) if text.strip() else []
         except ValueError as error:

@@ -1,85 +1,120 @@
-"""Find the answer in a model's reply: drop the thinking, then take the last marked answer.
+"""Find the answer in a model's reply, by the rule in docs/puzzles.md.
 
-A mark is an `<answer>` tag, a `\\boxed{}`, or a label such as "Answer:" or "the answer is". docs/puzzles.md gives the
-full rule. The harnesses reasoning-gym, lighteval, inspect_ai and Math-Verify have similar rules.
-
-A board lists the column of each row's queen. In place of a column, OPEN marks a row that has no usable column.
+The harnesses reasoning-gym, lighteval, inspect_ai and Math-Verify have similar rules.
 """
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from queens_jobs.puzzle_sets.board_text import BROKEN, NO_SOLUTION, boards_in
-from queens_jobs.puzzle_sets.boards import OPEN
+from queens_core.problem import OPEN
+from queens_jobs.formats.notation import BROKEN, Written, board_of, cell_series
+from queens_jobs.puzzle_sets.board_text import NO_SOLUTION, boards_in, from_zero
 
-_MARK = re.compile(r"(?P<tag><answer>)|(?P<boxed>\\boxed ?\{)|(?P<label>\banswer\**(?: ?:| is\b\**:?))")
-# Text that begins like this after a label is an attempt to answer, even if the text holds no board.
-_ATTEMPT = re.compile(r"[\s*]*+(?:none\b|impossible\b|\[)")
+# What begins thinking, and what ends it. The sources are Mistral's card of Magistral Small 1.1, Google's "Gemma 4
+# Prompt Formatting", and OpenAI's "Harmony Response Format". A server may strip Harmony's special tokens.
+_THINKING = {
+    r"<think>": r"</think>",
+    r"<thinking>": r"</thinking>",
+    r"\[think\]": r"\[/think\]",
+    r"<\|channel>thought": r"<channel\|>",
+    r"<\|channel\|>(?:analysis|commentary)": r"<\|channel\|>final[ <|>\w]{0,30}?<\|message\|>",
+    r"analysis(?<=\Aanalysis)\w": r"assistantfinal",
+}
+_THINKING_BEGINS, _THINKING_ENDS = (re.compile("|".join(side)) for side in (_THINKING, _THINKING.values()))
+_END_OF_TURN = re.compile(r"<\|return\|>|<\|end\|>|<turn\|>")
+_MARK = re.compile(
+    r"(?P<tag><answer>(?![ `\"]+tags?\b))|(?P<boxed>\\boxed ?\{)|(?P<label>\banswer\**(?: ?:| is\b\**:?))"
+)
+_SAYS_NONE = re.compile(r"[\s*]*+(?:none\b|impossible\b|i give up|\[\s*+[-\d\]])")
 _END_OF_TAG = re.compile(r"</?answer>|\Z")
 _BRACE = re.compile(r"(?<!\\)[{}]")
 # A label marks the first text that follows it, to the end of that line. The label also marks the next lines, but stops
 # before a line that is blank or has a word of prose.
-_LABELLED = re.compile(r"[\s*]*+(?:```\w*\s*)?.*(?:\n(?=.*\S)(?!.*(?<![\\{a-z])(?!row|col)[a-z]{3}).*)*")
+_LABELLED = re.compile(r"[\s*]*+(?:```\w*\s*)?.*(?:\n(?=.*\S)(?!.*(?<![\\{a-z])(?!row|col|queen)[a-z]{3}).*)*")
+_NUMPY_LIST = re.compile(r"\[\s*-?[0-9]{1,9}(\s+-?[0-9]{1,9})*\s*\]")
 
 
 class FoundBy(StrEnum):
-    """How an answer was found: as a list, by its mark (TAG, BOXED or LABEL), as the last board, or not at all."""
-
     LIST = "list"  # The answer is a list of numbers, not text.
-    THINKING = "thinking"  # A <think> tag is never closed, so there is no answer.
+    THINKING = "thinking"  # The thinking never ends, so there is no answer.
     TAG = "tag"
     BOXED = "boxed"
     LABEL = "label"
-    LAST_BOARD = "last_board"  # The text has no marked answer, so its last board is taken.
+    LAST_BOARD = "last_board"  # The text has no marked answer.
 
 
 class Reading(NamedTuple):
-    """The board that was read from an answer, and how the board was found."""
-
-    # Columns count from 0, with OPEN for a row that does not have exactly one queen. None means that the answer could
-    # not be read as a single board.
-    columns: list[int] | None
+    columns: list[int] | None  # from 0, with OPEN for a row that does not have one queen; None if there is no one board
     found_by: FoundBy
 
 
-class _Marked(NamedTuple):
-    """One marked answer in a reply: the kind of mark, the text that it marks, and the boards in that text."""
-
-    mark: FoundBy
-    text: str
-    boards: list[list[int]]
-
-    @property
-    def is_only_prose(self) -> bool:
-        """Return whether the mark is a label that introduces no answer, as in "the answer is unique"."""
-        return self.mark == FoundBy.LABEL and not self.boards and not _ATTEMPT.match(self.text)
+def parsed(value: Any) -> Any:
+    """Return the list or dict that a string encodes, as JSON or as NumPy prints it, or else the value itself."""
+    if isinstance(value, str) and value.startswith(("[", "{")):
+        if _NUMPY_LIST.fullmatch(value):
+            return list(map(int, value[1:-1].split()))
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return value
 
 
-def read_reply(reply: str, n: int) -> Reading:
-    """Return the board that a model's reply gives as its final answer for size `n`, and how the board was found.
+def read_answer(answer: Any, n: int) -> Reading:
+    """Return the board that an answer gives for a puzzle of size `n`, and how the board was found."""
+    if isinstance(answer := _unwrapped(answer), str):
+        text = _END_OF_TURN.sub("", _THINKING_ENDS.split(answer.lower())[-1]).strip()
+        if _THINKING_BEGINS.search(text):
+            return Reading(None, FoundBy.THINKING)
+        if not isinstance(answer := parsed(text.removeprefix("```json").strip("`\n")), dict):
+            return _in_reply(text, n)
+        return read_answer(answer, n)
+    if isinstance(answer, list) and set(map(type, answer)) == {int}:
+        if len(answer) != n * n or n == 1 or len(set(answer)) == 1:
+            return Reading(from_zero(Written(answer), n), FoundBy.LIST)
+        return _reading((cells := cell_series(answer, n)) and board_of(cells, n).columns, FoundBy.LIST)
+    if isinstance(answer, list) and all(
+        item.keys() <= {"row", "col", "column"} for item in answer if isinstance(item, dict)
+    ):
+        text = json.dumps(answer, default=str, ensure_ascii=False).lower()
+        return _reading(_only_board(boards_in(text, n), n), FoundBy.LIST)
+    return _in_reply(str(answer) if isinstance(answer, int | float) else "", n)
 
-    Everything up to the last </think> is dropped, and a <think> that is never closed means no answer. The last marked
-    answer is taken or, if there is none, the last board in the text, with a preference for complete boards. A label
-    that is followed only by prose is ignored. If such a label is the last mark, tags and boxes are preferred to labels.
-    If no single board can be read, the result's `columns` is None.
+
+def _unwrapped(answer: Any) -> Any:
+    """Return the answer inside any objects, messages and one-element lists, or None for any other object.
+
+    Of several messages, or several blocks in a message, the last is taken, and of several `choices` the first.
     """
-    text = reply.lower().rpartition("</think>")[2]
-    if "<think>" in text:
-        return Reading(None, FoundBy.THINKING)
-    marked = [_Marked(mark, answer, boards_in(answer, n)) for mark, answer in _marked_answers(text) if answer.strip()]
-    answers = [one for one in marked if not one.is_only_prose]
-    if marked and marked[-1].is_only_prose:
-        # The reply goes on to discuss its answer, so its other labels may be prose too. Prefer tags and boxes.
-        answers = [one for one in answers if one.mark != FoundBy.LABEL] or answers
-    if answers:
-        return _reading(_only_board(answers[-1].boards, n), answers[-1].mark)
+    while True:
+        if isinstance(answer := parsed(answer), dict):
+            key = next((key for key in ("answer", "choices", "message", "content", "text") if key in answer), None)
+            answer = answer[key][:1] if key == "choices" and isinstance(answer[key], list) else answer.get(key)
+        elif isinstance(answer, list) and answer and _wraps(answer[-1], len(answer) == 1):
+            answer = answer[-1]
+        else:
+            return answer
+
+
+def _wraps(last: Any, is_alone: bool) -> bool:
+    is_message = isinstance(last, dict) and not last.keys().isdisjoint(("role", "type", "content", "text"))
+    return is_message or (is_alone and isinstance(last, str | list | dict))
+
+
+def _in_reply(text: str, n: int) -> Reading:
+    marked = list(_marked_answers(text))[::-1]
+    for kind in (FoundBy.TAG, FoundBy.BOXED, FoundBy.LABEL):
+        for answer in (answer for mark, answer in marked if mark == kind):
+            if (boards := boards_in(answer, n)) or _SAYS_NONE.match(answer):
+                return _reading(_only_board(boards, n), kind)
+    if empty := [mark for mark, answer in marked if mark != FoundBy.LABEL and answer.strip()]:
+        return Reading(None, empty[0])
     return _reading(_last_whole_board(boards_in(text, n), n), FoundBy.LAST_BOARD)
 
 
 def _reading(board: list[int] | None, found_by: FoundBy) -> Reading:
-    """Return `board` and `found_by` as a `Reading`, with OPEN (no queen) in place of each BROKEN (badly drawn) row."""
     return Reading(board and [OPEN if column == BROKEN else column for column in board], found_by)
 
 
@@ -116,12 +151,7 @@ def _is_heading(board: list[int], n: int) -> bool:
 
 
 def _only_board(boards: list[list[int]], n: int) -> list[int] | None:
-    """Return the single board that a marked answer gives, from the list of all boards found in that answer.
-
-    The same board may appear more than once, for example as a list and as a grid. The list 0, 1, ..., n-1 is taken for
-    row or column labels, and is ignored if there is any other board. Return None if there is no board, if the boards
-    differ, or if NO_SOLUTION (a statement that there is no solution) is among them.
-    """
+    """Return the board that a marked answer gives, perhaps in several forms, or None if it gives none or several."""
     boards = [board for board in boards if not _is_heading(board, n)] or boards
     if not boards or NO_SOLUTION in boards or any(board != boards[0] for board in boards):
         return None
@@ -129,12 +159,7 @@ def _only_board(boards: list[list[int]], n: int) -> list[int] | None:
 
 
 def _last_whole_board(boards: list[list[int]], n: int) -> list[int] | None:
-    """Return the last board that has `n` rows, none of them OPEN, and is not just the labels 0, 1, ..., n-1.
-
-    A BROKEN (badly drawn) row does not disqualify a board. If no board qualifies, return the last board of any kind.
-    Return None if `boards` is empty, or if it has a NO_SOLUTION (a statement that there is no solution) that no
-    qualifying board follows.
-    """
+    """Return the last board with n rows of which none is OPEN, or else the last board, unless NO_SOLUTION follows."""
     for board in reversed(boards):
         if board == NO_SOLUTION:
             return None

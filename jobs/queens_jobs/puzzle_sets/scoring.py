@@ -10,15 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from queens_core.problem import MAX_N, InputError
+from queens_core.problem import MAX_N, OPEN, InputError
 from queens_jobs.formats.templates import whole
+from queens_jobs.formats.text import shown
 from queens_jobs.model.results import Score, ScoreByGivens
-from queens_jobs.puzzle_sets.answers import parsed, read_answer
-from queens_jobs.puzzle_sets.boards import OPEN, Boards
+from queens_jobs.puzzle_sets.boards import Boards
 from queens_jobs.puzzle_sets.errors import Error, errors_of
 from queens_jobs.puzzle_sets.files import read_rows
-from queens_jobs.puzzle_sets.replies import FoundBy
-from queens_jobs.solver_output.readers.claims import shown
+from queens_jobs.puzzle_sets.replies import FoundBy, parsed, read_answer
 
 _ROWS_AT_ONCE = 1 << 14
 _IDS_SHOWN = 10

@@ -18,13 +18,13 @@ import pyarrow.parquet as pq
 from queens_core.backtracking.engines import choose_engine
 from queens_core.backtracking.regions import search_regions
 from queens_core.problem import InputError
-from queens_jobs.formats.text import open_binary
+from queens_jobs.formats.text import open_binary, shown
 from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Judgement
 from queens_jobs.running.progress import progress_display
 from queens_jobs.solver_output.duplicates import DuplicateFinder, duplicate_finder
 from queens_jobs.solver_output.readers import FORMS, form_of
-from queens_jobs.solver_output.readers.claims import Account, Batch, Claim, shown
+from queens_jobs.solver_output.readers.claims import Account, Batch, Claim
 from queens_jobs.solver_output.readers.objects import claims_of
 from queens_jobs.solver_output.readers.source import Source
 from queens_jobs.solver_output.readers.tables import read_parquet

@@ -28,39 +28,33 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from queens_core.problem import InputError
+from queens_jobs.formats.text import kind_of
 from queens_jobs.solver_output.readers import documents, tables, text
 from queens_jobs.solver_output.readers.claims import Batch, Claim
 from queens_jobs.solver_output.readers.source import Source
 
 
 class Form(NamedTuple):
-    """A file format: how to recognise it, and how to read its claims."""
-
     place: str  # the word with which a message locates a claim: "line", "row" or "board"
-    fits: Callable[[Source], bool]  # returns whether a file seems to be in this format
-    read: Callable[[Source], Iterator[Claim | Batch]]  # yields the file's claims, one by one or in batches
+    read: Callable[[Source], Iterator[Claim | Batch]]
 
 
-FORMS = {  # a file is read in the first format that fits it
-    "parquet": Form("row", lambda source: source.begins_with(b"PAR1"), tables.read_parquet),
-    "npy": Form("board", lambda source: source.begins_with(b"\x93NUMPY"), tables.read_npy),
-    "svg": Form("line", documents.is_svg, documents.read_svg),
-    "jsonl": Form("line", documents.is_json_lines, documents.read_json_lines),
-    "json": Form("board", documents.is_json, documents.read_json),
-    "csv": Form("line", tables.has_header, tables.read_csv),
-    "numbers": Form("line", lambda source: True, text.read_text),
-    "grids": Form("line", lambda source: False, text.read_text),  # `read_text` itself detects drawn boards
-    "fen": Form("line", lambda source: False, text.read_text),  # the name that `export` gives to one FEN per line
+FORMS = {
+    "parquet": Form("row", tables.read_parquet),
+    "npy": Form("board", tables.read_npy),
+    "svg": Form("line", documents.read_svg),
+    "jsonl": Form("line", documents.read_json_lines),
+    "json": Form("board", documents.read_json),
+    "csv": Form("line", tables.read_csv),
+    **dict.fromkeys(("numbers", "grids", "fen"), Form("line", text.read_text)),
 }
 
 
 def form_of(source: Source) -> str:
-    """Return the name of the file's format: the one that the user chose, or else the first in `FORMS` that fits.
-
-    Raises InputError if the user chose a name that is not in `FORMS`.
-    """
-    if source.chosen is None:
-        return next(name for name, form in FORMS.items() if form.fits(source))
-    if source.chosen not in FORMS:
+    """Return the name of the file's format: the one that the user chose, or else the one that it seems to have."""
+    if source.chosen is not None and source.chosen not in FORMS:
         raise InputError(f"format must be one of {', '.join(FORMS)}, not {source.chosen!r}")
-    return source.chosen
+    if (kind := source.chosen or kind_of(source.stream)) in FORMS:
+        return kind
+    json_form = None if kind == "text" else documents.json_form(source)
+    return json_form or ("csv" if tables.find_header(source) else "numbers")

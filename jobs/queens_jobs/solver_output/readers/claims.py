@@ -5,7 +5,7 @@ A claim has a *fault* if it cannot be read as one column for each row. Whether i
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -13,7 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from queens_core.problem import InputError
+from queens_jobs.formats.notation import Series, board_of
 from queens_jobs.formats.templates import whole
+from queens_jobs.formats.text import shown
 
 _NAMES_KEPT = 8
 _SAYS_NONE = re.compile(
@@ -59,6 +61,7 @@ class Batch(NamedTuple):
 class Account:
     """The lines, JSON keys and table columns that were skipped while reading a file, and what the skipped text said."""
 
+    total: Callable[[], int | None] = lambda: None  # gives the number of solutions, with which a short list may end
     keys: dict[str, None] = field(default_factory=dict)  # an ordered set of the skipped keys and columns
     lines: int = 0  # the number of lines that were skipped, in whole or in part
     first_lines: list[str] = field(default_factory=list)  # the first few skipped lines, such as "line 3"
@@ -111,34 +114,15 @@ class Account:
         return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
 
 
-def shown(item: Any, most: int = 20) -> str:
-    """Return an item as one line of text for a message, shortened with "..." after `most` characters.
-
-    Each run of whitespace becomes one space. Only the first `4 * most` characters of the item are used.
-    """
-    text = " ".join(str(item)[: 4 * most].split())
-    return text if len(text) <= most else f"{text[:most]}..."
-
-
 def claim_of(line: int, items: Sequence[Any]) -> Claim:
-    """Return the claim whose columns are `items`. The claim has a fault if an item is not a whole number."""
-    columns = tuple(map(whole, items))
-    if None in columns:
-        return Claim(line, fault=f"{shown(items[columns.index(None)]) or 'a blank'} is not the number of a column")
-    return Claim(line, columns)  # type: ignore[arg-type]
+    return claim_of_series(line, Series("numbers", items), len(items))
 
 
-def claim_of_pairs(line: int, pairs: Sequence[Sequence[Any]], n: int, first_rows: Sequence[int] = (0, 1)) -> Claim:
-    """Return the claim that (row, column) pairs make. The pairs may come in any order.
-
-    The claim has a fault unless the pairs name each of n consecutive rows once, starting at one of `first_rows`,
-    and each column is a whole number.
-    """
-    by_row = {whole(row): column for row, column in pairs}
-    for first in first_rows:
-        if len(pairs) == n and by_row.keys() == set(range(first, first + n)):
-            return claim_of(line, [by_row[row] for row in range(first, first + n)])
-    return Claim(line, fault="it does not have one queen in each row")
+def claim_of_series(line: int, series: Series, n: int) -> Claim:
+    if series.stray is not None and series.size >= n:
+        return Claim(line, fault=f"its list has an item too many: {shown(series.stray) or 'a blank'}")
+    columns, drawn, fault = board_of(series, n)
+    return Claim(line, fault=fault) if fault else Claim(line, tuple(columns), drawn)
 
 
 def refusal(record: Record, reason: str) -> InputError:

@@ -9,7 +9,8 @@ from itertools import count, repeat
 from typing import Any
 
 from queens_core.problem import InputError
-from queens_jobs.solver_output.readers.claims import Batch, Claim, Record, claim_of, shown
+from queens_jobs.formats.text import PEEK, shown
+from queens_jobs.solver_output.readers.claims import Batch, Claim, Record, claim_of
 from queens_jobs.solver_output.readers.layout import learn_layout
 from queens_jobs.solver_output.readers.series import holds_a_board
 from queens_jobs.solver_output.readers.source import Source, numbered
@@ -17,18 +18,8 @@ from queens_jobs.solver_output.readers.text import read_lines, read_records, rec
 
 _SVG_BOARD = re.compile(r'data-columns="([0-9 ]+)"')
 _PYTHON_TABLE = re.compile(r"\s*\{'\w+': [\[{]")  # a printed dict of columns, as from pandas' `to_dict`
-_PEEK = 1 << 16
 _SQUARE_KEYS = ("row", "col"), ("row", "column"), ("r", "c"), ("y", "x")
 _NUMBERINGS = "id", "index", "orbit"  # the values under these keys may look like a board, but are not one
-
-
-def _beginning(source: Source) -> str:
-    with source.text() as text:
-        return text.read(_PEEK).lstrip()
-
-
-def is_svg(source: Source) -> bool:
-    return _beginning(source).startswith("<") and "<svg" in _beginning(source)
 
 
 def read_svg(source: Source) -> Iterator[Claim]:
@@ -63,30 +54,19 @@ def _parse(text: str) -> Any:
     return json.loads(text, object_pairs_hook=_object)
 
 
-def _first_line(source: Source) -> Any:
-    """Return the JSON value on the first line, or None if that line is no complete value or is the only line.
+def json_form(source: Source) -> str | None:
+    """Return "jsonl" or "json" for a file that begins with a bracket, or None if it is to be read as text.
 
-    Only the first `_PEEK` characters of the file are read, so a longer first line also gives None.
+    The file is parsed to find out, because printed Python lists and NumPy arrays begin in the same way.
     """
-    first, _, rest = _beginning(source).partition("\n")
+    with source.text() as text:
+        first, _, rest = text.read(PEEK).lstrip().partition("\n")
     with suppress(ValueError):
-        return _parse(first) if rest.strip() else None
-    return None
-
-
-def is_json_lines(source: Source) -> bool:
-    return isinstance(_first_line(source), dict)
-
-
-def is_json(source: Source) -> bool:
-    """Return whether the whole file is one JSON list or object.
-
-    The file is parsed to find out, because printed Python lists and NumPy arrays begin in the same way. Those are read
-    as text if they are not valid JSON.
-    """
+        if rest.strip():
+            return "jsonl" if isinstance(_parse(first), dict) else None
     with suppress(InputError):
-        return _beginning(source).startswith(("[", "{")) and _first_line(source) is None and _load(source) is not None
-    return False
+        return "json" if _load(source) is not None else None
+    return None
 
 
 def _load(source: Source) -> Any:

@@ -1,30 +1,17 @@
-"""Find the drawn rows, such as ". Q . .", in a line of text, and turn n drawn rows into a claim.
+"""Find the drawn rows, such as ". Q . .", in a line of text.
 
 A *mark* is a character that stands for a square. A `Row` is one drawn row of a board, split into words. A *blank cell*
 is a square that is drawn as a space, as in "| |Q| |". A *bar* is a row that may be only a dividing line.
 """
 
 import re
-from collections import Counter
-from collections.abc import Sequence
 
 from queens_jobs.formats import grids
-from queens_jobs.formats.grids import MARKS, Row
-from queens_jobs.solver_output.readers.claims import Claim
+from queens_jobs.formats.grids import MARKS, Row, rows_of, rows_of_cells
 
 _INNER_BRACKET = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")
 _LABEL = re.compile(r"[^:=]*[:=]|\s*#?[0-9]+\)|[\s\[]*array")
 _TIME_OR_LITERAL = re.compile(r"[01]+\.[01]+|-1[01]+")
-
-
-def rows_of(squares: Sequence[str]) -> list[Row]:
-    """Return a `Row` for each string of squares, such as ".Q.."."""
-    return [Row(0, [row.lower()], "") for row in squares]
-
-
-def rows_of_cells(cells: str, n: int) -> list[Row]:
-    """Split a string with one character for each square into rows of n squares."""
-    return rows_of([cells[start : start + n] for start in range(0, len(cells), n)])
 
 
 def drawn_rows(text: str, n: int) -> list[Row]:
@@ -81,7 +68,8 @@ def is_bar(row: Row, n: int) -> bool:
     Exactly n dots are not a bar: they are a row with no queen.
     """
     squares = squares_in(row)
-    return squares != "." * n and bool(re.fullmatch(r"-*" if len(row.words) > 1 else r"([-*_#.])\1*", squares))
+    is_plain = len(set(squares)) <= 1 and squares != "." * n
+    return is_plain and (squares[:1] in ("", "-") if len(row.words) > 1 else squares[:1] in tuple("-*_#."))
 
 
 def is_empty_row_like(bar: Row, drawn: Row) -> bool:
@@ -94,25 +82,3 @@ def is_empty_row_like(bar: Row, drawn: Row) -> bool:
     is_common = len(bar.words) == 1 or (marks.isspace() and bar.delimiter != "|")
     is_alike = len(bar.words) == len(drawn.words) and len(marks) == len(others) == others.count(marks[0]) + 1
     return is_alike and not is_common
-
-
-def drawn_claim(line: int, drawn: Sequence[Row], n: int) -> Claim:
-    """Return the claim that drawn rows make. It has a fault unless there are n rows of n squares with one queen each.
-
-    `line` is the claim's position in its file. If the drawing has an unknown mark, or no usual mark for a queen, the
-    queens are the rarest mark that does not stand for a free square.
-    """
-    if len(drawn) != n:
-        return Claim(line, fault=f"it has {len(drawn)} rows, not {n}")
-    rows, columns = grids.squares_of(drawn), []
-    marks = Counter("".join(rows))
-    queens = set(grids.QUEEN_MARKS) & set(marks) if MARKS.union(grids.BLANK).issuperset(marks) else None
-    if not queens:  # with no usual mark for a queen, take the rarest mark that is not a free square
-        candidates = [mark for mark in marks if mark not in grids.FREE_MARKS + grids.BLANK + "0"]
-        queens = set(sorted(candidates, key=marks.__getitem__)[:1])  # of equally rare marks, the first in the grid
-    for number, row in enumerate(rows):
-        found = [column for column, mark in enumerate(row) if mark in queens]
-        if len(row) != n or len(found) != 1:
-            return Claim(line, fault=f"row {number} has {len(found)} queens on {len(row)} squares")
-        columns += found
-    return Claim(line, tuple(columns), drawn=True)

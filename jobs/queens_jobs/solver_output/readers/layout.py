@@ -10,9 +10,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from queens_jobs.formats.notation import Kind, Series
 from queens_jobs.formats.templates import BLANK, NULLS, NUMBER, Outline, counts_off, gap, split_numbers, whole
 from queens_jobs.solver_output.readers.claims import Record
-from queens_jobs.solver_output.readers.series import Kind, Scan, Series, is_like_a_board, scan
+from queens_jobs.solver_output.readers.series import Scan, is_like_a_board, scan
 
 BARE = (BLANK,)  # the outline of a record that holds one series or one number, and nothing else
 # A comment begins with //, % or #. But "#3:" labels a claim, "#(" opens a vector, "#," is the heading of a column, and

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from queens_core.board import Board, position_on
 from queens_core.problem import InputError, columns_of
-from queens_jobs.solver_output.readers.claims import Batch, Claim, claim_of, claim_of_pairs
+from queens_jobs.formats.notation import Series
+from queens_jobs.solver_output.readers.claims import Batch, Claim, claim_of, claim_of_series
 from queens_jobs.solver_output.readers.source import numbered
 from queens_jobs.solver_output.readers.tables import matrix_claims
 
@@ -47,7 +48,7 @@ def _claim(number: int, board: Any, n: int) -> Claim:
             return Claim(number, fault="it does not have one queen in each row")
         return Claim(number, columns, drawn=True)
     if isinstance(board, Mapping) and (names := numbered(board)):
-        return claim_of_pairs(number, [(row, board[name]) for row, name in names.items()], n)
+        return claim_of_series(number, Series("pairs", [(row, board[name]) for row, name in names.items()]), n)
     if not isinstance(board, Iterable) or isinstance(board, str | bytes | Mapping | Set):
         raise InputError(f"board {number} has the type {type(board).__name__}; {_EXPECTED}")
     values = list(columns_of(board))

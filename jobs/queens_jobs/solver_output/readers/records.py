@@ -13,11 +13,13 @@ from operator import eq
 from typing import Any
 
 from queens_jobs.formats import grids
+from queens_jobs.formats.notation import Series
 from queens_jobs.formats.templates import BLANK, Outline, counts_off, differ_by_an_item, split_numbers, whole
-from queens_jobs.solver_output.readers.claims import Account, Batch, Claim, Record, refusal, shown
+from queens_jobs.formats.text import shown
+from queens_jobs.solver_output.readers.claims import Account, Batch, Claim, Record, claim_of_series, refusal
 from queens_jobs.solver_output.readers.drawings import squares_in
 from queens_jobs.solver_output.readers.layout import BARE, COMMENT, Layout, blanked
-from queens_jobs.solver_output.readers.series import Scan, Series, claim_of_series, is_like_a_board, scan
+from queens_jobs.solver_output.readers.series import Scan, is_like_a_board, scan
 from queens_jobs.solver_output.readers.wrapped import WrappedBoard
 
 # A line that is shortened with "...", as NumPy and pandas print a long array.
@@ -61,8 +63,10 @@ class RecordReader:
         if self._size_line and whole(self._size_line.text.split()[1]) != self._claims:
             raise refusal(self._size_line, "this may be a board that is cut short; if it is not, give --pattern")
         last_number = self._remainder and self._remainder.lone_number
-        if last_number and self._claims and whole(last_number.text.strip()) not in (self._claims, self._n):
-            raise refusal(last_number, "this is not the number of boards; is the last board cut short?")
+        if last_number and self._claims:
+            number = whole(last_number.text.strip())
+            if number is None or (number not in (self._claims, self._n) and number != self._account.total()):
+                raise refusal(last_number, "this is not the number of boards; is the last board cut short?")
 
     def _claims_in(self, record: Record) -> list[Claim]:
         """Return the claims that a record holds, or the claim of a board over several lines that the record completes.

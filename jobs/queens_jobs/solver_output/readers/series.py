@@ -4,12 +4,11 @@ A record is a line of text, a table's cell or a JSON value. The docstring of thi
 """
 
 import re
-from collections import Counter
-from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
-from queens_jobs.formats.fen import fen_rows
+from queens_jobs.formats import notation
+from queens_jobs.formats.notation import FEN, SQUARE, Series
 from queens_jobs.formats.templates import (
     NULLS,
     Outline,
@@ -21,10 +20,6 @@ from queens_jobs.formats.templates import (
     whole,
 )
 from queens_jobs.solver_output.readers import drawings
-from queens_jobs.solver_output.readers.claims import Claim, claim_of, claim_of_pairs, shown
-
-# Examples of each kind: "1 3 0 2", "1302", "(0, 1), (1, 3) ...", "b4 d3 a2 c1" and ". Q . .".
-Kind = Literal["numbers", "digits", "pairs", "names", "rows"]
 
 # Text that is removed before a record is read, because it is never a part of a board: terminal colours, NumPy types,
 # dates, times of day, durations, XML tags, and the column headings that R prints.
@@ -33,8 +28,6 @@ _NOISE = re.compile(
     r"|(?<![\w.])[\d.]+ ?([mnuµ]?s|secs?|seconds)\b|\b\d\d?[/.]\d\d?[/.]\d{4}\b|</?[a-z]{3,20}>|\[,\d+\]"
 )
 _SET_VARIABLE = re.compile(r"(\d, ?\d+[\])]) ?= ?1(?:\.0*)?(?!\d)")  # as in x[0,4]=1
-_FEN = re.compile(r"(?<![\w/.])(?=[0-9/]*q)(?:[0-9q]+/)+[0-9q]+(?: [wb](?: [-a-z0-9]+){0,4})?(?![\w/])")
-_SQUARE = re.compile(r"\bq?([a-z])([0-9]{1,2})\b(?! ?[:=])")
 # For n=1 any number could be a board. So a number counts only if it is alone, is in brackets, or follows a counter or
 # the number of its row.
 _LONE_QUEEN = re.compile(r"(?:\W*(?:[a-z]* ?#?[0-9]+\W*[:)=\]])?|.*[\[(])(?:[01],)?\W*?(-?[0-9.]+)\W*")
@@ -43,20 +36,6 @@ _LONE_QUEEN_TEXT = 80  # the limit in characters, because _LONE_QUEEN is too slo
 _LARGEST_DRAWING = 10_000
 _SHORT_TEXT = 200
 _ENOUGH_ITEMS = 100
-
-
-class Series(NamedTuple):
-    """A sequence of items in a record that may be a board."""
-
-    kind: Kind  # the notation: numbers, digits run together, pairs, names of squares or drawn rows
-    items: Sequence[Any]  # numbers or digits as text, (row, column) for a pair or a named square, or drawn `Row`s
-    start: int = 0  # for the kind "numbers": the index of the first item among the record's numbers
-    # An extra item inside the series' brackets or separators: the x in [2, 0, 3, 1, x], or "" for an empty cell.
-    stray: str | None = None
-
-    @property
-    def size(self) -> int:
-        return len(self.items)
 
 
 class Scan(NamedTuple):
@@ -77,13 +56,13 @@ def scan(text: str, n: int) -> Scan:
 
 
 def _scan(text: str, n: int) -> Scan:
-    text = _SET_VARIABLE.sub(r"\1", _NOISE.sub("", text.lower()))
+    text = notation.with_plain_pairs(_SET_VARIABLE.sub(r"\1", _NOISE.sub("", text.lower())))
     in_notation, rest = _chess_notation(text, n)
     template, numbers = split_numbers(rest)
     spans = list(spans_of(template))
     outline = outline_of(template, spans)
     if in_notation:
-        beside = _scan(_SQUARE.sub("", _FEN.sub("", text)), n).series if len(numbers) > n > 1 else []
+        beside = _scan(SQUARE.sub("", FEN.sub("", text)), n).series if len(numbers) > n > 1 else []
         stray = stray_item(template, numbers, max(spans, key=lambda span: span.numbers.stop - span.numbers.start))
         in_notation = [series._replace(stray=stray) for series in in_notation]
         return Scan(text, outline, [], in_notation + [one for one in beside if one.size >= n])
@@ -95,14 +74,15 @@ def _scan(text: str, n: int) -> Scan:
         place = span.numbers
         follow_words = all(_END_OF_NAME.search(before[-2:]) for before in template[place])
         if n > 1 and not (follow_words and counts_off(numbers[place])):  # in "q0 q1 q2" the numbers are parts of names
-            some = _pairs(numbers[place], n) if span.is_paired else _series_of(numbers[place], place.start, n)
+            some = notation.number_series(template, numbers, span, n)
             stray = "" if has_blank_cell else stray_item(template, numbers, span)
             found += [series._replace(stray=stray) for series in some]
     if 3 < n == len(numbers) + 1 and (cells := _with_one_broken_cell(text, n)):
         found = [Series("numbers", cells)]
-    if n <= _LARGEST_DRAWING and (rows := drawings.drawn_rows(text, n)):
+    rows = drawings.drawn_rows(text, n) if n <= _LARGEST_DRAWING else []
+    if len(rows) > any(one.kind == "rows" for one in found):  # n² cells in a line are not one long row
         beside = [one for one in found if len(rows) > 1 and one.kind != "rows" and len(set(one.items)) >= n > 2]
-        found = _in_boards("rows", rows, n) + beside
+        found = notation.in_boards("rows", rows, n) + beside
     return Scan(text, outline, numbers, found)
 
 
@@ -114,11 +94,11 @@ def _chess_notation(text: str, n: int) -> tuple[list[Series], str]:
 
     A lone square (unless n is 1), or squares that all lie to the right of the board, are left in the text as words.
     """
-    found = [Series("rows", drawings.rows_of(fen_rows(fen) or [])) for fen in _FEN.findall(text)]
-    text = _FEN.sub("0", text)
-    squares = [(n - int(rank), ord(file) - ord("a")) for file, rank in _SQUARE.findall(text)]
-    if len(squares) >= min(n, 2) and min(column for _, column in squares) < n:  # "x1 x2 x3" are variables
-        return [*found, Series("names", squares)], _SQUARE.sub("0", text)
+    found = list(map(notation.fen_series, FEN.findall(text))) if "/" in text else []
+    text = FEN.sub("0", text) if found else text
+    named = notation.named_series(text, n)
+    if named.size >= min(n, 2) and min(column for _, column in named.items) < n:  # "x1 x2 x3" are variables
+        return [*found, named], SQUARE.sub("0", text)
     return found, text
 
 
@@ -129,54 +109,6 @@ def _with_one_broken_cell(text: str, n: int) -> list[str] | None:
     """
     cells = re.findall(r"[^\s,;]+", text)
     return cells if len(cells) == n == sum(map(str.isdecimal, cells)) + 1 and not cells[0][0].isalpha() else None
-
-
-def _pairs(numbers: list[str], n: int) -> list[Series]:
-    """Group numbers into (row, column) pairs, and return series of n pairs, or one series if they do not divide by n.
-
-    Of an odd count of numbers, the first is dropped if it seems to be a label, and otherwise the last is dropped.
-    """
-    # A board's rows all differ. If the numbers at odd indices vary at least as much, the first number is a label.
-    if len(numbers) % 2 and len(set(numbers[1::2])) >= len(set(numbers[:-1:2])):
-        numbers = numbers[1:]
-    return _in_boards("pairs", list(zip(numbers[::2], numbers[1::2], strict=False)), n)
-
-
-def _in_boards(kind: Kind, items: Sequence[Any], n: int) -> list[Series]:
-    """Split items into series of n if their count is a multiple of n. Otherwise return them all as one series."""
-    size = len(items) if len(items) % n else n
-    return [Series(kind, items[start : start + size]) for start in range(0, len(items), size)]
-
-
-def _series_of(numbers: list[str], start: int, n: int) -> list[Series]:
-    """Return the series in a list of numbers that are all separated alike. Their count decides how they are read.
-
-    More than 2n numbers may be the squares of a board, and exactly 2n may be pairs. Long numbers such as 04752613 are
-    boards of digits. Any other two or more numbers are columns, and any other single number gives an empty list.
-    `start` is the index of the first number among all the numbers of its record.
-    """
-    if len(numbers) > 2 * n and (cells := _cells(numbers)):
-        return [Series("rows", drawings.rows_of_cells(cells, n))]
-    if len(numbers) == 2 * n > 4 and (counts_off(numbers[::2]) or counts_off(numbers[1::2])):
-        return _pairs(numbers, n)
-    words = [word for word in numbers if word.isdecimal() and len(word) >= max(3, n - 1)]
-    if words and len(numbers) <= len(words) + 2:  # the two others may be a counter and a time
-        return [Series("digits", word) for word in (numbers if len(words) > 1 else words)]
-    return [Series("numbers", numbers, start)] if len(numbers) > 1 else []
-
-
-def _cells(numbers: list[str]) -> str | None:
-    """Return a string with "q" for each queen and "." for each free square, or None if the numbers are not squares.
-
-    The numbers may be a SAT solver's literals (-1 2 -3 ...), of which the positive ones are queens. Or they may have
-    just two different values, of which the rarer one is a queen. A 0 that ends the literals is dropped.
-    """
-    literals = numbers[:-1] if numbers[-1] == "0" else numbers
-    if counts_off([literal.removeprefix("-") for literal in literals]) and min(literals)[0] == "-":
-        return "".join("." if literal[0] == "-" else "q" for literal in literals)
-    kinds = Counter(numbers)
-    rarer = min(kinds, key=kinds.__getitem__)
-    return "".join("q" if number == rarer else "." for number in numbers) if len(kinds) == 2 else None
 
 
 def is_like_a_board(series: Series, n: int) -> bool:
@@ -200,13 +132,3 @@ def is_like_a_board(series: Series, n: int) -> bool:
 def holds_a_board(text: str, n: int) -> bool:
     """Return whether a text has a series of at least n items that looks like a board."""
     return any(series.size >= n and is_like_a_board(series, n) for series in scan(text, n).series)
-
-
-def claim_of_series(line: int, series: Series, n: int) -> Claim:
-    if series.stray is not None and series.size >= n:
-        return Claim(line, fault=f"its list has an item too many: {shown(series.stray) or 'a blank'}")
-    if series.kind == "rows":
-        return drawings.drawn_claim(line, series.items, n)
-    if series.kind == "names":
-        return claim_of_pairs(line, series.items, n, first_rows=(0,))._replace(drawn=True)
-    return claim_of_pairs(line, series.items, n) if series.kind == "pairs" else claim_of(line, series.items)

@@ -69,10 +69,6 @@ class Source:
     account: Account  # where the readers note the lines, JSON keys and table columns that they skip
     document: Any = None  # the file's content once it has been parsed as JSON, kept so that it is parsed only once
 
-    def begins_with(self, magic: bytes) -> bool:
-        self.stream.seek(0)
-        return self.stream.read(len(magic)) == magic
-
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
         """Open the file as text, from its start. The binary stream stays open afterwards."""

@@ -22,7 +22,8 @@ from numpy.typing import NDArray
 from queens_core.problem import InputError
 from queens_jobs.formats import grids
 from queens_jobs.formats.templates import FAR_OFF, NUMBER, counts_off
-from queens_jobs.solver_output.readers.claims import Batch, Claim, Record, claim_of, shown
+from queens_jobs.formats.text import shown
+from queens_jobs.solver_output.readers.claims import Batch, Claim, Record, claim_of
 from queens_jobs.solver_output.readers.documents import read_json, text_of
 from queens_jobs.solver_output.readers.layout import Layout, learn_layout
 from queens_jobs.solver_output.readers.series import holds_a_board
@@ -162,7 +163,7 @@ def _count_numbers(fields: Iterable[str]) -> int:
     return sum(bool(NUMBER.fullmatch(field)) for field in fields)
 
 
-def _find_header(source: Source) -> _Header | None:
+def find_header(source: Source) -> _Header | None:
     """Return the table's header, or None if the file has none.
 
     A header is a line of names near the top, above a row that has as many fields and holds a board. A file's only line
@@ -199,12 +200,8 @@ def _find_header(source: Source) -> _Header | None:
     return None
 
 
-def has_header(source: Source) -> bool:
-    return _find_header(source) is not None
-
-
 def read_csv(source: Source) -> Iterator[Claim | Batch]:
-    header = _find_header(source)
+    header = find_header(source)
     if header is None:
         return read_text(source)
 

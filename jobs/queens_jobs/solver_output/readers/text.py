@@ -11,7 +11,8 @@ from contextlib import suppress
 from typing import Any
 
 from queens_core.problem import InputError
-from queens_jobs.solver_output.readers.claims import Account, Batch, Claim, Record, refusal, shown
+from queens_jobs.formats.text import shown
+from queens_jobs.solver_output.readers.claims import Account, Batch, Claim, Record, refusal
 from queens_jobs.solver_output.readers.in_bulk import batches_and_lines
 from queens_jobs.solver_output.readers.layout import COMMENT, Layout, learn_layout
 from queens_jobs.solver_output.readers.records import RecordReader

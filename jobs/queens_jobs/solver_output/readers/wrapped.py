@@ -9,10 +9,11 @@ from itertools import pairwise
 from typing import Any
 
 from queens_jobs.formats import grids
-from queens_jobs.solver_output.readers.claims import Claim, Record, refusal
+from queens_jobs.formats.notation import Series
+from queens_jobs.solver_output.readers.claims import Claim, Record, claim_of_series, refusal
 from queens_jobs.solver_output.readers.drawings import is_bar, is_empty_row_like, squares_in
 from queens_jobs.solver_output.readers.layout import BARE, Layout, longest_numbers, pair_gap
-from queens_jobs.solver_output.readers.series import Scan, Series, claim_of_series
+from queens_jobs.solver_output.readers.series import Scan
 
 
 class WrappedBoard:
