@@ -143,6 +143,7 @@ def test_a_file_and_flags_combine(tmp_path):
         ("[2, -1, 4, -1]", "has a queen in 4"),
         ("[2, -1, 0.5, -1]", "not"),
         ("0 4\n6 1\n", "give N"),
+        ("6\n(0,4), (1,0), (2,5)", "expected one list"),
         ("8\n8 8\n1 3\n2 5\n", "may be a queen"),
         ("queen 0 3\nblock 2 4\n", "is not a square"),
         ("col,row\n0,3\n2,4\n", "is not a square"),

@@ -8,7 +8,7 @@ import pytest
 
 from printers import drawn, spaced
 from queens_core import draw
-from queens_jobs import InputError, check, sample, score
+from queens_jobs import InputError, check, sample, score, solve
 from queens_jobs.formats.board_files import read_problem
 from support import brute_force
 
@@ -27,6 +27,9 @@ FORMS = {
     "words": lambda board: squares("row {row}, column {column}", board, separator="; "),
     "words, the column first": lambda board: squares("Column {column}, Row {row}", board),
     "words after a counter": lambda board: squares("- Queen {row}: Row {row}, Column {column}", board, 1),
+    "words in a numbered list": lambda board: squares("{row}. row {row} column {column}", board, 1),
+    "pairs with no brackets": lambda board: squares("{row} {column}", board, separator=" "),
+    "cells in a list": lambda board: str([int(at == column) for column in board for at in range(len(board))]),
     "chess names": lambda board: draw(board, "squares"),
     "chess names in a list": lambda board: json.dumps(sorted(draw(board, "squares").upper().split())),
     "FEN": lambda board: draw(board, "fen"),
@@ -93,3 +96,5 @@ def test_a_short_list_may_end_with_the_total_but_not_with_another_number():
     assert check(6, io.BytesIO(f"{text}4\n".encode()), valid_only=True).valid == 3
     with pytest.raises(InputError, match="cut short"):
         check(6, io.BytesIO(f"{text}5\n".encode()), valid_only=True)
+    with pytest.raises(InputError, match="cut short"):
+        check(40, io.BytesIO(f"{spaced(solve(40))}\n5\n".encode()), valid_only=True)

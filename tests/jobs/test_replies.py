@@ -108,6 +108,17 @@ def test_each_way_to_write_a_board_is_read_under_each_mark(write):
         (f"<answer>{RIGHT}</answer> That is in <answer> tags, for rows 0, 1, 2.", "right", "tag"),
         ({"type": "final", "answer": RIGHT, "rejected": WRONG}, "right", "list"),
         (f"</think>```json\n{json.dumps({'answer': RIGHT, 'rejected': WRONG})}\n```", "right", "list"),
+        (f"<answer>{RIGHT}</answer>\nThe <answer> above uses columns 0, 1, 2, 3.", "right", "tag"),
+        (f"Answer: {RIGHT}\n\nVerifying the answer: columns 0,1,2,3,4,5 all used", "right", "label"),
+        (f"Answer: {RIGHT}\n\nThe answer is right, as none attack.", "right", "label"),
+        (f"\\boxed{{{RIGHT}}} No: \\boxed{{\\text{{None}}}}", "unreadable", "boxed"),
+        (f"<answer>{RIGHT}</answer> No: <answer>It is impossible</answer>", "unreadable", "tag"),
+        *(
+            (f"<answer>{text}</answer>".format("b6, d5, f4, a3, c2, e1"), "not_one_queen_in_each_row", "tag")
+            for text in ("[{} or a1]", "[{}, x]", "{}, 7")
+        ),
+        ("It is b6, d5, f4, a3, c2 and e1, which is valid.", "right", "last_board"),
+        (f"Here:\n```json\n{json.dumps({'answer': WRONG, 'not': RIGHT})}\n```", "shared_diagonal", "list"),
         ({"board": RIGHT}, "unreadable", "last_board"),
         ([{"a": WRONG}, {"b": RIGHT}], "unreadable", "last_board"),
         ([{"col": column, "row": row} for row, column in enumerate(RIGHT)], "right", "list"),

@@ -42,10 +42,11 @@ def test_constraints_hold_on_every_board_of_a_range():
         ([8, 33], CORNER, "from 1 to 32"),
         ([4, 5], "FROM classes", "n=5: the answer has other columns"),
         ([6, 5], "SELECT q5 FROM classes", "n=5: Binder Error"),
-        ([4, 5], "CREATE TABLE kept AS FROM classes", "must be a SELECT"),
+        ([4, 5], "COPY classes TO 'kept.csv'", "must be a SELECT"),
     ],
 )
-def test_a_query_that_does_not_suit_every_size_leaves_no_file(sizes, query, message, tmp_path):
+def test_a_query_that_does_not_suit_every_size_leaves_no_file(sizes, query, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     with pytest.raises(InputError, match=message):
         sql(sizes, query, to=tmp_path / "a.csv")
     assert not any(tmp_path.iterdir())

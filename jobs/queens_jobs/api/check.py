@@ -97,10 +97,10 @@ def check(
     else:
         raise InputError("format and pattern are for a file, and these claims are objects")
     compiled = _checked_pattern(pattern, format)
+    # Only these boards can have so few solutions that their total might be taken for a column.
+    account = Account(true_count) if problem.n < 10 or problem.constrained else Account()
     with seekable(cast(Location | BinaryIO, claims)) as stream:
-        return judge_file(
-            question, true_count, Source(stream, name, format, problem.n, Account(true_count)), compiled, progress
-        )
+        return judge_file(question, true_count, Source(stream, name, format, problem.n, account), compiled, progress)
 
 
 def _checked_pattern(pattern: str | None, format: str | None) -> re.Pattern[str] | None:

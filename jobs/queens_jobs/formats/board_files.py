@@ -176,7 +176,8 @@ def _parse_grid(text: str, largest: int) -> Problem:
     rows = [Row(1, ["#"], "")] if text.strip() == "#" else _without_trimmings(rows)
     if not rows:
         raise InputError("there is no board in it")
-    if len(rows) == 1 and len(cells := "".join(rows[0].words)) == isqrt(len(cells)) ** 2 > 9:
+    cells = "".join(word for row in rows for word in row.words)
+    if len(rows) in (1, len(cells)) and len(cells) == isqrt(len(cells)) ** 2 > 9:
         rows = [row._replace(line=rows[0].line) for row in grids.rows_of_cells(cells, isqrt(len(cells)))]
     squares = grids.squares_of(rows)
     widths = Counter(map(len, squares))

@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 from queens_core.problem import InputError, Problem, Square, make_problem, whole_number
 
-KNOWN_FORMS = (
-    "A board file is a drawn grid, a matrix, FEN, a list, or a CSPLib .param file with n, init, blocks or diags"
-)
+KNOWN_FORMS = "A board file is a drawn grid, FEN, a list, a JSON object with n, or a CSPLib .param file"
 _MOST_WITH_DIAGONALS = 1000  # because each blocked square is listed
 _NAMES = ("n", "init", "blocks", "numdiags", "diags")
 _COMMENT = re.compile(r"(\$|#|%|//|^[ \t]*language\b).*", re.MULTILINE)

@@ -6,7 +6,7 @@ from math import isqrt
 
 from queens_core.problem import OPEN, InputError, Problem, make_problem
 from queens_jobs.formats.notation import SQUARE, Series, board_of, cell_series, counts_from_one, with_plain_pairs
-from queens_jobs.formats.templates import NULLS, spans_of, split_numbers, whole
+from queens_jobs.formats.templates import NULLS, counts_off, spans_of, split_numbers, whole
 
 # Only these few words are allowed. Another word might mean that the numbers are blocked squares, or that each pair has
 # its column first.
@@ -30,7 +30,7 @@ def parse_queen_list(text: str, n: int | None, largest: int) -> Problem | None:
         return make_problem(n, map("".join, SQUARE.findall(text)), (), largest)
     plain, labelled = _PLAIN_PAIR.subn(r"(\1, \2)", with_plain_pairs(text))
     template, numbers = split_numbers(
-        text := re.sub(r"\bqueens?\b|\bat\b|^ *[-*] ", "", plain, flags=re.M) if labelled else text
+        text := re.sub(r"\bqueens?\b|\bat\b|^[-*.) ]+", "", plain, flags=re.M) if labelled else text
     )
     if not _ONLY_NUMBERS.fullmatch(text) or (not labelled and set(map(whole, numbers)) <= {0, 1}):
         return None
@@ -41,7 +41,7 @@ def parse_queen_list(text: str, n: int | None, largest: int) -> Problem | None:
     may_have_heading = not re.search(r"[\[(]", template[0])
     if labelled or (len(lines) > 1 and all(len(line) == 2 for line in lines[1:]) and len(lines[0]) <= 2):
         return _of_pairs(values, n, largest, may_have_heading)
-    if _is_from_a_judge(values, n, list(map(len, lines))) and "[" not in text:
+    if _is_from_a_judge(values, n, list(map(len, lines))) and not re.search(r"[\[(]", text):
         return _of_columns([column - 1 for column in values[1:]], largest)
     if (
         len(values) == (size := isqrt(len(values))) ** 2 > 9
@@ -54,7 +54,8 @@ def parse_queen_list(text: str, n: int | None, largest: int) -> Problem | None:
         )
     if len(spans) > 1:
         raise InputError("expected one list: the column of each row's queen, with -1 for an open row; or pairs")
-    if spans[0].is_paired or (len(values) == 2 and n not in (None, 2)):
+    is_every_pair = len(values) == 2 * (n or 0) > 4 and counts_off(values[::2])
+    if spans[0].is_paired or is_every_pair or (len(values) == 2 and n not in (None, 2)):
         return _of_pairs(values, n, largest, may_have_heading)
     if _BLANK_CELL.search("\n".join(line for line in text.split("\n") if split_numbers(line)[1])):
         raise InputError("a cell of its list is blank; write -1 for an open row")

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from queens_core.problem import OPEN
 from queens_jobs.formats import grids, notation
-from queens_jobs.formats.notation import FEN, Series, Written, board_of, counts_from_one
+from queens_jobs.formats.notation import FEN, SQUARE, Series, Written, board_of, counts_from_one
 from queens_jobs.formats.templates import LINE_END, spans_of, split_numbers, stray_item
 
 NO_SOLUTION: list[int] = []  # Appears in a list of boards at the point where the text says that there is no solution.
@@ -22,6 +22,7 @@ _DECORATION = (  # Patterns of Markdown and LaTeX, each with the plain text that
     (r"\*\*(?=[\w\[(])|(?<=[\w\]):.])\*\*", ""),
     (r"&", "|"),
 )
+_CONTEXT = 40  # characters
 _WRAPPED_LIST = re.compile(r"\[[-\d\s,]*\]")
 _BETWEEN_ROWS = re.compile(r"""\] ?,? ?\[|(?<=[^\s"']{2})["'], ?["']|/""")
 _ROW_LABEL = re.compile(r"^.*[:=]|^\W*+row ?\d+|(?:\(row|#|//|<-|←) ?\w.*")
@@ -95,7 +96,10 @@ def _written_boards(text: str, n: int) -> Iterator[list[int]]:
         is_on_board = found[1] or (len(files := {column for _, column in series.items}) > 1 and max(files) < n)
         if is_on_board and series.size >= min(n, 3):  # "r1 r2 r3" and "c1 c2 c3" name rows and columns
             yield from _boards_of_numbers(text[start : found.start()], n)
-            yield from_zero(board_of(series, n), n)
+            # A list of names has a stray item if the same list of numbers would have one.
+            around = SQUARE.sub("0", text[max(start, found.start() - 2) : found.end() + _CONTEXT])
+            has_stray = not found[1] and len(next(_boards_of_numbers(around, n), [])) > series.size
+            yield from_zero(board_of(series, n), n) + [OPEN] * has_stray
             start = found.end()
     yield from _boards_of_numbers(text[start:], n)
 

@@ -26,10 +26,9 @@ _THINKING = {
 }
 _THINKING_BEGINS, _THINKING_ENDS = (re.compile("|".join(side)) for side in (_THINKING, _THINKING.values()))
 _END_OF_TURN = re.compile(r"<\|return\|>|<\|end\|>|<turn\|>")
-_MARK = re.compile(
-    r"(?P<tag><answer>(?![ `\"]+tags?\b))|(?P<boxed>\\boxed ?\{)|(?P<label>\banswer\**(?: ?:| is\b\**:?))"
-)
-_SAYS_NONE = re.compile(r"[\s*]*+(?:none\b|impossible\b|i give up|\[\s*+[-\d\]])")
+_MARK = re.compile(r"(?P<tag><answer>)|(?P<boxed>\\boxed ?\{)|(?P<label>\banswer\**(?: ?:| is\b\**:?))")
+_MENTION = re.compile(r"[ `\"]+(?!row|col|queen)[a-z]{2}")  # what follows a tag that is only spoken of
+_SAYS_NONE = re.compile(r"\b(?:none|impossible|i give up)\b|\[\s*+[-\d\]]")
 _END_OF_TAG = re.compile(r"</?answer>|\Z")
 _BRACE = re.compile(r"(?<!\\)[{}]")
 # A label marks the first text that follows it, to the end of that line. The label also marks the next lines, but stops
@@ -68,9 +67,9 @@ def read_answer(answer: Any, n: int) -> Reading:
         text = _END_OF_TURN.sub("", _THINKING_ENDS.split(answer.lower())[-1]).strip()
         if _THINKING_BEGINS.search(text):
             return Reading(None, FoundBy.THINKING)
-        if not isinstance(answer := parsed(text.removeprefix("```json").strip("`\n")), dict):
-            return _in_reply(text, n)
-        return read_answer(answer, n)
+        before, _, last = text.rpartition("```json")
+        is_object = isinstance(answer := parsed(last.strip("`\n")), dict) and ("answer" in answer or not before)
+        return read_answer(answer, n) if is_object else _in_reply(text, n)
     if isinstance(answer, list) and set(map(type, answer)) == {int}:
         if len(answer) != n * n or n == 1 or len(set(answer)) == 1:
             return Reading(from_zero(Written(answer), n), FoundBy.LIST)
@@ -107,7 +106,11 @@ def _in_reply(text: str, n: int) -> Reading:
     marked = list(_marked_answers(text))[::-1]
     for kind in (FoundBy.TAG, FoundBy.BOXED, FoundBy.LABEL):
         for answer in (answer for mark, answer in marked if mark == kind):
-            if (boards := boards_in(answer, n)) or _SAYS_NONE.match(answer):
+            boards, says_none = boards_in(answer, n), _SAYS_NONE.search(answer)
+            if kind == FoundBy.LABEL:  # A label may only introduce a remark, such as "rows 0, 1, 2, 3 are used".
+                boards = [board for board in boards if not _is_heading(board, n)]
+                says_none = _SAYS_NONE.match(answer.lstrip("* \n"))
+            if boards or says_none:
                 return _reading(_only_board(boards, n), kind)
     if empty := [mark for mark, answer in marked if mark != FoundBy.LABEL and answer.strip()]:
         return Reading(None, empty[0])
@@ -126,7 +129,8 @@ def _marked_answers(text: str) -> Iterator[tuple[FoundBy, str]]:
     position = 0
     while mark := _MARK.search(text, position):
         if mark["tag"]:
-            position = next(_END_OF_TAG.finditer(text, mark.end())).start()
+            end = next(_END_OF_TAG.finditer(text, mark.end()))
+            position = mark.end() if end[0] != "</answer>" and _MENTION.match(text, mark.end()) else end.start()
         elif mark["boxed"]:
             position = _closing_brace(text, mark.end())
         else:

@@ -63,7 +63,9 @@ class _Stream:
 
 
 @contextmanager
-def answer(tables: Mapping[str, Table], query: str, replaced: str | None = None) -> Iterator[AnswerStream]:
+def answer(
+    tables: Mapping[str, Table], query: str, replaced: str | None = None, must_select: bool = False
+) -> Iterator[AnswerStream]:
     """Run an SQL query on `tables`, which are keyed by SQL name, and yield the result as a stream of batches.
 
     The stream can be read only inside the `with` block. A bad query raises InputError, and a failure to read the tables
@@ -83,6 +85,9 @@ def answer(tables: Mapping[str, Table], query: str, replaced: str | None = None)
         ThreadPoolExecutor(1, "queens-sql") as thread,
     ):
         running = _Query(database, thread, tables, scans, [], replaced)
+        statements = running.wait_for(lambda: database.extract_statements(query)) if must_select else []
+        if statements and statements[-1].type != duckdb.StatementType.SELECT:
+            raise InputError("with several sizes, the query must be a SELECT; to write a file, use --to")
         _make_views(running, None)
         if columns := running.wait_for(lambda: _scanned_columns(database, query)):
             _make_views(running, columns)
@@ -106,9 +111,7 @@ def _numbered_batches(
     schema = None
     for n, tables in sizes:
         try:
-            with answer(tables, query, replaced) as found:
-                if duckdb.extract_statements(query)[-1].type != duckdb.StatementType.SELECT:
-                    raise InputError("with several sizes, the query must be a SELECT; to write a file, use --to")
+            with answer(tables, query, replaced, must_select=True) as found:
                 own = found.schema.insert(0, pa.field("n", pa.int32()))
                 if schema is None:
                     yield pa.RecordBatch.from_pylist([], schema := own)
