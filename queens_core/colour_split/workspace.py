@@ -97,12 +97,10 @@ def new_team(
         queens, lists = quarter_size(split, k, colour, parity).queens, cost_model.lists(split, k, colour, parity)
         assert not way.by_slices or way.shared_queens <= queens <= bit_slices.MOST_QUEENS  # the kernels check no bounds
         all_rows, columns, entries = shapes[parity]
-        slot_of = np.full(1 << split.width(parity), len(columns), np.int32)
-        slot_of[np.array(columns, np.int64)] = np.arange(len(columns))
         return Quarter(
             all_rows,
             np.array(columns, np.uint16),
-            slot_of,
+            placements.new_wanted(split.width(parity), np.array(columns, np.int64)),
             np.empty((entries, queens, tables.FIELDS), np.int64),
             lists.are_whole,
             placements.new_listed(entries if lists.are_whole else 1, queens, growth * lists.room, len(columns)),

@@ -279,13 +279,21 @@ def partners(path: np.uint32, queens: int, paired: Array) -> Lanes:
 
 @subroutine
 def fill_table_rows(
-    listed: Listed, rows: Array, sliced: Sliced, even_columns: Array, table: Array, whole_rows: int, scratch: Scratch
+    listed: Listed,
+    rows: Array,
+    sliced: Sliced,
+    even_columns: Array,
+    table: Array,
+    whole_rows: int,
+    wanted_rows: int,
+    scratch: Scratch,
 ) -> None:
     """Overwrite `table` with the number of even-column and odd-column placement pairs that share no diagonal.
 
     `listed` has the even-column placements, `rows` their board rows, and `sliced` the odd-column placements. `table` is
     indexed by table row (a set of odd columns) and slot (a set of even columns, whose bits are `even_columns[slot]`).
     The first `whole_rows` table rows are complete. In later ones, a cell whose slot lacks column 0 may be too low.
+    Any cell may be too low after the first `wanted_rows`.
     """
     table[:] = 0  # a cell cannot overflow, because it counts at most 8! x 8! pairs
     find_diagonals(rows, listed, scratch)
@@ -299,7 +307,7 @@ def fill_table_rows(
             for chunk in range(sliced.batches[batch, FIRST_CHUNK], sliced.batches[batch + 1, FIRST_CHUNK]):
                 table_rows = sliced.table_rows[chunk * CHUNK : chunk * CHUNK + sliced.used[chunk]]
                 segments = -1 if table_rows[0] < whole_rows else with_column_0  # a batch's table rows rise
-                if segments == 0:
+                if segments == 0 or table_rows[0] >= wanted_rows:
                     break
                 pair_rows(rows, sliced.bitmaps[chunk], scratch)
                 for slot in range(0, len(starts) - 1, SEGMENT):

@@ -10,7 +10,7 @@ from queens_core.simd.tiers import WIDTH
 from queens_core.simd.vectors import Array, Lanes, load, lowest_bit, ones, spread
 
 IN_WORD = 8  # the number of queens in one 32-bit word of a path
-ANY_COLUMNS = -1
+ANY_COLUMNS, NO_SLOT = -1, 0xFFFF
 _COLUMNS, _LEFT, _RIGHT, _UNTRIED, _PATH = range(5)
 
 
@@ -26,6 +26,25 @@ class Listed(NamedTuple):
 
     paths: Array  # indexed by word, and then by placement. A placement's index is called `member`.
     starts: Array  # the index at which each slot begins, then the list's length. Later slots are not kept.
+
+
+class Wanted(NamedTuple):
+    """The halves of columns whose placements are listed. Both arrays are indexed by a half."""
+
+    slot_of: Array  # its slot, or NO_SLOT
+    onward: Array  # the columns that it can gain and still be part of a wanted half
+
+
+def new_wanted(width: int, columns: Array) -> Wanted:
+    every = np.arange(1 << width)
+    slot_of, onward = np.full(len(every), NO_SLOT, np.uint16), np.zeros(len(every), np.uint16)
+    slot_of[columns] = np.arange(len(columns))
+    is_part = slot_of != NO_SLOT
+    for column in range(width):
+        is_part |= is_part[every | 1 << column]
+    for column in range(width):
+        onward[is_part[every | 1 << column] & (every >> column & 1 == 0)] |= 1 << column
+    return Wanted(slot_of, onward)
 
 
 class Scratch(NamedTuple):
@@ -79,15 +98,14 @@ def held_diagonals(rows: Array, paths: Array, at: int) -> tuple[Lanes, Lanes]:
 
 
 @subroutine
-def list_placements(rows: Array, within: int, slot_of: Array, listed: Listed, scratch: Scratch) -> bool:
+def list_placements(rows: Array, within: int, wanted: Wanted, listed: Listed, scratch: Scratch) -> bool:
     """Fill `listed` with the placements of one queen in each of `rows`. Return False if the list has too little room.
 
-    Only the columns in the half `within` are used. `slot_of` maps the columns of a placement to its slot, and a
-    placement is skipped if its slot is beyond those that `listed` keeps.
+    Only the columns in the half `within` are used.
     """
     paths, starts = listed
     kept = len(starts) - 1
-    count = _find(rows, within, slot_of, kept, paths.shape[1] - WIDTH, scratch)
+    count = _find(rows, within, wanted, paths.shape[1] - WIDTH, scratch)
     if count < 0:
         return False
     starts[:] = 0
@@ -104,40 +122,34 @@ def list_placements(rows: Array, within: int, slot_of: Array, listed: Listed, sc
 
 
 @helper
-def _find(rows: Array, within: int, slot_of: Array, kept: int, room: int, scratch: Scratch) -> int:
-    """Find by backtracking the placements whose slot is below `kept`, and put their paths and slots in `scratch`.
-
-    Return the number of placements, or -1 if they might not fit in `room`.
-    A placement has one queen in each of the board rows in `rows`, and uses only columns of the half `within`. `slot_of`
-    maps its columns to its slot. If `rows` is empty, the only candidate is the empty placement.
-    """
-    walk, found, found_slots = scratch
+def _find(rows: Array, within: int, wanted: Wanted, room: int, scratch: Scratch) -> int:
+    """Put the paths and slots of the wanted placements in `scratch`. Return their number, or -1 if they may not fit."""
+    (walk, found, found_slots), (slot_of, onward) = scratch, wanted
     if len(rows) == 0:
         found[0], found_slots[0] = 0, slot_of[0]
-        return 1 if slot_of[0] < kept else 0
-    count, level, last = 0, 0, len(rows) - 1
-    walk[0, :] = 0
-    walk[0, _UNTRIED] = rows[0, SQUARES] & within
-    while level >= 0:
-        columns, untried, path = walk[level, _COLUMNS], walk[level, _UNTRIED], walk[level, _PATH]
-        if level == last and count + ones(untried) > room:
-            return -1
-        while level == last and untried:
-            queen = untried & -untried
-            untried ^= queen
-            slot = slot_of[np.uint64(columns | queen)]
-            found[np.uint64(count)], found_slots[np.uint64(count)] = path | lowest_bit(queen) << 4 * level, slot
-            count += 1 if slot < kept else 0
-        if untried == 0:
+        return 1 if slot_of[0] != NO_SLOT else 0
+    count = level = columns = left = right = path = 0
+    last, untried = len(rows) - 1, rows[0, SQUARES] & within & onward[0]
+    while True:
+        if level == last:
+            if count + ones(untried) > room:
+                return -1
+            while untried:
+                found[np.uint64(count)] = path | lowest_bit(untried) << 4 * level
+                found_slots[np.uint64(count)] = slot_of[np.uint64(columns | untried & -untried)]
+                count, untried = count + 1, untried & untried - 1
+        while untried == 0:
+            if level == 0:
+                return count
             level -= 1
-            continue
+            state = walk[np.uint64(level)]
+            columns, left, right = state[_COLUMNS], state[_LEFT], state[_RIGHT]
+            untried, path = state[_UNTRIED], state[_PATH]
+        state, row, below = walk[np.uint64(level)], rows[np.uint64(level)], rows[np.uint64(level + 1)]
         queen = untried & -untried
-        walk[level, _UNTRIED], columns = untried ^ queen, columns | queen
-        left = walk[level, _LEFT] | queen << rows[level, RISING]
-        right = walk[level, _RIGHT] | queen << rows[level, FALLING]
-        walk[level + 1, _PATH] = path | lowest_bit(queen) << 4 * level
-        level += 1
-        walk[level, _COLUMNS], walk[level, _LEFT], walk[level, _RIGHT] = columns, left, right
-        attacked = columns | left >> rows[level, RISING] | right >> rows[level, FALLING]
-        walk[level, _UNTRIED] = rows[level, SQUARES] & within & ~attacked
-    return count
+        state[_COLUMNS], state[_LEFT], state[_RIGHT] = columns, left, right
+        state[_UNTRIED], state[_PATH] = untried ^ queen, path
+        columns, left, right = columns | queen, left | queen << row[RISING], right | queen << row[FALLING]
+        path, level = path | lowest_bit(queen) << 4 * level, level + 1
+        attacked = left >> below[RISING] | right >> below[FALLING]
+        untried = below[SQUARES] & within & onward[np.uint64(columns)] & ~attacked

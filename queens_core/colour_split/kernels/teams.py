@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from queens_core.colour_split.kernels import bit_slices, colour_search, placements, square_counts
 from queens_core.colour_split.kernels.bit_slices import Sliced, sliced_at
-from queens_core.colour_split.kernels.placements import ANY_COLUMNS, Listed, list_placements, listed_at
+from queens_core.colour_split.kernels.placements import ANY_COLUMNS, Listed, Wanted, list_placements, listed_at
 from queens_core.colour_split.kernels.tables import FIELDS, ROW, Rows, Table
 from queens_core.problem import EVEN, ODD
 from queens_core.simd.compiling import helper, subroutine
@@ -26,7 +26,7 @@ class Quarter(NamedTuple):
 
     geometry: Array  # every row that the quarter may hold, with the fields that `tables` defines
     columns: Array  # the half of columns for each slot that is wanted
-    slot_of: Array  # the slot of each half of columns, or len(columns) for a half that is not wanted
+    wanted: Wanted
     rows: Array  # for each entry, the rows of `geometry` that the quarter holds
     keeps_list: bool  # if False, the odd quarter is listed one table row at a time, and the even quarter never
     listed: Listed
@@ -76,7 +76,7 @@ def prepare(team: Team, column_parity: int, held_rows: int, entry: int, scratch:
     if not quarter.keeps_list:
         return True
     listed = listed_at(quarter.listed, entry)
-    if not list_placements(rows, ANY_COLUMNS, quarter.slot_of, listed, scratch.listing):
+    if not list_placements(rows, ANY_COLUMNS, quarter.wanted, listed, scratch.listing):
         return False
     if column_parity == EVEN or not team.by_slices:
         return True
@@ -109,7 +109,7 @@ def _search(
     (even, odd), rows, listed = team.quarters, _rows(team, entries), _listed(team.quarters[ODD], entries.odd)
     at_once = colour_search.table_rows_in_pass(scratch.searching) if odd.keeps_list else 1
     for first in range(0, table_rows, at_once):
-        if not (odd.keeps_list or list_placements(rows.odd, odd.columns[first], odd.slot_of, listed, scratch.listing)):
+        if not (odd.keeps_list or list_placements(rows.odd, odd.columns[first], odd.wanted, listed, scratch.listing)):
             return NO_ROOM
         stop = min(first + at_once, table_rows)
         starts, cells = listed.starts[first : stop + 1], team.table.cells[first:stop]
@@ -136,7 +136,9 @@ def fill(team: Team, entries: Entries, table_rows: int, scratch: Scratch) -> int
     elif team.by_slices:
         listed, cells = _listed(team.quarters[EVEN], entries.even), team.table.cells[: len(team.quarters[ODD].columns)]
         sliced, columns = sliced_at(team.sliced, entries.odd), team.quarters[EVEN].columns
-        bit_slices.fill_table_rows(listed, rows.even, sliced, columns, cells, team.whole_rows, scratch.slicing)
+        bit_slices.fill_table_rows(
+            listed, rows.even, sliced, columns, cells, team.whole_rows, table_rows, scratch.slicing
+        )
     else:
         return _search(team, entries, table_rows, scratch, None)
     return DONE
