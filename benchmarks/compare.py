@@ -12,7 +12,7 @@ import shlex
 import tempfile
 from statistics import median
 
-from measure import QUEENS, Measured, machine, measure, print_header, print_row
+from measure import QUEENS, Measured, machine, measure, print_header, print_row, tier_settings
 from queens_jobs.model.oeis import published
 
 OURS = {
@@ -51,9 +51,7 @@ def main() -> None:
     programs = {}
     for name in arguments.ours:
         job, _, tier = name.partition("@")
-        template, env = f"{shlex.quote(QUEENS)} {OURS[job]}", {"QUEENS_TIER": tier} if tier else {}
-        if tier == "portable":  # Make LLVM, too, use only the instructions that every CPU has.
-            env |= {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
+        template, env = f"{shlex.quote(QUEENS)} {OURS[job]}", tier_settings(tier) if tier else {}
         run(template, 15, env)  # Compile the kernels now, unless they are already cached.
         programs[f"queens {name}"] = template, env, False
     for self_timed, peers in ((False, arguments.peer), (True, arguments.self_timed)):

@@ -15,7 +15,7 @@ def main() -> None:
     print(machine())
     print_header("n", "Total", "Classes", "By size", "Agrees with the OEIS")
     for n in range(1, arguments.up_to + 1):
-        found = queens("count", n, "--engine", "colour-split" if n % 2 else "rings").json
+        found = queens("count", n, "--engine", "rings" if n % 2 == 0 else "chains" if n >= 5 else "colour-split").json
         print_row(n, *(found[key] for key in ("total", "unique", "orbits", "agrees_with_oeis")))
 
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 QUEENS = str(Path(sys.executable).with_name("queens"))
+_X86_CPUS = {"avx2": ("znver3", "+avx2,-avx512f,-sse4a"), "simd128": ("nehalem", "+ssse3"), "portable": ("generic", "")}
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,13 @@ def measure(*command: object, env: dict[str, str] | None = None) -> Measured:
 def queens(*arguments: object) -> Measured:
     """Run the `queens` command with these arguments and `--json`, and return its measurements."""
     return measure(QUEENS, *arguments, "--json")
+
+
+def tier_settings(tier: str) -> dict[str, str]:
+    """Return the environment that chooses a tier, and compiles for a CPU that has no better one."""
+    if platform.machine() != "x86_64" or tier not in _X86_CPUS:
+        return {"QUEENS_TIER": tier}
+    return {"QUEENS_TIER": tier, "NUMBA_CPU_NAME": _X86_CPUS[tier][0], "NUMBA_CPU_FEATURES": _X86_CPUS[tier][1]}
 
 
 def machine() -> str:

@@ -24,9 +24,10 @@ from typing import NamedTuple
 import numpy as np
 
 from measure import machine, print_header, print_row
+from queens_core.colour_split.chains import chain_row_sets
 from queens_core.problem import Problem
 from queens_jobs.methods import make_job, method_of
-from unit_timer import numbering_for
+from unit_timer import numbering_for, stretch_at
 
 
 class Timing(NamedTuple):
@@ -45,7 +46,9 @@ def timer(python: str) -> Iterator[Timer]:
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
 
         def time_unit(n: int, unit: int) -> Timing:
-            print(n, unit, file=process.stdin, flush=True)
+            some = stretch_at(numbering := numbering_for(n), unit)
+            chained = [len(some), *chain_row_sets(numbering, some)] if n % 2 else []
+            print(n, unit, *chained, file=process.stdin, flush=True)
             total, seconds, unit_seconds = process.stdout.readline().split()
             return Timing(int(total), float(seconds), float(unit_seconds))
 
@@ -80,7 +83,10 @@ def hours_text(hours: float) -> str:
 
 
 def report(n: int, strata: int, timers: list[Timer]) -> None:
-    job, (units, chances) = make_job("count", Problem(n), tasks=1), zip(*drawn_units(n, strata), strict=True)
+    job, (units, chances) = (
+        make_job("count", Problem(n), engine="chains" if n % 2 else "rings", tasks=1),
+        zip(*drawn_units(n, strata), strict=True),
+    )
     timings = [time_in_turn(n, unit, timers) for unit in units]
     ours, *others = np.array([[timing.unit_seconds for timing in row] for row in timings]).T / chances / 3600
     seconds, memory = sum(row[0].seconds for row in timings), method_of(job).memory(method_of(job).cut(job))
@@ -98,6 +104,8 @@ def main() -> None:
     parser.add_argument("--strata", type=int, default=24)
     parser.add_argument("--beside", metavar="PYTHON", help="a Python that has another release installed")
     arguments = parser.parse_args()
+    if arguments.beside and any(n % 2 and n < 25 for n in arguments.sizes):
+        parser.error("row sets of an odd n under 25 share their lists, so compare whole counts with beside_commit.py")
     pythons = [sys.executable]
     names = ["n", "Method", "Samples", "Seconds", "Core-hours, forecast", "Standard error", "MB a thread"]
     if arguments.beside:

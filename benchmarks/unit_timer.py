@@ -1,9 +1,11 @@
-"""Time units of a count for row_sets.py. This script runs on every release from 1.1.0 on.
+"""Time units of a count for row_sets.py. This script runs on every release from 2.0.0 on.
 
 For each input line "n unit", it times a short stretch of the default method near that unit. It prints a sum that all
-releases must agree on, the seconds that it took, and the seconds that one unit takes at that pace.
+releases must agree on, the seconds that it took, and the seconds that one unit takes at that pace. For a count by
+chains, the line goes on with the stretch's length and its row sets, which a release without chains times instead.
 """
 
+import importlib.util
 import random
 import sys
 import time
@@ -15,27 +17,51 @@ from queens_core.colour_split.kernels import ring_steps
 from queens_core.colour_split.ring_terms import ring_terms, steps_of, team_rows
 from queens_core.colour_split.ring_workspace import new_ring_workspace
 from queens_core.colour_split.rings import RingNumbering
-from queens_core.colour_split.split import empty_board
-from queens_core.colour_split.terms import GrowingWorkspace, terms
-from queens_core.colour_split.units import new_numbering
+from queens_core.colour_split.split import empty_board, half_of
+from queens_core.colour_split.terms import GrowingWorkspace, _BandWorker, row_weights, terms
+from queens_core.colour_split.units import Numbering, new_numbering
 
-UNITS_IN_STRETCH = {26: 1, 27: 2, 28: 1, 29: 1, 30: 1}  # on a smaller board, 8
+chains = importlib.util.find_spec("queens_core.colour_split.chains") and importlib.import_module(
+    "queens_core.colour_split.chains"
+)
+UNITS_IN_STRETCH = {25: 90, 26: 1, 27: 12, 28: 1, 29: 4, 30: 1}  # on a smaller board, 8
 LARGEST_WITH_WHOLE_RINGS = 26
 
 
 def numbering_for(n):
-    return new_numbering(empty_board(n)) if n % 2 else RingNumbering(empty_board(n))
+    if n % 2 == 0:
+        return RingNumbering(empty_board(n))
+    if chains:
+        return chains.ChainNumbering(empty_board(n), chains.cost_model.chain_band_height(n))
+    return new_numbering(empty_board(n))
+
+
+def stretch_at(numbering, unit):
+    """Return a few neighbouring units of one band."""
+    (band, _), length = next(numbering.band_slices(range(unit, unit + 1))), UNITS_IN_STRETCH.get(numbering.split.n, 8)
+    first = min(unit, max(band.units.start, band.units.stop - length))
+    return range(first, min(first + length, band.units.stop))
 
 
 def time_units(numbering, unit):
-    """Time a few neighbouring units of one band."""
-    n, (band, _) = numbering.split.n, next(numbering.band_slices(range(unit, unit + 1)))
-    length = UNITS_IN_STRETCH.get(n, 8)
-    first = min(unit, max(band.units.start, band.units.stop - length))
-    some, started = range(first, min(first + length, band.units.stop)), time.thread_time()
-    total = sum(term.value for term in chain(*(terms if n % 2 else ring_terms)(numbering, some)))
+    some, started = stretch_at(numbering, unit), time.thread_time()
+    terms_of = ring_terms if numbering.split.n % 2 == 0 else chains.chain_terms if chains else terms
+    total = sum(term.value for term in chain(*terms_of(numbering, some)))
     seconds = time.thread_time() - started
     return total, seconds, seconds / len(some)
+
+
+def time_row_sets(n, units, *row_sets):
+    """Time some row sets by the colour split, without the lists that a whole band would share."""
+    split, total, seconds, halves = empty_board(n), 0, 0.0, [(half_of(rows, 0), half_of(rows, 1)) for rows in row_sets]
+    for band in Numbering(split, 1).bands:
+        if evens := [even for even, odd in halves if (odd,) == band.odd_rows]:
+            worker, weights = _BandWorker(split, band, None), row_weights(split, band, slice(1)).repeat(len(evens), 0)
+            worker.sums(np.array(evens[:1]), 0 * weights[:1])
+            started = time.thread_time()
+            total += sum((worker.sums(np.array(evens), weights) * weights).ravel().tolist())
+            seconds += time.thread_time() - started
+    return total, seconds, seconds / units
 
 
 def time_two_tables(numbering, unit):
@@ -66,7 +92,9 @@ def time_two_tables(numbering, unit):
     return int(sums[0]), sum(times), times[0] * len(larger_tables) + times[1] * (len(smaller_tables) + 1)
 
 
-def time_stretch(n, unit):
+def time_stretch(n, unit, *chained):
+    if chained and not chains:
+        return time_row_sets(n, *chained)
     is_long_ring = n % 2 == 0 and n > LARGEST_WITH_WHOLE_RINGS
     return (time_two_tables if is_long_ring else time_units)(numbering_for(n), unit)
 

@@ -19,7 +19,7 @@ print(platform.machine(), TIER_NAME)
 with tempfile.TemporaryDirectory() as run:
     total = queens_jobs.enumerate_solutions(14, run, tasks=3, workers=1).total
     print("enumerate", total, digest([part.read_bytes() for part in sorted(Path(run, "data").iterdir())]))
-for engine, n in (("lanes", 13), ("colour-split", 15), ("rings", 16)):
+for engine, n in (("lanes", 13), ("colour-split", 15), ("rings", 16), ("chains", 15)):
     summary = queens_jobs.count(n, engine=engine, workers=1)
     print("count", engine, summary.total, summary.orbits)
 print("stats", digest(queens_jobs.stats(15, workers=1).squares))

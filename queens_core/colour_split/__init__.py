@@ -35,5 +35,5 @@ A count uses the modules in this order:
 
 An empty board of even size can also be counted by rings, which reuse a table from one row set to the next. Such a count
 uses `rings` to number its units, `ring_terms` to run them and `ring_workspace` to allocate the arrays. `ring_copies`
-decides which cells of a table are copied from other cells, and not filled.
+decides which cells of a table are copied from other cells, and not filled. `chains` shares tables for an odd size.
 """

@@ -14,6 +14,7 @@ both quarters, and match each even placement against bitmaps that have one bit f
 bitmaps are made.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
 from math import ceil, comb, exp, perm
 from typing import NamedTuple
@@ -38,6 +39,8 @@ _CELL, _ROW_SET = 0.4, 1000  # joining two tables: the time for each cell, and t
 _FIRST_QUEEN_SPARES = 1.25  # a batch's shared queen lets this many times as many placements pass as an average queen
 _TYPICAL_SHARE = 0.6  # the share of a table's rows that are typically filled
 _SLOWER_SEARCH = 2.5 if WIDTH == 1 else 1  # with one lane the search slows down, but bit slices still use vectors
+# If a reflection halves the table rows, the search's time halves too, but bit slices only get emptier chunks.
+_MIRRORED_SEARCH = 0.62
 _FOR_SQUARES = 4  # how many times as long a count takes if it also counts the solutions on each square
 
 _MODEL_CHUNK = 128  # the bytes of a chunk in the model. A plan must not depend on the tier, whose CHUNK may be smaller.
@@ -47,7 +50,7 @@ _FIRST_ROOM, _LEAST_ROOM = 1.5, 64  # a list's room: this multiple of its predic
 _LONGEST_TABLE_ROW = 8  # the most placements that have the same columns, as a multiple of the mean
 _WORD, _LONG = 4, 8  # bytes. The sizes below follow the arrays that `workspace` makes.
 _FIXED_BYTES = 16 << 20  # stacks, and other arrays of a fixed size
-_RING_ENTRIES_BYTES = 200e6  # in a count by rings, the memory for the lists and bitmaps that one quarter keeps
+_ENTRIES_BYTES = 200e6  # with rings or chains, the memory for the lists and bitmaps that one quarter keeps
 
 
 class Way(NamedTuple):
@@ -105,7 +108,8 @@ def _mean_bytes(members: float) -> float:
 
 def cheapest_way(split: Split, k: int, colour: int) -> Way:
     """Return the way to fill this colour's table that is predicted to be fastest on the tier in use."""
-    return min(_ways(split, k, colour), key=lambda way: way.nanoseconds * (1 if way.by_slices else _SLOWER_SEARCH))
+    search = _SLOWER_SEARCH * (_MIRRORED_SEARCH if split.n % 2 and split.mirrors else 1)
+    return min(_ways(split, k, colour), key=lambda way: way.nanoseconds * (1 if way.by_slices else search))
 
 
 def _table_nanoseconds(split: Split, k: int, colour: int, share: float, uses_of_a_list: float) -> float:
@@ -141,6 +145,14 @@ def cell_seconds(split: Split, k: int, squares: bool) -> float:
     return (_CELL + (_ROW_SET + tables) / weighted_cells(split, k)) * (_FOR_SQUARES if squares else 1) * 1e-9
 
 
+@lru_cache(64)
+def table_row_seconds(split: Split, k: int, colour: int) -> float:
+    """Predict the seconds to fill one row of this colour's table, with its share of the listing and of the join."""
+    cells = len(column_halves(split, k, EVEN).members)
+    table = _ROW_SET + _table_nanoseconds(split, k, colour, 1, band_height(split))
+    return (_CELL / 2 + table / weighted_cells(split, k)) * cells * 1e-9
+
+
 def ring_step_seconds(split: Split, k: int, share: float) -> float:
     """Predict the mean seconds for one row set of a ring, if `share` of the odd and of the even slots are kept."""
     width = split.n // 2
@@ -166,7 +178,7 @@ def band_height(split: Split) -> int:
     return 8 if split.swaps_halves else 32
 
 
-def band_entries(colour: int, height: int) -> tuple[int, int]:
+def band_entries(split: Split, k: int, colour: int, height: int) -> tuple[int, int]:
     """Return for how many halves of rows a colour keeps its even quarter, and its odd quarter, prepared in a band.
 
     `height` is the number of odd halves in the band. The result is (1, height) for white, and (height, 1) for black.
@@ -174,14 +186,28 @@ def band_entries(colour: int, height: int) -> tuple[int, int]:
     return (1, height) if colour == WHITE else (height, 1)
 
 
+def chain_band_height(n: int) -> int:
+    """Return how many odd halves of rows a band of chains has in a new plan. See `band_height`."""
+    return 1 if n > 24 else 128
+
+
+def chain_entries(split: Split, k: int, colour: int, height: int) -> tuple[int, int]:
+    """Like `band_entries`, but for chains, along which both halves of the rows shift cyclically."""
+    odd_halves = min(height * split.width(ODD), comb(split.width(ODD), k))
+    even_halves = split.width(EVEN) if height > 1 else 1
+    wanted = (even_halves, odd_halves) if colour == WHITE else (odd_halves, even_halves)
+    even, odd = (int(_ENTRIES_BYTES / _entry_bytes(split, k, colour, parity)) for parity in (EVEN, ODD))
+    return max(1, min(even, wanted[EVEN])), max(1, min(odd, wanted[ODD]))
+
+
 @lru_cache(64)
 def ring_entries(split: Split, k: int) -> tuple[int, int]:
     """Return for how many halves of rows a team keeps its even quarter, and its odd quarter, prepared along a ring.
 
-    That is all the halves that one ring needs, or as many as fit in `_RING_ENTRIES_BYTES`, and at least one. Here `k`
+    That is all the halves that one ring needs, or as many as fit in `_ENTRIES_BYTES`, and at least one. Here `k`
     is the number of the team's own queens in odd rows, whichever its colour.
     """
-    even, odd = (max(1, int(_RING_ENTRIES_BYTES / _entry_bytes(split, k, WHITE, parity))) for parity in (EVEN, ODD))
+    even, odd = (max(1, int(_ENTRIES_BYTES / _entry_bytes(split, k, WHITE, parity))) for parity in (EVEN, ODD))
     return min(even, split.n), min(odd, split.n // 2)
 
 
@@ -253,14 +279,16 @@ def _team_bytes(split: Split, k: int, colour: int, entries: tuple[int, int], squ
     return _WORD * cells + weights + prepared + _scratch_bytes(split, k, colour, squares)
 
 
-def memory_bytes(split: Split, height: int, squares: bool) -> int:
+def memory_bytes(
+    split: Split, height: int, squares: bool, entries: Callable[..., tuple[int, int]] = band_entries
+) -> int:
     """Estimate generously the most bytes that one running task needs, for the tables, lists and bitmaps of a band.
 
     `height` is the number of odd halves of rows in a band. With `squares`, include the arrays for counting the
     solutions on each square. The result is for the value of k that needs most.
     """
     bands = (
-        sum(_team_bytes(split, k, colour, band_entries(colour, height), squares) for colour in (WHITE, BLACK))
+        sum(_team_bytes(split, k, colour, entries(split, k, colour, height), squares) for colour in (WHITE, BLACK))
         for k in possible_k(split)
     )
     return max(bands, default=0) + _FIXED_BYTES

@@ -45,26 +45,32 @@ def new_workspace(split: Split, band: Band, growth: int = 1) -> Workspace:
         tables.Cut(odds.reaching(key), odds.above(key), evens.reaching(key), evens.above(key))
         for key in map(split.threshold, band.odd_rows)
     ]
-    widest = cuts[-1]
     # Closing the squares that no solution can use changes no term. It is done only here, because the numbering of
     # units depends on the masks as they were given.
     open_rows = tightened(split.masks)
 
     def team(colour: int) -> Team:
-        entries = cost_model.band_entries(colour, len(band.odd_rows))
-        even, odd = (
-            QuarterShape(
-                geometry(open_rows, colour ^ parity, parity),
-                _columns(split, band.k, colour, parity)[:kept],
-                entries[parity],
-            )
-            for parity, kept in ((EVEN, widest.even_kept), (ODD, widest.odd_kept))
-        )
-        return new_team(split, band.k, colour, (even, odd), range(widest.odd_kept), growth)
+        entries = cost_model.band_entries(split, band.k, colour, len(band.odd_rows))
+        return band_team(split, band, colour, open_rows, colour, entries, growth)
 
-    teams = team(WHITE), team(BLACK)
-    odd_rows, mirrors = np.array(band.odd_rows, np.int64), _mirrors(split, band.k)
-    return Workspace(odd_rows, np.array(cuts, np.int64), mirrors, teams, new_scratch(split.n, teams))
+    teams, odd_rows = (team(WHITE), team(BLACK)), np.array(band.odd_rows, np.int64)
+    return Workspace(odd_rows, np.array(cuts, np.int64), mirrors(split, band.k), teams, new_scratch(split.n, teams))
+
+
+def band_team(
+    split: Split, band: Band, colour: int, open_rows: Masks, stands_on: int, entries: tuple[int, int], growth: int
+) -> Team:
+    """Allocate a team for the band's widest cut. It stands on the squares of colour `stands_on` in `open_rows`."""
+    key = split.threshold(band.odd_rows[-1])
+    even, odd = (
+        QuarterShape(
+            geometry(open_rows, stands_on ^ parity, parity),
+            _columns(split, band.k, colour, parity)[: column_halves(split, band.k, parity).reaching(key)],
+            entries[parity],
+        )
+        for parity in (EVEN, ODD)
+    )
+    return new_team(split, band.k, colour, (even, odd), range(len(odd.columns)), growth)
 
 
 def new_scratch(n: int, teams: Sequence[Team]) -> Scratch:
@@ -117,7 +123,7 @@ def new_team(
 
 
 @lru_cache(16)
-def _mirrors(split: Split, k: int) -> NDArray[np.int64]:
+def mirrors(split: Split, k: int) -> NDArray[np.int64]:
     """Return for each slot of odd columns 2 if it also stands for its left-right reflection, and otherwise 1."""
     return np.array([split.odd_columns_weight(half) for half in column_halves(split, k, ODD).members], np.int64)
 

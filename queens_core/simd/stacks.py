@@ -18,7 +18,7 @@ from queens_core.simd.compiling import helper
 from queens_core.simd.tiers import WIDTH
 from queens_core.simd.vectors import Array, Lanes, compress, load, mask_bits, ones, store
 
-BATCH = 1024 if WIDTH == 16 else 512  # A batch has many vectors, since choosing the next batch takes time.
+BATCH = 1024  # A batch has many vectors, since choosing the next batch takes time.
 # This is enough because a stack receives boards only while it holds fewer than BATCH, and receives at most BATCH at
 # once. The rest is a margin, because a store may write up to a whole vector past the end.
 CAPACITY = 2 * BATCH + 3 * 16

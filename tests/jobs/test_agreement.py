@@ -78,7 +78,8 @@ class Case:
         yield None
         problem = make_problem(*self.question)
         for engine in engine_choices(command):
-            if engine == "rings" and (problem.queens or problem.blocks or self.n % 2):
+            sizes = {"rings": range(2, 33, 2), "chains": range(5, 33, 2)}.get(engine)
+            if sizes and (problem.queens or problem.blocks or self.n not in sizes):
                 with pytest.raises(InputError, match="rings need an even n"):
                     make_job(command, problem, engine=engine)
                 continue

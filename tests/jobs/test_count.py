@@ -26,7 +26,7 @@ from support import (
 
 @pytest.mark.parametrize("engine", engine_choices("count"))
 def test_every_engine_gives_the_same_counts(engine, client):
-    for n in range(2, 10, 2) if engine == "rings" else range(1, 10):
+    for n in {"rings": range(2, 10, 2), "chains": range(5, 10, 2)}.get(engine, range(1, 10)):
         sizes = [row[-1] for row in brute_classes(n)]
         for summary in (count(n, engine=engine), count(n, client=client, engine=engine, tasks=3)):
             assert (summary.total, summary.orbits) == (sum(sizes), {size: sizes.count(size) for size in sizes})
@@ -119,6 +119,9 @@ def test_the_colour_split_takes_no_depth():
         ("count", 17, [], "colour-split"),
         ("count", 18, [], "rings"),
         ("count", 19, [], "colour-split"),
+        ("count", 21, [], "chains"),
+        ("count", 21, ["c5"], "colour-split"),
+        ("stats", 21, [], "colour-split"),
         ("count", 32, [], "rings"),
         ("count", 22, ["c5"], "colour-split"),
         ("stats", 18, [], "colour-split"),

@@ -31,6 +31,7 @@ JOBS = {
     "search": partial(count, 11, tasks=10),
     "colour split": partial(count, 15, tasks=10),
     "rings": partial(count, 14, tasks=10, engine="rings"),
+    "chains": partial(count, 13, tasks=10, engine="chains"),
     "squares": partial(stats, 15, tasks=10),
 }
 

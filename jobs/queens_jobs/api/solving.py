@@ -136,7 +136,7 @@ def count(
     board
         The path of a board file, which gives the size and any placed queens and blocked squares.
     engine
-        How to count: "board", "flags", "lanes", "colour-split" or "rings". The default is the fastest for the board.
+        How to count: "board", "flags", "lanes", "colour-split", "rings" or "chains". The default is the fastest.
         The first three find each solution by backtracking, and the others count without listing solutions.
     depth
         Make one task for each placement of the first `depth` rows. With `tasks`, cut the work at this depth.

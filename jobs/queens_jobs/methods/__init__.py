@@ -21,10 +21,11 @@ from queens_jobs.model.summary import Summary, summary_fields
 from queens_jobs.model.work import Work
 
 BACKTRACK = "backtrack"  # the name shared by the methods that search with a backtracking engine
-COLOUR_SPLIT, RINGS = "colour-split", "rings"
+COLOUR_SPLIT, RINGS, CHAINS = "colour-split", "rings", "chains"
 _CHEAP_SECONDS = 0.5  # If the first candidate is quicker than this, looking for a cheaper method does not pay.
 _COLOUR_SPLIT_FROM = 17  # Backtracking counts a smaller board within a second, and its kernel compiles much sooner.
 _RINGS_FROM = 18  # The colour split counts a smaller board in a moment, with a kernel that odd boards need anyway.
+_CHAINS_FROM = 21  # On a smaller board, the extra lists cost what the shared tables save.
 # The size of the plan file for each task. Every shard stores the whole job's plan, which can be a noticeable part of a
 # small shard.
 _PLAN_BYTES = 15
@@ -54,8 +55,13 @@ def _suits_rings(job: Job) -> bool:
     return _is_large(job) and job.problem.is_empty_and_even and job.problem.n >= _RINGS_FROM and not job.counts_squares
 
 
-def _is_large_but_no_rings(job: Job) -> bool:
-    return _is_large(job) and not _suits_rings(job)
+def _suits_chains(job: Job) -> bool:
+    is_empty_and_odd = job.problem.n % 2 == 1 and not job.problem.constrained
+    return _is_large(job) and is_empty_and_odd and job.problem.n >= _CHAINS_FROM and not job.counts_squares
+
+
+def _shares_no_tables(job: Job) -> bool:
+    return _is_large(job) and not _suits_rings(job) and not _suits_chains(job)
 
 
 def _is_small_or_constrained(job: Job) -> bool:
@@ -65,8 +71,9 @@ def _is_small_or_constrained(job: Job) -> bool:
 METHODS = (  # A job's default is the cheapest of the methods whose `may_be_default` accepts the job.
     Case(("enumerate",), BACKTRACK, "queens_jobs.methods.boards:METHOD", lambda job: True),
     Case(("count", "stats"), BACKTRACK, "queens_jobs.methods.search_count:METHOD", _is_small_or_constrained),
-    Case(("count", "stats"), COLOUR_SPLIT, "queens_jobs.methods.colour_split:METHOD", _is_large_but_no_rings),
+    Case(("count", "stats"), COLOUR_SPLIT, "queens_jobs.methods.colour_split:METHOD", _shares_no_tables),
     Case(("count",), RINGS, "queens_jobs.methods.rings:METHOD", _suits_rings),
+    Case(("count",), CHAINS, "queens_jobs.methods.chains:METHOD", _suits_chains),
 )
 
 

@@ -13,7 +13,7 @@ from statistics import median
 from typing import NamedTuple
 
 from queens_jobs.formats.quantities import counted, duration_text
-from queens_jobs.methods import BACKTRACK, COLOUR_SPLIT, RINGS
+from queens_jobs.methods import BACKTRACK, CHAINS, COLOUR_SPLIT, RINGS
 from queens_jobs.model.provenance import Effort, Origin
 from queens_jobs.model.records import Ledger, TaskRecord
 
@@ -30,6 +30,7 @@ _METHODS = {
     ),
     COLOUR_SPLIT: f"The colour split. {_BY_COLOUR}",
     RINGS: f"The colour split, by rings. {_BY_COLOUR} Choices that differ by a shift of one row share their work.",
+    CHAINS: f"The colour split, by chains. {_BY_COLOUR} Choices that differ by a shift of two rows share their work.",
 }
 # The timeline's width in SVG units, and the limit on its lanes (horizontal strips, each for one or more threads).
 # Together they bound the size of the page, however many tasks the run has.

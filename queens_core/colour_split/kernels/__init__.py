@@ -1,12 +1,13 @@
 """The compiled code of the colour split. The docstring of `queens_core.colour_split` explains the vocabulary.
 
-Python calls the kernels in three modules:
+Python calls the kernels in four modules:
 
     `row_sets`       counts the row sets of a band.
     `ring_steps`     counts the row sets of rings.
+    `chain_steps`    lists and counts the row sets of chains.
     `half_turn`      counts the solutions that a rotation leaves unchanged.
 
-For each row set, `row_sets` and `ring_steps` use the other modules:
+For each row set, the first three use the other modules:
 
     `teams`          prepares each team's quarters and fills its table, by calling the next three modules.
     `placements`     lists the placements of a quarter.

@@ -363,7 +363,7 @@ def _count_pairs(queens: int, bounds: Array, done: int, at_once: int, scratch: S
         for first in range(member, stop, 2):
             one = partners(paths[np.uint64(first)], queens, paired)
             other = partners(paths[np.uint64(first + 1)], queens, paired)
-            twos = saturated_sum(twos, ones(units & one | units & other | one & other))
+            twos = saturated_sum(twos, ones(units & one | (units ^ one) & other))
             units = units ^ one ^ other
         pairs = saturated_sum(saturated_sum(twos, twos), ones(units))
         store(scratch.tiles, slot * CHUNK, pairs)

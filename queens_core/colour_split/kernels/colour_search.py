@@ -308,6 +308,27 @@ def _count_placements(rows: Rows, listed: Listed, scratch: Scratch) -> int:
 
 
 @helper
+def _freedom(rows: Rows, row: int) -> int:
+    """Return a number that is low for a row with few open squares, and next for one that is near the team's others."""
+    own, distances = rows.even[row, RISING] - rows.even[row, FALLING], 0
+    for quarter in (rows.even, rows.odd):
+        for other in range(len(quarter)):
+            distances += abs(own - quarter[other, RISING] + quarter[other, FALLING])
+    return int(ones(rows.even[row, SQUARES]) << HALF | distances)
+
+
+@helper
+def order_rows(rows: Rows) -> None:
+    """Sort `rows.even` in place, so that the search begins with the rows in which most squares will be attacked."""
+    even = rows.even
+    for row in range(1, len(even)):
+        while row and _freedom(rows, row) < _freedom(rows, row - 1):
+            for field in range(FIELDS):
+                even[row, field], even[row - 1, field] = even[row - 1, field], even[row, field]
+            row -= 1
+
+
+@helper
 def _begin_in_column_0(rows: Array, chosen: int, reordered: Array) -> None:
     """Copy `rows` to `reordered`, but with the chosen row first, and with only column 0 open in it.
 

@@ -47,7 +47,7 @@ class RingWorkspace(NamedTuple):
 
 
 @helper
-def _half(rows: int, parity: int) -> int:
+def half_of(rows: int, parity: int) -> int:
     """Return the even or the odd half of a mask of up to MAX_N + 1 rows."""
     half = 0
     for bit in range(MAX_N // 2 + 1):
@@ -65,7 +65,7 @@ def entry_of(one: RingTeam, parity: int, rows: int, scratch: Scratch) -> int:
     A quarter keeps its lists for a few sets of rows, with one entry for each set. If no entry matches, the lists are
     made now, in place of the oldest entry.
     """
-    half, entries = _half(rows, parity), len(one.team.quarters[parity].rows)
+    half, entries = half_of(rows, parity), len(one.team.quarters[parity].rows)
     for entry in range(entries):
         if one.prepared[parity, entry] == half:
             return entry

@@ -140,6 +140,7 @@ def fill(team: Team, entries: Entries, table_rows: int, scratch: Scratch) -> int
             listed, rows.even, sliced, columns, cells, team.whole_rows, table_rows, scratch.slicing
         )
     else:
+        colour_search.order_rows(rows)
         return _search(team, entries, table_rows, scratch, None)
     return DONE
 
