@@ -188,7 +188,7 @@ def band_entries(split: Split, k: int, colour: int, height: int) -> tuple[int, i
 
 def chain_band_height(n: int) -> int:
     """Return how many odd halves of rows a band of chains has in a new plan. See `band_height`."""
-    return 1 if n > 24 else 128
+    return 1 if n > 24 else 64
 
 
 def chain_entries(split: Split, k: int, colour: int, height: int) -> tuple[int, int]:
