@@ -22,8 +22,8 @@ docs: .venv/has-base
 test: .venv/has-test
 	$(BIN)/pytest $(IN_PARALLEL)
 
-# The slow tests need root and Slurm, which .ci/run installs on Debian. Each file in tests/slow has its own server or
-# reader, so its tests run as a group in one process.
+# The slow tests need root and Slurm, which .ci/run installs on Debian. The tests of a file that starts a server
+# run as a group in one process.
 test-slow: .venv/has-dev
 	$(BIN)/pytest -m slow $(IN_PARALLEL) --dist loadgroup
 
@@ -40,7 +40,7 @@ test-newest:
 	micromamba create --quiet --yes --prefix $(CURDIR)/.venv-newest --channel conda-forge python=$(NEWEST_PYTHON) "openssl>=3.6" pip
 	.venv-newest/bin/pip install --quiet --no-compile --editable ".[jobqueue,test]"
 	.venv-newest/bin/pytest $(IN_PARALLEL)
-	.venv-newest/bin/pytest -m slow tests/slow/test_soak.py
+	.venv-newest/bin/pytest -m slow tests/spanning/test_soak.py
 
 # Check that the ARM build, under emulation, gives this machine's results. This needs apt-get and micromamba, and is slow.
 test-arm: .venv/has-base

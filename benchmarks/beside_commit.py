@@ -16,8 +16,8 @@ from pathlib import Path
 from statistics import median
 
 from measure import QUEENS, Measured, machine, measure, print_header, print_row, tier_settings
-from queens_core._util.lazy import load
 from queens_core.simd.tiers import TIERS, is_native
+from queens_core.util.lazy import load
 
 JOBS = "enumerate 17", "count 21", "count 20"
 

@@ -13,9 +13,9 @@ from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from queens_core._util.lazy import np
 from queens_core.problem import Problem, Solution
 from queens_core.sums import Counts, counts_of_classes
+from queens_core.util.lazy import np
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

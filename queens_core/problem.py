@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from queens_core._util.fingerprint import source_fingerprint
+from queens_core.util.fingerprint import source_fingerprint
 
 # Kernels compile in the constants below, so their cache must know which were loaded.
 source_fingerprint(Path(__file__))

@@ -11,11 +11,11 @@ from __future__ import annotations
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from queens_core._util.lazy import Library, np
 from queens_core.board_arrays import BoardArray
 from queens_core.problem import Masks, Square
 from queens_core.sums import Counts, Term
 from queens_core.symmetry.one_board import kept_symmetries, square_image
+from queens_core.util.lazy import Library, np
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -19,14 +19,15 @@ import pyarrow.parquet as pq
 import pytest
 
 from one_node_slurm import free_port, wait_until  # noqa: F401
-from queens_core._util.lazy import load
 from queens_core.problem import InputError, Problem, make_problem
 from queens_core.simd.tiers import TIER_NAME, TIERS, is_native
+from queens_core.util.lazy import load
 from queens_jobs.methods import make_job, method_of
 from queens_jobs.running.worker import until_cancelled
 from queens_jobs.storage.layout import UNFINISHED
 
 ROOT = Path(__file__).parent.parent
+FROZEN = ROOT / "tests/frozen"  # runs that releases wrote
 BIN = Path(sys.executable).parent
 JOB_N, JOB_TASKS = 15, 40
 JOB = ("enumerate", JOB_N, "--tasks", JOB_TASKS)  # the one that tests disturb

@@ -15,10 +15,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from queens_core._util.lazy import np
 from queens_core.backtracking.regions import turned
 from queens_core.problem import Masks
 from queens_core.symmetry.one_board import orbit_size_if_least
+from queens_core.util.lazy import np
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

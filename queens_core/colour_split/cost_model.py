@@ -20,7 +20,8 @@ from math import ceil, comb, exp, perm
 from typing import NamedTuple
 
 from queens_core.colour_split.halves import column_halves, possible_k
-from queens_core.colour_split.kernels.bit_slices import MOST_QUEENS, MOST_SHARED
+from queens_core.colour_split.kernels.bit_slices import MOST_QUEENS
+from queens_core.colour_split.kernels.bitmaps import MOST_SHARED
 from queens_core.colour_split.quarters import QuarterSize, quarter_size
 from queens_core.colour_split.split import Split
 from queens_core.problem import BLACK, EVEN, ODD, WHITE

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from queens_core.colour_split import cost_model
 from queens_core.colour_split.halves import column_halves
-from queens_core.colour_split.kernels import bit_slices, colour_search, placements, square_counts, tables
+from queens_core.colour_split.kernels import bit_slices, bitmaps, colour_search, placements, square_counts, tables
 from queens_core.colour_split.kernels.row_sets import Workspace
 from queens_core.colour_split.kernels.teams import Quarter, Scratch, Team
 from queens_core.colour_split.quarters import quarter_size
@@ -79,13 +79,16 @@ def new_scratch(n: int, teams: Sequence[Team]) -> Scratch:
     even_room = max(team.quarters[EVEN].listed.paths.shape[2] for team in teams)
     chunks = max(team.sliced.bitmaps.shape[1] for team in teams)
     return Scratch(
-        placements.new_scratch(room), colour_search.new_scratch(n), bit_slices.new_scratch(n, chunks, even_room)
+        placements.new_scratch(room),
+        colour_search.new_scratch(n),
+        bitmaps.new_scratch(n, chunks),
+        bit_slices.new_scratch(n, even_room),
     )
 
 
 def new_square_counts(n: int, workspace: Workspace) -> square_counts.SquareCounts:
     """Allocate the extra arrays for counting the solutions on each square, sized to match the workspace."""
-    room, chunks = len(workspace.scratch.listing.paths), len(workspace.scratch.slicing.marks)
+    room, chunks = len(workspace.scratch.listing.paths), len(workspace.scratch.mapping.marks)
     return square_counts.new_square_counts(n, workspace.teams[WHITE].table.cells.shape, room, chunks)
 
 
@@ -114,7 +117,7 @@ def new_team(
 
     even, odd = quarter(EVEN), quarter(ODD)
     chunks = growth * cost_model.chunk_room(split, k, colour)
-    sliced = bit_slices.new_sliced(len(odd.rows), chunks, len(even.geometry) * split.width(EVEN))
+    sliced = bitmaps.new_sliced(len(odd.rows), chunks, len(even.geometry) * split.width(EVEN))
     row_length = max(1, ceil(len(even.columns) / SEGMENT)) * SEGMENT  # bit slices add SEGMENT cells at a time
     table = tables.Table(
         aligned(len(table_rows) * row_length, np.uint32).reshape(-1, row_length), np.array(table_rows, np.int64)

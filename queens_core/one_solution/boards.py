@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from queens_core.problem import OPEN, Problem
+from queens_core.rules import share_a_column, share_a_diagonal
 
 Columns = NDArray[np.int32]
 
@@ -50,17 +51,8 @@ def constructed(n: int) -> Columns:
 
 
 def is_completion(board: Columns, problem: Problem) -> bool:
-    """Return whether a board is a solution that has the problem's queens and avoids its blocked squares.
-
-    The check takes linear time, and shares no code with any search.
-    """
-    n, rows = len(board), np.arange(len(board), dtype=np.int32)
-    if board.min() < 0 or board.max() >= n:
+    """Return whether a board is a solution that has the problem's queens and avoids its blocked squares."""
+    if board.min() < 0 or board.max() >= len(board) or share_a_column(board[None]) or share_a_diagonal(board[None]):
         return False
-    for lines in (board, rows + board, rows - board + n - 1):
-        is_taken = np.zeros(2 * n, bool)
-        is_taken[lines] = True
-        if np.count_nonzero(is_taken) < n:
-            return False
     has_queens = all(board[row] == column for row, column in problem.queens)
     return has_queens and all(board[row] != column for row, column in problem.blocks)

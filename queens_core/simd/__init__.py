@@ -5,6 +5,6 @@ Numba does not check array bounds. So wherever a buffer's size is defined, a com
 
 from pathlib import Path
 
-from queens_core._util.fingerprint import source_fingerprint
+from queens_core.util.fingerprint import source_fingerprint
 
 source_fingerprint(Path(__file__).parent)  # before any module here is loaded; see `cache.sources_of`

@@ -19,8 +19,8 @@ import llvmlite
 import numba
 
 from queens_core import problem
-from queens_core._util.fingerprint import current_fingerprint, source_fingerprint
 from queens_core.simd.tiers import CPU_FEATURES, CPU_NAME, TIER_NAME
+from queens_core.util.fingerprint import current_fingerprint, source_fingerprint
 
 # The settings of Numba that cannot change a kernel's code. Any other setting is part of an entry's name.
 _UNRELATED_SETTING = re.compile("CACHE|CUDA|THREAD")

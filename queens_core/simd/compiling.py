@@ -16,11 +16,11 @@ import locket
 import numba
 from numba.extending import register_jitable
 
-from queens_core._util.activity import doing
-from queens_core._util.work_time import setting_up
 from queens_core.simd.cache import Entry, entries_for, is_outdated, sources_of
 from queens_core.simd.pipelines import HelperCompiler, KernelCompiler
 from queens_core.simd.tiers import TIER_NAME
+from queens_core.util.activity import doing
+from queens_core.util.work_time import setting_up
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

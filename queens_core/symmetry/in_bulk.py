@@ -18,7 +18,15 @@ from queens_core.symmetry.one_board import FLIP_COLUMNS, FLIP_ROWS, TRANSPOSE
 
 Field = NDArray[np.int8]
 # The numbers of the symmetries, in an order such that the first k give the k distinct boards of a class of size k.
-DISTINCT_FIRST = (0, 1, 4, 5, 2, 3, 6, 7)
+_DISTINCT_FIRST = (0, 1, 4, 5, 2, 3, 6, 7)
+
+
+def distinct_images(orbits: Field) -> Iterator[tuple[int, NDArray[np.bool_]]]:
+    """Yield each symmetry's number, with a flag for each class: whether that symmetry gives a new member of it.
+
+    Applying every symmetry to its flagged classes gives each of their solutions exactly once.
+    """
+    return ((image, orbits > index) for index, image in enumerate(_DISTINCT_FIRST))
 
 
 def _rows_of_column(boards: BoardArray, column: int) -> Field:
@@ -55,13 +63,7 @@ def all_images(boards: BoardArray) -> list[BoardArray]:
 
 
 def image_fields(classes: BoardArray, rows: Sequence[int]) -> Iterator[list[Field]]:
-    """Expand symmetry classes into all their solutions, but compute only the given rows of each solution.
-
-    `classes` holds one board of each class, and then the field of class sizes. Its boards are reordered in place.
-    Yield one list for each of the eight symmetries, in the order DISTINCT_FIRST, which puts the symmetries that only
-    repeat a solution last. Item j of a list is field `rows[j]` of the boards after that symmetry is applied. A class of
-    size k appears only in the first k lists, so every solution appears exactly once.
-    """
+    """For each of `distinct_images`, yield only the fields `rows` of its solutions. `classes` is reordered in place."""
     n, count = len(classes) - 1, classes.shape[1]
     # Move the few symmetric boards to the end, by falling class size. The boards that need a given symmetry are then a
     # slice from the start.
@@ -73,8 +75,8 @@ def image_fields(classes: BoardArray, rows: Sequence[int]) -> Iterator[list[Fiel
     fields[TRANSPOSE] = {row: _rows_of_column(classes[:n], row) for row in needed}
     for image in (0, TRANSPOSE):
         fields[image | FLIP_COLUMNS] = {row: np.int8(n - 1) - field for row, field in fields[image].items()}
-    for index, image in enumerate(DISTINCT_FIRST):
-        source, members = fields[image & ~FLIP_ROWS], np.count_nonzero(classes[n] > index)
+    for image, is_new in distinct_images(classes[n]):
+        source, members = fields[image & ~FLIP_ROWS], np.count_nonzero(is_new)
         yield [source[n - 1 - row if image & FLIP_ROWS else row][:members] for row in rows]
 
 
@@ -84,8 +86,8 @@ def expand(boards: BoardArray, orbits: NDArray[np.int8]) -> BoardArray:
     `boards` holds one board of each class. The result has the same layout, and is grouped by symmetry, not sorted.
     """
     images, pieces = all_images(boards), []
-    for index, image in enumerate(DISTINCT_FIRST):
-        repeats = np.flatnonzero(orbits <= index)
+    for image, is_new in distinct_images(orbits):
+        repeats = np.flatnonzero(~is_new)
         # Symmetric boards are rare in a large run, and slicing round them is much faster than masking.
         starts, stops = [0, *(repeats + 1).tolist()], [*repeats.tolist(), len(orbits)]
         pieces += [images[image][:, start:stop] for start, stop in zip(starts, stops, strict=True)]

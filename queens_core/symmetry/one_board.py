@@ -9,42 +9,10 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 
 from queens_core.problem import InputError, Masks, Solution, Square, columns_of
+from queens_core.rules import is_permutation
 
 # The numbers of some symmetries. HALF_TURN is the rotation by 180 degrees.
 FLIP_ROWS, FLIP_COLUMNS, HALF_TURN, TRANSPOSE, ANTI_TRANSPOSE = 1, 2, 3, 4, 7
-
-
-def attacking_pair(board: Iterable[int]) -> tuple[Square, Square] | None:
-    """Return the (row, column) squares of two queens that attack each other, or None if no two queens do.
-
-    `board` gives the column of each row's queen. The pair is the topmost attacked queen and the topmost of its
-    attackers. This takes linear time.
-    """
-    queens, pairs = list(enumerate(board)), []
-    for slope in (-1, 0, 1):
-        first_queens: dict[int, Square] = {}
-        for row, column in queens:
-            if (first := first_queens.setdefault(column + slope * row, (row, column)))[0] != row:
-                pairs.append((first, (row, column)))
-    return min(pairs, default=None)
-
-
-def is_solution(board: Iterable[int]) -> bool:
-    """Return whether a list of n columns is a solution for the n x n board.
-
-    In a solution, every queen is on the board and no two queens attack each other. An empty list is not a solution.
-
-    Parameters
-    ----------
-    board
-        The column of each row's queen, counted from 0.
-    """
-    columns = columns_of(board)
-    return bool(columns) and _is_permutation(columns) and attacking_pair(map(int, columns)) is None
-
-
-def _is_permutation(columns: Solution) -> bool:
-    return set(columns) == set(range(len(columns)))
 
 
 def images(board: Iterable[int]) -> list[Solution]:
@@ -53,7 +21,7 @@ def images(board: Iterable[int]) -> list[Solution]:
     Raise InputError unless the board uses each column exactly once.
     """
     columns = columns_of(board)
-    if not _is_permutation(columns):
+    if not is_permutation(columns):
         raise InputError(f"{columns} does not hold each column from 0 to {len(columns) - 1} once")
     columns = tuple(map(int, columns))
     last = len(columns) - 1

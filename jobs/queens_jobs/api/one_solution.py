@@ -7,8 +7,8 @@ from math import inf
 from numbers import Real
 from typing import TYPE_CHECKING
 
-from queens_core._util.work_time import work_clock
 from queens_core.problem import InputError, Problem, Solution, SquareLike, whole_number
+from queens_core.util.work_time import work_clock
 from queens_jobs.formats.board_files import read_problem
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.options import MAX_SOLVED_N, Location

@@ -16,8 +16,8 @@ from queens_core.problem import (
     make_problem,
     whole_number,
 )
+from queens_core.rules import is_solution
 from queens_core.search import stretches_from
-from queens_core.symmetry.one_board import is_solution
 from queens_jobs import ranking
 from queens_jobs.api.reading import past, say_too_few
 from queens_jobs.formats.quantities import duration_text

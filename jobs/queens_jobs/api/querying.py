@@ -8,8 +8,8 @@ from contextlib import AbstractContextManager
 from functools import partial
 from typing import TYPE_CHECKING, BinaryIO
 
-from queens_core._util.lazy import Library
 from queens_core.problem import Problem, SquareLike
+from queens_core.util.lazy import Library
 from queens_jobs.formats.board_files import read_problem, read_problems
 from queens_jobs.formats.quantities import counted, duration_text
 from queens_jobs.methods import make_job, method_of

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from queens_core.board_arrays import boards
 from queens_core.problem import InputError, Solution, SquareLike, columns_of
-from queens_core.symmetry.one_board import is_solution, orbit
+from queens_core.rules import is_solution
+from queens_core.symmetry.one_board import orbit
 from queens_jobs.api.querying import answer_to, on_tables
 from queens_jobs.api.reading import export_run, stored_sample, stored_stats, stored_tables, write_report
 from queens_jobs.formats.answers import Answer

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable
 from operator import call
 from typing import TYPE_CHECKING, BinaryIO
 
-from queens_core._util.lazy import np
 from queens_core.board_arrays import BoardArray, boards
 from queens_core.problem import Problem, Solution, SquareLike, whole_number
+from queens_core.util.lazy import np
 from queens_jobs.formats.board_files import read_problem
 from queens_jobs.model.options import MAX_SAMPLE, Location
 from queens_jobs.model.results import Estimate

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from queens_core.problem import InputError, Problem
-from queens_jobs.api import sampling, solving
+from queens_jobs.api import planning, sampling, solving
 from queens_jobs.api.reading import opened, stored_stats
 from queens_jobs.cli import options
 from queens_jobs.formats.board_files import read_problems
@@ -242,7 +242,7 @@ def plan(size: str | None, workers: int | None, cluster: str | None, as_json: bo
     --cluster, it also gives the wall time, the memory of each node, and the rate of writing that the disk must bear.
     """
     problem = options.problem_of(size)
-    forecast = solving.forecast(problem, Spec.of(None, cluster, workers, progress=True), **flags)
+    forecast = planning.forecast(problem, Spec.of(None, cluster, workers, progress=True), **flags)
     if as_json:
         counts = {name: decimal(getattr(forecast, name)) for name in _FORECAST_COUNTS}
         options.print_json(asdict(forecast) | counts)

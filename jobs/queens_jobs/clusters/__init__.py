@@ -3,5 +3,5 @@
 CLUSTERS = {  # maps the `type` key of a cluster file to "module:class"
     "local": "queens_jobs.clusters.local:Local",
     "scheduler": "queens_jobs.clusters.dask_scheduler:Scheduler",
-    **dict.fromkeys(("slurm", "pbs", "sge", "lsf"), "queens_jobs.clusters.batch:Batch"),
+    **dict.fromkeys(("slurm", "pbs", "sge", "lsf"), "queens_jobs.clusters.batch:BatchCluster"),
 }

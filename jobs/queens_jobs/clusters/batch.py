@@ -27,7 +27,7 @@ from queens_jobs.model.work import Work
 _log = logging.getLogger("queens")
 
 
-class Batch(BatchSettings, frozen=True, kw_only=True):
+class BatchCluster(BatchSettings, frozen=True, kw_only=True):
     """A cluster whose workers are batch jobs, which the driver submits, replaces and cancels."""
 
     @contextmanager

@@ -12,8 +12,8 @@ from typing import Any
 import msgspec
 from distributed import Client
 
-from queens_core._util.lazy import load
 from queens_core.problem import InputError
+from queens_core.util.lazy import load
 from queens_jobs.clusters import CLUSTERS
 from queens_jobs.clusters.dask_scheduler import Scheduler
 from queens_jobs.clusters.interface import Cluster, Connection

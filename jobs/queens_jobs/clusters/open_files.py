@@ -2,8 +2,8 @@
 
 import os
 
-from queens_core._util.lazy import Library
 from queens_core.problem import InputError
+from queens_core.util.lazy import Library
 
 _OWN_FILES, _FILES_EACH = 100, 8  # a worker process was measured to take 6 or 7
 _resource = Library("resource")  # only POSIX has it

@@ -16,8 +16,8 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from queens_core._util.lazy import Library
 from queens_core.problem import InputError
+from queens_core.util.lazy import Library
 
 if TYPE_CHECKING:
     import pandas

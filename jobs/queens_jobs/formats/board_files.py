@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from math import isqrt
 
-from queens_core._util.lazy import Library
 from queens_core.problem import MAX_N, InputError, Problem, Square, SquareLike, make_problem
+from queens_core.util.lazy import Library
 from queens_jobs.formats import grids
 from queens_jobs.formats.grids import BLANK, FREE_MARKS, QUEEN_MARKS, Row
 from queens_jobs.formats.param_files import KNOWN_FORMS, is_param, parse_param

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import getitem
 from typing import NamedTuple
 
-from queens_core._util.lazy import Library
 from queens_core.board_arrays import Stretch, tuples_of
+from queens_core.util.lazy import Library
 
 _compiled = Library("queens_jobs.formats.fragment_kernel")
 _FEW_BOARDS = 50_000  # Python writes so many in less time than Numba takes to load.

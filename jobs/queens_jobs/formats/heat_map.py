@@ -1,7 +1,7 @@
 """Print the heat map of the counts by square in a terminal."""
 
-from queens_core._util.lazy import Library
 from queens_core.heat_map import colour, scale_of
+from queens_core.util.lazy import Library
 
 _console = Library("rich.console")
 _SHADES = " ░▒▓█"

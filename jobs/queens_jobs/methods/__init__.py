@@ -8,10 +8,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from queens_core._util.lazy import load
 from queens_core.backtracking.engines import ENGINES, FASTEST
 from queens_core.problem import MAX_N, InputError, Problem, whole_number
 from queens_core.squares import squares_in
+from queens_core.util.lazy import load
 from queens_jobs.methods.interface import Method, Report, no_report
 from queens_jobs.model.job import MAX_TASKS, Job, Plan
 from queens_jobs.model.records import Ledger

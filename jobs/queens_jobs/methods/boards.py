@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from queens_core._util.lazy import Library
 from queens_core.backtracking.engines import choose_engine
 from queens_core.board_arrays import BoardArray, array_counts
-from queens_jobs.methods.interface import SMALL_PART_BYTES, Boards, Method, Report, no_report
+from queens_core.util.lazy import Library
+from queens_jobs.methods.interface import SMALL_PART_BYTES, Enumerated, Method, Report, no_report
 from queens_jobs.methods.prefixes import Backtracking, sample_tree, survey, task_count, tree_progress
 from queens_jobs.model.job import Job, Plan, Task
 from queens_jobs.model.results import Forecast
@@ -53,7 +53,7 @@ class StoreBoards(Backtracking):
         more_parts = max(0, min(tasks, rows) - 1)
         return Forecast(n, tasks, rows, size + more_parts * SMALL_PART_BYTES, hours, _memory(job))
 
-    def compute(self, task: Task, engine: str | None) -> Boards:
+    def compute(self, task: Task, engine: str | None) -> Enumerated:
         n, unique, counts = task.job.problem.n, task.job.unique, Counter(total=0)
 
         def arrays() -> Iterator[BoardArray]:
@@ -61,7 +61,7 @@ class StoreBoards(Backtracking):
                 counts.update(array_counts(array, unique))
                 yield array
 
-        return Boards(arrays(), counts, tree_progress(task, counts))
+        return Enumerated(arrays(), counts, tree_progress(task, counts))
 
 
 def _memory(job: Job) -> int:

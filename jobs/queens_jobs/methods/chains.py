@@ -9,7 +9,7 @@ from queens_core.problem import InputError, Problem
 from queens_core.squares import SquareTable
 from queens_core.sums import Term
 from queens_jobs.methods.interface import Method
-from queens_jobs.methods.unit_count import CountByUnits
+from queens_jobs.methods.unit_count import BY_COLOUR, CountByUnits
 from queens_jobs.model.job import Job, Ordering, Plan
 
 
@@ -18,6 +18,8 @@ def _suits(problem: Problem) -> bool:
 
 
 class CountByChains(CountByUnits[ChainNumbering]):
+    description = f"The colour split, by chains. {BY_COLOUR} Choices that are two rows apart share their work."
+
     def check(self, job: Job) -> None:
         super().check(job)
         if not _suits(job.problem):

@@ -14,11 +14,13 @@ from queens_core.squares import SquareTable
 from queens_core.sums import Term
 from queens_core.tightening import is_hopeless
 from queens_jobs.methods.interface import Method
-from queens_jobs.methods.unit_count import CountByUnits
+from queens_jobs.methods.unit_count import BY_COLOUR, CountByUnits
 from queens_jobs.model.job import Ordering, Plan
 
 
 class CountByColourSplit(CountByUnits[Numbering]):
+    description = f"The colour split. {BY_COLOUR}"
+
     def new_ordering(self, problem: Problem) -> Ordering:
         if problem.constrained and is_hopeless(problem.masks()):
             return Ordering()  # There is no solution, so the plan has no units to number.

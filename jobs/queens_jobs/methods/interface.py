@@ -27,7 +27,7 @@ def no_report(progress: Progress) -> None:
     """Ignore a progress report. This is the default for a `report` argument."""
 
 
-class Boards(NamedTuple):
+class Enumerated(NamedTuple):
     """The boards that an `enumerate` task finds, with their running counts. Reading `arrays` drives the search."""
 
     arrays: Iterator[BoardArray]
@@ -49,6 +49,10 @@ class Method(Protocol):
     A method's functions do not know where they run or where their output goes. Their results depend only on their
     arguments, except that `forecast` times this CPU, and `memory` may depend on the tier in use.
     """
+
+    description: str  # a paragraph of HTML for `report`
+    # The function in `verification/unreduced.py` that computes a row set's term again; None without row sets.
+    plain_term: str | None
 
     def check(self, job: Job) -> None:
         """Raise InputError if the method cannot do this job."""
@@ -86,8 +90,8 @@ class Method(Protocol):
     def share(self, plan: Plan) -> float:
         """Return the fraction of the whole job's work and output that belongs to the plan's own tasks."""
 
-    def compute(self, task: Task, engine: str | None) -> Boards | Sums:
-        """Return the task's output: `Boards` if the job stores boards, and otherwise `Sums`.
+    def compute(self, task: Task, engine: str | None) -> Enumerated | Sums:
+        """Return the task's output: `Enumerated` if the job stores boards, and otherwise `Sums`.
 
         The output is lazy, so the work is done only as the caller reads it. `engine` names a backtracking engine, or is
         None for the default. Methods that do not backtrack ignore it.

@@ -13,7 +13,6 @@ from itertools import islice
 from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
 
-from queens_core._util.lazy import np
 from queens_core.backtracking.engines import FASTEST, PLAIN, PLAIN_PYTHON_UP_TO, choose_engine
 from queens_core.backtracking.engines.interface import Engine, PlainEngine
 from queens_core.backtracking.regions import clip, turned, under
@@ -21,6 +20,7 @@ from queens_core.backtracking.tree_size import Level, TreeSize, cheapest_side, e
 from queens_core.problem import InputError, Masks, Prefix
 from queens_core.sums import Counts, classes_in
 from queens_core.tightening import most_rook_placements
+from queens_core.util.lazy import np
 from queens_jobs.methods.interface import default_tasks
 from queens_jobs.model.job import MAX_TASKS, Job, Ordering, Plan, Task
 from queens_jobs.model.records import Progress
@@ -50,6 +50,12 @@ class Backtracking:
 
     It cuts a job into ranges of prefixes, estimates times and shares from a survey, and reads off the symmetry classes.
     """
+
+    description = (
+        "Backtracking. Queens are placed one row at a time. The work is divided into tasks, and each task searches "
+        "one range of the ways to fill the first few rows."
+    )
+    plain_term: str | None = None
 
     def check(self, job: Job) -> None:
         """Accept every job, since backtracking can do them all."""

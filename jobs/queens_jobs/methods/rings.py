@@ -13,13 +13,16 @@ from queens_core.problem import InputError, Problem
 from queens_core.squares import SquareTable
 from queens_core.sums import Term
 from queens_jobs.methods.interface import Method
-from queens_jobs.methods.unit_count import CountByUnits
+from queens_jobs.methods.unit_count import BY_COLOUR, CountByUnits
 from queens_jobs.model.job import Job, Ordering, Plan
 
 _ORDERING = Ordering(numbering={"ring_order": RingNumbering.ORDER})
 
 
 class CountByRings(CountByUnits[RingNumbering]):
+    description = f"The colour split, by rings. {BY_COLOUR} Choices that differ by a shift of one row share their work."
+    plain_term: str | None = "ring_term"
+
     def check(self, job: Job) -> None:
         super().check(job)
         if not job.problem.is_empty_and_even:

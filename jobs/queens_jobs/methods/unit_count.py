@@ -16,12 +16,12 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from queens_core._util.work_time import setting_up
 from queens_core.colour_split.burnside import classes_by_size
 from queens_core.colour_split.units import BaseNumbering
 from queens_core.problem import InputError, Prefix, Problem
 from queens_core.squares import SquareTable
 from queens_core.sums import Counts, Term, add_up
+from queens_core.util.work_time import setting_up
 from queens_jobs.methods.interface import Report, Sums, default_tasks, no_report, square_terms, sums_bytes
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import Job, Ordering, Plan, Task
@@ -29,6 +29,12 @@ from queens_jobs.model.records import Progress
 from queens_jobs.model.results import Forecast
 from queens_jobs.model.work import Work
 
+BY_COLOUR = (
+    "A queen on a white square never shares a diagonal with a queen on a black square. So for each choice of the rows "
+    "whose queens stand on white, the placements of the two colours are counted separately and then multiplied. "
+    "Each choice gives one stored number, called a <em>term</em>. A term is weighted so that it also counts the "
+    "reflections of its choice, and the terms add up to the total."
+)
 Numbered = TypeVar("Numbered", bound=BaseNumbering[Any])
 
 _USES_EVERY_KERNEL = Problem(6)  # a tiny count that loads all the kernels before anything is timed
@@ -44,6 +50,8 @@ class CountByUnits(ABC, Generic[Numbered]):
 
     It cuts a count into ranges of units, forecasts it, and runs its tasks. A subclass numbers and computes the units.
     """
+
+    plain_term: str | None = "colour_split_term"
 
     @abstractmethod
     def new_ordering(self, problem: Problem) -> Ordering:

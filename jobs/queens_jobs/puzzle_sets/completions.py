@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from queens_core.problem import MAX_N, OPEN
+from queens_core.rules import Boards
 from queens_core.simd.compiling import kernel, subroutine
 from queens_core.simd.vectors import Array, ones
-from queens_jobs.puzzle_sets.boards import Boards
 
 _ENDLESS = 1 << 62
 # The search's stack, `walk`, has these fields at each level: bit sets of the open rows, the occupied columns and the

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from queens_core.problem import OPEN
-from queens_jobs.puzzle_sets.boards import Boards
+from queens_core.rules import Boards, share_a_column, share_a_diagonal
 
 
 class Error(IntEnum):
@@ -28,15 +28,10 @@ def errors_of(puzzles: Boards, answers: Boards) -> NDArray[np.int8]:
 
     The result never holds `Error.UNREADABLE`, because these answers have already been read as boards.
     """
-
-    def has_repeat(lines: Boards) -> NDArray[np.bool_]:
-        return (np.diff(np.sort(lines, axis=1), axis=1) == 0).any(axis=1)
-
-    rows = np.arange(puzzles.shape[1], dtype=np.int8)
     tests = {
-        Error.NOT_ONE_QUEEN_IN_EACH_ROW: ((answers < 0) | (answers >= len(rows))).any(axis=1),
+        Error.NOT_ONE_QUEEN_IN_EACH_ROW: ((answers < 0) | (answers >= puzzles.shape[1])).any(axis=1),
         Error.MOVED_A_GIVEN: ((puzzles != OPEN) & (puzzles != answers)).any(axis=1),
-        Error.SHARED_COLUMN: has_repeat(answers),
-        Error.SHARED_DIAGONAL: has_repeat(answers + rows) | has_repeat(answers - rows),
+        Error.SHARED_COLUMN: share_a_column(answers),
+        Error.SHARED_DIAGONAL: share_a_diagonal(answers),
     }
     return np.select(list(tests.values()), list(map(int, tests)), int(Error.NONE)).astype(np.int8)

@@ -21,12 +21,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from queens_core.problem import OPEN, InputError, Problem
+from queens_core.rules import Boards
 from queens_core.sampling.thinning import BATCH_SECONDS, BOUND, Thinning, plan_thinning, run_batch
 from queens_jobs.formats.quantities import duration_text
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.records import Progress
 from queens_jobs.model.work import Work
-from queens_jobs.puzzle_sets.boards import Boards
 from queens_jobs.puzzle_sets.completions import count_completions, minimal_puzzles
 from queens_jobs.puzzle_sets.errors import errors_of
 from queens_jobs.puzzle_sets.prompts import prompt_for

@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from queens_core.problem import MAX_N, OPEN, InputError
+from queens_core.rules import Boards
 from queens_jobs.formats.templates import whole
 from queens_jobs.formats.text import shown
 from queens_jobs.model.results import Score, ScoreByGivens
-from queens_jobs.puzzle_sets.boards import Boards
 from queens_jobs.puzzle_sets.errors import Error, errors_of
 from queens_jobs.puzzle_sets.files import read_rows
 from queens_jobs.puzzle_sets.replies import FoundBy, parsed, read_answer

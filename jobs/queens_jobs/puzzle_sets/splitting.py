@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from queens_core.problem import OPEN
-from queens_jobs.puzzle_sets.boards import Boards
+from queens_core.rules import Boards
 
 _FEW_CLASSES_UP_TO = 12  # The 12 x 12 board has only 1,787 symmetry classes.
 

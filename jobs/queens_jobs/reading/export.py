@@ -6,9 +6,9 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from queens_core._util.lazy import Library
 from queens_core.board_arrays import BoardArray
 from queens_core.problem import InputError, Problem
+from queens_core.util.lazy import Library
 from queens_jobs.formats.answers import AnswerStream, write_answer
 from queens_jobs.formats.board_styles import style_fragments
 from queens_jobs.formats.board_writer import board_texts, joined

@@ -8,13 +8,12 @@ boards that satisfy the transformed constraints are then transformed into soluti
 from collections.abc import Callable, Iterator
 from itertools import product
 from operator import and_
-from typing import NamedTuple
 
 import numpy as np
 
 from queens_core.board_arrays import BoardArray, keeping
-from queens_core.problem import Masks, Problem, make_problem, require_symmetry
-from queens_core.symmetry.in_bulk import DISTINCT_FIRST, image_of
+from queens_core.problem import Problem, make_problem, require_symmetry
+from queens_core.symmetry.in_bulk import distinct_images, image_of
 from queens_core.symmetry.one_board import square_image
 from queens_jobs.model.job import Job
 from queens_jobs.reading.reader import Reader, reading
@@ -23,14 +22,6 @@ from queens_jobs.storage.pinned import PinnedRun
 
 # How many boards `_sorted` aims to sort in its first pass over the run, and the limit to which later passes grow.
 _PASS_BOARDS = 1 << 16, 1 << 22
-
-
-class _Orientation(NamedTuple):
-    """One of the eight symmetries, with the constraints that a stored board must satisfy to match under it."""
-
-    image: int  # The number of a rotation or reflection, as in `symmetry.one_board.images`.
-    problem: Problem  # If a stored board satisfies this problem, then applying `image` to the board gives a match.
-    masks: Masks  # The masks of `problem`.
 
 
 def wanted_problem(job: Job, asked: Problem, unique: bool = False) -> Problem | None:
@@ -47,12 +38,11 @@ def wanted_problem(job: Job, asked: Problem, unique: bool = False) -> Problem | 
     return make_problem(own.n, own.queens + asked.queens, own.blocks + asked.blocks)
 
 
-def _orientation(wanted: Problem, image: int) -> _Orientation:
+def _before(wanted: Problem, image: int) -> Problem:
     """Return the constraints that a board must satisfy so that it satisfies `wanted` after symmetry `image`."""
     n = wanted.n
     origin = {square_image(square, n, image): square for square in product(range(n), range(n))}
-    problem = make_problem(n, [origin[queen] for queen in wanted.queens], [origin[block] for block in wanted.blocks])
-    return _Orientation(image, problem, problem.masks())
+    return make_problem(n, [origin[queen] for queen in wanted.queens], [origin[block] for block in wanted.blocks])
 
 
 def part_matches(run: PinnedRun, job: Job, wanted: Problem, task: int) -> Iterator[BoardArray]:
@@ -61,21 +51,17 @@ def part_matches(run: PinnedRun, job: Job, wanted: Problem, task: int) -> Iterat
     `job` is the run's job. If the part stores symmetry classes, every member of each class is considered. A row group
     is skipped unread, and yields nothing, if its Parquet statistics show that it has no match.
     """
-    n = wanted.n
-    orientations = [_orientation(wanted, image) for image in (DISTINCT_FIRST if job.unique else [0])]
+    problems = [_before(wanted, image) for image in range(8 if job.unique else 1)]
+    n, masks = wanted.n, [problem.masks() for problem in problems]
     with reading(run, task) as part:
         for group in range(part.num_row_groups):
             spans = parts.column_spans(part, group)
-            possible = [one for one in orientations if all(map(and_, one.masks, spans))]
-            if not possible:
+            if not (possible := {image for image, own in enumerate(masks) if all(map(and_, own, spans))}):
                 continue
-            array, found = parts.read_group(part, group), []
-            for image, problem, _ in possible:
-                keeps = keeping(array, problem)
-                if job.unique:  # A class of size k has only k distinct members, and each must appear only once.
-                    keeps &= array[n] > DISTINCT_FIRST.index(image)
-                found.append(image_of(array[:n].take(np.flatnonzero(keeps), axis=1), image))
-            yield np.hstack(found)
+            array = parts.read_group(part, group)
+            images = distinct_images(array[n] if job.unique else np.ones_like(array[0]))
+            kept = ((image, is_new & keeping(array, problems[image])) for image, is_new in images if image in possible)
+            yield np.hstack([image_of(array[:n].take(np.flatnonzero(own), axis=1), image) for image, own in kept])
 
 
 def matches(reader: Reader, wanted: Problem) -> Iterator[BoardArray]:

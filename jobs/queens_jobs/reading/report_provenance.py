@@ -13,25 +13,10 @@ from statistics import median
 from typing import NamedTuple
 
 from queens_jobs.formats.quantities import counted, duration_text
-from queens_jobs.methods import BACKTRACK, CHAINS, COLOUR_SPLIT, RINGS
+from queens_jobs.methods import method_of
 from queens_jobs.model.provenance import Effort, Origin
 from queens_jobs.model.records import Ledger, TaskRecord
 
-_BY_COLOUR = (
-    "A queen on a white square never shares a diagonal with a queen on a black square. So for each choice of the rows "
-    "whose queens stand on white, the placements of the two colours are counted separately and then multiplied. "
-    "Each choice gives one stored number, called a <em>term</em>. A term is weighted so that it also counts the "
-    "reflections of its choice, and the terms add up to the total."
-)
-_METHODS = {
-    BACKTRACK: (
-        "Backtracking. Queens are placed one row at a time. The work is divided into tasks, and each task searches "
-        "one range of the ways to fill the first few rows."
-    ),
-    COLOUR_SPLIT: f"The colour split. {_BY_COLOUR}",
-    RINGS: f"The colour split, by rings. {_BY_COLOUR} Choices that differ by a shift of one row share their work.",
-    CHAINS: f"The colour split, by chains. {_BY_COLOUR} Choices that differ by a shift of two rows share their work.",
-}
 # The timeline's width in SVG units, and the limit on its lanes (horizontal strips, each for one or more threads).
 # Together they bound the size of the page, however many tasks the run has.
 _WIDTH, _MOST_LANES = 500, 100
@@ -53,7 +38,7 @@ def audit_sections(ledger: Ledger, records: Sequence[TaskRecord]) -> str:
     plan = ledger.plan
     is_timed = len(records) >= ledger.tasks_done > 0 and all(record.worker for record in records)
     return (
-        f"<h2>The method</h2><p>{_METHODS[plan.job.method]}</p>"
+        f"<h2>The method</h2><p>{method_of(plan.job).description}</p>"
         + (f"<h2>Software and hardware</h2>{_makers(ledger.efforts)}" if ledger.efforts else "")
         + (_work(records) if is_timed else "")
         + f"<h2>How to check the result</h2>{_commands(ledger)}"
@@ -160,7 +145,7 @@ def _commands(ledger: Ledger) -> str:
         "# Recompute three random tasks, and any task that you name",
         f"queens verify DIR --recompute 3{named}",
     ]
-    if plan.job.method == BACKTRACK:
+    if method_of(plan.job).plain_term is None:
         lines += [
             "# Recompute one task with a different backtracking engine, which may take 500 times as long",
             "queens verify DIR --independent 1",

@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 
 import queens_core
-from queens_core._util.lazy import Library
 from queens_core.backtracking.engines import choose_engine, default_engine
 from queens_core.backtracking.engines.interface import PlainEngine
+from queens_core.util.lazy import Library
 from queens_jobs.methods import BACKTRACK
 from queens_jobs.model.job import Job
 from queens_jobs.model.provenance import Origin

@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from queens_core._util.activity import current_activity
-from queens_core._util.lazy import Library
+from queens_core.util.activity import current_activity
+from queens_core.util.lazy import Library
 from queens_jobs.formats.quantities import duration_text
 from queens_jobs.model.records import Progress
 

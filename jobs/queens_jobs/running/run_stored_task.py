@@ -10,10 +10,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
-from queens_core._util.work_time import work_clock
 from queens_core.sums import add_up
+from queens_core.util.work_time import work_clock
 from queens_jobs.methods import method_of
-from queens_jobs.methods.interface import Boards
+from queens_jobs.methods.interface import Enumerated
 from queens_jobs.model.errors import RunError
 from queens_jobs.model.job import Task
 from queens_jobs.model.records import Part, TaskRecord
@@ -36,7 +36,7 @@ def perform_and_publish(lease: Marker, engine: str | None, channel: str | None, 
     """
     job, started = task.job, work_clock()
     output = method_of(job).compute(task, engine)
-    if isinstance(output, Boards):
+    if isinstance(output, Enumerated):
         arrays = reported(output.arrays, channel, task.index, output.progress)
         part = _publish(
             lease, task, lambda sink: write_boards(sink, job.problem.n, job.unique, arrays, run_format=task.format)

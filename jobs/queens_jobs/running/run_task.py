@@ -2,8 +2,8 @@
 
 from itertools import chain
 
-from queens_core._util.work_time import work_clock
 from queens_core.sums import Term, add_up
+from queens_core.util.work_time import work_clock
 from queens_jobs.methods import method_of
 from queens_jobs.methods.interface import Sums
 from queens_jobs.model.job import Task

@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from queens_core._util.lazy import Library
 from queens_core.problem import whole_number
+from queens_core.util.lazy import Library
 from queens_jobs.clusters.memory import check_memory
 from queens_jobs.model.options import MAX_WORKERS, Location
 from queens_jobs.model.work import Work

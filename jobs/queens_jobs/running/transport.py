@@ -12,7 +12,7 @@ from itertools import count
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
-from queens_core._util.lazy import Library
+from queens_core.util.lazy import Library
 from queens_jobs.model.errors import cause
 from queens_jobs.running import worker_entry
 from queens_jobs.running.worker import Marker, release

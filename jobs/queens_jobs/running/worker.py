@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import queens_core
-from queens_core._util.fingerprint import source_fingerprint
-from queens_core._util.lazy import Library
+from queens_core.util.fingerprint import source_fingerprint
+from queens_core.util.lazy import Library
 from queens_jobs.model.errors import RunError
 from queens_jobs.storage.retrying import retried
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from queens_core.board_arrays import BoardArray
 from queens_core.problem import InputError, Problem
 from queens_core.sampling.bottom_k import bottom_k
-from queens_core.symmetry.in_bulk import DISTINCT_FIRST, image_of, orbits_if_least
+from queens_core.symmetry.in_bulk import distinct_images, image_of, orbits_if_least
 from queens_jobs.reading.matching import matches
 from queens_jobs.reading.reader import Reader
 
@@ -64,15 +64,12 @@ def sample(reader: Reader, k: int, seed: int, unique: bool) -> BoardArray:
 
 
 def _members(classes: BoardArray, indices: NDArray[np.int64]) -> BoardArray:
-    """Return member number `indices[i]` of the symmetry class `classes[:, i]`, for each i.
-
-    `classes[:-1, i]` is the smallest board of a class, and `classes[-1, i]` is the size of the class. The result has
-    the shape (n, boards), with no sizes. A class is omitted if its index is not less than its size.
-    """
-    boards = classes[:-1].copy()
-    for index, image in enumerate(DISTINCT_FIRST):
-        boards[:, indices == index] = image_of(boards[:, indices == index], image)
-    return boards[:, indices < classes[-1]]
+    """Return member number `indices[i]` of each class `classes[:, i]`, and leave out a class that has too few."""
+    boards, exists = classes[:-1].copy(), np.zeros(len(indices), bool)
+    for index, (image, is_new) in enumerate(distinct_images(classes[-1])):
+        exists |= (chosen := is_new & (indices == index))
+        boards[:, chosen] = image_of(boards[:, chosen], image)
+    return boards[:, exists]
 
 
 def sample_matches(reader: Reader, wanted: Problem, k: int, seed: int) -> BoardArray:

@@ -24,7 +24,7 @@ from queens_jobs.model.results import Judgement
 from queens_jobs.running.progress import progress_display
 from queens_jobs.solver_output.duplicates import DuplicateFinder, duplicate_finder
 from queens_jobs.solver_output.readers import FORMS, form_of
-from queens_jobs.solver_output.readers.claims import Account, Batch, Claim
+from queens_jobs.solver_output.readers.claims import Account, Claim, ClaimArray
 from queens_jobs.solver_output.readers.objects import claims_of
 from queens_jobs.solver_output.readers.source import Source
 from queens_jobs.solver_output.readers.tables import read_parquet
@@ -94,7 +94,7 @@ def judge_folder(question: Question, truth: Truth, folder: Path) -> Judgement:
     if not files:
         raise InputError(f"{folder} is a folder, and holds no Parquet files")
 
-    def claims() -> Iterator[Claim | Batch]:
+    def claims() -> Iterator[Claim | ClaimArray]:
         first = 1
         for file in files:
             with open_binary(file) as stream:
@@ -124,18 +124,18 @@ def _with_account(judgement: Judgement, question: Question, form: str, account: 
 
 
 def _with_progress(
-    claims: Iterable[Claim | Batch], stream: io.BufferedReader, enabled: bool
-) -> Iterator[Claim | Batch]:
+    claims: Iterable[Claim | ClaimArray], stream: io.BufferedReader, enabled: bool
+) -> Iterator[Claim | ClaimArray]:
     """Yield the claims unchanged, and show on stderr how much of the stream has been read if `enabled`."""
     size = max(1, os.fstat(stream.fileno()).st_size)
     with progress_display(enabled, Progress(0)) as show:
         for count, claim in enumerate(claims):
-            if count % 1024 == 0 or isinstance(claim, Batch):
+            if count % 1024 == 0 or isinstance(claim, ClaimArray):
                 show(Progress(stream.tell() / size))
             yield claim
 
 
-def _judge(question: Question, truth: Truth, claims: Iterable[Claim | Batch], place: str) -> Judgement:
+def _judge(question: Question, truth: Truth, claims: Iterable[Claim | ClaimArray], place: str) -> Judgement:
     """Count the valid, invalid, repeated and missing boards, and describe the first few faults of each kind.
 
     `place` is the word with which a finding locates a claim, such as "line". Missing boards are not counted if the

@@ -12,14 +12,13 @@ from numpy.typing import NDArray
 
 from queens_core.board_arrays import keeping
 from queens_core.problem import InputError, Problem, square_name
+from queens_core.rules import Boards, attacking_pair, share_a_diagonal
 from queens_core.symmetry.in_bulk import least_images
-from queens_core.symmetry.one_board import attacking_pair
 from queens_jobs.solver_output.duplicates import DuplicateFinder
-from queens_jobs.solver_output.readers.claims import Batch, Claim
+from queens_jobs.solver_output.readers.claims import Claim, ClaimArray
 
 SHOWN = 5  # how many findings of each kind are reported
 _BATCH_VALUES = 1 << 18
-Boards = NDArray[np.int32]  # one board in each row of the array
 
 
 @dataclass(frozen=True)
@@ -31,12 +30,6 @@ class Question:
     base: int | None  # whether the list's columns count from 0 or from 1; None infers that from the claims
     valid_only: bool  # whether the list may be incomplete
     by_column: bool  # whether the list's numbers are the row of each column's queen
-
-
-def _all_different(lines: Boards) -> NDArray[np.bool_]:
-    """Return for each row of an array whether all its values differ."""
-    rising = np.sort(lines, axis=1)
-    return (rising[:, 1:] != rising[:, :-1]).all(axis=1)
 
 
 class Validator:
@@ -60,9 +53,9 @@ class Validator:
     def base(self) -> int:
         return self._base or 0
 
-    def add(self, claims: Iterable[Claim | Batch]) -> None:
+    def add(self, claims: Iterable[Claim | ClaimArray]) -> None:
         for claim in claims:
-            if isinstance(claim, Batch):
+            if isinstance(claim, ClaimArray):
                 self._validate_waiting()
                 self._validate(claim, np.zeros(len(claim.lines), bool))
             elif claim.fault or len(claim.columns) != self._n:
@@ -87,9 +80,9 @@ class Validator:
         if self._waiting:
             lines, columns, drawn, _ = zip(*self._waiting, strict=True)
             self._waiting = []
-            self._validate(Batch(np.array(lines), np.array(columns, np.int32)), np.array(drawn))
+            self._validate(ClaimArray(np.array(lines), np.array(columns, np.int32)), np.array(drawn))
 
-    def _validate(self, batch: Batch, drawn: NDArray[np.bool_]) -> None:
+    def _validate(self, batch: ClaimArray, drawn: NDArray[np.bool_]) -> None:
         if len(batch.lines) == 0:
             return
         self.lengths.add(self._n)
@@ -101,9 +94,7 @@ class Validator:
         if self._question.base is None:
             self._learn_base(batch.lines[valid & ~drawn], bases[valid & ~drawn])
         boards = batch.columns - bases[:, None]
-        valid &= (
-            (bases == np.where(drawn, 0, self.base)) & _all_different(boards + rows) & _all_different(boards - rows)
-        )
+        valid &= (bases == np.where(drawn, 0, self.base)) & ~share_a_diagonal(boards)
         if self._question.by_column or self._problem.constrained:
             transposed = np.where(drawn[:, None], boards, np.argsort(boards, axis=1).astype(np.int32))
             if self._question.by_column:

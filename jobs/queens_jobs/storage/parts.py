@@ -17,10 +17,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from queens_core._util.work_time import setting_up
 from queens_core.board_arrays import BoardArray
 from queens_core.problem import Solution
 from queens_core.sums import Term
+from queens_core.util.work_time import setting_up
 from queens_jobs.model.errors import cause
 from queens_jobs.model.job import FORMAT, Job, column_bits
 from queens_jobs.model.records import Ledger

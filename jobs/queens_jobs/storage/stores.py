@@ -19,7 +19,7 @@ from typing import Protocol, Self
 import pyarrow as pa
 from pyarrow import fs
 
-from queens_core._util.lazy import Library
+from queens_core.util.lazy import Library
 from queens_jobs.storage.retrying import retried
 
 _fcntl = Library("fcntl")  # imported lazily, because Windows has no such module

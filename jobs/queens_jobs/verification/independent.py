@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from queens_core.backtracking.engines import FASTEST, PLAIN
 from queens_core.sums import Term
-from queens_jobs.methods import BACKTRACK, RINGS
+from queens_jobs.methods import method_of
 from queens_jobs.methods.interface import square_terms
 from queens_jobs.model.job import Job, Task
 from queens_jobs.model.records import Ledger, TaskRecord
@@ -67,7 +67,7 @@ def memory_bytes(job: Job) -> int:
     Return 0 for a job that backtracks, which uses no tables.
     """
     width = (job.problem.n + 1) // 2
-    return 0 if job.method == BACKTRACK else 2 * 8 * comb(width, width // 2) ** 2
+    return 0 if method_of(job).plain_term is None else 2 * 8 * comb(width, width // 2) ** 2
 
 
 def recount(store: Store, ledger: Ledger, tasks: Sequence[int], k: int, seed: int, executor: Executor) -> list[Recount]:
@@ -77,7 +77,7 @@ def recount(store: Store, ledger: Ledger, tasks: Sequence[int], k: int, seed: in
     caller must already have checked that each task's part holds exactly the pieces that the plan gives it.
     """
     plan, draw = ledger.plan, random.Random(seed)
-    if plan.job.method == BACKTRACK:
+    if method_of(plan.job).plain_term is None:
         _log.info("This run backtracks, so a piece is a whole task, which another engine searches again.")
         drawn = set(draw.sample(tasks, min(k, len(tasks))))
         records = [record for record in records_in(store, ledger) if record.task in drawn]
@@ -137,6 +137,4 @@ def plain_value(job: Job, term: Term) -> int:
     """
     if term.name != "total":
         return unreduced.turn_term(job.problem.n, term.piece, quarter=term.name == "quarter_turn")
-    if job.method == RINGS:
-        return unreduced.ring_term(job.problem.masks(), term.piece)
-    return unreduced.colour_split_term(job.problem.masks(), term.piece)
+    return getattr(unreduced, method_of(job).plain_term or "")(job.problem.masks(), term.piece)

@@ -14,7 +14,7 @@ import numpy as np
 from queens_core.board_arrays import BoardArray
 from queens_core.sums import add_up
 from queens_jobs.methods import method_of
-from queens_jobs.methods.interface import Boards, Sums
+from queens_jobs.methods.interface import Enumerated, Sums
 from queens_jobs.model.job import Task
 from queens_jobs.model.records import TaskRecord
 from queens_jobs.running.run_task import all_terms
@@ -57,7 +57,7 @@ def inspect(store: Store, inspection: Inspection) -> Finding:
         if part:
             parts.require_hash(store, task.index, part.sha256)
         anew = method_of(task.job).compute(task, inspection.engine)  # lazy: it searches only when it is read
-        if isinstance(anew, Boards):
+        if isinstance(anew, Enumerated):
             _inspect_boards(store, inspection, anew)
         else:
             _inspect_sums(store, inspection, anew)
@@ -78,7 +78,7 @@ def _match_record(record: TaskRecord, rows: int, counts: dict[str, int]) -> None
         raise Damaged(f"holds {rows:,} rows with counts {found}, but its record says {recorded_rows:,} and {recorded}")
 
 
-def _inspect_boards(store: Store, inspection: Inspection, anew: Boards) -> None:
+def _inspect_boards(store: Store, inspection: Inspection, anew: Enumerated) -> None:
     """Check a part that holds boards, and raise `Damaged` at the first fault.
 
     The boards must be solutions, sorted and within the task's range, and their counts must match the task's record.

@@ -1,8 +1,8 @@
 """The table of engines. An engine finds the solutions that some masks allow; see `interface.Engine`."""
 
-from queens_core._util.lazy import load
 from queens_core.backtracking.engines.interface import Engine
 from queens_core.problem import InputError
+from queens_core.util.lazy import load
 
 ENGINES = {
     "board": "queens_core.backtracking.engines.board:ENGINE",

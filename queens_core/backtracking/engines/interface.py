@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Protocol
 
-from queens_core._util.lazy import np
 from queens_core.board_arrays import BoardArray, Stretch
 from queens_core.problem import Masks, Solution
 from queens_core.sums import Counts, counts_of_classes
 from queens_core.symmetry.one_board import orbit_size_if_least
+from queens_core.util.lazy import np
 
 _PLAIN_ARRAY_BOARDS = 16  # Arrays are small because plain Python is slow, and a caller can only stop between arrays.
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from queens_core._util.buffer_pool import BufferPool
 from queens_core.backtracking.engines.interface import Engine
 from queens_core.backtracking.kernels import walk
 from queens_core.board_arrays import BoardArray, Stretch, array_counts
 from queens_core.problem import MAX_N, Masks
 from queens_core.sums import Counts
+from queens_core.util.buffer_pool import BufferPool
 
 # The limits on the work of one call of the kernel. The first call is short, because the caller may want only the first
 # solution. Each later call is twice as long, since Python holds the GIL between calls. The longest takes about a tenth

@@ -13,7 +13,8 @@ A *level* is a row of the subtree, counted from 0. A partial board is three mask
 level has a stack of partial boards, and a step processes a *batch* of up to BATCH boards from the top of one stack.
 
 Nearly half of a step's time goes to compressing and storing ten vectors. The rest depends on the length of the chain of
-instructions that decides which children survive. docs/benchmarks.md lists the alternatives that are no faster.
+instructions that decides which children survive. So more pruning does not pay, because it lengthens that chain. Nor
+does keeping the parents in registers, because refilling idle lanes costs more than the stores that it saves.
 """
 
 from typing import NamedTuple

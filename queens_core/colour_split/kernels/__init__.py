@@ -12,7 +12,7 @@ For each row set, the first three use the other modules:
     `teams`          prepares each team's quarters and fills its table, by calling the next three modules.
     `placements`     lists the placements of a quarter.
     `colour_search`  fills a table by extending each odd-column placement into the even columns.
-    `bit_slices`     fills a table the other way, by matching a list of each quarter against the other.
+    `bit_slices`     fills a table the other way, by matching one quarter's list against the other's `bitmaps`.
     `tables`         joins the two teams' tables into one sum.
     `square_counts`  counts the solutions on each square, if `row_sets` is asked for that.
 """

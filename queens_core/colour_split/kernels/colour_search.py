@@ -111,8 +111,8 @@ def find_attacks(rows: Array, scratch: Scratch) -> None:
 
 @helper
 def table_rows_in_pass(scratch: Scratch) -> int:
-    """Return how many table rows one pass can fill: as many as a head has bits left to number."""
-    return int(1 << HALF - scratch.width)
+    """Return how many table rows one pass can fill. Their cells take 32 kB, which the first cache holds."""
+    return int(1 << max(0, 14 - scratch.width))
 
 
 @helper

@@ -36,14 +36,14 @@ class Wanted(NamedTuple):
 
 
 def new_wanted(width: int, columns: Array) -> Wanted:
-    every = np.arange(1 << width)
-    slot_of, onward = np.full(len(every), NO_SLOT, np.uint16), np.zeros(len(every), np.uint16)
+    slot_of, onward = np.full(1 << width, NO_SLOT, np.uint16), np.zeros(1 << width, np.uint16)
     slot_of[columns] = np.arange(len(columns))
-    is_part = slot_of != NO_SLOT
-    for column in range(width):
-        is_part |= is_part[every | 1 << column]
-    for column in range(width):
-        onward[is_part[every | 1 << column] & (every >> column & 1 == 0)] |= 1 << column
+    is_part = (slot_of != NO_SLOT).astype(np.uint16)
+    by_column = [is_part.reshape(-1, 2, 1 << column) for column in range(width)]  # axis 1 is that column's bit
+    for halves in by_column:
+        halves[:, 0] |= halves[:, 1]
+    for column, halves in enumerate(by_column):
+        onward.reshape(halves.shape)[:, 0] |= halves[:, 1] << column
     return Wanted(slot_of, onward)
 
 

@@ -13,15 +13,14 @@ import numpy as np
 
 from queens_core.colour_split.kernels import bit_slices, colour_search
 from queens_core.colour_split.kernels.bit_slices import (
-    FIRST_CHUNK,
     RUN,
     SLOTS_IN_PASS,
-    Sliced,
     find_diagonals,
     pair_rows,
     partners,
     sift,
 )
+from queens_core.colour_split.kernels.bitmaps import FIRST_CHUNK, Sliced
 from queens_core.colour_split.kernels.colour_search import LEVEL, MEMBER, new_stacks
 from queens_core.colour_split.kernels.placements import IN_WORD, Listed, path_at
 from queens_core.colour_split.kernels.tables import HALF, ROW, Cut, Rows, Table

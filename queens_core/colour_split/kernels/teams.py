@@ -6,8 +6,8 @@ This depends on only one half of the row set, so a prepared quarter serves many 
 
 from typing import NamedTuple
 
-from queens_core.colour_split.kernels import bit_slices, colour_search, placements, square_counts
-from queens_core.colour_split.kernels.bit_slices import Sliced, sliced_at
+from queens_core.colour_split.kernels import bit_slices, bitmaps, colour_search, placements, square_counts
+from queens_core.colour_split.kernels.bitmaps import Sliced, sliced_at
 from queens_core.colour_split.kernels.placements import ANY_COLUMNS, Listed, Wanted, list_placements, listed_at
 from queens_core.colour_split.kernels.tables import FIELDS, ROW, Rows, Table
 from queens_core.problem import EVEN, ODD
@@ -56,6 +56,7 @@ class Entries(NamedTuple):
 class Scratch(NamedTuple):
     listing: placements.Scratch
     searching: colour_search.Scratch
+    mapping: bitmaps.Scratch
     slicing: bit_slices.Scratch
 
 
@@ -81,7 +82,7 @@ def prepare(team: Team, column_parity: int, held_rows: int, entry: int, scratch:
     if column_parity == EVEN or not team.by_slices:
         return True
     sliced, even_rows = sliced_at(team.sliced, entry), team.quarters[EVEN].geometry
-    return bit_slices.slice_placements(rows, team.shared_queens, even_rows, listed, sliced, scratch.slicing)
+    return bitmaps.slice_placements(rows, team.shared_queens, even_rows, listed, sliced, scratch.mapping)
 
 
 @helper

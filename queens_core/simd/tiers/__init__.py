@@ -6,9 +6,9 @@ from llvmlite import binding
 from numba import config
 from numba.core.codegen import get_host_cpu_features
 
-from queens_core._util.lazy import load
 from queens_core.problem import InputError
 from queens_core.simd.tiers.interface import Tier
+from queens_core.util.lazy import load
 
 TIERS = {  # best first
     "avx512": "queens_core.simd.tiers.avx512:TIER",

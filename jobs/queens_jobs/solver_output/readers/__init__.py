@@ -1,4 +1,4 @@
-"""Read the claims in another solver's output. docs/analysis.md gives the rules as a user sees them.
+"""Read the claims in another solver's output. docs/checking.md gives the rules as a user sees them.
 
 The readers have six words of their own. Take this file, for n=4:
 
@@ -30,13 +30,13 @@ from typing import NamedTuple
 from queens_core.problem import InputError
 from queens_jobs.formats.text import kind_of
 from queens_jobs.solver_output.readers import documents, tables, text
-from queens_jobs.solver_output.readers.claims import Batch, Claim
+from queens_jobs.solver_output.readers.claims import Claim, ClaimArray
 from queens_jobs.solver_output.readers.source import Source
 
 
 class Form(NamedTuple):
     place: str  # the word with which a message locates a claim: "line", "row" or "board"
-    read: Callable[[Source], Iterator[Claim | Batch]]
+    read: Callable[[Source], Iterator[Claim | ClaimArray]]
 
 
 FORMS = {

@@ -50,7 +50,7 @@ class Claim(NamedTuple):
     fault: str | None = None  # why the claim could not be read as one column for each row
 
 
-class Batch(NamedTuple):
+class ClaimArray(NamedTuple):
     """Many claims as two arrays, so that they can be tested together. The claims need not be valid."""
 
     lines: NDArray[np.int64]  # shape (count,): each claim's position in the list, as a line, row or board number

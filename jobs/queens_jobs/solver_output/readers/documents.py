@@ -10,7 +10,7 @@ from typing import Any
 
 from queens_core.problem import InputError
 from queens_jobs.formats.text import PEEK, shown
-from queens_jobs.solver_output.readers.claims import Batch, Claim, Record, claim_of
+from queens_jobs.solver_output.readers.claims import Claim, ClaimArray, Record, claim_of
 from queens_jobs.solver_output.readers.layout import learn_layout
 from queens_jobs.solver_output.readers.series import holds_a_board
 from queens_jobs.solver_output.readers.source import Source, numbered
@@ -90,7 +90,7 @@ def read_json(source: Source, document: Any = None) -> Iterator[Claim]:
     return (claim._replace(line=number) for number, claim in enumerate(claims, 1))
 
 
-def read_json_lines(source: Source) -> Iterator[Claim | Batch]:
+def read_json_lines(source: Source) -> Iterator[Claim | ClaimArray]:
     def cut(lines: Iterable[Any]) -> Iterator[Any]:
         for line in lines:
             try:

@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from queens_jobs.formats.templates import FAR_OFF, counts_off
-from queens_jobs.solver_output.readers.claims import Batch, Record
+from queens_jobs.solver_output.readers.claims import ClaimArray, Record
 from queens_jobs.solver_output.readers.source import lines_of
 
 _MOST_DIGITS = 9
@@ -22,8 +22,8 @@ _FEWEST_LINES = 16  # for fewer lines than this, reading them one by one is just
 Columns = Callable[[Record], Sequence[int]]
 
 
-def batches_and_lines(first: int, chunk: str, n: int, columns_in: Columns) -> Iterator[Batch | Record]:
-    """Yield a chunk's lines in order: as a `Batch` where many can be read at once, and otherwise as records.
+def batches_and_lines(first: int, chunk: str, n: int, columns_in: Columns) -> Iterator[ClaimArray | Record]:
+    """Yield a chunk's lines in order: as a `ClaimArray` where many can be read at once, and otherwise as records.
 
     `first` is the number of the chunk's first line. `columns_in` reads one line in the ordinary way, and returns its
     columns, or an empty sequence unless the line is exactly one claim. Blank lines are dropped.
@@ -53,7 +53,7 @@ def batches_and_lines(first: int, chunk: str, n: int, columns_in: Columns) -> It
     for start, stop in pairwise([0, *np.searchsorted(quick, others).tolist(), len(quick)]):
         if stop - start >= _FEWEST_LINES:
             yield from lines_of(first + done, text[ends[done] + 1 : ends[quick[start]]].decode())
-            yield Batch(first + quick[start:stop], rows[start:stop])
+            yield ClaimArray(first + quick[start:stop], rows[start:stop])
             done = int(quick[stop - 1]) + 1
     yield from lines_of(first + done, text[ends[done] + 1 :].decode())
 

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from queens_core.board import Board, position_on
 from queens_core.problem import InputError, columns_of
 from queens_jobs.formats.notation import Series
-from queens_jobs.solver_output.readers.claims import Batch, Claim, claim_of, claim_of_series
+from queens_jobs.solver_output.readers.claims import Claim, ClaimArray, claim_of, claim_of_series
 from queens_jobs.solver_output.readers.source import numbered
 from queens_jobs.solver_output.readers.tables import matrix_claims
 
 _EXPECTED = "a board is a Board, or gives the column of each row's queen as a sequence or a mapping"
 
 
-def claims_of(boards: Any, n: int) -> Iterator[Claim | Batch]:
+def claims_of(boards: Any, n: int) -> Iterator[Claim | ClaimArray]:
     """Yield the claims in an iterable of boards, numbered from 1.
 
     A board is a `Board`, or gives the column of each row's queen as a sequence or a mapping. An item may also be an

@@ -16,7 +16,7 @@ from queens_jobs.formats import grids
 from queens_jobs.formats.notation import Series
 from queens_jobs.formats.templates import BLANK, Outline, counts_off, differ_by_an_item, split_numbers, whole
 from queens_jobs.formats.text import shown
-from queens_jobs.solver_output.readers.claims import Account, Batch, Claim, Record, claim_of_series, refusal
+from queens_jobs.solver_output.readers.claims import Account, Claim, ClaimArray, Record, claim_of_series, refusal
 from queens_jobs.solver_output.readers.drawings import squares_in
 from queens_jobs.solver_output.readers.layout import BARE, COMMENT, Layout, blanked
 from queens_jobs.solver_output.readers.series import Scan, is_like_a_board, scan
@@ -47,7 +47,7 @@ class RecordReader:
         self._has_axis = False  # whether the drawings have a line of column numbers
         self._size_line: Record | None = None
 
-    def read(self, items: Iterable[Any]) -> Iterator[Claim | Batch]:
+    def read(self, items: Iterable[Any]) -> Iterator[Claim | ClaimArray]:
         """Yield the claims in the records. An item that is already a claim or a batch is counted and passed on.
 
         A board that one line gives both in numbers and as a drawing is yielded once. Raises InputError if a record is
@@ -55,8 +55,8 @@ class RecordReader:
         """
         for item in items:
             for claim in self._claims_in(item) if isinstance(item, Record) else [item]:
-                if isinstance(claim, Batch) or not self._is_last_in_another_form(claim):
-                    self._claims += len(claim.lines) if isinstance(claim, Batch) else 1
+                if isinstance(claim, ClaimArray) or not self._is_last_in_another_form(claim):
+                    self._claims += len(claim.lines) if isinstance(claim, ClaimArray) else 1
                     self._remainder = None
                     yield claim
         self._wrapped.finish()

@@ -23,7 +23,7 @@ from queens_core.problem import InputError
 from queens_jobs.formats import grids
 from queens_jobs.formats.templates import FAR_OFF, NUMBER, counts_off
 from queens_jobs.formats.text import shown
-from queens_jobs.solver_output.readers.claims import Batch, Claim, Record, claim_of
+from queens_jobs.solver_output.readers.claims import Claim, ClaimArray, Record, claim_of
 from queens_jobs.solver_output.readers.documents import read_json, text_of
 from queens_jobs.solver_output.readers.layout import Layout, learn_layout
 from queens_jobs.solver_output.readers.series import holds_a_board
@@ -53,7 +53,7 @@ def _queen_columns(names: Sequence[str], n: int, first_row: Iterable[str] = ()) 
     return others if len(others) == n > 1 and not has_number_or_tag else None
 
 
-def matrix_claims(first: int, matrix: NDArray[Any]) -> Iterator[Claim | Batch]:
+def matrix_claims(first: int, matrix: NDArray[Any]) -> Iterator[Claim | ClaimArray]:
     """Yield a claim for each row of a matrix, numbered from `first`.
 
     The rows of whole numbers under `FAR_OFF` in size come first, as one batch, which may be empty. Every other row
@@ -64,7 +64,7 @@ def matrix_claims(first: int, matrix: NDArray[Any]) -> Iterator[Claim | Batch]:
         columns = matrix.astype(np.int32)
     if matrix.dtype.kind == "f":
         sound &= (columns == matrix).all(axis=1)
-    yield Batch(first + np.flatnonzero(sound), columns if sound.all() else columns[sound])
+    yield ClaimArray(first + np.flatnonzero(sound), columns if sound.all() else columns[sound])
     for place in np.flatnonzero(~sound).tolist():
         yield claim_of(first + place, matrix[place].tolist())
 
@@ -87,7 +87,7 @@ def _cells(row: int, names: Sequence[str], cells: Iterable[Any]) -> list[Record]
     return [Record(row, text_of(cell), f"the column {shown(name)}") for name, cell in zip(names, cells, strict=True)]
 
 
-def read_parquet(source: Source, first: int = 1) -> Iterator[Claim | Batch]:
+def read_parquet(source: Source, first: int = 1) -> Iterator[Claim | ClaimArray]:
     """Yield the claims in a Parquet file, singly or in batches. The file's rows are numbered from `first`.
 
     Raises InputError if the file is not readable Parquet, or if it has rows but no table columns that hold boards.
@@ -123,7 +123,7 @@ def read_parquet(source: Source, first: int = 1) -> Iterator[Claim | Batch]:
         raise InputError(f"cannot be read as Parquet: {error}") from None
 
 
-def read_npy(source: Source) -> Iterator[Claim | Batch]:
+def read_npy(source: Source) -> Iterator[Claim | ClaimArray]:
     n = source.n
     source.stream.seek(0)
     try:
@@ -200,7 +200,7 @@ def find_header(source: Source) -> _Header | None:
     return None
 
 
-def read_csv(source: Source) -> Iterator[Claim | Batch]:
+def read_csv(source: Source) -> Iterator[Claim | ClaimArray]:
     header = find_header(source)
     if header is None:
         return read_text(source)

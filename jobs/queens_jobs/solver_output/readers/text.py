@@ -12,7 +12,7 @@ from typing import Any
 
 from queens_core.problem import InputError
 from queens_jobs.formats.text import shown
-from queens_jobs.solver_output.readers.claims import Account, Batch, Claim, Record, refusal
+from queens_jobs.solver_output.readers.claims import Account, Claim, ClaimArray, Record, refusal
 from queens_jobs.solver_output.readers.in_bulk import batches_and_lines
 from queens_jobs.solver_output.readers.layout import COMMENT, Layout, learn_layout
 from queens_jobs.solver_output.readers.records import RecordReader
@@ -24,14 +24,14 @@ _IS_DRAWN = {"grids": True, "numbers": False, "fen": False}
 Cut = Callable[[Iterable[Any]], Iterator[Any]]  # turns lines into records, and passes batches on unchanged
 
 
-def read_text(source: Source) -> Iterator[Claim | Batch]:
+def read_text(source: Source) -> Iterator[Claim | ClaimArray]:
     is_drawn = _IS_DRAWN.get(source.chosen or "")
     layout = learn_layout(records_of(source.lines()), source.n, is_drawn)
     source.account.is_drawn = layout.kind == "rows" and layout.is_wrapped
     return read_lines(source, records_of, layout, is_drawn)
 
 
-def read_lines(source: Source, cut: Cut, layout: Layout, is_drawn: bool | None = None) -> Iterator[Claim | Batch]:
+def read_lines(source: Source, cut: Cut, layout: Layout, is_drawn: bool | None = None) -> Iterator[Claim | ClaimArray]:
     """Return the claims of a file that is read line by line. Lines that differ only in numbers may come as batches.
 
     `cut` turns lines into records, and `layout` says how the file writes its boards. If `is_drawn` is True, only drawn
@@ -50,7 +50,7 @@ def read_lines(source: Source, cut: Cut, layout: Layout, is_drawn: bool | None =
                 return claims[0].columns
         return ()
 
-    def lines() -> Iterator[Record | Batch]:
+    def lines() -> Iterator[Record | ClaimArray]:
         for first, chunk in source.chunks():
             is_quick = n > 3 and not layout.is_wrapped
             yield from batches_and_lines(first, chunk, n, columns_in) if is_quick else lines_of(first, chunk)

@@ -10,10 +10,10 @@ from typing import BinaryIO
 
 import numpy as np
 
-from queens_core._util.buffer_pool import BufferPool
 from queens_core.board_arrays import BoardArray
 from queens_core.problem import MAX_N
 from queens_core.simd.vectors import Array
+from queens_core.util.buffer_pool import BufferPool
 from queens_jobs.model.job import FORMAT, column_bits
 from queens_jobs.storage.parquet.metadata import FileWriter
 from queens_jobs.storage.parquet.pages import PADDING, new_pages, pack

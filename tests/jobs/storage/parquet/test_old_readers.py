@@ -140,7 +140,7 @@ def test_columns_of_more_than_sixteen_values(reader, finished_run):
 
 
 def test_an_exported_run_of_the_first_release(reader, tmp_path):
-    queens("export", ROOT / "tests/jobs/format-1/classes", "--format", "parquet", "--to", tmp_path / "old.parquet")
+    queens("export", ROOT / "tests/frozen/format-1/classes", "--format", "parquet", "--to", tmp_path / "old.parquet")
     assert list(map(tuple, reader.columns(tmp_path / "old.parquet").T.tolist())) == brute_classes(8)
 
 
@@ -151,6 +151,6 @@ def test_filters_and_aggregates(tasks, reader, finished_run):
 
 
 def test_an_export_mends_a_run_that_declared_every_column_sorted(reader, tmp_path):
-    old = ROOT / "tests/jobs/format-2/narrow-enumeration"
+    old = ROOT / "tests/frozen/format-2/narrow-enumeration"
     queens("export", old, "--to", tmp_path / "new.parquet")
     assert reader.aggregates(tmp_path / "new.parquet") == aggregates_of(np.array(stored_rows(old)))

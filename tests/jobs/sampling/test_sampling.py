@@ -1,4 +1,4 @@
-"""`sample N` and `count N --estimate`. tests/core/test_thinning.py tests the trials themselves."""
+"""`sample N` and `count N --estimate`. tests/core/sampling/test_thinning.py tests the trials themselves."""
 
 from collections import Counter
 from functools import partial

@@ -79,11 +79,9 @@ def test_the_examples_of_the_help_work_in_order(directory):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/publishing.md"])
 def test_the_examples_of_a_page_work_in_order(page, directory, client):
-    queens_jobs.enumerate_solutions(
-        12, directory / "runs/12", client
-    )  # both pages begin with `make`, which leaves this
+    queens_jobs.enumerate_solutions(12, directory / "runs/12", client)  # as `make` leaves it
     assert run_examples((ROOT / page).read_text(encoding="utf-8"), directory)
 
 

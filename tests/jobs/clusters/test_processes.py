@@ -9,7 +9,7 @@ import pytest
 
 from queens_jobs import InputError, RunError, count, plan
 from queens_jobs.clusters import local, worker_jobs
-from queens_jobs.clusters.batch import Batch
+from queens_jobs.clusters.batch import BatchCluster
 from queens_jobs.clusters.clients import LEAN
 from queens_jobs.clusters.local import Local
 from queens_jobs.model.work import Work
@@ -52,7 +52,9 @@ def test_how_a_machine_is_divided(cluster, work, threads, processes):
     ],
 )
 def test_how_a_batch_job_is_divided(cores, own, work, processes, threads):
-    cluster = Batch(type="slurm", cores=cores, processes=own, memory="64GiB", walltime="01:00:00").fitted_to(work)
+    cluster = BatchCluster(type="slurm", cores=cores, processes=own, memory="64GiB", walltime="01:00:00").fitted_to(
+        work
+    )
     script = cluster.job_script()
     assert f"--cpus-per-task={cores}\n" in script and f"--nthreads {threads} " in script
     assert re.findall("--nworkers ([0-9]+)", script) == ([str(processes)] if processes > 1 else [])
@@ -171,11 +173,11 @@ def test_a_plan_says_that_a_job_would_be_refused(tmp_path, caplog):
 
 def test_a_batch_job_has_no_more_processes_than_fit_below_the_memory_at_which_dask_pauses(caplog):
     caplog.set_level("WARNING")
-    cluster = Batch(type="slurm", cores=64, memory="8GB", walltime="01:00:00")
+    cluster = BatchCluster(type="slurm", cores=64, memory="8GB", walltime="01:00:00")
     assert cluster.fitted_to(PLAIN).processes == 29  # of 220 MB each, in 80% of 8 GB
     assert "only 29 of its 64" in caplog.text
     assert cluster.fitted_to(PLAIN._replace(tasks=8)).processes == 8
-    Batch(type="slurm", cores=10, processes=6, memory="8GB", walltime="01:00:00").fitted_to(PLAIN)
+    BatchCluster(type="slurm", cores=10, processes=6, memory="8GB", walltime="01:00:00").fitted_to(PLAIN)
     assert "4 cores idle" in caplog.text
 
 

@@ -14,7 +14,6 @@ import subprocess
 from collections import Counter
 from decimal import Decimal
 from functools import cache
-from pathlib import Path
 
 import duckdb
 import polars
@@ -29,6 +28,7 @@ from queens_jobs.reading import matching
 from queens_jobs.reading.arrow_tables import tables_of
 from queens_jobs.storage import parts
 from support import (
+    FROZEN,
     brute_classes,
     brute_force,
     command,
@@ -40,7 +40,7 @@ from support import (
     wait_until,
 )
 
-OLD_RUN = Path(__file__).with_name("format-1") / "classes"
+OLD_RUN = FROZEN / "format-1" / "classes"
 
 
 @cache

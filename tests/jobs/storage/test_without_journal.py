@@ -8,7 +8,7 @@ import pytest
 
 from forgery import edit_json
 from queens_jobs import RunError, count, enumerate_solutions, merge, open_run, stats, status, verify
-from support import hashes, part_hashes
+from support import FROZEN, hashes, part_hashes
 
 KINDS = {
     "classes": (enumerate_solutions, {"tasks": 4}),
@@ -17,7 +17,7 @@ KINDS = {
     "rings": (count, {"tasks": 4, "engine": "rings"}),
     "stats": (stats, {"tasks": 4, "engine": "colour-split"}),
 }
-FROZEN = [plan.parent for plan in sorted(Path(__file__).parent.glob("format-*/*/_manifest.json"))]
+FINISHED = [plan.parent for plan in sorted(FROZEN.glob("format-*/*/_manifest.json"))]
 PART = "part-0000001.parquet"
 
 
@@ -45,7 +45,7 @@ def test_every_command_gives_what_it_gives_with_the_journal(kind, finished_run, 
     assert merge([whole, run], tmp_path / "both", client).complete
 
 
-@pytest.mark.parametrize("frozen", FROZEN, ids=lambda run: f"{run.parent.name}/{run.name}")
+@pytest.mark.parametrize("frozen", FINISHED, ids=lambda run: f"{run.parent.name}/{run.name}")
 def test_so_are_those_of_every_format(frozen, client, tmp_path):
     verdict = verify(download(frozen, tmp_path / "run"), client)
     assert (verdict.faults, verdict.total) == ([], status(frozen).total)

@@ -27,7 +27,7 @@ from queens_jobs.reading.report_provenance import audit_sections
 from queens_jobs.running.run_task import all_terms
 from queens_jobs.storage import journal
 from queens_jobs.verification import independent, totals
-from support import hashes, journal_records, queens, queens_json, random_problems, stored_rows
+from support import FROZEN, hashes, journal_records, queens, queens_json, random_problems, stored_rows
 
 SPLIT, RINGS = {"engine": "colour-split", "tasks": 5}, {"engine": "rings", "tasks": 5}
 ALL = 10**6
@@ -63,7 +63,7 @@ def test_a_wrong_clock_spoils_nothing(ended, copy_of, client, tmp_path):
 
 
 def test_a_resumed_old_run_has_two_makers(client, tmp_path):
-    run = shutil.copytree(Path(__file__).with_name("format-1") / "turned", tmp_path / "run")
+    run = shutil.copytree(FROZEN / "format-1" / "turned", tmp_path / "run")
     (run / "data/part-0000000.parquet").unlink()
     count(9, run, client, blocks=[(8, column) for column in range(1, 9)], tasks=2)
     makers = json.loads((run / "_manifest.json").read_text())["made_by"]
@@ -287,7 +287,7 @@ def test_the_timeline_stays_small_and_shows_a_pause(finished_run):
 
 @pytest.mark.parametrize("name", OLD_COUNTS)
 def test_an_old_count_is_audited_too(name, client, tmp_path):
-    run = Path(__file__).parent / name
+    run = FROZEN / name
     before, records = hashes(run), journal_records(run)
     verdict = verify(run, client, tasks=[records[0]["task"]], independent=10)
     assert verdict.faults == [] and verdict.recomputed == 1 and verdict.independent

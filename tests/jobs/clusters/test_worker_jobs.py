@@ -1,4 +1,4 @@
-"""The upkeep of worker jobs, on a scripted batch system. tests/slow/test_slurm.py has a real one."""
+"""The upkeep of worker jobs, on a scripted batch system. tests/jobs/clusters/test_slurm.py has a real one."""
 
 import tempfile
 

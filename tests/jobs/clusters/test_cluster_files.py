@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from queens_jobs import InputError, RunError, count
 from queens_jobs.clusters import worker_jobs
-from queens_jobs.clusters.batch import Batch
+from queens_jobs.clusters.batch import BatchCluster
 from queens_jobs.clusters.choosing import read_cluster_file
 from queens_jobs.clusters.dask_scheduler import Scheduler
 from queens_jobs.clusters.local import Local
@@ -27,7 +27,7 @@ BATCH = 'type = "slurm"\ncores = 2\nmemory = "1GB"\nwalltime = "01:00:00"\n'
 
 def test_every_example_loads():
     loaded = {file.stem: type(read_cluster_file(file)) for file in (ROOT / "configs").glob("*.toml")}
-    assert loaded == {"local": Local, "scheduler-tls": Scheduler, "slurm": Batch}
+    assert loaded == {"local": Local, "scheduler-tls": Scheduler, "slurm": BatchCluster}
     assert queens_json("count", 9, "--tasks", 3, "--cluster", ROOT / "configs/local.toml")["total"] == "352"
 
 
@@ -99,13 +99,13 @@ def test_a_dry_run_prints_the_job_script_and_touches_nothing(tmp_path):
     ("system", "directive"), [("pbs", "#PBS -A me"), ("sge", "#$ -P me"), ("lsf", '#BSUB -P "me"')]
 )
 def test_other_batch_systems_get_their_scripts(system, directive):
-    assert directive in Batch(type=system, cores=2, memory="1GB", walltime="01:00:00", account="me").job_script()
+    assert directive in BatchCluster(type=system, cores=2, memory="1GB", walltime="01:00:00", account="me").job_script()
 
 
 @pytest.mark.parametrize("system", ["slurm", "pbs", "sge", "lsf"])
 def test_each_value_is_one_word_of_the_script(system, tmp_path):
     values = {"queue": "a --exclusive", "account": "b #c", "log_directory": tmp_path / "my logs", "interface": "d;e"}
-    script = Batch(type=system, cores=2, memory="1GB", walltime="01:00:00", **values).job_script()
+    script = BatchCluster(type=system, cores=2, memory="1GB", walltime="01:00:00", **values).job_script()
     words = shlex.split(script)
     assert {"a --exclusive", "b #c", "d;e"} <= set(words) and "'d;e'" in script
     assert sum(word.startswith(f"{tmp_path}/my logs/") for word in words) == 2 and not any(tmp_path.iterdir())
@@ -126,7 +126,7 @@ def test_the_users_filters_do_not_reach_the_batch_system(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("own", ["--mem-per-cpu=1G", "--mem-per-gpu 1G", "--mem=0", "--mem-bind=local"])
 def test_the_users_request_for_memory_replaces_ours(own):
-    script = Batch(type="slurm", cores=2, memory="2GB", walltime="00:10:00", directives=(own,)).job_script()
+    script = BatchCluster(type="slurm", cores=2, memory="2GB", walltime="00:10:00", directives=(own,)).job_script()
     assert f"#SBATCH {own}\n" in script and ("#SBATCH --mem=2G" in script) == ("bind" in own)
 
 
@@ -151,8 +151,8 @@ def test_jobs_on_other_slurm_clusters_are_listed_and_cancelled_there(tmp_path, m
 
 def test_sge_jobs_ask_for_cores_and_memory_unless_a_directive_does():
     settings = {"type": "sge", "cores": 4, "memory": "8GiB", "walltime": "01:00:00"}
-    assert "#$ -pe smp 4\n#$ -l mem_free=2048M\n" in Batch(**settings).job_script()
-    script = Batch(**settings, directives=("-pe threads 4", "-l h_vmem=9G")).job_script()
+    assert "#$ -pe smp 4\n#$ -l mem_free=2048M\n" in BatchCluster(**settings).job_script()
+    script = BatchCluster(**settings, directives=("-pe threads 4", "-l h_vmem=9G")).job_script()
     assert "smp" not in script and "mem_free" not in script
 
 
@@ -199,7 +199,7 @@ def test_job_numbers_are_read_from_what_each_system_says(
 
 @pytest.mark.parametrize("system", ["slurm", "pbs", "sge", "lsf"])
 def test_a_sites_settings_cannot_contradict_the_cluster_file(system):
-    cluster = Batch(type=system, cores=2, memory="2GB", walltime="01:00:00")
+    cluster = BatchCluster(type=system, cores=2, memory="2GB", walltime="01:00:00")
     site = {"interface": "lo", "job-cpu": 36, "job-mem": "109GB", "ncpus": 36, "mem": 10**11, "resource-spec": "big"}
     site |= {"env-extra": ["exit"], "job-extra": ["--exclusive"], "header-skip": ["-"], "log-directory": "/nowhere"}
     plain = cluster.job_script()
@@ -214,7 +214,7 @@ def test_a_host_name_that_resolves_to_loopback_gets_a_warning(address, is_warned
     warnings = []
     monkeypatch.setattr(socket, "gethostbyname", lambda name: address)
     monkeypatch.setattr(logging.getLogger("queens"), "warning", warnings.append)
-    script = Batch(type="slurm", cores=2, memory="2GB", walltime="01:00:00", host="auto").job_script()
+    script = BatchCluster(type="slurm", cores=2, memory="2GB", walltime="01:00:00", host="auto").job_script()
     assert any("resolves to loopback" in text for text in warnings) == ("--host 127.0.0.1" in script) == is_warned
 
 

@@ -4,7 +4,6 @@ import hashlib
 import json
 import shutil
 from functools import partial
-from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
@@ -20,9 +19,9 @@ from queens_jobs import InputError, count, enumerate_solutions, merge, open_run,
 from queens_jobs.running.run_task import perform
 from queens_jobs.storage.layout import read_plan
 from queens_jobs.storage.stores import LocalStore
-from support import brute_force, hashes, journal_records, queens_json, types_given_by
+from support import FROZEN, brute_force, hashes, journal_records, queens_json, types_given_by
 
-RUNS = Path(__file__).with_name("format-1")
+RUNS = FROZEN / "format-1"
 JOBS = {
     "classes": lambda run, client: enumerate_solutions(8, run, client, tasks=2),
     "constrained": lambda run, client: enumerate_solutions(8, run, client, queens=["a8"], blocks=["h8"], tasks=2),
@@ -127,7 +126,7 @@ def test_shards_of_two_formats_are_refused_with_the_way_to_go_on(client, tmp_pat
         merge([FORMAT_2 / "classes-shard", tmp_path / "new"], tmp_path / "all", client)
 
 
-LATER_RUNS = {  # release 1.1.0 wrote the runs that use rings
+LATER_RUNS = {  # release 1.1.0 wrote the runs that use rings, and 3.0.0 the one that uses chains
     "format-2/rings": partial(count, 12, engine="rings", tasks=3),
     "format-2/killed-rings": partial(count, 18, tasks=24),
     "format-3/classes": partial(enumerate_solutions, 8, tasks=2),
@@ -136,6 +135,7 @@ LATER_RUNS = {  # release 1.1.0 wrote the runs that use rings
     "format-3/killed-enumeration": partial(enumerate_solutions, 11, tasks=24),
     "format-3/killed-rings": partial(count, 18, tasks=24),
     "format-3/killed-odd-count": partial(count, 17, tasks=24),
+    "format-3/killed-chains": partial(count, 17, engine="chains", tasks=24),
 }
 
 

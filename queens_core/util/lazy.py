@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from queens_core._util.work_time import setting_up
+from queens_core.util.work_time import setting_up
 
 
 def load(case: str) -> Any:

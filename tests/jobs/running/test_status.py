@@ -9,8 +9,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from queens_core._util import work_time
-from queens_core._util.activity import doing
+from queens_core.util import work_time
+from queens_core.util.activity import doing
 from queens_jobs import InputError, count, enumerate_solutions, merge, plan, status
 from queens_jobs.formats.job_arrays import sbatch_lines
 from queens_jobs.model.shards import Shard

@@ -12,9 +12,9 @@ from pathlib import Path
 import locket
 import pytest
 
-from queens_core._util.activity import current_activity
-from queens_core._util.fingerprint import current_fingerprint
 from queens_core.simd import compiling
+from queens_core.util.activity import current_activity
+from queens_core.util.fingerprint import current_fingerprint
 from support import ROOT, python
 
 KERNEL = """
