@@ -116,7 +116,8 @@ def cells(case: Case, rounds: int) -> list[str]:
     """Time a case, and return its row of the table."""
     inputs, from_shell, from_python, peak = (case.small, case.large), [], [], ""
     if case.command:
-        shell(case.command.format(x=case.large))  # so that no timed run compiles a kernel
+        for x in inputs:  # so that no timed run compiles a kernel
+            shell(case.command.format(x=x))
         runs = [[shell(case.command.format(x=x)) for _ in range(rounds)] for x in inputs]
         from_shell, peak = [median(seconds for seconds, _ in own) for own in runs], f"{runs[1][0][1]:.0f}"
     if case.call:

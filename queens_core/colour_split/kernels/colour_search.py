@@ -48,6 +48,8 @@ from queens_core.simd.vectors import (
 LEVEL = (1 + HALF // 2) * CAPACITY  # the length of one level's stack: CAPACITY values for each word of a board
 MEMBER = HALF // IN_WORD * CAPACITY  # where a history has its index in the list: after the words of its path
 CELL_BITS = 32  # a pass already fits the cache, so narrower cells with a carry were measured to be slower
+# With 14 bits, the cells of a pass fit the first cache. Sixteen lanes gain more from the fuller batches of a long pass.
+_PASS_BITS = HALF if WIDTH == 16 else 14
 _LOW = (1 << HALF) - 1
 _HIGH = _LOW << HALF
 
@@ -111,8 +113,8 @@ def find_attacks(rows: Array, scratch: Scratch) -> None:
 
 @helper
 def table_rows_in_pass(scratch: Scratch) -> int:
-    """Return how many table rows one pass can fill. Their cells take 32 kB, which the first cache holds."""
-    return int(1 << max(0, 14 - scratch.width))
+    """Return how many table rows one pass can fill."""
+    return int(1 << max(0, _PASS_BITS - scratch.width))
 
 
 @helper

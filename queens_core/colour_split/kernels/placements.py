@@ -36,15 +36,12 @@ class Wanted(NamedTuple):
 
 
 def new_wanted(width: int, columns: Array) -> Wanted:
-    slot_of, onward = np.full(1 << width, NO_SLOT, np.uint16), np.zeros(1 << width, np.uint16)
-    slot_of[columns] = np.arange(len(columns))
-    is_part = (slot_of != NO_SLOT).astype(np.uint16)
-    by_column = [is_part.reshape(-1, 2, 1 << column) for column in range(width)]  # axis 1 is that column's bit
-    for halves in by_column:
+    slot_of, union = np.full(1 << width, NO_SLOT, np.uint16), np.zeros(1 << width, np.uint16)
+    slot_of[columns], union[columns] = np.arange(len(columns)), columns
+    for column in range(width):  # Each half collects the columns of all the wanted halves that contain it.
+        halves = union.reshape(-1, 2, 1 << column)
         halves[:, 0] |= halves[:, 1]
-    for column, halves in enumerate(by_column):
-        onward.reshape(halves.shape)[:, 0] |= halves[:, 1] << column
-    return Wanted(slot_of, onward)
+    return Wanted(slot_of, union & ~np.arange(1 << width, dtype=np.uint16))
 
 
 class Scratch(NamedTuple):
