@@ -32,10 +32,7 @@ class BatchCluster(BatchSettings, frozen=True, kw_only=True):
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
-        """Start a scheduler, submit the worker jobs, and yield a connection. Cancel the jobs on exit.
-
-        The connection is yielded once the batch system has accepted a job, so there may be no workers yet.
-        """
+        """Yield a connection once the batch system has accepted a job, so there may be no workers yet."""
         allow_files_for(self.workers * (self.processes or 1))
         queue, registry = Queue(self.type, self.log_directory), WorkerRegistry()
         if self.log_directory:

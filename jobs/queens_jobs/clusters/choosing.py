@@ -34,10 +34,10 @@ class Borrowed(Cluster, frozen=True, kw_only=True):
 def choose_cluster(
     client: Client | None, file: Location | None, workers: int | None, scheduler: str | None, scheduler_file: str | None
 ) -> Cluster:
-    """Return the cluster of a Dask client, of a cluster file, or of the scheduler at an address or in a file.
+    """Return the cluster that the arguments name.
 
-    The scheduler overrides the cluster file, but a file of type "scheduler" still supplies its TLS settings. `workers`
-    overrides the file too. Raise InputError if the arguments contradict each other.
+    `workers` and the scheduler override the cluster file, but a file of type "scheduler" still supplies its TLS
+    settings.
     """
     if client is not None and file is not None:
         raise InputError("give client or cluster, not both")
@@ -66,10 +66,7 @@ def _borrowed(client: Client) -> Cluster:
 
 
 def read_cluster_file(file: Location) -> Cluster:
-    """Return the cluster that a TOML cluster file describes. Raise InputError if the file is invalid.
-
-    Relative paths in the file start at the file's directory.
-    """
+    """Return the cluster that a TOML file describes. Relative paths in the file start at the file's directory."""
     text, folder = read_small_file(file), Path(os.path.abspath(os.path.expanduser(file))).parent
 
     def as_path(_: type, value: Any) -> Path:
@@ -90,11 +87,7 @@ def read_cluster_file(file: Location) -> Cluster:
 
 
 def _require_single_lines(table: dict[str, Any]) -> None:
-    """Raise InputError if a text value holds a line break or another control character below space, except a tab.
-
-    `table` is the parsed cluster file, and the texts in its lists are checked too. A second line would become a command
-    in a job script. Only `prologue` is meant to hold commands, so it may contain anything except a NUL character.
-    """
+    """Refuse control characters, since a second line would become a command in a job script. `prologue` is for that."""
     for key, value in table.items():
         forbidden = r"\x00" if key == "prologue" else r"[\x00-\x08\x0a-\x1f]"
         for text in value if isinstance(value, list) else [value]:
@@ -103,10 +96,7 @@ def _require_single_lines(table: dict[str, Any]) -> None:
 
 
 def _kind(table: dict[str, Any]) -> type[Cluster]:
-    """Return the cluster class that the key `type` names in `table`, the parsed cluster file.
-
-    Raise InputError, with a suggestion, if the type is missing or unknown, or if a key is not a field of that class.
-    """
+    """Return the cluster class that the key `type` names, after checking that all the keys are its fields."""
     name = table.get("type")
     if not isinstance(name, str) or name not in CLUSTERS:
         fault = f"unknown type {name!r}" if isinstance(name, str) else "the key type is missing, or is not text"

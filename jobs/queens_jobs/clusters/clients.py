@@ -72,11 +72,7 @@ def start_scheduler(
 
 @contextmanager
 def own_cluster(start: Callable[[], AbstractContextManager[SpecCluster]], dashboard: str) -> Iterator[Connection]:
-    """Start a cluster whose scheduler runs inside the driver, yield a connection to it, and close both on exit.
-
-    `start` creates the cluster. `dashboard` is the address at which that cluster's dashboard was told to listen. It is
-    used only to log the dashboard's link, which is done if Bokeh is installed.
-    """
+    """Start a cluster whose scheduler runs inside the driver, yield a connection to it, and close both on exit."""
     with our_settings(), ExitStack() as after_cluster, start() as started:
         after_cluster.callback(_expects_comm.cache_clear)  # this cache would keep the scheduler and the worker alive
         after_cluster.enter_context(_lingering_loop(started))
@@ -105,7 +101,6 @@ def _lingering_loop(cluster: SpecCluster) -> Iterator[None]:
 
 @contextmanager
 def closing(resource: Resource) -> Iterator[Resource]:
-    """Yield a client or a cluster, and close it on exit with a short timeout, ignoring connection errors."""
     try:
         yield resource
     finally:
@@ -114,16 +109,11 @@ def closing(resource: Resource) -> Iterator[Resource]:
 
 
 def has_dashboard() -> bool:
-    """Return whether Bokeh, which Dask's dashboard needs, is installed."""
     return find_spec("bokeh") is not None
 
 
 def announce_dashboard(client: Client, host: str | None = None) -> None:
-    """Log the link to the dashboard. `host` is the host on which the dashboard listens, if that is known.
-
-    Dask's own link names the scheduler's host, but the dashboard may listen on a different one. Dask's link is used if
-    `host` is None or "0.0.0.0".
-    """
+    """Log the dashboard's link. Dask's own link names the scheduler's host, but it may listen on another `host`."""
     link = client.dashboard_link
     if host not in (None, "0.0.0.0"):
         link = format_dashboard_link(host, client.scheduler_info()["services"]["dashboard"])

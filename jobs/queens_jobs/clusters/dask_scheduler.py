@@ -44,10 +44,6 @@ class Scheduler(Cluster, frozen=True, kw_only=True):
 
 
 def _join(cluster: Scheduler) -> Client:
-    """Return a client that is connected to the scheduler.
-
-    Raise InputError if the address or the TLS settings are invalid, and RunError if the scheduler cannot be reached.
-    """
     address = _address_in(cluster.scheduler_file) if cluster.scheduler_file else cluster.address
     if not address:
         raise InputError("the cluster file needs address or scheduler_file; or give --scheduler")
@@ -67,10 +63,7 @@ def _join(cluster: Scheduler) -> Client:
 
 
 def _security(cluster: Scheduler, address: str) -> Security:
-    """Return the TLS settings for the connection: those in the cluster file, or else those in Dask's configuration.
-
-    Raise InputError if a TLS file cannot be loaded, or if a tls:// address has no client certificate.
-    """
+    """Return the TLS settings in the cluster file, or else those in Dask's configuration."""
     security = Security()
     if cluster.tls_cert:
         files = {
@@ -94,7 +87,6 @@ def _security(cluster: Scheduler, address: str) -> Security:
 
 
 def _address_in(file: Path) -> str:
-    """Return the address in a Dask scheduler file. Raise RunError if none can be read within `CONNECT_SECONDS`."""
     deadline = time.monotonic() + CONNECT_SECONDS  # a scheduler that is starting may not have written the file yet
     while True:
         try:

@@ -25,11 +25,7 @@ class Connection(NamedTuple):
 
 
 class Cluster(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """The settings of a place where tasks can run.
-
-    The fields of a subclass are the keys of its type of cluster file. A subclass must implement `connect`; the other
-    methods have defaults.
-    """
+    """The settings of a place where tasks can run. The fields of a subclass are the keys of its cluster file."""
 
     type: str = ""  # the kind of cluster, as the cluster file names it, such as "local" or "slurm"
 
@@ -38,10 +34,7 @@ class Cluster(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         raise NotImplementedError
 
     def with_workers(self, workers: int) -> Self:
-        """Return a copy with the given number of workers. Raise InputError if this kind of cluster cannot set it.
-
-        `workers` is the number of threads for the local cluster, and the number of worker jobs for a batch cluster.
-        """
+        """Return a copy with so many workers: threads for the local cluster, and jobs for a batch cluster."""
         raise InputError("an existing scheduler brings its own workers, so their number cannot be set")
 
     def fitted_to(self, work: Work) -> Self:
@@ -53,9 +46,5 @@ class Cluster(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         return []
 
     def job_script(self) -> str:
-        """Return the script that each worker job would run, for `--dry-run`. Only a batch cluster has such a script.
-
-        Values that exist only once the scheduler runs, such as its address, appear as placeholders. Any other kind of
-        cluster raises InputError.
-        """
+        """Return a worker job's script for `--dry-run`, with placeholders for the values that are not known yet."""
         raise InputError("--dry-run prints a job script, so it needs a batch cluster; `queens plan` forecasts a job")

@@ -86,18 +86,13 @@ class BatchSettings(Cluster, frozen=True, kw_only=True):
 
 
 class KeyFiles(NamedTuple):
-    """The paths of a worker's TLS files: the authority's certificate, the worker's certificate and its private key."""
-
     ca_file: str
     cert: str
     key: str
 
 
 def job_class(system: str) -> Any:
-    """Return dask-jobqueue's job class for a batch system such as "slurm".
-
-    Raise InputError if dask-jobqueue is not installed.
-    """
+    """Return dask-jobqueue's job class for a batch system such as "slurm"."""
     if not find_spec("dask_jobqueue"):
         raise InputError(f'{system} needs the jobqueue extra: pip install "queens-dask[jobqueue]"')
     if "dask_jobqueue" not in sys.modules:  # importing it installs a handler that exits 0 on Ctrl-C
@@ -112,8 +107,7 @@ def job_class(system: str) -> Any:
 def job_script(settings: BatchSettings, scheduler: str, name: str, keys: KeyFiles | None) -> str:
     """Return the job script that starts workers called `name`, or `name-0` and so on, for the address `scheduler`.
 
-    `keys` gives the worker's TLS files, or is None without TLS. dask-jobqueue quotes almost nothing, so each value is
-    quoted here.
+    dask-jobqueue quotes almost nothing, so each value is quoted here.
     """
     hours, minutes = divmod(settings.walltime_seconds // 60, 60)
     seconds = "" if settings.type == "lsf" else f":{settings.walltime_seconds % 60:02}"
@@ -154,17 +148,13 @@ def _new_job(system: str, **arguments: Any) -> Any:
 
 
 def _quoted(value: str | None) -> str | None:
-    """Return `value` as one word of a directive, in double quotes if it needs them. Return None for an empty value."""
+    """Return `value` as one word of a directive, or None if it is empty."""
     if not value:
         return None
     return value if shlex.quote(value) == value else f'"{value}"'
 
 
 def _worker_flags(settings: BatchSettings, keys: KeyFiles | None) -> list[str]:
-    """Return the extra flags for the Dask worker command: its lifetime, listening addresses and TLS files.
-
-    Unless `settings.lifetime` is set, the worker retires shortly before the walltime. Its dashboard is turned off.
-    """
     # Workers retire before the walltime. A retiring worker hands its tasks back, whereas Dask counts the death of a
     # killed worker against the tasks that it was running.
     margin = max(1, min(settings.walltime_seconds // 8, 120))
@@ -180,19 +170,15 @@ def _worker_flags(settings: BatchSettings, keys: KeyFiles | None) -> list[str]:
 
 
 def _has_own_slurm_memory(settings: BatchSettings) -> bool:
-    """Return whether this is a Slurm cluster whose `directives` already request memory.
-
-    sbatch accepts only one of --mem, --mem-per-cpu and --mem-per-gpu, so the user's request must replace ours.
-    """
+    """Return whether the user's directives request memory. sbatch takes only one request, so ours must give way."""
     requests = (re.search(r"(^|\s)--mem(-per-[cg]pu)?[= ]", directive) for directive in settings.directives)
     return settings.type == "slurm" and any(requests)
 
 
 def _sge_requests(settings: BatchSettings) -> list[str]:
-    """Return the SGE directives that request cores and memory, except those that the user's `directives` give.
+    """Return the usual SGE requests for cores and memory, unless the user's directives give them.
 
-    dask-jobqueue requests neither from SGE, because sites name these resources differently. This function uses the
-    usual names, and omits the request for cores if a job has only one. For other batch systems the list is empty.
+    dask-jobqueue requests neither, because sites name these resources differently.
     """
     if settings.type != "sge":
         return []

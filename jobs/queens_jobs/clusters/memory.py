@@ -29,7 +29,6 @@ class Capacity(NamedTuple):
 
 
 def check_memory(work: Work, capacities: list[Capacity]) -> None:
-    """Raise InputError if a worker's memory limit cannot hold the libraries and a task on each of its threads."""
     for capacity in capacities:
         if capacity.fits(work):
             continue

@@ -10,7 +10,7 @@ _resource = Library("resource")  # only POSIX has it
 
 
 def allow_files_for(processes: int) -> None:
-    """Raise this process's soft limit on open files, often 1024. Raise InputError if the hard limit is too low."""
+    """Raise this process's soft limit on open files, which is often 1024."""
     if os.name != "posix":
         return
     needed = _OWN_FILES + _FILES_EACH * processes

@@ -26,7 +26,6 @@ CLOSING_SECONDS = 3  # time for a worker's tasks to delete their drafts
 
 
 def process_count(cores: int, work: Work) -> int:
-    """Return how many processes should share the work on so many cores."""
     if work.holds_gil and not work.is_quick:
         return cores
     return 1 if cores <= _MOST_THREADS else ceil(cores / USUAL_THREADS)

@@ -45,8 +45,6 @@ _LOG_LINES, _LOG_BYTES = 8, 4000
 
 
 class Listed(NamedTuple):
-    """The state of a job that is in the queue."""
-
     reason: str | None  # why the job is waiting, if the batch system says
     is_stuck: bool  # whether it has failed, so that a new job should replace it
     is_over_a_limit: bool  # whether no job like it can start
@@ -60,12 +58,7 @@ def _listed(line: str) -> Listed:
 
 
 class Queue:
-    """Runs the commands of one batch system, such as sbatch, squeue and scancel for Slurm.
-
-    `system` is "slurm", "pbs", "sge" or "lsf". Logs are looked for in `log_directory`, or by default in the current
-    directory. The constructor raises InputError if the command that submits jobs is not on the PATH, or if the
-    jobqueue extra is not installed.
-    """
+    """Runs the commands of one batch system, such as sbatch, squeue and scancel for Slurm."""
 
     def __init__(self, system: str, log_directory: Path | None) -> None:
         self._system, self._logs, jobs = system, log_directory or Path.cwd(), job_class(system)
@@ -76,10 +69,7 @@ class Queue:
             raise InputError(f"{self._submit[0]} is not on the PATH; run this where {system} jobs can be submitted")
 
     def submit(self, script: str) -> str:
-        """Submit a job script, and return the job's id. Raise RunError if the batch system refuses the job.
-
-        The id is the job's number. For a job on another Slurm cluster, it is "NUMBER;CLUSTER", as in sbatch --parsable.
-        """
+        """Submit a job script, and return the job's id: its number, or "NUMBER;CLUSTER" on another Slurm cluster."""
         flags = _slurm_flags(script) if self._system == "slurm" else []
         with tempfile.NamedTemporaryFile("w", prefix="queens-", suffix=".sh") as file:
             file.write(script)
@@ -109,11 +99,6 @@ class Queue:
             return None
 
     def _unfinished_on(self, cluster: str) -> Iterator[tuple[str, Listed]]:
-        """Yield the id and the state of each of the user's jobs in the queue.
-
-        `cluster` is "" for the usual queue of any batch system. Otherwise it names another Slurm cluster, and each id
-        is "NUMBER;CLUSTER". Raise RunError if the listing command fails.
-        """
         output = _run([*_LISTINGS[self._system].split(), getpass.getuser(), *_cluster_flags(cluster)])
         for line in output.splitlines():
             if number := re.match(" *([0-9]+)", line):
@@ -156,8 +141,7 @@ def _slurm_flags(script: str) -> list[str]:
     """Return the `#SBATCH` lines in the header of a job script as command-line arguments for sbatch.
 
     SBATCH_* variables override a script's directives, but flags override the variables. With flags, the cluster file
-    takes precedence, and a variable still supplies what the file omits, such as the account. Raise InputError if a
-    line cannot be split into words, as with an unclosed quote.
+    takes precedence, and a variable still supplies what the file omits, such as the account.
     """
     header = takewhile(lambda line: line.startswith("#") or not line.strip(), script.splitlines())
     directives = [line.removeprefix("#SBATCH") for line in header if line.startswith("#SBATCH")]
@@ -168,7 +152,6 @@ def _slurm_flags(script: str) -> list[str]:
 
 
 def _run(command: list[str], stdin: str = "") -> str:
-    """Run a batch command with `stdin` as its input, and return its output. Raise RunError if it fails or times out."""
     env = {name: value for name, value in os.environ.items() if not name.startswith(_UNWANTED_VARIABLES)}
     try:
         ended = subprocess.run(

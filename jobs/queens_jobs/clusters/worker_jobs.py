@@ -37,7 +37,7 @@ class JobQueue(Protocol):
 
 @dataclass
 class _Job:
-    """A worker job that has been submitted, and is not yet known to have ended."""
+    """A submitted worker job that is not yet known to have ended."""
 
     number: str  # the id that `Queue.submit` returned
     worker: str  # the name of the job's Dask worker
@@ -110,7 +110,6 @@ class WorkerJobs:
             self._queue.cancel([*(job.number for job in self._jobs), *self._cancelled])
 
     def _maintain(self) -> None:
-        """Drop the jobs that have ended, and submit replacements."""
         if self._registry.arrivals > self._arrivals:
             self._arrivals, self._outage_began, self.delay = self._registry.arrivals, None, None
             self._submit_at = self._failures = self._hopeless_failures = 0
@@ -127,8 +126,7 @@ class WorkerJobs:
     def _drop_ended(self) -> None:
         """Cancel and forget each job that has left the queue, or whose worker disconnected and did not return.
 
-        A job that ended before its worker ever connected counts as a failure. Several such jobs in one call count as
-        one failure. The queue is listed only if some job lacks its worker, and not too often.
+        The jobs that ended before their workers ever connected count together as one failure.
         """
         now, present, joined = time.monotonic(), set(self._registry.present.copy().values()), self._registry.joined
         for job in self._jobs:
@@ -175,11 +173,7 @@ class WorkerJobs:
         return self._registry.arrivals == 0 or time.monotonic() - self._outage_began > _OUTAGE_SECONDS
 
     def _fail(self, reason: str, hopeless: bool) -> None:
-        """Count a failure to start a worker, and delay the next submission.
-
-        `reason` goes into the warning or the error. `hopeless` means that there is nothing else to rely on: no other
-        job after a refused submission, or no connected worker after a job ended. Only those count as attempts.
-        """
+        """Count a failure, and delay the next submission. It is `hopeless` if no other job or worker is left."""
         self._failures += 1
         self._hopeless_failures += hopeless
         if hopeless and self._hopeless_failures >= ATTEMPTS and self._is_out_of_patience():

@@ -13,7 +13,6 @@ class LeaseLost(RunError):
 
 
 def first_few(faults: list[str]) -> str:
-    """Join the first three messages, one to a line, and add a line such as "and 5 more" if there are others."""
     if len(faults) > 3:
         faults = [*faults[:3], f"and {len(faults) - 3} more"]
     return "\n".join(faults)

@@ -1,4 +1,4 @@
-"""Jobs, plans and tasks, as plain data. A job is what the user asked for, and a plan is that job cut into tasks."""
+"""Jobs, plans and tasks, as plain data."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,19 +15,13 @@ MAX_TASKS = 1_000_000
 
 
 def column_bits(run_format: int) -> int:
-    """Return the width in bits of the integers that store boards in a run with this format version.
-
-    A run keeps its format version when it is resumed, so all its parts have the same column type.
-    """
+    """Return the width of the integers that store boards. A resumed run keeps its format, so all its parts agree."""
     return 16 if run_format >= 3 else 8
 
 
 @dataclass(frozen=True)
 class Job:
-    """A command, its problem, its method, and how to cut it into tasks: everything that determines a run's output.
-
-    The engine is not part of a job, because all backtracking engines give the same output.
-    """
+    """Everything that determines a run's output. It names no engine, since all engines give the same output."""
 
     command: str  # "enumerate", "count" or "stats"
     problem: Problem
@@ -45,15 +39,13 @@ class Job:
         return self.command == "stats"
 
     def regions(self, side: int = 0) -> list[Masks]:
-        """Return the regions that the whole job searches. A region is a tuple with a mask for each row of the board.
+        """Return the regions that the job searches, each a mask for each row, with the board turned to `Ordering.side`.
 
-        The board is turned so that `side` is its first row: 0 is the top, 1 the bottom, 2 the left and 3 the right.
         With `unique`, the regions hold the smallest solution of each symmetry class, and only some of the others.
         """
         return [turned(region, side) for region in search_regions(self.problem, self.unique)]
 
     def fields(self) -> dict[str, Any]:
-        """Return the job as the JSON object that is stored in the plan file."""
         return {
             "command": self.command,
             "n": self.problem.n,
@@ -111,10 +103,7 @@ class Task:
     format: int = FORMAT  # the format version of the run that the task belongs to
 
     def regions(self) -> list[Masks]:
-        """Return the part of `Job.regions` from `start` up to `stop`. This applies only to a backtracking task.
-
-        Each region is a tuple with a mask for each row, counted from the side that the ordering names.
-        """
+        """Return the part of `Job.regions` from `start` up to `stop`. This applies only to a backtracking task."""
         return list(clip(self.job.regions(self.ordering.side), self.start, self.stop))
 
     def __str__(self) -> str:
@@ -143,11 +132,9 @@ class Plan:
 
     @property
     def own_tasks(self) -> Sequence[int]:
-        """The numbers of the tasks that this run must do: the shard's tasks, or all tasks if the run is not a shard."""
         return self.shard_tasks if self.shard else range(len(self))
 
     def owns(self, task: int) -> bool:
-        """Return whether the task with this number is one of `own_tasks`."""
         return task in self._shard_task_set if self.shard else 0 <= task < len(self)
 
     @cached_property

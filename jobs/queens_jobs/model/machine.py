@@ -15,7 +15,6 @@ _CGROUPS = "/sys/fs/cgroup"
 
 
 def usable_cores() -> int:
-    """Return the number of cores that this process may use, given its CPU affinity and the quotas of its cgroups."""
     limits = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1]
     for group in _cgroups("cpu"):
         # cgroup v2 has "QUOTA PERIOD" in one file, and v1 has a file for each number. If there is no limit, the quota
@@ -27,7 +26,7 @@ def usable_cores() -> int:
 
 
 def usable_memory() -> int:
-    """Return the bytes that this process may use: the least of the machine's memory and any cgroup or Slurm limit."""
+    """Return the number of bytes that this process may use."""
     limits = [psutil.virtual_memory().total]
     for group in _cgroups("memory"):
         limits += _numbers(f"{group}/memory.max", f"{group}/memory.high", f"{group}/memory.limit_in_bytes")
@@ -50,7 +49,6 @@ def _cgroups(controller: str) -> Iterator[str]:
 
 
 def _text(path: str) -> str:
-    """Return the contents of a file, or "" if it cannot be read."""
     try:
         with open(path) as file:
             return file.read()
@@ -59,11 +57,9 @@ def _text(path: str) -> str:
 
 
 def _numbers(*paths: str) -> list[int]:
-    """Return the non-negative integers in the files. Other words and unreadable files are skipped."""
     return [int(word) for path in paths for word in _text(path).split() if word.isdecimal()]
 
 
 def _variable(name: str) -> int:
-    """Return an environment variable as an integer, or 0 if it is unset or is not a non-negative integer."""
     value = os.environ.get(name, "")
     return int(value) if value.isdecimal() else 0

@@ -18,12 +18,10 @@ def _sequences() -> dict[str, Any]:
 
 
 def _later_total(n: int) -> dict[str, Any] | None:
-    """Return a dict with "total" and "sources" if a total for n was published outside the OEIS, or else None."""
     return _sequences()["later totals"].get(str(n))
 
 
 def publisher(n: int) -> str:
-    """Return who published the total for this n: the names of the projects for a later total, and otherwise "OEIS"."""
     later = _later_total(n)
     return " and ".join(later["sources"]) if later else "OEIS"
 

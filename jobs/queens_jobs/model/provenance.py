@@ -17,7 +17,7 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True)
 class Effort:
-    """The time that a set of tasks took. Adding two efforts gives the effort of both sets together."""
+    """The time that a set of tasks took."""
 
     tasks: int = 0
     seconds: float = 0.0  # the sum of the tasks' times; each task runs on one core

@@ -11,16 +11,12 @@ from queens_jobs.model.provenance import Effort, Origin
 
 
 class Part(NamedTuple):
-    """The number of rows, the size and the hash of a task's Parquet file."""
-
     rows: int  # Parquet rows: boards for an enumeration, and terms for a count
     bytes: int
     sha256: str
 
 
 class Progress(NamedTuple):
-    """The fraction of some work, such as a task or a run, that is done, and the number of solutions found so far."""
-
     share: float  # from 0 to 1, in whatever the reporter can measure, such as cost, solutions, terms or time
     solutions: int | None = None  # the number found so far, if known
     stall: str | None = None  # if no task is advancing, a text that says so
@@ -28,7 +24,7 @@ class Progress(NamedTuple):
 
 @dataclass(frozen=True)
 class TaskRecord:
-    """A finished task's bounds, counts, Parquet file and timing. The journal stores one record for each task."""
+    """What the journal stores about a finished task."""
 
     task: int  # the task's number in the plan
     start: Prefix
@@ -50,11 +46,7 @@ class TaskRecord:
 
 
 class Ledger:
-    """The running totals of a run's finished tasks, in memory.
-
-    A ledger holds the sums, a flag for each task that says whether it is done, and each part's size and hash. It does
-    not keep the task records themselves, except those in `rebuilt`, which the journal lacks.
-    """
+    """The running totals of a run's finished tasks. It keeps no records, except those that the journal lacks."""
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -70,7 +62,7 @@ class Ledger:
         self.sealed = False
 
     def add(self, record: TaskRecord) -> None:
-        """Mark a task as done and add its record to the totals. The caller must not add the same task twice."""
+        """Add a finished task to the totals. The caller must not add the same task twice."""
         self.done[record.task] = 1
         self.tasks_done += 1
         self.cost_done += self.plan.costs[record.task]
@@ -83,10 +75,7 @@ class Ledger:
             self.rebuilt.append(record)
 
     def add_run(self, other: "Ledger") -> None:
-        """Add the totals of another ledger to this one. The wall time, `seconds`, becomes the longer of the two.
-
-        The two plans must be the same apart from the shard, and no task may be finished in both ledgers.
-        """
+        """Add the totals of another ledger, whose plan may differ only in its shard. No task may be done in both."""
         for task in other.plan.own_tasks:
             self.done[task] |= other.done[task]
         self.tasks_done += other.tasks_done
@@ -112,5 +101,4 @@ class Ledger:
         return self.sealed and self.plan.shard is None
 
     def missing(self) -> list[int]:
-        """Return the numbers of this run's own tasks that are not done yet."""
         return [task for task in self.plan.own_tasks if not self.done[task]]

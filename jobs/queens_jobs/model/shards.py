@@ -1,4 +1,4 @@
-"""Shards. A shard is an even share of a plan's tasks, which is run into a directory of its own."""
+"""Name the shards of a job, and deal a plan's tasks evenly among them."""
 
 import heapq
 from collections.abc import Sequence
@@ -28,7 +28,6 @@ class Shard(NamedTuple):
 
 
 def checked_shard(shard: Sequence[int] | None) -> Shard | None:
-    """Convert a user's pair (i, k) to a `Shard`, and check that 1 <= i <= k <= MAX_SHARDS. None stays None."""
     if shard is None:
         return None
     if not isinstance(shard, tuple | list) or len(shard) != 2:
@@ -38,10 +37,9 @@ def checked_shard(shard: Sequence[int] | None) -> Shard | None:
 
 
 def deal(costs: Sequence[int], shards: int) -> list[int]:
-    """Assign tasks to shards, and return the shard number (from 1) of each task. `costs` has the cost of each task.
+    """Return the shard number (from 1) of each task, giving each in turn to the shard with the lowest cost so far.
 
-    Each task in turn goes to the shard that has the lowest total cost so far. Neighbouring tasks tend to have the same
-    error in their estimated costs, and this rule spreads such tasks over the shards.
+    Neighbouring tasks tend to have the same error in their estimated costs, and this rule spreads them over the shards.
     """
     loads = [(0, number) for number in range(1, min(shards, len(costs)) + 1)]
     owners = []

@@ -70,24 +70,17 @@ def summary_fields(summary: Summary) -> dict[str, Any]:
 
 
 def oeis_differences(summary: Summary) -> list[str] | None:
-    """Return a message for each count that differs from the published one, or None if no comparison is possible.
-
-    Only a complete result for an empty board can be compared, and only if a total is published for its n.
-    """
+    """Return a message for each count that differs from the published one, or None if no comparison is possible."""
     comparable = summary.complete and not summary.queens and not summary.blocks
     return oeis.disagreements(summary.n, summary.total, summary.orbits) if comparable else None
 
 
 def decimal(count: int | None) -> str | None:
-    """Return a count as a decimal string for JSON, because readers of JSON may round numbers above 2^53.
-
-    None stays None.
-    """
+    """Return a count as a decimal string for JSON, because readers of JSON may round numbers above 2^53."""
     return None if count is None else str(count)
 
 
 def summary_json(summary: Summary) -> dict[str, Any]:
-    """Return the JSON object that `--json` prints for a summary, with the counts as decimal strings."""
     orbits = summary.orbits
     return {
         "n": summary.n,

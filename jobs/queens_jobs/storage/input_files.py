@@ -11,10 +11,7 @@ def is_binary_file(file: object, method: str) -> bool:
 
 
 def refuse_to_replace(to: object, *inputs: object) -> None:
-    """Raise InputError if the output `to` is the same file as one of the `inputs`, even by another path or a link.
-
-    Any argument that is not the path of an existing regular file is ignored.
-    """
+    """Raise InputError if `to` is the same regular file as one of the `inputs`, even by another path or a link."""
     if output := _regular_file(to):
         for source in filter(None, map(_regular_file, inputs)):
             if os.path.samefile(output, source):
@@ -22,7 +19,6 @@ def refuse_to_replace(to: object, *inputs: object) -> None:
 
 
 def _regular_file(name: object) -> str | None:
-    """Return `name` with `~` expanded if it is the path of an existing regular file, and otherwise None."""
     if not isinstance(name, str | os.PathLike):
         return None
     path = os.path.expanduser(name)

@@ -39,18 +39,13 @@ class LineState(Enum):
 
 
 class Line(NamedTuple):
-    """One line of the journal: the path of its file in the run, its parsed record, and whether the record counts."""
-
     file: str
     record: TaskRecord | None  # None if the line cannot be parsed, or its task does not belong to this run
     state: LineState
 
 
 def lines(store: Store, plan: Plan) -> Iterator[Line]:
-    """Yield every line of the journal with its state, beginning with the newest file.
-
-    All code that reads the journal goes through this function, so all of it agrees on which records count.
-    """
+    """Yield every line, newest file first. All readers use this function, so they agree on which records count."""
     seen = bytearray(len(plan))
     for name in sorted(filter(JOURNAL_FILE.fullmatch, store.sizes(JOURNAL)), reverse=True):
         file = f"{JOURNAL}/{name}"
@@ -71,7 +66,6 @@ def records(store: Store, plan: Plan) -> Iterator[TaskRecord]:
 
 
 def _valid_records(some: Iterable[Line]) -> Iterator[TaskRecord]:
-    """Yield the records that count (state `HOLDS`): those that are their task's latest, and match the plan."""
     return (line.record for line in some if line.record and line.state is LineState.HOLDS)
 
 
@@ -89,12 +83,10 @@ def forget(store: Store, plan: Plan, dropped: Collection[int]) -> None:
 
 
 def _new_file() -> str:
-    """Return the path for a new journal file, made of the current time and a random suffix."""
     return f"{JOURNAL}/{time.time_ns():020d}-{uuid.uuid4().hex[:8]}.jsonl"
 
 
 def append(store: Store, new: Iterable[TaskRecord], file: str | None = None) -> None:
-    """Write the `new` records, if there are any, as one journal file, at the path `file` or else at a new path."""
     if text := "".join(map(_format, new)):
         write(store, file or _new_file(), text)
 
@@ -103,10 +95,8 @@ def append(store: Store, new: Iterable[TaskRecord], file: str | None = None) -> 
 def appending(lease: Lease) -> Iterator[Callable[[list[TaskRecord]], None]]:
     """Yield a function that takes a list of new records, and writes them to the journal in batches.
 
-    Call the function often, even with an empty list. Each call raises LeaseLost if the lease is lost, and otherwise
-    writes the waiting records if `_FLUSH_SECONDS` have passed since the last write. The remaining records are written
-    when the `with` block ends. If the block raises, they are written only if the lease file still exists and the store
-    answers promptly.
+    Call the function often, even with an empty list, because only a call checks the lease and writes a batch that is
+    due. The remaining records are written when the `with` block ends.
     """
     unwritten: list[TaskRecord] = []
     due, store = time.monotonic(), lease.store
@@ -157,7 +147,6 @@ class _Fields(msgspec.Struct):
 
 
 def _format(record: TaskRecord) -> str:
-    """Return a record as one line of JSON, with its newline."""
     fields = _Fields(
         task=record.task,
         start=record.start,
@@ -177,7 +166,6 @@ def _format(record: TaskRecord) -> str:
 
 
 def _parse(line: bytes) -> TaskRecord | None:
-    """Return the record in one line of the journal, or None if the line is not a well-formed record."""
     try:
         fields = decode(line, _Fields)
     except ValueError:

@@ -39,31 +39,24 @@ _LITTER = re.compile(
 
 
 def entries(store: Store, folder: str = "") -> dict[str, int]:
-    """Return the name and size in bytes of each entry of the directory `folder` in the run.
-
-    Entries that systems create by themselves, such as `.DS_Store` and `lost+found`, are skipped.
-    """
+    """Return the size in bytes of each entry of `folder`, except for litter such as `.DS_Store`."""
     return {name: size for name, size in store.sizes(folder).items() if not _LITTER.fullmatch(name)}
 
 
 def part_name(task: int) -> str:
-    """Return the file name of a task's part, such as `part-0000007.parquet`."""
     return f"part-{task:07d}.parquet"
 
 
 def part_path(task: int) -> str:
-    """Return the path of a task's part within the run, such as `data/part-0000007.parquet`."""
     return f"{DATA}/{part_name(task)}"
 
 
 def part_task(name: str) -> int | None:
-    """Return the task number in a part's file name, or None if `name` is not the name of a part."""
     match = _PART_FILE.fullmatch(name)
     return int(match[1]) if match else None
 
 
 def require_plain_path(store: Store) -> None:
-    """Raise InputError if a new run should not be written to `store`, because other programs would misread it there."""
     if named := re.search("[^/]*=[^/]*", str(store)):
         raise InputError(
             f"Parquet readers would take the directory {named[0]} for the value of a column; choose a path without ="
@@ -85,11 +78,9 @@ def write_plan(store: Store, plan: Plan) -> None:
 
 
 def find_plan(store: Store) -> Plan | None:
-    """Return the plan of the run in `store`, or None if the directory is missing or empty, and so free for a new run.
+    """Return the run's plan, or None if the directory is free for a new run.
 
-    A directory with only leases, temporary files or system clutter counts as empty. Raise InputError if the directory
-    cannot be read, if it has other files but no plan, or if the plan is damaged or has a newer format than this release
-    reads.
+    It is free if it is missing, or holds only leases, drafts and litter.
     """
     try:
         names = [name for name in entries(store) if not _BOOKKEEPING.fullmatch(name)]
@@ -110,7 +101,6 @@ def find_plan(store: Store) -> Plan | None:
 
 
 def read_plan(store: Store) -> Plan:
-    """Return the plan of the run in `store`. Raise InputError if there is no run, or its plan cannot be read."""
     plan = find_plan(store)
     if plan is None:
         raise InputError(f"there is no run in {store}")
@@ -146,7 +136,6 @@ class _PlanFields(_Versioned):
 
 
 def _parse_plan(fields: _PlanFields) -> Plan:
-    """Build a `Plan` from the decoded keys of a plan file. Raise ValueError if they contradict each other."""
     asked = fields.job
     problem = make_problem(asked.n, asked.queens, asked.blocks)
     job = Job(asked.command, problem, not asked.all, asked.method, asked.depth, asked.tasks)
@@ -162,21 +151,12 @@ def _parse_plan(fields: _PlanFields) -> Plan:
 
 @lru_cache(1)
 def _starts_and_costs(starts: bytes, costs: bytes) -> tuple[tuple[Prefix, ...], tuple[int, ...]]:
-    """Decode two JSON lists of a plan, and return (the prefix at which each task starts, each task's estimated cost).
-
-    The last result is cached, because these two lists are nearly all of a plan and are the same in every shard of a
-    job.
-    """
+    """Decode two lists of a plan. They are cached, being nearly all of it and the same in every shard of a job."""
     return decode(starts, tuple[Prefix, ...]), decode(costs, tuple[Positive, ...])
 
 
 def _numbering_of_format_1(job: Job) -> dict[str, int]:
-    """Return the unit numbering of a format 1 plan, which does not store its own.
-
-    A numbering holds the settings that decide which number each unit gets. It is `{"band_height": ...}`, which sets the
-    size of a band, for the colour split, and empty for other methods. Format 1 plans were cut with these values, so the
-    values must never change.
-    """
+    """Return the `Ordering.numbering` that plans of format 1 were cut with but do not store. It must never change."""
     if job.method != "colour-split":
         return {}
     if job.problem.n > 24:
@@ -185,10 +165,7 @@ def _numbering_of_format_1(job: Job) -> dict[str, int]:
 
 
 def mark_unfinished(store: Store) -> None:
-    """Write the `UNFINISHED` file into `data/`, which makes other programs fail rather than read a partial run.
-
-    Call this before adding or deleting any part.
-    """
+    """Write the `UNFINISHED` file. Call this before adding or deleting any part."""
     write(store, f"{DATA}/{UNFINISHED}", _UNFINISHED_TEXT)
 
 
@@ -197,7 +174,7 @@ def is_marked_unfinished(store: Store) -> bool:
 
 
 def unmark_unfinished(store: Store) -> None:
-    """Delete the `UNFINISHED` file from `data/`. Call this last, after writing the manifest."""
+    """Delete the `UNFINISHED` file. Call this last, after writing the manifest."""
     store.delete(f"{DATA}/{UNFINISHED}")
 
 
@@ -208,10 +185,7 @@ def set_aside(store: Store, name: str) -> None:
 
 
 def clear_drafts(store: Store, done: Sequence[int] | None = None) -> None:
-    """Delete the temporary files (`_tmp-*`) that interrupted writes left in the run directory.
-
-    With `done`, which has a flag for each task, delete only the drafts of the parts of the flagged tasks.
-    """
+    """Delete the drafts that interrupted writes left: all of them, or only those of the tasks flagged in `done`."""
     for name in store.sizes():
         if name.startswith(TEMPORARY) and _BOOKKEEPING.fullmatch(name):
             task = draft_task(name)
@@ -220,10 +194,7 @@ def clear_drafts(store: Store, done: Sequence[int] | None = None) -> None:
 
 
 def clear_results(store: Store) -> None:
-    """Delete a run's manifest, journal and parts, and keep its plan.
-
-    They are deleted in that order, so that after a crash at any point no file describes work that is gone.
-    """
+    """Delete the manifest, journal and parts, in that order, so that after a crash no file describes lost work."""
     store.delete(MANIFEST)
     for folder, pattern in ((JOURNAL, JOURNAL_FILE), (DATA, _PART_FILE)):
         for name in filter(pattern.fullmatch, store.sizes(folder)):

@@ -34,8 +34,6 @@ _held_here: set[str] = set()  # the names of the leases that this process holds
 
 
 class _Holder(msgspec.Struct, frozen=True):
-    """The contents of a lease file, which identify the driver that holds the lease."""
-
     machine: str  # the host name and the PID namespace, from `_machine`
     pid: int
     born: float | None  # when the process started, in seconds since boot
@@ -43,11 +41,7 @@ class _Holder(msgspec.Struct, frozen=True):
 
 
 def _machine() -> str:
-    """Return a label that is the same for processes that share process ids: the host name and the PID namespace.
-
-    Containers may share a host name while each has its own process ids. Without /proc, the label is the host name
-    alone.
-    """
+    """Return a label for the processes that share process ids. Containers may share a host name but not their ids."""
     with suppress(OSError):
         return f"{socket.gethostname()} {os.readlink('/proc/self/ns/pid')}"
     return socket.gethostname()
@@ -59,26 +53,21 @@ def _born(process: psutil.Process) -> float:
 
 
 def _holder(text: bytes) -> _Holder | None:
-    """Parse the contents of a lease file. Return None if they cannot be parsed."""
     with suppress(msgspec.DecodeError):
         return msgspec.json.decode(text, type=_Holder)
     return None
 
 
 def _is_fresh(holder: _Holder) -> bool:
-    """Return whether the lease was renewed less than `_SILENCE_SECONDS` ago, by this machine's clock."""
     return time.time() - holder.renewed < _SILENCE_SECONDS
 
 
 def _is_alive_here(name: str, holder: _Holder) -> bool | None:
     """Return whether the holder of lease `name`, a process on this machine, is still driving the run; None if unsure.
 
-    The answer is False if the process has ended. It is True if the process has the recorded start time, and either
-    renewed the lease recently or is suspended. For this very process, the answer is whether it still holds the lease.
-
-    Otherwise only watching the lease for renewals can tell. A living process is no proof of a driver, because a process
-    may outlive its run (as a notebook does) and a process id may be reused. An old renewal time or a different start
-    time is no proof of the opposite, because the clock may have been set.
+    A living process is no proof of a driver, because a process may outlive its run (as a notebook does) and a process
+    id may be reused. An old renewal time or a different start time is no proof of the opposite, because the clock may
+    have been set.
     """
     if holder.pid == os.getpid():
         return name in _held_here
@@ -98,11 +87,7 @@ def _is_alive_here(name: str, holder: _Holder) -> bool | None:
 
 
 def _is_renewed(store: Store, name: str, text: bytes) -> bool:
-    """Watch the lease file `name` for up to `_SILENCE_SECONDS`, and return whether its contents change from `text`.
-
-    Return False if the file is deleted. This test works even if the machines' clocks disagree, or the lease cannot be
-    parsed.
-    """
+    """Watch a lease for a renewal. This works even if the machines' clocks disagree, or the lease cannot be parsed."""
     deadline = time.monotonic() + _SILENCE_SECONDS
     while time.monotonic() < deadline:
         time.sleep(0.5)
@@ -112,17 +97,14 @@ def _is_renewed(store: Store, name: str, text: bytes) -> bool:
 
 
 def _other_leases(store: Store, own: str | None) -> list[str]:
-    """Return the names of all lease files in the run directory except `own`."""
     return [name for name in store.sizes() if name.startswith(LEASE) and name != own]
 
 
 def live_driver(store: Store, own: str | None = None) -> str | None:
     """Describe the driver that is at work in the run directory, as in "process 12 on node3", or return None.
 
-    A driver that wants the directory passes the name of its `own` lease. The function then skips that lease, watches
-    any doubtful lease for up to `_SILENCE_SECONDS`, and deletes the leases of dead drivers. Without `own`, the function
-    neither waits nor deletes anything: a doubtful lease then counts as live only if it is from another machine and was
-    renewed within `_SILENCE_SECONDS`. A lease is doubtful if looking at this machine's processes cannot settle it.
+    A driver that wants the directory passes the name of its `own` lease. Only then does the function watch a doubtful
+    lease for up to `_SILENCE_SECONDS`, and delete the leases of dead drivers.
     """
     for name in _other_leases(store, own):
         if (text := store.read(name)) is None:
@@ -152,34 +134,25 @@ class Lease:
         self._loss: str | None = None  # the error message, once the lease is lost
 
     def check(self) -> None:
-        """Raise LeaseLost if this driver has lost the lease. Call this often, and before changing the directory.
+        """Raise LeaseLost if the lease is lost. Call this often, and before changing the directory.
 
-        If the last renewal is more than half of `_SILENCE_SECONDS` old, renew the lease first. That renewal waits for a
-        store that is busy or down.
+        If the last renewal is old, the lease is first renewed, which waits for a store that is busy or down.
         """
         if abs(time.time() - self._renewed) > _SILENCE_SECONDS / 2:
             self.renew(self.store)
         self.raise_if_lost()
 
     def raise_if_lost(self) -> None:
-        """Raise LeaseLost if an earlier renewal found the lease lost. This method does not access the store."""
+        """Raise LeaseLost if an earlier renewal found the lease lost, without accessing the store."""
         if self._loss:
             raise LeaseLost(self._loss) from None
 
     def write(self, store: Store) -> None:
-        """Write the lease file, with this process's identity and the current time.
-
-        `store` is the lease's own store, or its `hasty()` version if the write must not wait.
-        """
         holder = {"machine": _machine(), "pid": os.getpid(), "born": _born(psutil.Process()), "renewed": time.time()}
         write(store, self.name, json.dumps(holder).ljust(_LEASE_BYTES))
 
     def renew(self, store: Store) -> None:
-        """Write the lease file again. If the lease turns out to be lost, record the reason for `raise_if_lost`.
-
-        The lease is lost if its file is gone, or if it went unrenewed for `_SILENCE_SECONDS` and another lease now
-        exists. `store` is the lease's own store, or its `hasty()` version if the renewal must not wait.
-        """
+        """Write the lease again, or record that it is lost. `store` is the lease's own, or its `hasty()` version."""
         started, before = time.time(), self._renewed
         if self._loss is None and store.has(self.name):
             self.write(store)
@@ -192,7 +165,6 @@ class Lease:
 
 
 def _how_lost(store: Store) -> str:
-    """Return the error message for a lost lease: either the lease alone is gone, or the whole directory is."""
     if store.sizes():
         return (
             f"this driver lost its lease on {store}: another has taken over, or the lock file was deleted. "
@@ -206,12 +178,7 @@ def _how_lost(store: Store) -> str:
 
 @contextmanager
 def _renewed_lease(store: Store) -> Iterator[Lease]:
-    """Create the run directory, write a new lease and yield it. Other drivers' leases are not checked first.
-
-    A background thread renews the lease during the `with` block, and the lease file is deleted afterwards. Raise
-    InputError if the lease cannot be written. If the block raises OSError or RunError and the lease turns out to be
-    lost, raise LeaseLost instead.
-    """
+    """Write a new lease without looking for others, keep it renewed during a `with` block, and then delete it."""
     lease, released, hasty = Lease(store), threading.Event(), store.hasty()
 
     def keep_renewing() -> None:
@@ -246,11 +213,10 @@ def _renewed_lease(store: Store) -> Iterator[Lease]:
 
 @contextmanager
 def hold_lease(store: Store) -> Iterator[Lease]:
-    """Take the lease on a run directory for a `with` block. Raise InputError if another driver is at work there.
+    """Take the lease on a run directory for a `with` block.
 
     The directory is created if it is missing. No other code creates it, so a directory that is moved away during a run
-    does not reappear. A directory that cannot be written raises InputError too. If the block raises OSError or RunError
-    and the lease turns out to be lost, LeaseLost is raised instead.
+    does not reappear.
     """
     for _ in range(_ATTEMPTS):
         with _renewed_lease(store) as lease:

@@ -23,11 +23,7 @@ class _PartFields(msgspec.Struct):
 
 
 class _MakerFields(msgspec.Struct):
-    """One entry of the manifest's `made_by`: a combination of software and CPU, and the work done with it.
-
-    The work is the number of tasks, their total core-hours, and the times at which the first began and the last ended.
-    The first five fields are those of `Origin`, where `fingerprint` is a hash of the source code.
-    """
+    """One entry of the manifest's `made_by`: the fields of an `Origin`, and then its `Effort`."""
 
     release: str | None
     fingerprint: str | None
@@ -72,11 +68,7 @@ def missing_parts(store: Store, ledger: Ledger) -> list[str]:
 
 
 def from_manifest(plan: Plan, text: bytes) -> Ledger | None:
-    """Return the ledger of a finished run, built from the `text` of its manifest. The parts are not checked.
-
-    Return None if the manifest cannot be parsed, belongs to another shard, or lists a part that is not one of the
-    plan's own.
-    """
+    """Return the ledger in a manifest, or None if it is malformed or does not fit `plan`. No part is checked."""
     ledger = Ledger(plan)
     try:
         fields = decode(text, _Fields)
@@ -100,7 +92,6 @@ def from_manifest(plan: Plan, text: bytes) -> Ledger | None:
 
 
 def read_manifest(store: Store, plan: Plan) -> Ledger | None:
-    """Return the ledger that the run's manifest states, or None if it has no usable manifest."""
     text = store.read(MANIFEST)
     return from_manifest(plan, text) if text else None
 
@@ -124,11 +115,9 @@ def records_in(store: Store, ledger: Ledger) -> Iterator[TaskRecord]:
 
 
 def read_ledger(store: Store, plan: Plan) -> Ledger:
-    """Return a ledger that says which tasks of the run are done, and holds their sums.
+    """Return the ledger of a run: the manifest's if the run is finished and whole, and otherwise that of its records.
 
-    The ledger comes from the manifest if the run is finished and every part is present with its recorded size.
-    Otherwise it comes from `all_records`. A task then counts as done only if its part, if it wrote one, is present with
-    the recorded size.
+    A task that wrote a part counts as done only if the part is present with the recorded size.
     """
     # A driver may die after it writes the manifest and before it deletes the UNFINISHED file. That run is unfinished.
     is_marked, stated = is_marked_unfinished(store), read_manifest(store, plan)

@@ -54,12 +54,7 @@ class ObjectStore:
 
     @classmethod
     def from_uri(cls, uri: str) -> Self:
-        """Return the store at an address such as `s3://bucket/run?region=eu-west-1`, after checking that it answers.
-
-        An S3 endpoint or region that the address does not give is taken from the AWS environment variables. Raise
-        InputError if the address is malformed or holds credentials, or if the store cannot be reached or
-        its bucket does not exist.
-        """
+        """Return the store at an address such as `s3://bucket/run?region=eu-west-1`, after checking that it answers."""
         if not uri.isprintable():
             raise InputError(f"{uri!r} has a character that an address cannot hold")
         try:
@@ -92,11 +87,7 @@ class ObjectStore:
         return store
 
     def _check_reachable(self) -> None:
-        """Raise InputError if the store cannot be listed, or if its S3 bucket does not exist.
-
-        A busy store is retried, but a failed connection is not: an endpoint that has never answered is more likely
-        mistyped than down.
-        """
+        """Retry a busy store, but not a failed connection: an endpoint that has never answered is likely mistyped."""
         try:
             bucket = self._locate("")[1].split("/")[0]
             is_empty = not self._retry(self.hasty().sizes, _BUSY)
@@ -108,7 +99,6 @@ class ObjectStore:
             raise InputError(f"the bucket {bucket} does not exist; create it, or check the endpoint")
 
     def _is_bucket_missing(self, bucket: str) -> bool:
-        """Return whether the bucket is known not to exist. Return False if the credentials may not ask."""
         try:
             return self._locate("")[0].get_file_info(bucket).type == fs.FileType.NotFound
         except OSError as error:
@@ -133,15 +123,10 @@ class ObjectStore:
         return _connect(self.uri, self.s3_options, streams=True)
 
     def _locate(self, name: str, streams: bool = False) -> tuple[fs.FileSystem, str]:
-        """Return a pyarrow file system, and the full path in it of the run's file `name`.
-
-        With `streams`, the file system is the client for long reads and large uploads.
-        """
         system, root = _connect(self.uri, self.s3_options, streams=streams)
         return system, f"{root}/{name}".rstrip("/")
 
     def _retry(self, operation: Callable[[], Result], transient: str = _BUSY_OR_DOWN) -> Result:
-        """Return the result of `operation`, retrying while its error message matches the pattern `transient`."""
         return retried(operation, self.patient, lambda error: bool(re.search(transient, str(error))))
 
     def _if_present(self, name: str, operation: Callable[[fs.FileSystem, str], Result]) -> Result | None:
@@ -220,11 +205,7 @@ class ObjectStore:
 
 @cache
 def _connect(uri: str, s3_options: tuple[tuple[str, str], ...], *, streams: bool) -> tuple[fs.FileSystem, str]:
-    """Return a cached pyarrow file system for the store at `uri`, and the run's path in it.
-
-    For S3, `s3_options` are (name, value) pairs for the endpoint, region and scheme, and `streams` selects the client
-    for long reads and large uploads, which retries each request for longer. Other stores ignore both.
-    """
+    """Return a file system and the run's path in it. For S3, `streams` selects the client that retries for longer."""
     if not uri.startswith("s3:"):
         return fs.FileSystem.from_uri(uri)
     root, options = uri.removeprefix("s3://"), dict(s3_options)

@@ -11,11 +11,7 @@ from queens_jobs.storage.stores import LocalStore, Store
 
 
 def open_store(location: Location) -> Store:
-    """Return an `ObjectStore` for an address such as `s3://bucket/run`, or a `LocalStore` for a path or `file://`.
-
-    The directory need not exist. Raise InputError if the location is malformed, or if its bucket is missing or cannot
-    be reached.
-    """
+    """Return the store for a path, or an address such as `s3://bucket/run`. The directory need not exist."""
     if not isinstance(location, str | os.PathLike):
         raise InputError(f"a run directory is a path, not {location!r}")
     text = os.fspath(location)

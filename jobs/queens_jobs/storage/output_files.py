@@ -1,7 +1,4 @@
-"""Open the files that commands write for the user (`--to`), and choose format and compression by the extension.
-
-A "draft" is the temporary file that is written first, and renamed to the real name once it is complete.
-"""
+"""Open the files that commands write for the user (`--to`), and choose format and compression by the extension."""
 
 import bz2
 import gzip
@@ -36,20 +33,15 @@ _log = logging.getLogger("queens")
 
 
 class Destination(NamedTuple):
-    """An open output: the binary file to write to, and the format to write, such as "csv"."""
-
     sink: BinaryIO
     form: str
 
 
 @contextmanager
 def destination(to: Location | BinaryIO, form: str | None) -> Iterator[Destination]:
-    """Open the output `to`, a path or an open binary file, and yield it together with the format to write.
+    """Yield the output `to` with its format: `form`, or else the one that the extension names, or else CSV.
 
-    The format is `form` if that is given, otherwise the one that the path's extension names, and otherwise CSV. A final
-    `.gz`, `.bz2` or `.xz` compresses the output, so `boards.jsonl.gz` gets gzipped JSON Lines. An unknown
-    extension gets a warning if no `form` is given, and an unknown `form` raises InputError. A path is opened by
-    `output_file`. An open file is yielded as it is, and is neither compressed nor closed.
+    The path `boards.jsonl.gz` gets gzipped JSON Lines. A file that is already open is neither compressed nor closed.
     """
     if form is not None and form not in EXPORT_FORMATS:
         raise InputError(f"format must be one of {', '.join(EXPORT_FORMATS)}, not {form!r}")
@@ -71,22 +63,17 @@ def destination(to: Location | BinaryIO, form: str | None) -> Iterator[Destinati
 
 
 def _belongs_to_a_run(path: Path) -> bool:
-    """Return whether `path` is a run's plan or manifest, or is or lies in a run's data or journal directory."""
     own = layout.DATA, layout.JOURNAL, layout.PLAN, layout.MANIFEST
     return any(part.name in own and status_of(part.parent / layout.PLAN) for part in (path, *path.parents))
 
 
 def _create_like(draft: Path, replaced: Path) -> BinaryIO:
-    """Create and open the temporary file `draft`, with the owner and permissions of `replaced` if that file exists.
-
-    The owner and permissions are copied as far as the system allows. If the group cannot be copied, the group gets no
-    permissions, so that access which was meant for one group is not given to another.
-    """
+    """Create and open `draft`, with the owner and permissions of `replaced` as far as the system allows."""
     if (old := status_of(replaced)) is None:
         return draft.open("wb")
     draft.touch(0o600)
     file, mode = draft.open("wb"), stat.S_IMODE(old.st_mode) & ~stat.S_IRWXG
-    # The group's permissions are copied only if the group itself can be. Windows has no os.chown.
+    # The group's permissions are copied only with the group, or another group would get them. Windows has no os.chown.
     with suppress(OSError, AttributeError):
         os.chown(draft, -1, old.st_gid)
         mode = stat.S_IMODE(old.st_mode)
@@ -109,10 +96,7 @@ def _descriptor_link(path: Path) -> Path | None:
 
 
 def _open_stream(path: Path) -> BinaryIO | None:
-    """Open `path` for writing if it is a file descriptor, a pipe or a device; return None for a regular or new file.
-
-    Such streams must be written to directly, and not replaced by renaming a temporary file. A directory raises OSError.
-    """
+    """Open `path` if it is a file descriptor, a pipe or a device, which a draft must not replace; or return None."""
     if link := _descriptor_link(path):  # opening it in the usual way would empty the file behind the descriptor
         is_own = link.parent == Path("/dev/fd").resolve() and link.name.isdecimal() and status_of(link)
         return os.fdopen(os.dup(int(link.name)), "wb") if is_own else link.open("ab")
@@ -121,7 +105,6 @@ def _open_stream(path: Path) -> BinaryIO | None:
 
 
 def would_replace(to: object) -> bool:
-    """Return whether writing to the output `to` would replace an existing file."""
     if not isinstance(to, str | os.PathLike):
         return False
     path = Path(to).expanduser()
@@ -150,11 +133,7 @@ def _new_draft(path: Path) -> Path:
 
 @contextmanager
 def output_file(name: Location) -> Iterator[BinaryIO]:
-    """Yield a binary file to write to, which appears at the path `name` only if the `with` block succeeds.
-
-    A pipe, a device or a file descriptor is written to directly instead. Raise InputError if the path cannot be
-    written, or if writing it would change a run's plan, manifest, journal or data.
-    """
+    """Yield a file that appears at `name` only if the `with` block succeeds. A stream is written to directly."""
     if not isinstance(name, str | os.PathLike):
         raise InputError(f"to must be a path, not {name!r}")
     given = Path(name).expanduser()

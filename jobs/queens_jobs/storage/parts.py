@@ -1,8 +1,7 @@
-"""Define the schemas of a run's Parquet parts, read parts, and write the parts that hold terms.
+"""Define the schemas of a run's parts, read parts, and write those that hold terms.
 
-`parquet/writer.py` writes the parts that hold boards. Each Parquet row is one board, and the Parquet column `q<r>`
-(`q0`, `q1`, ...) holds the board column of the queen in board row r. If symmetry is used, a last Parquet column `orbit`
-holds the size of the board's symmetry class.
+In a part that holds boards, each Parquet row is one board, and the Parquet column `q<r>` (`q0`, `q1`, ...) holds the
+board column of the queen in board row r. If symmetry is used, a last column holds the `orbit`.
 """
 
 import hashlib
@@ -50,11 +49,9 @@ def column_names(n: int, with_orbit: bool) -> list[str]:
 
 
 def board_schema(n: int, with_orbit: bool, run_format: int = FORMAT) -> pa.Schema:
-    """Return the Arrow schema of a part that holds boards, in a run of format version `run_format`.
+    """Return the schema of a part that holds boards.
 
-    The columns are `q0` to `q<n-1>`, and then `orbit` if `with_orbit` is true. They are int8 in formats 1 and 2, and
-    int16 from format 3. Boards that are given to users always have the newest schema, whose int16 holds any sum or
-    product of two columns.
+    Users always get boards in the newest schema, whose int16 holds any sum or product of two columns.
     """
     kind = pa.type_for_alias(f"int{column_bits(run_format)}")
     return pa.schema(pa.field(name, kind, nullable=False) for name in column_names(n, with_orbit))
@@ -95,7 +92,6 @@ def terms_in(table: pa.Table) -> list[Term]:
 
 
 def open_part(store: Store, task: int) -> pq.ParquetFile:
-    """Open a task's part as a Parquet file that verifies page checksums as it is read."""
     return pq.ParquetFile(store.open(part_path(task)), page_checksum_verification=True)
 
 
@@ -172,16 +168,11 @@ def read_group(
 
 
 def group_sizes(part: pq.ParquetFile) -> list[int]:
-    """Return the number of Parquet rows (boards or terms) in each row group of a part."""
     return [part.metadata.row_group(group).num_rows for group in range(part.num_row_groups)]
 
 
 def column_spans(part: pq.ParquetFile, group: int) -> list[int]:
-    """Return, for each Parquet column, a bit mask of the values that it may have in this row group.
-
-    The mask has every bit from the column's minimum to its maximum: 2 to 4 gives 0b11100. A column with no statistics
-    gets -1, which has all bits set.
-    """
+    """Return for each Parquet column a mask from its minimum to its maximum (2 to 4 is 0b11100), or -1 if unknown."""
     metadata = part.metadata.row_group(group)
     statistics = (metadata.column(column).statistics for column in range(metadata.num_columns))
     return [(2 << found.max) - (1 << found.min) if found and found.has_min_max else -1 for found in statistics]

@@ -33,27 +33,21 @@ class PinnedRun:
 
     @classmethod
     def of(cls, store: Store) -> Self:
-        """Pin the run that is in `store` now. The fingerprint is None if the plan is missing or cannot be read."""
         try:
             return cls(store, _plan_digest(store))
         except OSError:  # the caller reads the plan next, and reports the cause then
             return cls(store, None)
 
     def require_unchanged(self) -> None:
-        """Raise RunError if the plan in the store is no longer the plan that was pinned."""
         if _plan_digest(self.store) != self.plan_digest:
             raise RunError(f"the run in {self.store} has changed since it was opened; open it again")
 
     def arrow(self) -> tuple[fs.FileSystem, str]:
-        """Return a read-only pyarrow file system, and the run's path in it.
-
-        Each time the file system opens a file, it raises RunError if the run has been replaced.
-        """
+        """Return a read-only file system that raises RunError once the run is replaced, and the run's path in it."""
         return fs.PyFileSystem(_CheckingHandler(self)), self.store.arrow()[1]
 
 
 def _plan_digest(store: Store) -> str | None:
-    """Return a fingerprint of the plan file (its size and a hash of its beginning), or None if there is no plan."""
     try:
         with store.open(PLAN) as plan:
             return f"{plan.size()} {hashlib.sha256(plan.read(_PLAN_HEAD_BYTES)).hexdigest()}"
@@ -64,10 +58,7 @@ def _plan_digest(store: Store) -> str | None:
 @fs.FileSystemHandler.register
 @dataclass(frozen=True)
 class _CheckingHandler:
-    """A pyarrow file system handler that checks, after opening each file, that the run has not been replaced.
-
-    It implements only the methods that a pyarrow dataset calls.
-    """
+    """A pyarrow file system handler with only the methods that a dataset calls."""
 
     run: PinnedRun
 

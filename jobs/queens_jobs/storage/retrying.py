@@ -25,10 +25,7 @@ def retried(
     patient: bool = True,
     may_pass: Callable[[OSError], bool] = _is_passing_disk_error,
 ) -> Result:
-    """Return the result of `operation`, and call it again for as long as it raises an error that `may_pass`.
-
-    The last error is raised after `PATIENCE_SECONDS`, or at once if `patient` is false.
-    """
+    """Call `operation` again while its error `may_pass`, for up to `PATIENCE_SECONDS`, and return its result."""
     # Each call of tenacity would leave a thread-local object as garbage. On Python 3.11, collecting one while Dask's
     # profiler lists the threads deadlocks the worker (https://github.com/python/cpython/issues/106883).
     deadline, pause = time.monotonic() + PATIENCE_SECONDS, _PAUSE_SECONDS[0]

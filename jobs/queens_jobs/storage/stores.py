@@ -1,8 +1,4 @@
-"""Define the interface to the place where a run is kept (a store), and implement it for a local directory.
-
-A store is plain data, so it can be sent to workers. A file in a store is either complete or absent: it is first written
-as a local temporary file (a "draft"), and then "published" under its real name in one step.
-"""
+"""Define the interface of a store, and implement it for a local directory. Stores can be sent to workers."""
 
 import os
 import shutil
@@ -69,10 +65,7 @@ class Store(Protocol):
         """Open the file `name` for reading with random access."""
 
     def fetch(self, name: str, to: Path) -> None:
-        """Make the file `name` available at the local path `to`, as a hard link if possible and otherwise as a copy.
-
-        The caller must not write to `to`, because that could change the original.
-        """
+        """Hard-link or copy the file `name` to the local path `to`. Writing to `to` could change the original."""
 
     def sizes(self, folder: str = "") -> dict[str, int]:
         """Return the name and size in bytes of each entry directly in `folder`, or {} if that directory is missing."""
@@ -104,7 +97,7 @@ class Store(Protocol):
 
 
 def write(store: Store, name: str, text: str) -> None:
-    """Write `text` to the file `name` in the store, so that readers see either the whole file or none of it."""
+    """Write a whole file in one step, with retries."""
 
     def attempt() -> None:
         with store.draft() as draft:
@@ -115,7 +108,6 @@ def write(store: Store, name: str, text: str) -> None:
 
 
 def draft_task(name: str) -> int:
-    """Return the task in the name of a local draft, or NO_TASK."""
     return int(name.removeprefix(TEMPORARY)[:8], 16)
 
 

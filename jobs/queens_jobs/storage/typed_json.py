@@ -17,10 +17,7 @@ Time = Annotated[datetime, Meta(tz=True)]
 
 
 def decode(text: bytes | msgspec.Raw, kind: type[Document]) -> Document:
-    """Parse JSON `text` into an object of type `kind`. Raise ValueError if the text is malformed or does not fit.
-
-    Unknown keys are ignored, so that a later release may add keys.
-    """
+    """Parse JSON into an object of type `kind`. Unknown keys are ignored, so that a later release may add keys."""
     try:
         return msgspec.json.decode(text, type=kind)
     except (msgspec.DecodeError, RecursionError) as error:
@@ -28,5 +25,4 @@ def decode(text: bytes | msgspec.Raw, kind: type[Document]) -> Document:
 
 
 def encode(document: object) -> str:
-    """Return `document` as one line of JSON, ending with a newline."""
     return msgspec.json.encode(document).decode() + "\n"

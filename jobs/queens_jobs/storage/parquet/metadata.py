@@ -98,19 +98,13 @@ _PAGE_HEADER_FOR_DICTIONARY = PageHeader.template(
 
 
 class _Dictionary(NamedTuple):
-    """The finished dictionary page of a column chunk, with the facts about it that the footer needs."""
-
     page: bytes  # the page header, followed by the compressed values
     uncompressed_size: int  # the bytes of the header and the values before compression
     statistics: bytes  # the encoded `Statistics` struct, with the chunk's minimum and maximum
 
 
 def _page_header(template: bytes, size: int, compressed: bytes, own_header: bytes) -> bytes:
-    """Fill in a `PageHeader` for a page whose body is `compressed`, and had `size` bytes before compression.
-
-    The header includes the CRC-32 of `compressed`. `own_header` is the encoded `DataPageHeader` or
-    `DictionaryPageHeader`, whichever `template` needs.
-    """
+    """Fill in a `PageHeader`, given the page's uncompressed `size` and its encoded data or dictionary header."""
     crc = zlib.crc32(compressed)
     signed_crc = crc if crc < 1 << 31 else crc - (1 << 32)
     return template % (integer(size), integer(len(compressed)), integer(signed_crc), own_header)
@@ -134,13 +128,11 @@ def _dictionary_header(num_values: int) -> bytes:
 
 @cache
 def _statistics(least: bytes, most: bytes) -> bytes:
-    """Encode the `Statistics` of a chunk whose minimum is `least` and maximum is `most`, as little-endian int32."""
     return Statistics(max=most, min=least, null_count=0, max_value=most, min_value=least)  # old readers use max, min
 
 
 @cache
 def _meta_data_template(name: str) -> bytes:
-    """Return the `ColumnMetaData` template of the column `name`. Each `...` below is filled in for each chunk."""
     return ColumnMetaData.template(
         type=INT32,
         encodings=[PLAIN, RLE, RLE_DICTIONARY],
@@ -157,29 +149,20 @@ def _meta_data_template(name: str) -> bytes:
 
 @cache
 def _ascending(column_idx: int) -> bytes:
-    """Encode a `SortingColumn` which declares that the column at index `column_idx` is in ascending order."""
     return SortingColumn(column_idx=column_idx, descending=False, nulls_first=False)
 
 
 @cache
 def _column(name: str, bits: int) -> bytes:
-    """Encode the `SchemaElement` of a column that is stored as INT32 and read as signed integers of `bits` bits."""
     logical, converted = LogicalType(INTEGER=IntType(bitWidth=bits, isSigned=True)), INT_BY_BITS[bits]
     return SchemaElement(type=INT32, repetition_type=REQUIRED, name=name, converted_type=converted, logicalType=logical)
 
 
 class FileWriter:
-    """A writer of one Parquet file, which writes each row group to `sink` at once and never seeks.
-
-    The file is readable only after `finish` has written the footer. `rows` is the number of rows written so far.
-    """
+    """A writer of one Parquet file, which writes each row group at once, never seeks, and leaves `sink` open."""
 
     def __init__(self, sink: BinaryIO, names: Sequence[str], bits: int, sorted_columns: int) -> None:
-        """Begin a file in `sink` with the columns `names`, which readers see as integers of `bits` (8 or 16) bits.
-
-        The file declares that its rows are sorted by the first `sorted_columns` columns. The writer does not check
-        this.
-        """
+        """Begin a file of 8-bit or 16-bit integers. It declares `sorted_columns` without checking the order."""
         self._sink, self._names, self._bits = sink, names, bits
         self._order = {"sorting_columns": list(map(_ascending, range(sorted_columns)))} if sorted_columns else {}
         self._row_groups: list[bytes] = []
@@ -188,12 +171,7 @@ class FileWriter:
         sink.write(MAGIC)
 
     def add_row_group(self, rows: int, dictionaries: Sequence[bytes], indices: Sequence[memoryview]) -> None:
-        """Compress and write one row group of `rows` rows.
-
-        Both sequences have one uncompressed page body for each column. An item of `dictionaries` holds the column's
-        distinct values as little-endian int32 in ascending order. An item of `indices` is the body of the data page,
-        which holds the encoded indices into that dictionary.
-        """
+        """Compress and write a row group, given each column's two page bodies as `pages.pack` encodes them."""
         # Compressing evicts the CPU's caches, so all data pages are compressed first, and not inside the loop below.
         bodies = [_ZSTD.compress(column, asbytes=True) for column in indices]
         num_values = integer(rows)
@@ -229,7 +207,7 @@ class FileWriter:
         self._sink.write(b"".join(pieces))
 
     def finish(self, metadata: Mapping[str, str]) -> None:
-        """Write the footer, with `metadata` as the file's key-value metadata. The sink is left open."""
+        """Write the footer, without which the file cannot be read."""
         columns = [_column(name, self._bits) for name in self._names]
         footer = FileMetaData(
             version=1,

@@ -19,7 +19,7 @@ import numpy as np
 from queens_core.simd.compiling import helper, kernel
 from queens_core.simd.vectors import STRIP, Array, load, mask_bits, nibbles, ones, store, where
 
-PADDING = 2 * STRIP  # the spare elements that a column needs after its last row, because whole strips are accessed
+PADDING = 2 * STRIP
 # Run-length encoding is used if the average run has more than this many rows. An encoded run takes at most this many
 # bytes if the row group has fewer than `_MOST_ROWS` rows, so the runs never need more than a byte for each row.
 _LONG_RUN = 4
@@ -36,7 +36,6 @@ class Pages(NamedTuple):
 
 
 def new_pages(columns: int, rows: int) -> Pages:
-    """Allocate uninitialised page buffers for a row group with up to this many columns and rows."""
     assert rows < _MOST_ROWS
     return Pages(
         dictionaries=np.empty((columns, 256), "<i4"),
@@ -94,7 +93,7 @@ def _run_ends(column: Array, at: int) -> int:
 
 @helper
 def _put_varint(body: Array, end: int, number: int) -> int:
-    """Append `number` with 7 bits in each byte, lowest first, and return the new end of `body`."""
+    """Append `number` with 7 bits in each byte, lowest first."""
     while number > 0x7F:
         body[np.uint64(end)] = number & 0x7F | 0x80
         number >>= 7
@@ -105,7 +104,6 @@ def _put_varint(body: Array, end: int, number: int) -> int:
 
 @helper
 def _put_run(body: Array, end: int, index: int, length: int) -> int:
-    """Append one run, which repeats the dictionary index `index` `length` times, and return the new end of `body`."""
     end = _put_varint(body, end, length << 1)
     body[np.uint64(end)] = index
     return end + 1
@@ -113,7 +111,6 @@ def _put_run(body: Array, end: int, index: int, length: int) -> int:
 
 @helper
 def _put_runs(body: Array, end: int, indices: Array, rows: int) -> int:
-    """Append the dictionary indices `indices[:rows]` in run-length encoding, and return the new end of `body`."""
     start = 0
     for at in range(0, rows, STRIP):
         ends = _run_ends(indices, at)
@@ -126,10 +123,7 @@ def _put_runs(body: Array, end: int, indices: Array, rows: int) -> int:
 
 @helper
 def _put_packed(body: Array, end: int, indices: Array, rows: int, bit_width: int) -> int:
-    """Append the dictionary indices `indices[:rows]` in `bit_width` (4 or 8) bits each, and return the new end.
-
-    Parquet packs indices in groups of eight, so the last group is filled up from the padding of `indices`.
-    """
+    """Append indices of 4 or 8 bits. Parquet packs them in eights, so the padding fills up the last group."""
     eights = (rows + 7) // 8
     end = _put_varint(body, end, eights << 1 | 1)
     for at in range(0, rows, STRIP):

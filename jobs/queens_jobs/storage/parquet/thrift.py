@@ -1,7 +1,4 @@
-"""Encode values in Thrift's compact protocol, the binary format of Parquet's page headers and footers.
-
-Only the types that our Parquet writer needs are implemented, and nothing is decoded.
-"""
+"""Encode the types that our writer needs in Thrift's compact protocol, the format of Parquet's headers and footers."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -11,8 +8,6 @@ _TRUE, _FALSE, _LIST = 1, 2, 9  # the protocol's type codes
 
 
 class Kind(NamedTuple):
-    """A Thrift type: its type code, and the function that encodes a Python value of that type."""
-
     code: int  # the protocol's number for the type
     encode: Callable[[Any], bytes]
 
@@ -45,8 +40,6 @@ STRUCT = Kind(12, bytes)  # the value is the bytes that a `Struct` has already e
 
 
 def list_of(kind: Kind) -> Kind:
-    """Return the Thrift type of a list whose items have the type `kind`."""
-
     def encode(items: Sequence[Any]) -> bytes:
         encoded = b"".join(map(kind.encode, items))
         if len(items) < 15:
@@ -87,5 +80,4 @@ class Struct:
 
 
 def _literal(content: bytes) -> bytes:
-    """Escape each `%` in `content`, so that the bytes come through `%` formatting unchanged."""
     return content.replace(b"%", b"%%")

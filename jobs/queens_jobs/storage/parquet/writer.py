@@ -33,12 +33,8 @@ def write_boards(
 ) -> int:
     """Write the boards in `arrays` to `sink` as a complete Parquet file, and return the number of boards.
 
-    Each array is indexed by Parquet column and then by board. The Parquet columns are `q0`, `q1`, ... for the `n` rows
-    of a board, followed by `orbit` if `with_orbit` is true. The run's format version, `run_format`, decides their
-    integer type.
-
-    With `in_order`, the file's metadata declares that `q0` is sorted. This function neither sorts the boards nor checks
-    their order.
+    Each array is indexed by Parquet column and then by board. `in_order` declares the boards sorted, and is not
+    checked.
     """
     names = column_names(n, with_orbit)
     # Boards in order are sorted by all their columns, but only `q0` is declared. Polars 1.10 to 1.30 would wrongly
@@ -57,11 +53,7 @@ def write_boards(
 
 
 def _refill(group: BoardArray, arrays: Iterable[BoardArray]) -> Iterator[int]:
-    """Copy the boards of `arrays` into the buffer `group`, one row group at a time, and yield each group's size.
-
-    Every group but the last has `ROW_GROUP` boards. Each group overwrites the one before, so the caller must use the
-    buffer before asking for the next group.
-    """
+    """Copy the boards into `group`, and yield the size of each row group before the next one overwrites it."""
     filled = 0
     for array in arrays:
         while array.shape[1]:
