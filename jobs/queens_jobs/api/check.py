@@ -104,10 +104,6 @@ def check(
 
 
 def _checked_pattern(pattern: str | None, format: str | None) -> re.Pattern[str] | None:
-    """Compile the user's regular expression for finding boards in a file, or return None if `pattern` is None.
-
-    Raise InputError if the pattern is invalid, has no group, or is given together with a file `format`.
-    """
     if pattern is None:
         return None
     if format is not None:
@@ -124,7 +120,6 @@ def _checked_pattern(pattern: str | None, format: str | None) -> re.Pattern[str]
 def _checked_problem(
     n: int | None, queens: Iterable[SquareLike], blocks: Iterable[SquareLike], board: Location | None, valid_only: bool
 ) -> Problem:
-    """Return the problem that the claims should solve. Above n=32 it needs `valid_only`, and takes no constraints."""
     if n is None or whole_number("n", n, 1) <= MAX_N:
         return read_problem(n, queens, blocks, board)
     if n > MAX_CHECKED_N or not valid_only:
@@ -135,10 +130,7 @@ def _checked_problem(
 
 
 def _true_count(problem: Problem, unique: bool, spec: Spec) -> int | None:
-    """Count the solutions, or with `unique` the symmetry classes.
-
-    Return None, without counting, if n is above 20 and the count is estimated to take over 20 seconds on one core.
-    """
+    """Count the solutions, or with `unique` the symmetry classes. Return None if that would take too long."""
     job = make_job("count", problem)
     if problem.n > MAX_COUNTED and method_of(job).seconds(job) > _COUNTING_SECONDS:
         return None

@@ -115,10 +115,9 @@ def rank(
 
 
 def listing_from(problem: Problem, unique: bool, offset: int, engine: str | None) -> Iterator[Stretch]:
-    """Return an iterator over the solutions in order, without the first `offset`. Log a warning if none is left.
+    """Return the solutions in order, or with `unique` the smallest of each class, without the first `offset`.
 
-    With `unique`, the iterator gives only the smallest solution of each symmetry class, and a problem with placed
-    queens or blocked squares raises InputError. Without it, a large `offset` may run `stats` jobs during this call.
+    Without `unique`, a large `offset` may run `stats` jobs during this call.
     """
     if unique:
         found = stretches_from(problem, True, (), engine)

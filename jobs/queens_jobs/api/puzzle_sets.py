@@ -130,10 +130,7 @@ def score(puzzles: Any, answers: Any) -> Score:
 
 
 def score_with_details(puzzles: Any, answers: Any, to: Location) -> Score:
-    """Score answers as `score` does, and also write a table with each answer's board and verdict to the file `to`.
-
-    The file is opened first, so that a bad name costs no work.
-    """
+    """Score answers, and write the details to `to`. The file is opened first, so that a bad name costs no work."""
     from queens_jobs.puzzle_sets.files import without_formulas, write_table
     from queens_jobs.storage.output_files import destination
 

@@ -107,11 +107,7 @@ def sql(
 
 
 def searched_tables(problem: Problem, spec: Spec) -> dict[str, Table]:
-    """Return the SQL tables `classes` and `solutions`, by name. Each scan of a table runs the search again.
-
-    `classes` has the smallest solution of each symmetry class, and `solutions` has every solution. With placed queens
-    or blocked squares, both have every solution. The search runs on this machine.
-    """
+    """Return the SQL tables `classes` and `solutions`. Each scan of a table runs the search again, on this machine."""
     from queens_jobs.model.machine import usable_cores
     from queens_jobs.reading.arrow_tables import SQL_TYPE, source_table
     from queens_jobs.reading.sources import searched_source, with_tasks_of
@@ -135,11 +131,7 @@ def on_each(problems: Sequence[Problem], spec: Spec, query: str) -> Query:
 
 
 def answer_to(query: Query, to: Location | BinaryIO | None, form: str | None) -> Answer | None:
-    """Run a query. Return the answer if `to` is None; otherwise write it to `to` in the format `form`.
-
-    If `form` is None, the path's extension decides, or else the format is CSV. Raise InputError if `to` is an existing
-    file and the query uses any file.
-    """
+    """Run a query. Return the answer if `to` is None; otherwise write it to `to` in the format `form`."""
     import pyarrow
 
     from queens_jobs.formats.answers import Answer, write_answer

@@ -29,10 +29,9 @@ def opened(path: Location, partial: bool) -> OpenRun:
 
 
 def stored_boards(run: OpenRun, asked: Problem, unique: bool, offset: int) -> Iterator[Stretch]:
-    """Return a run's boards in order, without the first `offset`. A warning is logged if no board is left.
+    """Return a run's boards in order, without the first `offset`.
 
-    By default the boards are the stored rows. With `unique`, they are the smallest solution of each symmetry class.
-    If `asked` has constraints, they are all the solutions that satisfy them.
+    They are the solutions that satisfy any constraints of `asked`, or else the classes if `unique`, or the stored rows.
     """
     from queens_jobs.reading.matching import matches_in_order, wanted_problem
     from queens_jobs.reading.reader import Reader
@@ -100,14 +99,12 @@ def write_report(run: OpenRun, to: Location | None, spec: Spec) -> Path:
 
 
 def past(offset: int, stretches: Iterable[Stretch]) -> Iterator[Stretch]:
-    """Yield the boards after the first `offset`. If no board is left, log a warning that says why."""
     seen = yield from between(stretches, offset)
     if seen <= offset:
         say_too_few(seen, offset)
 
 
 def say_too_few(boards: int, offset: int) -> None:
-    """Log a warning that there is nothing to show, because there are only `boards` boards and `offset` skips them."""
     if boards:
         _log.warning(f"Nothing to show: --offset {offset} is past the end of the {counted(boards, 'board')}.")
     else:

@@ -155,10 +155,7 @@ def checked_sample(problem: Problem, drawn: BoardArray, unique: bool) -> BoardAr
 def write_sample(
     n: int, draw: Callable[[], BoardArray], unique: bool, to: Location | BinaryIO, form: str | None, one_based: bool
 ) -> None:
-    """Call `draw`, and write its boards to `to` as `export` would. This is `queens sample --to`.
-
-    `draw` is called only after `to` has been opened, so that a bad file name wastes no work.
-    """
+    """Write the boards of `draw()` as `export` would. `to` is opened first, so that a bad name wastes no work."""
     from queens_jobs.reading.export import Listing, export
 
     export(Listing(n, map(call, [draw]), with_orbit=unique), to, form, one_based)

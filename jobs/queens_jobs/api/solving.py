@@ -259,7 +259,6 @@ def run_options(
 
 
 def run_job(job: Job, options: RunOptions, spec: Spec) -> Summary:
-    """Run a job, or one shard of it, and return its summary. Store the run, unless `options.out` is None."""
     if options.out is None:
         if method_of(job).work(job, options.engine).seconds > _LONG_SECONDS:
             _log.warning("This count will not be resumable. To be able to resume it, give it a directory with --out.")
@@ -271,8 +270,5 @@ def run_job(job: Job, options: RunOptions, spec: Spec) -> Summary:
 
 
 def job_script(job: Job, options: RunOptions, spec: Spec) -> str:
-    """Return the script that a batch cluster would submit for each worker job. `--dry-run` prints it.
-
-    Raise InputError unless the spec has a batch cluster whose workers have the memory for `job`.
-    """
+    """Return the script that a batch cluster would submit for each worker job. `--dry-run` prints it."""
     return spec.cluster_for(work_of(plan_for(job, options.shard), options.engine)).job_script()

@@ -1,6 +1,5 @@
-"""The layout of `--help`: commands in groups, and each command's examples and special words.
+"""The layout of `--help`: commands in groups, and each command's examples and the `WORDS` that it uses.
 
-The "special words" are the keys of `WORDS`: words such as "shard" that a command's help defines if it uses them.
 docs/generate.py builds the command reference from the same objects.
 """
 

@@ -30,7 +30,6 @@ _log = logging.getLogger("queens")
 
 
 def _require_used_flags(style: str, as_json: bool) -> None:
-    """Raise InputError if --style or --one-based would have no effect on the boards that are printed."""
     if as_json:
         options.refuse_flags(["style"], "draws boards as text, so it does not go with --json")
     elif style != "columns":
@@ -109,11 +108,7 @@ def show(
 
 
 def _print_trace(problem: Problem, limit: int | None, style: str, base: int) -> None:
-    """Print the steps of the search up to solution number `limit`, as text or as an SVG animation.
-
-    If `limit` is None, print the whole search. Rows and columns in the text count from `base`, which is 0 or 1. Raise
-    InputError for a flag that does not go with --trace.
-    """
+    """Print the steps of the search up to solution number `limit`. Rows and columns in the text count from `base`."""
     options.refuse_flags(("unique", "offset", "engine", "partial", "as_json"), "does not go with --trace")
     if style == "svg":
         _require_used_flags(style, as_json=False)

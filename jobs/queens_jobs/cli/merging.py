@@ -15,7 +15,6 @@ _SHOWN = 20
 
 
 def _listed(items: Sequence[object]) -> str:
-    """Return the first few items separated by commas, and say how many more there are."""
     more = f", and {len(items) - _SHOWN:,} more; --json lists them all" if len(items) > _SHOWN else ""
     return ", ".join(map(str, items[:_SHOWN])) + more
 

@@ -47,7 +47,6 @@ class SizedCommand(Command):
 
 
 def parse_size(text: str, largest: int = MAX_N) -> int:
-    """Return the board size that `text` gives. Raise InputError unless it is a whole number from 1 to `largest`."""
     return whole_number("N", int(text) if re.fullmatch("-?[0-9]{1,9}", text) else text, 1, largest)
 
 
@@ -77,8 +76,7 @@ def is_size(source: str) -> bool:
 def run_named(source: str | None, for_size: Collection[str]) -> str | None:
     """Return an [N|DIR] argument if it names a run, or None if it is a board size or is absent.
 
-    `for_size` names the parameters that go only with a size. A number such as 8 names a run if the directory ./8 holds
-    a run and none of those parameters was given. Raise InputError if a flag does not suit the kind of argument.
+    A number such as 8 names a run if ./8 holds one, and none of the parameters in `for_size` was given.
     """
     flags = given_flags(for_size)
     may_be_run = source is not None and not flags and os.path.exists(os.path.join(source, PLAN_FILE))
@@ -93,7 +91,6 @@ def run_named(source: str | None, for_size: Collection[str]) -> str | None:
 
 
 def refuse_partial() -> None:
-    """Raise InputError if --partial was given to a command whose source is a board size."""
     refuse_flags(["partial"], "goes with a run, not with a board size")
 
 
@@ -256,10 +253,7 @@ def with_cluster(command: Callback) -> Callback:
 
 @contextmanager
 def resumable_after_interrupt(overwrite: bool = False) -> Iterator[None]:
-    """Add a note on how to resume the job to a KeyboardInterrupt raised in the block. `main` prints the note.
-
-    If the command had --overwrite, pass `overwrite`, and the note says to leave that flag out when resuming.
-    """
+    """Add a note on how to resume the job to a KeyboardInterrupt raised in the block. `main` prints the note."""
     try:
         yield
     except KeyboardInterrupt as interrupt:
@@ -275,11 +269,7 @@ def print_json(document: dict[str, Any]) -> None:
 def print_summary(
     summary: Summary, as_json: bool, more_rows: list[Row] | None = None, more_json: dict[str, Any] | None = None
 ) -> None:
-    """Print a summary as a table with `more_rows` added, or as JSON with `more_json` added.
-
-    For a `Stats`, also print the counts by square: as a heat map, or under the JSON key "squares".
-    If the summary contradicts a published count, it is still printed, and then RunError is raised.
-    """
+    """Print a summary as a table or as JSON. If it contradicts a published count, raise RunError after printing."""
     squares = summary.squares if isinstance(summary, Stats) else None
     if as_json:
         table_json = {"squares": [list(map(str, row)) for row in squares]} if squares else {}
@@ -292,7 +282,6 @@ def print_summary(
 
 
 def require_agreement(summary: Summary) -> None:
-    """Raise RunError if the summary contradicts a published count."""
     if summary.agrees_with_oeis is False:
         raise RunError(
             f"the result disagrees with the published count ({publisher(summary.n)}); "

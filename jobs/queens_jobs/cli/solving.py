@@ -33,10 +33,6 @@ _RANGE_ROW, _CONSTRAINED_ROW = "{:>2} {:>24} {:>23} {:>10}", "{0:>2} {1:>24} {3:
 
 
 def _counting_options(command: str) -> Callable[[options.Callback], options.Callback]:
-    """Return a decorator that adds the options that `count` and `stats` share.
-
-    `command` is "count" or "stats", and decides which values --engine accepts.
-    """
     return options.stack(
         click.option(
             "--out",
@@ -59,14 +55,12 @@ def _counting_options(command: str) -> Callable[[options.Callback], options.Call
 
 
 def _job(command: str, problem: Problem, flags: dict[str, Any]) -> tuple[Job, RunOptions]:
-    """Return the job that a command's `flags` ask for, and the options for running it."""
     job = make_job(command, problem, flags.get("all_solutions", False), flags["engine"], flags["depth"], flags["tasks"])
     storing = flags["out"], flags["shard"], flags["overwrite"], flags.get("force", False)
     return job, solving.run_options(flags["engine"], *storing)
 
 
 def _run(command: str, problem: Problem, spec: Spec, dry_run: bool, as_json: bool, **flags: Any) -> None:
-    """Run a job and print its summary. With `dry_run`, print the script of a batch cluster's worker jobs instead."""
     job, how = _job(command, problem, flags)
     if dry_run:
         options.refuse_flags(["as_json"], "does not go with --dry-run, which prints a script")
@@ -149,10 +143,7 @@ def count(size: str | None, estimate: bool, seed: int | None, **flags: Any) -> N
 
 
 def _count_range(sizes: range, flags: dict[str, Any]) -> None:
-    """Count the solutions for each size, and print each row as soon as it is known, or one JSON object at the end.
-
-    If a count contradicts a published count, raise RunError after printing.
-    """
+    """Count the solutions for each size, and print each row as soon as it is known, or one JSON object at the end."""
     options.refuse_flags(_SINGLE_SIZE_PARAMETERS, "goes with one N, not with a range")
     # All the jobs are made first, to refuse squares or an engine that do not suit every size before any counting.
     problems = read_problems(sizes, *options.constraints())
@@ -171,10 +162,6 @@ def _count_range(sizes: range, flags: dict[str, Any]) -> None:
 
 
 def _estimate(problem: Problem, seed: int | None, spec: Spec, as_json: bool) -> None:
-    """Estimate the number of solutions, and print the estimate with its standard error.
-
-    If the solutions were so rare that they were counted exactly instead, the output says so.
-    """
     options.refuse_flags(_JOB_PARAMETERS, "goes with a count, not with --estimate")
     found = sampling.estimate_of(problem, seed, spec)
     if as_json:

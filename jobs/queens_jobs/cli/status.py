@@ -42,7 +42,6 @@ def status(directories: tuple[str, ...], as_json: bool) -> None:
 
 
 def _state(found: Status) -> str:
-    """Return the text of the State row, which says whether the work is finished, running or stopped."""
     if found.missing_shards is not None:  # several shards were added up
         if found.finished:
             return "every task is done"
@@ -55,10 +54,6 @@ def _state(found: Status) -> str:
 
 
 def _shard_rows(found: Status) -> list[Row]:
-    """Return (label, text) table rows that list the missing shards and the running shards, if there are any.
-
-    Further rows give the Slurm `sbatch` commands that would submit the shards that are missing and not running.
-    """
     missing, running, rows = found.missing_shards or [], found.running_shards or [], []
     for name, shards in (("Missing shards", missing), ("Running shards", running)):
         if shards:

@@ -14,10 +14,7 @@ from queens_jobs.storage.input_files import refuse_to_replace
 
 
 class _TolerantFile(io.FileIO):
-    """A file that pretends that a write succeeded when the write raises one of `ignored_errors`.
-
-    Any other OSError is raised once. After that, every OSError is ignored.
-    """
+    """A file that drops a write which raises one of `ignored_errors`. Any other OSError is raised only once."""
 
     ignored_errors: tuple[type[OSError], ...] = ()
 
@@ -32,10 +29,6 @@ class _TolerantFile(io.FileIO):
 
 
 def _reopened(descriptor: int, ignored_error: type[OSError], **options: Any) -> io.TextIOWrapper:
-    """Return a text stream that writes to the descriptor, and drops any write that raises `ignored_error`.
-
-    `options` are keywords for `io.TextIOWrapper`, such as `encoding`.
-    """
     raw = _TolerantFile(descriptor, "w", closefd=False)
     raw.ignored_errors = (ignored_error,)
     return io.TextIOWrapper(io.BufferedWriter(raw), **options)
@@ -60,10 +53,7 @@ def refuse_to_replace_inputs(to: str | None) -> None:
 
 
 def sink_for(to: str | None, form: str | None) -> str | BinaryIO:
-    """Return the path that --to names, or binary stdout if --to is absent or is "-".
-
-    Raise InputError if the path is also an input file of the command, or if Parquet would be written to a terminal.
-    """
+    """Return the path that --to names, or binary stdout if --to is absent or is "-"."""
     if to and to != "-":
         refuse_to_replace_inputs(to)
         return to

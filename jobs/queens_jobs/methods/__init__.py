@@ -1,6 +1,6 @@
-"""The table of methods, and the functions that choose a method for a job and then use it.
+"""The table of methods, and the functions that choose a method for a job and then use it. See `interface.Method`.
 
-A method says how a job is cut into tasks, what a task computes, and how the results add up. See `interface.Method`.
+The *counts by square*, which `stats` asks for, are the numbers of solutions that have a queen on each square.
 """
 
 import logging
@@ -33,10 +33,7 @@ _log = logging.getLogger("queens")
 
 
 class Case(NamedTuple):
-    """A method's name, the commands that it can do, where to import it from, and which jobs it may be the default for.
-
-    `METHODS` lists these, so that a method can be looked up by command and name without importing the other methods.
-    """
+    """An entry of `METHODS`, by which a method can be looked up without importing the other methods."""
 
     commands: tuple[str, ...]  # one or more of "enumerate", "count" and "stats"
     name: str  # as stored in a plan; `--engine` accepts it too, except that "backtrack" is chosen by an engine's name
@@ -78,7 +75,6 @@ METHODS = (  # A job's default is the cheapest of the methods whose `may_be_defa
 
 
 def engine_choices(command: str) -> list[str]:
-    """Return the values that `--engine` accepts for a command: the backtracking engines, and any other methods."""
     return [*ENGINES, *(case.name for case in METHODS if command in case.commands and case.name != BACKTRACK)]
 
 
@@ -100,7 +96,6 @@ def command_for(job: Job) -> list[str]:
 
 
 def method_of(job: Job) -> Method:
-    """Import and return the job's method. Raise InputError if this release has no such method for the job's command."""
     for case in METHODS:
         if job.command in case.commands and job.method == case.name:
             return load(case.source)
@@ -115,12 +110,7 @@ def make_job(
     depth: int | None = None,
     tasks: int | None = None,
 ) -> Job:
-    """Check the user's options and return a `Job`, or raise InputError.
-
-    `engine` selects the method. If it is None, the job gets the cheapest suitable method. The job uses symmetry unless
-    `all_solutions` is set or the problem has placed queens or blocked squares. `depth` is the length of the prefixes at
-    which to cut tasks, and is reduced to n if it is larger. `tasks` is the number of tasks to aim for.
-    """
+    """Check the user's options and return a `Job`. If `engine` is None, the job gets the cheapest suitable method."""
     if engine is not None and engine not in engine_choices(command):
         raise InputError(f"engine must be one of {', '.join(engine_choices(command))}, not {engine!r}")
     job = Job(
@@ -138,11 +128,6 @@ def make_job(
 
 
 def _by_cheapest_method(job: Job) -> Job:
-    """Return the job with its method set to the candidate that has the lowest estimated time.
-
-    The candidates are the entries of `METHODS` for the job's command whose `may_be_default` accepts the job. If the
-    first is estimated to take under half a second, it is chosen without a comparison.
-    """
     cases = [case for case in METHODS if job.command in case.commands and case.may_be_default(job)]
     first, *others = (replace(job, method=case.name) for case in cases)
     if not others or method_of(first).seconds(first) < _CHEAP_SECONDS:
@@ -151,10 +136,7 @@ def _by_cheapest_method(job: Job) -> Job:
 
 
 def plan_for(job: Job, shard: Shard | None) -> Plan:
-    """Cut a job into tasks and return the plan. For a shard, the plan also lists the shard's own tasks.
-
-    A shard cuts the whole job in the usual way, so that its parts are identical to those of a run without shards.
-    """
+    """Cut a job into tasks. A shard cuts the whole job, so that its parts are those of a run without shards."""
     plan = method_of(job).cut(job)
     if shard is None:
         return plan
@@ -183,10 +165,7 @@ def forecast_for(job: Job, shard: Shard | None, report: Report = no_report) -> F
 
 
 def summarise(ledger: Ledger, stored: bool = True) -> Summary:
-    """Return the `Summary` of the tasks in a ledger, or a `Stats` if the job counts queens on each square.
-
-    Pass `stored=False` if the job wrote no files. The summary's `bytes` is then None.
-    """
+    """Return the `Summary` of the tasks in a ledger, or a `Stats` if the job counts queens on each square."""
     job, parts = ledger.plan.job, ledger.parts.values()
     orbits = method_of(job).classes(job, ledger.counts, ledger.complete)
     summary = Summary(

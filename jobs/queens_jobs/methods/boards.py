@@ -65,11 +65,7 @@ class StoreBoards(Backtracking):
 
 
 def _memory(job: Job) -> int:
-    """Estimate the bytes of memory that one running task needs.
-
-    The estimate covers an array of boards, a Parquet row group, the row group's pages (plain, compressed and joined),
-    and the stacks of the search.
-    """
+    """Estimate a task's bytes: an array of boards, a row group, its pages (plain, compressed and joined) and stacks."""
     return 7 * (job.problem.n + 2) * ROW_GROUP // 2
 
 

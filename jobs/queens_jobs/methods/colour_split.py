@@ -1,7 +1,4 @@
-"""The method that counts by colour split, and fills two new tables for each row set.
-
-It accepts any board, and can also count the solutions that have a queen on each square.
-"""
+"""The method that counts any board by colour split, also by square, and fills two new tables for each row set."""
 
 from collections.abc import Iterator
 

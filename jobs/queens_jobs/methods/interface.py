@@ -1,7 +1,4 @@
-"""The interface that every method implements, and the estimates that the methods share.
-
-The *counts by square*, which `stats` asks for, are the numbers of solutions that have a queen on each square.
-"""
+"""The interface that every method implements, and the estimates that the methods share."""
 
 from collections.abc import Callable, Iterator
 from math import ceil, sqrt
@@ -47,7 +44,8 @@ class Method(Protocol):
     """A way to cut a job into tasks, and to compute those tasks.
 
     A method's functions do not know where they run or where their output goes. Their results depend only on their
-    arguments, except that `forecast` times this CPU, and `memory` may depend on the tier in use.
+    arguments, except that `forecast` times this CPU, and `memory` may depend on the tier in use. `engine` names a
+    backtracking engine, or is None for the default. Methods that do not backtrack ignore it.
     """
 
     description: str  # a paragraph of HTML for `report`
@@ -58,10 +56,7 @@ class Method(Protocol):
         """Raise InputError if the method cannot do this job."""
 
     def cut(self, job: Job) -> Plan:
-        """Cut the job into tasks of about equal estimated cost.
-
-        The plan must depend only on the job, and not on the machine or on any timing.
-        """
+        """Cut the job into tasks of about equal estimated cost. The plan must not depend on the machine or timing."""
 
     def is_bound(self, plan: Plan, bound: Prefix) -> bool:
         """Return whether `bound` is a valid boundary between two tasks for this plan's job and ordering."""
@@ -70,10 +65,7 @@ class Method(Protocol):
         """Return a quick estimate of the time that the whole job takes on one typical core."""
 
     def work(self, job: Job, engine: str | None) -> Work:
-        """Return the job's time with this engine, and whether it holds the GIL. A small job must load nothing for this.
-
-        `engine` names a backtracking engine, or is None for the default. Methods that do not backtrack ignore it.
-        """
+        """Return the job's time with this engine, and whether it holds the GIL. A small job must load nothing."""
 
     def most_bytes(self, job: Job) -> float:
         """Return a quick, generous estimate of the size of the job's output, or 0 if it is too small to matter."""
@@ -82,49 +74,35 @@ class Method(Protocol):
         """Return the bytes of memory that one running task needs, in addition to the loaded libraries."""
 
     def forecast(self, job: Job, report: Report = no_report) -> Forecast:
-        """Forecast the job's size and cost, by running a seeded sample of its work on this CPU.
-
-        A forecast that takes more than a few seconds passes its progress to `report`.
-        """
+        """Forecast the job by running a seeded sample on this CPU. A slow forecast passes its progress to `report`."""
 
     def share(self, plan: Plan) -> float:
         """Return the fraction of the whole job's work and output that belongs to the plan's own tasks."""
 
     def compute(self, task: Task, engine: str | None) -> Enumerated | Sums:
-        """Return the task's output: `Enumerated` if the job stores boards, and otherwise `Sums`.
-
-        The output is lazy, so the work is done only as the caller reads it. `engine` names a backtracking engine, or is
-        None for the default. Methods that do not backtrack ignore it.
-        """
+        """Return the task's lazy output: `Enumerated` if the job stores boards, and otherwise `Sums`."""
 
     def pieces(self, task: Task) -> list[tuple[str, int]] | None:
-        """Return the (name, piece) of each term that the task must produce, in order.
+        """Return the (name, piece) of each term that the task must produce, in order, such as ("total", a row set).
 
-        The name is that of the sum that the term adds to, such as "total". The piece is the number that identifies the
-        work behind the term, such as a row set's bit mask. Return None if the terms cannot be known without computing
-        the task, as in backtracking.
+        Return None if the terms cannot be known without computing the task, as in backtracking.
         """
 
     def classes(self, job: Job, counts: Counts, complete: bool) -> dict[int, int] | None:
-        """Return the number of symmetry classes of each size, or None if `counts` does not determine those numbers.
+        """Return the number of symmetry classes of each size, as in {8: 11, 4: 1}, or None if `counts` does not tell.
 
-        The result maps a size to a number of classes, as in {8: 11, 4: 1}. `counts` holds the sums over the finished
-        tasks, and `complete` says whether those tasks are the whole job. A method may raise RunError if the sums
-        contradict each other.
+        `counts` holds the sums over the finished tasks, and `complete` says whether those tasks are the whole job. A
+        method may raise RunError if the sums contradict each other.
         """
 
 
 def default_tasks(seconds: float) -> int:
-    """Return the default number of tasks for a job that takes this many seconds on one core.
-
-    The number of tasks and the length of each task both grow as the square root of the work. The result is from 1 to
-    `MAX_TASKS`.
-    """
+    """Return the number of tasks for so many seconds on one core. Their number and length grow as the square root."""
     return min(MAX_TASKS, max(1, ceil(18 * sqrt(seconds))))
 
 
 def square_terms(job: Job) -> int:
-    """Return the number of terms that each task stores for its counts by square. This is 0 except for `stats`."""
+    """Return the number of terms that each task stores for its counts by square."""
     return len(square_classes(job.problem.masks())) if job.counts_squares else 0
 
 

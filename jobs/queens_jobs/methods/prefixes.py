@@ -46,10 +46,7 @@ _SUBTREE_ROWS = 1000
 
 
 class Backtracking:
-    """The part of `interface.Method` that is the same whether boards are stored or counted.
-
-    It cuts a job into ranges of prefixes, estimates times and shares from a survey, and reads off the symmetry classes.
-    """
+    """The part of `interface.Method` that is the same whether boards are stored or counted."""
 
     description = (
         "Backtracking. Queens are placed one row at a time. The work is divided into tasks, and each task searches "
@@ -90,12 +87,7 @@ class Backtracking:
         return Work(seconds, holds_gil=isinstance(chosen, PlainEngine))
 
     def share(self, plan: Plan) -> float:
-        """Return the fraction of the whole job's work and output that belongs to the plan's own tasks.
-
-        For a shard that owns from 1 to 200 tasks, estimate the tree under those tasks afresh, because the planned costs
-        of so few tasks can be far off. The fraction is then of the solutions if boards are stored, and of the nodes for
-        a count. For any other plan, or if the survey finds no solutions, return the fraction of the planned costs.
-        """
+        """Estimate the tree under a shard's tasks afresh if they are few, since their planned costs can be far off."""
         job, whole = plan.job, survey(plan.job).tree
         if plan.shard is None or not 0 < len(plan.own_tasks) <= _FEW_TASKS or not whole.solutions:
             return plan.share_of_job
@@ -114,8 +106,7 @@ class Backtracking:
 def tree_progress(task: Task, counts: Counts) -> Callable[[], Progress]:
     """Return a function that reports a task's progress: the solutions found so far, over an estimate of their total.
 
-    The caller keeps `counts` up to date as the task runs. The estimate is made on the first call, so a short task,
-    which is never asked for its progress, does not pay for it. The fraction never exceeds 0.99.
+    The caller keeps `counts` up to date. The estimate is made on the first call, so a short task does not pay for it.
     """
 
     @cache
@@ -134,10 +125,7 @@ class Survey(NamedTuple):
 
 @lru_cache(1)
 def survey(job: Job) -> Survey:
-    """Choose the side of the board to search from, and estimate the size of the job's tree from that side.
-
-    A count with placed queens or blocked squares gets the cheapest side. Every other job gets the top.
-    """
+    """Choose the side of the board to search from, and estimate the size of the job's tree from that side."""
     regions = job.regions()
     side = cheapest_side(*regions) if _may_choose_side(job) else 0
     regions = [turned(region, side) for region in regions]
@@ -150,16 +138,11 @@ def _is_crowded(job: Job) -> bool:
 
 
 def _is_worth_choosing_a_side(job: Job) -> bool:
-    """Return whether the job counts a constrained board, and is slow enough to repay a search for the best side."""
     return job.problem.n > PLAIN_PYTHON_UP_TO and _may_choose_side(job) and not _is_crowded(job)
 
 
 def _may_choose_side(job: Job) -> bool:
-    """Return whether the job may search from a side other than the top.
-
-    This is true only for a `count` or `stats` job with placed queens or blocked squares. Stored boards must be found in
-    order, and the sides of an empty board are all alike.
-    """
+    """Only a constrained count may: stored boards must be found in order, and an empty board's sides are all alike."""
     return job.problem.constrained and not job.stores_boards
 
 
@@ -174,7 +157,6 @@ def _seconds(job: Job) -> float:
 
 
 def _wanted_tasks(job: Job) -> int:
-    """Return how many tasks to aim for: the user's number, one for each prefix of the user's depth, or a default."""
     if job.tasks:
         return job.tasks
     if job.depth:
@@ -189,11 +171,7 @@ def _widest(job: Job) -> int:
 
 
 def _cut_depth(job: Job) -> int:
-    """Return the length of the prefixes at which to cut the job into tasks.
-
-    This is the user's depth, or else the first depth with `_PREFIXES_PER_TASK` prefixes for each task, or else the
-    depth with the most prefixes.
-    """
+    """Return the length of the prefixes at which to cut the job into tasks."""
     enough = _PREFIXES_PER_TASK * _wanted_tasks(job)
     deep_enough = (depth for depth, nodes in enumerate(survey(job).tree.nodes, 1) if nodes >= enough)
     return job.depth or next(deep_enough, _widest(job))
@@ -208,19 +186,13 @@ def _sampled_keys(job: Job, depths: set[int]) -> dict[int, NDArray[np.bytes_]]:
 
 
 def _candidates(job: Job, sampled: NDArray[np.bytes_]) -> NDArray[np.bytes_]:
-    """Return the encoded prefixes at which a task may start, sorted and distinct.
-
-    These are all prefixes of the user's depth if the user set only the depth, and otherwise the `sampled` prefixes.
-    """
+    """Return the encoded prefixes at which a task may start, sorted and distinct."""
     return _all_prefixes(job, job.depth) if job.depth and not job.tasks else np.unique(sampled)
 
 
 @lru_cache(1)
 def _all_prefixes(job: Job, depth: int) -> NDArray[np.bytes_]:
-    """Return every prefix of length `depth` in the job's search tree, as sorted and distinct byte strings.
-
-    Raise InputError if there are more than MAX_TASKS prefixes of this length, or of any shorter length.
-    """
+    """Return every prefix of length `depth` in the job's search tree, as sorted and distinct byte strings."""
     for level in islice(sample_levels(job.problem.n, survey(job).regions, MAX_TASKS), depth):
         if not level.exact:
             raise InputError(
@@ -230,18 +202,15 @@ def _all_prefixes(job: Job, depth: int) -> NDArray[np.bytes_]:
 
 
 def _keys(level: Level) -> NDArray[np.bytes_]:
-    """Encode a level's prefixes as byte strings that sort in the same order as the prefixes.
-
-    Each byte is a column plus 1, because NumPy drops trailing zero bytes from a string.
-    """
+    """Encode prefixes as byte strings that sort alike. A byte is a column plus 1, since NumPy drops trailing zeros."""
     return (level.prefixes + 1).view(f"S{level.prefixes.shape[1]}").ravel()
 
 
 def _even_cuts(work_before: NDArray[np.int64], work: int, tasks: int) -> NDArray[np.int64]:
-    """Choose where tasks start so that they have about equal work, and return the indices of the chosen candidates.
+    """Return the indices of the candidates at which tasks start, so that the tasks have about equal shares of `work`.
 
-    A candidate is a prefix at which a task may start. `work_before[i]` is the work that lies before candidate i, and
-    `work` is the total. The result has `tasks` increasing indices from 0, or all indices if there are fewer candidates.
+    `work_before[i]` is the work that lies before candidate i. The result has `tasks` increasing indices from 0, or all
+    indices if there are fewer candidates.
     """
     order = np.arange(min(tasks, len(work_before)))
     ideal = np.searchsorted(work_before, order * (work / len(order)))
@@ -258,10 +227,6 @@ class Sample(NamedTuple):
 
 
 def sample_tree(job: Job) -> Sample:
-    """Choose evenly spaced subtrees of the job's search tree for a forecast to search.
-
-    If the whole tree is small enough, the sample is the whole tree. Also load the kernels to search it with.
-    """
     n, regions = job.problem.n, job.regions(survey(job).side)
     tree = estimate_tree(n, regions, job.unique, _LARGE_POPULATION)
     work = sum(tree.nodes)

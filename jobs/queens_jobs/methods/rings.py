@@ -1,7 +1,4 @@
-"""The method that counts by rings: a colour split in which row sets share tables.
-
-It only accepts an empty board of even size.
-"""
+"""The method that counts an empty board of even size by rings: a colour split in which row sets share tables."""
 
 from collections.abc import Iterator
 

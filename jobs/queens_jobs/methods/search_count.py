@@ -1,7 +1,4 @@
-"""The method that counts by backtracking. On a small board, a plain count loads neither NumPy nor Numba.
-
-The *counts by square*, which `stats` asks for, are the numbers of solutions that have a queen on each square.
-"""
+"""The method that counts by backtracking. On a small board, a plain count loads neither NumPy nor Numba."""
 
 import time
 from collections import Counter
@@ -46,11 +43,7 @@ class CountBySearch(Backtracking):
 
 
 def _terms(task: Task, engine: Engine, counts: Counter[str]) -> Iterator[list[Term]]:
-    """Search the task's range, and yield its terms at the end. `counts` is kept up to date for progress reports.
-
-    During the search, yield empty lists, which give the caller a chance to stop. Then yield a list with a term for each
-    named sum, such as "total". For `stats`, a last list has the terms of the counts by square.
-    """
+    """Search the task's range, and yield its terms at the end. `counts` is kept up to date for progress reports."""
     job = task.job
     squares = SquareTable(job.problem.n) if job.counts_squares else None
     for more in _counts(job, engine, task.regions(), squares):
@@ -63,10 +56,7 @@ def _terms(task: Task, engine: Engine, counts: Counter[str]) -> Iterator[list[Te
 
 
 def _counts(job: Job, engine: Engine, regions: list[Masks], squares: SquareTable | None) -> Iterator[Counts]:
-    """Search the boards that the sets of masks in `regions` allow, and yield named sums that the caller must add up.
-
-    If `squares` is given, also add each solution's queens to that table of counts by square.
-    """
+    """Search `regions`, and yield named sums that the caller must add up. Add the counts by square to any `squares`."""
     if squares is None:
         yield from engine.counts(job.problem.n, regions, job.unique)
         return

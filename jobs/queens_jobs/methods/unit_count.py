@@ -1,10 +1,8 @@
-"""What the colour split and the rings share: cutting, forecasting and computing a count whose work is numbered.
+"""What the colour split, the rings and the chains share: cutting, forecasting and computing a count by units.
 
-The work is divided into numbered units, and a task is a range of units. So each boundary in a plan holds a single
-number instead of a prefix. The units of the row sets come first. On an empty board they are followed by the *openings*:
-the units of the search for solutions that a rotation by 180 degrees leaves unchanged.
-
-The *counts by square*, which `stats` asks for, are the numbers of solutions that have a queen on each square.
+A task is a range of units, so each bound in a plan holds a single number instead of a prefix. The units of the row sets
+come first. On an empty board they are followed by the *openings*: the units of the search for solutions that a rotation
+by 180 degrees leaves unchanged.
 """
 
 import random
@@ -46,10 +44,7 @@ _GOLDEN_SECTION = (5**0.5 - 1) / 2  # Multiples of this, modulo 1, are evenly sp
 
 
 class CountByUnits(ABC, Generic[Numbered]):
-    """The part of `interface.Method` that is the same for the colour split and the rings.
-
-    It cuts a count into ranges of units, forecasts it, and runs its tasks. A subclass numbers and computes the units.
-    """
+    """The part of `interface.Method` that these methods share. A subclass numbers and computes the units."""
 
     plain_term: str | None = "colour_split_term"
 
@@ -59,10 +54,7 @@ class CountByUnits(ABC, Generic[Numbered]):
 
     @abstractmethod
     def numbering(self, problem: Problem, ordering: Ordering) -> Numbered:
-        """Return the unit numbering that a plan's `ordering` describes. A new plan may number its units differently.
-
-        Raise InputError if the ordering is not valid for this method.
-        """
+        """Return the numbering that a plan's `ordering` describes, or raise InputError. A new plan's may differ."""
 
     @abstractmethod
     def terms(self, numbering: Numbered, units: range, squares: SquareTable | None) -> Iterator[list[Term]]:
@@ -162,11 +154,7 @@ class CountByUnits(ABC, Generic[Numbered]):
             yield squares.terms(task.job.problem.masks(), task.index)
 
     def _pace(self, numbering: Numbered, squares: bool, report: Report) -> float:
-        """Time a few evenly spaced units, and return measured seconds divided by predicted seconds.
-
-        `squares` says whether to count by square too, as `stats` does. If the mean unit is predicted to take over half
-        a second, time units of the empty 24 x 24 board instead. Progress is passed to `report`.
-        """
+        """Time a few evenly spaced units, and return measured seconds divided by predicted seconds."""
         if sum(numbering.band_seconds(squares)) > _LONGEST_UNIT * len(numbering.row_set_units):
             numbering = self._new_numbering(_STAND_IN)
         small = self._new_numbering(_USES_EVERY_KERNEL)
@@ -188,7 +176,6 @@ class CountByUnits(ABC, Generic[Numbered]):
         return max(0.0, sum(paces) / len(paces))
 
     def _thread_seconds(self, numbering: Numbered, units: range, squares: bool) -> float:
-        """Compute the units, with counts by square if `squares` is set, and return only this thread's CPU seconds."""
         started = time.thread_time()
         for _ in self.terms(numbering, units, SquareTable(numbering.split.n) if squares else None):
             pass
@@ -196,7 +183,6 @@ class CountByUnits(ABC, Generic[Numbered]):
 
 
 def _units_of(task: Task, numbering: BaseNumbering[Any]) -> range:
-    """Return the range of unit numbers that a task covers."""
     with setting_up():  # A process builds the numbering only once, so that time is not part of the task.
         end = len(numbering.units)
     return range(task.start[0] if task.start else 0, task.stop[0] if task.stop else end)

@@ -1,8 +1,4 @@
-"""Present a stored run or a search as tables that stream Arrow batches, and produce only the columns requested.
-
-A table here is an SQL table. A table of boards has one board in each row. Its columns "q0", "q1", ... say where the
-queen stands in board row 0, 1, ..., and a table of symmetry classes also has the column "orbit".
-"""
+"""Present a stored run or a search as SQL tables that stream Arrow batches, and produce only the columns requested."""
 
 import logging
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -44,11 +40,7 @@ class Table(NamedTuple):
 
 
 def tables_of(run: OpenRun, workers: int | None = None) -> dict[str, Table]:
-    """Return a run's tables by SQL name: `classes` and `solutions` if the run stores boards, otherwise `terms`.
-
-    A run with placed queens or blocked squares has no symmetry classes, so its `classes` is the same as `solutions`.
-    `workers` limits the threads that read the run, and those of a query.
-    """
+    """Return a run's tables by SQL name. `workers` limits the threads that read the run, and those of a query."""
     if not run.job.stores_boards:
         return {"terms": stored_table(run, workers)}
     return {name: run_table(Reader(run), name == "solutions", SQL_TYPE, workers) for name in ("classes", "solutions")}
@@ -61,12 +53,7 @@ def stored_table(run: OpenRun, workers: int | None = None) -> Table:
 
 
 def run_table(reader: Reader, expand: bool, dtype: str = "int16", workers: int | None = None) -> Table:
-    """Return a table of a run's boards: every solution if `expand` is true, otherwise one board per symmetry class.
-
-    A run with placed queens or blocked squares has no symmetry classes, so it gives every solution either way. `dtype`
-    is the integer type of the columns if the stored boards have to be expanded, or reduced to classes. If the run
-    already stores what is requested, the columns are int16.
-    """
+    """Return a table of a run's boards. Its columns are int16 if they are given as stored, and otherwise `dtype`."""
     is_stored_as_requested = reader.job.problem.constrained or expand != reader.job.unique
     if is_stored_as_requested:  # Parquet stores each column separately, so only the requested columns are read.
         return stored_table(reader.run, workers)
@@ -78,12 +65,7 @@ def _reading_threads(workers: int | None) -> int:
 
 
 def source_table(source: Source, expand: bool, dtype: str, threads: int, progress: bool = False) -> Table:
-    """Return a table of a source's boards: every solution if `expand` is true, otherwise one per symmetry class.
-
-    A problem with placed queens or blocked squares has no symmetry classes, so it gives every solution either way.
-    `dtype` is the integer type of the columns. Each scan reads the source on `threads` threads. If `progress` is true,
-    a scan shows a progress bar, unless another scan is already showing one.
-    """
+    """Return a table of a source's boards. Each scan reads the source again, on up to `threads` threads."""
     as_classes = not (expand or source.job.problem.constrained)
     schema = pa.schema(pa.field(name, dtype, nullable=False) for name in column_names(source.job.problem.n, as_classes))
 
@@ -121,7 +103,6 @@ def threads_within_memory(columns: int = 0) -> int:
 
 
 def _stored(run: OpenRun, schema: pa.Schema, threads: int, names: Sequence[str]) -> Generator[pa.RecordBatch]:
-    """Yield batches of the columns `names` from every part of a run, with the types that `schema` gives them."""
     chosen = pa.schema(map(schema.field, names))  # The parts of an older run have narrower types.
 
     def batches_of(task: int) -> Iterator[pa.RecordBatch]:

@@ -1,8 +1,4 @@
-"""Present a stored run or a search as a Dask DataFrame.
-
-Each row of a DataFrame is one board. The columns "q0", "q1", ... say where the queen stands in board row 0, 1, ..., and
-a DataFrame of symmetry classes also has the column "orbit". With `expand`, each class is replaced by all its members,
-and there is no "orbit". The worker that computes a partition reads or searches for its boards itself.
+"""Present a stored run or a search as a Dask DataFrame. Each worker reads or searches for its own partitions.
 
 The columns are int64, because pandas and Dask compute in a column's own type and wrap without an error.
 """
@@ -33,7 +29,6 @@ _PARTITIONS_IN_PART = 4  # A frame's integers are this many times as wide as a p
 
 
 def run_frame(reader: Reader, expand: bool) -> dask.dataframe.DataFrame:
-    """Return a DataFrame of a run's stored rows, or of every solution if `expand` is true."""
     if not reader.rows:
         return dask.dataframe.from_pandas(_empty(reader.job, expand), npartitions=1)
     step = ROW_GROUP // _PARTITIONS_IN_PART
@@ -45,11 +40,7 @@ def run_frame(reader: Reader, expand: bool) -> dask.dataframe.DataFrame:
 
 
 def search_frame(job: Job, expand: bool) -> dask.dataframe.DataFrame:
-    """Return a lazy DataFrame of the rows that `job` would store, or of every solution if `expand` is true.
-
-    Each partition is one task of the search. If the job does not fix the number of tasks, the number is chosen from the
-    estimated size of the result, and InputError is raised if the partitions would be too large.
-    """
+    """Return a lazy DataFrame of the boards of `job`, in which each partition is one task of the search."""
     if job.tasks is None:
         row_bytes = 8 * (8 * job.problem.n if expand and job.unique else job.problem.n + 1)  # An int64 has 8 bytes.
         size = survey(job).tree.solutions * row_bytes
@@ -65,13 +56,11 @@ def search_frame(job: Job, expand: bool) -> dask.dataframe.DataFrame:
 
 
 def _empty(job: Job, expand: bool) -> pandas.DataFrame:
-    """Return a DataFrame with the right columns and types and no rows, which Dask takes as `meta`."""
     names = column_names(job.problem.n, with_orbit=job.unique and not expand)
     return pandas.DataFrame(np.empty((0, len(names)), np.int64), columns=names)
 
 
 def _frame(source: Source, expand: bool) -> dask.dataframe.DataFrame:
-    """Return a lazy DataFrame with one partition for each piece of `source`: a range of stored rows, or a task."""
     # The list of pieces is removed from the source, so that each Dask task carries only its own piece.
     how = {"source": source._replace(pieces=()), "expand": expand}
     return dask.dataframe.from_map(_partition, source.pieces, **how, meta=_empty(source.job, expand))
@@ -82,7 +71,6 @@ def _frame(source: Source, expand: bool) -> dask.dataframe.DataFrame:
 
 
 def _stored(rows: RowRange, run: PinnedRun, columns: list[str]) -> pandas.DataFrame:
-    """Read the given columns of a range of stored rows."""
     if not columns:
         run.require_unchanged()
         return pandas.DataFrame(index=pandas.RangeIndex(rows.stop - rows.start))
@@ -90,7 +78,6 @@ def _stored(rows: RowRange, run: PinnedRun, columns: list[str]) -> pandas.DataFr
 
 
 def _partition(piece: Any, source: Source, expand: bool, columns: list[str]) -> pandas.DataFrame:
-    """Return the given columns for one piece of `source`: a range of stored rows, or a task, which is searched."""
     as_classes = source.job.unique and not expand
     names = columns or ["q0"]  # A DataFrame with no columns must still have the right number of rows.
     frame = _joined(fields_of(source.job, source.read(piece), as_classes, names, np.int8), names)

@@ -23,8 +23,6 @@ _writer = Library("queens_jobs.storage.parquet.writer")  # it imports Numba
 
 
 class Listing(NamedTuple):
-    """A stream of arrays of boards of size `n`, and whether the boards have class sizes and are sorted."""
-
     n: int
     arrays: Iterable[BoardArray]
     with_orbit: bool = False  # Whether `array[n, i]` is present, and holds the size of board i's symmetry class.
@@ -32,12 +30,7 @@ class Listing(NamedTuple):
 
 
 def listing_of(reader: Reader, all_solutions: bool, wanted: Problem | None) -> Listing:
-    """Return the boards of a run that should be listed or exported.
-
-    If `wanted` is given, the boards are the solutions that satisfy its placed queens and blocked squares. Otherwise
-    they are all solutions, if `all_solutions` is true or the run has no symmetry classes. Otherwise they are one board
-    per symmetry class.
-    """
+    """Return the boards of a run that should be listed or exported."""
     if wanted:
         return Listing(reader.n, matches(reader, wanted), in_order=not reader.job.unique)
     if all_solutions or reader.job.problem.constrained:
@@ -46,22 +39,12 @@ def listing_of(reader: Reader, all_solutions: bool, wanted: Problem | None) -> L
 
 
 def export(listing: Listing, to: Location | BinaryIO, form: str | None, one_based: bool) -> None:
-    """Write the boards of `listing` to `to`, which is a path or a binary file.
-
-    `form` is "csv", "json", "jsonl", "parquet" or "fen". If it is None, the path's extension decides, and the default
-    is CSV. With `one_based`, the queens' columns count from 1 instead of 0, and FEN is refused. A path that
-    ends in `.gz`, `.bz2` or `.xz` is compressed.
-    """
+    """Write boards to a path or a binary file. `destination` chooses the format if `form` is None, and compresses."""
     with destination(to, form) as (sink, chosen):
         _write(listing, sink, chosen, one_based)
 
 
 def export_terms(terms: Table, to: Location | BinaryIO, form: str | None) -> None:
-    """Write the terms of a count to `to`, which is a path or a binary file, in the format `form`.
-
-    If `form` is None, the path's extension decides, and the default is CSV. JSON and JSON Lines hold each term's value
-    as a string. FEN raises InputError, because a count has no boards.
-    """
     with destination(to, form) as (sink, chosen):
         if chosen == "fen":
             raise InputError("a count stores no boards, so it cannot be written as FEN")

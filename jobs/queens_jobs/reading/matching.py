@@ -25,10 +25,9 @@ _PASS_BOARDS = 1 << 16, 1 << 22
 
 
 def wanted_problem(job: Job, asked: Problem, unique: bool = False) -> Problem | None:
-    """Return the job's problem with the queens and blocked squares of `asked` added, or None if `asked` has none.
+    """Return the job's problem with the constraints of `asked` added, or None if `asked` has none.
 
-    `unique` means that the caller wants symmetry classes. Constraints break the symmetry, so giving any together with
-    `unique` raises InputError. So do extra squares that conflict with the job's own.
+    `unique` means that the caller wants symmetry classes, which constraints rule out.
     """
     own = job.problem
     if not asked.constrained:
@@ -48,8 +47,7 @@ def _before(wanted: Problem, image: int) -> Problem:
 def part_matches(run: PinnedRun, job: Job, wanted: Problem, task: int) -> Iterator[BoardArray]:
     """Yield the solutions in one task's part that satisfy `wanted`, as one (n, boards) array per Parquet row group.
 
-    `job` is the run's job. If the part stores symmetry classes, every member of each class is considered. A row group
-    is skipped unread, and yields nothing, if its Parquet statistics show that it has no match.
+    A row group is skipped unread, and yields nothing, if its Parquet statistics show that it has no match.
     """
     problems = [_before(wanted, image) for image in range(8 if job.unique else 1)]
     n, masks = wanted.n, [problem.masks() for problem in problems]
@@ -65,27 +63,20 @@ def part_matches(run: PinnedRun, job: Job, wanted: Problem, task: int) -> Iterat
 
 
 def matches(reader: Reader, wanted: Problem) -> Iterator[BoardArray]:
-    """Yield arrays that hold each solution of the run that satisfies `wanted`, exactly once.
-
-    The solutions come in lexicographic order only if the run stores every solution rather than symmetry classes.
-    """
+    """Yield each solution of the run that satisfies `wanted` once. A run of classes gives them out of order."""
     for task in reader.tasks:
         yield from part_matches(reader.pinned, reader.job, wanted, task)
 
 
 def matches_in_order(reader: Reader, wanted: Problem) -> Iterator[BoardArray]:
-    """Return an iterator of arrays of the run's solutions that satisfy `wanted`, in lexicographic order.
-
-    If the run stores symmetry classes, the solutions have to be sorted, which may read the run several times.
-    """
+    """Like `matches`, but in lexicographic order. A run of symmetry classes may be read several times."""
     return _sorted(lambda: matches(reader, wanted), reader.n) if reader.job.unique else matches(reader, wanted)
 
 
 def _sorted(read_all: Callable[[], Iterator[BoardArray]], n: int) -> Iterator[BoardArray]:
-    """Yield all the boards that `read_all()` yields, in lexicographic order and in bounded memory.
+    """Yield the boards of `read_all()`, which must all be different, in lexicographic order and in bounded memory.
 
     `read_all` is called once per pass. Each pass keeps the smallest boards that come after the boards already yielded.
-    The boards have size `n`, and must all be different.
     """
     after, room = b"", _PASS_BOARDS[0]
     while True:

@@ -17,8 +17,7 @@ _END = object()  # Follows a piece's last item in its queue, even if reading fai
 class _Reading(Generic[Item]):
     """One piece of input, whose `items` a thread of `pool` puts in `queue` until they end or `stopped` is set.
 
-    `index` is the piece's position in the input. The semaphore `room` limits the length of the queue, so the consumer
-    must release it for each item that it takes. `future` holds any error from reading.
+    The consumer must release `room` for each item that it takes. `future` holds any error from reading.
     """
 
     def __init__(self, index: int, pool: ThreadPoolExecutor, items: Iterable[Item], stopped: Event) -> None:

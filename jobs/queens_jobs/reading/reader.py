@@ -1,9 +1,4 @@
-"""Read a run's stored rows in sequence, by position or by value. Only the necessary Parquet row groups are read.
-
-"Row" here means a row of a Parquet file, which holds one whole board. In the arrays that are returned, `array[r, i]` is
-the column of the queen in board row r of board i. If the run stores one board per symmetry class, an array of stored
-rows has the shape (n + 1, boards), and `array[n, i]` is the size of the class. Otherwise its shape is (n, boards).
-"""
+"""Read a run's stored rows in sequence, by position or by value. Only the necessary Parquet row groups are read."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -33,10 +28,7 @@ from queens_jobs.storage.stores import Store
 
 @contextmanager
 def reading(run: PinnedRun, task: int) -> Iterator[pq.ParquetFile]:
-    """Open a task's part for the length of a `with` block.
-
-    Raise RunError if the part cannot be read, or if the run has been replaced since it was opened.
-    """
+    """Open a task's part. Raise RunError if it cannot be read, or if the run was replaced after it was opened."""
     try:
         with parts.open_part(run.store, task) as part:
             run.require_unchanged()
@@ -51,10 +43,7 @@ def reading(run: PinnedRun, task: int) -> Iterator[pq.ParquetFile]:
 def part_arrays(
     run: PinnedRun, task: int, start: int = 0, stop: int | None = None, names: list[str] | None = None
 ) -> Iterator[BoardArray]:
-    """Yield the rows of a task's part from `start` up to `stop`, as one array for each row group.
-
-    `names` selects some of the columns.
-    """
+    """Yield the columns `names`, or all, of a part's rows from `start` up to `stop`, in an array for each row group."""
     with reading(run, task) as part:
         stop = part.metadata.num_rows if stop is None else stop
         for group, (first, end) in enumerate(pairwise(accumulate(parts.group_sizes(part), initial=0))):
@@ -63,10 +52,7 @@ def part_arrays(
 
 
 class RowRange(NamedTuple):
-    """The rows of one task's part from `start` up to `stop`, counted from the start of that part.
-
-    A run's ranges can be listed from its ledger alone, without opening any part.
-    """
+    """The rows of one task's part from `start` up to `stop`, counted from the start of that part."""
 
     task: int
     start: int
@@ -74,10 +60,7 @@ class RowRange(NamedTuple):
 
 
 class OpenRun(NamedTuple):
-    """A run that is open for reading. It may store either boards or the terms of a count.
-
-    `pinned` gives access to the run's files, and detects whether the run has been overwritten since it was opened.
-    """
+    """A run that is open for reading. It may store either boards or the terms of a count."""
 
     pinned: PinnedRun
     ledger: Ledger
@@ -97,10 +80,6 @@ class OpenRun(NamedTuple):
 
 
 def open_for_analysis(path: Location, partial: bool) -> OpenRun:
-    """Open the run at `path` for reading.
-
-    Unless `partial` is true, raise InputError if the run is unfinished or is only one shard of a job.
-    """
     store = open_store(path)
     pinned = PinnedRun.of(store)  # Pin first, to notice a run that is replaced even while it is being opened.
     plan = read_plan(store)
@@ -135,12 +114,10 @@ class Reader:
         self.rows = self._rows_before[-1]
 
     def require_classes(self) -> None:
-        """Raise InputError if the run has no symmetry classes, because it has placed queens or blocked squares."""
         if self.job.problem.constrained:
             raise InputError(f"the run in {self.store} has placed queens or blocked squares, so it has no classes")
 
     def stored(self, offset: int = 0) -> Iterator[BoardArray]:
-        """Yield arrays of the stored rows in order, starting at position `offset`."""
         first = bisect_right(self._rows_before, offset) - 1
         for index in range(first, len(self.tasks)):
             yield from part_arrays(self.pinned, self.tasks[index], max(0, offset - self._rows_before[index]))
@@ -151,28 +128,16 @@ class Reader:
         return [RowRange(task, row, min(row + most, rows)) for task, rows in sizes for row in range(0, rows, most)]
 
     def classes(self) -> Iterator[BoardArray]:
-        """Return an iterator of arrays that hold the smallest board of each symmetry class, in lexicographic order.
-
-        Each array has the shape (n + 1, boards): `array[:n, i]` is board i, and `array[n, i]` is the size of its class.
-        If the run stores every solution, the smallest boards are picked out as they are read. Raise InputError if the
-        run has placed queens or blocked squares, because it then has no classes.
-        """
+        """Return arrays of the smallest board of each symmetry class, with its orbit, in lexicographic order."""
         self.require_classes()
         return self.stored() if self.job.unique else map(in_bulk.classes_of, self.stored())
 
     def solutions(self) -> Iterator[BoardArray]:
-        """Return an iterator of arrays, each of shape (n, boards), that together hold every solution once.
-
-        If the run stores symmetry classes, each class is expanded into its members, and the result is not sorted.
-        Otherwise the solutions come in lexicographic order.
-        """
+        """Return (n, boards) arrays that hold every solution once. A run of classes gives them out of order."""
         return (in_bulk.expand(array[:-1], array[-1]) if self.job.unique else array for array in self.stored())
 
     def take(self, positions: NDArray[np.int64]) -> BoardArray:
-        """Return an array of the stored rows at `positions`, in the same order as `positions`.
-
-        Every position must be from 0 to `self.rows - 1`, which is not checked.
-        """
+        """Return the stored rows at `positions`, in that order. Nothing checks that each is in `range(self.rows)`."""
         taken = np.empty((len(parts.column_names(self.n, self.job.unique)), len(positions)), np.int8)
         order = np.argsort(positions)
         rising = positions[order]
@@ -186,10 +151,7 @@ class Reader:
         return taken
 
     def position(self, board: Solution) -> int | None:
-        """Return the position of the stored row that equals `board`, or None if there is no such row.
-
-        Rotations and reflections of `board` are not looked for.
-        """
+        """Return the position of the stored row that equals `board` in this very orientation, or None."""
         task = bisect_right(self.plan.starts, board) - 1
         if task not in self.ledger.parts:
             return None

@@ -44,11 +44,7 @@ _IMAGES = {  # Captions for the eight symmetries, keyed by their numbers in `sym
 
 
 def report(run: OpenRun, collected: StatsAndExamples | None) -> str:
-    """Return the HTML page for a run.
-
-    `collected` holds the counts for each square and the example boards. It is None for a run of `count`, which has
-    neither.
-    """
+    """Return the HTML page for a run. `collected` is None for a run of `count`."""
     summary, problem = collected.stats if collected else summarise(run.ledger), run.job.problem
     ledger, records = with_efforts(run.store, run.ledger), list(journal.records(run.store, run.ledger.plan))
     run.pinned.require_unchanged()
@@ -69,12 +65,7 @@ def report(run: OpenRun, collected: StatsAndExamples | None) -> str:
 
 
 def _solutions(collected: StatsAndExamples, constrained: bool) -> str:
-    """Return the HTML sections that show solutions: an example class, the heat map, the gallery and the counts.
-
-    The heat map and the counts give the number of solutions with a queen on each square, and the gallery shows example
-    boards. The example symmetry class is left out if there are no solutions, or if `constrained` is true, which means
-    that the problem has placed queens or blocked squares.
-    """
+    """Return the HTML sections that show solutions: an example class, the heat map, the gallery and the counts."""
     stats = collected.stats
     no_boards = "<p>This run stores no boards.</p>" if stats.total else "<p>There are no solutions.</p>"
     return (
@@ -107,18 +98,13 @@ def _with_coordinates(n: int, picture: str, description: str, most_labels: int) 
 
 
 def _figure(board: Solution, caption: str = "") -> str:
-    """Return an HTML figure of a board, with `caption` and the columns of the queens below it."""
     columns = " ".join(map(str, board))
     picture = _with_coordinates(len(board), svg_group(position_of(board)), f"Queens in the columns {columns}", 9)
     return f"<figure>{picture}<figcaption>{caption}<code>{columns}</code></figcaption></figure>"
 
 
 def _one_class(collected: StatsAndExamples) -> str:
-    """Return the HTML section that explains symmetry classes by showing one board in all eight orientations.
-
-    The board is the first example of the largest class size in `collected`. If there are no examples, because the run
-    stores no boards, an 8 x 8 solution is shown.
-    """
+    """Return the HTML section that explains symmetry classes by showing one board in all eight orientations."""
     sizes = sorted(collected.examples, reverse=True)
     board = collected.examples[sizes[0]][0] if sizes else next(solutions(8))
     every = images(board)
@@ -138,7 +124,6 @@ def _one_class(collected: StatsAndExamples) -> str:
 
 
 def _gallery(collected: StatsAndExamples) -> str:
-    """Return the example boards as HTML, grouped by class size. Return "" if there are no examples."""
     sections = []
     for size, title in _KINDS.items():
         if boards := collected.examples.get(size):
@@ -149,7 +134,6 @@ def _gallery(collected: StatsAndExamples) -> str:
 
 
 def _heat_map(stats: Stats) -> str:
-    """Return an SVG board and its legend. The more solutions have a queen on a square, the darker the square is."""
     low, high = scale = scale_of(stats.squares)
     picture = _with_coordinates(stats.n, svg_squares(stats.squares), "Solutions with a queen on each square", 26)
     shades = f"linear-gradient(to right, {colour(scale.heat(low))}, {colour(scale.heat(high))})"
@@ -157,7 +141,6 @@ def _heat_map(stats: Stats) -> str:
 
 
 def _numbers(squares: list[list[int]]) -> str:
-    """Return an HTML table of the number of solutions that have a queen on each square."""
     head = "".join(f"<th>{column}</th>" for column in range(len(squares)))
     rows = "".join(
         f"<tr><th>{row}</th>{''.join(f'<td>{count:,}</td>' for count in counts)}</tr>"

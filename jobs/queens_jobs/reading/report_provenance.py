@@ -1,7 +1,6 @@
 """Build the report's sections that let others audit a run: the method, what ran and when, and how to check it.
 
-A report is meant to be published, so these sections name no path, host or address. A lane here is a horizontal strip
-of the timeline, which shows when one or more threads were busy.
+A report is meant to be published, so these sections name no path, host or address.
 """
 
 import html
@@ -31,10 +30,7 @@ class _Span(NamedTuple):
 
 
 def audit_sections(ledger: Ledger, records: Sequence[TaskRecord]) -> str:
-    """Return HTML sections on a run's method, its software and hardware, its timeline, and how to check it.
-
-    `records` holds the journal's records. The timeline is left out unless they say who did each finished task.
-    """
+    """Return the sections as HTML. There is a timeline only if the journal's `records` say who did each task."""
     plan = ledger.plan
     is_timed = len(records) >= ledger.tasks_done > 0 and all(record.worker for record in records)
     return (
@@ -46,11 +42,7 @@ def audit_sections(ledger: Ledger, records: Sequence[TaskRecord]) -> str:
 
 
 def _makers(efforts: Mapping[Origin, Effort]) -> str:
-    """Return an HTML table of which software and hardware computed the tasks.
-
-    The table has one row for each combination of release, fingerprint (a hash of the source code), CPU, engine and
-    tier. The row gives the number of tasks and their core-hours. The row with the most core-hours comes first.
-    """
+    """Return an HTML table of which software and hardware computed the tasks."""
     names = "Release", "Fingerprint", "CPU", "Engine", "Tier", "Tasks", "Core-hours"
     rows = [f"<tr>{''.join(f'<th>{name}</th>' for name in names)}</tr>"]
     for origin, effort in sorted(efforts.items(), key=lambda item: -item[1].seconds):
@@ -61,11 +53,7 @@ def _makers(efforts: Mapping[Origin, Effort]) -> str:
 
 
 def _work(records: Sequence[TaskRecord]) -> str:
-    """Return the HTML section that says how long the tasks took, with a timeline of when each thread was busy.
-
-    The timeline shows UTC dates if every record has one, and otherwise the time since the start of each shard. If there
-    are more than `_MOST_LANES` threads, several threads share a lane.
-    """
+    """Return the HTML section that says how long the tasks took, with a timeline of when each thread was busy."""
     is_dated = all(record.ended for record in records)
     by_worker: dict[str, list[_Span]] = defaultdict(list)
     for record in records:
@@ -99,10 +87,7 @@ def _work(records: Sequence[TaskRecord]) -> str:
 
 
 def _timeline(lanes: list[list[_Span]], whole: _Span) -> str:
-    """Return an SVG chart in which `lanes[i]` gives the busy intervals to draw as bars in horizontal strip i.
-
-    `whole` is the interval that the chart covers from left to right. All intervals are in seconds.
-    """
+    """Return an SVG chart of the interval `whole`, with bars for the busy intervals of each lane, all in seconds."""
     scale = _WIDTH / ((whole.end - whole.start) or 1)
     bars = "".join(
         f'<rect x="{bar.start:.1f}" y="{lane + 0.1}" width="{max(1, bar.end - bar.start):.1f}" height="0.8"/>'
@@ -116,11 +101,7 @@ def _timeline(lanes: list[list[_Span]], whole: _Span) -> str:
 
 
 def _bars(spans: list[_Span]) -> Iterator[_Span]:
-    """Yield the bars to draw for one lane's tasks, from left to right. All spans are in the timeline's SVG units.
-
-    `spans` has one span for each task, in any order. A task is merged into the previous bar if the two overlap by more
-    than 1 unit, or if the gap between them is under 1 unit and either is shorter than 3 units.
-    """
+    """Yield the bars for one lane's tasks, joining those that overlap or are too fine to see. All are in SVG units."""
     bar, *others = sorted(spans)
     for span in others:
         is_too_fine = span.start - bar.end < 1 and min(bar.end - bar.start, span.end - span.start) < 3
@@ -133,11 +114,7 @@ def _bars(spans: list[_Span]) -> Iterator[_Span]:
 
 
 def _commands(ledger: Ledger) -> str:
-    """Return HTML that lists the shell commands with which a reader can check a copy of this run.
-
-    The commands verify the files, recompute some tasks, and repeat some work with independent code. If the run stores
-    terms rather than boards, a last command adds up the terms in SQL.
-    """
+    """Return HTML that lists the shell commands with which a reader can check a copy of this run."""
     plan, named = ledger.plan, f" --task {ledger.done.index(1)}" if ledger.tasks_done else ""
     lines = [
         "# Check the plan, the hash and the contents of every data file, and the totals",

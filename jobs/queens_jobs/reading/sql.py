@@ -1,8 +1,4 @@
-"""Run SQL on a stored run or a search, with DuckDB.
-
-DuckDB reads Arrow streams that we produce, so it needs neither a run's path nor S3 credentials. The "board columns" are
-the SQL columns of a table of boards: q0, q1, ... for the queen in each row of the board, and orbit.
-"""
+"""Run SQL on a stored run or a search. DuckDB reads our Arrow streams, so it needs no path or S3 credentials."""
 
 from __future__ import annotations
 
@@ -124,10 +120,9 @@ def _numbered_batches(
 
 
 def _settings(tables: Mapping[str, Table], spill: str, uses_files: bool) -> dict[str, Any]:
-    """Return DuckDB's configuration: its threads, its memory limit, and the directory `spill` for temporary files.
+    """Return DuckDB's configuration, with `spill` as the directory for temporary files.
 
-    The number of threads is the smallest that the memory or any of `tables` allows. DuckDB's own defaults ignore the
-    process's cgroup and CPU affinity, and take SLURM_MEM_PER_NODE=0 to mean 0 bytes.
+    DuckDB's own defaults ignore the process's cgroup and CPU affinity, and take SLURM_MEM_PER_NODE=0 to mean 0 bytes.
     """
     return {
         "autoinstall_known_extensions": False,
@@ -140,11 +135,10 @@ def _settings(tables: Mapping[str, Table], spill: str, uses_files: bool) -> dict
 
 
 def _make_views(query: _Query, scanned: set[str] | None) -> None:
-    """Create or replace an SQL view for each table. Only the board columns in `scanned` will be produced.
+    """Create or replace an SQL view for each table. Only the board columns in `scanned`, or all if None, are produced.
 
-    DuckDB does not tell an Arrow stream which columns a scan needs, so the columns have to be chosen beforehand. A view
-    still has every column, but reading a board column that is not in `scanned` is an error. If `scanned` is None, all
-    columns are produced. A table of terms always produces all of its columns.
+    DuckDB does not tell an Arrow stream which columns a scan needs, so they have to be chosen beforehand. A view still
+    has every column, but reading one that is not produced is an error.
     """
     for name, table in query.tables.items():
         is_boards = "q0" in table.schema.names
@@ -157,11 +151,7 @@ def _make_views(query: _Query, scanned: set[str] | None) -> None:
 
 
 def _scanned_columns(database: duckdb.DuckDBPyConnection, query: str) -> set[str] | None:
-    """Return the board columns that the query uses, so that only those columns are produced.
-
-    A column counts as used if the query's text or DuckDB's query plan names it. The result is never empty: it is {"q0"}
-    if no column is named. Return None if `query` is not a single SELECT, or if DuckDB cannot plan it.
-    """
+    """Return the board columns that the query's text or plan names, or else {"q0"}. Return None if that is unknown."""
     if [statement.type for statement in database.extract_statements(query)] != [duckdb.StatementType.SELECT]:
         return None
     try:
@@ -172,10 +162,7 @@ def _scanned_columns(database: duckdb.DuckDBPyConnection, query: str) -> set[str
 
 
 def _start(database: duckdb.DuckDBPyConnection, query: str) -> pa.RecordBatchReader:
-    """Execute `query`, and return a reader of its result. The result is empty for a statement such as COPY.
-
-    Values that Arrow or Python might change, such as very wide integers, are converted to text.
-    """
+    """Execute `query`, and return a reader of its result. The result is empty for a statement such as COPY."""
     relation = database.sql(query)
     if relation is None:
         return pa.table({}).to_reader()
@@ -209,8 +196,6 @@ def _exact_type(kind: Any) -> Any:
 
 
 class _Query(NamedTuple):
-    """One running query: its DuckDB connection, the thread that runs it, its tables by SQL name, and its errors."""
-
     database: duckdb.DuckDBPyConnection
     thread: ThreadPoolExecutor
     tables: Mapping[str, Table]
@@ -249,10 +234,6 @@ class _Query(NamedTuple):
             raise InputError(f"{str(error).strip()}{self._hint(str(error))}") from None
 
     def _hint(self, message: str) -> str:
-        """Return a line of advice to append to DuckDB's error `message`, or "" if there is no advice for it.
-
-        There is advice for an unknown table, and for a missing `orbit` column.
-        """
         if "Table with name" in message:
             return f"\nThe tables are {' and '.join(self.tables)}."
         if 'column "orbit"' in message:

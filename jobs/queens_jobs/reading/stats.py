@@ -38,10 +38,8 @@ class StatsAndExamples(NamedTuple):
 class _Tally:
     """Running totals over the boards read so far.
 
-    `squares` counts the queens on each square. A board that stands for its symmetry class is counted once for each
-    member, but is not rotated or reflected. `sizes` maps a class size to the number of classes of that size, and
-    `examples` maps a class size to a few boards. With placed queens or blocked squares, the only size is `NO_CLASS`,
-    under which `sizes` counts solutions.
+    In `squares`, a board that stands for its symmetry class is counted once for each member, but is not rotated or
+    reflected. `sizes` counts the classes of each size, or the solutions under `NO_CLASS`.
     """
 
     squares: SquareTable
@@ -50,20 +48,11 @@ class _Tally:
 
 
 def _as_seen(job: Job, wanted: Problem | None) -> Job:
-    """Return a copy of `job` that has the problem `wanted` and uses no symmetry, or `job` itself if `wanted` is None.
-
-    `wanted` is the job's problem with extra placed queens or blocked squares. The solutions that satisfy it are tallied
-    as if they came from a run of the returned job.
-    """
+    """Return the job whose run would store exactly the boards that are tallied."""
     return replace(job, problem=wanted, unique=False) if wanted else job
 
 
 def _tally_part(run: PinnedRun, job: Job, wanted: Problem | None, task: int) -> _Tally:
-    """Return the queens on each square, the classes of each size, and example boards, for one task's part.
-
-    If `wanted` is given, only the solutions that satisfy its placed queens and blocked squares are tallied. If it is
-    given, or the run has constraints of its own, there are no classes, and every solution is tallied under `NO_CLASS`.
-    """
     arrays = part_matches(run, job, wanted, task) if wanted else part_arrays(run, task)
     job = _as_seen(job, wanted)
     n = job.problem.n
@@ -83,12 +72,7 @@ def _tally_part(run: PinnedRun, job: Job, wanted: Problem | None, task: int) -> 
 
 
 def collect_stats(run: OpenRun, spec: Spec, wanted: Problem | None = None) -> StatsAndExamples:
-    """Return a run's statistics, including the number of solutions with a queen on each square, and example boards.
-
-    If `wanted` is given, only the solutions that satisfy its constraints are counted.
-    A run made by `stats` stores no boards, so its stored statistics are returned with no examples. Raise
-    InputError if such a run is given with `wanted`, or if the run was made by `count`.
-    """
+    """Return a run's statistics and example boards. A run of `stats` has no examples, and one of `count` is refused."""
     counted = summarise(run.ledger)
     if isinstance(counted, Stats) and wanted is None:
         return StatsAndExamples(counted, {})

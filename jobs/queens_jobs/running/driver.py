@@ -18,10 +18,7 @@ from queens_jobs.running.task_progress import watch_progress
 
 
 def run_unstored(job: Job, spec: Spec, engine: str | None = None) -> Summary:
-    """Run a counting job without writing any files, and return its summary.
-
-    A quick job is a single task in this process, unless the user has chosen a cluster or said how to cut the job.
-    """
+    """Run a counting job without writing any files. Quick work is a single task in this process."""
     method = method_of(job)
     whole = method.work(job, engine)._replace(needs_cluster=bool(job.depth or job.tasks))
     in_driver = spec.is_in_driver(whole)
@@ -42,10 +39,9 @@ def work(
     do_task: Callable[[str | None, Task], TaskRecord],
     keep: Callable[[list[TaskRecord]], None],
 ) -> None:
-    """Run every task that the ledger does not yet list as done, and add each task's record to the ledger.
+    """Call `do_task(channel, task)` for every task that the ledger lacks, and add each record to the ledger.
 
-    `do_task(channel, task)` runs one task. `channel` is the id under which the task reports progress, or None for no
-    reports. `keep` is called often with the list of new records, which may be empty, so that the caller can save them.
+    `keep` is called often with the list of new records, which may be empty, so that the caller can save them.
     """
     channel, progress = watch_progress(executor, ledger)
     earlier_seconds, began = ledger.seconds, inf

@@ -35,29 +35,20 @@ class Executor:
     ) -> Iterator[list[Result]]:
         """Call `function` on each item, and yield lists of the results as they arrive, in any order.
 
-        On a cluster, a list is yielded several times a second, so it is often empty. `progress` feeds the progress
-        display: it is either the number of items, or a function that returns the current progress. Without a cluster,
-        each list holds one result, and no progress is shown.
+        On a cluster, a list is yielded several times a second, so it is often empty. `progress` is either the number of
+        items, or a function that returns the current progress.
         """
         return self.cleanup.enter_context(closing(self._arrivals(function, items, progress)))
 
     def results(self, function: Callable[[Item], Result], items: Iterable[Item], count: int) -> Iterator[Result]:
-        """Call `function` on each item, and yield the results one by one, in any order.
-
-        `count` is the number of items, and is used only to show progress.
-        """
+        """Yield the results one by one, in any order. `count`, the number of items, is used only to show progress."""
         return chain.from_iterable(self.arrivals(function, items, count))
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        """Call `function` on each item, and return a list of the results in the order of the items."""
         return list(self.in_order(function, items, len(items)))
 
     def in_order(self, function: Callable[[Item], Result], items: Iterable[Item], count: int = 0) -> Iterator[Result]:
-        """Call `function` on each item, and yield the results in the order of the items.
-
-        Each result is yielded as soon as all earlier results have arrived. `count` is the number of items, and is used
-        only to show progress.
-        """
+        """Like `results`, but in the order of the items. A result is yielded as soon as all earlier ones have come."""
         early, next_index = {}, 0
         for index, result in self.results(partial(_with_index, function), starmap(_Indexed, enumerate(items)), count):
             early[index] = result

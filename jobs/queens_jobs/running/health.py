@@ -18,9 +18,7 @@ if TYPE_CHECKING:
 def check_cluster(client: Client, marker: Marker | None) -> None:
     """Raise RunError if the scheduler or a connected worker cannot take part in the run.
 
-    The scheduler must have the driver's Python version, and each worker must have the driver's Python version and
-    release. Each worker must also see the file `marker`, unless that is None. Workers that join later are checked when
-    they get work, because `checked_call` adds the same checks to every call that is submitted.
+    Workers that join later are checked when they get work, because every call goes through `checked_call`.
     """
     python = ".".join(client.sync(client.scheduler.versions)["host"]["python"].split(".")[:2])
     if python != worker_entry.PYTHON:

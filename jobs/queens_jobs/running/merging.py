@@ -28,7 +28,7 @@ _log = logging.getLogger("queens")
 
 
 class _Copy(NamedTuple):
-    """One source run's result for a task: the run's store, and the task's record in that run."""
+    """One source run's result for a task."""
 
     source: Store
     record: TaskRecord
@@ -36,8 +36,6 @@ class _Copy(NamedTuple):
 
 @dataclass(frozen=True)
 class _MergeTask:
-    """The work of merging one task: the task's index, and the result of each source run that finished the task."""
-
     task: int
     copies: list[_Copy]
 
@@ -46,23 +44,19 @@ class _MergeTask:
 
 
 class _Damage(NamedTuple):
-    """A task whose part is missing or corrupt in one source run, with a message that says so."""
+    """A task whose part is missing or corrupt in one source run."""
 
     task: int
     message: str
 
 
 class _Outcome(NamedTuple):
-    """The result of merging one task: the record from the source run that was used, and the damaged parts found."""
-
     record: TaskRecord | None  # None if the part is damaged in every source
     damage: list[_Damage]
 
 
 @dataclass
 class _Sources:
-    """The source runs' plans, their results for each finished task, and the damaged parts found in them so far."""
-
     plans: dict[Store, Plan]
     copies: dict[int, list[_Copy]] = field(default_factory=lambda: defaultdict(list))  # by the index of the task
     damage: list[_Damage] = field(default_factory=list)
@@ -71,10 +65,7 @@ class _Sources:
 def merge(stores: Sequence[Store], out: Store, spec: Spec) -> Merged:
     """Merge the finished tasks of the runs in `stores` into the run `out`, and report what is missing or damaged.
 
-    Tasks that `out` already holds are kept, so an interrupted merge can be repeated. The manifest is written only once
-    every task of the plan is present.
-    Raise InputError if the plans do not match, or if `out` holds a shard or lies inside a source. Raise RunError if two
-    runs disagree about a task's counts, or if a run's journal disagrees with its manifest.
+    Tasks that `out` already holds are kept, so an interrupted merge can be repeated.
     """
     sources = _read_sources(stores := runs_among(stores), out)
     ledger = _earlier_work(out, sources)
@@ -101,7 +92,6 @@ def merge(stores: Sequence[Store], out: Store, spec: Spec) -> Merged:
 
 
 def _read_sources(stores: Sequence[Store], out: Store) -> _Sources:
-    """Read the plan and the finished tasks of each source run. Raise InputError if `out` lies inside a source."""
     for store in stores:
         if out.canonical_path.startswith(f"{store.canonical_path}/"):
             raise InputError(f"{out} lies inside {store}, which a merge must leave alone; choose another --out")
@@ -112,11 +102,7 @@ def _read_sources(stores: Sequence[Store], out: Store) -> _Sources:
 
 
 def _gather_copies(sources: _Sources, store: Store, plan: Plan) -> None:
-    """Add the finished tasks of one run to `sources.copies`, or to `sources.damage` if a part is missing or resized.
-
-    Raise RunError if the run's counts for a task differ from another source's, or if the run's journal disagrees with
-    its manifest.
-    """
+    """Add the finished tasks of one run to `sources.copies`, or to `sources.damage` if a part is missing or resized."""
     # Read the manifest before the journal. A live run writes the manifest last, so the journal is then complete.
     stated = read_manifest(store, plan)
     sizes, recorded = store.sizes(layout.DATA), Ledger(plan)
@@ -150,10 +136,6 @@ def _gather_copies(sources: _Sources, store: Store, plan: Plan) -> None:
 
 
 def _earlier_work(out: Store, sources: _Sources) -> Ledger | None:
-    """Return the ledger of the run that is already in `out`, or None if `out` holds no run.
-
-    Raise InputError if that run is a shard, or if its plan differs from the plan of the sources.
-    """
     plan = layout.find_plan(out)
     if plan is None:
         return None
@@ -164,11 +146,9 @@ def _earlier_work(out: Store, sources: _Sources) -> Ledger | None:
 
 
 def _merge_task(out: Marker, wanted: _MergeTask) -> _Outcome:
-    """Publish the first intact copy of a task's part in the merged run, and return the outcome. This runs on a worker.
+    """Publish the first intact copy of a task's part in the merged run. This runs on a worker.
 
-    The hash is checked on the fetched temporary file, so the bytes that are checked are the bytes that are published.
-    For a task that has no part, only the record is returned. If no copy has the recorded hash, nothing is published and
-    the outcome's record is None. `out` names the merged run's store and the driver's lease file.
+    The hash is checked on the fetched draft, so the bytes that are checked are the bytes that are published.
     """
     name, damage = layout.part_path(wanted.task), list[_Damage]()
     for source, record in wanted.copies:
@@ -184,11 +164,7 @@ def _merge_task(out: Marker, wanted: _MergeTask) -> _Outcome:
 
 
 def _result(ledger: Ledger, sources: _Sources) -> Merged:
-    """Build the result of the merge from the merged run's `ledger`: its totals, and the tasks and shards missing.
-
-    A damaged part is listed as a fault only if its task is still missing. If another source had an intact copy, the
-    damage is only logged as a warning.
-    """
+    """Return the result of the merge. A damaged part is a fault only if no other source had an intact copy."""
     if replaced := [message for task, message in sources.damage if ledger.done[task]]:
         _log.warning(f"These damaged parts were replaced by intact copies:\n{first_few(replaced)}")
     return Merged(

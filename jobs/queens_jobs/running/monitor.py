@@ -79,10 +79,7 @@ class Monitor:
         return f"no task has advanced for {duration_text(seconds)}; {reason}"
 
     def check(self) -> None:
-        """Raise RunError if the scheduler is gone for good, no worker can be had, or the workers lack memory.
-
-        The scheduler is polled at most every `_POLL_SECONDS`.
-        """
+        """Raise RunError if the scheduler is gone for good, no worker can be had, or the workers lack memory."""
         if self._client.status == "running":
             self._connected_at = time.monotonic()
         elif self._client.status != "connecting" or time.monotonic() - self._connected_at > RECONNECT_SECONDS:
@@ -107,7 +104,6 @@ class Monitor:
             self._check_paused()
 
     def _remind(self, message: str) -> None:
-        """Log a warning, unless the same one was logged in the last `_REMINDER_SECONDS`."""
         now = time.monotonic()
         self._warned_at = {text: when for text, when in self._warned_at.items() if now - when < _REMINDER_SECONDS}
         if message not in self._warned_at:
@@ -115,7 +111,6 @@ class Monitor:
             _log.warning(message)
 
     def _check_restarts(self) -> None:
-        """Raise RunError if Dask has restarted workers for lack of memory `_RESTARTS` times since the last result."""
         events = _ask(self._client, "events", topic="worker-restart-memory")
         if self._newest_restart is not None:  # the first poll ignores restarts, since they predate this run
             self._restarts += [event for when, event in events if when > self._newest_restart]
@@ -128,10 +123,7 @@ class Monitor:
             )
 
     def _check_paused(self) -> None:
-        """Raise RunError if every worker is paused and idle, and the run has been stalled for `_STUCK_SECONDS`.
-
-        If any worker is running or is not paused, or if there are no workers, restart the timer instead.
-        """
+        """Raise RunError if every worker is paused and idle, and the run has been stalled for `_STUCK_SECONDS`."""
         workers = list(_ask(self._client, "identity", n_workers=-1)["workers"].items())
         all_stuck = bool(workers) and all(_is_paused_and_idle(info) for _, info in workers)
         if not all_stuck:
@@ -145,8 +137,5 @@ class Monitor:
 
 
 def _is_paused_and_idle(worker_info: dict[str, Any]) -> bool:
-    """Return whether a worker is paused and is running no task.
-
-    Dask pauses a worker at 80% of its memory limit. With no task left to free memory, the worker never resumes.
-    """
+    """Dask pauses a worker at 80% of its memory limit. With no task left to free memory, the worker never resumes."""
     return worker_info["status"] == "paused" and not worker_info["metrics"]["task_counts"].get("executing")

@@ -18,11 +18,7 @@ _tiers = Library("queens_core.simd.tiers")
 
 
 def origin_of(job: Job, engine: str | None) -> Origin:
-    """Return the origin to record for a task of `job` that runs in this process.
-
-    `engine` is the backtracking engine, or None for the default. For a colour split or rings, the method's name is
-    recorded as the engine instead. The tier is None for an engine in plain Python.
-    """
+    """Return the origin to record for a task of `job` that runs in this process."""
     if job.method == BACKTRACK:
         engine = engine or default_engine(job.problem.n)
         is_compiled = not isinstance(choose_engine(engine, job.problem.n), PlainEngine)
@@ -34,10 +30,7 @@ def origin_of(job: Job, engine: str | None) -> Origin:
 
 @cache
 def _cpu_model() -> str:
-    """Return the CPU's model name, from /proc/cpuinfo on Linux, where `platform` gives only the architecture.
-
-    If that file is missing or names no model, return the processor or the architecture that `platform` reports.
-    """
+    """Return the CPU's model name, from /proc/cpuinfo on Linux, where `platform` gives only the architecture."""
     listing = Path("/proc/cpuinfo")
     if listing.exists() and (model := re.search(r"^model name\s*: (.+)", listing.read_text(), re.MULTILINE)):
         return model[1].strip()

@@ -17,8 +17,7 @@ _LINE_SECONDS = 10, 300  # the shortest and longest pause between lines; the pau
 class Pace:
     """Estimates the speed of a run and the time left.
 
-    `first` is the progress at the start. Timing begins only when `describe` is first given a greater progress, because
-    the wait until then includes queueing and compiling.
+    Timing begins only when the progress passes `first`, because the wait until then includes queueing and compiling.
     """
 
     def __init__(self, first: Progress) -> None:
@@ -26,11 +25,7 @@ class Pace:
         self._since: float | None = None
 
     def describe(self, now: Progress) -> str:
-        """Return a text for the current progress, such as "30 solutions, 10/s, 4.00 s left".
-
-        Until a speed can be measured, or during a stall, the text says what is happening instead.
-        If the number of solutions is not known, the text gives only the time left.
-        """
+        """Return a text such as "30 solutions, 10/s, 4.00 s left", or what is happening if no speed is known."""
         if self._since is None and now.share > self._base.share:
             self._base, self._since = now, time.monotonic()
         if now.stall:
@@ -46,10 +41,7 @@ class Pace:
 
 @contextmanager
 def progress_display(enabled: bool, first: Progress) -> Iterator[Callable[[Progress], None]]:
-    """Yield a function that shows the `Progress` passed to it on stderr, or that does nothing if not `enabled`.
-
-    `first` is the progress at the start, which is above zero for a resumed run.
-    """
+    """Yield a function that shows a `Progress`. `first` is the progress at the start, above 0 for a resumed run."""
     started, describe = time.monotonic(), Pace(first).describe
     if not enabled:
         yield lambda now: None

@@ -1,7 +1,4 @@
-"""The steps that a driver takes in a run directory: take the lease, begin or resume the run, and finish it.
-
-To "seal" a run is to write its manifest, which marks the run as finished.
-"""
+"""The steps that a driver takes in a run directory: take the lease, begin or resume the run, and finish it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,11 +16,7 @@ from queens_jobs.storage.stores import LocalStore, Store
 
 @contextmanager
 def working_in(store: Store) -> Iterator[Lease]:
-    """Hold the lease on a run directory during the `with` block, and yield the lease.
-
-    An OSError becomes a RunError that says how to resume. A local directory that did not exist before is removed
-    afterwards if it is empty.
-    """
+    """Hold the lease on a run directory, and turn an OSError into a RunError that says how to resume."""
     new_directory = store.root if isinstance(store, LocalStore) and not store.is_folder() else None
     try:
         with hold_lease(store) as lease:
@@ -38,7 +31,6 @@ def working_in(store: Store) -> Iterator[Lease]:
 
 @contextmanager
 def resumable(store: Store) -> Iterator[None]:
-    """Extend any RunError from the `with` block, except LeaseLost, with a note that the run can be resumed."""
     try:
         yield
     except LeaseLost:
@@ -50,8 +42,7 @@ def resumable(store: Store) -> Iterator[None]:
 def begin(lease: Lease, plan: Plan, earlier: Ledger | None) -> Ledger:
     """Prepare the run directory for new parts, mark the run as unfinished, and return the ledger to continue from.
 
-    `earlier` is the ledger of the run to resume. If it is given, the run's parts are kept, any manifest is removed, and
-    `earlier` is returned. Otherwise any old results are deleted, `plan` is written, and the ledger is empty.
+    `earlier` is the ledger of the run to resume. If it is None, any old results are deleted.
     """
     lease.check()
     layout.clear_drafts(lease.store)
@@ -72,11 +63,6 @@ def begin(lease: Lease, plan: Plan, earlier: Ledger | None) -> Ledger:
 
 
 def seal(lease: Lease, ledger: Ledger) -> Summary:
-    """Finish a run: write its manifest, remove its "unfinished" mark, and return its summary.
-
-    Raise RunError if a part that the ledger lists is missing or has the wrong size, and LeaseLost if the driver no
-    longer holds the lease.
-    """
     lease.check()
     if missing := missing_parts(lease.store, ledger):
         raise RunError(f"{len(missing):,} finished parts are gone or changed, such as {missing[0]}")

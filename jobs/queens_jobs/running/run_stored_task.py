@@ -1,7 +1,4 @@
-"""Run one task of a stored run: compute the task, publish its part, and return its record.
-
-A part is first written to a temporary file, the "draft". Publishing gives the whole file its final name in the store.
-"""
+"""Run one task of a stored run: compute the task, publish its part, and return its record."""
 
 import hashlib
 from collections.abc import Callable
@@ -27,12 +24,9 @@ from queens_jobs.storage.parts import write_sums
 
 
 def perform_and_publish(lease: Marker, engine: str | None, channel: str | None, task: Task) -> TaskRecord:
-    """Compute a task, publish its part in the run's store, and return the task's record.
+    """Compute a task, publish its part, and return its record. `lease` is the driver's lease file.
 
-    `lease` names the store and the driver's lease file. `engine` is the backtracking engine, or None for the default. A
-    task with no boards or terms publishes no part, unless it is task 0. `channel` is the id for progress reports, or
-    None. The same task may safely run twice at once: each attempt has its own temporary file, and both publish the same
-    bytes.
+    The same task may safely run twice at once: each attempt has its own draft, and both publish the same bytes.
     """
     job, started = task.job, work_clock()
     output = method_of(job).compute(task, engine)
@@ -49,11 +43,7 @@ def perform_and_publish(lease: Marker, engine: str | None, channel: str | None, 
 
 
 def _publish(lease: Marker, task: Task, write: Callable[[BinaryIO], int]) -> Part | None:
-    """Write a task's part to a draft, publish it, and return its number of Parquet rows, its size and its hash.
-
-    `write` fills the open file and returns the number of rows. If there are no rows, publish nothing and return None.
-    Task 0 is the exception: its part is published even if empty, so that readers find a schema.
-    """
+    """Publish the part that `write` writes, or return None if it is left out. `write` returns the number of rows."""
     with lease.store.draft(task.index) as draft:
         with draft.open("wb") as sink:
             rows = write(sink)
@@ -65,17 +55,12 @@ def _publish(lease: Marker, task: Task, write: Callable[[BinaryIO], int]) -> Par
 
 
 def describe_part(draft: Path, rows: int) -> Part:
-    """Return a `Part` with `rows` as its number of Parquet rows, and the size and SHA-256 hash of the file `draft`."""
     with draft.open("rb") as file:
         return Part(rows, draft.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest())
 
 
 def publish_part(lease: Marker, draft: Path, task: int) -> None:
-    """Publish the temporary file `draft` as the part of task number `task`, in the store that `lease` names.
-
-    Raise RunError instead if the driver's lease file is gone. A task can outlive the lease, and by then the directory
-    may hold another job.
-    """
+    """Publish `draft` as a task's part, unless the lease is gone: the directory may hold another job by then."""
     if not sees(lease):
         raise RunError(f"the driver's lease is gone from {lease.store}")
     lease.store.publish(draft, part_path(task))

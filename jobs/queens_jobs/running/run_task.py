@@ -13,27 +13,17 @@ from queens_jobs.running.worker import worker_label
 
 
 def perform(engine: str | None, channel: str | None, task: Task) -> TaskRecord:
-    """Compute a counting task without writing a part, and return its record, which holds the sums of its terms.
-
-    `engine` is the backtracking engine, or None for the default. `channel` is the id for progress reports, or None.
-    """
+    """Compute a counting task without writing a part, and return its record, which holds the sums of its terms."""
     started, output = work_clock(), method_of(task.job).compute(task, engine)
     assert isinstance(output, Sums), "a task that produces boards needs a store to write them to"
     return record_of(task, add_up(all_terms(output, channel, task)), None, started)
 
 
 def all_terms(sums: Sums, channel: str | None, task: Task) -> list[Term]:
-    """Run `sums`, the lazy output of the counting task `task`, to its end, and return all its terms as a list.
-
-    Progress is reported under the id `channel`, unless that is None. Raise RunError if Dask cancels the task.
-    """
     return list(chain.from_iterable(reported(sums.terms, channel, task.index, sums.progress)))
 
 
 def record_of(task: Task, counts: dict[str, int], part: Part | None, started: float) -> TaskRecord:
-    """Return the record of a task that this thread has just finished. `started` is the `work_clock()` at its start.
-
-    `counts` holds the task's sums by name, such as "total". `part` describes its Parquet file, or is None for no file.
-    """
+    """Return the record of a task that this thread has just finished. `started` is the `work_clock()` at its start."""
     seconds = round(work_clock() - started, 4)
     return TaskRecord(task.index, task.start, task.stop, counts, part, seconds, worker_label())

@@ -31,11 +31,7 @@ def _runs_in(folder: Store) -> list[Store]:
 
 
 def read_plans(stores: Iterable[Store]) -> dict[Store, Plan]:
-    """Return the plan of each store, after checking that the plans differ only in their shards.
-
-    A directory that holds no run is skipped with a warning. Raise InputError if the plans do not match, if a store is
-    not an existing directory, or if no store holds a run.
-    """
+    """Return the plan of each store, after checking that the plans differ only in their shards."""
     plans: dict[Store, Plan] = {}
     for store in dict.fromkeys(stores):
         if plan := layout.find_plan(store):
@@ -51,11 +47,7 @@ def read_plans(stores: Iterable[Store]) -> dict[Store, Plan]:
 
 
 def require_same_plan(others: dict[Store, Plan], store: Store, plan: Plan) -> None:
-    """Raise InputError unless `plan`, which was read from `store`, can be merged with the plans in `others`.
-
-    The plans must have the same job, the same tasks and, if they store boards, the same column types. The plans in
-    `others` already match each other, so only the first is compared.
-    """
+    """Raise InputError unless `plan` can be merged with `others`, which must already match each other."""
     first, known = next(iter(others.items()), (store, plan))
     only_methods_differ = known.job != plan.job and known.job == replace(plan.job, method=known.job.method)
     if only_methods_differ:
@@ -83,10 +75,9 @@ def require_same_plan(others: dict[Store, Plan], store: Store, plan: Plan) -> No
 
 
 def whole_plan(plans: Collection[Plan]) -> Plan:
-    """Return the plan of the whole job, given the plans of some of its shards.
+    """Return the plan of the whole job, given the plans of some of its shards, each of which lists all the tasks.
 
-    Every shard's plan lists all the tasks, so the result is the first plan without its shard. The result has the oldest
-    format among the plans, because parts of format 1 may use an encoding that later formats do not allow.
+    It has their oldest format, because parts of format 1 may use an encoding that later formats do not allow.
     """
     return replace(next(iter(plans)), shard=None, shard_tasks=(), format=min(plan.format for plan in plans))
 
@@ -94,8 +85,7 @@ def whole_plan(plans: Collection[Plan]) -> Plan:
 def missing_shards(whole: Ledger, plans: Iterable[Plan]) -> list[Shard]:
     """Return the shards that own the tasks which are not yet done in `whole`, the ledger of the whole job.
 
-    `plans` are the plans of the runs at hand, and give only the number of shards, so the result can name a shard that
-    has no run yet. Return an empty list if no plan is a shard, or if the plans disagree about the number of shards.
+    `plans` give only the number of shards, so the result can name a shard that has no run yet.
     """
     counts, missing = {plan.shard.of for plan in plans if plan.shard}, whole.missing()
     if len(counts) != 1 or not missing:

@@ -64,11 +64,7 @@ class Spec:
 
     @contextmanager
     def connect(self, work: Work, marker: Marker | None = None) -> Iterator[Executor]:
-        """Yield an executor for `work`. If that is on a cluster, check its workers first, and close it afterwards.
-
-        Raise RunError unless the workers run the driver's release and see the `marker` file, and InputError if they
-        have too little memory. Work in the driver shows no progress.
-        """
+        """Yield an executor for `work`. If that is on a cluster, check its workers first, and close it afterwards."""
         if self.is_in_driver(work):
             yield Executor(None, marker, False, ExitStack())
             return

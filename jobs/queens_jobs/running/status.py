@@ -21,10 +21,7 @@ _SCHEDULING_SECONDS = 0.005  # the least that Dask spends on a task, however sho
 
 
 def read_status(stores: Sequence[Store]) -> Status:
-    """Return the status of one run, or the combined status of several runs of one job, such as its shards.
-
-    Each store is either a run or a directory whose subdirectories are runs.
-    """
+    """Return the status of one run, or the combined status of several runs of one job, such as its shards."""
     runs = runs_among(stores)
     names_one_run = len(stores) == 1 and runs == list(stores)
     if names_one_run:
@@ -77,12 +74,7 @@ def _submissions(plans: dict[Store, Plan], shards: list[Shard]) -> list[str]:
 def _status(
     ledger: Ledger, tasks_at_once: float, driver: str | None, missing: list[Shard] | None, running: list[Shard] | None
 ) -> Status:
-    """Build a `Status` from a ledger, and estimate the time left if `tasks_at_once` tasks run in parallel.
-
-    `missing` lists the shards with unfinished tasks, and `running` the shards with a live driver. Both are None for a
-    single run. `driver` describes a live driver, or is None if there is none. The time left is None until some work is
-    done.
-    """
+    """Build a `Status`. `missing` and `running` are None for a single run, and `driver` is None unless one is live."""
     # The estimate uses the tasks' own times. The run's wall time includes start-up and queueing, which do not recur.
     seconds_left = ledger.effort.seconds * (1 - ledger.share) / ledger.share / tasks_at_once if ledger.share else None
     return Status(
@@ -103,8 +95,7 @@ def _status(
 def _tasks_at_once(store: Store, plan: Plan) -> float:
     """Return the mean number of tasks that ran in parallel while any task was running, or 1 if no times are known.
 
-    Tasks that were merged from other runs are ignored, because other drivers' clocks timed them. The elapsed time is
-    taken to be at least `_SCHEDULING_SECONDS` for each task, so very short tasks can give a result below 1.
+    Merged tasks are ignored, because other drivers' clocks timed them. Very short tasks can give a result below 1.
     """
     spans = [(record.elapsed, record.seconds) for record in journal.records(store, plan) if not record.merged]
     work, busy, earliest = sum(seconds for _, seconds in spans), 0.0, float("inf")

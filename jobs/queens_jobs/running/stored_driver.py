@@ -29,12 +29,7 @@ _log = logging.getLogger("queens")
 
 
 def run_stored(job: Job, store: Store, options: RunOptions, spec: Spec) -> Summary:
-    """Run a job, or one shard of it, in the run directory `store`, and return the summary.
-
-    An unfinished run of the same job is resumed, and a finished one is only summarised, unless `options.overwrite` is
-    set. Raise InputError if the directory holds a different job, or if the output would not fit on the disk.
-    `options.force` skips the check of the disk.
-    """
+    """Run a job, or one shard of it, in `store`. An unfinished run is resumed, and a finished one only summarised."""
     new_plan = cache(partial(plan_for, job, options.shard))  # deferred, so that a refusal need not wait for it
     # The first checks take no lease, because a refused job or a finished run must leave the directory untouched.
     earlier = _earlier_work(store, job, options)
@@ -77,11 +72,7 @@ def _also_sweeping(keep: _Keep, store: Store, ledger: Ledger) -> _Keep:
 
 
 def _earlier_work(store: Store, job: Job, options: RunOptions) -> Ledger | None:
-    """Return the ledger of the run in `store`, finished or not, or None if there is none or it is to be overwritten.
-
-    Raise InputError if the stored run is a different job or a different shard. With `options.any_method`, a run that
-    differs only in its method counts as the same job.
-    """
+    """Return the ledger of the run in `store`, finished or not, or None if there is none or it is to be overwritten."""
     plan = layout.find_plan(store)
     if plan is None or options.overwrite:
         return None
@@ -96,11 +87,7 @@ def _earlier_work(store: Store, job: Job, options: RunOptions) -> Ledger | None:
 
 
 def _check_disk(job: Job, store: Store, remaining: float, overwrite: bool) -> None:
-    """Raise InputError if the forecast output does not fit in the store's free space.
-
-    `remaining` is the fraction of the whole job that is still to be written to this store. With `overwrite`, the space
-    of the existing parts counts as free. A store that reports no free space figure, such as S3, always passes.
-    """
+    """Raise InputError if the fraction `remaining` of the job's output would not fit in the store's free space."""
     method, free = method_of(job), store.free_bytes()
     if free is None:
         return

@@ -52,11 +52,8 @@ def run_calls(
     """Call `function` on each item on the cluster, and yield the results as they arrive, in any order.
 
     A round is yielded several times a second, whatever the cluster does. Close the generator to cancel the remaining
-    calls.
-
-    Each call gets `ATTEMPTS` attempts. If all of them fail, the other calls continue, and RunError is raised at the
-    end, or as soon as `_GIVE_UP_AFTER` calls have failed in this way. A worker that fails the checks of `checked_call`,
-    such as not seeing the `marker` file, raises RunError at once.
+    calls. If a call fails in every attempt, the others continue, and RunError is raised at the end. An unfit worker
+    raises RunError at once.
     """
     fresh, running = map(_Attempt, items), 0
     retries: deque[_Attempt[Item]] = deque()

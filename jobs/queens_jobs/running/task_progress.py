@@ -1,7 +1,6 @@
 """Report progress from inside running tasks.
 
 A worker logs each report as an event on the scheduler, which keeps the newest events, and the driver polls for them.
-Each event carries a "channel": a random id that tells this driver's reports from those of other drivers.
 """
 
 import time
@@ -23,11 +22,7 @@ _TOPIC = "queens-progress"  # the same for all runs, since a scheduler never for
 
 
 def reported(items: Iterable[Item], channel: str | None, task: int, progress: Callable[[], Progress]) -> Iterator[Item]:
-    """Yield `items`, and every few seconds report the task's `progress()` on `channel`, unless `channel` is None.
-
-    `task` is the index of the task in the plan. Reports are sent only between items. With or without a channel, raise
-    RunError if the Dask task is cancelled.
-    """
+    """Yield `items`, and between them report `progress()` now and then. Raise RunError if Dask cancels the task."""
     due = time.monotonic() + REPORT_SECONDS
     for item in until_cancelled(items):
         yield item
@@ -38,11 +33,7 @@ def reported(items: Iterable[Item], channel: str | None, task: int, progress: Ca
 
 
 def watch_progress(executor: Executor, ledger: Ledger) -> tuple[str | None, Callable[[], Progress]]:
-    """Return a channel for tasks to report on, and a function that returns the progress of the whole run.
-
-    The function adds the latest reports of unfinished tasks to the finished work in the ledger. The channel is None if
-    progress is not shown, or if the run has more than `_MOST_TASKS` tasks.
-    """
+    """Return a channel for tasks to report on, and a function that returns the progress of the whole run."""
     wants_reports = executor.shows_progress and len(ledger.plan.own_tasks) <= _MOST_TASKS
     channel, due = uuid.uuid4().hex if wants_reports else None, time.monotonic()
     latest: dict[int, Any] = {}

@@ -58,11 +58,7 @@ def _entry_source() -> str:
 
 
 def checked_call(marker: Marker | None, call: Callable[[], object] | None) -> bytes:
-    """Return a pickle that, when a worker loads it, checks the worker and then runs `call`.
-
-    The worker must have the driver's Python version and release, and must see the `marker` file if one is given.
-    `pickle.loads` returns the reply of `worker_entry.answer`. If `call` is None, only the checks run.
-    """
+    """Return a pickle that, when a worker loads it, checks the worker and then runs `call`, unless that is None."""
     return pickle.dumps(_CheckedCall(pickle.dumps((marker, call))))
 
 

@@ -34,10 +34,7 @@ class Unfit(Exception):
 
 
 class Marker(NamedTuple):
-    """A file in a store that every worker must be able to see, such as the driver's lease.
-
-    A worker that sees the file is using the same directory as the driver.
-    """
+    """A file, such as the driver's lease, that a worker must see to prove that it uses the driver's directory."""
 
     store: Store
     name: str  # the file's path inside the store
@@ -65,11 +62,7 @@ def release() -> str:
 
 
 def execute(payload: bytes) -> bytes:
-    """Unpickle a (marker, call) pair, run the call if there is one, and return its pickled result.
-
-    If the call is None, the result is a pickled None. If there is a marker, first raise Unfit if this worker cannot see
-    that file. The call is repeated after a passing error of a disk, and any other exception is passed on.
-    """
+    """Unpickle a (marker, call) pair, and return the call's pickled result. Passing errors of a disk are retried."""
     marker, call = pickle.loads(payload)
     if marker and not sees(marker):
         raise Unfit(
@@ -119,16 +112,15 @@ def worker_label() -> str:
 
 
 def log_event(topic: str, message: Mapping[str, object]) -> None:
-    """Log an event on the scheduler, for the driver to fetch. Outside a Dask task, do nothing."""
+    """Log an event on the scheduler. Outside a Dask task, do nothing."""
     if task := _dask_task():
         task.worker.log_event(topic, message)
 
 
 def until_cancelled(items: Iterable[Item]) -> Iterator[Item]:
-    """Yield `items`, but raise RunError once the current Dask task is cancelled or its worker is closing.
+    """Yield `items` and send pulses, but raise RunError once the Dask task is cancelled or its worker is closing.
 
-    Dask cannot interrupt a running thread, so a task has to check for itself. The check is made before each item, and
-    so is any pulse. Outside a Dask task, the items are simply passed on.
+    Dask cannot interrupt a running thread, so a task has to check for itself.
     """
     task = _dask_task()
     for item in items:

@@ -43,5 +43,4 @@ def answer(python: str, release: str, payload: bytes) -> "tuple[str, Any, str]":
 
 
 def worker_text(address: str, name: object) -> str:
-    """Return "worker ADDRESS (NAME)" for a message, without the name if it equals the address."""
     return f"worker {address}" + ("" if name == address else f" ({name})")
