@@ -4,13 +4,12 @@ A square is white if its row plus its column is even. Queens of different colour
 rows and the columns are divided between the colours, the number of solutions is the number of white placements times
 the number of black placements. docs/algorithms.md derives the method, with a worked example.
 
-These words are used throughout the package:
+The glossary in docs/architecture.md defines team, term, unit and band. The package also uses these words:
 
     row set    The rows that hold white queens. Black holds all other rows.
     half       The even or the odd members of a set of rows or columns, as bits. Bit i stands for row or column 2i in
                an even half, and for 2i + 1 in an odd half. So {1, 2, 5} has the even half 0b010 and the odd half 0b101.
     k          The number of white queens in odd rows. They are also the white queens in odd columns.
-    team       The queens of one colour.
     quarter    The queens of a team that stand in even columns (the even quarter) or in odd columns (the odd quarter).
     placement  A way to put a team, or a quarter, on its rows so that no two of its queens attack each other.
     table      The number of a team's placements for each set of columns. A table has a table row for each odd half
@@ -18,9 +17,6 @@ These words are used throughout the package:
     key, slot  A key is a number that decides which of several symmetric cases is computed. Halves are sorted by
                descending key, and the slot of a half is its index in that order.
     weight     How many symmetric cases a computed case stands for. A case of weight 0 is skipped.
-    term       One stored addend of the count, such as the weighted number of solutions of one row set.
-    unit       The work that one number in a plan stands for. A task is a range of units.
-    band       Consecutive units that share their lists of placements.
 
 A count uses the modules in this order:
 

@@ -5,8 +5,7 @@ def classes_by_size(n: int, total: int, half_turn: int, quarter_turn: int) -> di
     """Return the number of symmetry classes of each size that occurs, such as {8: 1765, 4: 18, 2: 4} for n=12.
 
     `half_turn` and `quarter_turn` count the solutions that a rotation by 180 and by 90 degrees leaves unchanged, so
-    `half_turn` includes `quarter_turn`. For n > 1, no reflection leaves a solution unchanged. Raise ArithmeticError if
-    the counts do not divide into whole classes.
+    `half_turn` includes `quarter_turn`. For n > 1, no reflection leaves a solution unchanged.
     """
     boards = {1: total} if n == 1 else {8: total - half_turn, 4: half_turn - quarter_turn, 2: quarter_turn}
     if any(count < 0 or count % size for size, count in boards.items()):

@@ -1,17 +1,11 @@
 """Predict roughly how much time and memory the tables of a count take.
 
 The predictions choose the faster way to fill a table (the search or bit slices), size the arrays, and divide new plans
-into tasks of equal length. A wrong prediction cannot change the result of a count.
+into tasks of equal length. A wrong prediction cannot change the result of a count. The package `kernels` explains the
+two ways and their words.
 
-`split` is the problem's open squares with their symmetries. `k` is the number of white queens in odd rows. `colour`
-(WHITE or BLACK) picks a team, and `column_parity` (EVEN or ODD) picks one of its quarters. A table has a row for each
-odd half of columns. *Joining* multiplies the two teams' tables cell by cell, and adds up the products.
-
-The *search* extends each listed placement of the odd quarter by backtracking over the even quarter. *Bit slices* list
-both quarters, and match each even placement against bitmaps that have one bit for each odd placement. In the bitmaps, a
-*batch* is the placements that share their first queens, a *group* is a batch's placements in one table row, and a
-*chunk* is the bytes that are processed at once. A quarter is *prepared* for a half of rows once its list and any
-bitmaps are made.
+Throughout, `height` is the number of odd halves in a band, and `squares` says whether the solutions on each square are
+counted too.
 """
 
 from collections.abc import Callable
@@ -55,8 +49,6 @@ _ENTRIES_BYTES = 200e6  # with rings or chains, the memory for the lists and bit
 
 
 class Way(NamedTuple):
-    """One way to fill a team's table, and its predicted time."""
-
     by_slices: bool  # True for bit slices, False for the search
     shared_queens: int  # for bit slices, how many queens the placements of one batch have in common
     nanoseconds: float  # for one whole table, once its quarters are prepared; the same on every tier
@@ -64,11 +56,7 @@ class Way(NamedTuple):
 
 @lru_cache(512)
 def _ways(split: Split, k: int, colour: int) -> list[Way]:
-    """Return the possible ways to fill this colour's table: the search, and bit slices with 0 or more shared queens.
-
-    The search comes first. It is the only way if the odd quarter has no queens, if the even quarter has more than
-    `MOST_QUEENS`, or if either quarter is estimated to have more than `_SLICE_AT_MOST` placements.
-    """
+    """Return the possible ways to fill this colour's table: the search, and bit slices with 0 or more shared queens."""
     odd, even = quarter_size(split, k, colour, ODD), quarter_size(split, k, colour, EVEN)
     choosing = odd.queens - odd.placed
     *boards, leaves = even.boards(choosing)
@@ -87,10 +75,7 @@ def _ways(split: Split, k: int, colour: int) -> list[Way]:
 
 
 def _batches_and_chunks(odd: QuarterSize, shared: int, share_of_table: float) -> tuple[float, float]:
-    """Estimate how many batches and how many chunks the odd quarter's bitmaps have.
-
-    The placements of a batch have `shared` queens in common, and `share_of_table` of the table rows are filled.
-    """
+    """Estimate the batches and chunks in the odd quarter's bitmaps, if this share of the table rows is filled."""
     batches = max(1, QuarterSize(odd.n, shared, 0, odd.width, odd.density).placements())
     groups = batches * max(1, comb(max(0, odd.width - shared), max(0, odd.queens - odd.placed - shared)))
     members = odd.placements() / groups  # a group is the placements of one batch and one table row
@@ -99,10 +84,7 @@ def _batches_and_chunks(odd: QuarterSize, shared: int, share_of_table: float) ->
 
 
 def _mean_bytes(members: float) -> float:
-    """Estimate how many bytes a group of placements takes in a bitmap, if groups have `members` placements on average.
-
-    Each placement takes one bit, and each group that is not empty starts a new byte.
-    """
+    """Estimate the bytes of a group of `members` placements on average. Each takes a bit, and a group starts a byte."""
     chance_of_any, with_last_byte_filled = 1 - exp(-members), (members + _MEAN_SPARE_BITS) / _BYTE_BITS
     return max(chance_of_any, min(members, with_last_byte_filled))
 
@@ -126,22 +108,14 @@ def _table_nanoseconds(split: Split, k: int, colour: int, share: float, uses_of_
 
 @lru_cache(128)
 def weighted_cells(split: Split, k: int) -> int:
-    """Return the number of cells that a whole table for this k has if no table row is left out by symmetry.
-
-    For odd n with left-right symmetry, only one of two reflected table rows is computed. Both are counted here.
-    """
+    """Return the number of cells that a whole table for this k has if no table row is left out by symmetry."""
     odds, evens = column_halves(split, k, ODD), column_halves(split, k, EVEN)
     return sum(map(split.odd_columns_weight, odds.members)) * len(evens.members)
 
 
 @lru_cache(128)
 def cell_seconds(split: Split, k: int, squares: bool) -> float:
-    """Predict the seconds per table cell for filling and joining both teams' tables, for a row set with this k.
-
-    This is the time for two whole tables, with their share of the listing, divided by `weighted_cells`. Multiply it by
-    `Band.cells`, the number of cells that symmetry does not skip, to get the time for a band. With `squares`, include
-    counting the solutions on each square.
-    """
+    """Predict the seconds per cell to fill and join both tables. Multiply by `Band.cells` to get a band's time."""
     tables = sum(_table_nanoseconds(split, k, colour, 1, band_height(split)) for colour in (WHITE, BLACK))
     return (_CELL + (_ROW_SET + tables) / weighted_cells(split, k)) * (_FOR_SQUARES if squares else 1) * 1e-9
 
@@ -169,26 +143,18 @@ def ring_step_seconds(split: Split, k: int, share: float) -> float:
 
 
 def band_height(split: Split) -> int:
-    """Return how many odd halves of rows a band has in a new plan, which records the number.
-
-    All the odd halves of a band share the lists that are made for one even half. Above n=24 the lists are too large to
-    keep, so the height is 1. Otherwise it is 8 if a symmetry swaps the even and the odd rows, and 32 if none does.
-    """
+    """Return how many odd halves a band has in a new plan. They share the lists that are made for one even half."""
     if split.n > 24:
         return 1  # the lists are too large to keep
     return 8 if split.swaps_halves else 32
 
 
 def band_entries(split: Split, k: int, colour: int, height: int) -> tuple[int, int]:
-    """Return for how many halves of rows a colour keeps its even quarter, and its odd quarter, prepared in a band.
-
-    `height` is the number of odd halves in the band. The result is (1, height) for white, and (height, 1) for black.
-    """
+    """Return how many entries a colour's even quarter, and its odd quarter, have in a band."""
     return (1, height) if colour == WHITE else (height, 1)
 
 
 def chain_band_height(n: int) -> int:
-    """Return how many odd halves of rows a band of chains has in a new plan. See `band_height`."""
     return 1 if n > 24 else 64
 
 
@@ -203,28 +169,21 @@ def chain_entries(split: Split, k: int, colour: int, height: int) -> tuple[int, 
 
 @lru_cache(64)
 def ring_entries(split: Split, k: int) -> tuple[int, int]:
-    """Return for how many halves of rows a team keeps its even quarter, and its odd quarter, prepared along a ring.
+    """Return how many entries a team's even and odd quarter have: all that one ring needs, or as many as fit.
 
-    That is all the halves that one ring needs, or as many as fit in `_ENTRIES_BYTES`, and at least one. Here `k`
-    is the number of the team's own queens in odd rows, whichever its colour.
+    Here `k` is the number of the team's own queens in odd rows, whichever its colour.
     """
     even, odd = (max(1, int(_ENTRIES_BYTES / _entry_bytes(split, k, WHITE, parity))) for parity in (EVEN, ODD))
     return min(even, split.n), min(odd, split.n // 2)
 
 
 class Lists(NamedTuple):
-    """How one quarter's lists of placements are stored."""
-
-    are_whole: bool  # if False, the odd quarter is listed one table row at a time, and the even quarter never
+    are_whole: bool  # becomes `Quarter.keeps_list`
     room: int  # the number of placements that each list has room for
 
 
 def lists(split: Split, k: int, colour: int, column_parity: int) -> Lists:
-    """Decide whether a quarter keeps whole lists of its placements, and how much room each list gets.
-
-    With bit slices, both quarters keep whole lists. With the search, the even quarter needs no list, and the odd
-    quarter keeps a whole list only up to `_KEEP_AT_MOST` estimated placements. Above that, it lists one table row.
-    """
+    """Decide whether a quarter keeps whole lists of its placements, and how much room each list gets."""
     length = quarter_size(split, k, colour, column_parity).placements()
     are_whole = cheapest_way(split, k, colour).by_slices or (column_parity == ODD and length <= _KEEP_AT_MOST)
     if not are_whole:
@@ -234,10 +193,7 @@ def lists(split: Split, k: int, colour: int, column_parity: int) -> Lists:
 
 
 def chunk_room(split: Split, k: int, colour: int) -> int:
-    """Return how many chunks of CHUNK bytes to allocate for each bitmap of one list of the odd quarter's placements.
-
-    The result is 0 if the search fills this colour's table, since the search uses no bitmaps.
-    """
+    """Return how many chunks of CHUNK bytes to allocate for each bitmap of one list of the odd quarter's placements."""
     way, odd = cheapest_way(split, k, colour), quarter_size(split, k, colour, ODD)
     if not way.by_slices:
         return 0
@@ -246,7 +202,6 @@ def chunk_room(split: Split, k: int, colour: int) -> int:
 
 
 def _entry_bytes(split: Split, k: int, colour: int, column_parity: int) -> int:
-    """Return the bytes that a quarter needs for one prepared half of rows: its list, and any bitmaps."""
     words = 1 if quarter_size(split, k, colour, column_parity).queens <= MOST_QUEENS else 2
     listed = _WORD * words * lists(split, k, colour, column_parity).room
     if column_parity == EVEN:
@@ -256,10 +211,7 @@ def _entry_bytes(split: Split, k: int, colour: int, column_parity: int) -> int:
 
 
 def _scratch_bytes(split: Split, k: int, colour: int, squares: bool) -> int:
-    """Return the bytes of the temporary arrays whose sizes depend on this colour's lists.
-
-    With `squares`, include the arrays for counting the solutions on each square.
-    """
+    """Return the bytes of the temporary arrays whose sizes depend on this colour's lists."""
     room = max(lists(split, k, colour, parity).room for parity in (EVEN, ODD))
     listing = (_LONG + _WORD // 2) * room  # a path and a slot
     sifting = 3 * _WORD * lists(split, k, colour, EVEN).room  # two sets of diagonals and a path
@@ -269,11 +221,6 @@ def _scratch_bytes(split: Split, k: int, colour: int, squares: bool) -> int:
 
 
 def _team_bytes(split: Split, k: int, colour: int, entries: tuple[int, int], squares: bool) -> int:
-    """Return the bytes for one team: its table, its prepared quarters and its temporary arrays.
-
-    `entries` says for how many halves of rows the even and the odd quarter are kept prepared. With `squares`, include
-    the arrays for counting the solutions on each square.
-    """
     cells = len(column_halves(split, k, ODD).members) * (len(column_halves(split, k, EVEN).members) + SEGMENT)
     weights = _WORD * cells // 2 if squares else 0  # the two teams share them
     prepared = sum(entries[parity] * _entry_bytes(split, k, colour, parity) for parity in (EVEN, ODD))
@@ -283,11 +230,7 @@ def _team_bytes(split: Split, k: int, colour: int, entries: tuple[int, int], squ
 def memory_bytes(
     split: Split, height: int, squares: bool, entries: Callable[..., tuple[int, int]] = band_entries
 ) -> int:
-    """Estimate generously the most bytes that one running task needs, for the tables, lists and bitmaps of a band.
-
-    `height` is the number of odd halves of rows in a band. With `squares`, include the arrays for counting the
-    solutions on each square. The result is for the value of k that needs most.
-    """
+    """Estimate generously the most bytes that one running task needs, for the tables, lists and bitmaps of a band."""
     bands = (
         sum(_team_bytes(split, k, colour, entries(split, k, colour, height), squares) for colour in (WHITE, BLACK))
         for k in possible_k(split)

@@ -1,8 +1,4 @@
-"""List the halves that white's rows and columns can have, sorted by key as the symmetry reductions need them.
-
-A half's weight is how many halves it stands for by symmetry, so one of weight 0 is covered by another. A threshold is
-the least key that a half needs in order to be computed. `Split` defines the keys, the weights and the thresholds.
-"""
+"""List the halves that white's rows and columns can have, sorted by key as the symmetry reductions need them."""
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
@@ -26,7 +22,6 @@ class Halves:
         return bisect_right(self.keys, -threshold, key=int.__neg__)
 
     def above(self, threshold: int) -> int:
-        """Return how many halves have a key strictly above the threshold."""
         return bisect_left(self.keys, -threshold, key=int.__neg__)
 
 
@@ -45,7 +40,6 @@ def column_halves(split: Split, k: int, parity: int) -> Halves:
 
 
 def possible_k(split: Split) -> list[int]:
-    """Return the values of k for which white has at least one possible set of rows and one possible set of columns."""
     return [
         k
         for k in range(split.n // 2 + 1)
@@ -54,10 +48,7 @@ def possible_k(split: Split) -> list[int]:
 
 
 def white_lines(n: int, k: int, parity: int) -> int:
-    """Return how many rows of this parity hold a white queen. As many columns of this parity hold one.
-
-    This is the parity law of docs/algorithms.md: the number is k for odd rows, and k + n % 2 for even rows.
-    """
+    """Return how many rows, or columns, of this parity hold a white queen, by the parity law of docs/algorithms.md."""
     return k if parity == ODD else k + n % 2
 
 
@@ -70,7 +61,6 @@ def _possible(masks: Masks, k: int, parity: int) -> list[int]:
     """Return every even or odd half that white's rows can have for this k. For columns, pass the transposed masks.
 
     A row with no open black square must hold a white queen, and a row with no open white square cannot hold one.
-    If some row has no open square at all, the list is empty.
     """
     forced, free = 0, []
     for bit, squares in enumerate(masks[parity::2]):
@@ -83,6 +73,5 @@ def _possible(masks: Masks, k: int, parity: int) -> list[int]:
 
 
 def _ordered(keys: dict[int, int]) -> Halves:
-    """Sort halves by descending key, and those with equal keys by ascending value. `keys` maps each half to its key."""
     members = sorted(keys, key=lambda half: (-keys[half], half))
     return Halves(tuple(members), tuple(keys[half] for half in members))

@@ -1,7 +1,4 @@
-"""Estimate how many placements a quarter has. A quarter is one colour's queens in the columns of one parity.
-
-New plans are divided into tasks by these estimates.
-"""
+"""Estimate how many placements a quarter has. New plans are divided into tasks by these estimates."""
 
 from functools import lru_cache
 from math import prod
@@ -18,8 +15,6 @@ _EQUAL_DIAGONALS, _LEAST_FREE = 0.7, 0.05
 
 
 class QuarterSize(NamedTuple):
-    """The numbers that describe a quarter's queens and open squares, from which its placements are estimated."""
-
     n: int
     queens: int
     placed: int  # how many of the queens have no choice, because their row has a single open square
@@ -52,7 +47,6 @@ class QuarterSize(NamedTuple):
 
 @lru_cache(512)
 def quarter_size(split: Split, k: int, colour: int, column_parity: int) -> QuarterSize:
-    """Describe the quarter of this colour in the columns of this parity, when white has k queens in odd rows."""
     n, rows = split.n, range(colour ^ column_parity, split.n, 2)
     whites = white_lines(n, k, column_parity)
     queens = whites if colour == WHITE else split.width(column_parity) - whites

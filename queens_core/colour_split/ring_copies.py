@@ -52,20 +52,13 @@ def table_layout(halves: Sequence[int], width: int) -> TableLayout:
 
 
 def _is_least_of_its_reflections(half: int) -> bool:
-    """Return whether the bits from the lowest set bit to the highest, as a number, are at most their own reverse.
-
-    Shifting the half does not change the answer. The half must not be 0.
-    """
+    """Return whether the bits from the lowest set bit to the highest are at most their reverse. `half` is not 0."""
     pattern = half // (half & -half)
     return pattern <= reverse(pattern, pattern.bit_length())
 
 
 def copies(layout: TableLayout, even_columns: Sequence[int], width: int) -> tuple[Copy, Copy, Copy]:
-    """Return the copies that complete a filled table, in the order in which they must be made.
-
-    The three copies complete the layout's `shifted`, `at_right_edge` and `reflected` table rows. `even_columns` has the
-    even half of each slot, and `width` is the number of bits in a half.
-    """
+    """Return the copies that complete the `shifted`, `at_right_edge` and `reflected` table rows. Make them in order."""
     table_row_of, slot_of = layout.table_row_of, {half: slot for slot, half in enumerate(even_columns)}
     without_column_0 = [half for half in even_columns if not half & 1]
 
@@ -86,8 +79,5 @@ def copies(layout: TableLayout, even_columns: Sequence[int], width: int) -> tupl
 
 
 def _pairs(halves: Sequence[int], move: Move, index_of: dict[int, int]) -> NDArray[np.uint16]:
-    """Return an array of shape (2, len(halves)): the index of each half, and the index of its source `move(half)`.
-
-    `index_of` maps a half to its table row (for odd columns) or to its slot (for even columns).
-    """
+    """Return an array of shape (2, len(halves)): the index of each half, and the index of its source `move(half)`."""
     return np.array([[index_of[half] for half in halves], [index_of[move(half)] for half in halves]], np.uint16)

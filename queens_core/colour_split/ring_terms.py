@@ -1,8 +1,4 @@
-"""Compute the terms of a count by rings: one for each row set, followed by the terms of the half-turn search.
-
-The teams swap colours at each shift of a ring, so they are called the larger team and the smaller team. If they are of
-equal size, the larger is the one whose rows are in `RingBand.first_rows`.
-"""
+"""Compute the terms of a count by rings: one for each row set, followed by the terms of the half-turn search."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -44,7 +40,6 @@ def ring_row_sets(numbering: RingNumbering, units: range) -> Iterator[int]:
 
 
 def _band_terms(split: Split, band: RingBand, offsets: range) -> Iterator[list[Term]]:
-    """Yield the terms of the band's rings at these positions in the band, in a list for each kernel call."""
     workspace, steps = GrowingWorkspace(partial(new_ring_workspace, split, band)), steps_of(split.n, band, offsets)
     in_call = max(1, min(_MOST_STEPS, int(CALL_SECONDS / step_seconds(split, band))))
     while some := list(islice(steps, in_call)):
@@ -54,11 +49,7 @@ def _band_terms(split: Split, band: RingBand, offsets: range) -> Iterator[list[T
 
 
 def steps_of(n: int, band: RingBand, offsets: range) -> Iterator[Step]:
-    """Yield every row set of the band's rings at these offsets, in the order in which the kernel should visit them.
-
-    The offsets count from the band's first ring. Each ring begins at a shift in which the larger team has row 0, and
-    each later step moves the rows down by one, cyclically.
-    """
+    """Yield every row set of the band's rings at these offsets, in the order in which the kernel should visit them."""
     for offset in offsets:
         ring, weight = turns(int(band.first_rows[offset]), n), int(band.weights[offset])
         # The first step fills both tables. So start where the larger team has row 0, and needs a new table anyway.

@@ -13,10 +13,6 @@ from queens_core.problem import EVEN, ODD, WHITE
 
 
 def new_ring_workspace(split: Split, band: RingBand, growth: int) -> RingWorkspace:
-    """Allocate the arrays for counting the rings of one band.
-
-    The lengths of the lists of placements are only estimated, and `growth` multiplies the room for them.
-    """
     width, halves = split.n // 2, keyed_halves(split.n // 2, band.k)
     above, reaching = halves.above(band.key), halves.reaching(band.key)
     # The join needs the halves above the band's key first. Apart from that, neighbouring slots should agree on
@@ -34,10 +30,7 @@ def new_ring_workspace(split: Split, band: RingBand, growth: int) -> RingWorkspa
 
 
 def _new_ring_team(split: Split, columns: list[int], growth: int) -> RingTeam:
-    """Allocate the arrays of one team, and decide which of its table rows are filled and which are copied.
-
-    `columns` has the team's half for each slot. The same halves serve for its odd columns and for its even columns.
-    """
+    """Allocate one team. `columns` has its half for each slot, of odd columns and of even columns alike."""
     width, k = split.n // 2, columns[0].bit_count()
     layout = table_layout(columns, width)
     entries, open_rows = cost_model.ring_entries(split, k), (*split.masks, split.masks[0])

@@ -26,8 +26,6 @@ Words = NDArray[np.uint32]  # masks of rows, or halves
 
 @dataclass(frozen=True, eq=False)
 class RingBand:
-    """The rings that have one value of k and one key."""
-
     k: int  # the number of the larger team's queens in odd rows
     key: int
     units: range
@@ -38,10 +36,7 @@ class RingBand:
 
 @dataclass(frozen=True)
 class RingNumbering(BaseNumbering[RingBand]):
-    """The numbering of the units of a count by rings.
-
-    Stored plans rely on the order of the units, so a change to the order needs a new value of `ORDER`.
-    """
+    """Stored plans rely on the order of these units, so a change to the order needs a new value of `ORDER`."""
 
     ORDER = 1
 
@@ -58,7 +53,6 @@ class RingNumbering(BaseNumbering[RingBand]):
 
 
 def step_seconds(split: Split, band: RingBand) -> float:
-    """Return the predicted mean seconds for one row set of this band."""
     columns = keyed_halves(split.n // 2, band.k)
     return cost_model.ring_step_seconds(split, band.k, columns.reaching(band.key) / len(columns.members))
 
@@ -70,17 +64,13 @@ def turns(rows: int, n: int) -> list[int]:
 
 @lru_cache(32)
 def keyed_halves(width: int, lines: int) -> Halves:
-    """Return all halves of `width` bits that have `lines` bits set, with their keys, sorted by descending key.
-
-    Here a half's key is its least value under cyclic shifts, reversal and complement.
-    """
+    """Return all halves of `width` bits that have `lines` bits set, with the keys that `_keys` gives them."""
     halves, keys = _halves(width, lines), _keys(width)
     halves = halves[np.argsort(~keys[halves], kind="stable")]
     return Halves(tuple(halves.tolist()), tuple(keys[halves].tolist()))
 
 
 def _halves(width: int, lines: int) -> Words:
-    """Return all numbers of `width` bits that have `lines` bits set, in ascending order."""
     every = np.arange(1 << width, dtype=np.uint32)
     return every[np.bitwise_count(every) == lines]
 
@@ -92,10 +82,7 @@ def _keys(width: int) -> Words:
 
 
 def _necklaces(words: Words, width: int) -> Words:
-    """Return the least cyclic shift of four variants of each word of `width` bits, with the shape (4, len(words)).
-
-    The variants are the word itself, its reverse, its complement, and the reverse of its complement.
-    """
+    """Return the least cyclic shifts of the words, their reverses, their complements and their reversed complements."""
     full, backwards = np.uint32((1 << width) - 1), np.zeros_like(words)
     for bit in range(width):
         backwards |= (words >> bit & 1) << width - 1 - bit
@@ -107,13 +94,12 @@ def _necklaces(words: Words, width: int) -> Words:
 
 
 def _lines(halves: Words, parity: int) -> Words:
-    """Convert each even or odd half to a mask of board rows, by moving bit i to bit 2 * i + parity."""
+    """Do what `split.lines_of` does, for an array of halves."""
     return np.bitwise_or.reduce([(halves >> bit & 1) << 2 * bit + parity for bit in range(16)])
 
 
 @lru_cache(4)
 def _bands(n: int) -> tuple[RingBand, ...]:
-    """Return the bands of an empty board of size n, by ascending k and then key, with their units numbered."""
     found, start = [], 0
     for k in range((n + 2) // 4, n // 2 + 1):
         for key, rows, weights in _rings_by_key(n, k):
@@ -143,10 +129,7 @@ def _rings_by_key(n: int, k: int) -> Iterator[tuple[int, Words, NDArray[np.int8]
 
 
 def _row_sets(rows: Words, n: int) -> int:
-    """Return the total number of row sets in the rings that begin with these masks.
-
-    A ring has n row sets, or fewer if its rows repeat with a shorter period.
-    """
+    """Return the number of row sets in the rings that begin with these masks. A periodic ring has fewer than n."""
     lengths, full = np.full(len(rows), n), np.uint32((1 << n) - 1)
     for turn in reversed(range(1, n)):
         if n % turn == 0:

@@ -18,10 +18,7 @@ NEVER_CUT = 1 << 16  # a key above every real key, for a half that must never fa
 
 @dataclass(frozen=True)
 class Split:
-    """A problem's open squares, with the symmetries that they have. Use `split_of` to make one.
-
-    docs/algorithms.md derives the keys and the weights that the methods return.
-    """
+    """A problem's open squares and their symmetries. docs/algorithms.md derives the keys and the weights."""
 
     masks: Masks
     upends: bool  # the top-bottom reflection or the 180-degree rotation is a symmetry; both reverse the rows
@@ -43,18 +40,14 @@ class Split:
 
     @property
     def swaps_halves(self) -> bool:
-        """Return whether a symmetry swaps the even rows with the odd rows, and so the keys of a row set's two halves.
-
-        If so, a row set is counted only if the key of its even half is at least the key of its odd half.
-        """
+        """Whether a symmetry swaps a row set's halves. If so, it is skipped if its even half has the smaller key."""
         return self.upends and self.n % 2 == 0
 
     def row_key(self, parity: int, half: int) -> int:
         """Return the key of the even or the odd half of white's rows.
 
         The key of a whole row set is the smaller of the keys of its two halves. Reflecting the board from top to bottom
-        or from left to right, where that is a symmetry, does not change the key of the row set. Unless a symmetry swaps
-        the two halves, every even half has the key NEVER_CUT, which is above all others.
+        or from left to right, where that is a symmetry, does not change the key of the row set.
         """
         width = self.n // 2
         if self.swaps_halves:
@@ -65,11 +58,7 @@ class Split:
         return min(half, reverse(half, width)) if self.n % 2 else half
 
     def column_key(self, parity: int, half: int) -> int:
-        """Return the key of the even or the odd half of white's columns.
-
-        A symmetry that swaps rows and columns maps these columns to some rows, and the result is the key of those rows.
-        If the problem has no such symmetry, every key is 0.
-        """
+        """Return the key of a half of white's columns: that of the rows to which a transposing symmetry maps them."""
         if not self.transposes:
             return 0
         if self.only_anti_transposes and self.n % 2 == 0:
@@ -85,7 +74,6 @@ class Split:
         return self.row_key(ODD, odd_rows) if self.transposes else 0
 
     def odd_rows_weight(self, half: int) -> int:
-        """Return how many odd halves of rows this one stands for by symmetry: 2, 1, or 0 if another stands for it."""
         if self.n % 2:
             return _stands_for(reverse(half, self.n // 2), half) if self.upends else 1
         if self.mirrors:
@@ -93,17 +81,12 @@ class Split:
         return 1
 
     def odd_columns_weight(self, half: int) -> int:
-        """Return how many odd halves of columns this one stands for by symmetry: 2, 1, or 0 if another stands for it.
-
-        For odd n, the left-right reflection keeps the row set and reverses the columns. So if that reflection is a
-        symmetry, only one of a half and its reverse is computed. In every other case the weight is 1.
-        """
+        """Return the weight of an odd half. For odd n, the left-right reflection reverses it and keeps the row set."""
         return _stands_for(reverse(half, self.n // 2), half) if self.n % 2 and self.mirrors else 1
 
 
 @lru_cache(8)
 def split_of(masks: Masks) -> Split:
-    """Find the symmetries of these open squares, and return them as a `Split`."""
     kept = set(kept_symmetries(masks))
     return Split(
         masks,
@@ -127,7 +110,6 @@ def _stands_for(own: int, twin: int) -> int:
 
 @cache
 def reverse(half: int, width: int) -> int:
-    """Return the `width` bits of a half in the opposite order."""
     return int(f"{half:0{width}b}"[::-1], 2)
 
 

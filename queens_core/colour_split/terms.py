@@ -1,8 +1,7 @@
 """Compute the terms of a count by colour split, by calling the kernels on a range of units.
 
-A weight is how many symmetric cases a computed case stands for. Each row set gives one term of the total, unless its
-weight is 0. Each opening (a prefix of the half-turn search) gives two terms, for the solutions that a 180-degree and a
-90-degree rotation leave unchanged. The solutions on each square can be counted too.
+Each row set gives one term of the total, unless its weight is 0. Each opening gives two terms, for the solutions that a
+180-degree and a 90-degree rotation leave unchanged.
 """
 
 from collections.abc import Callable, Iterator
@@ -61,8 +60,7 @@ def opening_terms(numbering: BaseNumbering[Any], units: range) -> Iterator[list[
 def _opening_terms(n: int, index: int, opening: Prefix) -> Iterator[list[Term]]:
     """Count the symmetric solutions below one opening. Yield an empty list after each kernel call, and then two terms.
 
-    The first queen of an opening is left of the middle, so the counts are doubled for the left-right reflections,
-    except for the empty opening of n=1. The terms are "half_turn" and "quarter_turn", both stored under `index`.
+    The first queen of an opening is left of the middle, so the counts are doubled for the left-right reflections.
     """
     half_turns = quarter_turns = 0
     for more in product(range(n), repeat=max(0, n // 2 - len(opening) - _HALF_TURN_SLICE)):
@@ -74,11 +72,7 @@ def _opening_terms(n: int, index: int, opening: Prefix) -> Iterator[list[Term]]:
 
 
 def _band_terms(split: Split, band: Band, offsets: range, squares: SquareTable | None) -> Iterator[list[Term]]:
-    """Yield the terms of the band's units at these offsets, as one list for about `CALL_SECONDS` of work.
-
-    A list covers at least one unit, however long that takes. If `squares` is given, the weighted number of solutions on
-    each square is added to it.
-    """
+    """Yield the terms of the band's units at these offsets, as one list for about `CALL_SECONDS` of work."""
     unit_seconds = cost_model.cell_seconds(split, band.k, squares is not None) * band.cells / len(band.units)
     step, worker = max(1, int(CALL_SECONDS / unit_seconds)), _BandWorker(split, band, squares)
     for start in range(offsets.start, offsets.stop, step):
@@ -96,11 +90,7 @@ def _white_rows(split: Split, band: Band, offsets: slice) -> NDArray[np.int64]:
 
 
 def row_weights(split: Split, band: Band, offsets: slice) -> NDArray[np.int64]:
-    """Return how many row sets each row set of some units stands for by symmetry, or 0 if it is skipped.
-
-    `offsets` selects the units by their positions in `band`. A unit pairs one even half of rows with each of the band's
-    odd halves. The array has a row for each selected unit, and a column for each odd half.
-    """
+    """Return the weights of the row sets, with the shape (units at these offsets, the band's odd halves)."""
     even_keys = row_halves(split, band.k, EVEN).keys[offsets]
     weights = np.tile([split.odd_rows_weight(odd) for odd in band.odd_rows], (len(even_keys), 1))
     if split.swaps_halves:
@@ -109,20 +99,14 @@ def row_weights(split: Split, band: Band, offsets: slice) -> NDArray[np.int64]:
 
 
 class GrowingWorkspace(Generic[AnyWorkspace]):
-    """Holds a kernel's arrays for one band, and replaces them with larger ones whenever the kernel runs out of room.
-
-    `make(growth)` allocates the arrays, with `growth` times the estimated room for lists of placements.
-    """
+    """Holds the arrays that `make(growth)` allocates, and makes larger ones whenever a kernel runs out of room."""
 
     def __init__(self, make: Callable[[int], AnyWorkspace]) -> None:
         self._make, self._growth = make, 1
         self._workspace = make(self._growth)
 
     def call(self, kernel: Callable[..., int], *arguments: Any) -> None:
-        """Call `kernel(arrays, *arguments)`, doubling the room and calling again for as long as it returns NO_ROOM.
-
-        Raise OverflowError if the kernel reports that a number may have overflowed.
-        """
+        """Call `kernel(arrays, *arguments)`, doubling the room and calling again for as long as it returns NO_ROOM."""
         while (outcome := kernel(self._workspace, *arguments)) == teams.NO_ROOM:
             del self._workspace  # free the old arrays first, so that memory never holds both sets
             self._growth *= 2
@@ -132,10 +116,7 @@ class GrowingWorkspace(Generic[AnyWorkspace]):
 
 
 class _BandArrays:
-    """One band's kernel workspace and, if `with_squares`, the arrays for counting the solutions on each square.
-
-    `growth` multiplies the estimated room for lists of placements. `is_new` is true until the first kernel call.
-    """
+    """One band's workspace, and any arrays for counting by square. `is_new` is true until the first kernel call."""
 
     def __init__(self, split: Split, band: Band, with_squares: bool, growth: int) -> None:
         self.workspace, self.is_new = new_workspace(split, band, growth), True
@@ -150,21 +131,13 @@ class _BandWorker:
         self._arrays = GrowingWorkspace(partial(_BandArrays, split, band, squares is not None))
 
     def sums(self, even_rows: NDArray[np.int64], weights: NDArray[np.int64]) -> NDArray[np.int64]:
-        """Return each row set's number of solutions, weighted by the symmetries of the columns but not by `weights`.
-
-        `even_rows` has the even half of white's rows for each unit. `weights` and the result have the shape (units, the
-        band's odd halves). A row set whose element of `weights` is 0 is skipped, and its result is 0.
-        """
+        """Return the `sums` of a `Units` with these fields. The sum of a skipped row set is 0."""
         units = Units(even_rows, weights, np.zeros_like(weights))
         self._arrays.call(self._count, units)
         return units.sums
 
     def _count(self, arrays: _BandArrays, units: Units) -> int:
-        """Call the kernel once to fill `units.sums`, and return its status: DONE, NO_ROOM or an overflow.
-
-        If squares are counted and the status is DONE, add their counts to the worker's table. Raise OverflowError if
-        the counts of some board row do not add up to the weighted total.
-        """
+        """Call the kernel once and return its status. If that is DONE, add any counts by square to the table."""
         is_new, arrays.is_new = arrays.is_new, False
         if self._squares is None or arrays.square_counts is None:
             return row_sets.count(arrays.workspace, is_new, units)

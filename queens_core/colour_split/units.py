@@ -1,8 +1,7 @@
 """Number the work of a count, so that a task is a range of numbers.
 
 A band holds a few odd halves of white's rows. Each unit of the band has one even half, and covers the row sets that
-this even half makes with each of the band's odd halves. The weight of a row set or a table cell is how many symmetric
-cases it stands for, and one of weight 0 is skipped.
+this even half makes with each of the band's odd halves.
 
 On an empty board, more units follow the last band. They belong to the half-turn search, which counts the solutions that
 a 180-degree rotation leaves unchanged. Each of these units searches below one prefix, called an opening.
@@ -23,8 +22,6 @@ from queens_core.problem import EVEN, ODD, Prefix
 
 @dataclass(frozen=True)
 class Band:
-    """A few odd halves of white's rows, and the units that pair them with even halves."""
-
     k: int  # the number of white queens in odd rows
     odd_rows: tuple[int, ...]  # the odd halves, by descending key
     units: range  # unit units[i] has the even half row_halves(split, k, EVEN).members[i]
@@ -56,23 +53,15 @@ class BaseNumbering(ABC, Generic[AnyBand]):
 
     @abstractmethod
     def band_seconds(self, squares: bool) -> list[float]:
-        """Return the predicted seconds for each band.
-
-        With `squares`, include counting the solutions on each square. Rings cannot count those, and ignore the flag.
-        """
+        """Predict the seconds for each band. Rings and chains cannot count by square, and ignore `squares`."""
 
     @property
     def row_set_units(self) -> range:
-        """Return the units of all the bands, that is, all units except those of the half-turn search."""
         return range(self.bands[-1].units.stop if self.bands else 0)
 
     @property
     def openings(self) -> list[Prefix]:
-        """Return the prefix of each unit of the half-turn search, or no prefixes if the board is not empty.
-
-        A prefix fixes the first two rows (fewer if n < 4), with the first queen left of the middle of the board.
-        Prefixes whose two queens attack each other are included. For n=1, the only prefix is the empty one.
-        """
+        """Return the prefix of each unit of the half-turn search, even if its two queens attack each other."""
         n = self.split.n
         if self.split != empty_board(n):
             return []
@@ -102,10 +91,7 @@ class BaseNumbering(ABC, Generic[AnyBand]):
 
 @dataclass(frozen=True)
 class Numbering(BaseNumbering[Band]):
-    """The numbering of the colour split's units. Its fields are all that a unit's number depends on.
-
-    Stored plans rely on the order of the units, so a change to the order needs a new field.
-    """
+    """Stored plans rely on the order of these units, so everything that the order depends on must be a field."""
 
     band_height: int  # the most odd halves in one band
 
@@ -122,16 +108,12 @@ class Numbering(BaseNumbering[Band]):
 
 
 def new_numbering(split: Split) -> Numbering:
-    """Return the numbering for a new plan, with the band height that the cost model chooses."""
     return Numbering(split, cost_model.band_height(split))
 
 
 @lru_cache(8)
 def _bands(split: Split, height: int) -> tuple[Band, ...]:
-    """Group the odd halves of white's rows into bands of at most `height`, for each k in turn, and number the units.
-
-    A band gets a unit for each even half whose key is at least the band's least key. A band with no units is left out.
-    """
+    """Return the bands. Each has a unit for every even half whose key is at least the band's least key."""
     found, start = [], 0
     for k in possible_k(split):
         even_rows, odd_rows = row_halves(split, k, EVEN), row_halves(split, k, ODD)

@@ -1,8 +1,6 @@
 """Allocate the workspace for one band: all the arrays that the kernels work in, since kernels allocate nothing.
 
-Rings use the same functions to allocate their teams and their scratch arrays.
-
-Throughout, `split` is the problem's open squares with their symmetries, and `colour` is WHITE or BLACK.
+The lengths of the lists of placements are only estimated, and `growth` multiplies the room for lists and bitmaps.
 """
 
 from collections.abc import Sequence
@@ -28,18 +26,12 @@ from queens_core.tightening import tightened
 
 
 class QuarterShape(NamedTuple):
-    """The possible board rows, the wanted sets of columns and the number of stored lists of a quarter to allocate."""
-
     geometry: NDArray[np.int64]  # every row that the quarter may hold, as the function `geometry` describes them
     columns: Sequence[int] | NDArray[np.int64]  # for each slot, the half of columns whose placements are wanted
     entries: int  # for how many halves of rows the quarter can be prepared at the same time
 
 
 def new_workspace(split: Split, band: Band, growth: int = 1) -> Workspace:
-    """Allocate the arrays for counting the row sets of one band.
-
-    The lengths of the lists of placements are only estimated, and `growth` multiplies the room for them.
-    """
     odds, evens = column_halves(split, band.k, ODD), column_halves(split, band.k, EVEN)
     cuts = [
         tables.Cut(odds.reaching(key), odds.above(key), evens.reaching(key), evens.above(key))
@@ -87,7 +79,6 @@ def new_scratch(n: int, teams: Sequence[Team]) -> Scratch:
 
 
 def new_square_counts(n: int, workspace: Workspace) -> square_counts.SquareCounts:
-    """Allocate the extra arrays for counting the solutions on each square, sized to match the workspace."""
     room, chunks = len(workspace.scratch.listing.paths), len(workspace.scratch.mapping.marks)
     return square_counts.new_square_counts(n, workspace.teams[WHITE].table.cells.shape, room, chunks)
 
@@ -95,11 +86,7 @@ def new_square_counts(n: int, workspace: Workspace) -> square_counts.SquareCount
 def new_team(
     split: Split, k: int, colour: int, shapes: tuple[QuarterShape, QuarterShape], table_rows: Sequence[int], growth: int
 ) -> Team:
-    """Allocate one team's lists, bitmaps and table, for the way of filling the table that is predicted to be fastest.
-
-    `shapes` describes the even quarter and the odd quarter. `table_rows` gives the table row for each slot of odd
-    columns. `growth` multiplies the estimated room for lists and bitmaps.
-    """
+    """Allocate a team for the fastest way of filling its table. `table_rows` becomes `Table.table_rows`."""
     way = cost_model.cheapest_way(split, k, colour)
 
     def quarter(parity: int) -> Quarter:
@@ -140,16 +127,10 @@ def _columns(split: Split, k: int, colour: int, parity: int) -> NDArray[np.int64
 
 @lru_cache(16)
 def geometry(open_rows: Masks, row_parity: int, column_parity: int) -> NDArray[np.int64]:
-    """Describe the board rows of one parity for the kernels, as an array of shape (rows, `tables.FIELDS`).
+    """Describe the squares in the rows and columns of these parities, as an array of shape (rows, `tables.FIELDS`).
 
-    `open_rows` has the mask of each board row. The fields are the row's open squares as a half, the rising and the
-    falling diagonal through the half's first column, and row // 2.
-
-    Only the squares in the columns of `column_parity` are described. The rows come in the order of search: those with
-    the fewest open squares first, and among equals those nearest to the middle of the board.
-
-    On n columns and up to n + 1 rows, one colour has at most n diagonals in each direction, so a mask of its diagonals
-    fits 32 bits.
+    The rows with the fewest open squares come first, and among equals those nearest to the middle of the board. On n
+    columns and up to n + 1 rows, one colour has at most n diagonals in each direction, so a mask of them fits 32 bits.
     """
     last, squares = len(open_rows) - 1, [half_of(mask, column_parity) for mask in open_rows]
     rows = sorted(range(row_parity, last + 1, 2), key=lambda row: (squares[row].bit_count(), abs(2 * row - last)))

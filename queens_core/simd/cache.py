@@ -1,7 +1,4 @@
-"""The directories in which compiled kernels are cached. A fault in the cache must never stop a run.
-
-An *entry* is the directory that holds one compiled kernel. Its *seal* is a file with a hash of the kernel's files.
-"""
+"""The directories in which compiled kernels are cached. A fault in the cache must never stop a run."""
 
 import hashlib
 import inspect
@@ -29,8 +26,7 @@ _UNRELATED_SETTING = re.compile("CACHE|CUDA|THREAD")
 class Entry(NamedTuple):
     """The directory, `folder`, that holds one compiled kernel within the cache directory `root`.
 
-    An entry is *sealed* when it is complete and undamaged. The file named "seal" is written last, and holds a hash of
-    the files that Numba wrote.
+    An entry is *sealed* when it is complete and undamaged: its file "seal", written last, has a hash of Numba's files.
     """
 
     root: Path
@@ -38,14 +34,10 @@ class Entry(NamedTuple):
 
     @property
     def lock(self) -> Path:
-        """The path of the file that a process locks while it compiles this kernel."""
         return self.folder.with_name(f"{self.folder.name}.lock")
 
     def prepare(self) -> None:
-        """Create the entry's directory if it is missing, since the user may delete the cache at any time.
-
-        Raise OSError if the directory is not writable, or if the cache belongs to another user.
-        """
+        """Create the entry's directory if it is missing, since the user may delete the cache at any time."""
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         if self.root.stat().st_uid != _user():
             raise PermissionError("it belongs to another user, so the code in it cannot be trusted")
@@ -54,17 +46,14 @@ class Entry(NamedTuple):
         tempfile.TemporaryFile(dir=self.folder).close()
 
     def is_sealed(self) -> bool:
-        """Return whether the entry is complete and undamaged: its seal matches the hash of its files."""
         with suppress(OSError):
             return (self.folder / "seal").read_bytes() == self._digest()
         return False
 
     def seal(self) -> None:
-        """Mark the entry as complete, by recording the hash of its files."""
         (self.folder / "seal").write_bytes(self._digest())
 
     def clear(self) -> None:
-        """Delete the entry's files, including the seal, and leave its directory empty."""
         shutil.rmtree(self.folder)
         self.folder.mkdir()
 
@@ -93,11 +82,7 @@ def is_outdated(function: Callable[..., Any]) -> bool:
 
 
 def entries_for(function: Callable[..., Any]) -> Iterator[Entry]:
-    """Yield the places where a kernel may be cached: the user's cache directory, and then the temporary directory.
-
-    The user's cache directory is `queens` under NUMBA_CACHE_DIR, or else XDG_CACHE_HOME, or else ~/.cache. The second
-    place is left out if there is no writable temporary directory. No directory is created.
-    """
+    """Yield the places where a kernel may be cached: the user's cache directory, and then the temporary directory."""
     source = Path(inspect.getfile(function))
     numba.config.reload_config()  # as the compiler will
     names = sorted(name for name in vars(numba.config) if name.isupper() and not _UNRELATED_SETTING.search(name))

@@ -45,10 +45,7 @@ def helper(function: Callable[..., Any]) -> Any:
 
 
 def subroutine(function: Callable[..., Any]) -> Any:
-    """Mark a function as one that kernels can call, like `helper`, but without forcing it to be inlined.
-
-    This is for functions that are too large to copy into each caller. A subroutine must not allocate arrays either.
-    """
+    """Like `helper`, but for a function that is too large to inline into each caller. It must not allocate either."""
     sources_of(function)
     return register_jitable(forceinline=False, **_HELPER_OPTIONS)(function)
 
@@ -102,11 +99,7 @@ def _off_the_main_thread(work: Callable[[], object]) -> None:
 
 
 def _compile(function: Callable[..., Any], signature: tuple[Any, ...], purpose: str) -> Any:
-    """Return the compiled kernel, from the cache if possible. If no cache directory is usable, compile without one.
-
-    A kernel that is not cached yet is compiled and saved. `signature` holds the Numba types of the arguments, and
-    `purpose` names the kernel in messages.
-    """
+    """Return the compiled kernel, from the cache if possible. If no cache directory is usable, compile without one."""
     outdated = is_outdated(function)
     # Try complete entries first. They are read without a lock, so any number of processes can start at once.
     for entry in [] if outdated else sorted(entries_for(function), key=Entry.is_sealed, reverse=True):
@@ -131,10 +124,7 @@ def _compile(function: Callable[..., Any], signature: tuple[Any, ...], purpose: 
 
 
 def _load(function: Callable[..., Any], signature: tuple[Any, ...], entry: Entry) -> Any:
-    """Return the kernel from a cache entry. If the kernel is not there, compile it and save it in the entry.
-
-    If only the saving fails, log a warning and still return the kernel.
-    """
+    """Return the kernel from a cache entry. If the kernel is not there, compile it and save it in the entry."""
     previous_directory, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(entry.folder)
     try:
         dispatcher = numba.njit(cache=True, **_KERNEL_OPTIONS)(function)
@@ -159,7 +149,6 @@ def _load(function: Callable[..., Any], signature: tuple[Any, ...], entry: Entry
 
 
 def _complain(entry: Entry, error: Exception) -> None:
-    """Warn that a cache directory cannot be used, once for each directory."""
     reason = "another process holds its lock" if isinstance(error, locket.LockError) else error
     _announce(f"Cannot keep compiled kernels in {entry.root}: {reason}. The work goes on.", entry.root)
 

@@ -35,7 +35,6 @@ class _HelperLibrary(_Library):
         return SimpleNamespace(set_env=lambda name, environment: None)
 
     def add_linking_library(self, library: JITCodeLibrary) -> None:
-        """Record a callee and the callees below it, without linking them."""
         below = library.callees if isinstance(library, _HelperLibrary) else []
         self.callees += [callee for callee in (library, *below) if callee not in self.callees]
 
@@ -59,8 +58,6 @@ class _HelperLibrary(_Library):
 
 
 class _KernelLibrary(_Library):
-    """The code library of a kernel, which is optimised after every helper below the kernel has been linked in."""
-
     def _optimize_final_module(self) -> None:
         """Optimise the kernel once. Numba's extra pass serves to remove reference counting, and a kernel has none."""
         passes, builder = self._codegen._module_pass_manager()

@@ -35,8 +35,6 @@ def aligned(cells: int, dtype: type[np.generic]) -> Array:
 
 
 class Stacks(NamedTuple):
-    """One stack of partial boards for each level of the search."""
-
     # All the stacks in one flat array. words[level * LEVEL + offset + i] is one word of board i of a level, where the
     # offset is COLUMNS, LEFT, RIGHT, FREE or PATH.
     words: Array
@@ -49,11 +47,10 @@ def new_stacks() -> Stacks:
 
 @helper
 def next_level(sizes: Array, level: int, top: int, levels: int) -> tuple[int, int]:
-    """Choose the level to process next, and return it with the new value of `top`.
+    """Return the level to process after `level`, and the new value of `top`.
 
     The choice is the deepest level that has a full batch, or else the shallowest level that has any board. All levels
-    before `top` are finished, so the search is over when `top` reaches `levels`, the number of levels. `sizes` holds
-    the number of boards at each level, and `level` is the level that was just processed.
+    before `top` are finished, so the search is over when `top` reaches `levels`.
     """
     if level + 1 < levels and sizes[level + 1] >= BATCH:
         return level + 1, top
@@ -66,29 +63,21 @@ def next_level(sizes: Array, level: int, top: int, levels: int) -> tuple[int, in
 
 @helper
 def batch_start(level: int, size: int) -> int:
-    """Return the index in `Stacks.words` at which the top batch of a level's stack of `size` boards begins.
-
-    The batch has at most BATCH boards, and begins on a vector boundary.
-    """
+    """Return the index in `Stacks.words`, on a vector boundary, of the top batch of a stack of `size` boards."""
     return level * LEVEL + max(0, (size - BATCH + WIDTH - 1) & -WIDTH)
 
 
 @helper
 def pop(stacks: Array, at: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """Load the columns, left, right and free words of a vector of boards at index `at`. The stack is not changed.
-
-    `stacks` is the flat array `Stacks.words`. The path is not loaded.
-    """
+    """Load a vector of boards, without their paths, from index `at` of `Stacks.words`. The stack is not changed."""
     return load(stacks, at + COLUMNS), load(stacks, at + LEFT), load(stacks, at + RIGHT), load(stacks, at + FREE)
 
 
 @helper
 def push(stacks: Array, at: int, keep: Lanes, columns: Lanes, left: Lanes, right: Lanes, free: Lanes) -> int:
-    """Write the boards in the lanes that `keep` selects to the stack at index `at`, and return the new end index.
+    """Pack the boards that the mask `keep` selects at index `at` of `Stacks.words`, and return the new end index.
 
-    `stacks` is the flat array `Stacks.words`. The boards are packed together, and up to a whole vector past the new end
-    is overwritten. The caller must write the paths and update `Stacks.sizes`. `keep` has one flag for each lane, as a
-    comparison of vectors gives.
+    Up to a whole vector past the new end is overwritten. The caller must write the paths and update `Stacks.sizes`.
     """
     store(stacks, at + COLUMNS, compress(columns, keep))
     store(stacks, at + LEFT, compress(left, keep))

@@ -38,8 +38,6 @@ _I32 = ir.IntType(32)
 
 
 class Vector(types.Type):
-    """The Numba type of a vector of `width` integers, each of `bits` bits."""
-
     def __init__(self, bits: int, width: int) -> None:
         self.bits, self.width = bits, width
         super().__init__(f"Vector({bits}, {width})")
@@ -55,10 +53,7 @@ _tile = Vector(32, TILE)
 
 
 def _spread(context: Any, builder: Any, value: Any, kind: Any, like: Vector) -> Any:
-    """Emit code that repeats an integer in every element of a vector of type `like`. A vector is returned unchanged.
-
-    `value` is the LLVM value of the integer or vector, and `kind` is its Numba type.
-    """
+    """Emit code that repeats `value`, of Numba type `kind`, in a vector of type `like`. A vector is left unchanged."""
     if isinstance(kind, Vector):
         return value
     scalar = builder.trunc(context.cast(builder, value, kind, types.uint64), ir.IntType(like.bits))
@@ -103,7 +98,6 @@ def _address(context: Any, builder: Any, sig: Any, args: Any, vector: Any) -> An
 
 @intrinsic
 def lane_index(_: Any) -> Any:
-    """Return a vector in which lane i holds the number i, from 0 to WIDTH - 1."""
     return _lanes(), lambda *_: _llvm(32, WIDTH)(list(range(WIDTH)))
 
 
@@ -121,17 +115,12 @@ def spread_like(_: Any, like: Any, value: Any) -> Any:
 
 @intrinsic
 def zero_chunk(_: Any) -> Any:
-    """Return a chunk in which every byte is 0."""
     return _chunk(), lambda *_: _llvm(8, CHUNK)(None)
 
 
 @intrinsic
 def where(_: Any, mask: Any, yes: Any, no: Any) -> Any:
-    """Return a vector with the elements of `yes` where the mask is true, and the elements of `no` elsewhere.
-
-    Either of the two may be an integer, which stands for the same value in every element. If both are integers, the
-    elements have 32 bits.
-    """
+    """Choose from `yes` or `no` by the mask. Either may be an integer, and if both are, the elements have 32 bits."""
     kind = next((choice for choice in (yes, no) if isinstance(choice, Vector)), Vector(32, mask.width))
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
@@ -193,8 +182,6 @@ def saturated_sum(_: Any, a: Any, b: Any) -> Any:
 
 @intrinsic
 def any_lane(_: Any, mask: Any) -> Any:
-    """Return whether any element of a mask is true."""
-
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         return call_intrinsic(builder, f"llvm.vector.reduce.or.v{mask.width}i1", ir.IntType(1), args[0])
 
@@ -203,8 +190,6 @@ def any_lane(_: Any, mask: Any) -> Any:
 
 @intrinsic
 def least_lane(_: Any, values: Any) -> Any:
-    """Return the smallest of the lanes."""
-
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         return call_intrinsic(builder, f"llvm.vector.reduce.umin.v{WIDTH}i32", _I32, args[0])
 
@@ -212,11 +197,7 @@ def least_lane(_: Any, values: Any) -> Any:
 
 
 def _by_halves(emit: Callable[..., Any]) -> Any:
-    """Return the (signature, code generator) of an intrinsic that combines two `Lanes` values with `emit`.
-
-    `emit(builder, a, b)` receives both values as LLVM vectors of 16-bit numbers, two for each lane, and returns a
-    vector of the same type.
-    """
+    """Return the signature and generator of an intrinsic that applies `emit` to the 16-bit halves of two `Lanes`."""
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         halves = [builder.bitcast(lanes, _llvm(16, 2 * WIDTH)) for lanes in args]
@@ -265,10 +246,7 @@ def multiply_halves_high(_: Any, a: Any, b: Any) -> Any:
 
 @intrinsic
 def bit_index(_: Any, single_bits: Any) -> Any:
-    """Return the index of the set bit in each lane. Each lane must have exactly one bit set.
-
-    The index is read from the exponent of the number after converting it to a float.
-    """
+    """Return the index of each lane's set bit, of which there must be exactly one. It is the exponent of a float."""
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         words = args[0].type
@@ -318,7 +296,6 @@ def mask_bits(_: Any, mask: Any) -> Any:
 
 
 def _load_as(kind: Vector, array: Any) -> Any:
-    """Return the (signature, code generator) of an intrinsic that loads a vector of type `kind` from `array`."""
     vector = _llvm(kind.bits, kind.width)
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
@@ -329,10 +306,7 @@ def _load_as(kind: Vector, array: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, at: Any) -> Any:
-    """Load a vector from index `at` of the flattened array.
-
-    A uint32 array gives lanes, a uint8 array gives a chunk, and an int8 array gives a strip.
-    """
+    """Load lanes from a uint32 array, a chunk from uint8, or a strip from int8. `at` indexes the flattened array."""
     return _load_as({types.uint32: _lanes, types.uint8: _chunk, types.int8: _strip}[array.dtype], array)
 
 

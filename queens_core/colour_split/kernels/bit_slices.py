@@ -1,9 +1,8 @@
 """Fill a team's table by counting, in bulk, the pairs of an even-column and an odd-column placement that fit together.
 
-A pair fits if it shares no diagonal. Each odd-column placement is one bit in a set of bitmaps, which are processed a
-chunk (CHUNK bytes) at a time. Odd-column placements that share their first queens form a batch. An even-column
-placement that attacks a shared queen is sifted out for the whole batch, which saves about two thirds of the pairs for
-each shared queen. Pairs are counted in a tile, which has a chunk of byte-sized counts for each of SEGMENT (16) slots.
+A pair fits if it shares no diagonal. An even-column placement that attacks a batch's shared queen is sifted out for the
+whole batch, which saves about two thirds of the pairs for each shared queen. Pairs are counted in a tile, which has a
+chunk of byte-sized counts for each of SEGMENT (16) slots.
 """
 
 from typing import NamedTuple
@@ -114,10 +113,7 @@ def pair_rows(rows: Array, bitmaps: Array, scratch: Scratch) -> None:
 
 @helper
 def partners(path: np.uint32, queens: int, paired: Array) -> Lanes:
-    """Return a bitmap of the chunk's odd-column placements that fit this even-column path of `queens` queens.
-
-    `paired` has the lookup tables that `pair_rows` made for the chunk. An odd `queens` may be rounded up to even.
-    """
+    """Return a bitmap of the chunk's placements that fit this even-column path. `queens` may be rounded up to even."""
     columns = np.int64(path)
     found = load(paired, (columns & 255) * CHUNK)
     for byte in range(1, MOST_QUEENS // 2):  # unrolled, since the bound is a constant
@@ -138,12 +134,10 @@ def fill_table_rows(
     wanted_rows: int,
     scratch: Scratch,
 ) -> None:
-    """Overwrite `table` with the number of even-column and odd-column placement pairs that share no diagonal.
+    """Overwrite `table` with the number of pairs that fit, from the even quarter's `listed` and the odd one's `sliced`.
 
-    `listed` has the even-column placements, `rows` their board rows, and `sliced` the odd-column placements. `table` is
-    indexed by table row (a set of odd columns) and slot (a set of even columns, whose bits are `even_columns[slot]`).
-    The first `whole_rows` table rows are complete. In later ones, a cell whose slot lacks column 0 may be too low.
-    Any cell may be too low after the first `wanted_rows`.
+    `rows` are the even quarter's rows. After the first `whole_rows` table rows, a cell whose slot lacks column 0 may be
+    too low. Any cell may be too low after the first `wanted_rows`.
     """
     table[:] = 0  # a cell cannot overflow, because it counts at most 8! x 8! pairs
     find_diagonals(rows, listed, scratch)
@@ -169,8 +163,7 @@ def fill_table_rows(
 def _add_tile(queens: int, bounds: Array, table_rows: Array, table: Array, first_slot: int, scratch: Scratch) -> None:
     """Add to the table the pairs that the current chunk makes with the sifted placements of SEGMENT slots.
 
-    `table_rows` has the table row of each byte of the chunk. The even-column placements of slot `first_slot + i` have
-    `queens` queens each, and are `scratch.sifted[bounds[i] : bounds[i + 1]]`.
+    `table_rows` has the table row of each byte. Slot `first_slot + i` begins at `scratch.sifted[bounds[i]]`.
     """
     longest = 0
     for slot in range(SEGMENT):
@@ -199,9 +192,8 @@ def _add_tile(queens: int, bounds: Array, table_rows: Array, table: Array, first
 def _count_pairs(queens: int, bounds: Array, done: int, at_once: int, scratch: Scratch) -> bool:
     """Write to `scratch.tiles` the number of fitting pairs for each of SEGMENT slots and each byte of the chunk.
 
-    Slot i begins at `scratch.sifted[bounds[i]]`. Skip `done` of its placements and take up to `at_once`. A carry-save
-    adder halves the population counts. A count stops at 255 and may then be too low, so return False if any is 255.
-    `queens` is the number of queens in a sifted placement, rounded up to an even number.
+    Skip `done` of each slot's placements and take up to `at_once`. A carry-save adder halves the population counts. A
+    count stops at 255 and may then be too low, so return False if any is 255.
     """
     paths, paired, spare = scratch.sifted, scratch.paired, zero_chunk() ^ 255
     for slot in range(SEGMENT):

@@ -1,4 +1,4 @@
-"""Lay out a list of odd-column placements as bitmaps, in batches that share their first queens, for `bit_slices`."""
+"""Lay out a list of odd-column placements as bitmaps, in batches, for `bit_slices`."""
 
 from typing import NamedTuple
 
@@ -17,9 +17,8 @@ from queens_core.simd.vectors import (
 )
 
 MOST_SHARED = 3
-FIRST_CHUNK, SHARED_RISING, SHARED_FALLING = range(
-    3
-)  # a batch's fields: its first chunk, and its shared queens' diagonals
+# The fields of a batch: its first chunk, and its shared queens' diagonals.
+FIRST_CHUNK, SHARED_RISING, SHARED_FALLING = range(3)
 
 
 class Sliced(NamedTuple):
@@ -69,10 +68,7 @@ def sliced_at(several: Sliced, entry: int) -> Sliced:
 
 @helper
 def _byte_end(paths: Array, member: int, stop: int, shared_bits: int) -> int:
-    """Return the index in `paths` just past the placements that go in one byte of a bitmap, from index `member` on.
-
-    The byte ends after 8 placements, at `stop`, or where the `shared_bits` of the paths change and a new batch begins.
-    """
+    """Return the end of the byte that begins at `member`: after 8 placements, at `stop`, or at the next batch."""
     end = min(stop, member + 8)  # within a table row, the placements of one batch are next to each other in the list
     while (paths[end - 1] ^ paths[member]) & shared_bits:
         end -= 1
@@ -149,10 +145,7 @@ def slice_placements(
 
 @helper
 def _mark(rows: Array, paths: Array, marks: Array, byte: np.uint64) -> None:
-    """Record in `marks[:, byte]` which diagonals up to eight odd-column placements hold, with bit i for `paths[i]`.
-
-    `rows` are the paths' board rows. `marks` has a bitmap for each diagonal, and a last one for the bits in use.
-    """
+    """Record in `marks[:, byte]` which diagonals up to eight odd-column placements hold, with bit i for `paths[i]`."""
     n = len(marks) // 2
     marks[2 * n, byte] = (1 << len(paths)) - 1
     for level in range(len(rows)):
@@ -165,10 +158,7 @@ def _mark(rows: Array, paths: Array, marks: Array, byte: np.uint64) -> None:
 
 @helper
 def _free_squares(rows: Array, marks: Array, bitmaps: Array, width: int) -> None:
-    """Fill one chunk's `bitmaps`: for each square of `rows`, the placements that `marks` shows not to attack it.
-
-    `marks` has the diagonals that `_mark` recorded for this chunk, and `width` is the number of even columns.
-    """
+    """Fill one chunk's `bitmaps`: for each square of `rows`, the placements that `marks` shows not to attack it."""
     n = len(marks) // 2
     for row in range(len(rows)):
         for column in range(width):

@@ -55,8 +55,6 @@ _HIGH = _LOW << HALF
 
 
 class Scratch(NamedTuple):
-    """The working memory of the search."""
-
     width: int  # the number of even columns
     stacks: Array  # the boards of every level, indexed by level * LEVEL + word * CAPACITY + place on the stack
     sizes: Array  # the number of boards at each level
@@ -113,16 +111,12 @@ def find_attacks(rows: Array, scratch: Scratch) -> None:
 
 @helper
 def table_rows_in_pass(scratch: Scratch) -> int:
-    """Return how many table rows one pass can fill."""
     return int(1 << max(0, _PASS_BITS - scratch.width))
 
 
 @helper
 def begin(rows: Array, starts: Array, scratch: Scratch) -> None:
-    """Prepare the stacks and the attacks for a new search of these even-column rows.
-
-    `starts` has the index in the list at which each table row of the pass begins, and then the end of the last one.
-    """
+    """Prepare the stacks and the attacks for a search of these even-column rows. `starts` is as in `load_listed`."""
     scratch.sizes[:] = 0
     scratch.sizes[0] = starts[-1] - starts[0]
     find_attacks(rows, scratch)
@@ -130,21 +124,13 @@ def begin(rows: Array, starts: Array, scratch: Scratch) -> None:
 
 @helper
 def _all_open(fewest: Lanes) -> Lanes:
-    """Return a mask of the lanes whose board has a free square in every remaining row.
-
-    `fewest` is the minimum over a board's words, taken separately for the lower and the upper 16 bits. So one of these
-    two parts is 0 exactly if some row has no free square.
-    """
+    """Return a mask of the boards that have a free square in every row, given `least_halves` of all their words."""
     return zero_halves(fewest) == 0
 
 
 @helper
 def _free(rows: Array, row: int, left: Lanes, right: Lanes) -> Lanes:
-    """Return the open squares of a row that lie on none of the rising (`left`) or falling (`right`) diagonals.
-
-    `row` is an index into `rows`, a quarter's board rows. Each lane has one board's masks of taken diagonals, and gets
-    its free squares as a half.
-    """
+    """Return the open squares of `rows[row]` that lie on none of the rising (`left`) or falling (`right`) diagonals."""
     return ((left >> rows[row, RISING] | right >> rows[row, FALLING]) ^ -1) & rows[row, SQUARES]
 
 
@@ -152,9 +138,7 @@ def _free(rows: Array, row: int, left: Lanes, right: Lanes) -> Lanes:
 def load_listed(rows: Rows, paths: Array, starts: Array, scratch: Scratch, histories: Array | None) -> None:
     """Turn one batch of listed odd-column placements (level 0) into boards on the stack of level 1.
 
-    `paths` is the list, and `starts` has the index at which each table row of the pass begins, and then the last one's
-    end. A placement is dropped if it leaves some row of the even quarter without a free square. If `histories` is
-    given, each board's index in the list is stored there.
+    `starts` has the index in `paths` at which each table row of the pass begins, and then the last one's end.
     """
     stacks, sizes, last = scratch.stacks, scratch.sizes, len(rows.even) - 1
     words, end, to = (last + 1) // 2, starts[0] + sizes[0], LEVEL + sizes[1]
@@ -181,11 +165,9 @@ def load_listed(rows: Rows, paths: Array, starts: Array, scratch: Scratch, histo
 
 @helper
 def _left_free(rows: Lanes, queens: Lanes, attacks: Array, word: int) -> Lanes:
-    """Return the free squares in one word of the boards, without the squares that the new queens attack.
+    """Return the free squares `rows`, which are word `word` of the boards, without those that the new queens attack.
 
-    `rows` is word number `word` (from 0, after the head) of each lane's board: the free squares of two board rows.
-    `queens` has the bit of each lane's new queen twice, in the lower 16 bits and in the upper 16 bits. `attacks` is
-    this level's part of what `find_attacks` computed.
+    The words count from 0, after the head. `queens` has each new queen's bit in both the lower and the upper 16 bits.
     """
     below_and_right = multiply_halves(queens, load(attacks, 2 * word * WIDTH))
     left = multiply_halves_high(queens, load(attacks, (2 * word + 1) * WIDTH))
@@ -196,13 +178,7 @@ def _left_free(rows: Lanes, queens: Lanes, attacks: Array, word: int) -> Lanes:
 def _move_histories(
     histories: Array, row: int, queen: Lanes, at: int, stay: int, stays: Lanes, descend: int, descends: Lanes
 ) -> None:
-    """Move the boards' histories to the boards' new places, and add the new queen to the path of each child.
-
-    A history is a board's even-column queens so far, and the list index of its odd-column placement. One vector of
-    histories is read at stack position `at`. The lanes in the mask `stays` (parents) are packed at position `stay`, and
-    those in `descends` (children) at `descend`. `queen` has each child's new queen as a bit, in row number `row` of
-    `Rows.even`.
-    """
+    """Move the histories at `at` to their boards' new places, and add `queen`, in row `row`, to each child's path."""
     for offset in range(0, MEMBER + 1, CAPACITY):
         if row // IN_WORD * CAPACITY < offset < MEMBER:
             continue
@@ -217,11 +193,8 @@ def _move_histories(
 def step(scratch: Scratch, level: int, later: int, histories: Array | None) -> None:
     """Advance one batch of the boards at this level, by placing a queen on the lowest untried square of each.
 
-    `later` is the number of rows after the current one. A child goes to the next level if each of those rows still has
-    a free square. Its parent stays at this level if it has more squares to try.
-
-    `histories`, if given, has the same layout as the stacks. It holds each board's path in the even columns, and the
-    index in the list of the odd-column placement that the board came from.
+    `later` is the number of rows after the current one. `histories`, if given, has the same layout as the stacks. It
+    holds each board's path in the even columns, and the list index of the odd-column placement that it came from.
     """
     stacks, sizes, words = scratch.stacks, scratch.sizes, (later + 1) // 2
     here, below = level * LEVEL, (level + 1) * LEVEL
@@ -279,10 +252,7 @@ def _count_last_row(scratch: Scratch, level: int) -> int:
 
 @helper
 def _count_placements(rows: Rows, listed: Listed, scratch: Scratch) -> int:
-    """Extend each listed odd-column placement into the even columns in every way, and return the number of results.
-
-    Each finished placement adds 1 to its cell in `scratch.cells`, which is not cleared first.
-    """
+    """Add 1 to `scratch.cells` for each extension of a listed placement into the even columns. Return their number."""
     paths, starts = listed
     begin(rows.even, starts, scratch)
     level, top, found, last = 0, 0, 0, len(rows.even)
@@ -332,11 +302,7 @@ def order_rows(rows: Rows) -> None:
 
 @helper
 def _begin_in_column_0(rows: Array, chosen: int, reordered: Array) -> None:
-    """Copy `rows` to `reordered`, but with the chosen row first, and with only column 0 open in it.
-
-    `rows` describes the even quarter's board rows, and `chosen` is an index into it. The other rows keep their order.
-    If column 0 is blocked in the chosen row, that row is left with no open square.
-    """
+    """Copy `rows` to `reordered`, but with the chosen row first, and with every column but 0 closed in it."""
     for row in range(len(rows)):
         source = chosen if row == 0 else row - 1 if row <= chosen else row
         for field in range(FIELDS):
@@ -348,10 +314,8 @@ def _begin_in_column_0(rows: Array, chosen: int, reordered: Array) -> None:
 def fill_table_rows(
     rows: Rows, listed: Listed, even_columns: Array, table_rows: Array, needs_column_0: bool, scratch: Scratch
 ) -> bool:
-    """Fill a few rows of a table in one pass of the search. Return False if a cell may have overflowed.
+    """Fill `table_rows`, whose odd-column placements are `listed`, in one pass. Return False if a cell may overflow.
 
-    `table_rows` is the output, indexed by table row and by slot of even columns. `rows` are the team's board rows,
-    `listed` has the odd-column placements of those table rows, and `even_columns` has the columns of each slot as bits.
     With `needs_column_0`, only the cells that have column 0 are counted, and the others are set to 0. That takes one
     search for each board row that might hold the queen of column 0.
     """

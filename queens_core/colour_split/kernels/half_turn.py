@@ -15,17 +15,14 @@ _COLUMNS, _RISING, _FALLING, _UNTRIED = range(4)
 
 
 def new_scratch() -> tuple[Array, Array]:
-    """Allocate the arrays `walk` and `board`, which are the working memory of `count_symmetric`."""
     return np.zeros((MAX_N // 2 + 1, 4), np.int64), np.zeros(MAX_N, np.int64)
 
 
 @kernel(PURPOSE)
 def count_symmetric(n: int, prefix: Array, walk: Array, board: Array) -> tuple[int, int]:
-    """Count the solutions that begin with `prefix` and that a rotation leaves unchanged.
+    """Count the solutions that begin with `prefix` and that a rotation by 180, and by 90, degrees leaves unchanged.
 
-    Return two counts: one for the rotation by 180 degrees, and one for the rotation by 90 degrees. The first includes
-    the second. `prefix` has the columns of the first queens, and any beyond the first n // 2 are ignored. `walk` and
-    `board` are working memory from `new_scratch`.
+    Any queens of `prefix` beyond the first n // 2 are ignored. `walk` and `board` come from `new_scratch`.
     """
     last, half = n - 1, n // 2
     # The two main diagonals start as taken, because a queen there would attack its twin. For odd n the middle column

@@ -1,4 +1,4 @@
-"""List the placements of a quarter (one colour's queens in the columns of one parity), grouped by their columns."""
+"""List the placements of a quarter, grouped by their columns."""
 
 from typing import NamedTuple
 
@@ -45,19 +45,13 @@ def new_wanted(width: int, columns: Array) -> Wanted:
 
 
 class Scratch(NamedTuple):
-    """The working memory of `list_placements`."""
-
     walk: Array  # the state of the backtracking in each row
     paths: Array  # the placements in the order in which they are found
     slots: Array  # the slot of each of those placements
 
 
 def new_listed(entries: int, queens: int, room: int, slots: int) -> Listed:
-    """Allocate `entries` lists with room for `room` placements each. `listed_at` selects one of the lists.
-
-    A placement has `queens` queens, and a list keeps the first `slots` slots. Each list has one vector of padding, so
-    that a whole vector can be loaded starting at any placement.
-    """
+    """Allocate `entries` lists. Each has a vector of padding, so that a vector can be loaded at any placement."""
     words = 1 if queens <= IN_WORD else 2
     return Listed(np.empty((entries, words, room + WIDTH), np.uint32), np.empty((entries, slots + 1), np.int64))
 
@@ -80,10 +74,7 @@ def path_at(listed: Listed, member: int) -> np.int64:
 
 @helper
 def held_diagonals(rows: Array, paths: Array, at: int) -> tuple[Lanes, Lanes]:
-    """Return two vectors of masks: the rising and the falling diagonals that the queens of each placement stand on.
-
-    Lane i describes placement `at + i` of `paths`, which has one queen in each of the board rows in `rows`.
-    """
+    """Return masks of the rising and of the falling diagonals that placement `at + i` holds, in each lane i."""
     rising = falling = spread(0)
     for first in range(0, len(rows), IN_WORD):
         path = load(paths, first // IN_WORD * paths.shape[1] + at)
@@ -96,10 +87,7 @@ def held_diagonals(rows: Array, paths: Array, at: int) -> tuple[Lanes, Lanes]:
 
 @subroutine
 def list_placements(rows: Array, within: int, wanted: Wanted, listed: Listed, scratch: Scratch) -> bool:
-    """Fill `listed` with the placements of one queen in each of `rows`. Return False if the list has too little room.
-
-    Only the columns in the half `within` are used.
-    """
+    """Fill `listed` with the placements on `rows`, in the half of columns `within`. Return False if room runs out."""
     paths, starts = listed
     kept = len(starts) - 1
     count = _find(rows, within, wanted, paths.shape[1] - WIDTH, scratch)

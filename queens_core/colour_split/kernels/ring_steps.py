@@ -25,10 +25,7 @@ class Copy(NamedTuple):
 
 
 class RingTeam(NamedTuple):
-    """A team on a board of n + 1 rows, where it is always white, because a black team is moved down by one row.
-
-    The order of its table rows is that of `ring_copies.TableLayout`.
-    """
+    """A team on a board of n + 1 rows, where it is always white. `ring_copies.TableLayout` orders its table rows."""
 
     team: Team
     prepared: Array  # for each column parity and entry, the half of rows that is prepared there
@@ -38,8 +35,6 @@ class RingTeam(NamedTuple):
 
 
 class RingWorkspace(NamedTuple):
-    """Both teams' tables and lists, the slots to join, and the working memory for counting one band of rings."""
-
     teams: tuple[RingTeam, RingTeam]  # the larger team and the smaller team
     cut: Cut
     mirrors: Array  # the weight of each slot of odd columns, which is always 1 for even n
@@ -57,13 +52,9 @@ def half_of(rows: int, parity: int) -> int:
 
 @helper
 def entry_of(one: RingTeam, parity: int, rows: int, scratch: Scratch) -> int:
-    """Return the index of the entry that holds a quarter's lists for these rows, or NOTHING if they need more room.
+    """Return the entry in which a quarter is prepared for this mask of the team's rows, or NOTHING if room runs out.
 
-    `parity` chooses the team's quarter in the even or the odd columns, and `rows` is the mask of all the team's board
-    rows. The team is white, so the quarter's queens stand in the rows of that same parity.
-
-    A quarter keeps its lists for a few sets of rows, with one entry for each set. If no entry matches, the lists are
-    made now, in place of the oldest entry.
+    The team is white, so the quarter's rows have the same parity as its columns.
     """
     half, entries = half_of(rows, parity), len(one.team.quarters[parity].rows)
     for entry in range(entries):
@@ -76,7 +67,6 @@ def entry_of(one: RingTeam, parity: int, rows: int, scratch: Scratch) -> int:
 
 @helper
 def copy_cells(one: RingTeam) -> None:
-    """Complete a table by copying the cells that were not filled from the cells that were."""
     cells = one.team.table.cells
     for kind in range(len(one.copies)):
         table_rows, slots = one.copies[kind]
@@ -88,10 +78,7 @@ def copy_cells(one: RingTeam) -> None:
 
 @helper
 def _update_table(one: RingTeam, rows: int, workspace: RingWorkspace) -> int:
-    """Make the team's table hold the counts for this mask of board rows. Return DONE, NO_ROOM or CELL_OVERFLOW.
-
-    Nothing is done if the table was filled for rows that differ only by an even distance up or down.
-    """
+    """Fill the table for this mask of rows, unless they have only moved by an even distance. Return a status."""
     topmost = rows >> (lowest_bit(rows) & ~1) if rows else 0
     if one.filled[0] == topmost:
         return DONE
@@ -106,10 +93,8 @@ def _update_table(one: RingTeam, rows: int, workspace: RingWorkspace) -> int:
 
 @kernel("the counter of rings")
 def count(workspace: RingWorkspace, rows: Array, sums: Array) -> int:
-    """Write the sum of each row set to `sums`. Return DONE, NO_ROOM or an overflow status.
+    """Write to `sums` the sum of each row set, given as `ring_terms.team_rows` returns them. Return a status.
 
-    `rows[step]` has two masks of board rows, the larger team's and the smaller team's, with the black team moved down
-    by one row. `sums[step]` gets that row set's number of solutions, each weighted by the symmetries of its columns.
     After any status but DONE, the workspace must not be used again.
     """
     for step in range(len(sums)):

@@ -21,8 +21,6 @@ from queens_core.simd.vectors import Array
 
 
 class Workspace(NamedTuple):
-    """The odd halves of one band's rows, and the tables, lists and working memory for counting its row sets."""
-
     odd_rows: Array  # the band's odd halves of white's rows
     cuts: Array  # for each of those odd halves, the four fields of a Cut, which say how many slots are joined
     mirrors: Array  # how many halves each slot of odd columns stands for by the left-right reflection: 1 or 2
@@ -32,12 +30,7 @@ class Workspace(NamedTuple):
 
 
 class Units(NamedTuple):
-    """The row sets that one kernel call counts: their even halves, their symmetry weights, and room for their sums.
-
-    A unit is one even half of white's rows. It makes one row set with each odd half in `Workspace.odd_rows`, so
-    `weights` and `sums` have the shape (units, odd halves). A row set's sum is its number of solutions, each weighted
-    by the symmetries of its columns. The caller fills `even_rows` and `weights`, and the kernel writes `sums`.
-    """
+    """The row sets of one kernel call. `weights` and `sums` have the shape (units, the band's odd halves)."""
 
     even_rows: Array  # for each unit, the even half of white's rows
     weights: Array  # how many row sets each one stands for by symmetry. A row set of weight 0 is skipped.
@@ -46,11 +39,7 @@ class Units(NamedTuple):
 
 @helper
 def _prepare_both(workspace: Workspace, row_parity: int, white_rows: int, entry: int) -> bool:
-    """Prepare each colour's quarter in the rows of one parity, given white's half. Return False if room runs out.
-
-    `white_rows` is white's half of those board rows, and black gets the rest. Each quarter stores its rows, list and
-    bitmaps in its storage place number `entry`.
-    """
+    """Prepare each colour's quarter in the rows of one parity, given white's half. Return False if room runs out."""
     for colour in range(2):
         held_rows = white_rows if colour == WHITE else ~white_rows
         if not prepare(workspace.teams[colour], colour ^ row_parity, held_rows, entry, workspace.scratch):
@@ -60,20 +49,12 @@ def _prepare_both(workspace: Workspace, row_parity: int, white_rows: int, entry:
 
 @helper
 def _entries(colour: int, odd_half: int) -> Entries:
-    """Return the storage places (entries) of a colour's even-column and odd-column quarter, for one row set.
-
-    The quarter in odd board rows uses entry `odd_half`, an index into `Workspace.odd_rows`. The other uses entry 0.
-    """
+    """Return a colour's entries for the row set that has the odd half `Workspace.odd_rows[odd_half]`."""
     return Entries(0, odd_half) if colour == WHITE else Entries(odd_half, 0)
 
 
 @helper
 def _work(workspace: Workspace, is_new: bool, units: Units, out: square_counts.SquareCounts | None) -> int:
-    """Fill and join both tables for each row set of weight above 0, and write the result to `units.sums`.
-
-    If `is_new`, first prepare the band's odd halves. If `out` is given, also add the solutions on each square to
-    `out.squares`. Return DONE, or stop at the first NO_ROOM, CELL_OVERFLOW or SUM_OVERFLOW and return that.
-    """
     teams, scratch = workspace.teams, workspace.scratch
     if is_new:
         for odd_half in range(len(workspace.odd_rows)):
@@ -104,20 +85,15 @@ def _work(workspace: Workspace, is_new: bool, units: Units, out: square_counts.S
 
 @kernel(PURPOSE)
 def count(workspace: Workspace, is_new: bool, units: Units) -> int:
-    """Write the sum of each row set of these units to `units.sums`. Return DONE, NO_ROOM or an overflow status.
+    """Write the sum of each row set to `units.sums`, and return a status.
 
     `is_new` must be true in the first call on a workspace, so that the band's odd halves are prepared.
-    NO_ROOM means that a list or its bitmaps did not fit, and the call must be repeated with a larger workspace.
     """
     return _work(workspace, is_new, units, None)
 
 
 @kernel("the counter of squares")
 def count_by_square(workspace: Workspace, is_new: bool, units: Units, out: square_counts.SquareCounts) -> int:
-    """Write each row set's sum to `units.sums` as `count` does, and also count the solutions on each square.
-
-    `out.squares[row, column]` is overwritten with the weighted number of these units' solutions that have a queen
-    there. `is_new` must be true in the first call on a workspace. Return DONE, NO_ROOM or an overflow status.
-    """
+    """Do what `count` does, and overwrite `out.squares` with the weighted number of solutions on each square."""
     out.squares[:] = 0
     return _work(workspace, is_new, units, out)

@@ -2,9 +2,7 @@
 
 A placement of one team is part of as many solutions as it has partners, that is, placements of the other team on the
 remaining columns. That number, times the symmetry weights, is the placement's weight. Each placement is visited once
-more, and its weight is added ("credited") to the square of each of its queens.
-
-The placements are visited in the way that filled their table. `bit_slices` explains chunks and sifted placements.
+more, in the way that filled its table, and its weight is added ("credited") to the square of each of its queens.
 """
 
 from typing import NamedTuple
@@ -46,8 +44,6 @@ _AT_ONCE = 4  # `_list_hits` lists this many bytes at a time, so that its loop s
 
 
 class SquareCounts(NamedTuple):
-    """The counts for each square, and the working memory for finding them."""
-
     squares: Array  # the result, indexed by row and column
     weights: Array  # shaped like a table: the weight of one placement in each cell
     quarters: Array  # one team's counts, indexed by column % 2, row // 2 and column // 2
@@ -84,11 +80,7 @@ def new_square_counts(n: int, table_shape: tuple[int, int], room: int, chunks: i
 
 @helper
 def weigh(other: Table, mirrors: Array, cut: Cut, weights: Array) -> None:
-    """Set each cell of `weights` to the other team's cell, times the weight that `tables.join` gives to that cell.
-
-    `weights` is indexed by slot of odd columns and slot of even columns. The factor is `mirrors[odd slot]`, doubled if
-    both slots are among the cut's `above` slots. The cells outside the cut's `kept` slots are set to 0.
-    """
+    """Set each cell of `weights` to the other team's cell, times the weight that `tables.join` gives to that cell."""
     weights[:] = 0
     for odd in range(cut.odd_kept):
         table_row, others, mirror = weights[odd], other.cells[other.table_rows[odd]], mirrors[odd]
@@ -111,11 +103,7 @@ def add_quarters(colour: int, row_weight: int, out: SquareCounts) -> None:
 def by_search(
     rows: Rows, listed: Listed, even_columns: Array, weights: Array, scratch: colour_search.Scratch, out: SquareCounts
 ) -> None:
-    """Find a team's placements for a few rows of its table, and credit the weight of each placement to its queens.
-
-    `rows` has the team's board rows, and `listed` has the odd-column placements of those table rows. The search extends
-    each of them into the even columns, and looks up the weight in `weights[table row, slot]`. `even_columns` has the
-    even columns of each slot, as bits.
+    """Search a few table rows, whose odd-column placements are `listed`, and credit the weight of each placement.
 
     The weights of queens in odd columns are added to `out.quarters`. Those of queens in even columns are summed in
     `out.of_bytes`, two queens at a time. After the last call, `credit_bytes` must add them to `out.quarters`.
@@ -144,9 +132,7 @@ def by_search(
 def _credit_leaves(queens: int, scratch: colour_search.Scratch, out: SquareCounts) -> None:
     """Take the finished placements off the stacks, and add their weights to `out.of_listed` and `out.of_bytes`.
 
-    `queens` is the size of the even quarter. `out.of_listed` has a sum for each odd-column placement, and
-    `out.of_bytes` one for each choice of two even-column queens. About half of the placements have no partner, so those
-    of weight 0 are filtered out first.
+    `queens` is the size of the even quarter. About half of the placements have weight 0, and are filtered out first.
     """
     first, found = (queens + 1) * LEVEL, 0
     for leaf in range(np.uint64(first), np.uint64(first + scratch.sizes[queens + 1])):
@@ -167,11 +153,7 @@ def _credit_leaves(queens: int, scratch: colour_search.Scratch, out: SquareCount
 
 @helper
 def credit_bytes(even_rows: Array, out: SquareCounts) -> None:
-    """Add the sums in `out.of_bytes` to their squares in `out.quarters`. Call this once, after the last pass.
-
-    `out.of_bytes` has a summed weight for each choice of queens in two successive rows of `even_rows`, the board rows
-    of the even quarter. Each sum is credited to the squares of both queens.
-    """
+    """Add the sums in `out.of_bytes` to their squares in `out.quarters`. Call this once, after the last pass."""
     width = len(out.squares) - len(out.squares) // 2
     for level in range(len(even_rows)):
         counts = out.quarters[EVEN, even_rows[level, ROW]]
@@ -192,9 +174,7 @@ def by_slices(
 ) -> None:
     """Credit the weight of each of a team's placements to its squares in `out.quarters`, using bit slices.
 
-    Few pairs of an even-column and an odd-column placement fit together, so each pair that fits is visited. `lists` has
-    the even quarter's list and then the odd quarter's list, and `sliced` has the odd quarter's list as bitmaps.
-    `weights` has the weight of one placement in each cell of the team's table.
+    Few pairs of an even-column and an odd-column placement fit together, so each pair that fits is visited.
     """
     even, odd = lists
     chunks = sliced.batches[sliced.batch_count[0], FIRST_CHUNK]
@@ -224,9 +204,7 @@ def by_slices(
 def _match_slot(queens: int, slot: int, of_chunk: Array, scratch: bit_slices.Scratch, out: SquareCounts) -> None:
     """Match one slot's sifted placements against the current chunk, and credit both sides of each pair that fits.
 
-    The slot's placements are even-column placements of `queens` queens, and their sums are in `out.of_listed`. The
-    chunk is a bitmap of odd-column placements, and `of_chunk` has a sum for each bit. `out.chunk_weights` must hold the
-    weight of each byte of the chunk. About half of those are 0, so those bytes are masked out first.
+    `out.chunk_weights` must be filled. About half of those weights are 0, so their bytes are masked out first.
     """
     for byte in range(0, CHUNK, WIDTH):
         some = load(out.chunk_weights, byte)
@@ -242,10 +220,7 @@ def _match_slot(queens: int, slot: int, of_chunk: Array, scratch: bit_slices.Scr
 
 @helper
 def _list_hits(members: int, out: SquareCounts) -> int:
-    """Write to `out.hits` the indices of the nonzero bytes of `out.found`, and return how many there are.
-
-    `out.found` has CHUNK bytes for each of `members` even-column placements. Only those bytes are read.
-    """
+    """Write to `out.hits` the indices of the nonzero bytes in `members` chunks of `out.found`. Return their number."""
     hits = 0
     for first in range(0, members * CHUNK, STRIP):
         bytes_left = mask_bits(load(out.found_strips, first) != 0)
@@ -262,11 +237,9 @@ def _list_hits(members: int, out: SquareCounts) -> int:
 
 @helper
 def _visit_pairs(hits: int, of_members: Array, of_chunk: Array, out: SquareCounts) -> None:
-    """Add the weight of each fitting pair of an even-column and an odd-column placement to the sums of both.
+    """Add the weight of each fitting pair to the sums of both its placements.
 
-    `out.found` has CHUNK bytes for each even-column placement, with a bit set for each odd-column placement that fits
-    it. `hits` is the number of its nonzero bytes, and `out.hits[:hits]` are their indices. A set bit i in byte b of
-    even-column placement m adds `out.chunk_weights[b]` to both `of_members[m]` and `of_chunk[8 * b + i]`.
+    A set bit i in byte b of chunk m of `out.found` adds to both `of_members[m]` and `of_chunk[8 * b + i]`.
     """
     for index in range(np.uint64(hits)):
         hit = np.uint64(out.hits[index])
@@ -278,10 +251,7 @@ def _visit_pairs(hits: int, of_members: Array, of_chunk: Array, out: SquareCount
 
 @helper
 def _credit(rows: Array, path: np.int64, count: int, quarter: Array) -> None:
-    """Add `count` to `quarter[row // 2, column // 2]` for each queen of one placement.
-
-    `path` has four bits for each of the board rows in `rows`, lowest first, which give its queen's column // 2.
-    """
+    """Add `count` to `quarter[row // 2, column // 2]` for each queen of one placement on these rows."""
     for level in range(len(rows)):
         quarter[np.uint64(rows[level, ROW]), np.uint64(path & 15)] += count
         path >>= 4

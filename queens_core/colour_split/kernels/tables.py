@@ -1,7 +1,4 @@
-"""The types that describe a team's rows and its table, and the join, which multiplies two tables and sums the cells.
-
-A table has a table row for each odd half of the columns, and each table row has a cell for each even half.
-"""
+"""The types that describe a team's rows and its table, and the join, which multiplies two tables and sums the cells."""
 
 from typing import NamedTuple
 
@@ -19,19 +16,13 @@ PURPOSE = "the counter"  # what the kernel is called in messages about compiling
 
 
 class Rows(NamedTuple):
-    """A team's board rows: `even` has those whose queens stand in even columns, and `odd` those for odd columns.
-
-    Each array has the shape (queens, FIELDS). The rows are in search order, and the fields of a row are its open
-    squares, its two diagonals and its index within its half.
-    """
+    """A team's rows for the even and for the odd columns, in search order. Each has the shape (queens, FIELDS)."""
 
     even: Array
     odd: Array
 
 
 class Table(NamedTuple):
-    """The number of a team's placements for each set of columns."""
-
     cells: Array  # the counts, indexed by table row and by slot of even columns
     table_rows: Array  # for each slot of odd columns, the index of its table row in `cells`
 
@@ -39,8 +30,7 @@ class Table(NamedTuple):
 class Cut(NamedTuple):
     """The part of a table that one row set needs, as numbers of leading slots of odd columns and of even columns.
 
-    The `kept` slots have a key at or above the key of the row set. The `above` slots have a key strictly above it.
-    If no symmetry swaps rows and columns, every slot is kept and none is above.
+    The `kept` slots have a key at or above the row set's `Split.threshold`. The `above` slots are strictly above it.
     """
 
     odd_kept: int
@@ -51,10 +41,7 @@ class Cut(NamedTuple):
 
 @helper
 def _dot(whites: Array, blacks: Array, start: int, stop: int) -> tuple[np.int64, np.int64]:
-    """Return the sum of `whites[i] * blacks[i]` from `start` to `stop`, and a word that shows how large a product got.
-
-    That word is the bitwise OR of all the products, shifted right by one so that it is never negative.
-    """
+    """Return the dot product, and the bitwise OR of its products, shifted right by one so that it is never negative."""
     total = bits = np.uint64(0)
     for slot in range(np.uint64(start), np.uint64(stop)):
         pairs = np.uint64(whites[slot]) * np.uint64(blacks[slot])
@@ -66,11 +53,8 @@ def _dot(whites: Array, blacks: Array, start: int, stop: int) -> tuple[np.int64,
 def join(white: Table, black: Table, mirrors: Array, cut: Cut) -> int:
     """Return the weighted sum of white's cell times black's cell over the kept slots, or -1 if it might overflow.
 
-    A product counts twice if both its slots are among the cut's `above` slots. It is also multiplied by the entry of
-    `mirrors` for its slot of odd columns.
-
-    The overflow is tested after each table row. With products under 2^44, at most 2^14 slots and a weight of at most 4,
-    one table row adds less than 2^60.
+    It is enough to test for overflow after each table row. With products under 2^44, at most 2^14 slots and a weight of
+    at most 4, one table row adds less than 2^60.
     """
     total = 0
     for slot in range(cut.odd_kept):

@@ -1,8 +1,4 @@
-"""Prepare the two quarters of a team (the queens of one colour), and then fill the team's table.
-
-To prepare a quarter is to pick out its rows and, where they are needed, to list its placements and build its bitmaps.
-This depends on only one half of the row set, so a prepared quarter serves many row sets.
-"""
+"""Prepare the two quarters of a team, and then fill the team's table."""
 
 from typing import NamedTuple
 
@@ -18,11 +14,7 @@ DONE, NO_ROOM, CELL_OVERFLOW, SUM_OVERFLOW = range(4)  # the status that a kerne
 
 
 class Quarter(NamedTuple):
-    """A team's queens in the columns of one parity. Their rows all lie in one half of the team's rows.
-
-    A quarter can be prepared for several halves of rows at once, and the storage for each is called an entry. A quarter
-    that keeps no list has only one entry in `listed`.
-    """
+    """The rows and lists of a quarter, for each entry. A quarter that keeps no list has only one entry in `listed`."""
 
     geometry: Array  # every row that the quarter may hold, with the fields that `tables` defines
     columns: Array  # the half of columns for each slot that is wanted
@@ -33,8 +25,6 @@ class Quarter(NamedTuple):
 
 
 class Team(NamedTuple):
-    """The queens of one colour: their two quarters, their table, and the way in which the table is filled."""
-
     by_slices: bool  # True for `bit_slices`, False for `colour_search`
     shared_queens: int  # for bit slices, how many queens the placements of one batch have in common
     quarters: tuple[Quarter, Quarter]  # indexed by the parity of their columns
@@ -44,10 +34,7 @@ class Team(NamedTuple):
 
 
 class Entries(NamedTuple):
-    """Where a team's even-column quarter and odd-column quarter are prepared for one row set.
-
-    A quarter has storage for several halves of rows. Each field is an index (an entry) into that storage.
-    """
+    """The entries in which a team's even quarter and odd quarter are prepared for one row set."""
 
     even: int
     odd: int
@@ -62,11 +49,7 @@ class Scratch(NamedTuple):
 
 @subroutine
 def prepare(team: Team, column_parity: int, held_rows: int, entry: int, scratch: Scratch) -> bool:
-    """Prepare the team's quarter in the columns of this parity. Return False if its list or bitmaps need more room.
-
-    `held_rows` is the half of board rows that the quarter holds, and `entry` numbers the storage to overwrite. The
-    placements are listed only if the quarter keeps a list, and only an odd quarter that uses bit slices gets bitmaps.
-    """
+    """Prepare a quarter for the half `held_rows`, in this entry. Return False if its list or bitmaps need more room."""
     quarter = team.quarters[column_parity]
     rows, found = quarter.rows[entry], 0
     for row in range(len(quarter.geometry)):
@@ -92,7 +75,6 @@ def _rows(team: Team, entries: Entries) -> Rows:
 
 @helper
 def _listed(quarter: Quarter, entry: int) -> Listed:
-    """Return the quarter's list for this entry, or its only list if it does not keep one for each entry."""
     listed: Listed = listed_at(quarter.listed, entry if quarter.keeps_list else 0)
     return listed
 
@@ -104,8 +86,6 @@ def _search(
     """Run the search over the first `table_rows` rows of the table, one pass at a time, and return a status.
 
     Without `out`, the search fills the team's table. With `out`, it adds up the counts for the team's squares instead.
-    An odd quarter that keeps no list is listed here, one table row at a time. The status is NO_ROOM if such a list does
-    not fit, CELL_OVERFLOW if a cell may have overflowed, and otherwise DONE.
     """
     (even, odd), rows, listed = team.quarters, _rows(team, entries), _listed(team.quarters[ODD], entries.odd)
     at_once = colour_search.table_rows_in_pass(scratch.searching) if odd.keeps_list else 1
@@ -126,11 +106,7 @@ def _search(
 
 @subroutine
 def fill(team: Team, entries: Entries, table_rows: int, scratch: Scratch) -> int:
-    """Fill at least the first `table_rows` rows of the team's table. Return DONE, NO_ROOM or CELL_OVERFLOW.
-
-    Both of the team's quarters must already be prepared, in the storage places that `entries` selects. After the first
-    `team.whole_rows` table rows, only the cells whose columns include column 0 are sure to be right.
-    """
+    """Fill at least the first `table_rows` rows of the table, and return a status. Both `entries` must be prepared."""
     rows = _rows(team, entries)
     if len(rows.even) == 0:  # then the team has no queens in odd columns either, so its only placement is empty
         team.table.cells[:] = 1

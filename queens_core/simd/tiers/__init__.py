@@ -1,4 +1,4 @@
-"""The table of tiers (the instruction sets that kernels can be compiled for), and this process's choice of tier."""
+"""The table of tiers, and this process's choice of tier."""
 
 import os
 
@@ -28,10 +28,7 @@ def is_native(tier: Tier) -> bool:
 
 
 def _choose() -> str:
-    """Return the name of the tier that QUEENS_TIER asks for, or else of the best tier that the CPU supports.
-
-    Raise InputError if the requested tier is unknown or cannot run here, or if Numba's compiler is disabled.
-    """
+    """Return the name of the tier that QUEENS_TIER asks for, or else of the best tier that the CPU supports."""
     if config.DISABLE_JIT:
         raise InputError("NUMBA_DISABLE_JIT is set, but the kernels only run compiled; unset it")
     asked = os.environ.get("QUEENS_TIER")

@@ -11,8 +11,6 @@ _ORDERS = "kept_lanes_first"
 
 @dataclass(frozen=True)
 class Tier:
-    """An instruction set that kernels can be compiled for."""
-
     width: int  # the number of 32-bit lanes: a power of two, at most 16
     feature: str | None  # LLVM's name for the CPU feature that the tier needs, if it needs one
     runs_anywhere: bool  # True if it uses no CPU-specific intrinsic, so that LLVM can emulate it, slowly, on any CPU
@@ -21,7 +19,6 @@ class Tier:
 
 
 def call_intrinsic(builder: ir.IRBuilder, name: str, result: ir.Type, *arguments: ir.Value) -> ir.Value:
-    """Emit a call to the LLVM intrinsic `name`, whose return type is `result`, and return the call's value."""
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
