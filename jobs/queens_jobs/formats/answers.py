@@ -92,7 +92,6 @@ class Answer:
 
 @contextmanager
 def _convertible() -> Iterator[None]:
-    """Turn Arrow's failure to convert a value into an InputError that suggests a cast."""
     try:
         yield
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OverflowError) as error:
@@ -105,17 +104,12 @@ def _is_huge_integer(kind: pa.DataType) -> bool:
 
 
 def _values(column: pa.Array) -> list[Any]:
-    """Return a column as a Python list, with whole decimals as `int`."""
     if _is_huge_integer(column.type):
         return [None if value is None else int(value) for value in column.to_pylist()]
     return column.to_pylist()
 
 
 def _python_values(field: pa.Field, column: pa.ChunkedArray) -> list[Any]:
-    """Return a column as a Python list, with `int` for decimal types that have no fraction.
-
-    A text column also gives `int` if the metadata of its `field` is `INTEGER_AS_TEXT`, the mark for huge integers.
-    """
     if field.metadata == INTEGER_AS_TEXT:  # `int` alone refuses a text of thousands of digits
         return [None if text is None else int(Decimal(text)) for text in column.to_pylist()]
     return _values(column)
@@ -132,11 +126,7 @@ def _series(field: pa.Field, column: pa.ChunkedArray) -> pandas.Series:
 
 
 def table_lines(answer: AnswerStream) -> Iterator[str]:
-    """Yield the lines of an aligned text table, starting with the column names.
-
-    Each line ends with a newline, and a null is shown as NULL. Only the first 1,000 rows decide the columns' widths, so
-    a longer value after them is out of line. An answer with no columns yields nothing.
-    """
+    """Yield the lines of an aligned text table, each with its newline, starting with the column names."""
     if not answer.schema.names:
         return
     rows = answer.cells(lambda _, value: "NULL" if value is None else str(value))
@@ -149,12 +139,7 @@ def table_lines(answer: AnswerStream) -> Iterator[str]:
 
 
 def json_pieces(answer: AnswerStream) -> Iterator[str]:
-    """Yield the text of one JSON object with "columns" and "rows", a piece at a time.
-
-    "columns" is the list of column names, and "rows" has a list of values for each row. Integer columns of 64 bits or
-    more, such as counts and sums, are written as decimal strings. NaN, infinities and other values that JSON lacks are
-    written as strings too.
-    """
+    """Yield one JSON object with "columns" and "rows", in pieces. Integers of 64 bits or more become strings."""
     kinds = answer.schema.types
     wide = {at for at, kind in enumerate(kinds) if _is_huge_integer(kind) or kind in (pa.int64(), pa.uint64())}
     template = f"[{', '.join(['%s'] * len(kinds))}]"
@@ -183,10 +168,7 @@ def _finite(value: Any) -> Any:
 
 
 def write_answer(answer: AnswerStream, sink: BinaryIO, form: str) -> None:
-    """Write the answer to `sink` in the format `form`: "csv", "json", "jsonl" or "parquet".
-
-    Raise InputError for "fen", for a nested column in CSV, and for repeated column names in any format but CSV.
-    """
+    """Write the answer to `sink` in the format `form`: "csv", "json", "jsonl" or "parquet"."""
     names = answer.schema.names
     if form == "fen":
         raise InputError("a table need not hold whole boards, so it cannot be written as FEN")

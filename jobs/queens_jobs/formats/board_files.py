@@ -30,11 +30,7 @@ def read_problem(
     file: str | os.PathLike[str] | None,
     largest: int = MAX_N,
 ) -> Problem:
-    """Return the problem that has the queens and blocked squares of the board file, plus `queens` and `blocks`.
-
-    `n` is the size of the board. Either `n` or `file` may be None, but not both. If both are given, they must agree on
-    the size. Raise InputError if they do not, if the size is above `largest`, or if the file cannot be read as a board.
-    """
+    """Return the problem that has the queens and blocked squares of the board file, plus `queens` and `blocks`."""
     if file is None:
         if n is None:
             raise InputError("give the size of the board, N, or a board file")
@@ -56,7 +52,6 @@ def read_problems(
     blocks: Iterable[SquareLike],
     file: str | os.PathLike[str] | None,
 ) -> list[Problem]:
-    """Return the problem of each size, all with the same squares. Raise InputError if they do not suit every size."""
     # An iterator would be used up by the first size.
     queens, blocks = (list(squares) if isinstance(squares, Iterator) else squares for squares in (queens, blocks))
     if not (problems := [read_problem(n, queens, blocks, file) for n in sizes]):
@@ -65,12 +60,7 @@ def read_problems(
 
 
 def _parse(text: str, n: int | None, largest: int) -> Problem:
-    """Parse a board file's text as a .param file or a grid, or failing those as a list of queens.
-
-    `text` must be in lower case. Only a list uses `n`, the size that the user gave, if any. Raise InputError if the
-    size is above `largest` or the text cannot be parsed. A text that is neither a grid nor a list gets the grid's
-    error.
-    """
+    """Parse a board file's lower-case text. A text that is neither a grid nor a list gets the grid's error."""
     lines = text.strip("\n").split("\n")
     if len(lines) > _MOST_LINES:
         raise InputError(f"it has {len(lines):,} lines, and the limit is {_MOST_LINES:,}")
@@ -99,11 +89,7 @@ def _parse_object(text: str, n: int | None, largest: int) -> Problem:
 
 
 def _matrix_rows(text: str) -> list[Row] | None:
-    """Return the board rows in a JSON list such as [[0, 1], [0, 0]] or [".q", ".."], or None for any other text.
-
-    Each item is parsed like a line of a drawn grid, and its position in the list, from 1, serves as its line number.
-    An item with a character that is neither a square nor a label raises InputError.
-    """
+    """Return the board rows in a JSON list such as [[0, 1], [0, 0]] or [".q", ".."], or None for any other text."""
     try:
         matrix = json.loads(text, parse_int=str, parse_float=str)
     except (ValueError, RecursionError):
@@ -115,12 +101,9 @@ def _matrix_rows(text: str) -> list[Row] | None:
 
 
 def _rows_of_line(number: int, line: str) -> list[Row]:
-    """Return the board rows that the text `line`, which is line `number` of the file, holds.
+    """Return the board rows in line `number` of the file: one, several in FEN, or none in a comment or a frame.
 
-    An ordinary line holds one row, and FEN holds several. An empty line, a comment, a heading of column labels or a
-    dividing line holds none. Raise InputError if a row has a character that is neither a square nor a label. A lone
-    number is kept as a row, because it may be the board's size. So is a line of dashes alone, which may be free
-    squares.
+    A lone number is kept, because it may be the board's size. So is a line of dashes, which may be free squares.
     """
     if fen := _FEN_LINE.fullmatch(line):
         return [row._replace(line=number) for row in _notation.fen_series(fen[1]).items]
@@ -140,16 +123,14 @@ def _rows_of_line(number: int, line: str) -> list[Row]:
 
 
 def _lone_number(row: Row) -> str | None:
-    """Return the row's only word if that is a number of one or two digits, or else None."""
     words = [word for word in row.words if word != BLANK]
     return words[0] if len(words) == 1 and re.fullmatch("[0-9]{1,2}", words[0]) else None
 
 
 def _without_trimmings(rows: list[Row]) -> list[Row]:
-    """Return the rows without the lines that only frame the board.
+    """Return the rows without dividing lines, blank rows, and the size and final 0 that programming contests add.
 
-    Such lines are dividing lines of - or _, rows of blank cells, and the size before the board and the 0 after it that
-    programming contests use. A line is kept if it may be a row of free squares.
+    A line is kept if it may be a row of free squares.
     """
     every = {mark for row in rows for mark in row.marks}
     beside_others = {mark for row in rows if len(row.marks) > 1 for mark in row.marks}
@@ -167,10 +148,7 @@ def _without_trimmings(rows: list[Row]) -> list[Row]:
 
 
 def _parse_grid(text: str, largest: int) -> Problem:
-    """Return the problem in a drawn grid, a matrix or FEN.
-
-    Raise InputError unless the board is square, has at most `largest` rows, and uses only known characters.
-    """
+    """Return the problem in a drawn grid, a matrix or FEN."""
     lines = enumerate(text.split("\n"), 1)
     rows = _matrix_rows(text) or [row for number, line in lines for row in _rows_of_line(number, line)]
     rows = [Row(1, ["#"], "")] if text.strip() == "#" else _without_trimmings(rows)

@@ -13,10 +13,7 @@ _SVG_PER_ROW = 4
 
 
 def style_fragments(n: int, style: str, base: int = 0) -> Fragments:
-    """Return the fragments of any style but "svg". Only "columns" uses `base`, the number of the first column.
-
-    A grid stands under the heading "Solution <number>", and any other style takes one line.
-    """
+    """Return the fragments of any style but "svg". Only "columns" uses `base`, the number of the first column."""
     separator = "\n" if style in GRID_MARKS else "/" if style == "fen" else " "
     shift = base if style == "columns" else 0
     by_column = (as_text(position_of((column + shift,) * n), style).split(separator) for column in range(n))
@@ -34,7 +31,6 @@ def draw_all(n: int, stretches: Iterable[Stretch], style: str, first: int = 1, b
 
 
 def as_json(n: int, stretches: Iterable[Stretch], base: int) -> Iterator[bytes]:
-    """Yield the text of one JSON object with "n" and "solutions". Columns count from `base`."""
     yield f'{{"n": {n}, "solutions": ['.encode()
     yield from board_texts(joined([list(map(str, range(base, n + base)))] * n, ", [", ", ", "]"), stretches, cut=2)
     yield b"]}\n"

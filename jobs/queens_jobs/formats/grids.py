@@ -1,7 +1,7 @@
 """Split drawn boards into rows and squares, allowing for dividing lines, labels and blank cells.
 
-A *mark* is a character that stands for a square. The caller decides what each mark means. All text that is passed to
-this module must be in lower case.
+A *mark* is a character that stands for a square. The caller decides what each mark means. A *blank cell* is a square
+that is drawn as a space, as in "| |Q| |". All text that is passed to this module must be in lower case.
 """
 
 import re
@@ -34,11 +34,7 @@ class Row(NamedTuple):
 
 
 def split_row(line: int, text: str) -> Row:
-    """Split the text of line number `line` into a `Row`.
-
-    Brackets and quotes are dropped, and "true" and "false" become 1 and 0. So do 1.0 and 0.0, if the line holds only
-    zeros and ones.
-    """
+    """Split a line into words, without brackets and quotes. "true" or 1.0 becomes 1, and "false" or 0.0 becomes 0."""
     if len(boxes := _BOX.findall(text)) > 2 and not _BOX.sub("", text).strip():
         return Row(line, [mark or BLANK for mark in boxes], "|")
     text = text.translate(_PLAIN).replace("true", "1").replace("false", "0")
@@ -50,10 +46,7 @@ def split_row(line: int, text: str) -> Row:
 
 
 def strange_mark(row: Row) -> str | None:
-    """Return the row's first character that is not in `MARKS`, or None if there is no such character.
-
-    If the row has several words, its first and last word are skipped if they look like row labels, such as "8" or "a:".
-    """
+    """Return the row's first character that is not in `MARKS`, apart from labels such as "8" or "a:" at its ends."""
     words = [word for word in row.words if word != BLANK]
     for place, word in enumerate(words):
         is_label = len(row.words) > 1 and place in (0, len(words) - 1) and _LABEL.fullmatch(word)
@@ -63,18 +56,12 @@ def strange_mark(row: Row) -> str | None:
 
 
 def is_rule(text: str) -> bool:
-    """Return whether a text is a dividing line, such as "+---+---+".
-
-    A line of dashes alone counts as one, although it may also be a row of free squares.
-    """
+    """Return whether a text may be a dividing line, such as "+---+---+". Dashes alone may also be free squares."""
     return bool(_RULE.fullmatch(text) and re.search(r"[+=\-\u2500\u2501\u2550]", text))
 
 
 def is_heading(row: Row) -> bool:
-    """Return whether a row only labels the columns, as "a b c d" and "0 1 2 3" do.
-
-    The labels may also run backwards. There must be at least three, except in "a b", because "0 1" may be squares.
-    """
+    """Return whether a row only labels the columns, as "a b c d" and "0 1 2 3" do. "0 1" may be squares instead."""
     labels = [word for word in row.words if word not in (BLANK, "#")]
     return (len(labels) > 2 or labels == ["a", "b"]) and _counts_off(labels)
 
@@ -89,8 +76,7 @@ def _counts_off(labels: Sequence[str]) -> bool:
 def squares_of(rows: Sequence[Row]) -> list[str]:
     """Return each row of one board as a string with one character per square, without the rows' labels.
 
-    A blank cell becomes a square, written as a space, except in two cases, in which blank cells are dropped: the board
-    uses 0 or one of `FREE_MARKS`, or it has at least four rows and is already square without the blank cells.
+    Blank cells are dropped if another mark stands for free squares, or if the board is already square without them.
     """
     lines = [row.words for row in rows]
     for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
@@ -105,10 +91,8 @@ def squares_of(rows: Sequence[Row]) -> list[str]:
 
 
 def rows_of(squares: Sequence[str]) -> list[Row]:
-    """Return a `Row` for each string of squares, such as ".Q.."."""
     return [Row(0, [row], "") for row in squares]
 
 
 def rows_of_cells(cells: str, n: int) -> list[Row]:
-    """Split a string with one character for each square into rows of n squares."""
     return rows_of([cells[start : start + n] for start in range(0, len(cells), n)])

@@ -8,10 +8,7 @@ _SHADES = " ░▒▓█"
 
 
 def print_heat_map(squares: list[list[int]]) -> None:
-    """Print a legend and the heat map, in colour if the terminal has 256 colours or more, or else in shaded blocks.
-
-    The counts are printed beside the map if they fit there, or else below it, or not at all if they are too wide.
-    """
+    """Print a legend, the heat map in colour or in shaded blocks, and the counts if they fit."""
     console = _console.Console(soft_wrap=True, highlight=False)
     coloured = console.color_system in ("256", "truecolor") and not console.no_color
     low, high = scale = scale_of(squares)

@@ -21,8 +21,7 @@ def ranges_text(numbers: Iterable[int]) -> str:
 def sbatch_lines(shards: Sequence[Shard], folder: str, job: Sequence[str]) -> list[str]:
     """Return shell lines that submit `shards`, which are in ascending order, into subdirectories of `folder`.
 
-    `job` has the words of the job's command. Shards numbered above 1000 go into further arrays, whose --offset tells
-    the script what to add to each element's index.
+    `job` has the words of the job's command. Shards above 1000 go into further arrays, with an --offset to each index.
     """
     lines = []
     for offset, some in groupby(shards, lambda shard: (shard.number - 1) // _LAST_ELEMENT * _LAST_ELEMENT):

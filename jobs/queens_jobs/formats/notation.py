@@ -75,8 +75,7 @@ def named_series(text: str, n: int) -> Series:
 def cell_series(numbers: Sequence[Any], n: int) -> Series | None:
     """Return the rows of n squares that some numbers stand for, or None if they are not squares.
 
-    They may be a SAT solver's literals (-1 2 -3 ... and perhaps a last 0), of which the positive ones are queens. Or
-    they may have just two different values, of which the rarer one is a queen.
+    Squares are a SAT solver's literals (-1 2 -3 ...), or have two values, of which the rarer one is a queen.
     """
     literals = numbers[:-1] if numbers[-1] == "0" else numbers
     if len(kinds := Counter(numbers)) == 2:

@@ -15,8 +15,6 @@ _PAIR = re.compile(r"[\[(]\s*(-?[0-9]{1,9})\s*,\s*(-?[0-9]{1,9})\s*[\])]")
 
 
 class _Statement(NamedTuple):
-    """One assignment in the file, such as "letting n = 8" or "n = 8"."""
-
     line: int  # the number of the line on which the statement begins, from 1
     name: str
     value: str  # the text after "=" or "be", not yet parsed
@@ -32,16 +30,11 @@ class _Statement(NamedTuple):
 
 
 def is_param(text: str) -> bool:
-    """Return whether a text has a `letting` statement or an assignment outside its comments."""
     return bool(_START.search(_COMMENT.sub("", text)))
 
 
 def parse_param(text: str, largest: int) -> Problem:
-    """Return the problem in a .param file's text. Raise InputError if it is malformed, or n is above `largest`.
-
-    `init` lists the placed queens, counted from 0, and `blocks` lists the blocked squares, counted from 1. Every square
-    on a diagonal in `diags` is blocked too. The text must pass `is_param`.
-    """
+    """Return the problem in the text of a .param file, which must pass `is_param`."""
     given = _statements(_COMMENT.sub("", text))
     if "n" not in given:
         raise InputError("it has no `letting n`")
@@ -84,10 +77,7 @@ def _line_at(text: str, position: int) -> int:
 
 
 def _squares(statement: _Statement, n: int, origin: int) -> list[Square]:
-    """Return a statement's (row, column) pairs counted from 0. In the file they count from `origin`.
-
-    Raise InputError if the value is not a list of pairs, or if a pair is off the `n` x `n` board.
-    """
+    """Return a statement's (row, column) pairs counted from 0. In the file they count from `origin`."""
     pairs = statement.pairs()
     for pair in pairs:
         if not origin <= min(pair) <= max(pair) < n + origin:

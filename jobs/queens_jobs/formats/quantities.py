@@ -17,10 +17,7 @@ def duration_text(seconds: float) -> str:
 
 
 def hours_text(hours: float) -> str:
-    """Return a rounded number of hours as text with no unit, such as "about 12" or "about 2.5".
-
-    Below 2 hours, the same time follows in minutes or seconds: "about 0.5 (30.0 min)" or "under 0.01 (18 s)".
-    """
+    """Return rounded hours with no unit, such as "about 12". A short time is given twice: "about 0.5 (30.0 min)"."""
     if hours >= 10:
         return f"about {hours:,.0f}"
     if hours >= 2:
@@ -30,8 +27,5 @@ def hours_text(hours: float) -> str:
 
 
 def counted(count: int, one: str, several: str | None = None) -> str:
-    """Return a count with its noun, such as "1 row" or "1,200 rows".
-
-    `one` is the singular noun. `several` is the plural, which by default is `one` with an "s" added.
-    """
+    """Return a count with its noun, such as "1 row" or "1,200 rows". `several` is an irregular plural."""
     return f"{count:,} {one if count == 1 else several or one + 's'}"

@@ -85,12 +85,7 @@ def _of_columns(columns: list[int], largest: int) -> Problem:
 def _of_pairs(values: list[int], n: int | None, largest: int, may_have_heading: bool) -> Problem:
     """Return the problem whose queens are given as row, column, row, column and so on.
 
-    One extra number may come first. It is the number of pairs if it matches that number, and otherwise the board's
-    size, which must then agree with `n` unless `n` is None.
-
-    Rows and columns count from 0 if the pairs contain a 0, and from 1 if they contain the size. Raise InputError if
-    they contain both or neither, if the size is unknown or above `largest`, or if the first pair could be a heading
-    that gives the size.
+    One extra number may come first. It is the number of pairs if it matches, and otherwise the board's size.
     """
     if len(values) % 2:
         first, *values = values

@@ -12,12 +12,6 @@ Row = tuple[str, str]  # a label and its value
 
 
 def summary_rows(summary: Summary) -> list[Row]:
-    """Return a job's summary as (label, value) pairs of text, one for each line of the table.
-
-    The pairs give the board's size, the number of solutions and the time. Where they apply, they also give the shard,
-    the symmetry classes and the size on disk. A complete job with no placed queens or blocked squares gets a last pair,
-    which says whether its counts agree with the published ones.
-    """
     so_far = "" if summary.complete else " so far"
     rows = [("Board", f"{summary.n} x {summary.n}")]
     if summary.shard:
@@ -38,10 +32,7 @@ def summary_rows(summary: Summary) -> list[Row]:
 
 
 def _classes_text(orbits: dict[int, int]) -> str:
-    """Describe the symmetry classes. `orbits` maps each class size to the number of classes of that size.
-
-    For n=8 the text is "12, up to rotation and reflection (11 of 8 solutions, 1 of 4)".
-    """
+    """Describe the symmetry classes. For n=8: "12, up to rotation and reflection (11 of 8 solutions, 1 of 4)"."""
     sizes = ", ".join(
         f"{classes:,} of {size if place else counted(size, 'solution')}"
         for place, (size, classes) in enumerate(orbits.items())
@@ -50,10 +41,7 @@ def _classes_text(orbits: dict[int, int]) -> str:
 
 
 def table(rows: Iterable[Row], problem: Problem | None = None) -> str:
-    """Return the (label, value) pairs in `rows` as lines of text in two aligned columns.
-
-    If `problem` has placed queens or blocked squares, its board is drawn above the table.
-    """
+    """Return the rows as two aligned columns, below a drawing of `problem` if it is constrained."""
     lines = [draw_problem(problem), ""] if problem and problem.constrained else []
     rows = list(rows)
     width = max(len(name) for name, _ in rows) + 2

@@ -1,11 +1,7 @@
 """Split a text into its numbers and its template, and use the template to see which numbers belong together.
 
-The *template* is the text without its numbers. A *gap* is the text between two neighbouring numbers, apart from spaces,
-quotes and separators. Numbers with equal gaps form a *series*, as in "1, 3, 0, 2". Numbers whose gaps alternate form a
-series of pairs, as in "(0, 1), (1, 3)" or "x0=1 x1=3". An *outline* is a template with one placeholder for each whole
-series. `solver_output.readers` has a worked example.
-
-All text that is passed to this module must be in lower case.
+`solver_output.readers` explains template, gap, series and outline with an example. Numbers whose gaps alternate form a
+series of pairs, as in "(0, 1), (1, 3)" or "x0=1 x1=3". All text that is passed to this module must be in lower case.
 """
 
 import re
@@ -37,18 +33,13 @@ class Span(NamedTuple):
 
 
 def split_numbers(text: str) -> tuple[Template, list[str]]:
-    """Return a text's template and its numbers. For "a 1, 23" they are ("a ", ", ", "") and ["1", "23"].
-
-    The template has one more item than there are numbers. Any white space becomes a single space, or is dropped at the
-    ends of the text. The words in `NULLS`, such as "null", count as numbers.
-    """
+    """Return a text's template and its numbers. For "a 1, 23" they are ("a ", ", ", "") and ["1", "23"]."""
     parts = NUMBER.split(" ".join(text.split()))
     return tuple(parts[::2]), parts[1::2]
 
 
 @lru_cache(256)
 def gap(text: str) -> str:
-    """Return the text between two numbers without its spaces, tabs, commas, semicolons, bars and quotes."""
     return text.translate(_SEPARATORS)
 
 
@@ -79,21 +70,15 @@ def spans_of(template: Template) -> Iterator[Span]:
 
 
 def outline_of(template: Template, spans: Sequence[Span]) -> Outline:
-    """Return a template's outline: its words and punctuation, with one `BLANK` in place of each span.
-
-    `spans` are the template's spans, from `spans_of`. For "board: [1, 3, 0, 2]" the outline is ("board", ":", "[",
-    BLANK, "]"). Commas, semicolons, bars and quotes are dropped.
-    """
+    """Return a template's outline. For "board: [1, 3, 0, 2]" it is ("board", ":", "[", BLANK, "]")."""
     texts = [*(template[span.numbers.start] for span in spans), template[-1]]
     return tuple(word for text in texts for word in (BLANK, *_OUTLINE_WORD.findall(text)))[1:]
 
 
 def differ_by_an_item(one: Outline, other: Outline) -> bool:
-    """Return whether the longer of two outlines is the shorter one with one extra stretch inserted.
+    """Return whether one outline is the other with an extra item, as for "[1, 3, 0, 2]" and "[1, 3, 0, 2, x]".
 
-    For example, the outlines of "[1, 3, 0, 2]" and "[1, 3, 0, 2, x]" differ by the item "x". The stretch must begin
-    with a word or with `BLANK`, the placeholder for a series or a single number. It must contain no ":" or "=", because
-    text such as "time: 2" is a named value, not an item of a list. Equal outlines give False.
+    A named value, such as "time: 2", is not an item.
     """
     shorter, longer = sorted((one, other), key=len)
     start = sum(takewhile(bool, map(eq, shorter, longer)))  # the first difference
@@ -105,11 +90,8 @@ def differ_by_an_item(one: Outline, other: Outline) -> bool:
 def stray_item(template: Template, numbers: Sequence[str], span: Span, in_prose: bool = False) -> str | None:
     """Return an item that shares a series' brackets or separators but is not one of its numbers, or else None.
 
-    `template` and `numbers` come from `split_numbers`, and `span` is the series. For "[2, 0, 3, 1, x]" the item is "x",
-    and for "1,3,,0,2" it is "". A named value after the series, such as "seconds: 2", is not a stray item.
-
-    Set `in_prose` if the series may stand in a sentence. A comma before or after a series with no brackets then counts
-    as punctuation, unless it comes after the series and only a single word follows it.
+    For "[2, 0, 3, 1, x]" the item is "x", and for "1,3,,0,2" it is "". If the series is `in_prose` and has no brackets,
+    a comma beside it is punctuation, unless it comes after the series and only a single word follows it.
     """
     before, *gaps = template[span.numbers.start : span.numbers.stop + 1]
     after, following = gaps.pop(), numbers[span.numbers.stop : span.numbers.stop + 1]
@@ -138,10 +120,7 @@ def stray_item(template: Template, numbers: Sequence[str], span: Span, in_prose:
 
 
 def whole(item: Any) -> int | None:
-    """Return a number, or the text of one, as an int. Return None unless it is whole and within `FAR_OFF` of zero.
-
-    For example, "1.0" gives 1, while 1.9 and "null" give None.
-    """
+    """Return a number, or a text such as "1.0", as an int, or None unless it is whole and within `FAR_OFF` of zero."""
     if isinstance(item, str) and len(item) < 10 and item.isdecimal():
         return int(item)
     if isinstance(item, str) and NUMBER.fullmatch(item) and item not in NULLS:

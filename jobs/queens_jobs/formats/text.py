@@ -22,10 +22,7 @@ def open_binary(file: str | os.PathLike[str]) -> io.BufferedReader:
 
 
 def decoded(stream: io.BufferedReader) -> io.TextIOWrapper:
-    """Wrap a binary stream as text in UTF-8, or in UTF-16 if it begins with that byte order mark.
-
-    Any line ending is accepted. Bytes that cannot be decoded become U+FFFD.
-    """
+    """Wrap a binary stream as text in UTF-8, or in UTF-16 if it begins with that byte order mark."""
     utf16 = stream.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
     return io.TextIOWrapper(stream, "utf-16" if utf16 else "utf-8-sig", errors="replace")
 
@@ -45,7 +42,6 @@ def kind_of(stream: io.BufferedReader) -> Literal["parquet", "npy", "svg", "obje
 
 
 def refuse_binary(file: object, text: str) -> None:
-    """Raise InputError if `text`, which was read from the file named `file`, has a NUL character and so is binary."""
     if "\0" in text:
         raise InputError(f"{file} is a binary file; save it as plain text in UTF-8")
 

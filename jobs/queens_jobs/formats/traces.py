@@ -16,7 +16,6 @@ _SVG_PIXELS = 480
 
 
 def until_solution(steps: Iterable[Step], limit: int | None) -> Iterator[Step]:
-    """Yield the steps up to and including solution number `limit`, counted from 1, or all if `limit` is None."""
     found = 0
     for step in steps:
         if found == limit:
@@ -26,10 +25,7 @@ def until_solution(steps: Iterable[Step], limit: int | None) -> Iterator[Step]:
 
 
 def trace_lines(steps: Iterable[Step], base: int) -> Iterator[str]:
-    """Yield a line for each step, such as "place row 1, column 2", indented by its board row.
-
-    Rows and columns count from `base`. A last line gives the numbers of solutions found and of queens placed.
-    """
+    """Yield an indented line for each step, such as "place row 1, column 2", and then a line of totals."""
     columns, placed, found = list[int](), 0, 0
     for action, row, column in steps:
         if action == "solution":
@@ -43,10 +39,7 @@ def trace_lines(steps: Iterable[Step], base: int) -> Iterator[str]:
 
 
 def animated_svg(n: int, all_steps: Iterable[Step]) -> str:
-    """Return the text of a looping SVG animation of the steps, in which queens come and go on an `n` x `n` board.
-
-    The board turns green at each solution. Raise InputError if there are more than `MAX_SVG_STEPS` steps.
-    """
+    """Return a looping animation in which queens come and go, and the board turns green at each solution."""
     steps = list(islice(all_steps, MAX_SVG_STEPS + 1))
     if len(steps) > MAX_SVG_STEPS:
         raise InputError(f"an animation holds at most {MAX_SVG_STEPS:,} steps; use a smaller board, or --limit 1")

@@ -66,10 +66,7 @@ def from_zero(board: Written, n: int) -> list[int]:
 
 @lru_cache(256)  # A reply draws the same rows again and again.
 def _drawn_rows(line: str, n: int) -> list[grids.Row] | None:
-    """Return the rows of a grid that one line of text draws, or None if the line is not part of a grid.
-
-    A horizontal rule or a line of column labels is part of a grid but draws no rows, so it gives an empty list.
-    """
+    """Return the rows that a line draws, or None if it is no part of a grid. A rule or a heading draws no rows."""
     rows = [grids.split_row(0, part) for part in _BETWEEN_ROWS.split(_ROW_LABEL.sub("", line).strip(" ,"))]
     is_rule = grids.is_rule(line) and re.search(r"[+=\u2500-\u257f]|---", line) is not None
     if is_rule or (rows[0].delimiter == "|" and grids.is_heading(rows[0])):
@@ -124,8 +121,5 @@ def _boards_of_numbers(text: str, n: int) -> Iterator[list[int]]:
 
 
 def _joined(conjunction: re.Match[str]) -> str:
-    """Return the text that replaces "and" or "or" between two numbers, so that they become items of one list.
-
-    "0 and 2" becomes "0, 2". "0 or 2" does not commit to one column, so it gets an open row too: "0, -1, 2".
-    """
+    """Turn "0 and 2" into "0, 2". "0 or 2" does not commit to one column, so it gets an open row too: "0, -1, 2"."""
     return ", " if conjunction[1] == "and" else f", {OPEN}, "

@@ -1,10 +1,7 @@
 """Count a puzzle's completions, and make minimal puzzles, with one plain backtracking search.
 
-A puzzle gives the column of each row's queen, or OPEN for an open row, which has no queen yet. A completion is a
-solution that keeps the puzzle's queens. A minimal puzzle has one completion, and would have more without any one queen.
-
 The search chooses the open row with the fewest free squares (the topmost, if several tie), and tries each of those
-squares. A puzzle's `effort` is the number of queens that this search places, so the search order must never change.
+squares. That order defines a puzzle's effort, so it must never change.
 """
 
 from typing import NamedTuple
@@ -29,31 +26,21 @@ class Counted(NamedTuple):
 
 
 def count_completions(puzzles: Boards, most_effort: int = _ENDLESS) -> Counted:
-    """Return each puzzle's number of completions, and the effort (queens placed) that counting them took.
+    """Count each puzzle's completions. Its givens must not attack each other, which is not checked.
 
     The search of a puzzle stops once its effort reaches `most_effort`. That puzzle's count may then be too low.
-    A puzzle's own queens must not attack each other, which is not checked.
     """
     return _run(np.array(puzzles, np.int8, order="C"), np.empty((len(puzzles), 0), np.int8), most_effort)
 
 
 def minimal_puzzles(solutions: Boards, orders: Boards) -> Boards:
-    """Return a puzzle for each solution, which has one completion and would have more without any one of its queens.
-
-    `orders[i]` lists the rows of solution i in the order in which to try removing their queens. Each queen is removed
-    unless its removal would allow a second completion.
-    """
+    """Return a minimal puzzle for each solution, by trying to remove the queens of the rows `orders[i]` in turn."""
     puzzles = np.array(solutions, np.int8, order="C")
     _run(puzzles, np.array(orders, np.int8, order="C"), _ENDLESS)
     return puzzles
 
 
 def _run(puzzles: Boards, orders: Boards, most_effort: int) -> Counted:
-    """Count each puzzle's completions or, if `orders` has any columns, make each puzzle minimal in place.
-
-    `orders[i]` lists the rows of puzzle i in the order in which to try removing their queens. Each search stops after
-    placing `most_effort` queens. Return each puzzle's completions and effort, which are all 0 when minimising.
-    """
     counted = Counted(*np.zeros((2, len(puzzles)), np.int64))
     _search_each(puzzles, orders, most_effort, np.zeros((MAX_N, 6), np.int64), counted)  # One stack level per row.
     return counted
@@ -63,9 +50,7 @@ def _run(puzzles: Boards, orders: Boards, most_effort: int) -> Counted:
 def _search_each(puzzles: Array, orders: Array, most_effort: int, walk: Array, counted: Counted) -> None:
     """Minimise each puzzle in place or, if `orders` has no columns, count each puzzle's completions into `counted`.
 
-    To minimise puzzle i, the queens in the rows `orders[i]` are removed one by one. A queen is put back if the puzzle
-    has a completion without a queen on that square. Each search stops after placing `most_effort` queens. `walk` is
-    scratch space for the search's stack.
+    A removed queen is put back if the puzzle has a completion without a queen on that square.
     """
     for index in range(len(puzzles)):
         puzzle = puzzles[index]
@@ -83,9 +68,7 @@ def _search_each(puzzles: Array, orders: Array, most_effort: int, walk: Array, c
 def _search(puzzle: Array, blocked_row: int, blocked_column: int, most_effort: int, walk: Array) -> tuple[int, int]:
     """Return `(completions, effort)` for one puzzle. The search gives up once the effort reaches `most_effort`.
 
-    `puzzle[row]` is the column of that row's queen, or OPEN. If `blocked_row` is not OPEN, no queen may stand on the
-    square (`blocked_row`, `blocked_column`), and the search stops at the first completion. `walk` is scratch space for
-    the stack.
+    If `blocked_row` is not OPEN, the blocked square stays empty, and the search stops at the first completion.
     """
     n, last = len(puzzle), len(puzzle) - 1
     rows = columns = rising = falling = found = effort = depth = 0

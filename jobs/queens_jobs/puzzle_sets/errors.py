@@ -10,10 +10,7 @@ from queens_core.rules import Boards, share_a_column, share_a_diagonal
 
 
 class Error(IntEnum):
-    """The ways in which an answer can be wrong. If several apply, the answer gets the one with the lowest number.
-
-    NONE means that the answer is right. A given is a queen that the puzzle had already placed.
-    """
+    """The ways in which an answer can be wrong. If several apply, the answer gets the one with the lowest number."""
 
     NONE = 0
     UNREADABLE = 1
@@ -24,10 +21,7 @@ class Error(IntEnum):
 
 
 def errors_of(puzzles: Boards, answers: Boards) -> NDArray[np.int8]:
-    """Return the first `Error` that applies to each answer, or `Error.NONE` if `answers[i]` completes `puzzles[i]`.
-
-    The result never holds `Error.UNREADABLE`, because these answers have already been read as boards.
-    """
+    """Return the first `Error` that applies to each answer, or `Error.NONE` if `answers[i]` completes `puzzles[i]`."""
     tests = {
         Error.NOT_ONE_QUEEN_IN_EACH_ROW: ((answers < 0) | (answers >= puzzles.shape[1])).any(axis=1),
         Error.MOVED_A_GIVEN: ((puzzles != OPEN) & (puzzles != answers)).any(axis=1),

@@ -33,18 +33,15 @@ def without_formulas(texts: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _without_lists(column: pa.Array) -> pa.Array:
-    """Return a column of lists as JSON strings such as "[1, 3]". Return any other column unchanged."""
     if not pa.types.is_list(column.type):
         return column
     return pc.binary_join_element_wise("[", pc.binary_join(column.cast(pa.list_(pa.string())), ", "), "]", "")
 
 
 def read_rows(table: Any, names: Sequence[str]) -> Iterator[Sequence[Any]]:
-    """Yield each row of a table as its values in the columns `names`. Raise InputError if the table is unreadable.
+    """Yield each row of a table as its values in the columns `names`, which must be in lower case.
 
-    `table` is a path, a binary file, a list of dicts, or anything that `pyarrow.table` accepts. A file's format is
-    detected from its contents. `names` must be in lower case. The table's column names may be in any case, but the keys
-    in a JSON file must match exactly.
+    The table's column names may be in any case, but the keys in a JSON file must match exactly.
     """
     try:
         if not isinstance(table, str | os.PathLike) and not is_binary_file(table, "readinto"):
@@ -65,10 +62,7 @@ def read_rows(table: Any, names: Sequence[str]) -> Iterator[Sequence[Any]]:
 
 
 def _own_names(found: Iterable[str], names: Sequence[str]) -> list[str]:
-    """Return the table's own spelling of each of the lower-case `names`, given the table's column names `found`.
-
-    Case and surrounding spaces are ignored. Raise InputError unless each name matches exactly one column.
-    """
+    """Return the table's own spelling of each of `names`, given the table's column names `found`."""
     found = list(found)
     plain = [name.strip().lower() for name in found]
     if any(plain.count(name) != 1 for name in names):
@@ -114,11 +108,7 @@ def _json_rows(texts: Iterable[str], names: Sequence[str]) -> Iterator[Sequence[
 def _csv_rows(
     first: int, text: IO[str], delimiter: str, header: list[str], names: Sequence[str]
 ) -> Iterator[list[str]]:
-    """Yield each CSV row's values in the columns `names`, skipping blank rows and repeats of the header.
-
-    `header` has already been read from line number `first`, and `text` holds the remaining lines. Raise InputError if a
-    row has fewer fields than the header names, or has extra fields that are not empty.
-    """
+    """Yield the values in the columns `names` of the CSV rows that follow `header`, which was line `first`."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))  # A model's reply may be long.
     places = [header.index(name) for name in _own_names(header, names)]
     width = max(place for place, name in enumerate(header, 1) if name.strip())

@@ -1,12 +1,8 @@
 """Make puzzles by removing queens from uniformly random solutions.
 
-A seed defines one endless stream of draws, each a puzzle with the solution that it was made from. A data set of size k
-is the first k different puzzles in that stream. The solutions come from numbered batches of random trials, whose
-settings are in `thinning`. All times here are predicted seconds on one core.
-
-A puzzle's givens are the queens that it keeps, and its completions are the solutions that have those queens. A minimal
-puzzle has one completion, and would have more without any one given. Effort is the number of queens that the search
-places while it counts the completions.
+A seed defines one endless stream of draws. A data set of size k is the first k different puzzles in that stream. The
+solutions come from numbered batches of random trials, whose settings are in `thinning`. All times here are predicted
+seconds on one core.
 """
 
 import random
@@ -72,8 +68,6 @@ class Recipe:
 
 
 class Drawn(NamedTuple):
-    """Some puzzles, and the solutions that they were made from, in the same order."""
-
     puzzles: Boards
     solutions: Boards
 
@@ -85,13 +79,7 @@ class Drawn(NamedTuple):
 
 
 def make_puzzles(recipe: Recipe, k: int, spec: Spec) -> Generator[pa.RecordBatch]:
-    """Yield record batches with the columns of `recipe.schema`, which hold `k` different puzzles in total.
-
-    Raise InputError if the board has no solution,
-    or if `recipe.givens` is set and the first few puzzles suggest that counting would take an effort of
-    `MOST_EFFORT` per puzzle or over 24 hours in all. Also raise it if `k` different puzzles cannot be found, which may
-    happen after some batches have been yielded.
-    """
+    """Yield `k` different puzzles in batches. If there are too few, InputError may come after some batches."""
     n, thinning = recipe.n, plan_thinning(Problem(recipe.n).masks())
     if not thinning.solutions:
         raise InputError(f"a board of {n} x {n} has no solution, and so no puzzle")
@@ -113,12 +101,7 @@ def make_puzzles(recipe: Recipe, k: int, spec: Spec) -> Generator[pa.RecordBatch
 
 
 def _counting_seconds(recipe: Recipe, thinning: Thinning, k: int) -> float:
-    """Return the predicted time to count one puzzle's completions.
-
-    For minimal puzzles, the time is a fixed multiple of n. If the recipe fixes the number of givens, the first few
-    puzzles are really counted. In that case, raise InputError if their average effort reaches `MOST_EFFORT`, or if
-    counting `k` puzzles would take over 24 hours.
-    """
+    """Predict the time to count one puzzle's completions, and refuse a recipe that would take too long."""
     left = _PILOTS * MOST_EFFORT
     if recipe.givens is None:  # Counting a minimal puzzle takes far less time than the search that made it.
         return _EFFORT_SECONDS * recipe.n
@@ -139,10 +122,7 @@ def _counting_seconds(recipe: Recipe, thinning: Thinning, k: int) -> float:
 
 
 def _draw_batch(recipe: Recipe, thinning: Thinning, number: int) -> Drawn:
-    """Run batch `number` of the random trials, and return up to `_MOST_IN_BATCH` solutions, each with a puzzle.
-
-    A puzzle keeps `recipe.givens` random queens of its solution, or is minimal if that is None. Puzzles may repeat.
-    """
+    """Run batch `number` of the random trials, and make a puzzle from each solution. Puzzles may repeat."""
     solutions = run_batch(thinning, recipe.seed, number).draws.T[:_MOST_IN_BATCH]
     keys = np.frombuffer(random.Random(f"{recipe.seed} {number} orders").randbytes(8 * solutions.size), "<u8")
     orders = np.argsort(keys.reshape(solutions.shape), axis=1, kind="stable").astype(np.int8)
@@ -152,7 +132,6 @@ def _draw_batch(recipe: Recipe, thinning: Thinning, number: int) -> Drawn:
 
 
 def _draw_task(recipe: Recipe, thinning: Thinning, task: int) -> Drawn:
-    """Return the combined draws of the `_BATCHES_IN_TASK` consecutive batches that belong to task number `task`."""
     numbers = until_cancelled(range(task * _BATCHES_IN_TASK, (task + 1) * _BATCHES_IN_TASK))
     return Drawn(*map(np.vstack, zip(*(_draw_batch(recipe, thinning, number) for number in numbers), strict=True)))
 
@@ -160,10 +139,8 @@ def _draw_task(recipe: Recipe, thinning: Thinning, task: int) -> Drawn:
 def _different(executor: Executor, recipe: Recipe, thinning: Thinning, k: int, pace: float) -> Iterator[Drawn]:
     """Yield the first `k` different puzzles of the seed's stream, in groups and with their solutions.
 
-    If the recipe fixes the number of givens and has both a training and a test set, a draw is skipped when its puzzle
-    and its solution belong to different sets. `pace` is the expected number of new puzzles per task. It decides how
-    many tasks run in parallel, but never affects which puzzles are yielded. Raise InputError if new puzzles become too
-    rare before `k` have been found.
+    `pace` is the expected number of new puzzles per task. It decides how many tasks run in parallel, but never affects
+    which puzzles are yielded.
     """
     seen, done, recent_draws, recent_new = np.empty(0, np.uint64), 0, 0, 0
     drops_draws = recipe.givens is not None and 0 < recipe.test_share < 1
@@ -194,11 +171,7 @@ def _different(executor: Executor, recipe: Recipe, thinning: Thinning, k: int, p
 
 
 def _columns(recipe: Recipe, drawn: Drawn) -> list[pa.Array]:
-    """Count the completions of the drawn puzzles, and return every column of `recipe.schema` except `id`.
-
-    The columns are puzzle, solution, completions, effort, split and, if requested, prompt. Raise RunError if a solution
-    does not complete its puzzle, or if a minimal puzzle does not have exactly one completion.
-    """
+    """Count the completions of the drawn puzzles, and return every column of `recipe.schema` except `id`."""
     puzzles, solutions = drawn
     completions, effort = count_completions(puzzles)
     if errors_of(puzzles, solutions).any() or (recipe.givens is None and (completions != 1).any()):

@@ -15,7 +15,6 @@ End your reply with that list in tags, like this: <answer>your list</answer>"""
 
 
 def prompt_for(puzzle: Sequence[int]) -> str:
-    """Return the prompt for a puzzle, which is given as the column of each row's queen, or -1 for an open row."""
     n = len(puzzle)
     rows = (" ".join("Q" if column == queen else "." for column in range(n)) for queen in puzzle)
     return _PROMPT.format(n=n, board="\n".join(rows))

@@ -122,10 +122,7 @@ def _reading(board: list[int] | None, found_by: FoundBy) -> Reading:
 
 
 def _marked_answers(text: str) -> Iterator[tuple[FoundBy, str]]:
-    """Yield the kind of each mark in `text`, with the text that it marks.
-
-    A mark inside a tag or a box is not yielded separately, because it is part of the outer answer.
-    """
+    """Yield the kind of each mark, with the text that it marks. A mark inside a tag or a box is part of that text."""
     position = 0
     while mark := _MARK.search(text, position):
         if mark["tag"]:

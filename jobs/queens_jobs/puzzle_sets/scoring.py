@@ -31,15 +31,7 @@ class _Puzzles(NamedTuple):
 
 
 def score_answers(puzzle_table: Any, answer_table: Any) -> Score:
-    """Judge every answer against the puzzle that has the same id, and return the scores and each answer's verdict.
-
-    Each argument is a path, a binary file, a list of dicts, or anything that `pyarrow.table` accepts. The puzzles need
-    the columns `id`, `puzzle` and `completions`, and the answers need `id` and `answer`. A puzzle may have several
-    answers, but only its first counts towards the accuracy.
-
-    A wrong or unreadable answer raises no error. Raise InputError for a bad table, an answer with an unknown id, or a
-    puzzle with more different right answers than its `completions`, which is its number of solutions.
-    """
+    """Judge every answer against the puzzle that has the same id. `queens_jobs.score` describes the tables."""
     with _naming(puzzle_table, "the puzzles"):
         puzzles = _read_puzzles(puzzle_table)
     with _naming(answer_table, "the answers"):
@@ -79,10 +71,7 @@ def score_answers(puzzle_table: Any, answer_table: Any) -> Score:
 
 @contextmanager
 def _naming(table: Any, role: str) -> Iterator[None]:
-    """Put the table's path in front of the message of an InputError, or put `role` there if the table has no path.
-
-    A message that begins "cannot read" already names the file, and is left unchanged.
-    """
+    """Put the table's path, or else `role`, before the message of an InputError that does not yet name the file."""
     try:
         yield
     except InputError as error:
@@ -91,21 +80,13 @@ def _naming(table: Any, role: str) -> Iterator[None]:
 
 
 def _different_in_each(owners: NDArray[np.int32], boards: Boards, puzzles: int) -> NDArray[np.intp]:
-    """Return the number of different boards that each puzzle has.
-
-    `owners[i]` is the index of the puzzle to which `boards[i]` belongs, and `puzzles` is the number of puzzles.
-    """
+    """Return the number of different boards of each puzzle. `boards[i]` belongs to the puzzle `owners[i]`."""
     pairs = np.hstack([owners.astype(np.int32)[:, None].view(np.int8), boards])
     _, firsts = np.unique(pairs.view(f"V{pairs.shape[1]}"), return_index=True)
     return np.bincount(owners[firsts], minlength=puzzles)
 
 
 def _read_puzzles(table: Any) -> _Puzzles:
-    """Read a table of puzzles, and return their ids, their boards and their numbers of completions.
-
-    Raise InputError if the table is empty, if an id repeats, if a board is malformed or differs in size from the first,
-    or if a puzzle's `completions` is not at least 1.
-    """
     n = 0
 
     def convert(row: Sequence[Any]) -> tuple[list[int], int]:
@@ -132,21 +113,16 @@ def _read_puzzles(table: Any) -> _Puzzles:
 
 
 def _read_answers(table: Any, n: int) -> pa.Table:
-    """Read a table of answers for boards of size `n`. Return a table with the columns id, board and found_by.
-
-    `board` lists the column of each row's queen, and is null if the answer could not be read. `found_by` says how the
-    board was found in the answer, such as "tag" or "last_board".
-    """
+    """Return a table with the columns id, board and found_by. The board is null if the answer could not be read."""
     return _gather(read_rows(table, ("id", "answer")), lambda row: read_answer(row[1], n), "found_by", pa.string())
 
 
 def _gather(
     rows: Iterable[Sequence[Any]], convert: Callable[[Sequence[Any]], tuple[Any, Any]], name: str, kind: pa.DataType
 ) -> pa.Table:
-    """Convert the `rows` of an input table to an Arrow table with three columns: id, board, and one called `name`.
+    """Return a table of each row's id and of the two values that `convert` gives: a board, and one called `name`.
 
-    The id is the first value of a row, as a string. `convert(row)` returns the board and the third value, whose Arrow
-    type is `kind`. The rows are converted in batches, so that only one batch at a time is held as Python objects.
+    Only one batch of rows at a time is held as Python objects.
     """
     schema = pa.schema({"id": pa.string(), "board": pa.list_(pa.int16()), name: kind})
     rows, batches = iter(rows), []
@@ -157,10 +133,7 @@ def _gather(
 
 
 def _as_array(boards: pa.ChunkedArray, n: int) -> Boards:
-    """Convert an Arrow column of lists to an array of shape (len(boards), n), in which `array[i]` is board i.
-
-    A board that is null, or whose length is not `n`, becomes n copies of OPEN, which means a board with no queens.
-    """
+    """Convert a column of lists to an array. A board that is null, or whose length is not `n`, gets no queens."""
     fits = pc.fill_null(pc.equal(pc.list_value_length(boards), n), False)
     array = np.full((len(boards), n), OPEN, np.int8)
     array[fits.to_numpy()] = pc.list_flatten(boards.filter(fits)).to_numpy().reshape(-1, n)

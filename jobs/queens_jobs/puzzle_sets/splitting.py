@@ -1,10 +1,7 @@
 """Split a set of puzzles so that no rotation or reflection of a test puzzle or solution is in the training set.
 
-A seeded hash of a symmetry class decides which side of the split, test or training, a puzzle is on. So every member of
-a class is on the same side. A draw is a puzzle with the solution that it was made from. A puzzle's givens are its
-queens, and its completions are the solutions that have those queens.
-
-A puzzle with one completion determines its solution, so the class of the solution can decide for both.
+A seeded hash of a symmetry class decides which side of the split, test or training, all its members are on. A puzzle
+with one completion determines its solution, so the class of the solution can decide for both.
 
 In a set with a fixed number of givens, several puzzles can share a solution, and several solutions can share a puzzle.
 So the puzzle and the solution are each assigned a side, and a draw is kept only if the two sides agree. Half of the
@@ -44,16 +41,12 @@ def class_hashes(seed: object, boards: Boards) -> NDArray[np.float64]:
 def solution_threshold(seed: int, sample: Boards) -> float:
     """Return the value that half of all solutions' class hashes are below. `sample` holds uniform random solutions.
 
-    The value is 0.5 if n is above `_FEW_CLASSES_UP_TO`. A smaller board has so few classes that chance could put far
-    more than half of its solutions below 0.5, so the median of the sample's hashes is used instead.
+    A small board has so few classes that chance could put far more than half of its solutions below 0.5.
     """
     is_small = sample.shape[1] <= _FEW_CLASSES_UP_TO
     return float(np.median(class_hashes(f"{seed} solutions", sample))) if is_small else 0.5
 
 
 def sides_agree(seed: int, share: float, threshold: float, puzzles: Boards, solutions: Boards) -> NDArray[np.bool_]:
-    """Return, for each draw, whether its puzzle and its solution are on the same side of the training/test split.
-
-    A puzzle is on the test side if its class hash is below `share`, and a solution if its hash is below `threshold`.
-    """
+    """Return, for each draw, whether its puzzle and its solution are on the same side of the training/test split."""
     return (class_hashes(seed, puzzles) < share) == (class_hashes(f"{seed} solutions", solutions) < threshold)

@@ -1,8 +1,7 @@
 """Find the boards that a list repeats, and the boards that it lacks, with only a small part of the list in memory.
 
-Each board goes to one of several temporary files, called buckets, chosen by its hash. So equal boards end up in the
-same bucket. Repeats are then found by comparing the boards' keys, not just their hashes. Here a board's key is a few
-64-bit words that identify the board.
+A board's *key* is a few 64-bit words that identify it. The key's hash chooses one of several temporary files, called
+buckets, so equal boards meet in one bucket. Repeats are then found by comparing keys, not just hashes.
 """
 
 import hashlib
@@ -31,10 +30,7 @@ class Duplicates(NamedTuple):
 
 
 def _keys(boards: NDArray[np.integer]) -> NDArray[np.uint64]:
-    """Return an array with one key in each row, for `boards` of shape (count, n).
-
-    Up to n=32 a key is the board's columns, one byte each, padded to whole words. Beyond that it is their SHA-256.
-    """
+    """Return each board's key: its columns as bytes, padded to whole words, or beyond n=32 their SHA-256."""
     count, n = boards.shape
     if n > 8 * _WORDS:
         digests = b"".join(hashlib.sha256(board.tobytes()).digest() for board in boards.astype(np.int32))
@@ -66,10 +62,7 @@ class DuplicateFinder:
             bucket.write(share.tobytes())
 
     def find(self, shown: int) -> Duplicates:
-        """Count the different and the repeated boards, and list the first `shown` repeats.
-
-        Call this once, after the last `add`.
-        """
+        """Count the boards, and list the first `shown` repeats. Call this once, after the last `add`."""
         total = repeats = 0
         first_repeats: list[Repeat] = []
         for bucket in self._buckets:
@@ -89,10 +82,9 @@ class DuplicateFinder:
         return Duplicates(total - repeats, repeats, sorted(first_repeats)[:shown])
 
     def lacks(self, boards: NDArray[np.integer]) -> NDArray[np.bool_]:
-        """Return for each row of `boards`, of shape (count, n), whether it was never added. Call this after `find`.
+        """Return for each row of `boards` whether it was never added. Call this after `find`.
 
-        Only hashes are compared. True is always right, but two hashes collide with a chance of 1 in 2^64, and then an
-        absent board gets False.
+        True is always right. An absent board gets False if two hashes collide, which has a chance of 1 in 2^64.
         """
         if self._sorted_hashes.seek(0, 2) == 0:
             return np.ones(len(boards), bool)
@@ -105,7 +97,6 @@ class DuplicateFinder:
 
 @contextmanager
 def duplicate_finder() -> Iterator[DuplicateFinder]:
-    """Provide a `DuplicateFinder`, and delete its temporary files afterwards."""
     with ExitStack() as files:
         buckets = [files.enter_context(tempfile.SpooledTemporaryFile(_IN_MEMORY)) for _ in range(1 << _BUCKET_BITS)]
         yield DuplicateFinder(list(buckets), files.enter_context(tempfile.TemporaryFile()))

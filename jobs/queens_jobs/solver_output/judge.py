@@ -1,8 +1,4 @@
-"""Judge another solver's list of solutions: count its valid, invalid, repeated and missing boards.
-
-A `Question` says what the list should hold. A `Truth` is a function that returns how many boards that is. The result is
-a `Judgement`, which has the counts and some *findings*: sentences for the user, such as "line 7: repeats line 2".
-"""
+"""Judge another solver's list of solutions: count its valid, invalid, repeated and missing boards."""
 
 import io
 import os
@@ -37,22 +33,13 @@ Truth = Callable[[], int | None]
 
 
 def judge_boards(question: Question, truth: Truth, boards: object) -> Judgement:
-    """Judge boards that are given as Python objects.
-
-    `boards` is an iterable of `Board`s, of sequences or mappings that give each row's column, or of arrays of shape
-    (count, n). Raises InputError for any other type, or if all the boards have the same wrong length.
-    """
     return _judge(question, truth, claims_of(boards, question.problem.n), "board")
 
 
 def judge_file(
     question: Question, truth: Truth, source: Source, pattern: re.Pattern[str] | None, progress: bool
 ) -> Judgement:
-    """Judge the claims in a file. With a `pattern`, only the text in its first group is read.
-
-    `progress` turns on a display of how much has been read. Raises InputError if the file is ambiguous, if it has no
-    claims and does not look like an empty list, or if all its claims have the same wrong length.
-    """
+    """Judge the claims in a file. A file without claims is refused unless it looks like an empty list."""
     form, account = None, source.account
     try:
         form = "pattern" if pattern else form_of(source)
@@ -78,11 +65,7 @@ def judge_file(
 
 
 def judge_folder(question: Question, truth: Truth, folder: Path) -> Judgement:
-    """Judge the Parquet files under a directory, or a run's parts, as one list in the order of their paths.
-
-    Names that begin with "." or "_" are ignored, as is the marker of an unfinished run. Raises InputError if no file is
-    left, or if one of them is not Parquet.
-    """
+    """Judge the Parquet files under a directory, or a run's parts, as one list in the order of their paths."""
     parts, account = folder / DATA if (folder / PLAN).exists() else folder, Account()
     files = sorted(
         file
@@ -108,10 +91,7 @@ def judge_folder(question: Question, truth: Truth, folder: Path) -> Judgement:
 
 
 def _with_account(judgement: Judgement, question: Question, form: str, account: Account) -> Judgement:
-    """Return the judgement with the file's format `form` added, and with findings about what was skipped.
-
-    If boards are missing and a column named orbit was skipped, a finding suggests --unique, unless it was given.
-    """
+    """Return the judgement with the file's format added, and with findings about what was skipped."""
     findings = list(judgement.findings)
     if judgement.missing and not question.unique and "the column orbit" in account.keys:
         findings.append("The list seems to hold one solution of each symmetry class. If so, give --unique.")
@@ -126,7 +106,6 @@ def _with_account(judgement: Judgement, question: Question, form: str, account: 
 def _with_progress(
     claims: Iterable[Claim | ClaimArray], stream: io.BufferedReader, enabled: bool
 ) -> Iterator[Claim | ClaimArray]:
-    """Yield the claims unchanged, and show on stderr how much of the stream has been read if `enabled`."""
     size = max(1, os.fstat(stream.fileno()).st_size)
     with progress_display(enabled, Progress(0)) as show:
         for count, claim in enumerate(claims):
@@ -136,11 +115,7 @@ def _with_progress(
 
 
 def _judge(question: Question, truth: Truth, claims: Iterable[Claim | ClaimArray], place: str) -> Judgement:
-    """Count the valid, invalid, repeated and missing boards, and describe the first few faults of each kind.
-
-    `place` is the word with which a finding locates a claim, such as "line". Missing boards are not counted if the
-    question is `valid_only` or `truth` returns None. Raises InputError if all the claims have the same wrong length.
-    """
+    """Count the claims, and describe the first few faults of each kind. `place` is a word such as "line"."""
     n = question.problem.n
     with duplicate_finder() as duplicates:
         validator = Validator(question, place, duplicates)
@@ -167,12 +142,7 @@ def _judge(question: Question, truth: Truth, claims: Iterable[Claim | ClaimArray
 
 
 def _absent(question: Question, duplicates: DuplicateFinder) -> Iterator[list[int]]:
-    """Search the problem, and yield some of the solutions that were never added to `duplicates`.
-
-    A solution is the column of each row's queen, from 0, or the row of each column's queen if the question is
-    `by_column`. At most `SHOWN` are taken from each array that the search produces. If the question is `unique`,
-    only the smallest board of each symmetry class is considered.
-    """
+    """Yield some of the solutions that were never added to `duplicates`, as the list would write them from 0."""
     n, regions = question.problem.n, search_regions(question.problem, question.unique)
     for array in choose_engine(None, n).arrays(n, regions, question.unique):
         boards = array[:n].T[np.flatnonzero(duplicates.lacks(array[:n].T))[:SHOWN]]

@@ -1,8 +1,4 @@
-"""Test whether claims are solutions, many at a time, and explain what is wrong with the first few that are not.
-
-The *list* is all the claims of the solver that is being checked. A claim's *position* is the number of its line, table
-row or board in the list. The *base* is the number, 0 or 1, from which the list counts rows and columns.
-"""
+"""Test whether claims are solutions, many at a time, and explain what is wrong with the first few that are not."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -33,10 +29,7 @@ class Question:
 
 
 class Validator:
-    """Tests claims. It counts the invalid ones, and adds the valid ones to a `DuplicateFinder`, which finds repeats.
-
-    If the question is `unique`, it adds the least board of each claim's symmetry class instead of the claim itself.
-    """
+    """Counts the invalid claims, and adds the valid ones to a `DuplicateFinder`."""
 
     def __init__(self, question: Question, place: str, duplicates: DuplicateFinder) -> None:
         self._question, self._problem, self._n = question, question.problem, question.problem.n
@@ -69,10 +62,7 @@ class Validator:
         self._validate_waiting()
 
     def _fail(self, count: int, first: list[Claim]) -> None:
-        """Add `count` to the number of invalid claims. `first` holds the earliest few of those new claims.
-
-        Of all the invalid claims so far, the `SHOWN` earliest are kept, to be explained later.
-        """
+        """Count more invalid claims, of which `first` holds the earliest few."""
         self.invalid += count
         self._wrong = sorted(self._wrong + first, key=lambda claim: claim.line)[:SHOWN]
 
@@ -109,11 +99,7 @@ class Validator:
         )
 
     def _learn_base(self, lines: NDArray[np.int64], bases: Boards) -> None:
-        """Learn whether the list's columns count from 0 or from 1, and raise InputError if its claims disagree.
-
-        `lines` are the positions of claims that are permutations of 0 to n-1 or of 1 to n, and `bases` has the smallest
-        number of each. The first such claim to be tested sets the base.
-        """
+        """Take the base from the first claim that is a permutation. `bases` has the smallest number of each."""
         if len(bases) and self._base is None:
             self._base, self._based_on = int(bases[0]), int(lines[0])
         if len(others := lines[bases != self.base]):

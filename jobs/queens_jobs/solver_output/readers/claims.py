@@ -1,7 +1,4 @@
-"""The data that the readers produce: records, claims, and an account of what they skipped.
-
-A claim has a *fault* if it cannot be read as one column for each row. Whether its queens attack is tested elsewhere.
-"""
+"""The data that the readers produce: records, claims, and an account of what they skipped."""
 
 import re
 from collections import Counter
@@ -30,8 +27,6 @@ _SAYS_ERROR = re.compile(
 
 
 class Record(NamedTuple):
-    """A piece of a file that is read by itself: a line of text, or a table's cell or a JSON value as text."""
-
     line: int  # the number of its line or table row; in JSON a running number, which an object's values may share
     text: str
     key: str = ""  # where a cell or a value is, such as "the column answer"; empty for a line of text
@@ -72,7 +67,6 @@ class Account:
 
     @property
     def left_out(self) -> int:
-        """The number of lines, JSON keys and table columns that were skipped."""
         return len(self.keys) + self.lines
 
     def leave_out(self, record: Record, prefix: str = "") -> None:
@@ -85,10 +79,9 @@ class Account:
             self.first_lines.append(prefix + record.name)
 
     def skip_numbers(self, line: int, numbers: Sequence[str], items: Sequence[Any]) -> None:
-        """Note in `first_skipped` a number that stands beside a board, such as a counter or a time, if there is one.
+        """Keep in `first_skipped` the earliest number that stands beside a board, such as a counter or a time.
 
-        `numbers` are all the numbers on the line, and `items` are the board's columns or (row, column) pairs. Only the
-        first extra number of the earliest such line is kept.
+        `numbers` are all the numbers on the line, and `items` are the board's columns or (row, column) pairs.
         """
         used = [number for item in items for number in (item if isinstance(item, tuple) else [item])]
         has_earlier_one = self.first_skipped is not None and self.first_skipped[0] <= line
@@ -96,11 +89,7 @@ class Account:
             self.first_skipped = line, next(iter(Counter(numbers) - Counter(used)))
 
     def note(self, key: str, text: str, n: int) -> None:
-        """Set `says_none` if a skipped text says that there are no solutions, and `says_error` if it suggests failure.
-
-        `key` names the table column or JSON key that held the text, and is empty for a line. An error message suggests
-        failure, and so does a line that is just a whole number other than 0 and the board size n.
-        """
+        """Note whether a skipped text says that there are no solutions, or suggests that the solver failed."""
         is_stray_number = not key and whole(text.strip()) not in (None, 0, n)
         is_error = _SAYS_ERROR.search(text) or (_SAYS_ERROR.search(key) and re.search("[a-z] [a-z]", text))
         self.says_none = self.says_none or bool(_SAYS_NONE.search(text))
@@ -126,5 +115,4 @@ def claim_of_series(line: int, series: Series, n: int) -> Claim:
 
 
 def refusal(record: Record, reason: str) -> InputError:
-    """Return the error that refuses a file. It names the record, gives the reason, and quotes the record's text."""
     return InputError(f"{record.name}: {reason}\n  {shown(record.text, 100)}")

@@ -31,10 +31,7 @@ def read_svg(source: Source) -> Iterator[Claim]:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> Any:
-    """Return a dict of a JSON object's keys and values, or raise ValueError if a key occurs twice.
-
-    An object that names a square, such as {"row": 0, "col": 2}, is returned as the pair [0, 2] instead.
-    """
+    """Return a JSON object as a dict, or as a pair if it names a square, as {"row": 0, "col": 2} does."""
     mapping = dict(pairs)
     if len(mapping) < len(pairs):
         raise ValueError("an object has a key twice")
@@ -44,10 +41,7 @@ def _object(pairs: list[tuple[str, Any]]) -> Any:
 
 
 def _parse(text: str) -> Any:
-    """Parse JSON, or a table as Python prints a dict of lists or dicts. Raises ValueError for any other text.
-
-    An object that names a square, such as {"row": 0, "col": 2}, becomes the pair [0, 2].
-    """
+    """Parse JSON, or a table as Python prints a dict of lists or dicts. Raises ValueError for any other text."""
     if _PYTHON_TABLE.match(text):
         with suppress(SyntaxError, TypeError):
             text = json.dumps(ast.literal_eval(text))
@@ -70,10 +64,6 @@ def json_form(source: Source) -> str | None:
 
 
 def _load(source: Source) -> Any:
-    """Return the file parsed as JSON. The result is kept in `source`, so the file is parsed only once.
-
-    Raises InputError if the file is not valid JSON, or if an object has a key twice.
-    """
     if source.document is None:
         with source.text() as text:
             try:
@@ -103,14 +93,9 @@ def read_json_lines(source: Source) -> Iterator[Claim | ClaimArray]:
 
 
 def _records(value: Any, key: str, numbers: Iterator[int], n: int) -> Iterator[Record]:
-    """Yield the records of a JSON value. A record is a piece of the value, as text, that is read by itself.
+    """Yield the records of a JSON value. `key` says where the value is, and `numbers` supplies each record's `line`.
 
-    `key` says where the value is, such as "the key boards", and `numbers` supplies each record's `line`.
-
-    An object that is a table is first turned into a list of its rows. A list or an object is split into its values if
-    any of them holds a board. So is an object that holds an empty list, or whose keys are not numbered like q0, q1. Any
-    other value is one record. The values of an object share one `line`, unless one of them is a list of boards.
-    A value under a key of `_NUMBERINGS` gives a record with no text, so that it is not mistaken for a board.
+    The values of an object share one `line`, unless one of them is a list of boards.
     """
     value = _rows_of_table(value, n) or value if isinstance(value, dict) else value
     items = value.values() if isinstance(value, dict) else value
@@ -134,8 +119,7 @@ def _records(value: Any, key: str, numbers: Iterator[int], n: int) -> Iterator[R
 def _is_label(item: Any, items: list[Any], n: int) -> bool:
     """Return whether `item` is a label beside a board in the list `items`, as the 7 is in [7, board].
 
-    A label is a number or a string that holds no board, in a list of at most three items. In a list of strings, a
-    string with no letters is not a label: it is a board that was cut short.
+    In a list of strings, a string with no letters is not a label: it is a board that was cut short.
     """
     if len(items) > 3 or not isinstance(item, int | float | str) or holds_a_board(text_of(item), n):
         return False
@@ -148,16 +132,13 @@ def _holds_boards(value: Any, n: int) -> bool:
 
 
 def text_of(value: Any) -> str:
-    """Return a value as one line of text: a string with "/" for each line break, or any other value as JSON."""
     return value.replace("\n", "/") if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
 
 
 def _rows_of_table(mapping: dict[str, Any], n: int) -> list[Any] | None:
     """Return the rows of a JSON object that is a table, or None if the object is not a table of boards.
 
-    A table has either "columns" with "data" or "rows", as pandas and `queens sql` write it, or one numbered key for
-    each of its n columns. In the second case, a table of n by n with no key "q1" may hold one board under each key.
-    The result is None if it seems to, and InputError is raised if the direction is unclear.
+    A table has "columns" with "data" or "rows", as pandas and `queens sql` write it, or a numbered key for each column.
     """
     names, rows = mapping.get("columns"), mapping.get("data", mapping.get("rows"))
     if isinstance(names, list) and isinstance(rows, list):

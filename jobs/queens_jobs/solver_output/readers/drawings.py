@@ -1,8 +1,4 @@
-"""Find the drawn rows, such as ". Q . .", in a line of text.
-
-A *mark* is a character that stands for a square. A `Row` is one drawn row of a board, split into words. A *blank cell*
-is a square that is drawn as a space, as in "| |Q| |". A *bar* is a row that may be only a dividing line.
-"""
+"""Find the drawn rows, such as ". Q . .", in a line of text. `formats.grids` explains marks and blank cells."""
 
 import re
 
@@ -15,11 +11,7 @@ _TIME_OR_LITERAL = re.compile(r"[01]+\.[01]+|-1[01]+")
 
 
 def drawn_rows(text: str, n: int) -> list[Row]:
-    """Return the drawn rows in a line of text, or an empty list if the line is no drawing.
-
-    If the line's brackets hold several rows, those rows are returned. Otherwise the whole line is read, after any label
-    such as "board 1:".
-    """
+    """Return the drawn rows in a line's brackets, or else in the whole line after any label such as "board 1:"."""
     brackets = [(_rows_in(inside, n, is_list=True), inside) for inside in _INNER_BRACKET.findall(text)]
     if sum(len(rows) for rows, _ in brackets) > 1:
         return [row for rows, inside in brackets for row in rows or _row_of_one_kind(inside, n)]
@@ -30,17 +22,12 @@ def drawn_rows(text: str, n: int) -> list[Row]:
 
 
 def _row_of_one_kind(text: str, n: int) -> list[Row]:
-    """Return a list of one `Row` if the text is at least n copies of one mark, as in "....", or else an empty list."""
     row = grids.split_row(0, text)
     return [row] if len(squares_in(row)) >= n and len(set(squares_in(row))) == 1 else []
 
 
 def _rows_in(text: str, n: int, is_list: bool = False) -> list[Row]:
-    """Return the drawn rows in a text, or an empty list if it has none.
-
-    The text may have one word for each row (".q.. ...q"), all of a board's squares in one sequence, or a single row. In
-    the first case, words that do not look like rows are dropped, unless the text is the inside of a list (`is_list`).
-    """
+    """Return the rows of a text that has a word for each row (".q.. ...q"), all of a board's squares, or one row."""
     row = grids.split_row(0, text.replace("/", " "))
     words = [word for word in row.words if MARKS.issuperset(word) and not _TIME_OR_LITERAL.fullmatch(word)]
     long_words, squares = [word for word in words if len(word) > max(2, n - 2)], squares_in(row)
@@ -58,25 +45,20 @@ def _rows_in(text: str, n: int, is_list: bool = False) -> list[Row]:
 
 
 def squares_in(row: Row) -> str:
-    """Return a row's characters as one string, without its blank cells."""
     return "".join(row.words).replace(grids.BLANK, "")
 
 
 def is_bar(row: Row, n: int) -> bool:
-    """Return whether a row may be only a dividing line or an ornament, as "-----" and "****" may.
-
-    Exactly n dots are not a bar: they are a row with no queen.
-    """
+    """Return whether a row may be only a dividing line or an ornament. Exactly n dots are a row with no queen."""
     squares = squares_in(row)
     is_plain = len(set(squares)) <= 1 and squares != "." * n
     return is_plain and (squares[:1] in ("", "-") if len(row.words) > 1 else squares[:1] in tuple("-*_#."))
 
 
 def is_empty_row_like(bar: Row, drawn: Row) -> bool:
-    """Return whether `bar` looks like the row `drawn` with its queen removed.
+    """Return whether `bar` looks like the row `drawn` without its queen, as "- - - -" looks like "- q - -".
 
-    For example, "- - - -" looks like "- q - -". The answer is False if `bar` is a usual separator between boards: one
-    unbroken word, or a line of blank cells that is not drawn with |.
+    A usual separator between boards does not: one unbroken word, or blank cells that are not drawn with |.
     """
     marks, others = "".join(bar.words), "".join(drawn.words)
     is_common = len(bar.words) == 1 or (marks.isspace() and bar.delimiter != "|")

@@ -1,7 +1,7 @@
 """Read many lines that share a template quickly, with NumPy.
 
-A line's template is its text without its numbers. One line of each template is read in the ordinary way. That line
-shows which of its numbers are the columns, and the numbers in the same positions are then taken from the other lines.
+One line of each template is read in the ordinary way. That line shows which of its numbers are the columns, and the
+numbers in the same positions are then taken from the other lines.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -23,11 +23,7 @@ Columns = Callable[[Record], Sequence[int]]
 
 
 def batches_and_lines(first: int, chunk: str, n: int, columns_in: Columns) -> Iterator[ClaimArray | Record]:
-    """Yield a chunk's lines in order: as a `ClaimArray` where many can be read at once, and otherwise as records.
-
-    `first` is the number of the chunk's first line. `columns_in` reads one line in the ordinary way, and returns its
-    columns, or an empty sequence unless the line is exactly one claim. Blank lines are dropped.
-    """
+    """Yield a chunk's lines, numbered from `first`: as a `ClaimArray` where many can be read at once, or as records."""
     text = f"\n{chunk}\n".encode()
     ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
     numbers, starts = _numbers(text, ends)
@@ -80,7 +76,7 @@ def _numbers(text: bytes, ends: NDArray[np.intp]) -> tuple[NDArray[np.int32], ND
 def _template_keys(text: bytes, counts: NDArray[np.intp]) -> NDArray[np.intp]:
     """Return a key for each line. Lines have equal keys if they have as many numbers, with the same text around them.
 
-    The key is an integer. `text` begins and ends with a line break, and `counts` says how many numbers each line has.
+    `text` begins and ends with a line break, and `counts` says how many numbers each line has.
     """
     if not text.translate(None, b"0123456789 \n"):
         return counts
@@ -92,11 +88,9 @@ def _template_keys(text: bytes, counts: NDArray[np.intp]) -> NDArray[np.intp]:
 
 
 def locate_columns(columns: Sequence[int], numbers: list[int], n: int) -> tuple[int, int]:
-    """Find a claim's columns among all the numbers of its line, and return (step, start).
+    """Find a claim's columns among the numbers of its line. Return (step, start), or (0, 0) in case of doubt.
 
-    `step` is 1 for plain columns, and 2 for (row, column) pairs. `start` is the index of the board's first number. The
-    result is (0, 0) unless the columns all differ, they occur in exactly one place, and the line's other numbers are
-    too few for a second board.
+    `step` is 1 for plain columns, and 2 for (row, column) pairs. `start` is the index of the board's first number.
     """
     found = [
         (step, start)

@@ -1,8 +1,4 @@
-"""Learn a file's layout: the most common way in which its first records write a board.
-
-The docstring of this package explains record, template, gap, series, outline and layout. A record's *scan* holds its
-outline, its numbers and its series.
-"""
+"""Learn a file's layout: the most common way in which its first records write a board."""
 
 import re
 from collections import Counter
@@ -38,12 +34,7 @@ class Layout:
 
 
 def learn_layout(records: Iterable[Record], n: int, is_drawn: bool | None = None) -> Layout:
-    """Return the layout in which the first records hold the most boards. Uncertain notations count for less.
-
-    If `is_drawn` is True, only pictures of rows, such as ". Q . .", are counted. If it is False, only the other series
-    are. If no record holds a board, a layout that wraps the numbers over several lines is tried. Failing that, the
-    result is the most common layout of anything like a board, or else the default `Layout`.
-    """
+    """Return the layout in which the first records hold the most boards. `is_drawn` is as in `RecordReader`."""
     head = _head(records, n)
     candidates: dict[Layout, list[tuple[Scan, Series]]] = {}
     for key, scanned in head:
@@ -72,11 +63,7 @@ def learn_layout(records: Iterable[Record], n: int, is_drawn: bool | None = None
 
 
 def _head(records: Iterable[Record], n: int) -> list[tuple[str, Scan]]:
-    """Return (key, scan) for each of the first few hundred records that may hold a board or a part of one.
-
-    The key names the record's table column or JSON key. The scan has its outline, numbers and series. Comments are
-    skipped, and fewer records are returned if they are very long.
-    """
+    """Return (key, scan) for each of the first few hundred records that may hold a board or a part of one."""
     head, size = [], 0
     for record in records:
         scanned, size = scan(record.text, n), size + len(record.text)
@@ -91,11 +78,7 @@ def _head(records: Iterable[Record], n: int) -> list[tuple[str, Scan]]:
 
 
 def _wrapped_layout(head: Sequence[Scan], n: int) -> Layout | None:
-    """Return the layout of lines that spread a board's numbers over several lines, or None if they do not.
-
-    `head` has the file's first lines. Either each line is a pair, and one side of the pairs numbers the board's rows;
-    or the first n numbers are nearly all different columns.
-    """
+    """Return the layout of lines that spread a board's numbers over several lines, or None if they do not."""
     needed, pairs = min(n, _HEAD_RECORDS // 2), [scanned for scanned in head if len(scanned.numbers) == 2]
     for between, _ in Counter(map(pair_gap, pairs)).most_common(1):
         first = [scanned for scanned in pairs if pair_gap(scanned) == between][:n]
@@ -122,23 +105,17 @@ def blanked(scanned: Scan) -> str:
 
 
 def pair_gap(scanned: Scan) -> str:
-    """Return the gap between a record's first two numbers."""
     return gap(split_numbers(scanned.text)[0][1])
 
 
 def longest_numbers(scanned: Scan) -> Sequence[str]:
-    """Return a record's longest series of numbers, which is empty if the record has no such series.
-
-    If the record is one series or one number, with no words or brackets around it, return all its numbers.
-    """
+    """Return a record's longest series of numbers, or all its numbers if its outline is `BARE`."""
     found = [series.items for series in scanned.series if series.kind == "numbers"]
     return scanned.numbers if scanned.outline == BARE else max(found, key=len, default=())
 
 
 def _extra_numbers(found: list[tuple[Scan, Series]], n: int) -> tuple[int, int]:
     """Return how many numbers of each series come before the columns, and how many come after them.
-
-    `found` has a pair for each of the file's first claims: the scan of its record, and its series.
 
     For n=4, the lines "11 1 3 0 2" and "12 2 0 3 1" give (1, 0). There may be one or two extra numbers, and each must
     clearly be a counter or a time. In case of doubt the result is (0, 0), so the claims are judged as too long.

@@ -18,13 +18,7 @@ _EXPECTED = "a board is a Board, or gives the column of each row's queen as a se
 
 
 def claims_of(boards: Any, n: int) -> Iterator[Claim | ClaimArray]:
-    """Yield the claims in an iterable of boards, numbered from 1.
-
-    A board is a `Board`, or gives the column of each row's queen as a sequence or a mapping. An item may also be an
-    array of shape (count, n), such as `Run.batches` yields, whose claims come as a batch. Raises InputError for an item
-    of any other type, for a sequence that holds anything but numbers and None, and if `boards` is a mapping or is not
-    iterable.
-    """
+    """Yield the claims, numbered from 1, in an iterable of boards or of arrays such as `Run.batches` yields."""
     if not isinstance(boards, Iterable) or isinstance(boards, Mapping):
         raise InputError(f"claims must be a file's path or an iterable of boards, not {type(boards).__name__}")
     number = 1

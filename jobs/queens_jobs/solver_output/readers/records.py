@@ -1,8 +1,7 @@
-"""Turn records into claims. The docstring of this package explains record, template, series, outline and layout.
+"""Turn records into claims.
 
 A record that could be a board is never dropped silently: it becomes a claim, or the whole file is refused. Records that
-are skipped are noted in the `Account`, except for decoration such as dividing lines. To *refuse* a file is to raise
-InputError. A parameter `scanned` holds what was found in a record: its outline, its numbers and its series.
+are skipped are noted in the `Account`, except for decoration such as dividing lines.
 """
 
 import re
@@ -32,14 +31,12 @@ _ADVICE = "If each board is given both ways, choose --format numbers or --format
 
 
 class RecordReader:
-    """Turns the records of one file into claims, given the file's layout."""
+    """Turns the records of one file into claims, given the file's layout.
+
+    If `is_drawn` is True, only drawn grids are read. If it is False, they are skipped. With None, every board is read.
+    """
 
     def __init__(self, n: int, layout: Layout, account: Account, is_drawn: bool | None = None) -> None:
-        """Prepare to read a file, noting in `account` whatever is skipped.
-
-        `is_drawn` is True if the user asked for drawn grids, and False for boards written in numbers or FEN. Boards of
-        the other kind are then skipped. With None, both kinds are read.
-        """
         self._n, self._layout, self._account, self._is_drawn = n, layout, account, is_drawn
         self._claims, self._last = 0, Claim(-1)  # the number of claims so far, and the latest claim
         self._wrapped = WrappedBoard(n, layout)
@@ -48,11 +45,7 @@ class RecordReader:
         self._size_line: Record | None = None
 
     def read(self, items: Iterable[Any]) -> Iterator[Claim | ClaimArray]:
-        """Yield the claims in the records. An item that is already a claim or a batch is counted and passed on.
-
-        A board that one line gives both in numbers and as a drawing is yielded once. Raises InputError if a record is
-        ambiguous, or if the file seems to be cut short.
-        """
+        """Yield the claims in the records. An item that is already a claim or a `ClaimArray` is passed on."""
         for item in items:
             for claim in self._claims_in(item) if isinstance(item, Record) else [item]:
                 if isinstance(claim, ClaimArray) or not self._is_last_in_another_form(claim):
@@ -69,12 +62,7 @@ class RecordReader:
                 raise refusal(last_number, "this is not the number of boards; is the last board cut short?")
 
     def _claims_in(self, record: Record) -> list[Claim]:
-        """Return the claims that a record holds, or the claim of a board over several lines that the record completes.
-
-        The list is empty if the record is skipped or leaves a board unfinished. A record that is written as the claims
-        are, but holds no board, gives a claim with a fault, unless it is a line with just one number, which may be a
-        count. Refuse the file if the record is ambiguous.
-        """
+        """Return the claims that a record holds, or the claim of a wrapped board that the record completes."""
         n, layout, scanned = self._n, self._layout, scan(record.text, self._n)
         dots_may_be_squares = n <= 3 or layout.kind == "rows"
         if not dots_may_be_squares and self._is_drawn is None and _ELLIPSIS.fullmatch(scanned.text):
@@ -121,15 +109,9 @@ class RecordReader:
         return self._has_axis or heads_lines_with_counters
 
     def _boards(self, record: Record, scanned: Scan, fits_layout: bool) -> list[Series]:
-        """Return the record's series that are to be judged as boards. Refuse the file if one is ambiguous or no claim.
+        """Return the record's series that are to be judged as boards.
 
-        If one series looks like a board, it is returned. If several do, the record is a list, so all its series are
-        returned. Digits run together count only on a line of digits, or where the layout expects them. Numbers that
-        are skipped in an unusual record are noted in the `Account`.
-
-        `fits_layout` says that the record is in the same table column or JSON key as the file's claims or, for a line,
-        that it has the same outline. Such a record should hold a board, so a series of the wrong length is accepted,
-        and the longest series is returned if none looks like a board.
+        A record that `fits_layout` is written as the claims are, so it should hold a board, even one of the wrong size.
         """
         n, layout, found = self._n, self._layout, scanned.series
         is_line_of_digits = not record.key and _LABELLED_DIGITS.fullmatch(scanned.text)
@@ -155,11 +137,6 @@ class RecordReader:
         return boards
 
     def _refuse_unless_claim(self, record: Record, series: Series, may_have_wrong_size: bool) -> None:
-        """Refuse the file if a series that resembles a board cannot be judged as a claim.
-
-        A series must have n items, or at least two if `may_have_wrong_size`. Digits run together are refused if n is 10
-        or more, or if they are one short. Every series is refused if the file's boards are wrapped over several lines.
-        """
         n = self._n
         if series.kind == "digits" and n >= 10:
             raise refusal(record, "digits run together are ambiguous for n of 10 or more")
@@ -188,10 +165,7 @@ class RecordReader:
         return differ_by_an_item(scanned.outline, layout.outline)
 
     def _is_last_in_another_form(self, claim: Claim) -> bool:
-        """Return whether a claim is the previous claim again, given once in numbers and once as a drawing.
-
-        Both must be on the same line. The numbers may count from 0 or from 1. Call this once for each claim, in order.
-        """
+        """Return whether a line gives one board both in numbers and as a drawing. Pass each claim once, in order."""
         last, self._last = self._last, claim
         is_other_form = last.line == claim.line and last.drawn != claim.drawn
         if not is_other_form or len(last.columns) != len(claim.columns):
@@ -226,11 +200,7 @@ class _Remainder:
         self._columns: dict[Outline, set[int | None]] = {}
 
     def add(self, record: Record, scanned: Scan, squares: str, is_after_a_board: bool) -> None:
-        """Note a skipped line. Refuse the file if the line, alone or with the earlier ones, may be a board.
-
-        `squares` is the line read as a drawn row, with one character for each square. `is_after_a_board` says that a
-        claim has been read and no board is unfinished; only then are skipped drawn rows counted towards a board.
-        """
+        """Note a skipped line. Refuse the file if the line, alone or with the earlier ones, may be a board."""
         n, layout = self._n, self._layout
         has_one_odd_mark = len(squares) == n > 3 and max(Counter(squares).values()) == n - 1
         if has_one_odd_mark and not squares.isdecimal():
@@ -259,9 +229,7 @@ class _Remainder:
 def _has_label_of_claims(scanned: Scan, outline: Outline) -> bool:
     """Return whether a line begins and ends as the claims do, whose outline is `outline`.
 
-    The label is the part of the outline before its last series. A label counts only if it is distinctive: it ends with
-    an opening bracket, as "qs = [" does, or it is a word with a counter, as "solution 5:" is. If the claims end
-    with a series, the line may end in any way.
+    The label is the outline before its last series. It must be distinctive, as "qs = [" and "solution 5:" are.
     """
     last_series = max((index for index, word in enumerate(outline) if word == BLANK), default=0)
     label = outline[:last_series]
@@ -273,10 +241,7 @@ def _has_label_of_claims(scanned: Scan, outline: Outline) -> bool:
 
 
 def _has_inner_list_without_board(scanned: Scan, boards: list[Series]) -> bool:
-    """Return whether the record is a list of lists in which some inner list is no board, as in "[[1, 3, 0, 2], []]".
-
-    `boards` are the boards found in the record. The result is False if there are none, or they are not plain numbers.
-    """
+    """Return whether the record is a list of lists in which some inner list is no board, as in "[[1, 3, 0, 2], []]"."""
     if not boards or boards[0].kind != "numbers":
         return False
     nested = _NESTED.search("".join(scanned.outline))
@@ -293,18 +258,12 @@ def _is_followed_by_a_column(scanned: Scan, board: Series, n: int) -> bool:
 
 
 def _is_size_line(scanned: Scan, n: int) -> bool:
-    """Return whether a line is just n and then one more number, as "8 92" is. The result is False if n is 3 or less.
-
-    The caller later checks that the second number is the number of boards.
-    """
+    """Return whether a line is just n and one more number, as "8 92" is. That may be the number of boards."""
     return n > 3 and re.fullmatch(rf"\s*{n}\s+[0-9]+\s*", scanned.text) is not None
 
 
 def _is_cut_from(template: str, scanned: Scan) -> bool:
-    """Return whether a line is the template of the claims with its end, or a stretch in the middle, missing.
-
-    For example, "[3, 1] 0.02" is cut from the template "[0, 0, 0, 0] 0", whose last number is a time.
-    """
+    """Return whether a line is the claims' template without its end or middle: "[3, 1] 0.02" for "[0, 0, 0, 0] 0"."""
     own = blanked(scanned)
     rest = own[sum(takewhile(bool, map(eq, own, template))) :]  # from the first difference on
     lacks_the_end = not rest

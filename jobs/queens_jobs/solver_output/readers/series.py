@@ -1,7 +1,4 @@
-"""Find the series in a record: sequences of columns, pairs or drawn rows. A board is a series of n items.
-
-A record is a line of text, a table's cell or a JSON value. The docstring of this package has an example.
-"""
+"""Find the series in a record: sequences of columns, pairs or drawn rows. A board is a series of n items."""
 
 import re
 from functools import lru_cache
@@ -39,8 +36,6 @@ _ENOUGH_ITEMS = 100
 
 
 class Scan(NamedTuple):
-    """The text of one record, taken apart into its numbers, the words around them, and its possible boards."""
-
     text: str  # in lower case, and without terminal colours, dates, times and the other things that _NOISE matches
     outline: Outline  # the words and punctuation, with one "0" for each series or lone number
     numbers: list[str]  # all the numbers in order, as text; empty if the record has FEN or names of squares
@@ -48,10 +43,7 @@ class Scan(NamedTuple):
 
 
 def scan(text: str, n: int) -> Scan:
-    """Return the outline, the numbers and the series of a record's text.
-
-    The results for short texts are cached, because such texts recur, as the rows of drawings do.
-    """
+    """Take a record's text apart. Short texts are cached, because they recur, as the rows of drawings do."""
     return _remembered_scan(text, n) if len(text) < _SHORT_TEXT else _scan(text, n)
 
 
@@ -90,10 +82,7 @@ _remembered_scan = lru_cache(4096)(_scan)
 
 
 def _chess_notation(text: str, n: int) -> tuple[list[Series], str]:
-    """Return the series that are written as FEN or as squares ("a8 e7"), and the text with 0 for each FEN or square.
-
-    A lone square (unless n is 1), or squares that all lie to the right of the board, are left in the text as words.
-    """
+    """Return the series that are written as FEN or as squares ("a8 e7"), and the text with 0 for each FEN or square."""
     found = list(map(notation.fen_series, FEN.findall(text))) if "/" in text else []
     text = FEN.sub("0", text) if found else text
     named = notation.named_series(text, n)
@@ -103,10 +92,7 @@ def _chess_notation(text: str, n: int) -> tuple[list[Series], str]:
 
 
 def _with_one_broken_cell(text: str, n: int) -> list[str] | None:
-    """Return the cells of a line that has n cells, all but one of them numbers. Return None for any other line.
-
-    Examples are "1 3 x 2" and "#n/a,3,0,2". A first cell that begins with a letter is a label, not a broken cell.
-    """
+    """Return the cells of a line such as "1 3 x 2" or "#n/a,3,0,2". A first cell that is a word is a label instead."""
     cells = re.findall(r"[^\s,;]+", text)
     return cells if len(cells) == n == sum(map(str.isdecimal, cells)) + 1 and not cells[0][0].isalpha() else None
 
@@ -114,8 +100,7 @@ def _with_one_broken_cell(text: str, n: int) -> list[str] | None:
 def is_like_a_board(series: Series, n: int) -> bool:
     """Return whether a series looks like an attempt at a board, even one of the wrong length.
 
-    A dividing line, a count such as 14,772,512 and a list of times do not. A series with fewer than n items does not
-    if it is digits run together, or if it has only one or two numbers, pairs or names of squares.
+    A dividing line, a count such as 14,772,512 and a list of times do not.
     """
     if series.kind == "rows":
         return not all(drawings.is_bar(row, n) for row in series.items)
@@ -130,5 +115,4 @@ def is_like_a_board(series: Series, n: int) -> bool:
 
 
 def holds_a_board(text: str, n: int) -> bool:
-    """Return whether a text has a series of at least n items that looks like a board."""
     return any(series.size >= n and is_like_a_board(series, n) for series in scan(text, n).series)

@@ -1,7 +1,4 @@
-"""Open a file of claims so that it can be read more than once.
-
-A *reader* is a function that finds the claims in one format of file. A *record* is here a line's number and its text.
-"""
+"""Open a file of claims so that it can be read more than once."""
 
 import bz2
 import gzip
@@ -32,11 +29,7 @@ _DECOMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 
 @contextmanager
 def seekable(file: Location | IO[bytes] | io.BufferedIOBase) -> Iterator[io.BufferedReader]:
-    """Open a file as a seekable binary stream.
-
-    A plain file is read in place. A pipe, a compressed file or a caller's stream is first copied to a temporary file.
-    Only a path that ends in .gz, .bz2 or .xz is decompressed. Raises InputError if the file cannot be read.
-    """
+    """Open a file for seeking. A pipe, a compressed file or a caller's stream is copied to a temporary file."""
     with ExitStack() as files:
         if isinstance(file, str | os.PathLike):
             stream = files.enter_context(open_binary(file))
@@ -57,10 +50,7 @@ def seekable(file: Location | IO[bytes] | io.BufferedIOBase) -> Iterator[io.Buff
 
 @dataclass
 class Source:
-    """Another solver's output as an open file, with its name, its chosen format and the board size to expect.
-
-    Each method reads the file from its start, so the file can be read many times, but by one reader at a time.
-    """
+    """Another solver's output. Each method reads the file from its start, so only one may be in use at a time."""
 
     stream: io.BufferedReader  # the file's bytes, seekable and already decompressed
     name: str  # the file's name in messages; a name ending in .csv or .tsv also helps to recognise a header
@@ -71,7 +61,6 @@ class Source:
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
-        """Open the file as text, from its start. The binary stream stays open afterwards."""
         self.stream.seek(0)
         text = decoded(self.stream)
         try:
@@ -81,10 +70,7 @@ class Source:
                 text.detach()  # otherwise discarding the wrapper would close the stream too
 
     def chunks(self) -> Iterator[tuple[int, str]]:
-        """Yield the text in chunks of whole lines, as (number of the chunk's first line, chunk). Lines count from 1.
-
-        Raises InputError if the file is binary, or if a line is longer than about `MAX_LINE` characters.
-        """
+        """Yield the text in chunks of whole lines, as (number of the chunk's first line, chunk). Lines count from 1."""
         number = 1
         with self.text() as text:
             while chunk := text.read(_CHUNK):
@@ -103,19 +89,12 @@ class Source:
 
 
 def lines_of(first: int, chunk: str) -> Iterator[Record]:
-    """Return a record for each line of a chunk that is not blank. The lines are numbered from `first`.
-
-    A line of tabs is not blank, because tabs may separate empty cells.
-    """
+    """Return the lines that are not blank, numbered from `first`. A line of tabs is kept: it may hold empty cells."""
     return (Record(number, line) for number, line in enumerate(chunk.split("\n"), first) if line.strip(" "))
 
 
 def numbered(names: Iterable[Any]) -> dict[int, Any]:
-    """Return the largest group of names that differ only in a number, as a dict in the order of those numbers.
-
-    For "id", "q1" and "q0" the result is {0: "q0", 1: "q1"}. The number must come last, as in "q1", "q[1]" or "1", and
-    case is ignored. The result is empty if no name has such a number.
-    """
+    """Return the largest group of names that differ only in a final number: {0: "q0", 1: "q1"} for id, q1 and q0."""
     families: dict[str, dict[int, Any]] = defaultdict(dict)
     for name in names:
         if match := _NUMBERED.fullmatch(str(name).strip().lower()):

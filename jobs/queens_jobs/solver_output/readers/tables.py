@@ -1,9 +1,6 @@
 """Read claims from tables: CSV with a header, Parquet, and NumPy's .npy.
 
 A table either spreads each board over n of its columns, or has a column that holds a whole board in each cell.
-
-A *record* is a line or a cell that is read by itself, as text. A *batch* is many claims held in arrays. A claim's
-*fault* is the reason why it could not be read as a board. A source's *account* lists what was skipped in reading it.
 """
 
 import csv
@@ -38,10 +35,7 @@ _BATCH_VALUES = 1 << 20
 def _queen_columns(names: Sequence[str], n: int, first_row: Iterable[str] = ()) -> list[int] | None:
     """Return the indices of the n table columns that hold the queens, in the order of the board's rows, or None.
 
-    `names` are the names of all the table's columns. The queens are in the n columns with consecutively numbered names,
-    such as q0, q1 and so on. Failing that, they are in all the columns but those with a name such as id or time,
-    provided that exactly n remain and that no cell of `first_row`, the table's first row of data, holds a whole board.
-    That fallback also needs n to be above 1, and no remaining name to begin with a digit or `<`.
+    They are the columns with numbered names, such as q0 and q1, or else all but those with a name such as id or time.
     """
     family, places = numbered(names), {name: place for place, name in enumerate(names) if name}
     if len(family) == n and max(family) - min(family) == n - 1 and len(places) + names.count("") == len(names):
@@ -54,11 +48,7 @@ def _queen_columns(names: Sequence[str], n: int, first_row: Iterable[str] = ()) 
 
 
 def matrix_claims(first: int, matrix: NDArray[Any]) -> Iterator[Claim | ClaimArray]:
-    """Yield a claim for each row of a matrix, numbered from `first`.
-
-    The rows of whole numbers under `FAR_OFF` in size come first, as one batch, which may be empty. Every other row
-    follows as a single claim, which cannot be a solution.
-    """
+    """Yield a matrix's rows, numbered from `first`: one `ClaimArray`, and then each row that cannot be a solution."""
     with np.errstate(invalid="ignore"):
         sound = ((matrix > -FAR_OFF) & (matrix < FAR_OFF)).all(axis=1)
         columns = matrix.astype(np.int32)
@@ -70,28 +60,17 @@ def matrix_claims(first: int, matrix: NDArray[Any]) -> Iterator[Claim | ClaimArr
 
 
 def _leave_out_others(source: Source, names: Sequence[str], queens: Sequence[int]) -> None:
-    """Note in the source's account that the table's other columns were skipped, and that it may validly have no rows.
-
-    `names` are the names of all the table's columns, and `queens` are the indices of those that hold the queens.
-    """
     source.account.says_none = True  # a table with no rows is an empty list
     for index in sorted(set(range(len(names))) - set(queens)):
         source.account.keys[f"the column {shown(names[index]) or index + 1}"] = None
 
 
 def _cells(row: int, names: Sequence[str], cells: Iterable[Any]) -> list[Record]:
-    """Return each cell of a table's row as a record, for tables in which one cell holds a whole board.
-
-    A record has the row's number `row`, the cell as text, and the name of the cell's table column, from `names`.
-    """
     return [Record(row, text_of(cell), f"the column {shown(name)}") for name, cell in zip(names, cells, strict=True)]
 
 
 def read_parquet(source: Source, first: int = 1) -> Iterator[Claim | ClaimArray]:
-    """Yield the claims in a Parquet file, singly or in batches. The file's rows are numbered from `first`.
-
-    Raises InputError if the file is not readable Parquet, or if it has rows but no table columns that hold boards.
-    """
+    """Yield the claims in a Parquet file, whose rows are numbered from `first`."""
 
     def batches(names: list[str]) -> Iterator[pa.RecordBatch]:
         return (batch.select(names) for batch in file.iter_batches(_BATCH_VALUES // n + 1, None, names, False))
@@ -164,11 +143,7 @@ def _count_numbers(fields: Iterable[str]) -> int:
 
 
 def find_header(source: Source) -> _Header | None:
-    """Return the table's header, or None if the file has none.
-
-    A header is a line of names near the top, above a row that has as many fields and holds a board. A file's only line
-    is also a header if it names the queens' fields q0, q1 and so on.
-    """
+    """Return the header: a line of names near the top, above a row that has as many fields and holds a board."""
     n, is_named_csv = source.n, source.chosen == "csv" or re.search(r"\.[ct]sv(\.\w+)?$", source.name.lower())
     lines = (line for line in source.lines() if line.text.strip(" \t,;") and not grids.is_rule(line.text))
     head = [line._replace(text=line.text.lower()) for line in islice(lines, _HEADER_WITHIN if n < 10_000 else 2)]
@@ -217,11 +192,7 @@ def read_csv(source: Source) -> Iterator[Claim | ClaimArray]:
 
 
 def _in_row(line: Record, header: _Header) -> Sequence[Record | Claim]:
-    """Return the claim in a line of a CSV table, or the line's cells as records if a cell holds a whole board.
-
-    A header, an empty row or a dividing line gives nothing. A note (a word first, and hardly any numbers), a line of
-    totals, a line above the header or one with the wrong number of fields is returned unchanged, to be read as text.
-    """
+    """Return the claim in a line of a table, or its cells as records. A note or a total is left to be read as text."""
     fields = _fields(line.text.lower(), header.delimiter)
     if line.line == header.line or fields == header.names or not any(fields) or grids.is_rule(line.text):
         return []

@@ -1,9 +1,4 @@
-"""Read claims from plain text.
-
-A *record* is a piece of text that is read by itself. Each line is a record, except that lines are joined where a
-bracket or a SAT solver's model continues over them. A *batch* is many claims held in arrays. A claim's *fault* is the
-reason why it could not be read as a board.
-"""
+"""Read claims from plain text."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -32,11 +27,7 @@ def read_text(source: Source) -> Iterator[Claim | ClaimArray]:
 
 
 def read_lines(source: Source, cut: Cut, layout: Layout, is_drawn: bool | None = None) -> Iterator[Claim | ClaimArray]:
-    """Return the claims of a file that is read line by line. Lines that differ only in numbers may come as batches.
-
-    `cut` turns lines into records, and `layout` says how the file writes its boards. If `is_drawn` is True, only drawn
-    grids are read; if it is False, they are skipped; with None, every kind of board is read.
-    """
+    """Return the claims of a file that is read line by line. `is_drawn` is as in `RecordReader`."""
     n, account = source.n, source.account
 
     def columns_in(line: Record) -> Sequence[int]:
@@ -59,12 +50,7 @@ def read_lines(source: Source, cut: Cut, layout: Layout, is_drawn: bool | None =
 
 
 def records_of(lines: Iterable[Any]) -> Iterator[Any]:
-    """Yield the records in `lines`, which are one line each, joining those that continue on the next line.
-
-    A line continues if the latest bracket so far is an opening one, or if it is a line of a SAT solver's model that
-    does not end in 0. Items that are not records, such as batches, are passed on unchanged. Raises InputError if the
-    lines end while a bracket or a model is still open.
-    """
+    """Yield a record for each line, but join the lines over which a bracket or a SAT solver's model continues."""
     joined: list[Record] = []
     opened: list[Record] = []  # for each bracket that is still open, the line on which it opened
     is_inside = False  # whether the latest bracket was an opening one
@@ -88,10 +74,7 @@ def records_of(lines: Iterable[Any]) -> Iterator[Any]:
 
 
 def read_records(records: Callable[[], Iterable[Record]], n: int, account: Account) -> Iterator[Any]:
-    """Learn how some records write their boards, and return their claims. Whatever is skipped is noted in `account`.
-
-    `records` is called twice, to learn and then to read, and must return the same records both times.
-    """
+    """Learn the layout of some records, and return their claims. `records` must return the same records twice."""
     return RecordReader(n, learn_layout(records(), n), account).read(records())
 
 
@@ -101,11 +84,7 @@ def claims_in_text(text: str, n: int) -> list[Claim]:
 
 
 def read_by_pattern(source: Source, pattern: re.Pattern[str]) -> Iterator[Claim]:
-    """Yield the claims in the first group of each match of `pattern`, which is applied to the file's whole text.
-
-    Empty matches are ignored. A group that is ambiguous or holds no board gives a claim with a fault. Text outside the
-    matches is noted as skipped.
-    """
+    """Yield the claims in the first group of each match of `pattern`, which is applied to the file's whole text."""
     text, line, position = "".join(chunk for _, chunk in source.chunks()), 1, 0
     for match in (match for match in pattern.finditer(text) if match[0]):
         line, position = line + text.count("\n", position, match.start()), match.start()

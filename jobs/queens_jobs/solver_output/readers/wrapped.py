@@ -1,8 +1,4 @@
-"""Collect a board that is wrapped over several lines: a drawn grid, one pair per line, or a few columns per line.
-
-Here a record is a line of the file, and its items are the drawn row, the pair or the columns that it adds to a board.
-To *refuse* a file is to raise InputError.
-"""
+"""Collect a board that is wrapped over several lines: a drawn grid, one pair per line, or a few columns per line."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -29,10 +25,9 @@ class WrappedBoard:
         self._lone: Record | None = None  # the first record of the first board, until there is a second board
 
     def part_in(self, scanned: Scan) -> Sequence[Any]:
-        """Return the items (columns, a pair or a drawn row) that the line `scanned` would add. There may be none.
+        """Return the items (columns, a pair or a drawn row) that a line would add to the board. Pass them to `add`.
 
-        `scanned` is the line as `series.scan` takes it apart. The items are not added yet; pass them to `add`. A drawn
-        row is remembered, however, to tell a later row with no queen from a dividing line.
+        A drawn row is remembered, to tell a later row with no queen from a dividing line.
         """
         layout = self._layout
         if layout.kind == "numbers":
@@ -50,11 +45,7 @@ class WrappedBoard:
         return [row] if is_inside or is_empty_row_like(row, self._last_row) else ()
 
     def add(self, record: Record, items: Sequence[Any]) -> list[Claim]:
-        """Add a record's items. Return a list with the claim if the board now has n items, or else an empty list.
-
-        Refuse the file if a drawn row is far too wide, or if the board gets more than n items, is not wrapped as the
-        first board is, or has unevenly spaced lines.
-        """
+        """Add a record's items, and return the claim if they complete the board."""
         if self._layout.kind == "rows" and len(squares_in(items[0])) >= max(2 * self._n, 8):
             raise refusal(record, f"expected a row of {self._n} squares. Check N, and put the boards one below another")
         self.records.append(record)
@@ -75,16 +66,11 @@ class WrappedBoard:
         return [claim_of_series(records[0].line, series, self._n)]
 
     def finish(self) -> None:
-        """Check the end of the file. Refuse it if it ends inside a board, or if its only board is two lines of numbers.
-
-        Those two lines could equally be two boards that are cut short.
-        """
         self.refuse_if_begun()
         if self._lone and self._layout.kind == "numbers" and len(self._first_shape) == 2:
             raise refusal(self._lone, "this may be one wrapped board, or two that are cut short; give --pattern")
 
     def refuse_if_begun(self) -> None:
-        """Refuse the file if a board has been begun and not finished."""
         if self.records:
             found = f"{len(self._items)} {self._layout.kind}"
             raise refusal(self.records[0], f"the board that begins here has {found}, not {self._n}")
