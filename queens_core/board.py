@@ -83,7 +83,6 @@ class Board:
 
 
 def position_on(board: Board) -> Position:
-    """Return the size of a `Board` and the squares of its queens, in the form that `drawing.as_text` takes."""
     squares = product(range(board.size), repeat=2)
     return Position(board.size, [(row, column) for row, column in squares if board._grid[row][column]])
 

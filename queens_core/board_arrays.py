@@ -4,8 +4,8 @@ In a `BoardArray`, `array[row, i]` is the column of the queen in that row of boa
 every board, and is called a *field*. When a search uses symmetry, the array has one more field, `array[n]`, which holds
 the size of each board's symmetry class. The code calls that size the board's *orbit*.
 
-A `Stretch` is some consecutive boards of a listing, with `stretch[i]` for board i. It is a transposed `BoardArray`, or
-a list of tuples if the boards come from plain Python, so that a short listing needs no NumPy.
+In a `Stretch`, `stretch[i]` is board i. It is a transposed `BoardArray`, or a list of tuples if the boards come from
+plain Python, so that a short listing needs no NumPy.
 """
 
 import sys
@@ -53,11 +53,7 @@ def between(stretches: Iterable[Stretch], start: int, limit: int | None = None) 
 
 
 def array_counts(array: BoardArray, unique: bool) -> Counts:
-    """Return the number of solutions that an array stands for, under the name "total".
-
-    With `unique`, each board stands for its whole symmetry class, and the result also has the number of classes of each
-    size, under names such as "orbit_8".
-    """
+    """Return the named sums of an array. With `unique`, each board stands for its whole symmetry class."""
     if not unique:
         return {"total": array.shape[1]}
     symmetric = array[-1][(array[-1] != 8).nonzero()].tolist()  # Symmetric boards are rare in a large array.

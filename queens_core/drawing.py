@@ -28,7 +28,6 @@ class Position(NamedTuple):
         return tuple(column for _, column in self.queens)
 
     def grid(self, queen: str, empty: str) -> list[list[str]]:
-        """Return the board as a list of rows, with the mark `queen` or `empty` for each square."""
         rows = [[empty] * self.n for _ in range(self.n)]
         for row, column in self.queens:
             rows[row][column] = queen
@@ -36,15 +35,11 @@ class Position(NamedTuple):
 
 
 def position_of(columns: Solution) -> Position:
-    """Return the position that has a queen in column `columns[row]` of each row."""
     return Position(len(columns), list(enumerate(columns)))
 
 
 def as_text(position: Position, style: str) -> str:
-    """Draw a position in one of `STYLES`. Raise InputError if the style is unknown or cannot show this position.
-
-    The style "columns" needs exactly one queen in each row, and "squares" needs a board of at most 26 columns.
-    """
+    """Draw a position in one of `STYLES`."""
     if style in GRID_MARKS:
         return "\n".join(map(" ".join, position.grid(*GRID_MARKS[style])))
     if style == "svg":
@@ -64,10 +59,7 @@ def as_text(position: Position, style: str) -> str:
 
 
 def square_names(position: Position) -> str:
-    """Return the chess names of the queens' squares, such as "b4 d3 a2 c1". The square a1 is at the bottom left.
-
-    Raise InputError if the board has more than 26 columns.
-    """
+    """Return the chess names of the queens' squares, such as "b4 d3 a2 c1". The square a1 is at the bottom left."""
     if position.n > len(ascii_lowercase):
         raise InputError(
             f"the squares style has letters for only {len(ascii_lowercase)} columns; use the columns style"
@@ -76,10 +68,7 @@ def square_names(position: Position) -> str:
 
 
 def fen(columns: Solution) -> str:
-    """Return a board of any size as the placement field of Forsyth-Edwards notation, such as "1Q2/3Q/Q3/2Q1".
-
-    `columns[row]` is the column of that row's queen. The top row comes first, and a number is a run of empty squares.
-    """
+    """Return a board of any size as the placement field of Forsyth-Edwards notation, such as "1Q2/3Q/Q3/2Q1"."""
     return "/".join(f"{column or ''}Q{len(columns) - 1 - column or ''}" for column in columns)
 
 
@@ -89,10 +78,7 @@ def _fen_row(marks: list[str]) -> str:
 
 
 def svg_group(position: Position) -> str:
-    """Return an SVG `<g>` element that draws the board and its queens. Each square is 1 x 1 in SVG coordinates.
-
-    If every row has exactly one queen, the element's `data-columns` attribute lists their columns.
-    """
+    """Return an SVG `<g>` element that draws the board and its queens. Each square is 1 x 1 in SVG coordinates."""
     n, columns = position.n, position.columns()
     label = f' data-columns="{" ".join(map(str, columns))}"' if columns else ""
     dark = "".join(f"M{column} {row}h1v1h-1z" for row in range(n) for column in range(1 - row % 2, n, 2))

@@ -12,10 +12,7 @@ class Scale(NamedTuple):
     high: int
 
     def heat(self, count: int) -> float:
-        """Return a count's position on the scale, from 0 (cold) to 1 (hot).
-
-        A count above `high` gives 1. If the scale has no width, every positive count gives 1, and a count of 0 gives 0.
-        """
+        """Return a count's position on the scale, from 0 (cold) to 1 (hot)."""
         return min(1, (count - self.low) / (self.high - self.low)) if self.high > self.low else float(count > 0)
 
 

@@ -34,11 +34,7 @@ class InputError(ValueError):
 
 
 def whole_number(name: str, value: Any, least: int, most: int | None = None) -> int:
-    """Return `value` as an int, after checking that it is an integer from `least` to `most`, inclusive.
-
-    Otherwise raise an InputError that calls the value `name`. A bool does not count as an integer. If `most` is None,
-    there is no upper limit.
-    """
+    """Return `value` as an int from `least` to `most`, inclusive, or raise an InputError that calls it `name`."""
     if not isinstance(value, bool) and hasattr(value, "__index__"):
         number = operator.index(value)
         if number >= least and (most is None or number <= most):
@@ -60,17 +56,12 @@ def columns_of(board: Iterable[int]) -> Solution:
 
 
 def attacks(one: Square, other: Square) -> bool:
-    """Return whether two squares share a row, a column or a diagonal."""
     down, across = one[0] - other[0], one[1] - other[1]
     return down == 0 or across == 0 or abs(down) == abs(across)
 
 
 def parse_square(square: SquareLike, n: int) -> Square:
-    """Return the (row, column) of a square, or raise InputError if it is malformed or off the n x n board.
-
-    The square may be a chess name such as "b4" (a1 is at the bottom left), the text "ROW,COLUMN", or a pair of numbers.
-    Rows and columns are counted from 0 at the top left.
-    """
+    """Return the (row, column) of a chess name such as "b4" (a1 is at the bottom left), "ROW,COLUMN" or a pair."""
     if not isinstance(square, str):
         try:
             row, column = map(operator.index, square)
@@ -88,10 +79,7 @@ def parse_square(square: SquareLike, n: int) -> Square:
 
 
 def square_name(square: Square, n: int) -> str:
-    """Return a square's name for a message: the chess name, and then (row,column), such as "b4 (4,1)" if n is 8.
-
-    A square past column z has no chess name, and gets only the numbers.
-    """
+    """Return a square's name for a message, such as "b4 (4,1)" if n is 8."""
     row, column = square
     return f"{chr(ord('a') + column)}{n - row} ({row},{column})" if column < 26 else f"({row},{column})"
 
@@ -109,20 +97,14 @@ class Problem:
 
     @property
     def constrained(self) -> bool:
-        """Whether the problem has any placed queen or blocked square."""
         return bool(self.queens or self.blocks)
 
     @property
     def is_empty_and_even(self) -> bool:
-        """Whether n is even and the problem has no placed queen or blocked square."""
         return self.n % 2 == 0 and not self.constrained
 
     def masks(self) -> Masks:
-        """Return a mask for each row, with a bit set for each column that the row's queen may take.
-
-        Blocked squares are ruled out. A placed queen rules out every square that it attacks, including the squares in
-        the rows above it, so the mask of its own row has only its own bit.
-        """
+        """Return each row's mask. A placed queen rules out every square that it attacks, in the rows above it too."""
         rows = [(1 << self.n) - 1] * self.n
         for row, column in self.blocks:
             rows[row] &= ~(1 << column)
@@ -139,7 +121,6 @@ def problem_of_masks(masks: Masks) -> Problem:
 
 
 def require_symmetry(problem: Problem) -> None:
-    """Raise InputError if the problem has placed queens or blocked squares, since it then has no symmetry classes."""
     if problem.constrained:
         raise InputError("placed queens and blocked squares break the symmetry, so there are no classes to list")
 
@@ -147,11 +128,7 @@ def require_symmetry(problem: Problem) -> None:
 def make_problem(
     n: Any, queens: Iterable[SquareLike] = (), blocks: Iterable[SquareLike] = (), largest: int = MAX_N
 ) -> Problem:
-    """Check the user's arguments and return them as a `Problem`.
-
-    Raise InputError if n is not from 1 to `largest`, a square is invalid, two queens attack each other, or a queen
-    stands on a blocked square. Only the search for one solution can handle a board that is larger than MAX_N.
-    """
+    """Check the user's arguments and return a `Problem`. Only the search for one solution can handle n over MAX_N."""
     n = whole_number("n", n, 1, largest)
 
     def squares(given: Iterable[SquareLike]) -> tuple[Square, ...]:

@@ -15,11 +15,7 @@ else:
 
 
 def attacking_pair(board: Iterable[int]) -> tuple[Square, Square] | None:
-    """Return the (row, column) squares of two queens that attack each other, or None if no two queens do.
-
-    `board` gives the column of each row's queen. The pair is the topmost attacked queen and the topmost of its
-    attackers. This takes linear time.
-    """
+    """Return the squares of the topmost attacked queen and of its topmost attacker, or None. This takes linear time."""
     queens, pairs = list(enumerate(board)), []
     for slope in (-1, 0, 1):
         first_queens: dict[int, Square] = {}

@@ -35,14 +35,10 @@ class SquareTable:
         self.cells: NDArray[Any] = np.zeros((n, n), object)  # Python integers cannot overflow
 
     def add(self, cells: NDArray[Any]) -> None:
-        """Add an n x n array of counts, indexed by row and column, to the table."""
         self.cells += cells.astype(object)
 
     def add_array(self, array: BoardArray, unique: bool) -> None:
-        """Add 1 to the table for each queen of each board in a `BoardArray`.
-
-        With `unique`, add the size of the board's symmetry class instead of 1. `array[n]` must hold those sizes.
-        """
+        """Add 1 for each queen of each board, or with `unique` the size of the board's symmetry class."""
         n = len(self.cells)
         cells = np.array([_occurrences(field, n) for field in array[:n]])
         if unique:
@@ -52,17 +48,13 @@ class SquareTable:
         self.add(cells)
 
     def turn(self, image: int) -> None:
-        """Rotate or reflect the table in place. `image` is the number of a symmetry, as in `symmetry.one_board`."""
+        """Rotate or reflect the table in place, by symmetry number `image`."""
         before, n = self.cells.copy(), len(self.cells)
         for square in product(range(n), range(n)):
             self.cells[square_image(square, n, image)] = before[square]
 
     def terms(self, masks: Masks, piece: int) -> list[Term]:
-        """Return one term for each square class, which holds the sum of the table over the squares of that class.
-
-        A term is named after the first square of its class, as in "square_0_3" for row 0 and column 3. `masks` are
-        the problem's masks, whose symmetries define the classes. `piece` identifies the piece of work in every term.
-        """
+        """Return the sum of the table over each square class of the problem's `masks`, as terms of this `piece`."""
         return [
             Term(_name(squares), piece, sum(self.cells[square] for square in squares))
             for squares in square_classes(masks)
@@ -72,9 +64,7 @@ class SquareTable:
 def squares_in(counts: Counts, masks: Masks) -> list[list[int]]:
     """Return the number of solutions with a queen on each square, by row and column, from the summed square terms.
 
-    `counts` maps a name such as "square_0_3" to the sum over that square class, and `masks` are the problem's masks.
-    Each square gets its class's sum divided by the size of the class, rounded down. So the result is exact only if
-    `counts` covers the whole job.
+    The result is exact only if `counts` covers the whole job.
     """
     table = [[0] * len(masks) for _ in masks]
     for squares in square_classes(masks):
@@ -84,19 +74,16 @@ def squares_in(counts: Counts, masks: Masks) -> list[list[int]]:
 
 
 def square_classes(masks: Masks) -> list[tuple[Square, ...]]:
-    """Group the squares into sets that the symmetries of these masks map to each other. Return the sets, sorted."""
     n, kept = len(masks), kept_symmetries(masks)
     classes = ({square_image(square, n, image) for image in kept} for square in product(range(n), range(n)))
     return sorted({tuple(sorted(squares)) for squares in classes})
 
 
 def _name(squares: tuple[Square, ...]) -> str:
-    """Return the name of the term for a square class: "square_0_3" if its first square is row 0, column 3."""
     return "square_{}_{}".format(*squares[0])
 
 
 def _occurrences(field: BoardArray, n: int) -> NDArray[np.int64]:
-    """Return how often each of 0 to n - 1 occurs in `field`, the column of one row's queen on many boards."""
     if len(field) < _MANY_BOARDS:
         return np.bincount(field, minlength=n)
     _histogram.add_occurrences(np.ascontiguousarray(field), counts := np.zeros(n, np.int64))

@@ -24,7 +24,6 @@ class Term(NamedTuple):
 
 
 def add_up(terms: Iterable[Term]) -> dict[str, int]:
-    """Return the sum of the terms' values for each name."""
     counts: Counter[str] = Counter()
     for term in terms:
         counts[term.name] += term.value
@@ -32,17 +31,11 @@ def add_up(terms: Iterable[Term]) -> dict[str, int]:
 
 
 def counts_of_classes(classes: Mapping[int, int]) -> dict[str, int]:
-    """Convert the number of symmetry classes of each size into named sums.
-
-    For example, {8: 11, 4: 1} gives {"total": 92, "orbit_8": 11, "orbit_4": 1}.
-    """
+    """Convert classes by size to named sums: {8: 11, 4: 1} gives {"total": 92, "orbit_8": 11, "orbit_4": 1}."""
     by_size = {f"orbit_{size}": found for size, found in classes.items() if found}
     return {"total": sum(size * found for size, found in classes.items()), **by_size}
 
 
 def classes_in(counts: Counts) -> dict[int, int]:
-    """Return the number of symmetry classes of each size, largest size first, such as {8: 11, 4: 1}.
-
-    A size that has no classes is omitted.
-    """
+    """Return the number of symmetry classes of each size that occurs, largest size first, such as {8: 11, 4: 1}."""
     return {size: found for size in CLASS_SIZES if (found := counts.get(f"orbit_{size}"))}

@@ -1,7 +1,6 @@
-"""Ruling out, before a search, squares that no solution can use.
+"""*Tightening*: ruling out, before a search, squares that no solution can use.
 
 A search that fills the rows from the top would discover such an obstacle only when it got far down the board.
-Ruling these squares out is called *tightening*. A square is *open* if its bit is set in the mask of its row.
 """
 
 from collections.abc import Sequence
@@ -18,9 +17,8 @@ _MOST_ATTACKED = 3  # A queen attacks at most this many squares of another row.
 def tightened(masks: Masks) -> Masks:
     """Return the masks without the squares on which a queen would attack every open square of another row or column.
 
-    Squares are removed repeatedly, until no such square is left. The result has the same solutions, and keeps every
-    symmetry of the given masks. If the rows then cannot each be given a different open column, there is no solution,
-    and every mask of the result is 0.
+    This is repeated until no such square is left. The result has the same solutions, and keeps every symmetry of the
+    given masks. If the rows then cannot each be given a different open column, every mask of the result is 0.
     """
     before = None
     while masks != before:
@@ -36,10 +34,7 @@ def is_hopeless(masks: Masks) -> bool:
 
 
 def most_rook_placements(masks: Masks) -> float:
-    """Return an upper bound (Bregman's) on the ways to give each row a different open column.
-
-    Every solution is such a placement of rooks, so this also bounds the number of solutions.
-    """
+    """Return Bregman's upper bound on the ways to give each row a different open column, and so on the solutions."""
     sizes = [mask.bit_count() for mask in masks]
     return prod(factorial(size) ** (1 / size) if size else 0 for size in sizes)
 

@@ -46,10 +46,7 @@ def trace(n: int, *, queens: Iterable[SquareLike] = (), blocks: Iterable[SquareL
 
 
 def _steps(allowed: Masks, placed: list[Square]) -> Iterator[Step]:
-    """Yield the steps that search the remaining rows, given the queens `placed` in the first rows.
-
-    `allowed` has a mask for every row of the board.
-    """
+    """Yield the steps that search the remaining rows, given the queens `placed` in the first rows."""
     n, row = len(allowed), len(placed)
     for column in range(n):
         if allowed[row] >> column & 1 and not any(attacks(queen, (row, column)) for queen in placed):

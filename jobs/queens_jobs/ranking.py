@@ -20,7 +20,7 @@ _log = logging.getLogger("queens")
 
 
 class PastTheEnd(InputError):
-    """Raised when solution number k, counted from 0, is asked for, but the board has only `total` solutions."""
+    """Solution number k, counted from 0, was asked for, but the board has only `total` solutions."""
 
     def __init__(self, total: int, k: int) -> None:
         super().__init__(total, k)  # pickle calls the class with these again
@@ -55,8 +55,7 @@ def position_of(problem: Problem, solution: Solution, spec: Spec) -> int:
 def jump(problem: Problem, k: int, spec: Spec) -> tuple[Prefix, int]:
     """Return a prefix of solution number k, and that solution's position among the solutions with the same prefix.
 
-    Each row of the prefix costs one `stats` job. The prefix stops growing, and may stay empty, once it is forecast to
-    be cheaper to list the remaining solutions. Raise PastTheEnd if a `stats` job shows that there is no such solution.
+    Each row of the prefix costs one `stats` job, so the prefix stops growing once listing is forecast to be cheaper.
     """
     prefix: Prefix = ()
     while k > FEW_TO_SKIP:
@@ -88,5 +87,4 @@ def _count(job: Job, spec: Spec) -> Summary:
 
 
 def _with_prefix(problem: Problem, prefix: Prefix) -> Problem:
-    """Return the problem with the prefix's queens added to its placed queens."""
     return replace(problem, queens=tuple(sorted({*problem.queens, *enumerate(prefix)})))

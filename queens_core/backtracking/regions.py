@@ -1,10 +1,4 @@
-"""Dividing the search tree into regions.
-
-A *region* is a mask for each row. It stands for all boards whose queens are on the squares that those masks allow. A
-sequence of regions is always in lexicographic order: every board of one region comes before every board of the next.
-
-A *side* is the edge of the board from which a search begins: 0 is the top, 1 the bottom, 2 the left and 3 the right.
-"""
+"""Dividing the search tree into regions."""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -20,12 +14,7 @@ _FEW_BOARDS = 100_000
 
 @lru_cache(8)  # because every task of a job makes the same call
 def search_regions(problem: Problem, unique: bool) -> tuple[Masks, ...]:
-    """Return the regions to search for a problem's solutions.
-
-    Without `unique`, there is one region: the problem's masks, perhaps without some squares that no solution can use.
-    With `unique`, the regions contain the smallest solution of each symmetry class, and only some of the others. Placed
-    queens or blocked squares then raise InputError.
-    """
+    """Return the regions to search. With `unique`, they hold each class's smallest solution, and some others."""
     if unique:
         require_symmetry(problem)
         return tuple(border_bounds(problem.n))
@@ -36,10 +25,7 @@ def search_regions(problem: Problem, unique: bool) -> tuple[Masks, ...]:
 
 
 def clip(regions: Iterable[Masks], start: Prefix, stop: Prefix | None) -> Iterator[Masks]:
-    """Yield the parts of `regions` that hold exactly the boards with start <= board < stop, compared as tuples.
-
-    A `stop` of None means that there is no upper bound.
-    """
+    """Yield the parts of `regions` that hold exactly the boards with start <= board < stop. None means no stop."""
     first_columns = (2 << stop[0]) - 1 if stop else -1
     if start:
         first_columns &= -1 << start[0]
@@ -80,10 +66,7 @@ def under(regions: Iterable[Masks], prefix: Prefix) -> Iterator[Masks]:
 
 
 def turned(region: Masks, side: int) -> Masks:
-    """Return the region reflected or rotated so that a given side of the board becomes its first row.
-
-    Sides 0, 1, 2 and 3 are the top, the bottom, the left and the right.
-    """
+    """Return the region reflected or rotated so that a given side of the board becomes its first row."""
     if side >= 2:
         region = transposed(region)
     return region[::-1] if side % 2 else region

@@ -4,8 +4,6 @@ A fixed-size population of partial boards moves down the tree, one row at a time
 than the population has room for, evenly spaced children are kept to represent them all. So each level of the tree gets
 an even sample, in lexicographic order, and a small tree is measured exactly. The choices use a fixed seed and integer
 arithmetic, so they are the same on every machine.
-
-A *region* is a mask for each row. The tree of some regions holds the partial boards that their masks allow.
 """
 
 from __future__ import annotations
@@ -29,8 +27,6 @@ _TIE_SAMPLE = 2000  # the most solutions that are tested for being the smallest 
 
 @dataclass(frozen=True)
 class Level:
-    """The estimated size of one level of the search tree, with a sample of its partial boards."""
-
     nodes: float  # the estimated number of partial boards with this many rows
     prefixes: NDArray[np.int8]  # the sample: prefixes[i, row] is the column of that row's queen on partial board i
 
@@ -69,10 +65,7 @@ def sample_levels(n: int, regions: Sequence[Masks], population: int) -> Iterator
 
 
 def _nth_bit(masks: NDArray[np.uint32], ranks: NDArray[np.int64]) -> NDArray[np.uint32]:
-    """Return, for each i, the set bit of masks[i] that has ranks[i] set bits below it.
-
-    The bit is returned as a power of two, not as an index. This modifies `masks`.
-    """
+    """Return the set bit of each masks[i] that has ranks[i] set bits below it, as a mask. This modifies `masks`."""
     pending, skipped = np.flatnonzero(ranks), 0
     while len(pending):
         masks[pending] &= masks[pending] - 1
@@ -83,19 +76,12 @@ def _nth_bit(masks: NDArray[np.uint32], ranks: NDArray[np.int64]) -> NDArray[np.
 
 @dataclass(frozen=True)
 class TreeSize:
-    """The estimated size of a search tree and its number of solutions, as returned by `estimate_tree`."""
-
     nodes: tuple[float, ...]  # the estimated number of partial boards at each depth, from 1 row to n rows
     solutions: float  # the estimated number of solutions, or of symmetry classes if `unique` was set
 
 
 def estimate_tree(n: int, regions: Sequence[Masks], unique: bool, population: int) -> TreeSize:
-    """Estimate the number of partial boards at each depth of the regions' search tree, and the number of solutions.
-
-    With `unique`, only solutions that are the smallest of their symmetry class count; the numbers of partial boards do
-    not change. `population` is the most partial boards that are sampled at each depth, so a larger one is more
-    accurate.
-    """
+    """Estimate the regions' search tree from at most `population` boards a level. `unique` affects only `solutions`."""
     nodes = []
     for level in sample_levels(n, regions, population):
         nodes.append(level.nodes)
@@ -107,8 +93,5 @@ def estimate_tree(n: int, regions: Sequence[Masks], unique: bool, population: in
 
 
 def cheapest_side(region: Masks) -> int:
-    """Return the edge of the board from which a search of the region has the smallest estimated tree.
-
-    The result is 0 for the top, 1 for the bottom, 2 for the left or 3 for the right.
-    """
+    """Return the side from which a search of the region has the smallest estimated tree."""
     return min(range(4), key=lambda side: sum(estimate_tree(len(region), [turned(region, side)], False, 4000).nodes))

@@ -36,11 +36,9 @@ class Partial:
 
 
 def constructed(n: int) -> Columns:
-    """Return the classical staircase solution, which exists for every n but 2 and 3.
+    """Return the classical staircase solution. The caller must not pass 2 or 3, which have none.
 
-    The queens take the odd columns and then the even columns. That fails only if n leaves 2 or 3 when it is divided
-    by 6, and then moving a few columns to other places mends it. The caller must not pass 2 or 3, which are not
-    checked for.
+    The queens take the odd columns and then the even ones. If n % 6 is 2 or 3, a few columns must move elsewhere.
     """
     odd, even = np.arange(1, n, 2, dtype=np.int32), np.arange(0, n, 2, dtype=np.int32)
     if n % 6 == 2:

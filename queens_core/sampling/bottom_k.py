@@ -21,7 +21,6 @@ class KeyedBoards(NamedTuple):
 
 
 def no_boards(n: int) -> KeyedBoards:
-    """Return an empty sample of boards of size n."""
     return KeyedBoards(np.empty(0, np.uint64), np.empty((n, 0), np.int8))
 
 
@@ -35,8 +34,7 @@ def lowest(k: int, *several: KeyedBoards) -> KeyedBoards:
 def bottom_k(n: int, arrays: Iterable[BoardArray], k: int, seed: int) -> KeyedBoards:
     """Return a uniform sample of k boards from the arrays, with their keys, or all the boards if there are fewer.
 
-    The boards have n rows. An extra field of class sizes is dropped, not used as a weight. k may be 0 only if there are
-    no arrays.
+    A field of class sizes is dropped, not used as a weight. k may be 0 only if there are no arrays.
     """
     best, by_square = no_boards(n), np.frombuffer(random.Random(seed).randbytes(8 * n * n), "<u8").reshape(n, n)
     for array in arrays:

@@ -1,11 +1,7 @@
 """Drawing uniform samples and estimating the count without bias, by random trials that need no stored run.
 
-A trial is the ordinary search, *thinned*: it tries each free square of a row only with a probability that is fixed for
-that row. So a trial reaches every solution with the same probability, which is the product of the rows' probabilities.
-A row's probability is stored as its *chance*, a whole number out of CERTAIN (64). docs/algorithms.md has the proofs.
-
-A *round* is a group of trials that the kernel runs side by side. A *batch* is a fixed number of rounds, and its result
-depends only on the seed and the batch's number.
+A trial reaches every solution with the same probability, which is the product of the rows' probabilities.
+docs/algorithms.md has the proofs.
 """
 
 import random
@@ -38,12 +34,8 @@ _PILOTS = 20_000, 400_000  # Sample sizes for estimating the tree. The second is
 
 @dataclass(frozen=True)
 class Thinning:
-    """The settings for the trials on one board, as chosen by `plan_thinning`."""
-
     masks: Masks
-    # For each row, the probability of trying a free square, in units of 1 / CERTAIN. These probabilities affect the
-    # cost, but cannot bias the result.
-    chances: tuple[int, ...]
+    chances: tuple[int, ...]  # one for each row; they affect the cost, but cannot bias the result
     trials_in_round: int
     rounds: int  # the number of rounds in a batch
     solutions: float  # a rough estimate of the number of solutions; 0 if the estimate met none, though some may exist
@@ -64,10 +56,7 @@ class Thinning:
 
 
 def plan_thinning(masks: Masks) -> Thinning:
-    """Choose each row's probability and the size of a batch, from an estimate of the search tree.
-
-    The result depends only on the masks, and not on the machine or on any timing.
-    """
+    """Choose each row's chance and the size of a batch. The result depends only on the masks, not on the machine."""
     for population in _PILOTS:
         nodes = estimate_tree(len(masks), [masks], False, population).nodes
         if nodes[-1]:
@@ -83,19 +72,12 @@ def plan_thinning(masks: Masks) -> Thinning:
 
 
 def _chances(nodes: tuple[float, ...], growth: float) -> tuple[int, ...]:
-    """Return for each row the probability, out of CERTAIN, that makes a trial grow by about `growth` in that row.
-
-    `growth` is the factor by which a trial's number of partial boards should rise from one row to the next. `nodes` is
-    the number of partial boards of the full search with 1 to n rows. Each result is clamped to 1 to CERTAIN.
-    A row in which `nodes` is 0 gets CERTAIN.
-    """
+    """Return for each row the chance that multiplies a trial's number of partial boards by about `growth`."""
     wanted = (growth * above / here if here else 1 for above, here in zip((1, *nodes), nodes, strict=False))
     return tuple(min(CERTAIN, max(1, round(chance * CERTAIN))) for chance in wanted)
 
 
 class Finds(NamedTuple):
-    """Statistics on how many solutions some trials found."""
-
     trials: int  # the number of trials, including those that found nothing
     solutions: int  # the sum, over the trials, of their number of solutions
     squared: int  # the sum, over the trials, of the square of their number of solutions
@@ -103,33 +85,25 @@ class Finds(NamedTuple):
 
     @property
     def mean(self) -> float:
-        """The mean number of solutions that a trial found."""
         return self.solutions / self.trials
 
     @property
     def standard_error(self) -> float:
-        """The standard error of `mean`, the mean number of solutions per trial. It needs at least two trials."""
+        """The standard error of `mean`. It needs at least two trials."""
         return sqrt((self.squared * self.trials - self.solutions**2) / (self.trials - 1)) / self.trials
 
 
 def add_finds(several: Iterable[Finds]) -> Finds:
-    """Combine the statistics of one or more sets of trials by adding them up."""
     return Finds(*map(sum, zip(*several, strict=True)))
 
 
 class Batch(NamedTuple):
-    """The result of one batch of trials: how many solutions they found, and a random sample of those solutions."""
-
     finds: Finds  # counts every solution found, whether or not it was sampled
     draws: BoardArray  # the sampled solutions, in random order
 
 
 def run_batch(thinning: Thinning, seed: int, number: int, bound: int = BOUND) -> Batch:
-    """Run the batch of trials with this number, and return its statistics and a sample of the solutions found.
-
-    Each solution that a trial finds enters the sample with probability 1 / bound. A trial gives at most one
-    solution to the sample, unless it found more than `bound`.
-    """
+    """Run the batch with this number. Each solution found enters the sample with probability 1 / bound."""
     draw = random.Random(f"{seed} {number}")
     boards, trials = _find(thinning, draw.getrandbits(64))
     by_trial = np.argsort(trials, kind="stable")
@@ -145,10 +119,7 @@ def run_batch(thinning: Thinning, seed: int, number: int, bound: int = BOUND) ->
 
 
 def _find(thinning: Thinning, seed: int) -> Found:
-    """Run one batch of trials and return every solution found, with the number of the trial that found it.
-
-    If a buffer overflows, the batch is run again with the same seed and larger buffers.
-    """
+    """Return every solution that one batch finds. If a buffer overflows, repeat the batch with larger buffers."""
     n, room, solutions = len(thinning.masks), _FIRST_ROOM * _ROUND_BOARDS, int(2 * thinning.found_in_batch) + 1000
     masks, chances = np.array(thinning.masks, np.int64), np.array(thinning.chances, np.int64)
     settings = TrialSettings(masks, chances, thinning.trials_in_round, thinning.rounds)

@@ -1,11 +1,4 @@
-"""Rotating and reflecting whole arrays of boards.
-
-In an argument called `boards`, `boards[row, i]` is the column of the queen in that row of board i. `boards[row]` is
-called a *field*. Some arrays have one more field, with the size of each board's symmetry class, but `boards` does not.
-
-The symmetries are numbered from 0 to 7. If bit 2 is set, the board is first transposed. Then bit 0 flips the board
-upside down, and bit 1 flips it left to right. "Smallest" always means lexicographically smallest.
-"""
+"""Rotating and reflecting whole arrays of boards. `classes` includes the field of orbits, and `boards` does not."""
 
 from collections.abc import Iterator, Sequence
 
@@ -81,10 +74,7 @@ def image_fields(classes: BoardArray, rows: Sequence[int]) -> Iterator[list[Fiel
 
 
 def expand(boards: BoardArray, orbits: NDArray[np.int8]) -> BoardArray:
-    """Return every solution of the boards' symmetry classes exactly once. `orbits` holds the size of each class.
-
-    `boards` holds one board of each class. The result has the same layout, and is grouped by symmetry, not sorted.
-    """
+    """Given one board of each class, return every solution of the classes once, grouped by symmetry and not sorted."""
     images, pieces = all_images(boards), []
     for image, is_new in distinct_images(orbits):
         repeats = np.flatnonzero(~is_new)
@@ -107,10 +97,7 @@ def orbits_if_least(boards: BoardArray) -> NDArray[np.int8]:
 
 
 def least_images(boards: BoardArray) -> BoardArray:
-    """Return the lexicographically smallest rotation or reflection of each board.
-
-    The boards may be of any size, provided that the array's integer type can hold their columns.
-    """
+    """Return the smallest image of each board. The boards may be of any size that the array's integer type can hold."""
     least, each = boards, np.arange(boards.shape[1])
     for image in all_images(boards)[1:]:
         differs_at = (image != least).argmax(axis=0)

@@ -1,9 +1,4 @@
-"""Rotating and reflecting one board, and using those symmetries to narrow a search.
-
-An *image* of a board is the result of one of the eight symmetries of the square, including the identity. An argument
-called `image` is the number of a symmetry, from 0 to 7. If bit 2 is set, the board is first transposed. Then bit 0
-flips the board upside down, and bit 1 flips it left to right.
-"""
+"""Rotating and reflecting one board, and using those symmetries to narrow a search."""
 
 from collections.abc import Iterable, Iterator
 from itertools import product
@@ -16,10 +11,7 @@ FLIP_ROWS, FLIP_COLUMNS, HALF_TURN, TRANSPOSE, ANTI_TRANSPOSE = 1, 2, 3, 4, 7
 
 
 def images(board: Iterable[int]) -> list[Solution]:
-    """Return all eight rotations and reflections of a board, with any repeats, indexed by the number of the symmetry.
-
-    Raise InputError unless the board uses each column exactly once.
-    """
+    """Return all eight images of a board, with any repeats, indexed by the number of the symmetry."""
     columns = columns_of(board)
     if not is_permutation(columns):
         raise InputError(f"{columns} does not hold each column from 0 to {len(columns) - 1} once")
@@ -34,7 +26,6 @@ def images(board: Iterable[int]) -> list[Solution]:
 
 
 def square_image(square: Square, n: int, image: int) -> Square:
-    """Return the square to which symmetry number `image` moves a square of an n x n board."""
     row, column = square[::-1] if image & TRANSPOSE else square
     return n - 1 - row if image & FLIP_ROWS else row, n - 1 - column if image & FLIP_COLUMNS else column
 
@@ -85,11 +76,9 @@ def orbit_size_if_least(board: Solution) -> int:
 
 
 def border_bounds(n: int) -> Iterator[Masks]:
-    """Yield masks that narrow the search of an empty board but keep the smallest solution of every symmetry class.
+    """Yield regions that narrow the search of an empty board but keep the smallest solution of every symmetry class.
 
-    Each item is a region: a tuple with one mask for each of the n rows. The regions share no board, and come in
-    lexicographic order. They still allow some solutions that are not the smallest of their class. The idea comes from
-    Takaken's solver.
+    They still allow some solutions that are not the smallest of their class. The idea comes from Takaken's solver.
     """
     full = (1 << n) - 1
     if n == 1:

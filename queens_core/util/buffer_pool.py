@@ -8,10 +8,7 @@ Buffers = TypeVar("Buffers")
 
 
 class BufferPool(Generic[Buffers]):
-    """A pool of buffers, which calls `make` whenever none is idle.
-
-    Idle buffers are never freed, so the pool can keep as many as were ever in use at the same time.
-    """
+    """A pool of buffers, which calls `make` whenever none is idle. Idle buffers are never freed."""
 
     def __init__(self, make: Callable[[], Buffers]) -> None:
         self._make = make
@@ -19,10 +16,9 @@ class BufferPool(Generic[Buffers]):
 
     @contextmanager
     def borrow(self) -> Iterator[Buffers]:
-        """Lend buffers for the duration of a `with` block.
+        """Lend buffers for a `with` block.
 
-        The buffers return to the pool only if the block ends normally. A caller that stops early, for example by
-        closing a generator, may still be reading them.
+        They return to the pool only if the block ends normally, since a caller that stops early may still read them.
         """
         try:
             buffers = self._idle.pop()

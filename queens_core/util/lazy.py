@@ -7,10 +7,7 @@ from queens_core.util.work_time import setting_up
 
 
 def load(case: str) -> Any:
-    """Import a module and return one object from it, given `case` in the form "module:name".
-
-    The time that the import takes is not counted by `work_clock`, the clock that times tasks.
-    """
+    """Import and return the object that `case` names as "module:name". `work_clock` does not count the import."""
     module, _, name = case.partition(":")
     with setting_up():
         return getattr(import_module(module), name)

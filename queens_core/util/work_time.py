@@ -7,8 +7,6 @@ from time import perf_counter
 
 
 class _Spent(threading.local):
-    """The time that the current thread has spent on set-up."""
-
     seconds = 0.0
 
 
@@ -17,7 +15,7 @@ _spent = _Spent()
 
 @contextmanager
 def setting_up() -> Iterator[None]:
-    """Count the `with` block as set-up: pause this thread's `work_clock`, which times tasks, until the block ends."""
+    """Pause this thread's `work_clock` for the duration of the `with` block."""
     stopped_at = work_clock()
     try:
         yield

@@ -17,9 +17,7 @@ _FOUND_FOR_ESTIMATE = 1_500_000  # Finding this many solutions gives a standard 
 def estimate_count(problem: Problem, seed: int, spec: Spec) -> Estimate:
     """Return an unbiased estimate of the number of solutions to `problem`, with its standard error.
 
-    If a rough first estimate finds no solutions, and an exact count is predicted to take at most `LONG_SECONDS`, return
-    the exact count, with 0 trials and a standard error of 0. Otherwise run trials, and raise RunError if they find no
-    solution.
+    If a rough estimate finds no solutions and an exact count is affordable, return that count, with 0 trials.
     """
     board = TrialBoard(problem, unique=False)
     thinning, batches = board.thinning(), PATIENCE
@@ -34,9 +32,4 @@ def estimate_count(problem: Problem, seed: int, spec: Spec) -> Estimate:
 
 
 def _finds(thinning: Thinning, seed: int, numbers: range) -> Finds:
-    """Run the batches of trials that have the given numbers, and return statistics summed over all their trials.
-
-    The statistics include the number of trials and of solutions found, but no boards. `thinning` holds the probability
-    with which a trial tries a square in each row.
-    """
     return add_finds(run_batch(thinning, seed, number).finds for number in until_cancelled(numbers))

@@ -33,11 +33,7 @@ def _shuffled(count: int, draw: random.Random) -> Iterator[int]:
 
 
 def sample(reader: Reader, k: int, seed: int, unique: bool) -> BoardArray:
-    """Return an (n, k) array of `k` different solutions, drawn uniformly from a run.
-
-    With `unique`, draw `k` different symmetry classes instead, and return the smallest board of each. Raise InputError
-    if the run has too few, or if `unique` is given for a run with placed queens or blocked squares.
-    """
+    """Draw `k` different solutions, or with `unique` the smallest boards of `k` different symmetry classes."""
     if unique:
         reader.require_classes()
     expanding, filtering = reader.job.unique and not unique, unique and not reader.job.unique
@@ -73,11 +69,9 @@ def _members(classes: BoardArray, indices: NDArray[np.int64]) -> BoardArray:
 
 
 def sample_matches(reader: Reader, wanted: Problem, k: int, seed: int) -> BoardArray:
-    """Return an (n, k) array of `k` different solutions, drawn uniformly from those in a run that satisfy `wanted`.
+    """Draw `k` different solutions that satisfy `wanted`, which is the run's problem with more constraints.
 
-    `wanted` is the run's problem with extra placed queens or blocked squares. The number of matches is not known
-    beforehand. So each match gets a random key, and one pass over the run keeps the `k` matches with the lowest keys.
-    Raise InputError if there are fewer than `k` matches.
+    The number of matches is not known beforehand, so one pass over the run keeps those with the lowest random keys.
     """
     drawn = bottom_k(reader.n, matches(reader, wanted) if k else (), k, seed).boards
     if drawn.shape[1] < k:

@@ -2,8 +2,6 @@
 
 Every decision depends only on seeded estimates and on whole batches of trials, taken in order. No decision depends on a
 clock or on which worker ran a batch, so a seed always gives the same sample.
-
-The module `trials` explains trials and batches.
 """
 
 import logging
@@ -34,12 +32,7 @@ _log = logging.getLogger("queens")
 
 
 def draw_solutions(problem: Problem, k: int, seed: int, unique: bool, spec: Spec) -> BoardArray:
-    """Return an (n, k) array of `k` different solutions to `problem`, drawn uniformly.
-
-    With `unique`, draw `k` different symmetry classes instead, and return the smallest board of each.
-    Raise InputError if there are fewer than `k`, or if `unique`
-    is given with placed queens or blocked squares. Raise RunError if drawing would take over 24 hours on one core.
-    """
+    """Draw `k` different solutions, or with `unique` the smallest boards of `k` different symmetry classes."""
     if unique and problem.constrained:
         raise InputError("placed queens and blocked squares break the symmetry, so there are no classes to draw")
     board = TrialBoard(problem, unique)
@@ -50,12 +43,7 @@ def draw_solutions(problem: Problem, k: int, seed: int, unique: bool, spec: Spec
 
 
 def _draw_by_trials(board: TrialBoard, k: int, seed: int, spec: Spec) -> BoardArray | None:
-    """Return an (n, k) array of different solutions found by random trials, or None if a search should be used.
-
-    The solutions are those of `board.problem`, which may be rotated or reflected. With `board.unique`, each is the
-    smallest of its symmetry class. Return None as soon as the trials are predicted to cost more than a full search, or
-    once `PATIENCE` batches have found nothing. Otherwise raise RunError if they would take over 24 hours on one core.
-    """
+    """Draw `k` different solutions of `board.problem` by random trials, or return None if a search should be used."""
     thinning, search_in_batches = board.thinning(), board.search_seconds / BATCH_SECONDS
     draws_per_batch = thinning.found_in_batch / BOUND / (8 if board.unique else 1)
     # `needed` predicts the total number of batches. It is revised after each round.
@@ -83,10 +71,7 @@ def _draw_by_trials(board: TrialBoard, k: int, seed: int, spec: Spec) -> BoardAr
 
 
 def _draws(thinning: Thinning, seed: int, unique: bool, numbers: range) -> BoardArray:
-    """Run the batches of trials that have the given numbers, and return the solutions drawn, which may repeat.
-
-    With `unique`, keep only the solutions that are the smallest board of their symmetry class.
-    """
+    """Run the batches that have these numbers, and return the solutions drawn, which may repeat."""
     boards = np.hstack([run_batch(thinning, seed, number).draws for number in until_cancelled(numbers)])
     return boards[:, orbits_if_least(boards) > 0] if unique else boards
 
@@ -98,12 +83,7 @@ def _different(boards: BoardArray) -> BoardArray:
 
 
 def _draw_by_search(board: TrialBoard, k: int, seed: int, spec: Spec) -> BoardArray:
-    """Search for all solutions, give each a seeded random key, and return the `k` with the lowest keys.
-
-    The result is an (n, k) array of solutions to `board.problem`, which may be rotated or reflected. With
-    `board.unique`, only the smallest board of each symmetry class is considered. Raise InputError if there are fewer
-    than `k`, and RunError if the search would take over 24 hours on one core.
-    """
+    """Search for all solutions of `board.problem`, and return the `k` with the lowest seeded random keys."""
     # A quick count may show that there are too few solutions, which saves the search.
     seconds_for_count = min(board.search_seconds / 4, LONG_SECONDS)
     if seconds_for_count > _SHORT and (total := count_within(seconds_for_count, board.problem, spec)) is not None:
@@ -125,15 +105,10 @@ def _draw_by_search(board: TrialBoard, k: int, seed: int, spec: Spec) -> BoardAr
 
 
 def _bottom_k_of_task(k: int, seed: int, task: Task) -> KeyedBoards:
-    """Search one task, and return the `k` boards with the lowest seeded random keys, along with the keys.
-
-    If the task has fewer than `k` boards, all of them are returned.
-    """
     n = task.job.problem.n
     return bottom_k(n, until_cancelled(choose_engine(None, n).arrays(n, task.regions(), task.job.unique)), k, seed)
 
 
 def _require(k: int, available: int, what: str) -> None:
-    """Raise InputError if fewer than `k` are available. `what` is "solutions" or "classes", for the message."""
     if available < k:
         raise InputError(f"cannot draw {k:,} different {what}: the board has {available:,}")

@@ -1,8 +1,4 @@
-"""Prepare a problem for random trials, and run them. Samples and estimates both use this.
-
-A trial is a backtracking search that tries each free square only with some probability. A `Thinning` holds those
-probabilities. Trials run in numbered batches, and the seed and a batch's number decide what the batch finds.
-"""
+"""Prepare a problem for random trials, and run them. Samples and estimates both use this."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -25,10 +21,7 @@ _BATCHES_IN_TASK = 25
 
 
 def run_batches(function: Callable[[range], Result], numbers: range, spec: Spec) -> Sequence[Result]:
-    """Call `function` on consecutive slices of `numbers`, and return one result for each slice, in order.
-
-    `numbers` holds the numbers of the batches of trials to run. A slice has at most `_BATCHES_IN_TASK` of them.
-    """
+    """Call `function` on consecutive slices of the batch numbers, and return one result for each slice, in order."""
     tasks = [numbers[first : first + _BATCHES_IN_TASK] for first in range(0, len(numbers), _BATCHES_IN_TASK)]
     with spec.connect(Work(len(numbers) * BATCH_SECONDS, tasks=max(1, len(tasks)))) as executor:
         return executor.map(function, tasks)
@@ -43,20 +36,9 @@ def count_within(seconds: float, problem: Problem, spec: Spec) -> int | None:
 class TrialBoard:
     """A problem that has been prepared for random trials or for a full search.
 
-    If the problem has placed queens or blocked squares, two things are done. Squares that are found to be unusable are
-    blocked too, and the board is rotated or reflected so that the edge from which a search is cheapest is at the top.
-    Any other problem is left unchanged.
-
-    Attributes
-    ----------
-    side
-        The edge of the original board that is now at the top: 0, 1, 2 or 3 for top, bottom, left or right.
-    problem
-        The transformed problem. Its solutions must be transformed back with `TURNED_BACK[side]`.
-    unique
-        Whether symmetry classes are wanted, rather than all solutions.
-    search, search_seconds
-        The job that would search the whole problem, and its predicted time on one core.
+    A constrained problem is tightened, and turned so that its cheapest `side` is at the top. The solutions of `problem`
+    must then be turned back with `TURNED_BACK[side]`. `search` is the job that would search the whole problem, and
+    `search_seconds` is its predicted time on one core.
     """
 
     def __init__(self, problem: Problem, unique: bool) -> None:
@@ -70,5 +52,4 @@ class TrialBoard:
         self.search_seconds = method_of(self.search).seconds(self.search)
 
     def thinning(self) -> Thinning:
-        """Return the settings for trials on this problem, including each row's probability of trying a square."""
         return plan_thinning(self.problem.masks())

@@ -1,7 +1,6 @@
 """Run `queens verify` on the driver: check a run's plan, journal, files, manifest and totals, and repair the run.
 
-The contents of the parts are checked on workers, by `one_task.py`. A "piece" is the work that gave one stored term, or
-a whole task in a run that backtracks. A "stray" is a file in data/ that belongs to no task.
+The contents of the parts are checked on workers, by `one_task.py`.
 """
 
 import json
@@ -43,7 +42,7 @@ _RESUME = "Run the original command again to resume"
 
 @dataclass(frozen=True)
 class Audit:
-    """The options of `verify`: what to compute again, and whether to repair the run."""
+    """The options of `verify`."""
 
     recompute: int  # how many random tasks to compute again
     tasks: frozenset[int]  # particular tasks to compute again, in addition to the random ones
@@ -63,8 +62,6 @@ class Fault:
 
 @dataclass
 class _Outcome:
-    """The findings of an audit, collected while the checks run."""
-
     faults: list[Fault] = field(default_factory=list)
     recomputed: list[int] = field(default_factory=list)  # the tasks that were computed again
     pieces: list[Piece] = field(default_factory=list)  # the pieces that independent code computed again
@@ -75,10 +72,8 @@ class _Outcome:
 def audit(store: Store, asked: Audit, spec: Spec) -> Verdict:
     """Check the run in `store`, and return the faults found and their remedy.
 
-    The run is changed only if `asked.repair` is set. The faulty tasks are then dropped, so that resuming the run redoes
-    them. The totals are checked only if the whole job is done and no other fault was found. A faulty plan ends the
-    check at once. Neither a faulty plan nor a wrong total is repaired. An unfinished run is reported as a fault.
-    Raise InputError if `asked.tasks` names a task that the run does not own.
+    The run is changed only if `asked.repair` is set. The totals are checked only if the whole job is done and no other
+    fault was found. An unfinished run is reported as a fault.
     """
     plan = layout.read_plan(store)
     _require_own_tasks(store, plan, asked.tasks)
@@ -132,7 +127,6 @@ def _work(ledger: Ledger, asked: Audit) -> Work:
 
 
 def _require_own_tasks(store: Store, plan: Plan, tasks: Iterable[int]) -> None:
-    """Raise InputError if any of the `tasks` is not in the plan, or belongs to another shard."""
     for task in sorted(tasks):
         if task >= len(plan):
             raise InputError(f"the plan in {store} has the tasks 0 to {len(plan) - 1}, so no task {task}")
@@ -141,11 +135,7 @@ def _require_own_tasks(store: Store, plan: Plan, tasks: Iterable[int]) -> None:
 
 
 def _verdict(ledger: Ledger, outcome: _Outcome, repaired: bool, remedy: str) -> Verdict:
-    """Build the result of `verify` from the ledger's totals and the findings in `outcome`.
-
-    This sets `ledger.sealed` to whether no fault was found. `repaired` says whether the run was changed. `remedy` is
-    the advice for the user, and is left out if there are no faults.
-    """
+    """Build the result of `verify`. This also sets `ledger.sealed` to whether no fault was found."""
     ledger.sealed = not outcome.faults
     return Verdict(
         **summary_fields(summarise(ledger)),
@@ -161,11 +151,7 @@ def _verdict(ledger: Ledger, outcome: _Outcome, repaired: bool, remedy: str) -> 
 
 
 def _plan_faults(plan: Plan) -> Iterator[Fault]:
-    """Yield a fault for each place where the plan's tasks fail to cover the whole job exactly once.
-
-    They do cover it if the first task starts at the empty prefix, and each later start is a valid bound that is greater
-    than the start before it.
-    """
+    """Yield a fault for each place where the plan's tasks fail to cover the whole job exactly once."""
     method = method_of(plan.job)
     if plan.starts[0] != ():
         yield Fault(f"{PLAN}: no task covers what lies before {plan.task(0)}")
@@ -179,8 +165,7 @@ def _plan_faults(plan: Plan) -> Iterator[Fault]:
 def _journal_faults(store: Store, ledger: Ledger, stated: Ledger | None) -> Iterator[Fault]:
     """Fill `ledger` with the journal's valid records and any rebuilt ones, and yield a fault for each bad line.
 
-    A line is bad if it is not a record of this run, if its range differs from the plan's, or if its part is as the
-    manifest's ledger, `stated`, describes it and not as the line does. A bad line is nothing against the task's part.
+    `stated` is the manifest's ledger. A bad line is no evidence against the task's part.
     """
     disputed = []
     for file, record, state in journal.lines(store, ledger.plan):
@@ -202,10 +187,7 @@ def _journal_faults(store: Store, ledger: Ledger, stated: Ledger | None) -> Iter
 
 
 def _file_faults(store: Store, ledger: Ledger, stated: Ledger | None) -> Iterator[Fault]:
-    """Compare the files in data/ with the ledger, and yield a fault for each missing, wrongly sized or extra file.
-
-    If the run has a manifest, whose ledger is `stated`, also yield a fault for each task that has no record.
-    """
+    """Yield a fault for each missing, wrongly sized or extra file, and each unrecorded task of a finished run."""
     plan, sizes = ledger.plan, layout.entries(store, DATA)
     for index in plan.own_tasks:
         is_unrecorded = stated is not None and not ledger.done[index]
@@ -225,9 +207,7 @@ def _file_faults(store: Store, ledger: Ledger, stated: Ledger | None) -> Iterato
 def _is_stray(ledger: Ledger, name: str) -> bool:
     """Return whether the file `name` in data/ is one that no task of this run should have written.
 
-    A stray is a file that is not named like a part, a part of a task that this run does not own, or a part of a task
-    whose record says that it wrote none. A part whose task has no record is not a stray. The driver died before it
-    recorded that task, and redoing the task will replace the part.
+    A part whose task has no record is not a stray: the driver died before recording it, and a redo will replace it.
     """
     task = part_task(name)
     if task is None or not ledger.plan.owns(task):
@@ -237,23 +217,17 @@ def _is_stray(ledger: Ledger, name: str) -> bool:
 
 
 def _sound_tasks(ledger: Ledger, outcome: _Outcome) -> list[int]:
-    """Return the tasks that are done, and in which no fault has been found so far."""
     faulty = {fault.task for fault in outcome.faults}
     return [task for task in ledger.plan.own_tasks if ledger.done[task] and task not in faulty]
 
 
 def _task_fault(ledger: Ledger, task: int, reason: str) -> Fault:
-    """Return a fault of `task`, whose message names the task's part, or the task itself if it wrote no part."""
     subject = part_path(task) if task in ledger.parts else ledger.plan.task(task)
     return Fault(f"{subject}: {reason}", task)
 
 
 def _check_parts(store: Store, ledger: Ledger, executor: Executor, asked: Audit, outcome: _Outcome) -> None:
-    """Check, on the workers, the part of each finished task that has no fault yet, and add the results to `outcome`.
-
-    Some of these tasks are also computed again: the ones in `asked.tasks`, and a random sample of the others, whose
-    size is `asked.recompute`.
-    """
+    """Check the part of each sound task on the workers, and recompute the tasks that were asked for."""
     plan, sound = ledger.plan, set(_sound_tasks(ledger, outcome))
     others = sorted(sound - asked.tasks)
     drawn = random.Random(asked.seed).sample(others, min(asked.recompute, len(others)))
@@ -268,10 +242,6 @@ def _check_parts(store: Store, ledger: Ledger, executor: Executor, asked: Audit,
 
 
 def _check_pieces(store: Store, ledger: Ledger, executor: Executor, k: int, outcome: _Outcome) -> None:
-    """Recompute `k` random pieces with independent code, and add the pieces and any faults to `outcome`.
-
-    The pieces are chosen with `outcome.seed`, from the finished tasks that have no fault so far.
-    """
     sound = _sound_tasks(ledger, outcome)
     for piece, reason in independent.recount(store, ledger, sound, k, outcome.seed, executor):
         outcome.pieces.append(piece)
@@ -280,11 +250,7 @@ def _check_pieces(store: Store, ledger: Ledger, executor: Executor, k: int, outc
 
 
 def _manifest_faults(ledger: Ledger, stated: Ledger | None, text: bytes) -> Iterator[Fault]:
-    """Yield a fault for each way in which the manifest's `text` disagrees with `ledger`, built from the journal.
-
-    `stated` is the manifest's own ledger. A manifest that cannot be read, or whose totals do not follow from its own
-    counts, is a fault too. If some tasks have no record, the only check is that the manifest can be read.
-    """
+    """Yield a fault wherever the manifest, parsed as `stated`, disagrees with itself or with the journal's `ledger`."""
     if stated is None:
         yield Fault(f"{MANIFEST}: cannot be read, or belongs to another shard")
         return
@@ -314,10 +280,7 @@ def _manifest_faults(ledger: Ledger, stated: Ledger | None, text: bytes) -> Iter
 
 
 def _same_efforts(stated: Ledger, recorded: Ledger) -> bool:
-    """Return whether two ledgers agree on the number of tasks and the seconds spent for each origin.
-
-    An origin is a combination of release, source fingerprint, CPU, engine and tier.
-    """
+    """Return whether two ledgers agree on the number of tasks and the seconds spent for each origin."""
     if stated.efforts.keys() != recorded.efforts.keys():
         return False
     pairs = ((effort, recorded.efforts[origin]) for origin, effort in stated.efforts.items())
@@ -325,10 +288,7 @@ def _same_efforts(stated: Ledger, recorded: Ledger) -> bool:
 
 
 def _repair(store: Store, faults: list[Fault], ledger: Ledger) -> None:
-    """Mark the run as unfinished, and set aside its manifest and what the `faults` name. Nothing is deleted.
-
-    Resuming the run then redoes the faulty tasks, and no others.
-    """
+    """Mark the run as unfinished, and set aside its manifest and what the `faults` name. Nothing is deleted."""
     dropped = {fault.task for fault in faults if fault.task is not None}
     layout.mark_unfinished(store)
     journal.append(store, [record for record in ledger.rebuilt if record.task not in dropped])

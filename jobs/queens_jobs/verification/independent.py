@@ -1,7 +1,6 @@
 """Implement `verify --independent`: choose random pieces of a run, and compute them again with different code.
 
-In a colour split or rings, a "piece" is the work that gave one stored term, and the plain search in `unreduced.py`
-computes it again. In a run that backtracks, a piece is a whole task, and another engine searches it again.
+The plain search in `unreduced.py` computes a term again, and another engine searches a backtracking task again.
 """
 
 import hashlib
@@ -33,16 +32,12 @@ _log = logging.getLogger("queens")
 
 
 class Recount(NamedTuple):
-    """A piece that was computed again, with its stored value, and what is wrong with it (None if nothing is)."""
-
     piece: Piece
     fault: str | None
 
 
 @dataclass(frozen=True)
 class _StoredTerm:
-    """The location of one term in a run."""
-
     task: Task
     position: int  # the index of the term's row in the task's part
 
@@ -62,19 +57,15 @@ def seed_of_result(ledger: Ledger) -> int:
 
 
 def memory_bytes(job: Job) -> int:
-    """Return the most bytes that the plain search's tables need for one piece: an int64 table for each colour.
-
-    Return 0 for a job that backtracks, which uses no tables.
-    """
+    """Return the most bytes that the plain search needs for one piece: an int64 table for each colour."""
     width = (job.problem.n + 1) // 2
     return 0 if method_of(job).plain_term is None else 2 * 8 * comb(width, width // 2) ** 2
 
 
 def recount(store: Store, ledger: Ledger, tasks: Sequence[int], k: int, seed: int, executor: Executor) -> list[Recount]:
-    """Choose `k` random pieces of the given `tasks`, compute them again on `executor`, and return the comparisons.
+    """Compute up to `k` random pieces of the given `tasks` again, and return the comparisons.
 
-    If there are fewer than `k` pieces, all are computed. The terms of `stats` for single squares are never chosen. The
-    caller must already have checked that each task's part holds exactly the pieces that the plan gives it.
+    The caller must already have checked that each task's part holds exactly the pieces that the plan gives it.
     """
     plan, draw = ledger.plan, random.Random(seed)
     if method_of(plan.job).plain_term is None:
@@ -97,29 +88,19 @@ def recount(store: Store, ledger: Ledger, tasks: Sequence[int], k: int, seed: in
 
 
 def other_engines(record: TaskRecord) -> list[str]:
-    """Return the engines with which to search a task again, so that at least one differs from the task's own engine.
-
-    The list has one engine, or two if the record does not say which engine did the task. The one engine is `PLAIN` for
-    a task that `FASTEST` did, and otherwise `FASTEST`. The two are both of these.
-    """
+    """Return the engines with which to search a task again, so that at least one differs from the task's own engine."""
     if record.origin.engine is None:
         return [FASTEST, PLAIN]
     return [PLAIN if record.origin.engine == FASTEST else FASTEST]
 
 
 def _search_again(store: Store, inspection: Inspection) -> Recount:
-    """Search a whole backtracking task again with a different engine, and compare the result with its part.
-
-    If the record names no engine, a second engine is also tried unless the first finds a fault. The returned piece
-    holds the task's recorded total.
-    """
     task, total = inspection.task.index, inspection.record.counts.get("total", 0)
     faults = (inspect(store, replace(inspection, engine=name)).fault for name in other_engines(inspection.record))
     return Recount(Piece(task, "total", task, total), next(filter(None, faults), None))
 
 
 def _count_again(store: Store, stored: _StoredTerm) -> Recount:
-    """Read one stored term, compute it again by the plain search, and compare the two values."""
     with parts.open_part(store, stored.task.index) as part:
         (term,) = parts.terms_in(part.read(use_threads=False).slice(stored.position, 1))
     found, fault = plain_value(stored.task.job, term), None
@@ -129,11 +110,9 @@ def _count_again(store: Store, stored: _StoredTerm) -> Recount:
 
 
 def plain_value(job: Job, term: Term) -> int:
-    """Compute, by the plain search in `unreduced.py`, the value that `term` should have in a colour split or rings.
+    """Compute, by the plain search, the value that `term` should have. Only its name and piece are used.
 
-    Only the term's name and piece are used. Its stored value is ignored. For a `total` term, the piece is a row set.
-    For a `half_turn` or `quarter_turn` term, the piece encodes the columns of the first two queens. The terms of
-    `stats` for single squares must not be passed: they would be taken for `half_turn` terms.
+    The terms of `stats` for single squares must not be passed: they would be taken for `half_turn` terms.
     """
     if term.name != "total":
         return unreduced.turn_term(job.problem.n, term.piece, quarter=term.name == "quarter_turn")

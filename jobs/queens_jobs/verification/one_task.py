@@ -1,7 +1,4 @@
-"""Check one task for `verify`, on a worker: compare its part with its record, and optionally with a new search.
-
-A task's "record" is its line in the journal, which gives its counts and describes its part, if it wrote one.
-"""
+"""Check one task for `verify`, on a worker: compare its part with its record, and optionally with a new search."""
 
 import hashlib
 from collections import Counter
@@ -27,8 +24,6 @@ from queens_jobs.verification.rows import RowChecker
 
 @dataclass(frozen=True)
 class Inspection:
-    """A request to check a task's part against the task's record from the journal, and optionally to recompute it."""
-
     task: Task
     record: TaskRecord
     recompute: bool  # whether to compute the task again, and compare the result with its part
@@ -39,8 +34,6 @@ class Inspection:
 
 
 class Finding(NamedTuple):
-    """The index of a task that was checked, and a message about its first fault, if it has one."""
-
     task: int
     fault: str | None  # the first fault found, or None if the task passed the checks that were asked for
 
@@ -48,9 +41,7 @@ class Finding(NamedTuple):
 def inspect(store: Store, inspection: Inspection) -> Finding:
     """Check one task's part against its record, and return the first fault found, if any.
 
-    The checks cover the part's hash, its columns, every stored board or term, and the counts. A task that wrote no part
-    must have no counts above zero. If `inspection.recompute` is set, the task is also computed again and compared with
-    the part. A failure to read the part is raised, because it is no finding about the part.
+    A failure to read the part is raised, because it is no finding about the part.
     """
     task, part = inspection.task, inspection.record.part
     try:
@@ -67,11 +58,7 @@ def inspect(store: Store, inspection: Inspection) -> Finding:
 
 
 def _match_record(record: TaskRecord, rows: int, counts: dict[str, int]) -> None:
-    """Raise `Damaged` unless what was found in a part matches the task's record.
-
-    `rows` is the number of Parquet rows in the part. `counts` holds its sums by name, such as "total". A sum of zero
-    counts as absent, and a record without a part stands for zero rows.
-    """
+    """Raise `Damaged` unless a part's rows and sums match its record. A sum of zero counts as absent."""
     found, recorded = ({name: count for name, count in sums.items() if count} for sums in (counts, record.counts))
     recorded_rows = record.part.rows if record.part else 0
     if (rows, found) != (recorded_rows, recorded):
@@ -79,11 +66,6 @@ def _match_record(record: TaskRecord, rows: int, counts: dict[str, int]) -> None
 
 
 def _inspect_boards(store: Store, inspection: Inspection, anew: Enumerated) -> None:
-    """Check a part that holds boards, and raise `Damaged` at the first fault.
-
-    The boards must be solutions, sorted and within the task's range, and their counts must match the task's record.
-    `anew` is a lazy new search of the task. It is run and compared with the part only if `inspection.recompute` is set.
-    """
     task, counts = inspection.task, Counter[str]()
     hashed_columns = task.job.problem.n if inspection.recompute else 0
     groups = _checked_groups(store, task, counts) if inspection.record.part else ()
@@ -102,11 +84,7 @@ class _Digest(NamedTuple):
 
 
 def _digest(found: Iterable[BoardArray], columns: int) -> _Digest:
-    """Read all the arrays in `found`, count their boards, and hash each of the first `columns` Parquet columns.
-
-    Parquet column i is `array[i]`: the queen's column in board row i, for every board. `columns` is the board size, or
-    0 to count the boards without hashing them.
-    """
+    """Count the boards, and hash each of their first `columns` Parquet columns."""
     rows, digests = 0, [hashlib.sha256() for _ in range(columns)]
     for array in until_cancelled(found):
         rows += array.shape[1]
@@ -116,12 +94,10 @@ def _digest(found: Iterable[BoardArray], columns: int) -> _Digest:
 
 
 def _checked_groups(store: Store, task: Task, counts: Counter[str]) -> Iterator[BoardArray]:
-    """Check each nonempty Parquet row group of the task's part, and yield it as an array with one board per column.
+    """Check and yield each nonempty row group of the task's part, and add its solutions and classes to `counts`.
 
-    The solutions are added to `counts["total"]`, and any symmetry classes to entries such as `counts["orbit_8"]`. Raise
-    `Damaged` at the first bad board, or at the end if the footer misstates the first board of a row group. Boards must
-    be solutions, increase within the part and stay inside the task's range. The ranges increase from task to task, so
-    these checks also prove that boards increase across parts.
+    Boards must increase within the part and stay inside the task's range. The ranges increase from task to task, so
+    this also proves that boards increase across parts.
     """
     n, unique = task.job.problem.n, task.job.unique
     checker, first_rows, rows_before = RowChecker(task.job.problem), [], 0
@@ -153,11 +129,6 @@ def _outside_range(task: Task, array: BoardArray) -> tuple[int, str] | None:
 
 
 def _inspect_sums(store: Store, inspection: Inspection, anew: Sums) -> None:
-    """Check a part that holds terms against the task's record and the plan, and raise `Damaged` at the first fault.
-
-    The plan says which terms the part must have, except in a run that backtracks, where that check is skipped.
-    `anew` is a lazy new count of the task. It is run and compared with the part only if `inspection.recompute` is set.
-    """
     task, terms = inspection.task, []
     if inspection.record.part:
         with parts.examining(store, task.index, parts.SUMS) as part:
@@ -177,11 +148,7 @@ def _inspect_sums(store: Store, inspection: Inspection, anew: Sums) -> None:
 
 
 def _match_pieces(stored: list[tuple[str, int]], expected: list[tuple[str, int]], source: str) -> None:
-    """Raise `Damaged` unless the `stored` (term name, piece) pairs equal the `expected` pairs, in the same order.
-
-    `source` tells the message where the expected pairs come from, such as "the plan". A piece is the number that tells
-    a term from the others of its name, such as its row set.
-    """
+    """Raise `Damaged` unless the `stored` (term name, piece) pairs are those that `source` expects, in order."""
     if lacking := set(expected) - set(stored):
         raise Damaged("lacks the term {} of piece {}, which is in {}".format(*min(lacking), source))
     if extra := set(stored) - set(expected):

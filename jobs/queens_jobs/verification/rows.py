@@ -30,8 +30,7 @@ Strip = Any
 class RowChecker:
     """Checks that the boards of one part are solutions of `problem`, and are in increasing order.
 
-    The part's arrays must be passed to `first_fault` in order, because the checker compares the first board of each
-    with the last board of the one before.
+    The part's arrays must be passed in order, because each is compared with the last board of the one before.
     """
 
     def __init__(self, problem: Problem) -> None:
@@ -60,10 +59,7 @@ class RowChecker:
 
 
 def require_sound_sample(problem: Problem, drawn: BoardArray) -> None:
-    """Raise RunError unless the `drawn` boards, in any order, are distinct solutions of `problem`.
-
-    If the array includes orbits, each board must also be the least of its symmetry class and have the right orbit.
-    """
+    """Raise RunError unless the `drawn` boards, in any order, are distinct solutions of `problem`."""
     in_order = np.ascontiguousarray(drawn[:, np.lexsort(drawn[::-1])])
     if found := RowChecker(problem).first_fault(in_order):
         index, fault = found
@@ -133,8 +129,7 @@ def _class_faults(scratch: Array, orbits: Strip) -> Strip:
 def _find_faults(buffer: Array, count: int, forbidden: Array, scratch: Array, faults: Array) -> None:
     """Set `faults[i]` to the first fault of the board `buffer[:, 1 + i]`, or to `_SOUND`, for each i below `count`.
 
-    `forbidden` lists the (row, column) pairs where the problem allows no queen. `scratch` has room for three strips of
-    boards.
+    `forbidden` lists the squares where the problem allows no queen. `scratch` has room for three strips of boards.
     """
     boards, before, n = scratch[0], scratch[2], scratch.shape[1]
     for at in range(0, count, STRIP):

@@ -21,8 +21,6 @@ _RECOUNT_SECONDS = 0.5
 
 
 class TotalCheck(NamedTuple):
-    """The faults found in a run's totals, and what the total was compared with."""
-
     faults: list[str]
     # In words, such as "a new count", or "nothing, since ..." if there is no usable estimate. None if the counts give
     # no whole number of symmetry classes.
@@ -30,13 +28,7 @@ class TotalCheck(NamedTuple):
 
 
 def check_totals(ledger: Ledger, seed: int) -> TotalCheck:
-    """Check the totals in the ledger of a finished job, and return the faults found.
-
-    The counts are compared with the published ones if there are any. Otherwise the total is compared with a new count,
-    or with a random estimate that uses `seed`. For `stats`, the counts by square must also add up to the total along
-    each row and each column of the board. Counts that give no whole number of symmetry classes are a fault, and are
-    compared with nothing.
-    """
+    """Compare a finished job's counts with the published ones, or else its total with a new count or an estimate."""
     try:
         summary = summarise(ledger)
     except RunError as error:  # the counts give no whole number of symmetry classes by Burnside's lemma
@@ -59,12 +51,7 @@ def _against_count(total: int, count: int) -> TotalCheck:
 
 
 def _against_estimate(problem: Problem, total: int, seed: int) -> TotalCheck:
-    """Compare `total` with an exact new count if that is predicted to fit in `_RECOUNT_SECONDS`, else an estimate.
-
-    The work is done on one local core, and `seed` seeds the estimate. A total over `_MOST_STANDARD_ERRORS` standard
-    errors from the estimate is a fault. If no precise enough estimate can be made, no fault is reported, and
-    `compared_with` gives the reason. If the estimator ends up counting every solution, the total must match exactly.
-    """
+    """Compare `total` with a new count if that is quick, or else with an estimate. A rough estimate gives no fault."""
     here = Spec(workers=1)
     if (count := count_within(_RECOUNT_SECONDS, problem, here)) is not None:
         return _against_count(total, count)

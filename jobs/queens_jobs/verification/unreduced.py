@@ -3,10 +3,8 @@
 The plain search fills each colour's whole table by ordinary backtracking, and applies the symmetry weights afterwards.
 It shares no code with the fast counter: the weights are written out again from their definitions in docs/algorithms.md.
 
-In this module, a `Board` has a mask of open columns for each row. `white_rows` is a row set: a bit mask of the rows
-whose queens stand on white squares. `lines` is a bit mask of rows or of columns. The even half of such a mask is its
-even-numbered bits packed together, and the odd half is its odd-numbered bits. The "white columns" are the columns that
-the white queens occupy.
+In this module, a `Board` has a mask of open columns for each row, `white_rows` is a row set, and `lines` is a bit mask
+of rows or of columns. The "white columns" are the columns that the white queens occupy.
 """
 
 from collections.abc import Sequence
@@ -40,18 +38,14 @@ class PairCounts(NamedTuple):
 
 
 def halves_of(n: int, lines: int) -> tuple[int, ...]:
-    """Split a bit mask of rows or columns into (even half, odd half).
-
-    For example, rows {0, 3, 4} give (0b101, 0b010): the first and third even rows, and the second odd row.
-    """
+    """Split rows or columns into (even half, odd half). For example, rows {0, 3, 4} give (0b101, 0b010)."""
     return tuple(sum((lines >> line & 1) << line // 2 for line in range(parity, n, 2)) for parity in (EVEN, ODD))
 
 
 def column_sets(n: int, white_rows: int) -> tuple[list[int], ...]:
     """Return (all odd halves, all even halves) that the white queens' columns can have, given their rows.
 
-    A white square's row and column have the same parity. So the white queens take as many odd columns as odd rows, and
-    as many even columns as even rows.
+    A white square's row and column have the same parity, so each half has as many columns as it has rows.
     """
     even_rows, odd_rows = halves_of(n, white_rows)
     return tuple(
@@ -64,8 +58,7 @@ def column_sets(n: int, white_rows: int) -> tuple[list[int], ...]:
 def _packed(columns: int, parity: int) -> int:
     """Pack the even or the odd bits of the mask `columns`, as `parity` says, into a unique 16-bit index.
 
-    `parity` is 0 (`EVEN`) or 1 (`ODD`). The bits for columns 16 and up fill the gaps between the bits for the lower
-    columns, so the index is not a half.
+    The bits for columns 16 and up fill the gaps between the bits for the lower columns, so the index is not a half.
     """
     spaced = columns >> parity & _EVEN_LINES
     return (spaced | spaced >> 15) & 0xFFFF
@@ -99,9 +92,8 @@ def _add_placements(n: int, rows: Integers, squares: Integers, index_of: Integer
 def colour_table(board: Board, white_rows: int, colour: int) -> Integers:
     """Return a table that counts the ways to place the queens of one `colour`, for each set of white columns.
 
-    `colour` is `WHITE` or `BLACK`, and the queens stand only on open squares of that colour. White queens take
-    `white_rows` and the white columns, and black queens take all other rows and columns. For either colour, the table
-    is indexed by the odd half and then the even half of the white columns, in the order of `column_sets`.
+    Black queens take the rows and columns that the white ones leave. For either colour, the table is indexed by the odd
+    half and then the even half of the white columns, in the order of `column_sets`.
     """
     n = len(board)
     odds, evens = column_sets(n, white_rows)
@@ -125,7 +117,6 @@ def colour_table(board: Board, white_rows: int, colour: int) -> Integers:
 
 
 def _single_squares(squares: int) -> list[int]:
-    """Split a mask into its single bits: 0b101 gives [0b001, 0b100]."""
     return [1 << column for column in range(squares.bit_length()) if squares >> column & 1]
 
 
@@ -140,10 +131,9 @@ def pair_counts(board: Board, white_rows: int) -> PairCounts:
 
 
 def _weighted_sum(pairs: PairCounts, odd_keys: list[int], even_keys: list[int], row_key: int) -> int:
-    """Return the sum of the cells of `pairs`, each multiplied by a weight of 2, 1 or 0.
+    """Sum the cells of `pairs`, with weight 2 if a cell's key is above `row_key`, 1 if equal, and 0 if below.
 
-    The key of `pairs.cells[i, j]` is the lesser of `odd_keys[i]` and `even_keys[j]`. `row_key` is the key of the row
-    set. The weight is 2 if the cell's key is above `row_key`, 1 if the two are equal, and 0 if it is below.
+    The key of `pairs.cells[i, j]` is the lesser of `odd_keys[i]` and `even_keys[j]`.
     """
     return sum(
         int(line @ (1 + np.sign(np.minimum(key, even_keys) - row_key)))
@@ -171,18 +161,13 @@ def _symmetries(board: Board) -> _Symmetries:
 
 
 def _reverse(n: int, half: int) -> int:
-    """Return `half` with its n // 2 bits in reverse order."""
     return int(f"{half:0{n // 2}b}"[::-1], 2)
 
 
 def _key(board: Board, parity: int, half: int) -> int:
-    """Return the key of a half, by which rows and columns are compared to choose their symmetry weights.
+    """Return the key of an even or an odd half, as "Reductions" in docs/algorithms.md defines it.
 
-    `parity` says whether `half` is an even or an odd half. There are two cases; see "Reductions" in docs/algorithms.md.
-
-    If n is even and the top-bottom reflection or the 180-degree rotation leaves the board unchanged, the key is the
-    lesser of the half and its complement, after an odd half has been reversed. Otherwise an even half gets
-    `_ABOVE_EVERY_KEY`, and an odd half is its own key, or for odd n the lesser of itself and its reverse.
+    On an even board without the symmetry `upends`, an even half is above every key, and an odd half is its own key.
     """
     n = len(board)
     if n % 2 == 0 and _symmetries(board).upends:
@@ -194,21 +179,14 @@ def _key(board: Board, parity: int, half: int) -> int:
 
 
 def _column_key(board: Board, parity: int, half: int) -> int:
-    """Return the key of a half of a column set: the key of the rows that these columns become on transposing.
-
-    This is `_key` of the same half, except on an even board whose only symmetry is the reflection in the anti-diagonal.
-    There the half is reversed, and is treated as a half of the other parity.
-    """
+    """Return the key of a half of a column set: the key of the rows that these columns become on transposing."""
     if len(board) % 2 == 0 and _symmetries(board).only_anti_transposes:
         return _key(board, 1 - parity, _reverse(len(board), half))
     return _key(board, parity, half)
 
 
 def row_weight(board: Board, white_rows: int) -> int:
-    """Return the weight of a row set in a colour split: how many row sets it stands for under reflection.
-
-    The weight is 1, 2 or 4, or 0 if another row set stands for this one. Only the symmetries that `board` has are used.
-    """
+    """Return how many row sets this one stands for under the board's reflections: 1, 2 or 4, or 0 if it is left out."""
     n, symmetries, weight = len(board), _symmetries(board), 1
     even, odd = halves_of(n, white_rows)
     if symmetries.upends and n % 2:
@@ -221,12 +199,7 @@ def row_weight(board: Board, white_rows: int) -> int:
 
 
 def transposed_sum(board: Board, white_rows: int, pairs: PairCounts) -> int:
-    """Return the sum of the cells of `pairs`, each weighted by 2, 1 or 0 for the symmetry of transposition.
-
-    `pairs` holds the solution counts of the row set `white_rows`. A cell has weight 2 if the key of its columns is
-    above the key of `white_rows`, 1 if the keys are equal, and otherwise 0. If no symmetry of `board` swaps rows and
-    columns, every cell has weight 1. The sum does not include `row_weight`.
-    """
+    """Return the sum of the row set's solution counts `pairs`, weighted for transposition but not by `row_weight`."""
     if not _symmetries(board).transposes:
         return int(pairs.cells.sum())
     even, odd = halves_of(len(board), white_rows)
@@ -241,10 +214,7 @@ def colour_split_term(board: Board, white_rows: int) -> int:
 
 
 def _ring_images(lines: int, width: int) -> set[frozenset[int]]:
-    """Return the distinct rings of the mask `lines`, of its reverse, of its complement, and of its reversed complement.
-
-    Each ring is given as the set of all cyclic shifts of a mask of `width` bits.
-    """
+    """Return the distinct rings of `lines`, of its reverse, of its complement, and of its reversed complement."""
     digits = f"{lines:0{width}b}"
     complement = digits.translate(str.maketrans("01", "10"))
     images = digits, digits[::-1], complement, complement[::-1]
@@ -252,12 +222,9 @@ def _ring_images(lines: int, width: int) -> set[frozenset[int]]:
 
 
 def ring_sum(n: int, white_rows: int, pairs: PairCounts) -> int:
-    """Return the term of the row set `white_rows` in a count by rings, given its solution counts `pairs`.
+    """Return the term of a row set in a count by rings, given its solution counts `pairs`. `n` must be even.
 
-    A cell has weight 2 if the key of its columns is above the key of `white_rows`, 1 if the keys are equal, and
-    otherwise 0. Here the key of a set is the least value that either half takes under cyclic shifts, reversal and
-    complement. The sum is multiplied by the number of distinct rings (1, 2 or 4) that reversing and complementing
-    `white_rows` gives. The board size `n` must be even.
+    Here the key of a set is the least value that either half takes under cyclic shifts, reversal and complement.
     """
 
     def keys(halves: Sequence[int]) -> list[int]:
@@ -278,10 +245,8 @@ def _count_turned(
 ) -> int:
     """Count the solutions that a 180-degree rotation leaves unchanged, and whose first rows have the columns `first`.
 
-    With `quarter`, count only those that a 90-degree rotation leaves unchanged too. The search recurses from `row`, and
-    places each queen together with its rotated twin. `queens` holds the columns placed so far, and `columns`, `rising`
-    and `falling` are masks of the columns and diagonals that are taken. `queens` has n entries, and for odd n the
-    caller must put the centre's queen in it. Entries of `first` beyond the first n // 2 are ignored.
+    With `quarter`, count only those that a 90-degree rotation leaves unchanged too. Each queen is placed together with
+    its rotated twin. `queens` has n entries, and for odd n the caller must put the centre's queen in it.
     """
     last = len(queens) - 1
     if 2 * row >= last:
@@ -312,9 +277,7 @@ def _count_turned(
 def turn_term(n: int, opening: int, quarter: bool) -> int:
     """Compute the `half_turn` term, or with `quarter` the `quarter_turn` term, for one choice of the first two queens.
 
-    `opening` is q0 * n + q1, where q0 and q1 are the columns of the queens in rows 0 and 1. The term counts the
-    solutions that begin so and are unchanged by a rotation of 180 degrees (90 with `quarter`). For n > 1 the count is
-    doubled, to include their left-right reflections.
+    `opening` is q0 * n + q1, where q0 and q1 are the columns of the queens in rows 0 and 1.
     """
     queens, found = np.full(n, n // 2), 0  # on an odd board, the middle row's queen must be at the centre
     # On a large board Python loops over some more rows, so that a cancelled task can stop between the compiled calls.

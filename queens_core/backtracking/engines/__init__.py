@@ -14,15 +14,11 @@ PLAIN_PYTHON_UP_TO = 10  # Up to this n, `flags` finishes in less time than NumP
 
 
 def default_engine(n: int) -> str:
-    """Return the name of the engine that finishes soonest for this n, including the time to load it.
-
-    This is "flags" up to PLAIN_PYTHON_UP_TO, and "lanes" for a larger n. Nothing is timed.
-    """
+    """Return the name of the engine that finishes soonest for this n, including the time to load it."""
     return PLAIN if n <= PLAIN_PYTHON_UP_TO else FASTEST
 
 
 def choose_engine(name: str | None, n: int) -> Engine:
-    """Import and return the named engine, or the default for n if `name` is None. An unknown name is an InputError."""
     if name is None:
         name = default_engine(n)
     if name not in ENGINES:

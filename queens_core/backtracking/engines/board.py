@@ -8,7 +8,6 @@ from queens_core.problem import Masks, Solution
 
 
 def solve(n: int, allowed: Masks) -> Iterator[Solution]:
-    """Yield the solutions that the masks allow, in lexicographic order."""
     board = Board(n)
 
     def fill(placed: Solution) -> Iterator[Solution]:

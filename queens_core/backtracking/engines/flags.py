@@ -7,7 +7,6 @@ from queens_core.problem import Masks, Solution
 
 
 def solve(n: int, allowed: Masks) -> Iterator[Solution]:
-    """Yield the solutions that the masks allow, in lexicographic order."""
     column_taken = [False] * n
     falling_taken = [False] * (2 * n - 1)  # row - column is constant along these diagonals
     rising_taken = [False] * (2 * n - 1)  # row + column is constant along these diagonals

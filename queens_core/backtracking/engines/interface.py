@@ -1,8 +1,4 @@
-"""The interface that every engine implements, and `PlainEngine`, which makes an engine from a simple generator.
-
-A *region* is a mask for each row. Its solutions are the solutions whose queens all stand on squares that it allows. The
-regions that are given to an engine must be in order: every board of one region sorts before every board of the next.
-"""
+"""The interface that every engine implements, and `PlainEngine`, which makes an engine from a simple generator."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -19,11 +15,7 @@ _PLAIN_ARRAY_BOARDS = 16  # Arrays are small because plain Python is slow, and a
 
 
 class Engine(Protocol):
-    """A search that gives the solutions of some regions in three forms: as stretches, as arrays or as counts.
-
-    Solutions come in lexicographic order. With `unique`, an engine gives only the smallest solution of each symmetry
-    class.
-    """
+    """A search that gives the solutions of some regions, in lexicographic order, as stretches, arrays or counts."""
 
     @property
     def instant_up_to(self) -> int:
@@ -37,18 +29,10 @@ class Engine(Protocol):
         """Yield the solutions, without orbits, as promptly as possible. A stretch is valid only until the next."""
 
     def arrays(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[BoardArray]:
-        """Yield the solutions in arrays, in which `array[row, i]` is the column of that row's queen in solution i.
-
-        With `unique`, `array[n, i]` is the size of the solution's symmetry class. An array may be empty. It is valid
-        only until the caller asks for the next array.
-        """
+        """Yield the solutions, with orbits if `unique`. An array may be empty, and is valid only until the next."""
 
     def counts(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Counts]:
-        """Yield partial counts, such as {"total": 3}, which the caller adds up by name.
-
-        With `unique`, "total" still counts all solutions of each class, and names such as "orbit_8" count the classes
-        of each size.
-        """
+        """Yield partial counts, which the caller adds up by name. With `unique`, "total" still counts all solutions."""
 
 
 @dataclass(frozen=True)
@@ -60,10 +44,7 @@ class PlainEngine:
     instant_up_to: int = 10
 
     def _rows(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[tuple[int, ...]]:
-        """Yield each solution of the regions as a tuple of its queens' n columns.
-
-        With `unique`, yield only the smallest solution of each symmetry class, with the class size appended.
-        """
+        """Yield each solution as a tuple of its queens' columns, followed by its orbit if `unique` is set."""
         for region in regions:
             for board in self.solve(n, region):
                 if not unique:

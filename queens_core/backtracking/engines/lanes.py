@@ -20,8 +20,6 @@ _arrays = BufferPool(lambda: np.empty((MAX_N + 1, walk.ARRAY_CAPACITY), np.int8)
 
 
 class LanesEngine:
-    """The `Engine` that runs the compiled SIMD search. Its stretches and counts are both derived from its arrays."""
-
     instant_up_to, slowness = 16, 1
 
     def stretches(self, n: int, regions: Iterable[Masks], unique: bool) -> Iterator[Stretch]:

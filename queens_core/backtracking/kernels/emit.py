@@ -1,7 +1,4 @@
-"""Converting the sorted paths of a subtree's solutions into boards.
-
-The paths are unpacked into columns a *tile* at a time. A tile is a group of TILE boards. If the search uses symmetry,
-only the smallest board of each symmetry class is kept.
+"""Converting the sorted paths of a subtree's solutions into boards, a *tile* of TILE boards at a time.
 
 In a tile's array `boards`, `boards[row * TILE + i]` is the column of that row's queen on board i. In the output,
 `out[row, i]` is the same. Both arrays have an extra row n, for the size of each board's symmetry class.
@@ -36,10 +33,8 @@ from queens_core.simd.vectors import (
 
 
 class EmitScratch(NamedTuple):
-    """The working memory for unpacking paths."""
-
     paths: Array  # the path of each solution of the subtree
-    boards: Array  # boards[row * TILE + i] is the column of that row's queen on board i; row n holds the class sizes
+    boards: Array  # one tile
     transpose: Array  # room for the transpose of one board
 
 
@@ -53,10 +48,9 @@ def new_emit_scratch() -> EmitScratch:
 
 @helper
 def unpack_tile(subtree: Subtree, paths: Tile, first_row: int, boards: Array) -> None:
-    """Rebuild a tile of boards from their paths, and write the columns of their queens to `boards`.
+    """Rebuild a tile of boards from their paths, and write the subtree's rows, from `first_row` on, to `boards`.
 
-    `first_row` is the board row at which the subtree begins, and only the rows from there on are written. A number that
-    is not the path of a solution gives arbitrary columns.
+    A number that is not the path of a solution gives arbitrary columns.
     """
     columns = left = right = spread_like(paths, 0)
     for level in range(subtree.rows):
@@ -74,11 +68,7 @@ def unpack_tile(subtree: Subtree, paths: Tile, first_row: int, boards: Array) ->
 
 @helper
 def _orbit_if_least(boards: Array, board: int, n: int, transpose: Array) -> int:
-    """Return the class size of one board of the tile if it is the smallest in its symmetry class, and otherwise 0.
-
-    The board is compared with its seven other rotations and reflections, numbered as in `symmetry.one_board`.
-    `board` is the board's index in the tile `boards`, and `transpose` is working memory for n numbers.
-    """
+    """Return the class size of the tile's board number `board` if it is the smallest in its class, and otherwise 0."""
     for row in range(n):
         transpose[boards[np.uint64(row * TILE + board)]] = row
     equal = 1
@@ -107,8 +97,7 @@ def _reflected(opening: Tile, n: int) -> Tile:
 def _least_opening(first: Tile, second: Tile, n: int) -> Tile:
     """Return, for each n x n board of a tile, the smaller of its opening and that of its left-right reflection.
 
-    `first` and `second` are the columns of the queens in the board's first two rows. The opening is the number
-    `first << 8 | second`, which compares as the pair of columns does.
+    The *opening* is `first << 8 | second`, the columns of the first two queens. It compares as that pair does.
     """
     opening = first << 8 | second
     return least(opening, _reflected(opening, n))
@@ -163,10 +152,9 @@ def append_tile(boards: Array, first_row: int, count: int, unique: bool, out: Ar
 def emit_boards(
     prefix: Array, subtree: Subtree, scratch: EmitScratch, found: int, unique: bool, out: Array, start: int
 ) -> int:
-    """Convert the `found` sorted paths to boards, write them to `out` from index `start`, and return the end index.
+    """Convert the first `found` of `scratch.paths` to boards, write them to `out` from `start`, and return the end.
 
-    The paths are the first `found` entries of `scratch.paths`. `prefix` holds the columns of the queens above the
-    subtree. With `unique`, only the smallest board of each symmetry class is written, with the size of its class.
+    `prefix` holds the columns of the queens above the subtree.
     """
     first_row, end = len(prefix), start
     for row in range(first_row):

@@ -82,10 +82,8 @@ def new_row_words() -> Array:
 def subtree_below(allowed: Array, first_row: int, columns: int, left: int, right: int, row_words: Array) -> Subtree:
     """Return the `Subtree` that consists of `first_row` and all later rows. Its arrays are stored in `row_words`.
 
-    `allowed` has a mask for every row of the board. The queens above the subtree occupy `columns`, and attack the
-    squares `left` and `right` of `first_row` along the two kinds of diagonal. The result's `span` is 0 if some row or
-    unused column has no free square, and PATHS if the paths would not fit in 32 bits. Otherwise it is the product of
-    the radices, so every path is less than it. If `span` is 0, the arrays may be only partly filled.
+    The queens above it occupy `columns`, and attack the squares `left` and `right` of `first_row`. If the result's
+    `span` is 0, its arrays may be only partly filled.
     """
     rows, wanted = len(allowed) - first_row, columns ^ (1 << len(allowed)) - 1
     squares, units = row_words[0], row_words[1]
@@ -102,18 +100,13 @@ def subtree_below(allowed: Array, first_row: int, columns: int, left: int, right
 
 @helper
 def rows_ahead(subtree: Subtree, level: int) -> int:
-    """Return how many later rows `choices` should examine to rule out squares at this level.
-
-    This is the number of rows below the level if that is from 2 to _LOOK_AHEAD, and otherwise 0. It is always 0 at
-    level 0.
-    """
+    """Return how many later rows `choices` should examine to rule out squares at this level."""
     ahead = subtree.rows - 1 - level
     return ahead if level > 0 and 2 <= ahead <= _LOOK_AHEAD else 0
 
 
 @helper
 def _unattacked(subtree: Subtree, level: int, attacked: Lanes) -> Lanes:
-    """Return, for each lane, a mask of this level's open squares that are not among the `attacked` squares."""
     return (attacked ^ -1) & subtree.squares[np.uint64(level)]
 
 
@@ -157,8 +150,7 @@ def _pad(stacks: Stacks, level: int) -> int:
 def _step(subtree: Subtree, stacks: Stacks, level: int, ahead: int) -> None:
     """Place one more queen on each board in the top batch of this level's stack.
 
-    The new boards go on the stack of the next level, unless `choices` rules them out. A parent stays on its stack if
-    it has more squares to try. `ahead` is the number of later rows that `choices` examines for the new boards.
+    A child goes on the next level's stack unless `choices` rules it out. A parent stays if it has more squares to try.
     """
     words, sizes, unit = stacks.words, stacks.sizes, subtree.units[level]
     here, below, end = level * LEVEL, (level + 1) * LEVEL, _pad(stacks, level)

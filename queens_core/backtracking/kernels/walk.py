@@ -38,14 +38,10 @@ class Walk(NamedTuple):
     """The state of a walk, which is kept between calls of `advance`."""
 
     allowed: Array  # the mask of each row
-    # For each board row: the masks of squares attacked along columns and both diagonals, the mask of free squares that
-    # are not tried yet, and the column of the current queen. The second index is _COLUMNS, _LEFT and so on.
-    rows: Array
+    rows: Array  # indexed by board row, and then by _COLUMNS, _LEFT and so on
 
 
 class Scratch(NamedTuple):
-    """The working memory of `advance`."""
-
     row_words: Array  # room for the two arrays of the current `Subtree`: each row's open squares and place value
     stacks: Stacks  # the partial boards of the subtree's search
     emitting: EmitScratch  # the paths that the search finds, and room to convert them to boards
@@ -56,7 +52,7 @@ def new_scratch() -> Scratch:
 
 
 def new_walk(region: Masks) -> Walk:
-    """Return the starting state for a search of one region (a mask for each row). Pass it to `advance` with row 0."""
+    """Return the starting state for a search of one region. Pass it to `advance` with row 0."""
     rows = np.zeros((len(region) + 1, 5), np.int64)
     rows[0, _UNTRIED] = region[0]
     return Walk(np.array(region, np.int64), rows)
@@ -68,9 +64,7 @@ def advance(
 ) -> tuple[int, int]:
     """Continue the search from `row` for a limited amount of work, and append the solutions found to `out`.
 
-    `row` is the board row at which the walk stopped, or 0 at the start. `out[r, i]` is the column of row r's queen in
-    solution i. `out` has n + 1 rows, and already holds `written` solutions. With `unique`, only the smallest solution
-    of each symmetry class is written, and `out[n, i]` is the size of the class.
+    `out` is a `BoardArray` of n + 1 fields, and already holds `written` solutions.
 
     Return (the row to pass to the next call or -1 if the search is finished, the new number of solutions in `out`).
     The call ends early after `most_effort` batches and steps of the walk, or once `out` holds at least ARRAY_BOARDS

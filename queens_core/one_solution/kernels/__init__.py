@@ -1,1 +1,1 @@
-"""The compiled part of the local search."""
+"""The compiled parts of the exact search and of the local search."""

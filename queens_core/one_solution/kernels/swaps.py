@@ -16,8 +16,6 @@ _SWAP_TRIES = 1000  # swaps to try for each attacked queen in one round
 
 
 class Search(NamedTuple):
-    """The state of a local search: where the movable queens stand, and how many queens each diagonal holds."""
-
     rows: Array  # the rows whose queens may move, that is, the rows without a queen placed by the user
     columns: Array  # the column of the queen in each of `rows`
     rising: Array  # the number of queens on each rising diagonal, indexed by row + column
@@ -52,10 +50,7 @@ def _change(search: Search, index: int, queens: int) -> None:
 
 @helper
 def _swap(search: Search, one: int, other: int) -> int:
-    """Swap the columns of two queens, and return the change in the number of pairs of queens that share a diagonal.
-
-    `one` and `other` are indices into `search.rows`. A negative result means fewer attacks.
-    """
+    """Swap the columns of two queens, given by index, and return the change in the number of attacking pairs."""
     rows, columns, more = search.rows, search.columns, 0
     for index in (one, other):
         _change(search, index, -1)
@@ -71,8 +66,7 @@ def _swap(search: Search, one: int, other: int) -> int:
 def place_all(search: Search) -> None:
     """Make the starting position: give each row a random unused column, preferring one that is not attacked.
 
-    If _FIRST_TRIES draws find no safe column, the row takes the last one drawn. On entry, `search.columns` must hold
-    the unused columns, and the diagonals must count only the queens placed by the user.
+    On entry, `search.columns` must hold the unused columns, and the diagonals must count only the user's queens.
     """
     rows, columns = search.rows, search.columns
     for index in range(len(rows)):
@@ -89,9 +83,8 @@ def place_all(search: Search) -> None:
 def improve(search: Search, first: int, count: int, tolerance: int) -> int:
     """Try to mend `count` of the queens, from the `first` on, and return how many of them were attacked.
 
-    Each attacked queen swaps columns with random other queens until it is safe or runs out of tries. A swap is kept
-    if the number of attacks after it, minus the number before, is at most `tolerance`. So -1 keeps only swaps that
-    reduce the attacks, and 0 also keeps those that leave their number unchanged.
+    Each attacked queen swaps columns with random others until it is safe or runs out of tries. A swap is kept if it
+    changes the number of attacks by at most `tolerance`.
     """
     rows, columns, attacked = search.rows, search.columns, 0
     for index in range(first, min(first + count, len(rows))):

@@ -1,9 +1,8 @@
-"""The kernel that runs many random trials side by side, one row at a time. `thinning.py` explains trials.
+"""The kernel that runs many random trials side by side, one row at a time.
 
-The partial boards always stay in the same order, so every tier finds the same solutions. A *round* is a group of trials
-that run together. In an array of partial boards, `boards[word, i]` is one of five words of board i: the masks of its
-taken columns, of its two kinds of attacked diagonal and of its free squares in the next row, and its index.
-A *chance* is a probability, written as a whole number out of CERTAIN (64).
+The partial boards always stay in the same order, so every tier finds the same solutions. In an array of partial boards,
+`boards[word, i]` is one of five words of board i: the masks of its taken columns, of its two kinds of attacked diagonal
+and of its free squares in the next row, and its index.
 
 Each partial board stores a *link* for its last row. A solution is read by following the links back to the first row:
 
@@ -34,21 +33,17 @@ DIGITS = 6  # The probability of trying a square is a binary fraction with this 
 CERTAIN = 1 << DIGITS
 TOO_MANY = -1
 _COLUMN_BITS = 5
-_COLUMNS, _LEFT, _RIGHT, _FREE, _INDEX = range(5)  # the five 32-bit words that describe a partial board
+_COLUMNS, _LEFT, _RIGHT, _FREE, _INDEX = range(5)  # the 32-bit words of a partial board
 
 
 class TrialSettings(NamedTuple):
-    """The board that `run_trials` searches, how much it thins each row, and how many trials it runs."""
-
     allowed: Array  # the mask of each row
-    chances: Array  # for each row, the probability of trying a free square, in units of 1 / CERTAIN
+    chances: Array  # the chance of each row
     trials: int  # the number of trials in each round
     rounds: int
 
 
 class Scratch(NamedTuple):
-    """The working memory of `run_trials`."""
-
     parents: Array  # parents[word, i] is one word of partial board i
     children: Array  # the same for the boards with one more queen; the two arrays swap roles after each row
     links: Array  # links[row, i] is the link of partial board i of that row
@@ -56,8 +51,6 @@ class Scratch(NamedTuple):
 
 
 class Found(NamedTuple):
-    """The solutions that `run_trials` found, and the trial that found each one."""
-
     boards: Array  # boards[row, i] is the column of that row's queen in solution i
     trials: Array  # the number of the trial that found each solution, counted from 0 across all rounds
 
@@ -95,8 +88,6 @@ def _thin(boards: Array, size: int, chance: int, state: Array) -> None:
 
     The mask of squares to keep is built from the binary digits of the probability, last digit first. For a 1, a random
     half of the missing squares is added. For a 0, a random half of the present squares is removed.
-
-    `boards` is changed in place, and board i gets the index i. `state` is the state of the random number generator.
     """
     tried = boards[_INDEX]
     tried[:size] = 0xFFFFFFFF if chance == CERTAIN else 0
@@ -115,9 +106,8 @@ def _thin(boards: Array, size: int, chance: int, state: Array) -> None:
 def _branch(parents: Array, size: int, children: Array, links: Array, next_allowed: int) -> int:
     """Place a queen on each free square of each parent, and write the resulting boards to `children` and `links`.
 
-    `size` is the number of parents. A child that has no free square in the next row is dropped. `next_allowed` is the
-    mask of that row, or -1 if there is no next row, and then every child is kept. Return the number of children, or
-    TOO_MANY if they might not fit. The parents are overwritten.
+    `next_allowed` is the mask of the next row, or -1 if there is none. A child with no free square there is dropped.
+    Return the number of children, or TOO_MANY if they might not fit. The `size` parents are overwritten.
     """
     born = 0
     while size:
