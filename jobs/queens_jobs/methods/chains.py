@@ -19,6 +19,7 @@ def _suits(problem: Problem) -> bool:
 
 class CountByChains(CountByUnits[ChainNumbering]):
     description = f"The colour split, by chains. {BY_COLOUR} Choices that are two rows apart share their work."
+    warm_up, stand_in = Problem(7), Problem(25)
 
     def check(self, job: Job) -> None:
         super().check(job)
@@ -32,7 +33,7 @@ class CountByChains(CountByUnits[ChainNumbering]):
 
     def numbering(self, problem: Problem, ordering: Ordering) -> ChainNumbering:
         if ordering.numbering.keys() != {"chain_band_height"} or not _suits(problem):
-            raise InputError(f"the plan is damaged: {ordering.numbering} is no numbering of chains for this board")
+            raise InputError(f"the plan is damaged, or is from a later release: chains have no {ordering.numbering}")
         return ChainNumbering(empty_board(problem.n), ordering.numbering["chain_band_height"])
 
     def terms(self, numbering: ChainNumbering, units: range, squares: SquareTable | None) -> Iterator[list[Term]]:

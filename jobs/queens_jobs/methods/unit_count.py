@@ -35,11 +35,9 @@ BY_COLOUR = (
 )
 Numbered = TypeVar("Numbered", bound=BaseNumbering[Any])
 
-_USES_EVERY_KERNEL = Problem(6)  # a tiny count that loads all the kernels before anything is timed
 _SAMPLE_SECONDS = 3, 12  # A forecast runs a hundredth of the job, but keeps within these two times.
 _SAMPLED_SECONDS = 0.03  # the least work to time in one band, as predicted by the cost model
-_LONGEST_UNIT = 0.5  # If the mean unit takes more seconds than this, a forecast times the smaller _STAND_IN instead.
-_STAND_IN = Problem(24)
+_LONGEST_UNIT = 0.5  # If the mean unit takes more seconds than this, a forecast times the `stand_in` instead.
 _GOLDEN_SECTION = (5**0.5 - 1) / 2  # Multiples of this, modulo 1, are evenly spread however many are taken.
 
 
@@ -47,6 +45,8 @@ class CountByUnits(ABC, Generic[Numbered]):
     """The part of `interface.Method` that these methods share. A subclass numbers and computes the units."""
 
     plain_term: str | None = "colour_split_term"
+    warm_up = Problem(6)  # a tiny count that loads all the kernels before a forecast times anything
+    stand_in = Problem(24)
 
     @abstractmethod
     def new_ordering(self, problem: Problem) -> Ordering:
@@ -156,8 +156,8 @@ class CountByUnits(ABC, Generic[Numbered]):
     def _pace(self, numbering: Numbered, squares: bool, report: Report) -> float:
         """Time a few evenly spaced units, and return measured seconds divided by predicted seconds."""
         if sum(numbering.band_seconds(squares)) > _LONGEST_UNIT * len(numbering.row_set_units):
-            numbering = self._new_numbering(_STAND_IN)
-        small = self._new_numbering(_USES_EVERY_KERNEL)
+            numbering = self._new_numbering(self.stand_in)
+        small = self._new_numbering(self.warm_up)
         self._thread_seconds(small, small.units, squares)
         costs = numbering.band_seconds(squares)
         work, draw, paces, started = np.cumsum(costs), random.Random(0), list[float](), time.thread_time()

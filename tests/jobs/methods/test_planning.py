@@ -65,7 +65,12 @@ def test_the_forecast_is_near_the_truth(finished_run):
     assert forecast.bytes == pytest.approx(truth.bytes, rel=0.1)
     assert int(queens_json("plan", 24)["rows"]) == pytest.approx(published("A002562", 24), rel=0.1)
     assert (plan(3).rows, plan(8).rows, plan(8, queens=["a8"]).rows) == (0, 12, 4)
-    assert plan(17, count=True).core_hours > 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("n", [17, 18, 21, 31])
+def test_every_method_of_counting_has_a_forecast(n):
+    assert plan(n, count=True).core_hours > 0
 
 
 def test_a_forecast_has_the_tasks_that_the_run_gets(client, tmp_path):
