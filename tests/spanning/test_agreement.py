@@ -74,13 +74,15 @@ class Case:
             yield self.empty_board_run, self.constraints
 
     def engines(self, command):
-        """The default, and each that can do this board in a moment. Every engine but rings must accept every board."""
+        """The default, and each that can do this board in a moment. Only rings and chains may refuse a board."""
         yield None
         problem = make_problem(*self.question)
         for engine in engine_choices(command):
             sizes = {"rings": range(2, 33, 2), "chains": range(5, 33, 2)}.get(engine)
             if sizes and (problem.queens or problem.blocks or self.n not in sizes):
-                with pytest.raises(InputError, match="rings need an even n"):
+                with pytest.raises(
+                    InputError, match={"rings": "rings need an even n", "chains": "chains need an odd"}[engine]
+                ):
                     make_job(command, problem, engine=engine)
                 continue
             job = make_job(command, problem, engine=engine)

@@ -58,7 +58,7 @@ def destination(to: Location | BinaryIO, form: str | None) -> Iterator[Destinati
         if ending in _OTHER_COMPRESSIONS:
             _log.warning(f"{to} will be plain {chosen}: the extensions that compress are {', '.join(_COMPRESSORS)}.")
         elif ending and form is None and ending not in _FORMS:
-            _log.warning(f"{to} will be csv, since {ending} is none of {', '.join(EXPORT_FORMATS)}; see --format.")
+            _log.warning(f"{to} will be csv, since {ending} names no format that this command writes.")
         yield Destination(sink, chosen)
 
 
