@@ -1,4 +1,4 @@
-"""The examples in the help, the README and the tutorial work when a reader runs them in order."""
+"""The examples in the help and in the pages that give steps work when a reader runs them in order."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from queens_jobs.cli.main import GROUPS
 from support import BIN, ROOT, brute_force, python
 
 # A command runs up to a comment or the end of its line. It may go on over lines inside quotes, or after a backslash.
-COMMAND = r"""queens\b(?:"[^"]*"|'[^']*'|\\\n|(?<=\S)#|[^\n#"'])*"""
+COMMAND = r"""(?:queens|tar|sha256sum)\b(?:"[^"]*"|'[^']*'|\\\n|(?<=\S)#|[^\n#"'])*"""
 NEEDS_A_CLUSTER = re.compile(r"--cluster|--scheduler")
 # The values of these rows depend on the machine, or on the release of pyarrow.
 VARYING_ROW = re.compile(r"^(Time|Time left|Core-hours|On disk|Memory)  .*", re.MULTILINE)
