@@ -103,6 +103,10 @@ class Problem:
     def is_empty_and_even(self) -> bool:
         return self.n % 2 == 0 and not self.constrained
 
+    @property
+    def is_empty_and_odd(self) -> bool:
+        return self.n % 2 == 1 and not self.constrained
+
     def masks(self) -> Masks:
         """Return each row's mask. A placed queen rules out every square that it attacks, in the rows above it too."""
         rows = [(1 << self.n) - 1] * self.n

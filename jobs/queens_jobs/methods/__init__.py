@@ -53,8 +53,7 @@ def _suits_rings(job: Job) -> bool:
 
 
 def _suits_chains(job: Job) -> bool:
-    is_empty_and_odd = job.problem.n % 2 == 1 and not job.problem.constrained
-    return _is_large(job) and is_empty_and_odd and job.problem.n >= _CHAINS_FROM and not job.counts_squares
+    return _is_large(job) and job.problem.is_empty_and_odd and job.problem.n >= _CHAINS_FROM and not job.counts_squares
 
 
 def _shares_no_tables(job: Job) -> bool:

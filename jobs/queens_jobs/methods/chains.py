@@ -14,7 +14,7 @@ from queens_jobs.model.job import Job, Ordering, Plan
 
 
 def _suits(problem: Problem) -> bool:
-    return problem.n % 2 == 1 and problem.n >= 5 and not problem.constrained
+    return problem.is_empty_and_odd and problem.n >= 5
 
 
 class CountByChains(CountByUnits[ChainNumbering]):

@@ -67,16 +67,13 @@ def _write(listing: Listing, sink: BinaryIO, form: str, one_based: bool) -> None
         raise InputError("FEN does not number the columns, so it does not go with --one-based")
     values = [range(9) if name == "orbit" else range(one_based, n + one_based) for name in names]
     members = [[f'"{name}":{value}' for value in own] for name, own in zip(names, values, strict=True)]
+    opening = closing = ""
     if form == "fen":
-        opening, fragments, closing = "", style_fragments(n, "fen"), ""
+        fragments = style_fragments(n, "fen")
     elif form == "csv":
-        opening, fragments, closing = (
-            ",".join(names) + "\n",
-            joined([list(map(str, own)) for own in values], "", ",", "\n"),
-            "",
-        )
+        opening, fragments = ",".join(names) + "\n", joined([list(map(str, own)) for own in values], "", ",", "\n")
     elif form == "jsonl":
-        opening, fragments, closing = "", joined(members, "{", ",", "}\n"), ""
+        fragments = joined(members, "{", ",", "}\n")
     else:
         opening, fragments, closing = "[", joined(members, ",\n{", ",", "}"), "\n]\n"
     sink.write(opening.encode())

@@ -8,13 +8,7 @@ from queens_core.colour_split.kernels.placements import Listed
 from queens_core.colour_split.kernels.tables import FALLING, RISING, ROW, SQUARES
 from queens_core.simd.compiling import helper, subroutine
 from queens_core.simd.stacks import aligned
-from queens_core.simd.vectors import (
-    CHUNK,
-    Array,
-    load,
-    ones,
-    store,
-)
+from queens_core.simd.vectors import CHUNK, Array, load, ones, store
 
 MOST_SHARED = 3
 # The fields of a batch: its first chunk, and its shared queens' diagonals.
@@ -129,10 +123,8 @@ def slice_placements(
     for table_row in range(len(starts) - 1):
         member = starts[table_row]
         while member < starts[table_row + 1]:
-            columns, end = (
-                (paths[member] & shared_bits) >> 4 * first,
-                _byte_end(paths, member, starts[table_row + 1], shared_bits),
-            )
+            columns = (paths[member] & shared_bits) >> 4 * first
+            end = _byte_end(paths, member, starts[table_row + 1], shared_bits)
             byte = np.uint64(next_byte[columns])
             next_byte[columns] += 1
             sliced.table_rows[byte], sliced.members[byte] = table_row, member
